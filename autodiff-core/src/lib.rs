@@ -1,0 +1,52 @@
+//! Compile-time automatic differentiation of ordinary Rust.
+//!
+//! ```
+//! use autodiff_core::differentiable;
+//!
+//! #[differentiable(reverse)]
+//! fn rosenbrock(x: &[f64]) -> f64 {
+//!     x.windows(2).map(|w| 100.0 * (w[1] - w[0] * w[0]).powi(2) + (1.0 - w[0]).powi(2)).sum()
+//! }
+//!
+//! let (value, gradient) = rosenbrock::value_and_grad(&[0.0, 1.0]);
+//! assert_eq!((value, gradient), (101.0, vec![-2.0, 200.0]));
+//! ```
+//!
+//! The features are additive: `std` (the default), `alloc`, or neither.
+
+#![no_std]
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod real;
+mod tangent;
+
+#[doc(hidden)]
+#[path = "runtime/mod.rs"]
+pub mod __private;
+
+pub use autodiff_macros::differentiable;
+pub use real::Real;
+pub use tangent::{Differentiable, NoTangent, Tangent};
+
+/// Returns `value`. Inside a `#[differentiable]` body the result is a constant: no derivative flows through it.
+///
+/// ```
+/// use autodiff_core::{detach, differentiable};
+///
+/// #[differentiable(reverse)]
+/// fn straight_through(x: f64) -> f64 {
+///     x + detach(x.round() - x)
+/// }
+///
+/// assert_eq!(straight_through::value_and_grad(1.25), (1.0, 1.0));
+/// ```
+#[inline(always)]
+pub const fn detach<T>(value: T) -> T {
+    value
+}

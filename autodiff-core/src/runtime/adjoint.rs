@@ -1,0 +1,396 @@
+//! Making, adding and clearing adjoints whose types the macro cannot name.
+
+use core::fmt;
+
+use crate::{Differentiable, NoTangent, Real, Tangent};
+
+/// A type-level `bool`: whether a tangent holds any float.
+pub trait Presence {
+    type Or<Other: Presence>: Presence;
+}
+
+pub enum Present {}
+pub enum Absent {}
+
+impl Presence for Present {
+    type Or<Other: Presence> = Self;
+}
+
+impl Presence for Absent {
+    type Or<Other: Presence> = Other;
+}
+
+/// `+=` between adjoints. [`NoTangent`] on either side makes it do nothing.
+#[diagnostic::on_unimplemented(
+    message = "the derivative of a `{Other}` cannot flow into a `{Self}`",
+    note = "convert the value element by element, or wrap it in `detach(..)`"
+)]
+pub trait Accumulate<Other: ?Sized> {
+    fn accumulate(&mut self, other: &Other);
+}
+
+/// An adjoint seen as the type that a callee's parameter has, mirroring the coercion of the argument.
+#[diagnostic::on_unimplemented(
+    message = "the derivative of this argument, a `{Self}`, cannot be passed as a `{Wanted}`",
+    note = "convert the argument to the parameter's type before the call"
+)]
+pub trait Sink<Wanted: ?Sized> {
+    fn sink(&mut self) -> Option<&mut Wanted>;
+}
+
+/// The impls that are the same for every tangent type, but would overlap with `NoTangent`'s as blanket impls.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __tangent_plumbing {
+    ([$($generics:tt)*] $tangent:ty $(where $($bounds:tt)*)?) => {
+        impl<$($generics)*> $crate::__private::Accumulate<$crate::NoTangent> for $tangent $(where $($bounds)*)? {
+            #[inline]
+            fn accumulate(&mut self, _: &$crate::NoTangent) {}
+        }
+
+        impl<$($generics)*> $crate::__private::Sink<Self> for $tangent $(where $($bounds)*)? {
+            #[inline]
+            fn sink(&mut self) -> ::core::option::Option<&mut Self> {
+                ::core::option::Option::Some(self)
+            }
+        }
+    };
+}
+
+/// The part of a `Tangent` impl that only `Box` writes differently.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __not_a_box {
+    () => {
+        type Unboxed = Self;
+
+        #[inline]
+        fn unboxed(&mut self) -> &mut Self {
+            self
+        }
+    };
+}
+
+/// What the forward sweep remembers of a value so that the reverse sweep can make its adjoint.
+pub struct Shape<D: Tangent>(D::Shape);
+
+#[inline]
+pub fn shape<T: Differentiable + ?Sized>(value: &T) -> Shape<T::Tangent> {
+    Shape(value.tangent_shape())
+}
+
+/// A field whose shape `get` gives. A field marked `skip` need not be `Differentiable`, and then has none.
+pub struct Field<'a, T: ?Sized>(&'a T);
+
+#[inline]
+pub fn field_shape<T: ?Sized>(value: &T) -> Field<'_, T> {
+    Field(value)
+}
+
+impl<T: Differentiable + ?Sized> Field<'_, T> {
+    #[inline]
+    pub fn get(self) -> Shape<T::Tangent> {
+        shape(self.0)
+    }
+}
+
+impl<T: ?Sized> super::Fallback for Field<'_, T> {
+    type Output = Shape<NoTangent>;
+
+    #[inline]
+    fn get(self) -> Shape<NoTangent> {
+        Shape(())
+    }
+}
+
+/// Accessors like those of a derived tuple struct's tangent, for tuples and for constants.
+pub mod tuple_fields {
+    macro_rules! fields {
+        ($before:tt) => {};
+        ([$($before:ident)*] ($trait:ident $method:ident $index:tt) $($rest:tt)*) => {
+            pub trait $trait {
+                type Field;
+
+                fn $method(&mut self) -> &mut Self::Field;
+            }
+
+            impl $trait for crate::NoTangent {
+                type Field = Self;
+
+                #[inline(always)]
+                fn $method(&mut self) -> &mut Self {
+                    self
+                }
+            }
+
+            tuples!(($trait $method $index) [$($before)*] [] $($rest)*);
+            fields!([$($before)* $trait] $($rest)*);
+        };
+    }
+
+    /// One impl for each length of tuple that has the field. The other fields' types borrow their traits' names.
+    macro_rules! tuples {
+        (($trait:ident $method:ident $index:tt) [$($before:ident)*] [$($after:ident)*]) => {
+            impl<$($before,)* T, $($after,)*> $trait for ($($before,)* T, $($after,)*) {
+                type Field = T;
+
+                #[inline(always)]
+                fn $method(&mut self) -> &mut T {
+                    &mut self.$index
+                }
+            }
+        };
+        ($field:tt $before:tt [$($after:ident)*] ($next:ident $($ignored:tt)*) $($rest:tt)*) => {
+            tuples!($field $before [$($after)*]);
+            tuples!($field $before [$($after)* $next] $($rest)*);
+        };
+    }
+
+    fields! {
+        [] (__Field0 d_0 0) (__Field1 d_1 1) (__Field2 d_2 2) (__Field3 d_3 3) (__Field4 d_4 4) (__Field5 d_5 5)
+        (__Field6 d_6 6) (__Field7 d_7 7) (__Field8 d_8 8) (__Field9 d_9 9) (__Field10 d_10 10) (__Field11 d_11 11)
+    }
+}
+
+/// An adjoint that nothing has been added to. It holds `-0.0`, since only `-0.0 + x` folds to `x`.
+#[inline]
+pub fn zero<D: Tangent>(shape: &Shape<D>) -> D {
+    D::of_shape(&shape.0, -0.0)
+}
+
+#[inline]
+pub fn add<D: Accumulate<Other> + ?Sized, Other: ?Sized>(sum: &mut D, term: &Other) {
+    sum.accumulate(term);
+}
+
+/// Clears the adjoint of an overwritten place, giving it the shape of the old value.
+#[inline]
+pub fn reset<D: Sink<Old> + ?Sized, Old: Tangent>(adjoint: &mut D, old: &Shape<Old>) {
+    if let Some(adjoint) = adjoint.sink() {
+        *adjoint = zero(old);
+    }
+}
+
+#[inline]
+pub fn unbox<D: Tangent>(adjoint: &mut D) -> &mut D::Unboxed {
+    adjoint.unboxed()
+}
+
+/// The adjoint of a `Vec`, which grows and shrinks as the reverse sweep passes `pop` and `push`.
+#[diagnostic::on_unimplemented(
+    message = "this method is taken to be `Vec`'s, but the receiver is not a `Vec`",
+    note = "call your own method by its path, as in `Type::push(&mut value, ..)`"
+)]
+pub trait Stack {
+    type Item;
+
+    fn pop_item(&mut self) -> Self::Item;
+
+    fn push_item(&mut self, item: Self::Item);
+}
+
+#[cfg(feature = "alloc")]
+impl<T> Stack for alloc::vec::Vec<T> {
+    type Item = T;
+
+    #[inline]
+    fn pop_item(&mut self) -> T {
+        self.pop().expect("the vector was checked not to be empty")
+    }
+
+    #[inline]
+    fn push_item(&mut self, item: T) {
+        self.push(item);
+    }
+}
+
+impl Stack for NoTangent {
+    type Item = Self;
+
+    #[inline]
+    fn pop_item(&mut self) -> Self {
+        Self
+    }
+
+    #[inline]
+    fn push_item(&mut self, _: Self) {}
+}
+
+#[inline]
+pub fn push<S: Stack>(stack: &mut S, item: S::Item) {
+    stack.push_item(item);
+}
+
+#[inline]
+pub fn pop<S: Stack>(stack: &mut S) -> S::Item {
+    stack.pop_item()
+}
+
+/// `+=` back across a cast, `From` or `TryFrom`.
+#[diagnostic::on_unimplemented(
+    message = "a derivative flows through a conversion that has no rule",
+    note = "convert with a `#[differentiable]` function, or wrap the value in `detach(..)`"
+)]
+pub trait Converted<Result: ?Sized> {
+    fn add_converted(&mut self, result: &Result);
+}
+
+impl<Source: Real, Result: Real> Converted<Result> for Source {
+    #[inline]
+    fn add_converted(&mut self, result: &Result) {
+        *self += Self::narrowed(result.widened());
+    }
+}
+
+impl<Source: Real> Converted<NoTangent> for Source {
+    #[inline]
+    fn add_converted(&mut self, _: &NoTangent) {}
+}
+
+impl<Result: ?Sized> Converted<Result> for NoTangent {
+    #[inline]
+    fn add_converted(&mut self, _: &Result) {}
+}
+
+impl<Source: Real, Result: Real> Converted<Option<Result>> for Source {
+    #[inline]
+    fn add_converted(&mut self, result: &Option<Result>) {
+        *self += Self::narrowed(result.map_or(0.0, Real::widened));
+    }
+}
+
+macro_rules! converted_sequence {
+    ($([$($generics:tt)*] $source:ty => $($result:ty),*;)*) => {$(
+        converted_sequence!(@each [$($generics)*] $source => $($result),*);
+    )*};
+    (@each $generics:tt $source:ty => $($result:ty),*) => {$(
+        converted_sequence!(@one $generics $source => $result);
+    )*};
+    (@one [$($generics:tt)*] $source:ty => $result:ty) => {
+        impl<T: Tangent, $($generics)*> Converted<$result> for $source {
+            #[inline]
+            fn add_converted(&mut self, result: &$result) {
+                self.accumulate(result);
+            }
+        }
+
+        impl<T: Tangent, $($generics)*> Converted<Result<$result, NoTangent>> for $source {
+            #[inline]
+            fn add_converted(&mut self, result: &Result<$result, NoTangent>) {
+                if let Ok(result) = result {
+                    self.accumulate(result);
+                }
+            }
+        }
+    };
+}
+
+converted_sequence! {
+    [const N: usize] [T] => [T; N];
+    [const N: usize] [T; N] => [T; N];
+}
+
+#[cfg(feature = "alloc")]
+converted_sequence! {
+    [] [T] => alloc::vec::Vec<T>;
+    [] alloc::vec::Vec<T> => alloc::vec::Vec<T>;
+    [const N: usize] alloc::vec::Vec<T> => [T; N];
+    [const N: usize] [T; N] => alloc::vec::Vec<T>;
+}
+
+macro_rules! converted_tuple {
+    ($($length:literal: $($item:ident $index:tt)*;)*) => {$(
+        impl<T: Tangent> Converted<[T; $length]> for ($($item,)*) {
+            #[inline]
+            fn add_converted(&mut self, result: &[T; $length]) {
+                $(self.$index.accumulate(&result[$index]);)*
+            }
+        }
+
+        impl<T: Tangent> Converted<($($item,)*)> for [T; $length] {
+            #[inline]
+            fn add_converted(&mut self, result: &($($item,)*)) {
+                $(self[$index].accumulate(&result.$index);)*
+            }
+        }
+    )*};
+}
+
+converted_tuple! {
+    2: T 0 T 1;
+    3: T 0 T 1 T 2;
+    4: T 0 T 1 T 2 T 3;
+}
+
+#[inline]
+pub fn add_converted<Source: Converted<Result> + ?Sized, Result: ?Sized>(source: &mut Source, result: &Result) {
+    source.add_converted(result);
+}
+
+/// How a gradient's shape differs from its value's.
+pub enum Mismatch {
+    Length { value: usize, gradient: usize },
+    Variant,
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Length { value, gradient } => write!(f, "has length {gradient}, but the value has length {value}"),
+            Self::Variant => f.write_str("is a different variant from the value"),
+        }
+    }
+}
+
+/// [`Differentiable::tangent_mismatch`], extended to slices where there is no allocator.
+pub trait Fits {
+    type Gradient: ?Sized;
+
+    fn fits(&self, gradient: &Self::Gradient) -> Result<(), Mismatch>;
+}
+
+impl<T: Differentiable> Fits for T {
+    type Gradient = T::Tangent;
+
+    #[inline]
+    fn fits(&self, gradient: &T::Tangent) -> Result<(), Mismatch> {
+        self.tangent_mismatch(gradient)
+    }
+}
+
+impl<T: Differentiable> Fits for [T] {
+    type Gradient = [T::Tangent];
+
+    #[inline]
+    fn fits(&self, gradient: &[T::Tangent]) -> Result<(), Mismatch> {
+        if self.len() != gradient.len() {
+            return Err(Mismatch::Length { value: self.len(), gradient: gradient.len() });
+        }
+        self.iter().zip(gradient).try_for_each(|(value, gradient)| value.tangent_mismatch(gradient))
+    }
+}
+
+/// Panics unless `gradient` has the shape of `value`.
+#[inline]
+#[track_caller]
+pub fn check_shape<T: Fits + ?Sized>(what: &str, value: &T, gradient: &T::Gradient) {
+    if let Err(mismatch) = value.fits(gradient) {
+        panic!("{what} {mismatch}");
+    }
+}
+
+/// The seed of `grad`.
+#[diagnostic::on_unimplemented(
+    message = "`grad` needs a function that returns a float, but this one's result has the tangent `{Self}`",
+    note = "call `vjp` with a seed of the result's shape"
+)]
+pub trait FloatResult {
+    fn unit_seed() -> Self;
+}
+
+impl<T: Real> FloatResult for T {
+    #[inline]
+    fn unit_seed() -> T {
+        T::one()
+    }
+}

@@ -1,0 +1,350 @@
+//! Slices, arrays, `Vec`s, `Option`s and `Result`s, where the macro cannot tell which of them a value is.
+
+#[cfg(feature = "alloc")]
+use alloc::{boxed::Box, vec::Vec};
+use core::cmp::Ordering;
+
+use super::Accumulate;
+use crate::{Differentiable, NoTangent};
+
+/// A type that is iterated over by index.
+#[diagnostic::on_unimplemented(
+    message = "a derivative flows through `{Self}` as if it were a slice, an array or a `Vec`",
+    note = "use the slice inside it, call your own method by its path as in `Type::get(&value, ..)`, \
+            or wrap the value in `detach(..)`"
+)]
+pub trait Sequence {
+    type Element;
+
+    fn elements(&self) -> &[Self::Element];
+}
+
+/// A type that holds a number of values of one type. For an `Option` or a `Result` that number is 0 or 1.
+#[diagnostic::on_unimplemented(
+    message = "a derivative flows through `{Self}` as if it were an array, an `Option` or a `Result`",
+    note = "call your own method by its path, as in `Type::map(value, ..)`, or wrap the value in `detach(..)`"
+)]
+pub trait Holder {
+    type Element: ?Sized;
+
+    fn element_count(&self) -> usize;
+
+    fn element_at(&self, index: usize) -> &Self::Element;
+}
+
+pub trait HolderMut: Holder {
+    fn element_at_mut(&mut self, index: usize) -> &mut Self::Element;
+}
+
+pub trait Swap {
+    fn swap_elements(&mut self, a: usize, b: usize);
+}
+
+macro_rules! sequence {
+    ($([$($generics:tt)*] $sequence:ty),*) => {$(
+        impl<T, $($generics)*> Sequence for $sequence {
+            type Element = T;
+
+            #[inline(always)]
+            fn elements(&self) -> &[T] {
+                self
+            }
+        }
+
+        impl<T, $($generics)*> Swap for $sequence {
+            #[inline(always)]
+            fn swap_elements(&mut self, a: usize, b: usize) {
+                self.swap(a, b);
+            }
+        }
+    )*};
+}
+
+sequence!([][T], [const N: usize] [T; N]);
+#[cfg(feature = "alloc")]
+sequence!([] Vec<T>, [] Box<[T]>);
+
+impl<S: Sequence + ?Sized> Sequence for &S {
+    type Element = S::Element;
+
+    #[inline(always)]
+    fn elements(&self) -> &[S::Element] {
+        S::elements(self)
+    }
+}
+
+impl Swap for NoTangent {
+    #[inline(always)]
+    fn swap_elements(&mut self, _: usize, _: usize) {}
+}
+
+macro_rules! holder {
+    ($([$($generics:tt)*] $holder:ty),*) => {$(
+        impl<T, $($generics)*> Holder for $holder {
+            type Element = T;
+
+            #[inline(always)]
+            fn element_count(&self) -> usize {
+                self.iter().len()
+            }
+
+            #[inline(always)]
+            fn element_at(&self, index: usize) -> &T {
+                saved(self.iter().nth(index))
+            }
+        }
+
+        impl<T, $($generics)*> HolderMut for $holder {
+            #[inline(always)]
+            fn element_at_mut(&mut self, index: usize) -> &mut T {
+                saved(self.iter_mut().nth(index))
+            }
+        }
+    )*};
+}
+
+holder!([const N: usize] [T; N], [] Option<T>, [E] Result<T, E>);
+
+impl<H: Holder> Holder for &H {
+    type Element = H::Element;
+
+    #[inline(always)]
+    fn element_count(&self) -> usize {
+        H::element_count(self)
+    }
+
+    #[inline(always)]
+    fn element_at(&self, index: usize) -> &H::Element {
+        H::element_at(self, index)
+    }
+}
+
+impl Holder for NoTangent {
+    type Element = Self;
+
+    fn element_count(&self) -> usize {
+        0
+    }
+
+    fn element_at(&self, _: usize) -> &Self {
+        self
+    }
+}
+
+impl HolderMut for NoTangent {
+    #[inline(always)]
+    fn element_at_mut(&mut self, _: usize) -> &mut Self {
+        self
+    }
+}
+
+#[inline(always)]
+pub fn len<S: Sequence + ?Sized>(sequence: &S) -> usize {
+    sequence.elements().len()
+}
+
+#[inline(always)]
+pub fn swap_elements<S: Swap + ?Sized>(sequence: &mut S, a: usize, b: usize) {
+    sequence.swap_elements(a, b);
+}
+
+#[inline(always)]
+pub fn count<H: Holder>(holder: &H) -> usize {
+    holder.element_count()
+}
+
+#[inline(always)]
+pub fn is_present<H: Holder>(holder: &H) -> bool {
+    holder.element_count() > 0
+}
+
+#[inline(always)]
+pub fn element<H: Holder>(holder: &H, index: usize) -> &H::Element {
+    holder.element_at(index)
+}
+
+#[inline(always)]
+pub fn element_mut<H: HolderMut>(holder: &mut H, index: usize) -> &mut H::Element {
+    holder.element_at_mut(index)
+}
+
+/// The payload of an `Option` that generated code knows to be `Some`.
+#[inline(always)]
+pub fn saved<T>(record: Option<T>) -> T {
+    match record {
+        Some(record) => record,
+        None => unreachable!("the reverse sweep follows the forward sweep's path"),
+    }
+}
+
+/// What `map` keeps of its receiver: everything but the elements.
+pub trait Mappable: Holder {
+    type Outline;
+
+    fn outline(&self) -> Self::Outline;
+}
+
+pub trait Outline<T> {
+    type Filled;
+
+    fn fill_with(self, element: impl FnMut(usize) -> T) -> Self::Filled;
+}
+
+impl<T, const N: usize> Mappable for [T; N] {
+    type Outline = [(); N];
+
+    #[inline(always)]
+    fn outline(&self) -> [(); N] {
+        [(); N]
+    }
+}
+
+impl<T, const N: usize> Outline<T> for [(); N] {
+    type Filled = [T; N];
+
+    #[inline(always)]
+    fn fill_with(self, element: impl FnMut(usize) -> T) -> [T; N] {
+        core::array::from_fn(element)
+    }
+}
+
+impl<T> Mappable for Option<T> {
+    type Outline = Option<()>;
+
+    #[inline(always)]
+    fn outline(&self) -> Option<()> {
+        self.as_ref().map(|_| ())
+    }
+}
+
+impl<T> Outline<T> for Option<()> {
+    type Filled = Option<T>;
+
+    #[inline(always)]
+    fn fill_with(self, mut element: impl FnMut(usize) -> T) -> Option<T> {
+        self.map(|()| element(0))
+    }
+}
+
+impl<T, E: Clone> Mappable for Result<T, E> {
+    type Outline = Result<(), E>;
+
+    #[inline(always)]
+    fn outline(&self) -> Result<(), E> {
+        self.as_ref().map(|_| ()).map_err(E::clone)
+    }
+}
+
+impl<T, E> Outline<T> for Result<(), E> {
+    type Filled = Result<T, E>;
+
+    #[inline(always)]
+    fn fill_with(self, mut element: impl FnMut(usize) -> T) -> Result<T, E> {
+        self.map(|()| element(0))
+    }
+}
+
+#[inline(always)]
+pub fn outline<M: Mappable>(source: &M) -> M::Outline {
+    source.outline()
+}
+
+#[inline(always)]
+pub fn build<O: Outline<T>, T>(outline: O, element: impl FnMut(usize) -> T) -> O::Filled {
+    outline.fill_with(element)
+}
+
+/// What `?` needs, which is not stable in the standard library.
+pub trait Propagate<Returned> {
+    fn propagate(self) -> Returned;
+}
+
+impl<T, U> Propagate<Option<U>> for Option<T> {
+    #[inline(always)]
+    fn propagate(self) -> Option<U> {
+        None
+    }
+}
+
+impl<T, U, E, F: From<E>> Propagate<Result<U, F>> for Result<T, E> {
+    #[inline(always)]
+    fn propagate(self) -> Result<U, F> {
+        Err(saved(self.err()).into())
+    }
+}
+
+#[inline(always)]
+pub fn propagate<Returned>(failure: impl Propagate<Returned>) -> Returned {
+    failure.propagate()
+}
+
+pub trait Success<T> {
+    fn success(value: T) -> Self;
+}
+
+impl<T> Success<T> for Option<T> {
+    #[inline(always)]
+    fn success(value: T) -> Self {
+        Some(value)
+    }
+}
+
+impl<T, E> Success<T> for Result<T, E> {
+    #[inline(always)]
+    fn success(value: T) -> Self {
+        Ok(value)
+    }
+}
+
+#[inline(always)]
+pub fn success<S: Success<T>, T>(value: T) -> S {
+    S::success(value)
+}
+
+/// The adjoint of `[element; n]` or `vec![element; n]`.
+#[inline]
+pub fn add_each<D: Accumulate<S::Element> + ?Sized, S: Sequence>(element: &mut D, sequence: &S) {
+    sequence.elements().iter().for_each(|term| element.accumulate(term));
+}
+
+#[cfg(feature = "alloc")]
+#[inline]
+pub fn filled<T: Clone>(element: T, len: usize) -> Vec<T> {
+    alloc::vec![element; len]
+}
+
+#[cfg(feature = "alloc")]
+#[inline]
+pub fn to_vec<S: Sequence<Element: Differentiable> + ?Sized>(sequence: &S) -> Vec<S::Element> {
+    sequence.elements().iter().map(Differentiable::duplicated).collect()
+}
+
+/// The swaps that sort `sequence`.
+#[cfg(feature = "alloc")]
+pub fn sorting_swaps<S: Sequence + ?Sized>(
+    sequence: &S,
+    is_stable: bool,
+    mut compare: impl FnMut(&S::Element, &S::Element) -> Ordering,
+) -> Vec<(usize, usize)> {
+    let elements = sequence.elements();
+    let mut order: Vec<usize> = (0..elements.len()).collect();
+    let (mut position_of, mut element_at, mut swaps) = (order.clone(), order.clone(), Vec::new());
+    let by_element = |a: &usize, b: &usize| compare(&elements[*a], &elements[*b]);
+    if is_stable { order.sort_by(by_element) } else { order.sort_unstable_by(by_element) }
+    for (target, element) in order.into_iter().enumerate() {
+        let source = position_of[element];
+        if source != target {
+            swaps.push((target, source));
+            position_of[element_at[target]] = source;
+            element_at.swap(target, source);
+        }
+    }
+    swaps
+}
+
+pub fn by_key<S: Sequence + ?Sized, K: Ord>(
+    _: &S,
+    mut key: impl FnMut(&S::Element) -> K,
+) -> impl FnMut(&S::Element, &S::Element) -> Ordering {
+    move |a, b| key(a).cmp(&key(b))
+}

@@ -1,0 +1,53 @@
+//! What generated code calls, under the name `rt`. Nothing here is public API.
+
+mod adjoint;
+mod call;
+mod container;
+mod float;
+mod lanes;
+mod primal;
+mod rules;
+mod tape;
+mod wide;
+
+pub use core::prelude::v1::Option::{self, None, Some};
+pub use core::mem::swap;
+pub use num_traits::Float;
+
+pub use self::adjoint::*;
+pub use self::call::*;
+pub use self::container::*;
+pub use self::float::*;
+pub use self::lanes::*;
+pub use self::primal::*;
+pub use self::rules::*;
+pub use self::tape::*;
+pub use self::wide::*;
+pub use crate::{__if_alloc as if_alloc, __not_a_box as not_a_box, __tangent_plumbing as tangent_plumbing};
+pub use crate::{Differentiable, NoTangent, Real, Tangent};
+#[cfg(feature = "alloc")]
+pub use alloc::{boxed::Box, vec::Vec};
+
+/// The traits whose methods generated code calls.
+pub mod prelude {
+    pub use super::Fallback as _;
+    pub use super::tuple_fields::*;
+    #[cfg(not(feature = "std"))]
+    pub use num_traits::Float as _;
+}
+
+/// Keeps its input only where there is an allocator. Generated code cannot test our features itself.
+#[cfg(feature = "alloc")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_alloc {
+    ($($item:tt)*) => { $($item)* };
+}
+
+/// Keeps its input only where there is an allocator. Generated code cannot test our features itself.
+#[cfg(not(feature = "alloc"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_alloc {
+    ($($item:tt)*) => {};
+}

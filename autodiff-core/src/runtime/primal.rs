@@ -1,0 +1,302 @@
+//! What the forward sweep does to values whose types the macro cannot name.
+
+use core::borrow::{Borrow, BorrowMut};
+use core::ops::Deref;
+use core::panic::{RefUnwindSafe, UnwindSafe};
+
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+
+use super::{Content, Holder, IsConstant, Sequence};
+use crate::Differentiable;
+
+/// A value to be copied by `get`: as a [`Differentiable`] if it is one, and otherwise by `Clone`.
+pub struct Original<'a, T>(&'a T);
+
+#[inline(always)]
+pub fn duplicate<T>(value: &T) -> Original<'_, T> {
+    Original(value)
+}
+
+impl<T: Differentiable> Original<'_, T> {
+    #[inline(always)]
+    pub fn get(self) -> T {
+        self.0.duplicated()
+    }
+}
+
+/// What a method call finds when the inherent `get` does not apply.
+pub trait Fallback {
+    type Output;
+
+    fn get(self) -> Self::Output;
+}
+
+impl<T: Clone> Fallback for Original<'_, T> {
+    type Output = T;
+
+    #[inline(always)]
+    fn get(self) -> T {
+        self.0.clone()
+    }
+}
+
+/// Compiles only if the value has no derivative.
+#[inline(always)]
+pub fn constant<T: Differentiable<Tangent: Content<Presence: IsConstant>>>(value: T) -> T {
+    value
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`len` is taken to give a length, but this one gives `{Self}`",
+    note = "call it by its path, as in `Type::len(&value)`"
+)]
+pub trait Length {}
+
+impl Length for usize {}
+
+#[inline(always)]
+pub fn length<L: Length>(len: L) -> L {
+    len
+}
+
+/// Compiles only if an imported name is the standard function that the macro took it for.
+#[inline(always)]
+pub fn is_standard<Function>(_imported: &Function, _standard: &Function) {}
+
+/// Panics as indexing a slice of length `len` would.
+#[inline(always)]
+#[track_caller]
+pub fn check_index(index: usize, len: usize) {
+    assert!(index < len, "index out of bounds: the len is {len} but the index is {index}");
+}
+
+/// Panics as slicing a slice of length `len` would.
+#[inline(always)]
+#[track_caller]
+pub fn check_range(start: usize, end: usize, len: usize) {
+    assert!(start <= end && end <= len, "range {start}..{end} is out of range for a slice of length {len}");
+}
+
+/// An integer that a range counts in.
+pub trait Counter: Copy + PartialOrd {
+    /// The number of values in `self..end`, saturating.
+    fn steps_to(self, end: Self) -> usize;
+
+    fn advanced(self, steps: usize) -> Self;
+}
+
+macro_rules! counter {
+    ($($integer:ty),*) => {$(
+        impl Counter for $integer {
+            #[inline(always)]
+            fn steps_to(self, end: Self) -> usize {
+                if self < end { usize::try_from(end.abs_diff(self)).unwrap_or(usize::MAX) } else { 0 }
+            }
+
+            #[inline(always)]
+            fn advanced(self, steps: usize) -> Self {
+                self.wrapping_add(steps as Self)
+            }
+        }
+    )*};
+}
+
+counter!(i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize);
+
+#[inline(always)]
+pub fn range_len<I: Counter>(start: I, end: I) -> usize {
+    start.steps_to(end)
+}
+
+#[inline(always)]
+pub fn inclusive_len<I: Counter>(start: I, last: I) -> usize {
+    start.steps_to(last).saturating_add(usize::from(start <= last))
+}
+
+/// `_end` only ties the two bounds to one type.
+#[inline(always)]
+pub fn range_at<I: Counter>(start: I, _end: I, steps: usize) -> I {
+    start.advanced(steps)
+}
+
+/// Whether a differentiable type is a reference, which decides what its patterns bind.
+pub trait Passing {
+    type Binding<'a, Part: 'a>;
+
+    fn bind<Part: Differentiable>(part: &Part) -> Self::Binding<'_, Part>;
+}
+
+pub enum ByValue {}
+pub enum ByReference {}
+
+impl Passing for ByValue {
+    type Binding<'a, Part: 'a> = Part;
+
+    #[inline]
+    fn bind<Part: Differentiable>(part: &Part) -> Part {
+        part.duplicated()
+    }
+}
+
+impl Passing for ByReference {
+    type Binding<'a, Part: 'a> = &'a Part;
+
+    #[inline]
+    fn bind<Part: Differentiable>(part: &Part) -> &Part {
+        part
+    }
+}
+
+/// What a pattern or a `for` loop over `_whole` binds for `part`.
+#[inline]
+pub fn bind<'a, Whole: Differentiable + ?Sized, Part: Differentiable>(
+    _whole: &Whole,
+    part: &'a Part,
+) -> <Whole::Passing as Passing>::Binding<'a, Part> {
+    Whole::Passing::bind(part)
+}
+
+/// Marks data as copied by [`Differentiable::duplicated`].
+pub enum Active {}
+/// Marks data as copied by `Clone`.
+pub enum Constant {}
+
+/// `ToOwned` that also covers derived types without `Clone`.
+#[diagnostic::on_unimplemented(
+    message = "the reverse sweep needs a copy of this `{Self}`",
+    note = "derive `Clone` for it, or pass a parameter that outlives the call; a slice's copy needs the `alloc` feature"
+)]
+pub trait Owned<Kind> {
+    type Copy: BorrowMut<Self>;
+
+    fn owned_copy(&self) -> Self::Copy;
+
+    fn overwrite_with(&mut self, copy: Self::Copy);
+}
+
+macro_rules! owned {
+    ($kind:ty, $bound:path, $copy:path) => {
+        impl<T: $bound> Owned<$kind> for T {
+            type Copy = T;
+
+            #[inline]
+            fn owned_copy(&self) -> T {
+                $copy(self)
+            }
+
+            #[inline]
+            fn overwrite_with(&mut self, copy: T) {
+                *self = copy;
+            }
+        }
+
+        #[cfg(feature = "alloc")]
+        impl<T: $bound> Owned<$kind> for [T] {
+            type Copy = Vec<T>;
+
+            #[inline]
+            fn owned_copy(&self) -> Vec<T> {
+                self.iter().map($copy).collect()
+            }
+
+            #[inline]
+            fn overwrite_with(&mut self, mut copy: Vec<T>) {
+                self.swap_with_slice(&mut copy);
+            }
+        }
+    };
+}
+
+owned!(Active, Differentiable, Differentiable::duplicated);
+owned!(Constant, Clone, Clone::clone);
+
+/// A copy of what a reference pointed to, standing in for the reference in the reverse sweep.
+pub struct Referent<T: Owned<Active> + ?Sized>(T::Copy);
+
+impl<T: Owned<Active> + ?Sized> Deref for Referent<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        self.0.borrow()
+    }
+}
+
+impl<T: Owned<Active> + ?Sized> Borrow<T> for Referent<T> {
+    #[inline]
+    fn borrow(&self) -> &T {
+        self
+    }
+}
+
+impl<T: Owned<Active> + Sequence + ?Sized> Sequence for Referent<T> {
+    type Element = T::Element;
+
+    #[inline]
+    fn elements(&self) -> &[T::Element] {
+        T::elements(self)
+    }
+}
+
+impl<T: Owned<Active> + Holder> Holder for Referent<T> {
+    type Element = T::Element;
+
+    #[inline]
+    fn element_count(&self) -> usize {
+        T::element_count(self)
+    }
+
+    #[inline]
+    fn element_at(&self, index: usize) -> &T::Element {
+        T::element_at(self, index)
+    }
+}
+
+/// Turns a value into one that borrows nothing.
+pub trait Keep<T> {
+    type Kept;
+
+    fn keep(value: T) -> Self::Kept;
+}
+
+impl<T> Keep<T> for ByValue {
+    type Kept = T;
+
+    #[inline]
+    fn keep(value: T) -> T {
+        value
+    }
+}
+
+impl<T: Owned<Active> + ?Sized> Keep<&T> for ByReference {
+    type Kept = Referent<T>;
+
+    #[inline]
+    fn keep(value: &T) -> Referent<T> {
+        Referent(value.owned_copy())
+    }
+}
+
+#[inline]
+pub fn keep<T: Differentiable<Passing: Keep<T>>>(value: T) -> <T::Passing as Keep<T>>::Kept {
+    T::Passing::keep(value)
+}
+
+/// Ends a borrow that was held across plain code, which makes a hidden write to an active variable an error.
+#[inline(always)]
+pub fn unchanged<T: ?Sized>(_: &T) {}
+
+/// A type through which plain code cannot hand a value back. The unwind traits are the stable way to ask for
+/// "no cell and no `&mut` anywhere inside".
+#[diagnostic::on_unimplemented(
+    message = "plain code could store an active value in this `{Self}`, and its derivative would be lost",
+    note = "keep the value in a local variable, or wrap it in `detach(..)` if it is meant to be a constant"
+)]
+pub trait Sealed {}
+
+#[diagnostic::do_not_recommend]
+impl<T: UnwindSafe + RefUnwindSafe + ?Sized> Sealed for T {}
+
+#[inline(always)]
+pub fn sealed<T: Sealed + ?Sized>(_: &T) {}

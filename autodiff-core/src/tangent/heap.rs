@@ -1,0 +1,127 @@
+//! Tangents of slices, `Vec`s and `Box`es.
+
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+
+use super::inline::accumulate_sequence;
+use crate::__private::{Accumulate, ByValue, Fits, Mismatch, Sink};
+use crate::{Differentiable, Tangent};
+
+macro_rules! sequence {
+    ($($sequence:ty $({ $duplicated:item })?),*) => {$(
+        impl<T: Differentiable> Differentiable for $sequence {
+            type Tangent = Vec<T::Tangent>;
+            type Passing = ByValue;
+
+            #[inline]
+            fn zero_tangent(&self) -> Self::Tangent {
+                self.iter().map(T::zero_tangent).collect()
+            }
+
+            #[inline]
+            fn tangent_shape(&self) -> <Self::Tangent as Tangent>::Shape {
+                self.iter().map(T::tangent_shape).collect()
+            }
+
+            #[inline]
+            fn tangent_mismatch(&self, tangent: &Self::Tangent) -> Result<(), Mismatch> {
+                self[..].fits(tangent.as_slice())
+            }
+
+            $(#[inline] $duplicated)?
+        }
+    )*};
+}
+
+sequence! {
+    [T],
+    Vec<T> { fn duplicated(&self) -> Self { self.iter().map(T::duplicated).collect() } },
+    Box<[T]> { fn duplicated(&self) -> Self { self.iter().map(T::duplicated).collect() } }
+}
+
+impl<T: Tangent> Tangent for Vec<T> {
+    type Shape = Vec<T::Shape>;
+    type Presence = T::Presence;
+    crate::__not_a_box!();
+
+    #[inline]
+    fn of_shape(shape: &Self::Shape, fill: f32) -> Self {
+        shape.iter().map(|shape| T::of_shape(shape, fill)).collect()
+    }
+}
+
+accumulate_sequence! {
+    [] Vec<T>, Vec<T>;
+    [] Vec<T>, [T];
+    [] [T], Vec<T>;
+    [const N: usize] Vec<T>, [T; N];
+    [const N: usize] [T; N], Vec<T>;
+}
+
+crate::__tangent_plumbing!([T] Vec<T>);
+
+impl<T> Sink<[T]> for Vec<T> {
+    #[inline]
+    fn sink(&mut self) -> Option<&mut [T]> {
+        Some(self)
+    }
+}
+
+impl<T, const N: usize> Sink<[T; N]> for Vec<T> {
+    #[inline]
+    fn sink(&mut self) -> Option<&mut [T; N]> {
+        self.as_mut_slice().try_into().ok()
+    }
+}
+
+impl<T: Differentiable> Differentiable for Box<T> {
+    type Tangent = Box<T::Tangent>;
+    type Passing = ByValue;
+
+    #[inline]
+    fn tangent_shape(&self) -> <Self::Tangent as Tangent>::Shape {
+        Box::new(T::tangent_shape(self))
+    }
+
+    #[inline]
+    fn tangent_mismatch(&self, tangent: &Self::Tangent) -> Result<(), Mismatch> {
+        T::tangent_mismatch(self, tangent)
+    }
+
+    #[inline]
+    fn duplicated(&self) -> Self {
+        Self::new(T::duplicated(self))
+    }
+}
+
+impl<T: Tangent> Tangent for Box<T> {
+    type Shape = Box<T::Shape>;
+    type Presence = T::Presence;
+    type Unboxed = T;
+
+    #[inline]
+    fn of_shape(shape: &Self::Shape, fill: f32) -> Self {
+        Self::new(T::of_shape(shape, fill))
+    }
+
+    #[inline]
+    fn unboxed(&mut self) -> &mut T {
+        self
+    }
+}
+
+impl<T: Tangent> Accumulate<Self> for Box<T> {
+    #[inline]
+    fn accumulate(&mut self, other: &Self) {
+        T::accumulate(self, &**other);
+    }
+}
+
+crate::__tangent_plumbing!([T] Box<T>);
+
+impl<T> Sink<T> for Box<T> {
+    #[inline]
+    fn sink(&mut self) -> Option<&mut T> {
+        Some(self)
+    }
+}

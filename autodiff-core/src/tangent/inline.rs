@@ -1,0 +1,237 @@
+//! Tangents of the containers that need no heap: arrays, tuples, `Option` and `Result`.
+
+use core::array;
+
+use crate::__private::{Absent, Accumulate, ByValue, Fits, Mismatch, Presence, Sink};
+use crate::{Differentiable, NoTangent, Tangent};
+
+impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
+    type Tangent = [T::Tangent; N];
+    type Passing = ByValue;
+
+    #[inline]
+    fn tangent_shape(&self) -> [<T::Tangent as Tangent>::Shape; N] {
+        array::from_fn(|i| self[i].tangent_shape())
+    }
+
+    #[inline]
+    fn tangent_mismatch(&self, tangent: &Self::Tangent) -> Result<(), Mismatch> {
+        self.as_slice().fits(tangent.as_slice())
+    }
+
+    #[inline]
+    fn duplicated(&self) -> Self {
+        array::from_fn(|i| self[i].duplicated())
+    }
+}
+
+impl<T: Tangent, const N: usize> Tangent for [T; N] {
+    type Shape = [T::Shape; N];
+    type Presence = T::Presence;
+    crate::__not_a_box!();
+
+    #[inline]
+    fn of_shape(shape: &Self::Shape, fill: f32) -> Self {
+        array::from_fn(|i| T::of_shape(&shape[i], fill))
+    }
+}
+
+crate::__tangent_plumbing!([T, const N: usize] [T; N]);
+
+impl<T, const N: usize> Sink<[T]> for [T; N] {
+    #[inline]
+    fn sink(&mut self) -> Option<&mut [T]> {
+        Some(self)
+    }
+}
+
+crate::__tangent_plumbing!([T][T]);
+
+impl<T: Tangent, const N: usize> Sink<[T; N]> for [T] {
+    #[inline]
+    fn sink(&mut self) -> Option<&mut [T; N]> {
+        self.try_into().ok()
+    }
+}
+
+/// Adds any sequence to any other, since one coerces or converts to the other in the function.
+macro_rules! accumulate_sequence {
+    ($([$($generics:tt)*] $target:ty, $source:ty;)*) => {$(
+        impl<T: Tangent, $($generics)*> Accumulate<$source> for $target {
+            #[inline]
+            fn accumulate(&mut self, other: &$source) {
+                self.iter_mut().zip(other.iter()).for_each(|(sum, term)| sum.accumulate(term));
+            }
+        }
+    )*};
+}
+#[cfg(feature = "alloc")]
+pub(super) use accumulate_sequence;
+
+accumulate_sequence! {
+    [] [T], [T];
+    [const N: usize] [T], [T; N];
+    [const N: usize] [T; N], [T];
+    [const N: usize] [T; N], [T; N];
+}
+
+macro_rules! any_present {
+    () => { Absent };
+    ($first:ident $($rest:ident)*) => { <$first::Presence as Presence>::Or<any_present!($($rest)*)> };
+}
+
+macro_rules! tuples {
+    ($(($($item:ident $index:tt),*))*) => {$(
+        impl<$($item: Differentiable),*> Differentiable for ($($item,)*) {
+            type Tangent = ($($item::Tangent,)*);
+            type Passing = ByValue;
+
+            #[inline]
+            fn tangent_shape(&self) -> <Self::Tangent as Tangent>::Shape {
+                ($(self.$index.tangent_shape(),)*)
+            }
+
+            #[inline]
+            fn tangent_mismatch(&self, tangent: &Self::Tangent) -> Result<(), Mismatch> {
+                $(self.$index.tangent_mismatch(&tangent.$index)?;)*
+                Ok(())
+            }
+
+            #[inline]
+            fn duplicated(&self) -> Self {
+                ($(self.$index.duplicated(),)*)
+            }
+        }
+
+        impl<$($item: Tangent),*> Tangent for ($($item,)*) {
+            type Shape = ($($item::Shape,)*);
+            type Presence = any_present!($($item)*);
+            crate::__not_a_box!();
+
+            #[inline]
+            fn of_shape(shape: &Self::Shape, fill: f32) -> Self {
+                ($($item::of_shape(&shape.$index, fill),)*)
+            }
+        }
+
+        impl<$($item: Tangent),*> Accumulate<Self> for ($($item,)*) {
+            #[inline]
+            fn accumulate(&mut self, other: &Self) {
+                $(self.$index.accumulate(&other.$index);)*
+            }
+        }
+
+        crate::__tangent_plumbing!([$($item),*] ($($item,)*));
+    )*};
+}
+
+tuples! {
+    (A 0)
+    (A 0, B 1)
+    (A 0, B 1, C 2)
+    (A 0, B 1, C 2, D 3)
+    (A 0, B 1, C 2, D 3, E 4)
+    (A 0, B 1, C 2, D 3, E 4, F 5)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7, I 8)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7, I 8, J 9)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7, I 8, J 9, K 10)
+    (A 0, B 1, C 2, D 3, E 4, F 5, G 6, H 7, I 8, J 9, K 10, L 11)
+}
+
+impl<T: Differentiable> Differentiable for Option<T> {
+    type Tangent = Option<T::Tangent>;
+    type Passing = ByValue;
+
+    #[inline]
+    fn tangent_shape(&self) -> <Self::Tangent as Tangent>::Shape {
+        self.as_ref().map(T::tangent_shape)
+    }
+
+    #[inline]
+    fn tangent_mismatch(&self, tangent: &Self::Tangent) -> Result<(), Mismatch> {
+        match (self, tangent) {
+            (Some(value), Some(tangent)) => value.tangent_mismatch(tangent),
+            (None, None) => Ok(()),
+            _ => Err(Mismatch::Variant),
+        }
+    }
+
+    #[inline]
+    fn duplicated(&self) -> Self {
+        self.as_ref().map(T::duplicated)
+    }
+}
+
+impl<T: Tangent> Tangent for Option<T> {
+    type Shape = Option<T::Shape>;
+    type Presence = T::Presence;
+    crate::__not_a_box!();
+
+    #[inline]
+    fn of_shape(shape: &Self::Shape, fill: f32) -> Self {
+        shape.as_ref().map(|shape| T::of_shape(shape, fill))
+    }
+}
+
+impl<T: Tangent> Accumulate<Self> for Option<T> {
+    #[inline]
+    fn accumulate(&mut self, other: &Self) {
+        if let (Some(sum), Some(term)) = (self, other) {
+            sum.accumulate(term);
+        }
+    }
+}
+
+crate::__tangent_plumbing!([T] Option<T>);
+
+/// The error is a constant, so the tangent of an `Err` is `Err(NoTangent)`.
+impl<T: Differentiable, E> Differentiable for Result<T, E> {
+    type Tangent = Result<T::Tangent, NoTangent>;
+    type Passing = ByValue;
+
+    #[inline]
+    fn tangent_shape(&self) -> <Self::Tangent as Tangent>::Shape {
+        self.as_ref().ok().map(T::tangent_shape)
+    }
+
+    #[inline]
+    fn tangent_mismatch(&self, tangent: &Self::Tangent) -> Result<(), Mismatch> {
+        match (self, tangent) {
+            (Ok(value), Ok(tangent)) => value.tangent_mismatch(tangent),
+            (Err(_), Err(_)) => Ok(()),
+            _ => Err(Mismatch::Variant),
+        }
+    }
+
+    #[inline]
+    fn duplicated(&self) -> Self {
+        match self {
+            Ok(value) => Ok(value.duplicated()),
+            Err(_) => panic!("the reverse sweep needs a copy of an `Err`; match on the `Result` before storing it"),
+        }
+    }
+}
+
+impl<T: Tangent> Tangent for Result<T, NoTangent> {
+    type Shape = Option<T::Shape>;
+    type Presence = T::Presence;
+    crate::__not_a_box!();
+
+    #[inline]
+    fn of_shape(shape: &Self::Shape, fill: f32) -> Self {
+        Option::of_shape(shape, fill).ok_or(NoTangent)
+    }
+}
+
+impl<T: Tangent> Accumulate<Self> for Result<T, NoTangent> {
+    #[inline]
+    fn accumulate(&mut self, other: &Self) {
+        if let (Ok(sum), Ok(term)) = (self, other) {
+            sum.accumulate(term);
+        }
+    }
+}
+
+crate::__tangent_plumbing!([T] Result<T, NoTangent>);

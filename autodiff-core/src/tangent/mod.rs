@@ -1,0 +1,71 @@
+//! Which types have derivatives, and the types of those derivatives.
+
+#[cfg(feature = "alloc")]
+mod heap;
+mod inline;
+mod scalar;
+
+use core::fmt::Debug;
+
+use crate::__private::{Accumulate, Mismatch, Passing, Presence, Sink};
+
+/// A type that derivatives can be taken with respect to, or flow through.
+///
+/// Floats, and references, arrays, slices, `Vec`s, `Box`es, tuples, `Option`s and `Result`s of differentiable types
+/// are differentiable. So are integers, `bool`, `char` and strings, whose tangent is [`NoTangent`].
+#[diagnostic::on_unimplemented(
+    message = "a derivative flows through `{Self}`, which is not `Differentiable`",
+    label = "this value is active",
+    note = "derive `Differentiable` for the type, leave the parameter out of `wrt(..)`, or wrap the value in `detach(..)`"
+)]
+pub trait Differentiable {
+    /// The type of this type's gradients: `f64` for `f64`, `Vec<f64>` for `[f64]`, and so on.
+    type Tangent: Tangent;
+
+    #[doc(hidden)]
+    type Passing: Passing;
+
+    /// A tangent of this value's shape, filled with zeros.
+    #[inline]
+    fn zero_tangent(&self) -> Self::Tangent {
+        Tangent::of_shape(&self.tangent_shape(), 0.0)
+    }
+
+    #[doc(hidden)]
+    fn tangent_shape(&self) -> <Self::Tangent as Tangent>::Shape;
+
+    /// The first place where `tangent` does not have this value's shape.
+    #[doc(hidden)]
+    fn tangent_mismatch(&self, tangent: &Self::Tangent) -> Result<(), Mismatch>;
+
+    /// A clone, also of a derived type that is not `Clone`.
+    #[doc(hidden)]
+    fn duplicated(&self) -> Self
+    where
+        Self: Sized;
+}
+
+/// The derivative of a [`Differentiable`] value.
+pub trait Tangent: Clone + Debug + Accumulate<Self> + Accumulate<NoTangent> + Sink<Self> {
+    /// The lengths and variants in a tangent. It takes no space where the type fixes them.
+    #[doc(hidden)]
+    type Shape: Clone;
+
+    /// Whether the type holds any float.
+    #[doc(hidden)]
+    type Presence: Presence;
+
+    /// What `*` gives: a box's content, and otherwise the tangent itself, since a reference shares its target's.
+    #[doc(hidden)]
+    type Unboxed;
+
+    #[doc(hidden)]
+    fn of_shape(shape: &Self::Shape, fill: f32) -> Self;
+
+    #[doc(hidden)]
+    fn unboxed(&mut self) -> &mut Self::Unboxed;
+}
+
+/// The tangent of a value that has no derivative, such as an integer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct NoTangent;

@@ -1,0 +1,142 @@
+//! Tangents of floats, of constants and of references.
+
+use core::ops::{Index, IndexMut};
+
+use crate::__private::{Absent, Accumulate, ByReference, ByValue, Mismatch, Present, Sink};
+use crate::{Differentiable, NoTangent, Tangent};
+
+macro_rules! float {
+    ($($float:ty),*) => {$(
+        impl Differentiable for $float {
+            type Tangent = Self;
+            type Passing = ByValue;
+
+            #[inline]
+            fn tangent_shape(&self) {}
+
+            #[inline]
+            fn tangent_mismatch(&self, _: &Self) -> Result<(), Mismatch> {
+                Ok(())
+            }
+
+            #[inline]
+            fn duplicated(&self) -> Self {
+                *self
+            }
+        }
+
+        impl Tangent for $float {
+            type Shape = ();
+            type Presence = Present;
+            crate::__not_a_box!();
+
+            #[inline]
+            fn of_shape((): &(), fill: f32) -> Self {
+                fill.into()
+            }
+        }
+
+        impl Accumulate<Self> for $float {
+            #[inline]
+            fn accumulate(&mut self, other: &Self) {
+                *self += other;
+            }
+        }
+
+        crate::__tangent_plumbing!([] $float);
+    )*};
+}
+
+float!(f32, f64);
+
+macro_rules! constant {
+    ($([$($generics:tt)*] $constant:ty),* $(,)?) => {$(
+        impl<$($generics)*> Differentiable for $constant {
+            type Tangent = NoTangent;
+            type Passing = ByValue;
+
+            #[inline]
+            fn tangent_shape(&self) {}
+
+            #[inline]
+            fn tangent_mismatch(&self, _: &NoTangent) -> Result<(), Mismatch> {
+                Ok(())
+            }
+
+            #[inline]
+            fn duplicated(&self) -> Self {
+                Clone::clone(self)
+            }
+        }
+    )*};
+}
+
+constant! {
+    [] i8, [] i16, [] i32, [] i64, [] i128, [] isize, [] u8, [] u16, [] u32, [] u64, [] u128, [] usize,
+    [] bool, [] char, [] (), [] &str, [] NoTangent, [] core::cmp::Ordering, [] core::ops::Range<usize>,
+    [T: ?Sized] core::marker::PhantomData<T>,
+}
+
+#[cfg(feature = "alloc")]
+constant!([] alloc::string::String);
+
+impl Tangent for NoTangent {
+    type Shape = ();
+    type Presence = Absent;
+    crate::__not_a_box!();
+
+    #[inline]
+    fn of_shape((): &(), _: f32) -> Self {
+        Self
+    }
+}
+
+impl<Other: ?Sized> Accumulate<Other> for NoTangent {
+    #[inline]
+    fn accumulate(&mut self, _: &Other) {}
+}
+
+impl<Wanted: ?Sized> Sink<Wanted> for NoTangent {
+    #[inline]
+    fn sink(&mut self) -> Option<&mut Wanted> {
+        None
+    }
+}
+
+// Every element of a constant is a constant.
+impl<I> Index<I> for NoTangent {
+    type Output = Self;
+
+    #[inline]
+    fn index(&self, _: I) -> &Self {
+        self
+    }
+}
+
+impl<I> IndexMut<I> for NoTangent {
+    #[inline]
+    fn index_mut(&mut self, _: I) -> &mut Self {
+        self
+    }
+}
+
+// There is no impl for `&mut T`: a write through one that the macro did not see made would lose a derivative.
+impl<T: Differentiable + ?Sized> Differentiable for &T {
+    type Tangent = T::Tangent;
+    type Passing = ByReference;
+
+    #[inline]
+    fn tangent_shape(&self) -> <T::Tangent as Tangent>::Shape {
+        T::tangent_shape(self)
+    }
+
+    #[inline]
+    fn tangent_mismatch(&self, tangent: &T::Tangent) -> Result<(), Mismatch> {
+        T::tangent_mismatch(self, tangent)
+    }
+
+    #[inline]
+    fn duplicated(&self) -> Self {
+        self
+    }
+}

@@ -1,0 +1,357 @@
+//! Instructions as Rust expressions.
+
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+
+use super::names::{forward_method, ident};
+use super::place::member_tokens;
+use super::stmt::Emitter;
+use crate::ir::*;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Precedence {
+    Lowest,
+    Comparison,
+    Bitwise,
+    Sum,
+    Product,
+    Prefix,
+    Atom,
+}
+
+#[derive(Clone)]
+pub struct Expr {
+    pub tokens: TokenStream,
+    pub precedence: Precedence,
+}
+
+impl Expr {
+    pub fn atom(tokens: impl ToTokens) -> Self {
+        Self { tokens: tokens.into_token_stream(), precedence: Precedence::Atom }
+    }
+
+    fn loose(tokens: TokenStream) -> Self {
+        Self { tokens, precedence: Precedence::Lowest }
+    }
+
+    /// The tokens, in parentheses if they bind less tightly than `needed`.
+    pub fn at_least(self, needed: Precedence) -> TokenStream {
+        let tokens = self.tokens;
+        if self.precedence < needed { quote!((#tokens)) } else { tokens }
+    }
+
+    pub fn dereferenced(self) -> Self {
+        self.prefixed(quote!(*))
+    }
+
+    pub fn prefixed(self, operator: TokenStream) -> Self {
+        let operand = self.at_least(Precedence::Prefix);
+        Self { tokens: quote!(#operator #operand), precedence: Precedence::Prefix }
+    }
+}
+
+impl Emitter<'_> {
+    fn args(&mut self, args: &[Arg]) -> Vec<TokenStream> {
+        args.iter().map(|arg| self.arg(arg).tokens).collect()
+    }
+
+    pub(super) fn inst(&mut self, inst: &Inst) -> Expr {
+        let (rt, span, args) = (self.rt(), self.span, &inst.args[..]);
+        match &inst.op {
+            Op::Use => self.arg(&args[0]),
+            Op::Store => self.assignment("=", args),
+            Op::Update(prim) => self.update(*prim, args),
+            Op::Push => self.runtime("push", args),
+            Op::Pop => self.runtime("pop", args),
+            Op::Swap => self.runtime("swap", args),
+            Op::SwapElements => self.runtime("swap_elements", args),
+            Op::Unwrap => self.runtime("saved", args),
+            Op::CheckIndex => self.runtime("check_index", args),
+            Op::Construct(constructor) => self.construct(constructor, args),
+            Op::Math(prim) => self.math(*prim, inst),
+            Op::Overloaded(overload) => self.overloaded(*overload, args),
+            Op::Binary(binary) => match binary.comparison().filter(|_| self.is_vector(&args[0])) {
+                Some(method) => self.method(method, args),
+                None => self.infix(binary.symbol(), args),
+            },
+            Op::Not => self.arg(&args[0]).prefixed(quote_spanned!(span=> !)),
+            Op::Len => match args[0].place() {
+                Some(place) if matches!(self.vars.place_ty(place), Ty::Seq(..)) => self.method("len", &[Arg::Read(place.clone())]),
+                _ => self.runtime("len", args),
+            },
+            Op::Same(code) | Op::Convert(code) | Op::Pure(code) | Op::Opaque(Opaque { code, .. }) => self.code(code, args),
+            Op::Call(callee) => self.call(callee, args, None),
+            Op::Forward(callee, modes) => self.call(callee, args, Some(modes)),
+            Op::Pullback(slots) => self.pullback(slots, args),
+            Op::Residual(overload) => {
+                let rule = ident(&overload.rule_name(), span);
+                let operands = args.iter().map(|arg| self.arg(arg).at_least(Precedence::Prefix)).collect::<Vec<_>>();
+                let operands = operands.into_iter().chain(std::iter::repeat(quote!(()))).take(3);
+                Expr::atom(quote_spanned!(span=> #rt::residual(#rt::op::#rule, #(&#operands),*)))
+            }
+            Op::Runtime(Helper::FieldShape) => {
+                let probe = self.runtime("field_shape", args).tokens;
+                Expr::atom(quote_spanned!(span=> #probe.get()))
+            }
+            Op::Runtime(Helper::Real) => {
+                let (ty, value) = (self.type_name(&self.vars[inst.results[0]].ty), self.args(args));
+                Expr::atom(quote!(#rt::real::<#ty>(#(#value)*)))
+            }
+            Op::Runtime(helper) => self.runtime(helper.path(), args),
+            Op::Lanes(function) => self.lanes(function, inst),
+            Op::Gather(lane, body, value) => {
+                let (ty, lane, body) = (self.vector_type(inst), self.name(*lane), self.block_with_value(body, value));
+                Expr::atom(quote!(#ty::gather(|#lane| #body)))
+            }
+        }
+    }
+
+    fn runtime(&mut self, path: &str, args: &[Arg]) -> Expr {
+        let (rt, args) = (self.rt(), self.args(args));
+        let path = path.split("::").map(|segment| Ident::new(segment, self.span));
+        Expr::atom(quote_spanned!(self.span=> #rt #(::#path)*(#(#args),*)))
+    }
+
+    fn method(&mut self, name: &str, args: &[Arg]) -> Expr {
+        let (receiver, name) = (self.receiver(&args[0]), ident(name, self.span));
+        let rest = self.args(&args[1..]);
+        Expr::atom(quote_spanned!(self.span=> #receiver.#name(#(#rest),*)))
+    }
+
+    /// rustc borrows a receiver as the method requires.
+    fn receiver(&mut self, arg: &Arg) -> TokenStream {
+        match arg {
+            Arg::Read(place) | Arg::Ref(place) if place.as_var().is_some_and(|var| matches!(self.vars[var].role, Role::Shared)) => {
+                self.name(place.root).into_token_stream()
+            }
+            Arg::Ref(place) => self.place(place, false).at_least(Precedence::Atom),
+            Arg::Mut(place) => self.place(place, true).at_least(Precedence::Atom),
+            other => self.arg(other).at_least(Precedence::Atom),
+        }
+    }
+
+    fn operator(&self, symbol: &str) -> TokenStream {
+        let tokens = symbol.parse::<TokenStream>().unwrap_or_default().into_iter();
+        let respan = |mut token: TokenTree| {
+            token.set_span(self.span);
+            token
+        };
+        tokens.map(respan).collect()
+    }
+
+    fn infix(&mut self, symbol: &str, args: &[Arg]) -> Expr {
+        use Precedence::*;
+        let (precedence, left, right) = match symbol {
+            "*" | "/" | "%" => (Product, Product, Prefix),
+            "+" | "-" => (Sum, Sum, Product),
+            "&" | "|" | "^" | "<<" | ">>" => (Bitwise, Prefix, Prefix),
+            _ => (Comparison, Sum, Sum),
+        };
+        let (left, right) = (self.arg(&args[0]).at_least(left), self.arg(&args[1]).at_least(right));
+        let operator = self.operator(symbol);
+        Expr { tokens: quote!(#left #operator #right), precedence }
+    }
+
+    fn assignment(&mut self, symbol: &str, args: &[Arg]) -> Expr {
+        let target = self.place(args[0].place().expect("the target comes first"), true).tokens;
+        let (operator, value) = (self.operator(symbol), self.arg(&args[1]).tokens);
+        Expr::loose(quote!(#target #operator #value))
+    }
+
+    fn update(&mut self, prim: Prim, args: &[Arg]) -> Expr {
+        if let Some(symbol) = prim.symbol() {
+            return self.assignment(&format!("{symbol}="), args);
+        }
+        let target = args[0].source().expect("the target comes first");
+        let (name, ty) = (self.place(&target, true).tokens, self.vars.place_ty(&target));
+        let new = self.float_method(prim, &[Arg::Read(target), args[1].clone()], &ty).tokens;
+        Expr::loose(quote!(#name = #new))
+    }
+
+    fn is_vector(&self, arg: &Arg) -> bool {
+        matches!(self.vars.arg_ty(arg), Ty::Lanes(_) | Ty::Mask(_))
+    }
+
+    fn math(&mut self, prim: Prim, inst: &Inst) -> Expr {
+        let args = &inst.args[..];
+        match prim {
+            Prim::Neg => self.arg(&args[0]).prefixed(self.operator("-")),
+            _ if prim.symbol().is_some() => self.infix(&prim.symbol().unwrap_or_default().to_string(), args),
+            _ if self.is_vector(&args[0]) => self.method(prim.name(), args),
+            Prim::Select => {
+                let [condition, yes, no] = [0, 1, 2].map(|index| self.arg(&args[index]).tokens);
+                Expr::loose(quote!(if #condition { #yes } else { #no }))
+            }
+            _ if prim.is_generated() => self.runtime(prim.name(), args),
+            _ => self.float_method(prim, args, &self.vars.arg_ty(&args[0])),
+        }
+    }
+
+    /// A method cannot be called on a float whose type rustc has not settled yet, but a function can.
+    fn float_method(&mut self, prim: Prim, args: &[Arg], receiver: &Ty) -> Expr {
+        if *receiver == Ty::FLOAT && prim.is_in_float_trait() {
+            self.runtime(&format!("Float::{}", prim.name()), args)
+        } else {
+            self.method(prim.name(), args)
+        }
+    }
+
+    fn overloaded(&mut self, overload: Overload, args: &[Arg]) -> Expr {
+        match overload {
+            Overload::Prim(Prim::Neg) => self.arg(&args[0]).prefixed(self.operator("-")),
+            Overload::Prim(prim) => match prim.symbol() {
+                Some(symbol) => self.infix(&symbol.to_string(), args),
+                None => self.method(prim.name(), args),
+            },
+            Overload::SinCos => self.method("sin_cos", args),
+            Overload::Assign(prim) => {
+                let operator = self.operator(&format!("{}=", prim.symbol().unwrap_or_default()));
+                let (new, [old, value]) = (ident("updated", Span::mixed_site()), [0, 1].map(|index| self.arg(&args[index]).tokens));
+                Expr::loose(quote!({ let mut #new = #old; #new #operator #value; #new }))
+            }
+        }
+    }
+
+    fn construct(&mut self, constructor: &Constructor, args: &[Arg]) -> Expr {
+        let (rt, span, parts) = (self.rt(), self.span, self.args(args));
+        Expr::atom(match constructor {
+            Constructor::Tuple => quote!((#(#parts,)*)),
+            Constructor::Array => quote!([#(#parts),*]),
+            Constructor::Vec if parts.is_empty() => quote!(#rt::Vec::new()),
+            Constructor::Vec => quote!(#rt::Vec::from([#(#parts),*])),
+            Constructor::RepeatArray(Code(len)) => quote!([#(#parts)*; #len]),
+            Constructor::RepeatVec => quote!(#rt::filled(#(#parts),*)),
+            Constructor::Payload(path) => {
+                let path = self.code(path, &[]).tokens;
+                quote!(#path(#(#parts)*))
+            }
+            Constructor::Boxed => quote!(#rt::Box::new(#(#parts)*)),
+            Constructor::Binding => quote_spanned!(span=> #rt::bind(#(#parts),*)),
+            Constructor::ToVec => quote_spanned!(span=> #rt::to_vec(#(#parts)*)),
+            Constructor::Struct { path: Code(path), members, has_rest, .. } => {
+                let rest = parts.last().filter(|_| *has_rest).map(|rest| quote!(..#rest));
+                let members = members.iter().map(|member| member_tokens(member, span));
+                return Expr::loose(quote!(#path { #(#members: #parts,)* #rest }));
+            }
+        })
+    }
+
+    /// The user's tokens, with the placeholders filled in.
+    pub(super) fn code(&mut self, code: &Code, args: &[Arg]) -> Expr {
+        let is_call = code.0.clone().into_iter().all(|token| match token {
+            TokenTree::Punct(punct) => matches!(punct.as_char(), ':' | '.'),
+            TokenTree::Group(group) => group.delimiter() == proc_macro2::Delimiter::Parenthesis,
+            TokenTree::Ident(name) => name != "as",
+            TokenTree::Literal(_) => true,
+        });
+        let is_call = is_call && !code.0.to_string().contains("..");
+        Expr { tokens: self.fill(code.0.clone(), args), precedence: if is_call { Precedence::Atom } else { Precedence::Lowest } }
+    }
+
+    pub(super) fn fill(&mut self, tokens: TokenStream, args: &[Arg]) -> TokenStream {
+        let fill_token = |token| match token {
+            TokenTree::Group(group) => {
+                let mut filled = Group::new(group.delimiter(), self.fill(group.stream(), args));
+                filled.set_span(group.span());
+                filled.into_token_stream()
+            }
+            TokenTree::Ident(name) if name == "__rt" => self.rt().into_token_stream(),
+            TokenTree::Ident(name) => match Placeholder::parse(&name.to_string()) {
+                Some(Placeholder::Var(var)) => {
+                    let mut own = self.name(var);
+                    own.set_span(own.span().located_at(name.span()));
+                    own.into_token_stream()
+                }
+                Some(Placeholder::Arg(index)) if index < args.len() => self.arg(&args[index]).at_least(Precedence::Atom),
+                _ => name.into_token_stream(),
+            },
+            other => other.into_token_stream(),
+        };
+        tokens.into_iter().map(fill_token).collect()
+    }
+
+    /// A plain call, or with `modes` the forward half of a differentiated one.
+    fn call(&mut self, callee: &Callee, args: &[Arg], modes: Option<&[Mode]>) -> Expr {
+        let (rt, span) = (self.rt(), self.span);
+        let (Callee::Free { generics, .. } | Callee::Associated { generics, .. } | Callee::Method { generics, .. }) = callee;
+        let plain_turbofish = generics.as_ref().map(|Code(generics)| quote!(::<#generics>));
+        let inferred = modes.into_iter().flatten().map(|_| quote!(_,));
+        let turbofish = generics.as_ref().map(|Code(generics)| quote!(::<#generics #(#inferred)*>));
+        let modes = modes.map(|modes| modes.iter().map(|mode| format_ident!("{mode:?}"))).map(|modes| quote!((#(#rt::#modes,)*),));
+        let method = |name: &str| if modes.is_some() { forward_method(name, span) } else { ident(name, span) };
+
+        let receiver = matches!(callee, Callee::Method { .. }).then(|| self.receiver(&args[0]));
+        let writes = args.iter().any(|arg| matches!(arg, Arg::Mut(_)));
+        let args = self.args(&args[usize::from(receiver.is_some())..]);
+        match callee {
+            Callee::Method { name, .. } => {
+                let name = method(name);
+                Expr::atom(quote_spanned!(span=> #receiver.#name #turbofish(#modes #(#args),*)))
+            }
+            Callee::Associated { owner: Code(owner), name, .. } => {
+                let name = method(name);
+                Expr::atom(quote_spanned!(span=> #owner #name #turbofish(#modes #(#args),*)))
+            }
+            Callee::Free { path: Code(path), .. } if modes.is_none() => Expr::atom(quote_spanned!(span=> #path #turbofish(#(#args),*))),
+            Callee::Free { path: Code(path), .. } if generics.is_some() || args.len() > MAX_PLAIN_ARGUMENTS => {
+                Expr::atom(quote_spanned!(span=> #path::__forward #turbofish(#path #plain_turbofish, #modes #(#args),*)))
+            }
+            Callee::Free { path: Code(path), .. } => {
+                // The inner import shadows the stand-in only if the function has a companion.
+                let stand_in = format_ident!("Plain{}{}", if writes { "Mut" } else { "" }, args.len());
+                let call = quote_spanned!(span=> __callee::__forward(#path, #modes #(#args),*));
+                Expr::loose(quote_spanned!(span=> { use #rt::#stand_in as __callee; { use #path as __callee; #call } }))
+            }
+        }
+    }
+
+    fn pullback(&mut self, slots: &[Slot], args: &[Arg]) -> Expr {
+        let (rt, span) = (self.rt(), self.span);
+        let [pullback, seed] = [0, 1].map(|index| self.arg(&args[index]).tokens);
+        let mut parts = args[2..].iter();
+        let slots = slots.iter().map(|slot| {
+            let value = slot.has_value.then(|| parts.next()).flatten().map_or(quote!(()), |value| self.arg(value).tokens);
+            let adjoint = slot.has_adjoint.then(|| parts.next()?.place()).flatten().map_or(quote!(()), |place| self.optional(place));
+            quote_spanned!(span=> #rt::slot(#value, #adjoint))
+        });
+        let slots: Vec<_> = slots.collect();
+        Expr::atom(quote_spanned!(span=> #pullback(#(#slots,)* #seed)))
+    }
+
+    /// An adjoint as an `Option<&mut _>`.
+    pub(super) fn optional(&mut self, place: &Place) -> TokenStream {
+        let (rt, name, borrowed) = (self.rt(), self.name(place.root), self.borrow(place, true).tokens);
+        match self.vars[place.root].role {
+            Role::Optional if place.path.is_empty() => quote!(#name.as_deref_mut()),
+            Role::Optional => quote!(match &mut #name { #rt::Some(#name) => #rt::Some(#borrowed), #rt::None => #rt::None }),
+            _ => quote!(#rt::Some(#borrowed)),
+        }
+    }
+
+    fn vector_type(&self, inst: &Inst) -> TokenStream {
+        let (rt, ty) = (self.rt(), &self.vars[inst.results[0]].ty);
+        let name = ident(if matches!(ty, Ty::Mask(_)) { "Mask" } else { "Lanes" }, Span::call_site());
+        let float = self.type_name(ty);
+        quote!(#rt::#name::<#float>)
+    }
+
+    fn lanes(&mut self, function: &str, inst: &Inst) -> Expr {
+        if self.is_vector(&inst.args[0]) {
+            return self.method(function, &inst.args);
+        }
+        let (ty, function, args) = (self.vector_type(inst), ident(function, self.span), self.args(&inst.args));
+        Expr::atom(quote!(#ty::#function(#(#args),*)))
+    }
+
+    /// The name of a float type or of a vector's float type, or `_`.
+    pub(super) fn type_name(&self, ty: &Ty) -> TokenStream {
+        match ty {
+            Ty::Float(kind) | Ty::Lanes(kind) | Ty::Mask(kind) => kind.name().map(|name| ident(name, Span::call_site())),
+            _ => None,
+        }
+        .map_or(quote!(_), ToTokens::into_token_stream)
+    }
+}
+
+/// The runtime has stand-ins for plain functions of up to this many arguments.
+const MAX_PLAIN_ARGUMENTS: usize = 8;

@@ -1,0 +1,284 @@
+//! The hidden function that runs the forward sweep and returns the pullback.
+//!
+//! ```text
+//! fn __forward<Hold0, Hold1>(_: fn(&[f64], f64) -> f64, modes: (Hold0, Hold1), x: &[f64], k: f64)
+//!     -> (f64, impl FnOnce((Option<&[f64]>, Option<&mut [f64]>), (Unread, Option<&mut f64>), f64))
+//! ```
+//!
+//! The runtime's `call` module describes the convention.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{GenericParam, parse_quote};
+
+use super::names::{Names, forward_method};
+use super::stmt::Emitter;
+use super::types::{Api, borrowed, generic_names};
+use crate::front::signature::{OwnerKind, Parameter, Passing};
+use crate::reverse::Sweeps;
+
+pub enum Body<'a> {
+    Sweeps { sweeps: &'a Sweeps, items: &'a TokenStream, is_recursive: bool },
+    Rule(&'a syn::Path),
+    /// A trait's method with no default.
+    Required,
+    /// An error has been reported. The function still exists, so that its callers add none.
+    Failed,
+}
+
+/// How the pullback gets at a parameter's value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Access {
+    Unread,
+    Held,
+    /// A constant `&mut`, which the pullback only puts back as it was.
+    Restored,
+}
+
+/// The names that one parameter goes by.
+struct Local<'a> {
+    param: &'a Parameter,
+    access: Access,
+    mode: Ident,
+    index: syn::Index,
+    value: Ident,
+    gradient: Ident,
+    held: Ident,
+}
+
+/// The parts of the function that depend on its body.
+struct Code {
+    forward: TokenStream,
+    result: TokenStream,
+    reverse: TokenStream,
+    seed: Ident,
+}
+
+pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, rt_name: &Ident) -> TokenStream {
+    let (signature, rt) = (api.signature, &api.rt);
+    let (locals, code) = match body {
+        Body::Sweeps { sweeps, items, .. } => swept(api, sweeps, items, rt_name),
+        Body::Rule(rule) => ruled(api, rule),
+        Body::Required | Body::Failed => stub(api),
+    };
+    let is_boxed = matches!(body, Body::Sweeps { is_recursive: true, .. });
+    let (modes, output) = (Ident::new("modes", Span::mixed_site()), &signature.output);
+
+    let mut generics = api.generics();
+    for local in &locals {
+        let (mode, bound) = (&local.mode, mode_bound(api, local, is_boxed));
+        generics.params.push(parse_quote!(#mode: #bound));
+    }
+    let all_generics = || signature.owner.generics.params.iter().chain(&generics.params);
+    let captured = [generic_names(&signature.owner.generics), generic_names(&generics)].concat();
+    let lifetimes = signature.owner.generics.lifetimes().map(|param| &param.lifetime);
+    let in_trait = (signature.owner.kind == OwnerKind::Trait).then(|| quote!(Self,));
+    let outlives = all_generics().filter(|_| is_boxed).filter_map(|param| if let GenericParam::Type(param) = param { Some(&param.ident) } else { None });
+    let outlives: Vec<syn::WherePredicate> = outlives.map(|name| parse_quote!(#name: 'static)).collect();
+    generics.make_where_clause().predicates.extend(outlives);
+
+    let (slots, seed_ty): (Vec<_>, _) = (locals.iter().map(|local| slot_type(api, local)).collect(), api.tangent(output));
+    let pullback_ty = match is_boxed && signature.owner.kind != OwnerKind::TraitImpl && signature.owner.kind != OwnerKind::Trait {
+        true => quote!(#rt::Box<dyn ::core::ops::FnOnce(#(#slots,)* #seed_ty)>),
+        false => quote!(impl ::core::ops::FnOnce(#(#slots,)* #seed_ty) + use<#(#lifetimes,)* #in_trait #(#captured),*>),
+    };
+
+    let (receiver, rest) = locals.split_at(usize::from(locals.first().is_some_and(|local| local.param.is_receiver)));
+    let (receiver, rebind): (TokenStream, TokenStream) = receiver.iter().map(|local| receiver_of(api, local)).unzip();
+    let (mode_types, types) = (locals.iter().map(|local| &local.mode), signature.params.iter().map(|param| &param.ty));
+    let (name, plain) = match signature.owner.kind {
+        OwnerKind::Free => (format_ident!("__forward"), Some(quote!(_: fn(#(#types),*) -> #output,))),
+        _ => (forward_method(&signature.name.to_string(), Span::call_site()), None),
+    };
+    let declarations = rest.iter().map(|Local { value, param: Parameter { ty, .. }, .. }| quote!(#value: #ty));
+    let (impl_generics, _, where_clause) = generics.split_for_impl();
+    let head = quote! {
+        fn #name #impl_generics(#receiver #plain #modes: (#(#mode_types,)*), #(#declarations),*) -> (#output, #pullback_ty)
+        #where_clause
+    };
+    if let Body::Required = body {
+        return quote!(#head;);
+    }
+
+    let Code { forward, result, reverse, seed } = code;
+    let (mut on_entry, mut on_exit, mut on_return) = (TokenStream::new(), TokenStream::new(), TokenStream::new());
+    for Local { param, access, mode, index, value, held, .. } in &locals {
+        let (referent, or) = (&param.referent, if param.passing == Passing::Shared { quote!(or) } else { quote!(or_mut) });
+        let mutability = (param.passing == Passing::Exclusive).then(|| quote!(mut));
+        match access {
+            Access::Unread => {}
+            Access::Held => {
+                on_exit.extend(quote!(let #mutability #held = #rt_name::Hold::hold(&#modes.#index, &*#value);));
+                on_return.extend(quote!(let #value = #rt_name::Held::#or(&#mutability #held, #value);));
+            }
+            Access::Restored => on_entry.extend(quote!(let #held = <#mode as #rt_name::Restore<#referent>>::original(&#modes.#index, #value);)),
+        }
+    }
+    let restores = locals.iter().filter(|local| local.access == Access::Restored).map(|Local { param, mode, value, held, .. }| {
+        let referent = &param.referent;
+        quote!(<#mode as #rt_name::Restore<#referent>>::restore(#held, #value);)
+    });
+    let patterns = locals.iter().map(|Local { param, access, value, gradient, .. }| {
+        let value = if *access == Access::Unread { quote!(_) } else { quote!(#value) };
+        if param.is_active { quote!((#value, mut #gradient)) } else { quote!((#value, _)) }
+    });
+    let pullback = quote!(move |#(#patterns: #slots,)* mut #seed: #seed_ty| { #on_return #reverse #(#restores)* });
+    let pullback = if is_boxed { quote!(#rt::Box::new(#pullback) as #rt::Box<dyn ::core::ops::FnOnce(#(#slots,)* #seed_ty)>) } else { pullback };
+    quote! {
+        #head {
+            use #rt as #rt_name;
+            use #rt_name::prelude::*;
+            #rebind #on_entry #forward #on_exit
+            (#result, #pullback)
+        }
+    }
+}
+
+/// A receiver is always borrowed, since the caller cannot know whether the method would have consumed it.
+fn receiver_of(api: &Api<'_>, Local { param, value, .. }: &Local<'_>) -> (TokenStream, TokenStream) {
+    let (rt, this) = (&api.rt, &param.name);
+    match param.passing {
+        Passing::Value => (quote!(&#this,), quote!(let #value = #rt::duplicate(#this).get();)),
+        _ => {
+            let declaration = api.declaration(param);
+            (quote!(#declaration,), quote!(let #value = #this;))
+        }
+    }
+}
+
+fn mode_bound(api: &Api<'_>, local: &Local<'_>, is_boxed: bool) -> TokenStream {
+    let (rt, referent) = (&api.rt, &local.param.referent);
+    let kind = if local.param.is_active { quote!(Active) } else { quote!(Constant) };
+    let outlives = |name: TokenStream| is_boxed.then(|| quote!(, #name: 'static));
+    let (held, original) = (outlives(quote!(Held)), outlives(quote!(Original)));
+    match local.access {
+        Access::Unread => quote!(::core::marker::Sized),
+        Access::Held => quote!(#rt::Hold<#referent, #rt::#kind #held>),
+        Access::Restored => quote!(#rt::Restore<#referent #original>),
+    }
+}
+
+fn slot_type(api: &Api<'_>, Local { param, access, .. }: &Local<'_>) -> TokenStream {
+    let (rt, referent, gradient) = (&api.rt, &param.referent, api.gradient(param));
+    let value = match (access, param.passing) {
+        (Access::Unread, _) => quote!(#rt::Unread),
+        (_, Passing::Exclusive) => quote!(#rt::Option<&mut #referent>),
+        _ => quote!(#rt::Option<&#referent>),
+    };
+    match (param.is_active, param.passing) {
+        (false, _) => quote!((#value, #rt::NotInWrt)),
+        (true, Passing::Exclusive) => quote!((#value, &mut #gradient)),
+        (true, _) => quote!((#value, #rt::Option<&mut #gradient>)),
+    }
+}
+
+/// `name` gives a parameter's name, its gradient's, and whether the pullback reads it.
+fn locals<'a>(api: &Api<'a>, names: &mut Names, mut name: impl FnMut(&mut Names, usize) -> (Ident, Ident, bool)) -> Vec<Local<'a>> {
+    // Every impl of a trait's method must have the same signature.
+    let is_fixed = matches!(api.signature.owner.kind, OwnerKind::Trait | OwnerKind::TraitImpl);
+    let local = |(index, param): (usize, &'a Parameter)| {
+        let (value, gradient, is_read) = name(names, index);
+        let access = match param.passing {
+            _ if !param.can_be_held() || param.closure.is_some() => Access::Unread,
+            Passing::Exclusive if param.is_active => Access::Held,
+            Passing::Exclusive => Access::Restored,
+            Passing::Shared if is_read || is_fixed => Access::Held,
+            Passing::Shared | Passing::Value => Access::Unread,
+        };
+        let held = names.fresh_ident(&format!("held_{}", value.to_string().trim_start_matches("r#")));
+        Local { param, access, mode: format_ident!("Mode{index}"), index: index.into(), value, gradient, held }
+    };
+    api.signature.params.iter().enumerate().map(local).collect()
+}
+
+fn swept<'a>(api: &Api<'a>, sweeps: &Sweeps, items: &TokenStream, rt_name: &Ident) -> (Vec<Local<'a>>, Code) {
+    let mut emitter = Emitter::new(&sweeps.vars, rt_name.clone());
+    emitter.names.fresh("modes");
+    let locals = locals(api, &mut emitter.names, |names, index| {
+        let param = &sweeps.params[index];
+        let value = names.of(&sweeps.vars, param.var);
+        (value.clone(), param.adjoint.map_or(value, |adjoint| names.of(&sweeps.vars, adjoint)), param.is_reread)
+    });
+    let forward = emitter.sweep(&sweeps.forward, sweeps.captured.iter().copied().chain([sweeps.result]));
+    let reverse = emitter.sweep(&sweeps.reverse, []);
+    let result = if crate::ir::diverges(&sweeps.forward) { quote!(::core::unreachable!()) } else { quote::ToTokens::into_token_stream(emitter.name(sweeps.result)) };
+    let (accessors, seed) = (constant_accessors(&emitter, rt_name), emitter.name(sweeps.seed));
+    (locals, Code { forward: quote!(#items #accessors #forward), result, reverse, seed })
+}
+
+/// Every field of a constant is a constant.
+fn constant_accessors(emitter: &Emitter<'_>, rt: &Ident) -> Option<TokenStream> {
+    let accessors = emitter.accessors.iter().map(|name| Ident::new(name, Span::call_site()));
+    (!emitter.accessors.is_empty()).then(|| {
+        quote! {
+            trait ConstantFields { #(fn #accessors(&mut self) -> &mut Self { self })* }
+            impl ConstantFields for #rt::NoTangent {}
+        }
+    })
+}
+
+fn plain_locals<'a>(api: &Api<'a>, names: &mut Names) -> Vec<Local<'a>> {
+    names.fresh("modes");
+    locals(api, names, |names, index| {
+        let param = &api.signature.params[index];
+        let name = if param.is_receiver { "this".to_owned() } else { param.name.to_string() };
+        (names.fresh_ident(&name), names.fresh_ident(&format!("d_{}", name.trim_start_matches("r#"))), true)
+    })
+}
+
+fn stub<'a>(api: &Api<'a>) -> (Vec<Local<'a>>, Code) {
+    let mut names = Names::default();
+    let locals = plain_locals(api, &mut names);
+    let (forward, reverse) = (TokenStream::new(), TokenStream::new());
+    (locals, Code { forward, result: quote!(::core::unreachable!()), reverse, seed: names.fresh_ident("seed") })
+}
+
+/// The forward sweep calls the function, and the pullback calls the rule on the arguments as they were.
+fn ruled<'a>(api: &Api<'a>, rule: &syn::Path) -> (Vec<Local<'a>>, Code) {
+    let (mut names, signature, rt) = (Names::default(), api.signature, &api.rt);
+    let (locals, seed, result) = (plain_locals(api, &mut names), names.fresh_ident("seed"), names.fresh_ident("result"));
+    let [mut forward, mut before, mut args, mut types]: [TokenStream; 4] = Default::default();
+    for Local { param, access, value, gradient, .. } in &locals {
+        let (copy, spare) = (names.fresh_ident("original"), names.fresh_ident("spare"));
+        let (ty, borrowed) = (&param.ty, borrowed(param, value));
+        let kind = if param.is_active { quote!(#rt::Active) } else { quote!(#rt::Constant) };
+        let (owned, referent) = (quote!(#rt::Owned::<#kind>), &param.referent);
+        let lent = quote!(::core::borrow::BorrowMut::<#referent>::borrow_mut(&mut #copy));
+        let argument = match (param.passing, access) {
+            (Passing::Shared, Access::Held) => quote!(#value),
+            (passing, _) => {
+                forward.extend(quote!(let mut #copy = #owned::owned_copy(#borrowed);));
+                if (passing, *access) == (Passing::Exclusive, Access::Held) {
+                    before.extend(quote!(#owned::overwrite_with(#value, #owned::owned_copy(&*#lent));));
+                }
+                if passing == Passing::Value { quote!(#copy) } else { lent }
+            }
+        };
+        args.extend(quote!(#argument,));
+        types.extend(quote!(#ty,));
+        if param.is_active {
+            let gradient_ty = api.gradient(param);
+            if param.passing != Passing::Exclusive {
+                // The rule always takes a gradient, even where the caller has no use for it.
+                let of = if param.passing == Passing::Value { quote!(&#copy) } else { quote!(&*#argument) };
+                before.extend(quote! {
+                    let mut #spare = #rt::None;
+                    let #gradient = match #gradient {
+                        #rt::Some(#gradient) => #gradient,
+                        #rt::None => ::core::borrow::BorrowMut::<#gradient_ty>::borrow_mut(#spare.insert(#rt::Differentiable::zero_tangent(#of))),
+                    };
+                });
+            }
+            args.extend(quote!(#gradient,));
+            types.extend(quote!(&mut #gradient_ty,));
+        }
+    }
+    let (output, name, values) = (&signature.output, &signature.name, locals.iter().map(|local| &local.value));
+    let (seed_arg, seed_ty) = (!signature.returns_unit()).then(|| (seed.clone(), api.tangent(output))).unzip();
+    let owner = (signature.owner.kind != OwnerKind::Free).then(|| quote!(Self::));
+    forward.extend(quote!(let #result = #owner #name(#(#values),*);));
+    let checked = names.fresh_ident("rule");
+    let check = quote_spanned!(rule.span()=> let #checked: fn(#types #seed_ty) -> #output = #rule;);
+    (locals, Code { forward, result: quote!(#result), reverse: quote!(#check #before #checked(#args #seed_arg);), seed })
+}

@@ -1,0 +1,71 @@
+//! Names for variables: the user's own where there is one, and never the same for two.
+
+use std::collections::{HashMap, HashSet};
+
+use proc_macro2::{Ident, Span};
+
+use crate::ir::{Name, Var, Vars};
+
+#[derive(Default)]
+pub struct Names {
+    given: HashMap<Var, String>,
+    taken: HashSet<String>,
+    next_suffix: HashMap<String, usize>,
+}
+
+impl Names {
+    /// The identifiers have their own hygiene, so they cannot capture anything that the user's code names.
+    pub fn of(&mut self, vars: &Vars, var: Var) -> Ident {
+        ident(&self.text(vars, var), Span::mixed_site().located_at(vars[var].span))
+    }
+
+    fn text(&mut self, vars: &Vars, var: Var) -> String {
+        if let Some(name) = self.given.get(&var) {
+            return name.clone();
+        }
+        let name = match &vars[var].name {
+            Name::Temporary => self.numbered("t", ""),
+            Name::Given(name) => self.fresh(name),
+            Name::Prefixed(prefix, other) => {
+                let other = self.text(vars, *other);
+                self.fresh(&format!("{prefix}{}", other.trim_start_matches("r#")))
+            }
+        };
+        self.given.insert(var, name.clone());
+        name
+    }
+
+    pub fn fresh(&mut self, wanted: &str) -> String {
+        if self.taken.insert(wanted.to_owned()) { wanted.to_owned() } else { self.numbered(wanted.trim_start_matches("r#"), "_") }
+    }
+
+    pub fn fresh_ident(&mut self, wanted: &str) -> Ident {
+        ident(&self.fresh(wanted), Span::mixed_site())
+    }
+
+    fn numbered(&mut self, stem: &str, separator: &str) -> String {
+        let next = self.next_suffix.entry(stem.to_owned()).or_insert(separator.len());
+        loop {
+            *next += 1;
+            let name = format!("{stem}{separator}{next}");
+            if self.taken.insert(name.clone()) {
+                return name;
+            }
+        }
+    }
+}
+
+pub fn ident(name: &str, span: Span) -> Ident {
+    name.strip_prefix("r#").map_or_else(|| Ident::new(name, span), |raw| Ident::new_raw(raw, span))
+}
+
+/// A method has no companion to import, so a missing attribute shows up as a missing method. Its name is the advice.
+pub fn forward_method(name: &str, span: Span) -> Ident {
+    Ident::new(&format!("{}__add_differentiable_reverse_or_use_detach", name.trim_start_matches("r#")), span)
+}
+
+/// The method of a derived tangent that gives a field's tangent. `NoTangent` gets one too.
+pub fn accessor(variant: Option<&str>, member: &str, span: Span) -> Ident {
+    let variant = variant.map_or(String::new(), |name| format!("{}_", name.trim_start_matches("r#")));
+    Ident::new(&format!("d_{variant}{}", member.trim_start_matches("r#")), span)
+}

@@ -1,0 +1,134 @@
+//! Places and operands as Rust expressions.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+
+use super::expr::{Expr, Precedence};
+use super::names::{accessor, ident};
+use super::stmt::Emitter;
+use crate::ir::{Arg, Lit, Operand, Place, Role, Step, Ty};
+
+impl Emitter<'_> {
+    pub(super) fn operand(&mut self, operand: &Operand) -> Expr {
+        let literal = |text: String| Expr::atom(text.parse::<TokenStream>().unwrap_or_default());
+        match operand {
+            Operand::Var(var) => self.take_inlined(*var).unwrap_or_else(|| self.place(&(*var).into(), false)),
+            Operand::Lit(Lit::Unit) => Expr::atom(quote!(())),
+            Operand::Lit(Lit::Bool(flag)) => Expr::atom(quote!(#flag)),
+            Operand::Lit(Lit::Int(value, suffix)) => literal(format!("{value}{suffix}")),
+            Operand::Lit(Lit::Float(digits, suffix)) if digits.starts_with('-') => {
+                Expr { precedence: Precedence::Prefix, ..literal(format!("{digits}{suffix}")) }
+            }
+            Operand::Lit(Lit::Float(digits, suffix)) => literal(format!("{digits}{suffix}")),
+        }
+    }
+
+    pub(super) fn arg(&mut self, arg: &Arg) -> Expr {
+        let rt = self.rt();
+        match arg {
+            Arg::Value(operand) => self.operand(operand),
+            Arg::Read(place) => self.place(place, false),
+            Arg::Duplicate(place) => {
+                let reference = self.borrow(place, false).tokens;
+                Expr::atom(quote_spanned!(self.span=> #rt::duplicate(#reference).get()))
+            }
+            Arg::Ref(place) => self.borrow(place, false),
+            Arg::Mut(place) => self.borrow(place, true),
+        }
+    }
+
+    pub(super) fn borrow(&mut self, place: &Place, mutable: bool) -> Expr {
+        if !mutable && place.as_var().is_some_and(|var| matches!(self.vars[var].role, Role::Shared)) {
+            return Expr::atom(self.name(place.root));
+        }
+        let (target, mutability) = (self.place(place, mutable).at_least(Precedence::Prefix), mutable.then(|| quote!(mut)));
+        Expr { tokens: quote_spanned!(self.span=> &#mutability #target), precedence: Precedence::Prefix }
+    }
+
+    pub(super) fn place(&mut self, place: &Place, mutable: bool) -> Expr {
+        let info = &self.vars[place.root];
+        let (mut base, mut is_reference) = match &info.role {
+            Role::Global(path) => (Expr::atom(path.clone()), false),
+            role => (Expr::atom(self.name(place.root)), !role.is_owned()),
+        };
+        let mut ty = info.ty.clone();
+        for (depth, step) in place.path.iter().enumerate() {
+            // A reference has its target's tangent, so there is nothing to follow.
+            if !(info.is_tangent && *step == Step::Deref && matches!(ty, Ty::Ref(_))) {
+                let is_direct = self.splits_fields || (depth == 0 && !info.role.is_owned()) || matches!(ty.peeled(), Ty::Tuple(_));
+                (base, is_reference) = match info.is_tangent {
+                    true => self.tangent_step(base, is_reference, step, &ty, is_direct),
+                    false => self.step(base, is_reference, step, mutable),
+                };
+            }
+            ty = ty.after(step);
+        }
+        if is_reference { base.dereferenced() } else { base }
+    }
+
+    /// One step from `base`, which is a reference to the place so far if `is_reference`. Returns the same pair.
+    fn step(&mut self, base: Expr, is_reference: bool, step: &Step, mutable: bool) -> (Expr, bool) {
+        let (rt, span) = (self.rt(), self.span);
+        let exact = if is_reference { base.clone().dereferenced() } else { base.clone() };
+        let (borrowed, mutability) = (exact.clone().at_least(Precedence::Prefix), mutable.then(|| quote!(mut)));
+        let base = base.at_least(Precedence::Atom);
+        let tokens = match step {
+            Step::Deref => return (exact, true),
+            Step::Field(member) => {
+                let member = member_tokens(member, span);
+                quote_spanned!(span=> #base.#member)
+            }
+            Step::Index(index) if self.vars.operand_ty(index) == Ty::Int => {
+                let index = self.operand(index).tokens;
+                quote_spanned!(span=> #base[#index])
+            }
+            Step::Index(index) => {
+                let index = self.operand(index).at_least(Precedence::Prefix);
+                quote_spanned!(span=> #base[::core::clone::Clone::clone(&#index)])
+            }
+            Step::Range { start, len } => {
+                let (is_from_zero, len) = (start.as_int() == Some(0), self.operand(len).tokens);
+                let start = (!is_from_zero).then(|| self.operand(start).tokens).map(|start| quote!([#start..]));
+                quote_spanned!(span=> #base #start[..#len])
+            }
+            Step::Payload | Step::Element(_) => {
+                let index = step.operands().first().map_or(quote!(0), |index| self.operand(index).tokens);
+                let function = ident(if mutable { "element_mut" } else { "element" }, span);
+                return (Expr::atom(quote_spanned!(span=> #rt::#function(&#mutability #borrowed, #index))), true);
+            }
+            Step::Variant(variant, member) => {
+                let (path, member) = (&variant.path.0, member_tokens(member, span));
+                let field = ident("field", proc_macro2::Span::mixed_site());
+                let arms = quote!(#path { #member: #field, .. } => #field, _ => ::core::unreachable!());
+                return (Expr::atom(quote!((match &#mutability #borrowed { #arms }))), true);
+            }
+        };
+        (Expr::atom(tokens), false)
+    }
+
+    /// A tangent is always reached mutably. A field may be a skipped one, whose own fields exist only as accessors.
+    fn tangent_step(&mut self, base: Expr, is_reference: bool, step: &Step, ty: &Ty, is_direct: bool) -> (Expr, bool) {
+        let (variant, member) = match step {
+            Step::Field(member) if !is_direct => (None, member),
+            Step::Variant(variant, member) => (Some(variant.name.as_str()), member),
+            Step::Deref => {
+                let (rt, target) = (self.rt(), if is_reference { base.dereferenced() } else { base }.at_least(Precedence::Prefix));
+                return (Expr::atom(quote!(#rt::unbox(&mut #target))), true);
+            }
+            Step::Element(index) if matches!(ty, Ty::Seq(..)) => return self.step(base, is_reference, &Step::Index(index.clone()), true),
+            other => return self.step(base, is_reference, other, true),
+        };
+        let (base, method) = (base.at_least(Precedence::Atom), accessor(variant, member, self.span));
+        if variant.is_some() || member.parse::<usize>().is_err() {
+            self.accessors.insert(method.to_string());
+        }
+        (Expr::atom(quote!(#base.#method())), true)
+    }
+}
+
+pub fn member_tokens(member: &str, span: proc_macro2::Span) -> TokenStream {
+    match member.parse() {
+        Ok(index) => Literal::usize_unsuffixed(index).into_token_stream(),
+        Err(_) => ident(member, span).into_token_stream(),
+    }
+}

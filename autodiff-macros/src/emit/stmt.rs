@@ -1,0 +1,235 @@
+//! Blocks of the IR as Rust statements.
+//!
+//! A temporary that is used once, right away, is written where it is used, so that the result reads as arithmetic.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+
+use super::expr::{Expr, Precedence};
+use super::names::Names;
+use crate::ir::*;
+
+pub struct Emitter<'a> {
+    pub(super) vars: &'a Vars,
+    pub names: Names,
+    rt: Ident,
+    pub(super) span: Span,
+    /// The tangent accessors that the code calls.
+    pub accessors: BTreeSet<String>,
+    /// Set while an instruction borrows two parts of one tangent, which accessors cannot do.
+    pub(super) splits_fields: bool,
+    /// How often each variable is named in the code being written.
+    uses: Vec<usize>,
+    waiting: Vec<Waiting>,
+}
+
+/// An expression that has not been written yet.
+struct Waiting {
+    var: Var,
+    expr: Expr,
+    size: usize,
+    reads_memory: bool,
+}
+
+/// Past this many operations, an expression gets a line of its own.
+const MAX_INLINED: usize = 12;
+
+impl<'a> Emitter<'a> {
+    pub fn new(vars: &'a Vars, rt: Ident) -> Self {
+        let (names, accessors, uses, waiting) = Default::default();
+        Self { vars, names, rt, span: Span::call_site(), accessors, splits_fields: false, uses, waiting }
+    }
+
+    pub fn rt(&self) -> Ident {
+        let mut rt = self.rt.clone();
+        rt.set_span(rt.span().located_at(self.span));
+        rt
+    }
+
+    pub fn name(&mut self, var: Var) -> Ident {
+        self.names.of(self.vars, var)
+    }
+
+    /// The statements of a whole sweep. `kept` are the variables that later code names.
+    pub fn sweep(&mut self, block: &[Stmt], kept: impl IntoIterator<Item = Var>) -> TokenStream {
+        self.uses = use_counts([block], self.vars.len());
+        kept.into_iter().for_each(|var| self.uses[var.index()] += 2);
+        self.block(block)
+    }
+
+    pub(super) fn take_inlined(&mut self, var: Var) -> Option<Expr> {
+        let index = self.waiting.iter().position(|waiting| waiting.var == var)?;
+        Some(self.waiting.remove(index).expr)
+    }
+
+    fn block(&mut self, block: &[Stmt]) -> TokenStream {
+        let mut tokens = TokenStream::new();
+        let outer = std::mem::take(&mut self.waiting);
+        block.iter().for_each(|stmt| self.stmt(stmt, &mut tokens));
+        self.flush(&mut tokens, |_| true);
+        self.waiting = outer;
+        tokens
+    }
+
+    pub(super) fn block_with_value(&mut self, block: &[Stmt], value: &Operand) -> TokenStream {
+        let outer_uses = std::mem::replace(&mut self.uses, use_counts([block], self.vars.len()));
+        value.var().into_iter().for_each(|var| self.uses[var.index()] += 1);
+        let (outer, mut tokens) = (std::mem::take(&mut self.waiting), TokenStream::new());
+        block.iter().for_each(|stmt| self.stmt(stmt, &mut tokens));
+        let value = self.operand(value).tokens;
+        self.flush(&mut tokens, |_| true);
+        (self.waiting, self.uses) = (outer, outer_uses);
+        quote!({ #tokens #value })
+    }
+
+    fn flush(&mut self, tokens: &mut TokenStream, must_go: impl Fn(&Waiting) -> bool) {
+        let (going, staying) = std::mem::take(&mut self.waiting).into_iter().partition(must_go);
+        self.waiting = staying;
+        for Waiting { var, expr, .. } in going as Vec<_> {
+            let (name, value) = (self.name(var), expr.tokens);
+            tokens.extend(quote!(let #name = #value;));
+        }
+    }
+
+    fn stmt(&mut self, stmt: &Stmt, tokens: &mut TokenStream) {
+        let written = match stmt {
+            Stmt::Inst(inst) => return self.instruction(inst, tokens),
+            Stmt::Declare(var) => {
+                let binding = self.binding(*var, true);
+                quote!(let #binding;)
+            }
+            Stmt::If(branch) => self.branch(branch),
+            Stmt::Loop(repeat) => self.repeat(repeat),
+            Stmt::Labelled(..) | Stmt::Break(_) | Stmt::Hole(_) => unreachable!("jumps and holes are gone"),
+        };
+        self.flush(tokens, |_| true);
+        tokens.extend(written);
+    }
+
+    fn instruction(&mut self, inst: &Inst, tokens: &mut TokenStream) {
+        self.span = inst.span;
+        let roots: Vec<_> = inst.args.iter().filter_map(Arg::place).map(|place| place.root).collect();
+        self.splits_fields = roots.iter().any(|root| self.vars[*root].is_tangent && roots.iter().filter(|other| *other == root).count() > 1);
+
+        // A place needs its root by name, and a `&mut` must not meet a read of memory in the same expression.
+        let assigned = matches!(inst.op, Op::Store | Op::Update(_)).then(|| inst.args[1].root()).flatten();
+        let (is_opaque, writes) = (matches!(inst.op, Op::Opaque(_) | Op::Gather(..)), inst.written().next().is_some());
+        self.flush(tokens, |waiting| is_opaque || roots.contains(&waiting.var) || (writes && waiting.reads_memory && Some(waiting.var) != assigned));
+
+        let parts = self.waiting.iter().filter(|waiting| inst.args.iter().flat_map(Arg::vars).any(|var| var == waiting.var));
+        let (size, reads_memory) = parts.fold((1, !roots.is_empty()), |(size, reads), part| (size + part.size, reads || part.reads_memory));
+        let expr = self.inst(inst);
+        if let Some(var) = inst.result().filter(|var| size <= MAX_INLINED && self.can_inline(*var, inst)) {
+            return self.waiting.push(Waiting { var, expr, size, reads_memory });
+        }
+        let may_move = inst.args.iter().any(|arg| matches!(arg, Arg::Value(_) | Arg::Read(_)) && !self.vars.arg_ty(arg).is_copy());
+        self.flush(tokens, |_| may_move || !inst.is_pure());
+        tokens.extend(self.statement(inst, expr.tokens));
+    }
+
+    fn can_inline(&self, var: Var, inst: &Inst) -> bool {
+        let info = &self.vars[var];
+        let is_anonymous = match info.name {
+            Name::Temporary => true,
+            Name::Given(_) => matches!(inst.op, Op::Residual(_)),
+            Name::Prefixed(..) => info.ty == Ty::Record && matches!(inst.op, Op::Runtime(_)),
+        };
+        let moves = inst.args.iter().any(|arg| matches!(arg, Arg::Value(_) | Arg::Read(_)) && !self.vars.arg_ty(arg).is_copy());
+        is_anonymous
+            && self.uses[var.index()] == 1
+            && matches!(info.role, Role::Value)
+            && inst.is_pure()
+            && inst.results.len() == 1
+            && (!moves || info.ty == Ty::Record && !matches!(inst.op, Op::Residual(_)))
+            && info.annotation.is_none()
+            && !self.needs_type(var, inst)
+    }
+
+    /// Whether a float's type is known to us but may not be to rustc, which needs it for a method call.
+    fn needs_type(&self, var: Var, inst: &Inst) -> bool {
+        let is_evident = |arg: &Arg| self.vars.arg_ty(arg) == self.vars[var].ty;
+        self.vars[var].ty.float_kind().is_some_and(|kind| kind.name().is_some())
+            && match inst.op {
+                Op::Math(Prim::Select) => !inst.args[1..].iter().any(is_evident),
+                Op::Use | Op::Math(_) => !inst.args.iter().any(is_evident),
+                Op::Pure(_) | Op::Convert(_) => inst.args.is_empty() && !matches!(self.vars[var].role, Role::Value),
+                Op::Runtime(Helper::Real | Helper::Claim) | Op::Lanes(_) => false,
+                _ => true,
+            }
+    }
+
+    fn binding(&mut self, var: Var, with_type: bool) -> TokenStream {
+        let (name, info) = (self.name(var), &self.vars[var]);
+        let mutability = (matches!(info.role, Role::Mutable | Role::Optional) || info.is_tangent && !info.ty.is_float()).then(|| quote!(mut));
+        let ty = match &info.annotation {
+            Some(annotation) => Some(self.fill(annotation.clone(), &[])),
+            None => info.ty.float_kind().and_then(FloatKind::name).map(|_| self.type_name(&info.ty)),
+        };
+        let ty = ty.filter(|_| with_type).map(|ty| quote!(: #ty));
+        quote!(#mutability #name #ty)
+    }
+
+    fn statement(&mut self, inst: &Inst, value: TokenStream) -> TokenStream {
+        let rt = self.rt();
+        let optional = inst.written().find(|place| matches!(self.vars[place.root].role, Role::Optional));
+        match (&inst.op, &inst.results[..]) {
+            (Op::Opaque(Opaque { form: Form::Statement, .. }), _) => value,
+            (Op::Pullback(_), _) => quote!(#value;),
+            (_, []) => match optional.map(|place| self.name(place.root)) {
+                Some(name) => quote!(if let #rt::Some(#name) = #name.as_deref_mut() { #value; }),
+                None => quote!(#value;),
+            },
+            (_, [var]) if self.uses[var.index()] == 0 && self.vars[*var].annotation.is_none() && !inst.is_pure() && matches!(self.vars[*var].name, Name::Temporary) => {
+                quote!(#value;)
+            }
+            (op, [var]) => {
+                let is_rebound = matches!(op, Op::Runtime(Helper::Keep | Helper::Saved | Helper::TapePop));
+                let binding = self.binding(*var, !is_rebound && (self.vars[*var].annotation.is_some() || self.needs_type(*var, inst)));
+                quote!(let #binding = #value;)
+            }
+            (op, vars) => {
+                let bindings: Vec<_> = vars.iter().map(|var| self.binding(*var, false)).collect();
+                let typed = self.binding(vars[0], true).into_iter().skip(bindings[0].clone().into_iter().count() + 1).collect::<TokenStream>();
+                let ty = (matches!(op, Op::Forward(..)) && !typed.is_empty()).then(|| quote!(: (#typed, _)));
+                quote!(let (#(#bindings),*) #ty = #value;)
+            }
+        }
+    }
+
+    fn branch(&mut self, branch: &If) -> TokenStream {
+        let condition = self.operand(&branch.condition);
+        let (then, otherwise) = (self.block(&branch.then), self.block(&branch.otherwise));
+        let (negated, condition) = (condition.clone().prefixed(quote!(!)).tokens, condition.at_least(Precedence::Comparison));
+        match (then.is_empty(), otherwise.is_empty()) {
+            _ if branch.is_scope() => quote!({ #then }),
+            (true, _) => quote!(if #negated { #otherwise }),
+            (_, true) => quote!(if #condition { #then }),
+            _ => quote!(if #condition { #then } else { #otherwise }),
+        }
+    }
+
+    fn repeat(&mut self, repeat: &Loop) -> TokenStream {
+        let rt = self.rt();
+        let head = match &repeat.kind {
+            LoopKind::Forever => quote!(loop),
+            LoopKind::Range { index, start, end, order } => {
+                let [start, end] = [start, end].map(|bound| self.operand(bound).at_least(Precedence::Sum));
+                let (index, range) = (self.name(*index), quote!(#start..#end));
+                if *order == Order::Descending { quote!(for #index in (#range).rev()) } else { quote!(for #index in #range) }
+            }
+            LoopKind::Build { index, result, element, like } => {
+                let function = if like.is_some() { quote!(#rt::build) } else { quote!(::core::array::from_fn) };
+                let like = like.as_ref().map(|like| self.operand(like).tokens).map(|like| quote!(#like,));
+                let (body, element) = (self.block(&repeat.body), self.operand(element).tokens);
+                let (index, result) = (self.name(*index), self.binding(*result, true));
+                return quote!(let #result = #function(#like |#index: usize| { #body #element }););
+            }
+        };
+        let body = self.block(&repeat.body);
+        let exits: Vec<_> = repeat.exits.iter().map(|exit| self.name(*exit).into_token_stream()).collect();
+        let exit = (!exits.is_empty()).then(|| quote!(if #(#exits)||* { break; }));
+        quote!(#head { #body #exit })
+    }
+}

@@ -1,0 +1,159 @@
+//! The types and bounds in generated signatures.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::visit_mut::VisitMut;
+use syn::{Generics, Type, WherePredicate, parse_quote};
+
+use crate::front::body::each_ident;
+use crate::front::signature::{OwnerKind, Parameter, Passing, Signature};
+use crate::front::types::{bare, first_argument, last_segment};
+use crate::ir::Ty;
+
+/// A function's signature, and the path to the runtime.
+pub struct Api<'a> {
+    pub signature: &'a Signature,
+    pub rt: TokenStream,
+}
+
+impl Api<'_> {
+    /// `<ty as Differentiable>::Tangent`, spelled out where the spelling allows, so that it reads well in the docs.
+    pub fn tangent(&self, ty: &Type) -> TokenStream {
+        let rt = &self.rt;
+        match (bare(ty), self.signature.types.read(ty)) {
+            (_, Ty::Float(_)) => ty.to_token_stream(),
+            (Type::Reference(_), Ty::Ref(target)) if *target == Ty::Constant => quote!(#rt::NoTangent),
+            (Type::Reference(reference), _) => self.tangent(&reference.elem),
+            (Type::Slice(slice), _) => {
+                let element = self.tangent(&slice.elem);
+                quote!(#rt::Vec<#element>)
+            }
+            (Type::Array(array), _) => {
+                let (element, len) = (self.tangent(&array.elem), &array.len);
+                quote!([#element; #len])
+            }
+            (Type::Tuple(tuple), _) if !tuple.elems.is_empty() => {
+                let items = tuple.elems.iter().map(|item| self.tangent(item));
+                quote!((#(#items,)*))
+            }
+            (other, _) => match last_segment(other).filter(|s| s.ident == "Vec" || s.ident == "Option").zip(last_segment(other).and_then(first_argument)) {
+                Some((segment, inner)) => {
+                    let (container, inner) = (&segment.ident, self.tangent(inner));
+                    quote!(#rt::#container<#inner>)
+                }
+                None => {
+                    let ty = without_lifetimes(other);
+                    let rt = respan(rt, other.span());
+                    quote_spanned!(other.span()=> <#ty as #rt::Differentiable>::Tangent)
+                }
+            },
+        }
+    }
+
+    /// What a parameter's gradient argument points to.
+    pub fn gradient(&self, param: &Parameter) -> TokenStream {
+        match bare(&param.referent) {
+            Type::Slice(slice) => {
+                let element = self.tangent(&slice.elem);
+                quote!([#element])
+            }
+            other => self.tangent(other),
+        }
+    }
+
+    /// The function's generics, with the bounds that differentiating it adds.
+    pub fn generics(&self) -> Generics {
+        let (signature, rt) = (self.signature, &self.rt);
+        let mut generics = signature.generics.clone();
+        let mut bounds = self.bounds_on(&signature.generics);
+        match signature.owner.kind {
+            OwnerKind::Free => {}
+            OwnerKind::Inherent => bounds.extend(self.bounds_on(&signature.owner.generics)),
+            // An impl's method may not ask for more than the trait's, so the impl itself carries its bounds.
+            OwnerKind::Trait | OwnerKind::TraitImpl => {
+                bounds.push(parse_quote!(Self: ::core::marker::Sized));
+                if signature.owner.kind == OwnerKind::Trait {
+                    bounds.extend(self.bounds_on(&signature.owner.generics));
+                    bounds.extend(self.is_active_type("Self").then(|| parse_quote!(Self: #rt::Differentiable<Passing = #rt::ByValue>)));
+                }
+            }
+        }
+        generics.make_where_clause().predicates.extend(bounds);
+        generics
+    }
+
+    pub fn bounds_on(&self, generics: &Generics) -> Vec<WherePredicate> {
+        let rt = &self.rt;
+        let bound = |name: &syn::Ident| match self.signature.types.floats.contains(&name.to_string()) {
+            true => Some(parse_quote!(#name: #rt::Real)),
+            false => self.is_active_type(&name.to_string()).then(|| parse_quote!(#name: #rt::Differentiable<Passing = #rt::ByValue>)),
+        };
+        generics.type_params().filter_map(|param| bound(&param.ident)).collect()
+    }
+
+    /// Whether the name is part of the type of an active parameter or of the result.
+    fn is_active_type(&self, name: &str) -> bool {
+        let active = self.signature.params.iter().filter(|param| param.is_active).map(|param| &param.ty);
+        let mut names = Vec::new();
+        active.chain([&self.signature.output]).for_each(|ty| each_ident(ty.to_token_stream(), &mut |ident| names.push(ident.clone())));
+        if names.iter().any(|ident| ident == "Self") {
+            each_ident(self.signature.owner.self_ty.to_token_stream(), &mut |ident| names.push(ident.clone()));
+        }
+        names.iter().any(|ident| ident == name)
+    }
+
+    /// The parameter as a generated function declares it.
+    pub fn declaration(&self, param: &Parameter) -> TokenStream {
+        let (name, ty) = (&param.name, &param.ty);
+        match (param.is_receiver, bare(ty)) {
+            (true, Type::Reference(reference)) => {
+                let (lifetime, mutability) = (&reference.lifetime, &reference.mutability);
+                quote!(&#lifetime #mutability #name)
+            }
+            (true, _) => quote!(#name),
+            (false, _) => quote!(#name: #ty),
+        }
+    }
+}
+
+/// A reference to the value of a parameter, whichever way it is passed.
+pub fn borrowed(param: &Parameter, name: &syn::Ident) -> TokenStream {
+    if param.passing == Passing::Value { quote!(&#name) } else { quote!(&*#name) }
+}
+
+/// The same tokens, so that errors about them point at `span`.
+fn respan(tokens: &TokenStream, span: proc_macro2::Span) -> TokenStream {
+    let located = |mut token: proc_macro2::TokenTree| {
+        token.set_span(token.span().located_at(span));
+        token
+    };
+    tokens.clone().into_iter().map(located).collect()
+}
+
+/// A tangent borrows nothing, so its type must not depend on a lifetime.
+fn without_lifetimes(ty: &Type) -> Type {
+    struct Eraser;
+    impl VisitMut for Eraser {
+        fn visit_lifetime_mut(&mut self, lifetime: &mut syn::Lifetime) {
+            *lifetime = parse_quote!('static);
+        }
+        fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
+            reference.lifetime = Some(parse_quote!('static));
+            self.visit_type_mut(&mut reference.elem);
+        }
+    }
+    let mut ty = ty.clone();
+    Eraser.visit_type_mut(&mut ty);
+    ty
+}
+
+/// The names of the type and const parameters, in order.
+pub fn generic_names(generics: &Generics) -> Vec<syn::Ident> {
+    let name = |param: &syn::GenericParam| match param {
+        syn::GenericParam::Type(param) => Some(param.ident.clone()),
+        syn::GenericParam::Const(param) => Some(param.ident.clone()),
+        syn::GenericParam::Lifetime(_) => None,
+    };
+    generics.params.iter().filter_map(name).collect()
+}

@@ -1,0 +1,6 @@
+//! Reads what surrounds a body: the attribute's options, the signature, and the spelling of types.
+
+pub mod body;
+pub mod options;
+pub mod signature;
+pub mod types;

@@ -1,0 +1,100 @@
+//! The arguments of `#[differentiable(..)]`.
+
+use proc_macro2::{Span, TokenStream};
+use syn::ext::IdentExt;
+use syn::meta::ParseNestedMeta;
+use syn::parse::Parser;
+use syn::punctuated::Punctuated;
+use syn::{Ident, LitBool, Path, Token, parse_quote};
+
+use crate::errors::Errors;
+
+#[derive(Clone)]
+pub struct Options {
+    pub reverse: bool,
+    pub reverse_rule: Option<Path>,
+    pub wrt: Option<Vec<Ident>>,
+    pub simd: bool,
+    pub strong_zero: bool,
+    pub recursive: bool,
+    pub skip: bool,
+    pub runtime: Path,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            reverse: false,
+            reverse_rule: None,
+            wrt: None,
+            simd: true,
+            strong_zero: false,
+            recursive: false,
+            skip: false,
+            runtime: parse_quote!(::autodiff_core),
+        }
+    }
+}
+
+impl Options {
+    /// These options, overridden by those in `tokens`. A function in an annotated `impl` or `mod` starts from its.
+    pub fn with(mut self, tokens: TokenStream, errors: &mut Errors) -> Self {
+        let mut mistakes = Vec::new();
+        let parser = syn::meta::parser(|meta| {
+            if let Err(error) = self.read(&meta) {
+                mistakes.push(error);
+                while !meta.input.is_empty() && !meta.input.peek(Token![,]) {
+                    meta.input.parse::<proc_macro2::TokenTree>()?;
+                }
+            }
+            Ok(())
+        });
+        let parsed = parser.parse2(tokens);
+        mistakes.extend(parsed.err());
+        if mistakes.is_empty() && !self.reverse && !self.skip {
+            errors.at(Span::call_site(), "name a mode: `#[differentiable(reverse)]`");
+        }
+        mistakes.into_iter().for_each(|error| errors.push(error));
+        self
+    }
+
+    fn read(&mut self, meta: &ParseNestedMeta<'_>) -> syn::Result<()> {
+        let name = meta.path.get_ident().map(Ident::to_string).unwrap_or_default();
+        match name.as_str() {
+            "reverse" => {
+                self.reverse = true;
+                if meta.input.peek(Token![=]) {
+                    self.reverse_rule = Some(meta.value()?.parse()?);
+                }
+            }
+            "wrt" => {
+                if !meta.input.peek(syn::token::Paren) {
+                    return Err(meta.error("list the active parameters in parentheses: `wrt(a, b)`"));
+                }
+                let names;
+                syn::parenthesized!(names in meta.input);
+                let names = Punctuated::<Ident, Token![,]>::parse_terminated_with(&names, Ident::parse_any)?;
+                self.wrt.get_or_insert_default().extend(names);
+            }
+            "simd" => {
+                let value = meta.value().and_then(|value| value.parse::<LitBool>());
+                self.simd = value.map_err(|_| meta.error("write `simd = false` or `simd = true`"))?.value;
+            }
+            "crate" => self.runtime = meta.value().map_err(|_| meta.error("write `crate = path`"))?.parse()?,
+            "strong_zero" => self.strong_zero = true,
+            "recursive" => self.recursive = true,
+            "skip" => self.skip = true,
+            _ => {
+                return Err(meta.error(
+                    "unknown option; the options are `reverse`, `reverse = rule`, `wrt(..)`, `simd = false`, \
+                     `strong_zero`, `recursive`, `skip` and `crate = path`",
+                ));
+            }
+        }
+        if meta.input.is_empty() || meta.input.peek(Token![,]) {
+            Ok(())
+        } else {
+            Err(meta.input.error(format!("expected `,` after `{name}`")))
+        }
+    }
+}

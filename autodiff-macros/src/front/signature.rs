@@ -1,0 +1,192 @@
+//! A function's signature: which parameters are active, and how each is passed.
+
+use proc_macro2::Span;
+use quote::format_ident;
+use syn::spanned::Spanned;
+use syn::visit_mut::VisitMut;
+use syn::{FnArg, Generics, Ident, Pat, ReceiverKind, ReturnType, Type, TypeParamBound, parse_quote};
+
+use super::options::Options;
+use super::types::{Types, bare, bounds_of, find_type, has_lifetime, last_segment, trait_name};
+use crate::errors::Errors;
+
+/// The item that a function is declared in.
+#[derive(Clone, Default)]
+pub struct Owner {
+    pub kind: OwnerKind,
+    pub generics: Generics,
+    pub self_ty: Option<Type>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum OwnerKind {
+    #[default]
+    Free,
+    Inherent,
+    Trait,
+    TraitImpl,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passing {
+    Value,
+    Shared,
+    Exclusive,
+}
+
+#[derive(Clone)]
+pub struct Parameter {
+    pub pattern: Pat,
+    /// What the generated functions call it.
+    pub name: Ident,
+    pub ty: Type,
+    /// `ty` without its outer reference.
+    pub referent: Type,
+    pub passing: Passing,
+    pub is_active: bool,
+    pub is_receiver: bool,
+    /// The `Fn(..) -> _` bound, if it is a closure.
+    pub closure: Option<syn::ParenthesizedGenericArguments>,
+}
+
+impl Parameter {
+    /// Whether the pullback can be given the value again. Its type cannot name a lifetime.
+    pub fn can_be_held(&self) -> bool {
+        !has_lifetime(&self.referent)
+    }
+}
+
+#[derive(Clone)]
+pub struct Signature {
+    pub name: Ident,
+    pub owner: Owner,
+    /// The function's own, with a name for each `impl Trait` parameter.
+    pub generics: Generics,
+    /// How many of `generics` were `impl Trait`, and so are missing from a caller's turbofish.
+    pub anonymous_generics: usize,
+    pub params: Vec<Parameter>,
+    pub output: Type,
+    pub types: Types,
+}
+
+impl Signature {
+    pub fn read(sig: &syn::Signature, owner: &Owner, options: &Options, errors: &mut Errors) -> Self {
+        if let Some(token) = &sig.asyncness {
+            errors.at(token.span, "an `async` function cannot be differentiated; move the maths to a plain function");
+        }
+        if let (syn::Safety::Unsafe(token), None) = (&sig.safety, &options.reverse_rule) {
+            errors.at(token.span, "an `unsafe` function cannot be differentiated; wrap it, with `reverse = rule`");
+        }
+        let output = match &sig.output {
+            ReturnType::Default => parse_quote!(()),
+            ReturnType::Type(_, ty) => (**ty).clone(),
+        };
+        check_output(&output, errors);
+
+        let mut namer = ImplTraitNamer { generics: sig.generics.clone(), count: 0 };
+        let mut params: Vec<_> = sig.inputs.iter().enumerate().map(|(i, input)| parameter(i, input, &mut namer)).collect();
+        let types = Types::new(&[&owner.generics, &namer.generics], owner.self_ty.as_ref());
+        for param in &mut params {
+            param.closure = closure_bound(&param.referent, &namer.generics);
+            param.is_active = param.closure.is_none()
+                && match &options.wrt {
+                    Some(wrt) => wrt.iter().any(|name| *name == param.name),
+                    None => !types.is_constant(&param.ty),
+                };
+            if param.is_active {
+                check_active(param, errors);
+            }
+        }
+        for name in options.wrt.iter().flatten().filter(|name| params.iter().all(|param| param.name != **name)) {
+            let names: Vec<_> = params.iter().map(|param| format!("`{}`", param.name)).collect();
+            errors.at(name.span(), format!("`{name}` is not a parameter; the parameters are {}", names.join(", ")));
+        }
+        let (name, owner) = (sig.ident.clone(), owner.clone());
+        Self { name, owner, generics: namer.generics, anonymous_generics: namer.count, params, output, types }
+    }
+
+    pub fn returns_unit(&self) -> bool {
+        matches!(bare(&self.output), Type::Tuple(tuple) if tuple.elems.is_empty())
+    }
+}
+
+fn parameter(index: usize, input: &FnArg, namer: &mut ImplTraitNamer) -> Parameter {
+    let (pattern, mut ty): (Pat, Type) = match input {
+        FnArg::Typed(typed) => ((*typed.pat).clone(), (*typed.ty).clone()),
+        FnArg::Receiver(receiver) => {
+            let ident = Ident::new("self", receiver.self_token.span);
+            let (mutability, ty) = match &receiver.kind {
+                ReceiverKind::Reference(_, lifetime, mutable) => (None, parse_quote!(&#lifetime #mutable Self)),
+                ReceiverKind::Typed(_, ty) => (receiver.mutability, (**ty).clone()),
+                _ => (receiver.mutability, parse_quote!(Self)),
+            };
+            (Pat::Ident(syn::PatIdent { attrs: Vec::new(), by_ref: None, mutability, ident, subpat: None }), ty)
+        }
+    };
+    namer.visit_type_mut(&mut ty);
+    let (passing, referent) = match bare(&ty) {
+        Type::Reference(reference) if reference.mutability.is_some() => (Passing::Exclusive, (*reference.elem).clone()),
+        Type::Reference(reference) => (Passing::Shared, (*reference.elem).clone()),
+        _ => (Passing::Value, ty.clone()),
+    };
+    let name = match &pattern {
+        Pat::Ident(binding) => binding.ident.clone(),
+        _ => format_ident!("arg{index}", span = Span::mixed_site()),
+    };
+    let is_receiver = matches!(input, FnArg::Receiver(_));
+    Parameter { pattern, name, ty, referent, passing, is_active: false, is_receiver, closure: None }
+}
+
+fn closure_bound(ty: &Type, generics: &Generics) -> Option<syn::ParenthesizedGenericArguments> {
+    let name = last_segment(ty)?.ident.to_string();
+    let is_closure = |bound: &&TypeParamBound| trait_name(bound).is_some_and(|name| name.starts_with("Fn"));
+    bounds_of(generics, &name).filter(is_closure).find_map(|bound| match bound {
+        TypeParamBound::Trait(bound) => match &bound.path.segments.last()?.arguments {
+            syn::PathArguments::Parenthesized(arguments) => Some(arguments.clone()),
+            _ => None,
+        },
+        _ => None,
+    })
+}
+
+fn is_exclusive_reference(ty: &Type) -> bool {
+    matches!(ty, Type::Reference(reference) if reference.mutability.is_some())
+}
+
+fn check_output(output: &Type, errors: &mut Errors) {
+    if let Some(part) = find_type(output, is_exclusive_reference) {
+        errors.at(part.span(), "a function that returns `&mut` cannot be differentiated; return an index instead");
+    }
+    if let Some(part) = find_type(output, |ty| matches!(ty, Type::ImplTrait(_) | Type::TraitObject(_))) {
+        errors.at(part.span(), "the result's type must be nameable; collect an iterator into a `Vec`");
+    }
+}
+
+fn check_active(param: &Parameter, errors: &mut Errors) {
+    let hides = |ty: &Type| matches!(ty, Type::TraitObject(_) | Type::FnPtr(_) | Type::Ptr(_));
+    if let Some(part) = find_type(&param.referent, hides) {
+        let message = "derivatives cannot flow through `dyn`, function pointers or raw pointers; \
+                       use a generic parameter, or leave this one out of `wrt(..)`";
+        errors.at(part.span(), message);
+    } else if let Some(part) = find_type(&param.referent, is_exclusive_reference) {
+        errors.at(part.span(), "an active `&mut` must be a parameter of its own; pass it separately");
+    }
+}
+
+/// The pullback's type has to list every type parameter, so each `impl Trait` needs a name.
+struct ImplTraitNamer {
+    generics: Generics,
+    count: usize,
+}
+
+impl VisitMut for ImplTraitNamer {
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        syn::visit_mut::visit_type_mut(self, ty);
+        if let Type::ImplTrait(anonymous) = ty {
+            let (name, bounds) = (format_ident!("Impl{}", self.count), &anonymous.bounds);
+            self.generics.params.push(parse_quote!(#name: #bounds));
+            self.count += 1;
+            *ty = parse_quote!(#name);
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! Reads types from their spelling.
+
+use std::collections::HashSet;
+
+use syn::visit::Visit;
+use syn::{GenericArgument, Generics, PathArguments, PathSegment, Type, TypeParamBound, WherePredicate};
+
+use crate::ir::{FloatKind, SeqKind, Ty};
+
+pub const INTEGERS: &[&str] =
+    &["i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize", "char"];
+
+#[derive(Clone)]
+pub struct Types {
+    /// The type parameters that are floats.
+    pub floats: HashSet<String>,
+    pub self_ty: Ty,
+}
+
+impl Types {
+    pub fn new(generics: &[&Generics], self_ty: Option<&Type>) -> Self {
+        let is_float = |bound: &TypeParamBound| trait_name(bound).is_some_and(|name| name == "Float" || name == "Real");
+        let floats = generics.iter().flat_map(|generics| generics.type_params()).map(|param| param.ident.to_string());
+        let floats = floats.filter(|name| generics.iter().any(|generics| bounds_of(generics, name).any(is_float)));
+        let mut types = Self { floats: floats.collect(), self_ty: Ty::Struct };
+        if let Some(ty) = self_ty {
+            types.self_ty = match types.read(ty) {
+                Ty::Unknown => Ty::Struct,
+                Ty::Ref(target) if *target == Ty::Unknown => Ty::Ref(Ty::Struct.into()),
+                known => known,
+            };
+        }
+        types
+    }
+
+    pub fn read(&self, ty: &Type) -> Ty {
+        match bare(ty) {
+            Type::Array(array) => Ty::Seq(SeqKind::Array, self.read(&array.elem).into()),
+            Type::Slice(slice) => Ty::Seq(SeqKind::Slice, self.read(&slice.elem).into()),
+            Type::Reference(reference) => Ty::Ref(self.read(&reference.elem).into()),
+            Type::Tuple(tuple) => Ty::Tuple(tuple.elems.iter().map(|item| self.read(item)).collect()),
+            other => last_segment(other).map_or(Ty::Unknown, |segment| self.read_named(other, segment)),
+        }
+    }
+
+    fn read_named(&self, ty: &Type, segment: &PathSegment) -> Ty {
+        let inner = || first_argument(segment).map_or(Ty::Unknown, |inner| self.read(inner)).into();
+        let is_alone = matches!(ty, Type::Path(path) if path.path.segments.len() == 1);
+        match segment.ident.to_string().as_str() {
+            "Vec" if first_argument(segment).is_some() => Ty::Seq(SeqKind::Vec, inner()),
+            "Option" | "Result" => Ty::Maybe(inner()),
+            "Self" => self.self_ty.clone(),
+            name if is_alone || !name.starts_with(char::is_uppercase) || name == "String" => self.named(name),
+            _ => Ty::Unknown,
+        }
+    }
+
+    pub fn named(&self, name: &str) -> Ty {
+        match name {
+            "bool" => Ty::Bool,
+            "str" | "String" => Ty::Constant,
+            _ if INTEGERS.contains(&name) => Ty::Int,
+            _ if self.floats.contains(name) => Ty::Float(FloatKind::Generic(name.to_owned())),
+            _ => FloatKind::named(name).map_or(Ty::Unknown, Ty::Float),
+        }
+    }
+
+    /// Whether the type is spelled with only integers, `bool`, `char` and strings.
+    pub fn is_constant(&self, ty: &Type) -> bool {
+        const WRAPPERS: &[&str] = &["Box", "Range", "RangeInclusive", "Vec", "Option"];
+        match bare(ty) {
+            Type::Reference(reference) => self.is_constant(&reference.elem),
+            other => match last_segment(other).filter(|segment| WRAPPERS.iter().any(|name| segment.ident == name)) {
+                Some(segment) => first_argument(segment).is_some_and(|inner| self.is_constant(inner)),
+                None => !self.read(other).may_have_derivative(),
+            },
+        }
+    }
+}
+
+/// The type inside any parentheses or invisible groups.
+pub fn bare(ty: &Type) -> &Type {
+    match ty {
+        Type::Paren(inner) => bare(&inner.elem),
+        Type::Group(inner) => bare(&inner.elem),
+        other => other,
+    }
+}
+
+pub fn last_segment(ty: &Type) -> Option<&PathSegment> {
+    match bare(ty) {
+        Type::Path(path) if path.qself.is_none() => path.path.segments.last(),
+        _ => None,
+    }
+}
+
+pub fn first_argument(segment: &PathSegment) -> Option<&Type> {
+    let PathArguments::AngleBracketed(arguments) = &segment.arguments else { return None };
+    type_arguments(arguments).next()
+}
+
+pub fn type_arguments(arguments: &syn::AngleBracketedGenericArguments) -> impl Iterator<Item = &Type> {
+    arguments.args.iter().filter_map(|arg| if let GenericArgument::Type(ty) = arg { Some(ty) } else { None })
+}
+
+pub fn trait_name(bound: &TypeParamBound) -> Option<String> {
+    let TypeParamBound::Trait(bound) = bound else { return None };
+    bound.path.segments.last().map(|segment| segment.ident.to_string())
+}
+
+/// A type parameter's bounds, inline and in the `where` clause.
+pub fn bounds_of<'a>(generics: &'a Generics, name: &'a str) -> impl Iterator<Item = &'a TypeParamBound> {
+    let inline = generics.type_params().filter(move |param| param.ident == name).flat_map(|param| &param.bounds);
+    let clauses = generics.where_clause.iter().flat_map(|clause| &clause.predicates).filter_map(move |predicate| {
+        let WherePredicate::Type(predicate) = predicate else { return None };
+        matches!(&predicate.bounded_ty, Type::Path(ty) if ty.path.is_ident(name)).then_some(&predicate.bounds)
+    });
+    inline.chain(clauses.flatten())
+}
+
+/// Whether a value of the type visibly borrows something.
+pub fn has_lifetime(ty: &Type) -> bool {
+    struct Finder(bool);
+    impl Visit<'_> for Finder {
+        fn visit_lifetime(&mut self, _: &syn::Lifetime) {
+            self.0 = true;
+        }
+        fn visit_type(&mut self, ty: &Type) {
+            self.0 |= matches!(ty, Type::Reference(_) | Type::TraitObject(_));
+            syn::visit::visit_type(self, ty);
+        }
+    }
+    let mut finder = Finder(false);
+    finder.visit_type(ty);
+    finder.0
+}
+
+/// The first part of the type that `matches`.
+pub fn find_type(ty: &Type, matches: impl Fn(&Type) -> bool) -> Option<&Type> {
+    struct Finder<'a, F>(F, Option<&'a Type>);
+    impl<'a, F: Fn(&Type) -> bool> Visit<'a> for Finder<'a, F> {
+        fn visit_type(&mut self, ty: &'a Type) {
+            self.1 = self.1.or((self.0)(ty).then_some(ty));
+            syn::visit::visit_type(self, ty);
+        }
+    }
+    let mut finder = Finder(matches, None);
+    finder.visit_type(ty);
+    finder.1
+}

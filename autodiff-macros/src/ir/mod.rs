@@ -1,0 +1,254 @@
+//! The intermediate representation that every pass reads and writes.
+//!
+//! A function is a tree of statements. Each instruction names its results, and reaches memory only through
+//! [`Place`]s: the front end has replaced references by the places they point to, iterators by counted loops, and
+//! closures by their bodies. After [`passes::jumps`](crate::passes::jumps) there are no jumps either.
+//!
+//! Invariants, which [`verify`] checks:
+//! - a variable is used only where its definition is in scope;
+//! - only a variable whose role [is writable](Role::is_writable) is written.
+
+mod op;
+mod place;
+mod prim;
+mod print;
+mod ty;
+mod verify;
+mod walk;
+
+use std::ops::{Index, IndexMut};
+
+use proc_macro2::{Span, TokenStream};
+
+pub use self::op::*;
+pub use self::place::*;
+pub use self::prim::Prim;
+pub use self::ty::*;
+pub use self::verify::verify;
+pub use self::walk::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Var(u32);
+
+impl Var {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Role {
+    /// Defined once.
+    Value,
+    Mutable,
+    /// Declared without a value, then assigned once on each path that reads it.
+    Join,
+    /// Holds a `&T`. A place rooted here is the `T`.
+    Shared,
+    /// Holds a `&mut T`.
+    Exclusive,
+    /// Holds an `Option<&mut T>`. An instruction that writes it is skipped when it is `None`.
+    Optional,
+    /// A `const` or `static`, by its path.
+    Global(TokenStream),
+}
+
+impl Role {
+    pub fn is_writable(&self) -> bool {
+        matches!(self, Self::Mutable | Self::Join | Self::Exclusive | Self::Optional)
+    }
+
+    /// Whether the function owns the variable's value, and so can move it.
+    pub fn is_owned(&self) -> bool {
+        matches!(self, Self::Value | Self::Mutable | Self::Join)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Name {
+    Temporary,
+    Given(String),
+    /// A prefix on another variable's name, as in `d_x`.
+    Prefixed(&'static str, Var),
+}
+
+#[derive(Clone, Debug)]
+pub struct VarInfo {
+    pub name: Name,
+    pub ty: Ty,
+    pub role: Role,
+    /// The type as the user spelled it, where they did.
+    pub annotation: Option<TokenStream>,
+    /// Holds the tangent of `ty`, so that fields and variants are reached through the tangent's accessors.
+    pub is_tangent: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Vars(Vec<VarInfo>);
+
+impl Vars {
+    pub fn add(&mut self, name: Name, ty: Ty, role: Role, span: Span) -> Var {
+        self.0.push(VarInfo { name, ty, role, annotation: None, is_tangent: false, span });
+        self.iter().next_back().expect("one was just added")
+    }
+
+    pub fn temporary(&mut self, ty: Ty, span: Span) -> Var {
+        self.add(Name::Temporary, ty, Role::Value, span)
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = Var> + use<> {
+        (0..self.0.len() as u32).map(Var)
+    }
+
+    pub fn operand_ty(&self, operand: &Operand) -> Ty {
+        match operand {
+            Operand::Var(var) => self[*var].ty.clone(),
+            Operand::Lit(lit) => lit.ty(),
+        }
+    }
+
+    pub fn place_ty(&self, place: &Place) -> Ty {
+        place.path.iter().fold(self[place.root].ty.clone(), |ty, step| match step {
+            Step::Index(index) if self.operand_ty(index) != Ty::Int => Ty::Unknown,
+            _ => ty.after(step),
+        })
+    }
+
+    pub fn arg_ty(&self, arg: &Arg) -> Ty {
+        match arg {
+            Arg::Value(operand) => self.operand_ty(operand),
+            Arg::Read(place) | Arg::Duplicate(place) => self.place_ty(place),
+            Arg::Ref(place) | Arg::Mut(place) => Ty::Ref(self.place_ty(place).into()),
+        }
+    }
+}
+
+impl Index<Var> for Vars {
+    type Output = VarInfo;
+
+    fn index(&self, var: Var) -> &VarInfo {
+        &self.0[var.index()]
+    }
+}
+
+impl IndexMut<Var> for Vars {
+    fn index_mut(&mut self, var: Var) -> &mut VarInfo {
+        &mut self.0[var.index()]
+    }
+}
+
+/// Identifies a forward instruction across passes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Default)]
+pub struct Position(pub u32);
+
+#[derive(Clone, Debug)]
+pub struct Inst {
+    pub results: Vec<Var>,
+    pub op: Op,
+    pub args: Vec<Arg>,
+    pub span: Span,
+    /// Set by [`number`].
+    pub position: Position,
+}
+
+impl Inst {
+    pub fn new(results: impl IntoIterator<Item = Var>, op: Op, args: impl IntoIterator<Item = Arg>, span: Span) -> Self {
+        Self { results: results.into_iter().collect(), op, args: args.into_iter().collect(), span, position: Position(0) }
+    }
+
+    pub fn result(&self) -> Option<Var> {
+        self.results.first().copied()
+    }
+
+    pub fn written(&self) -> impl Iterator<Item = &Place> {
+        self.args.iter().filter_map(|arg| if let Arg::Mut(place) = arg { Some(place) } else { None })
+    }
+
+    /// Whether running it again, with memory as it was, gives the same results and does nothing else.
+    pub fn is_pure(&self) -> bool {
+        self.op.is_repeatable() && self.written().next().is_none()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Label(pub u32);
+
+pub type Block = Vec<Stmt>;
+
+#[derive(Clone, Debug)]
+pub enum Stmt {
+    Inst(Inst),
+    /// Brings a [`Role::Join`] variable into scope.
+    Declare(Var),
+    If(If),
+    Loop(Loop),
+    /// Front end only: a block that [`Stmt::Break`] leaves.
+    Labelled(Label, Block),
+    Break(Label),
+    /// Front end only: statements that are not known yet.
+    Hole(usize),
+}
+
+impl From<Inst> for Stmt {
+    fn from(inst: Inst) -> Self {
+        Self::Inst(inst)
+    }
+}
+
+/// With the condition `true` and no `otherwise`, this is a plain block that bounds where its values are dropped.
+#[derive(Clone, Debug)]
+pub struct If {
+    pub condition: Operand,
+    pub then: Block,
+    pub otherwise: Block,
+}
+
+impl If {
+    pub fn is_scope(&self) -> bool {
+        self.condition == Operand::TRUE && self.otherwise.is_empty()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Loop {
+    pub kind: LoopKind,
+    pub body: Block,
+    /// The loop stops after an iteration that sets one of these flags.
+    pub exits: Vec<Var>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum LoopKind {
+    Forever,
+    Range { index: Var, start: Operand, end: Operand, order: Order },
+    /// Makes `result`, an array or `Option`, from the `element` of each iteration. `like` gives its length.
+    Build { index: Var, result: Var, element: Operand, like: Option<Operand> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    Ascending,
+    Descending,
+}
+
+#[derive(Clone, Debug)]
+pub struct Param {
+    pub var: Var,
+    pub is_active: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub vars: Vars,
+    pub params: Vec<Param>,
+    pub body: Block,
+    pub result: Operand,
+    /// The items declared in the body, which both sweeps can see.
+    pub items: TokenStream,
+}

@@ -1,0 +1,226 @@
+//! What an instruction does. The comments give the arguments.
+
+use proc_macro2::Span;
+
+use super::{Code, Member, Prim, Variant};
+
+#[derive(Clone, Debug)]
+pub enum Op {
+    /// `[source]`: gives its argument.
+    Use,
+    /// `[Mut(place), value]`
+    Store,
+    /// `[Mut(float), value]`: `+=` for [`Prim::Add`], `-=` for [`Prim::Sub`], and a running maximum or minimum.
+    Update(Prim),
+    /// `[Mut(vec), value]`
+    Push,
+    /// `[Mut(vec)]`, which is not empty.
+    Pop,
+    /// `[Mut(a), Mut(b)]`, which are visibly disjoint.
+    Swap,
+    /// `[Mut(sequence), i, j]`
+    SwapElements,
+    /// `[option]`, which is `Some`: moves the payload out.
+    Unwrap,
+    Construct(Constructor),
+    /// Arithmetic on values known to be floats.
+    Math(Prim),
+    /// Arithmetic whose operands' types only rustc knows.
+    Overloaded(Overload),
+    /// `[source]`: code that gives the same value, perhaps without a reference around it.
+    Same(Code),
+    /// `[source]`: a cast or conversion that may carry a derivative.
+    Convert(Code),
+    /// Arithmetic on integers and `bool`s, and every comparison.
+    Binary(Binary),
+    Not,
+    /// `[Ref(sequence)]`
+    Len,
+    /// Any other repeatable expression that carries no derivative.
+    Pure(Code),
+    /// `[index, len]`: panics unless `index < len`.
+    CheckIndex,
+    Call(Callee),
+    Opaque(Opaque),
+    /// A function of the runtime's, called by name.
+    Runtime(Helper),
+    /// The forward half of a differentiated call. Its results are the callee's result and its pullback.
+    Forward(Callee, Vec<Mode>),
+    /// `[pullback, seed, ..]`: the remaining arguments fill the slots, value first.
+    Pullback(Vec<Slot>),
+    /// `[operands..]`: what an overloaded operation's rule keeps of them.
+    Residual(Overload),
+    /// An associated function of `Lanes` or `Mask`, which is the type of the result or of the first argument.
+    Lanes(&'static str),
+    /// `[inputs..]`: lanes made by running `Block` for each, with `Var` as the lane's number.
+    Gather(super::Var, super::Block, super::Operand),
+}
+
+impl Op {
+    pub fn is_repeatable(&self) -> bool {
+        match self {
+            Self::Use | Self::Unwrap | Self::Math(_) | Self::Overloaded(_) | Self::Convert(_) | Self::Same(_) | Self::Binary(_) => true,
+            Self::Not | Self::Len | Self::Pure(_) | Self::Residual(_) | Self::Gather(..) | Self::Construct(_) => true,
+            Self::Runtime(helper) => helper.is_repeatable(),
+            Self::Lanes(_) => true,
+            _ => false,
+        }
+    }
+
+    /// Whether a derivative can pass from the arguments to the results and the written places.
+    pub fn carries_derivative(&self) -> bool {
+        match self {
+            Self::Math(prim) | Self::Overloaded(Overload::Prim(prim)) => !prim.is_step(),
+            Self::Binary(_) | Self::Not | Self::Len | Self::Pure(_) | Self::CheckIndex | Self::Runtime(_) => false,
+            Self::Opaque(opaque) => opaque.refusal.is_some(),
+            _ => true,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Constructor {
+    Tuple,
+    Array,
+    Vec,
+    /// `[element]`, with the length as the user wrote it.
+    RepeatArray(Code),
+    /// `[element, len]`
+    RepeatVec,
+    /// `Some` or `Ok`, by its path.
+    Payload(Code),
+    Boxed,
+    /// One argument for each member, and then one more if `has_rest`.
+    Struct { path: Code, variant: Option<Variant>, members: Vec<Member>, has_rest: bool },
+    /// `[whole, Ref(part)]`: the part by reference if `whole` is a reference, else by value.
+    Binding,
+    /// `[Ref(slice)]`
+    ToVec,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Overload {
+    Prim(Prim),
+    /// `a op= b`, giving the new `a`.
+    Assign(Prim),
+    SinCos,
+}
+
+impl Overload {
+    /// The marker type in the runtime's `op` module.
+    pub fn rule_name(self) -> String {
+        match self {
+            Self::Prim(prim) => prim.name().to_owned(),
+            Self::Assign(prim) => format!("{}_assign", prim.name()),
+            Self::SinCos => "sin_cos".to_owned(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Binary {
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    And,
+    Or,
+    Xor,
+    Shl,
+    Shr,
+    Eq,
+    Ne,
+    Lt,
+    Le,
+    Gt,
+    Ge,
+}
+
+impl Binary {
+    pub fn symbol(self) -> &'static str {
+        ["+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", "==", "!=", "<", "<=", ">", ">="][self as usize]
+    }
+
+    /// The name of the comparison's method, if it is one.
+    pub fn comparison(self) -> Option<&'static str> {
+        (self as usize).checked_sub(Self::Eq as usize).map(|index| ["eq", "ne", "lt", "le", "gt", "ge"][index])
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Callee {
+    /// A free function. `generics` is the inside of the turbofish.
+    Free { path: Code, generics: Option<Code> },
+    /// An associated function: `owner::name`.
+    Associated { owner: Code, name: String, generics: Option<Code> },
+    /// The first argument is the receiver.
+    Method { name: String, generics: Option<Code> },
+}
+
+/// Rust that the macro does not look into. Its arguments only record what it may read and write.
+#[derive(Clone, Debug)]
+pub struct Opaque {
+    pub code: Code,
+    /// The error to report if a derivative would flow through it. `None` if the flow is cut on purpose.
+    pub refusal: Option<Refusal>,
+    pub form: Form,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Expression,
+    /// It binds its results itself.
+    Statement,
+    /// It never finishes.
+    Diverges,
+}
+
+#[derive(Clone, Debug)]
+pub struct Refusal {
+    pub span: Span,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// The pullback is handed the argument again.
+    Again,
+    Once,
+}
+
+/// Which parts of a pullback's slot the caller fills.
+#[derive(Clone, Copy, Debug)]
+pub struct Slot {
+    pub has_value: bool,
+    pub has_adjoint: bool,
+}
+
+macro_rules! helpers {
+    (repeatable { $($pure:ident $pure_name:literal)* } effects { $($effect:ident $effect_name:literal)* }) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Helper { $($pure,)* $($effect,)* }
+
+        impl Helper {
+            pub fn path(self) -> &'static str {
+                match self { $(Self::$pure => $pure_name,)* $(Self::$effect => $effect_name,)* }
+            }
+
+            fn is_repeatable(self) -> bool {
+                matches!(self, $(Self::$pure)|*)
+            }
+        }
+    };
+}
+
+helpers! {
+    repeatable {
+        Shape "shape" FieldShape "field_shape" Zero "zero" Real "real" RangeLen "range_len" InclusiveLen "inclusive_len" RangeAt "range_at"
+        IsPresent "is_present" Count "count" Outline "outline" EmptySum "empty_sum" EmptyProduct "empty_product"
+    }
+    effects {
+        Add "add" AddConverted "add_converted" AddEach "add_each" Reset "reset" Push "push" Pop "pop" Pull "pull"
+        Claim "claim" Keep "keep" Saved "saved" Sealed "sealed" ConstantPart "constant_part" CheckRange "check_range"
+        NewTape "Tape::empty" TapeReserve "Tape::reserve" TapePush "Tape::push" TapePop "Tape::pop"
+    }
+}

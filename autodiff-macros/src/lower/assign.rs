@@ -1,0 +1,275 @@
+//! `let`, assignment, and giving values names.
+
+use quote::ToTokens;
+use syn::{Expr, Ident, Pat, PatIdent, Type};
+
+use super::expr::{bare, member_name};
+use super::operators::{operator, prim_of};
+use super::pattern::bindings;
+use super::scope::Site;
+use super::value::{Val, View};
+use super::{Lowered, Lowerer};
+use crate::ir::{Arg, Name, Op, Operand, Overload, Place, Prim, Role, Step, Stmt, Ty, Var};
+
+pub const UNSEEN_REFERENCE: &str = "this writes through a `&mut` that plain code made, so its target is unknown; \
+                                    borrow the variable or index it directly";
+
+impl Lowerer<'_> {
+    pub(super) fn is_promoted(&self, name: &Ident) -> bool {
+        let site = Site::of(name);
+        self.knowledge.promoted.contains(&site) && !self.knowledge.plain.contains(&site)
+    }
+
+    fn is_plain(&self, name: &Ident) -> bool {
+        !self.in_library && !self.knowledge.plain.is_empty() && self.knowledge.plain.contains(&Site::of(name))
+    }
+
+    pub(super) fn local(&mut self, local: &syn::Local) -> Lowered<Val> {
+        let (pattern, ty) = match &local.pat {
+            Pat::Type(typed) => (&*typed.pat, Some(&*typed.ty)),
+            other => (other, None),
+        };
+        let Some(init) = &local.init else {
+            self.declare_bindings(pattern, ty);
+            return Ok(Val::UNIT);
+        };
+        let names = bindings(pattern);
+        let is_plain = !names.is_empty() && names.iter().all(|binding| self.is_plain(&binding.ident));
+        let val = if is_plain && !self.has_tracked_effects(&init.expr) {
+            let val = self.plain(&init.expr)?;
+            if let Val::Operand(Operand::Var(var)) = val {
+                self.tracked.remove(&var);
+            }
+            val
+        } else if !self.in_library && self.any_promoted(&[pattern]) {
+            self.structure_or_plain(&init.expr, ty)?
+        } else {
+            self.lazy(&init.expr, ty)?
+        };
+        if let Val::Never = val {
+            return Ok(val);
+        }
+        let val = if let Val::Slot(_) = val { self.read(val) } else { val };
+        let val = ty.map_or(Ok(val.clone()), |ty| self.ascribe(val, ty))?;
+        match &init.diverge {
+            None => self.bind_irrefutable(pattern, val)?,
+            Some((_, otherwise)) => {
+                let holds = self.test(pattern, &val)?;
+                self.either(holds, |_| Ok(()), |this| this.diverging(otherwise))?;
+                self.bind_tested(pattern, val)?;
+            }
+        }
+        Ok(Val::UNIT)
+    }
+
+    /// The `else` of `let .. else`, which rustc has checked never finishes.
+    fn diverging(&mut self, block: &Expr) -> Lowered<()> {
+        if !matches!(self.expr(block)?, Val::Never) {
+            self.opaque(&syn::parse_quote!(::core::unreachable!()), None, Ty::Unknown)?;
+        }
+        Ok(())
+    }
+
+    fn declare_bindings(&mut self, pattern: &Pat, ty: Option<&Type>) {
+        let ty = ty.filter(|_| matches!(pattern, Pat::Ident(_)));
+        for binding in bindings(pattern) {
+            let role = if self.is_promoted(&binding.ident) { Role::Join } else { Role::Mutable };
+            let var = self.new_var(ty.map_or(Ty::Unknown, |ty| self.types.read(ty)), role);
+            self.vars[var].annotation = ty.map(ToTokens::to_token_stream);
+            self.name(var, &binding.ident);
+            self.block.push(Stmt::Declare(var));
+            self.scope.bind(&binding.ident, Val::Place(View { place: var.into(), mutable: true }));
+        }
+    }
+
+    /// Tells rustc, and the macro, the type that the user gave a value.
+    pub(super) fn ascribe(&mut self, val: Val, ty: &Type) -> Lowered<Val> {
+        let is_symbolic = |part: &Val| matches!(part, Val::Ref(_) | Val::Pointer(_) | Val::Never);
+        if self.in_library || val.is_code() || val.any(&is_symbolic) {
+            return Ok(val);
+        }
+        let val = self.take(val);
+        let value = self.operand(val)?;
+        let is_fresh = |var: &Var| {
+            matches!(self.vars[*var].name, Name::Temporary)
+                && self.vars[*var].annotation.is_none()
+                && matches!(self.block.last(), Some(Stmt::Inst(inst)) if inst.results == [*var])
+        };
+        let var = value.var().filter(is_fresh).unwrap_or_else(|| self.copy(value, Role::Value));
+        self.vars[var].ty = self.types.read(ty).unify(&self.vars[var].ty);
+        self.vars[var].annotation = Some(ty.to_token_stream());
+        Ok(var.into())
+    }
+
+    /// Makes `var` the variable behind a binding.
+    pub(super) fn name(&mut self, var: Var, name: &Ident) {
+        self.vars[var].name = Name::Given(if name == "self" { "this".to_owned() } else { name.to_string() });
+        if self.in_library {
+            // The user's closures are lowered before the library has written anything active to it.
+            self.tracked.insert(var);
+            return;
+        }
+        self.vars[var].span = name.span();
+        self.sites.insert(var, Site::of(name));
+        if self.is_plain(name) {
+            self.tracked.remove(&var);
+        } else if self.is_promoted(name) {
+            self.tracked.insert(var);
+        }
+    }
+
+    pub(super) fn bind_name(&mut self, binding: &PatIdent, val: Val) -> Lowered<()> {
+        let name = &binding.ident;
+        let val = match (binding.by_ref, val) {
+            (None, val) => self.take(val),
+            (Some(_), Val::Place(view)) => Val::Ref(View { mutable: view.mutable && binding.mutability.is_some(), ..view }),
+            (Some(_), val) => self.reference_to(val),
+        };
+        let bound = match val {
+            val if binding.mutability.is_some() && binding.by_ref.is_none() => self.mutable_binding(name, val)?,
+            Val::Operand(value) if !self.in_library => {
+                let is_unnamed = |var: &Var| matches!(self.vars[*var].role, Role::Value) && !self.sites.contains_key(var);
+                let var = value.var().filter(is_unnamed).unwrap_or_else(|| self.copy(value, Role::Value));
+                self.name(var, name);
+                var.into()
+            }
+            symbolic => symbolic,
+        };
+        self.scope.bind(name, bound);
+        Ok(())
+    }
+
+    fn mutable_binding(&mut self, name: &Ident, val: Val) -> Lowered<Val> {
+        let site = Site::of(name);
+        let is_view = (self.is_tracked(&val) || self.is_promoted(name)) && !self.knowledge.materialized.contains(&site);
+        match val {
+            Val::Iter(iter) => Ok(Val::Iter(self.resumable(iter))),
+            Val::Closure(_) => Ok(val),
+            Val::Ref(view) if is_view => {
+                let declarations = self.hole();
+                let slot = self.new_slot(declarations, self.vars.len(), view.mutable);
+                self.slot_sites.push((slot, site));
+                self.write_slot(slot, &view)?;
+                Ok(Val::Slot(slot))
+            }
+            other => {
+                let value = self.operand(other)?;
+                let var = self.copy(value, Role::Mutable);
+                self.name(var, name);
+                Ok(Val::Place(View { place: var.into(), mutable: true }))
+            }
+        }
+    }
+
+    pub(super) fn assign_expr(&mut self, assign: &syn::ExprAssign) -> Lowered<Val> {
+        match self.expr(&assign.right)? {
+            Val::Never => Ok(Val::Never),
+            val => self.assign(&assign.left, val).map(|()| Val::UNIT),
+        }
+    }
+
+    fn assign(&mut self, target: &Expr, val: Val) -> Lowered<()> {
+        let parts: Vec<(Step, &Expr)> = match bare(target) {
+            Expr::Infer(_) => return Ok(()),
+            Expr::Tuple(tuple) => tuple.elems.iter().enumerate().map(|(i, part)| (Step::Field(i.to_string()), part)).collect(),
+            Expr::Call(tuple) => tuple.args.iter().enumerate().map(|(i, part)| (Step::Field(i.to_string()), part)).collect(),
+            Expr::Array(array) => array.elems.iter().enumerate().map(|(i, part)| (Step::Index(Operand::int(i)), part)).collect(),
+            Expr::Struct(fields) => fields.fields.iter().map(|f| (Step::Field(member_name(&f.member)), &f.expr)).collect(),
+            place => {
+                let place = self.structure(place, None)?;
+                return self.assign_to(place, val);
+            }
+        };
+        if parts.iter().any(|(_, part)| matches!(part, Expr::Range(_))) {
+            return Err(self.unsupported("`..` is not supported on the left of `=`; write `_` for each part"));
+        }
+        let whole = if let Val::Tuple(_) = val { val } else { Val::Place(View::shared(self.spill(val)?)) };
+        for (step, part) in parts {
+            let value = self.part(&whole, step)?;
+            let value = self.take(value);
+            self.assign(part, value)?;
+        }
+        Ok(())
+    }
+
+    fn assign_to(&mut self, target: Val, val: Val) -> Lowered<()> {
+        if let Val::Slot(slot) = target {
+            return match &val {
+                Val::Ref(view) if self.slot_accepts(slot, view) => self.write_slot(slot, view),
+                _ => {
+                    let site = self.slot_sites.iter().find(|(known, _)| *known == slot).map(|(_, site)| site.clone());
+                    self.knowledge.materialized.extend(site);
+                    Err(self.unsupported("this reference outlives the macro's view of its target; keep an index instead"))
+                }
+            };
+        }
+        let place = self.writable(target, &val)?;
+        let value = self.operand(val)?;
+        self.store(place, value);
+        Ok(())
+    }
+
+    /// The place that `val` is about to be written to.
+    fn writable(&mut self, target: Val, val: &Val) -> Lowered<Place> {
+        match target {
+            Val::Place(view) if view.mutable => Ok(view.place),
+            Val::Place(view) => {
+                if self.is_tracked(val) {
+                    self.promote(view.place.root);
+                }
+                Err(self.unsupported(UNSEEN_REFERENCE))
+            }
+            _ => Err(self.unsupported("an iterator or closure over active values cannot be reassigned; bind a new one")),
+        }
+    }
+
+    pub(super) fn compound_assign(&mut self, expr: &syn::ExprBinary) -> Lowered<Val> {
+        let val = self.expr(&expr.right)?;
+        if let Val::Never = val {
+            return Ok(val);
+        }
+        let target = self.structure(&expr.left, None)?;
+        let place = self.writable(target, &val)?;
+        let operator = operator(&expr.op).ok_or_else(|| self.unsupported(super::opaque::PLAIN_CODE))?;
+        let ty = match place.split_last() {
+            Some((base, step)) => self.vars.place_ty(&base).after(step),
+            None => self.vars.place_ty(&place),
+        };
+        let updated = match (prim_of(operator), &ty) {
+            (Some(prim), Ty::Float(kind)) => {
+                let value = self.as_float(val, kind)?;
+                return Ok(self.update(prim, place, value));
+            }
+            (Some(prim), ty) if !ty.is_scalar() => {
+                if !self.is_tracked(&val) && !self.tracked.contains(&place.root) {
+                    return Err(self.unsupported(super::opaque::PLAIN_CODE));
+                }
+                let old = self.duplicate(place.clone());
+                self.overloaded(Overload::Assign(prim), vec![old.into(), val])?
+            }
+            _ => {
+                let old = self.load(place.clone());
+                let args = [self.constant(old.into())?, self.constant(val)?];
+                self.op(Op::Binary(operator), args, ty).into()
+            }
+        };
+        let updated = self.operand(updated)?;
+        self.store(place, updated);
+        Ok(Val::UNIT)
+    }
+
+    /// `place op= value` on floats.
+    pub(super) fn update(&mut self, prim: Prim, place: Place, value: Operand) -> Val {
+        let ty = self.vars.operand_ty(&value);
+        self.vars[place.root].ty.refine(&place.path, &ty);
+        if matches!(prim, Prim::Add | Prim::Sub) {
+            self.effect(Op::Update(prim), [Arg::Mut(place), value.into()]);
+        } else {
+            let old = self.load(place.clone());
+            let ty = self.vars.operand_ty(&old).unify(&ty);
+            let new = self.op(Op::Math(prim), [old.into(), value.into()], ty);
+            self.store(place, new);
+        }
+        Val::UNIT
+    }
+}

@@ -1,0 +1,274 @@
+//! Calls by path: constructors, the standard library's functions, and the user's.
+
+use quote::{ToTokens, quote};
+use syn::{Expr, ExprPath, PathArguments, Type};
+
+use super::expr::{bare, last_name, variant_of};
+use super::guess::{FLOAT_CONSTANTS, owner_name};
+use super::method::Method;
+use super::value::{Val, View};
+use super::{Lowered, Lowerer};
+use crate::front::types::first_argument;
+use crate::ir::{Arg, Callee, Code, Constructor, Op, Place, Prim, Role, SeqKind, Step, Ty};
+
+/// Types and traits whose functions are methods written as paths.
+const STANDARD_OWNERS: &[&str] = &["Float", "Real", "FloatCore", "Vec", "Option", "Result", "Iterator", "IntoIterator", "Clone", "Into", "TryInto", "bool"];
+
+impl Lowerer<'_> {
+    pub(super) fn call_expr(&mut self, call: &syn::ExprCall, expected: Option<&Type>) -> Lowered<Val> {
+        if self.is_iterator_call(call) {
+            return self.iterator_call(call).map(Val::Iter);
+        }
+        let is_item = |path: &ExprPath| path.path.get_ident().is_none_or(|name| self.scope.get(name).is_none());
+        match bare(&call.func) {
+            Expr::Path(path) if is_item(path) && last_name(&path.path) == "detach" && call.args.len() == 1 => self.detach(call),
+            Expr::Path(path) if self.in_library && last_name(&path.path).starts_with("__") => {
+                self.intrinsic(&last_name(&path.path), &call.args.iter().collect::<Vec<_>>())
+            }
+            Expr::Path(path) if is_item(path) => {
+                let args = self.exprs(&call.args)?;
+                self.call_path(path, args, expected)
+            }
+            other => {
+                let function = self.lazy(other, None)?;
+                let args = self.exprs(&call.args)?;
+                self.apply(&function, args)
+            }
+        }
+    }
+
+    fn detach(&mut self, call: &syn::ExprCall) -> Lowered<Val> {
+        let (function, argument) = (&call.func, &call.args[0]);
+        if super::mentions::Mentions::of(argument).jumps {
+            self.errors.at(self.span, "the argument of `detach` may not jump out; move the jump outside it");
+        }
+        let is_borrow = match bare(argument) {
+            Expr::Reference(borrow) => borrow.mutability.is_some(),
+            path @ Expr::Path(_) => matches!(self.lazy(path, None)?, Val::Ref(View { mutable: true, .. })),
+            _ => false,
+        };
+        if is_borrow && let Ok(Val::Ref(view)) = self.expr(argument) {
+            return Ok(self.plain_op(quote!(#function(__arg0)), [view.into_arg()], Ty::Unknown).into());
+        }
+        self.opaque(&Expr::Call(call.clone()), None, self.guess_ty(argument))
+    }
+
+    /// Calls a variable that does not hold a closure that the macro can see.
+    pub(super) fn call_variable(&mut self, function: Val, args: Vec<Val>) -> Lowered<Val> {
+        if args.iter().any(|arg| self.is_tracked(arg)) {
+            let root = self.spill(function)?.root;
+            self.promote(root);
+        }
+        Err(self.unsupported(
+            "a derivative would flow through this call, but what it calls is not known here; \
+             call a closure or a `#[differentiable]` function directly, or wrap the call in `detach(..)`",
+        ))
+    }
+
+    pub(super) fn call_path(&mut self, path: &ExprPath, mut args: Vec<Val>, expected: Option<&Type>) -> Lowered<Val> {
+        if args.iter().any(|arg| matches!(arg, Val::Never)) {
+            return Ok(Val::Never);
+        }
+        let (owner, name) = (self.owner_of(path), last_name(&path.path));
+        let code = Code(path.to_token_stream());
+        let owner_ty = self.types.named(&owner);
+        match (owner.as_str(), name.as_str(), args.len()) {
+            (_, "Some", 1) => Ok(Val::some(args.remove(0))),
+            (_, "Ok", 1) => {
+                let ty = Ty::Maybe(self.ty(&args[0]).into());
+                Ok(self.construct(Constructor::Payload(code), args, ty)?.into())
+            }
+            (_, "Err", 1) => {
+                let error = self.operand(args.remove(0))?;
+                Ok(self.plain_op(quote!(#path(__arg0)), [error.into()], Ty::Maybe(Ty::Unknown.into())).into())
+            }
+            ("Box", "new", 1) => Ok(self.construct(Constructor::Boxed, args, Ty::Unknown)?.into()),
+            ("Vec", "new", 0) => Ok(self.construct(Constructor::Vec, args, Ty::Seq(SeqKind::Vec, Ty::Unknown.into()))?.into()),
+            ("Vec", "with_capacity", 1) => {
+                let capacity = self.integer(args.remove(0))?;
+                Ok(self.plain_op(quote!(#path(__arg0)), [capacity.into()], Ty::Seq(SeqKind::Vec, Ty::Unknown.into())).into())
+            }
+            ("" | "mem", "drop", 1) if self.is_tracked(&args[0]) => Ok(Val::UNIT),
+            ("" | "hint", "black_box", 1) => Ok(args.remove(0)),
+            ("" | "array", "from_fn", 1) => self.build_from_fn(path, &args[0]),
+            ("" | "mem", "swap" | "replace", 2) | ("" | "mem", "take", 1) if matches!(args[0], Val::Ref(View { mutable: true, .. }) | Val::Pointer(_)) => {
+                self.assert_standard(path, quote!(::core::mem), quote!(()));
+                self.memory_function(&name, args)
+            }
+            (_, _, 0) if owner_ty.is_float() && FLOAT_CONSTANTS.contains(&name.as_str()) => {
+                Ok(self.pure(quote!(#path()), [], owner_ty).into())
+            }
+            (_, "from" | "try_from", 1) if owner_ty.is_scalar() || matches!(owner.as_str(), "Vec" | "From" | "TryFrom" | "NumCast" | "[]") => {
+                let ty = match owner_ty {
+                    Ty::Float(crate::ir::FloatKind::Generic(_)) => Ty::Maybe(owner_ty.into()),
+                    ty => if name == "from" { ty } else { Ty::Unknown },
+                };
+                let source = self.arg(args.remove(0))?;
+                self.convert(quote!(#path(__arg0)), source, ty)
+            }
+            ("libm", ..) if libm_prim(&name, args.len()).is_some() => {
+                self.math(libm_prim(&name, args.len()).expect("just checked"), args)
+            }
+            (_, _, 1..) if owner_ty.is_float() && Prim::method(&name, args.len()).is_some() => {
+                let kind = owner_ty.float_kind().expect("just checked");
+                args[0] = self.as_float(args[0].clone(), kind)?.into();
+                self.math(Prim::method(&name, args.len()).expect("just checked"), args)
+            }
+            (_, _, 1..) if owner_ty.is_scalar() || owner == "[]" || STANDARD_OWNERS.contains(&owner.as_str()) => {
+                let receiver = args.remove(0);
+                self.method(receiver, &Method { name, turbofish: None, expected }, args)
+            }
+            _ if name.starts_with(char::is_uppercase) => {
+                let members = (0..args.len()).map(|index| index.to_string()).collect();
+                let variant = variant_of(&path.path, true);
+                Ok(self.construct(Constructor::Struct { path: code, variant, members, has_rest: false }, args, Ty::Struct)?.into())
+            }
+            _ => self.call(callee(path, &owner), args),
+        }
+    }
+
+    /// The type or module before the function's name; `[]` for a slice or an array.
+    fn owner_of(&self, path: &ExprPath) -> String {
+        match &path.qself {
+            Some(qself) => match (self.types.read(&qself.ty), crate::front::types::last_segment(&qself.ty)) {
+                (Ty::Seq(SeqKind::Slice | SeqKind::Array, _), _) => "[]".to_owned(),
+                (_, segment) => segment.map_or("Self".to_owned(), |segment| segment.ident.to_string()),
+            },
+            None => owner_name(&path.path),
+        }
+    }
+
+    /// A bare name is taken to be imported from `module`. This makes rustc check that.
+    pub(super) fn assert_standard(&mut self, path: &ExprPath, module: proc_macro2::TokenStream, generics: proc_macro2::TokenStream) {
+        if let Some(name) = path.path.get_ident() {
+            let code = quote!(__rt::is_standard(&#name::<#generics>, &#module::#name::<#generics>););
+            self.plain_statement(Vec::new(), code, Vec::new(), None);
+        }
+    }
+
+    fn build_from_fn(&mut self, path: &ExprPath, function: &Val) -> Lowered<Val> {
+        self.assert_standard(path, quote!(::core::array), quote!((), 0, fn(usize)));
+        let array = self.build(None, |this, index| this.apply(function, vec![index.into()]))?;
+        match path.path.segments.last().map(|segment| (&segment.arguments, first_argument(segment))) {
+            Some((PathArguments::AngleBracketed(generics), Some(element))) if generics.args.len() > 1 => {
+                let len = &generics.args[1];
+                self.ascribe(array, &syn::parse_quote!([#element; #len]))
+            }
+            _ => Ok(array),
+        }
+    }
+
+    fn memory_function(&mut self, name: &str, args: Vec<Val>) -> Lowered<Val> {
+        if let ("swap", [Val::Ref(a), Val::Ref(b)]) = (name, &args[..]) {
+            let (a, b) = (a.place.clone(), b.place.clone());
+            if let (Some((base, Step::Index(i))), Some((other, Step::Index(j)))) = (a.split_last(), b.split_last())
+                && base == other
+            {
+                self.effect(Op::SwapElements, [Arg::Mut(base), i.clone().into(), j.clone().into()]);
+                return Ok(Val::UNIT);
+            }
+            if !self.may_overlap(&a, &b) {
+                self.effect(Op::Swap, [Arg::Mut(a), Arg::Mut(b)]);
+                return Ok(Val::UNIT);
+            }
+        }
+        self.library(super::library::MEMORY, name, args).unwrap_or_else(|| Err(self.unsupported(super::opaque::PLAIN_CODE)))
+    }
+
+    fn may_overlap(&self, a: &Place, b: &Place) -> bool {
+        self.alternatives(a).iter().any(|a| self.alternatives(b).iter().any(|b| !a.is_visibly_disjoint(b)))
+    }
+
+    pub(super) fn call_method(&mut self, receiver: Val, name: &str, generics: Option<Code>, mut args: Vec<Val>) -> Lowered<Val> {
+        let receiver = match self.autoderef(receiver) {
+            Val::Place(view) => View { mutable: view.mutable && !super::mentions::is_reader(name), ..view },
+            Val::Operand(crate::ir::Operand::Var(var)) if self.sites.contains_key(&var) => View::shared(var),
+            // A temporary can be borrowed mutably.
+            other => {
+                let value = self.operand(other)?;
+                View { place: self.copy(value, Role::Mutable).into(), mutable: true }
+            }
+        };
+        args.insert(0, Val::Ref(receiver));
+        self.call(Callee::Method { name: name.to_owned(), generics }, args)
+    }
+
+    fn call(&mut self, callee: Callee, args: Vec<Val>) -> Lowered<Val> {
+        if args.iter().any(|arg| matches!(arg, Val::Closure(_))) {
+            return Err(self.unsupported(
+                "a derivative would flow through a call that takes a closure; \
+                 call the closure directly, or wrap the call in `detach(..)`",
+            ));
+        }
+        let mut args = args.into_iter().map(|arg| self.arg(arg)).collect::<Lowered<Vec<_>>>()?;
+        let copies = self.separate(&mut args)?;
+        let result = self.op(Op::Call(callee), args, Ty::Unknown);
+        for (original, copy) in copies {
+            if matches!(original.path.last(), Some(Step::Range { .. })) {
+                let target = Val::Ref(View { place: original, mutable: true });
+                self.method(target, &Method::named("copy_from_slice"), vec![Val::Ref(View::shared(copy))])?;
+            } else {
+                let value = self.load(copy);
+                self.store(original, value);
+            }
+        }
+        Ok(result.into())
+    }
+
+    /// The borrow checker cannot see that two views of one sequence are disjoint, as `split_at_mut` promised, so one
+    /// goes through a copy. Returns the places to copy back to, with their copies.
+    fn separate(&mut self, args: &mut [Arg]) -> Lowered<Vec<(Place, Place)>> {
+        let mut copies = Vec::new();
+        for (first, second) in (0..args.len()).flat_map(|second| (0..second).map(move |first| (first, second))) {
+            let (index, place) = match (&args[first], &args[second]) {
+                (Arg::Mut(a), Arg::Mut(b) | Arg::Ref(b)) if self.may_overlap(a, b) => (second, b.clone()),
+                (Arg::Ref(a), Arg::Mut(b)) if self.may_overlap(a, b) => (first, a.clone()),
+                _ => continue,
+            };
+            let value = match place.path.last() {
+                Some(Step::Range { .. }) => self.to_vec(&place),
+                _ => self.duplicate(place.clone()),
+            };
+            let copy = Place::from(self.copy(value, Role::Mutable));
+            args[index] = if let Arg::Mut(_) = args[index] {
+                copies.push((place, copy.clone()));
+                Arg::Mut(copy)
+            } else {
+                Arg::Ref(copy)
+            };
+        }
+        Ok(copies)
+    }
+}
+
+fn callee(path: &ExprPath, owner: &str) -> Callee {
+    let mut stem = path.clone();
+    let last = stem.path.segments.last_mut().map(|segment| std::mem::take(&mut segment.arguments));
+    let generics = match last {
+        Some(PathArguments::AngleBracketed(generics)) => Some(Code(generics.args.iter().flat_map(|arg| quote!(#arg,)).collect())),
+        _ => None,
+    };
+    if path.qself.is_none() && !owner.starts_with(char::is_uppercase) {
+        return Callee::Free { path: Code(stem.into_token_stream()), generics };
+    }
+    // Everything up to the last name, including the `::` before it.
+    let mut tokens: Vec<_> = stem.into_token_stream().into_iter().collect();
+    tokens.pop();
+    Callee::Associated { owner: Code(tokens.into_iter().collect()), name: last_name(&path.path), generics }
+}
+
+fn libm_prim(name: &str, arity: usize) -> Option<Prim> {
+    let find = |name: &str| match name {
+        "fabs" => Some(Prim::Abs),
+        "log" => Some(Prim::Ln),
+        "log1p" => Some(Prim::Ln1p),
+        "expm1" => Some(Prim::ExpM1),
+        "pow" => Some(Prim::Powf),
+        "fma" => Some(Prim::MulAdd),
+        "fmax" => Some(Prim::Max),
+        "fmin" => Some(Prim::Min),
+        "fmod" => Some(Prim::Rem),
+        _ => Prim::method(name, arity),
+    };
+    find(name).or_else(|| find(name.strip_suffix('f')?)).filter(|prim| prim.arity() == arity)
+}

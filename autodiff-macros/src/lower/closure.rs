@@ -1,0 +1,98 @@
+//! Closures, which are inlined wherever they are called.
+
+use std::rc::Rc;
+
+use syn::{Expr, ExprClosure, ReturnType};
+
+use super::mentions::Mentions;
+use super::opaque::PLAIN_CODE;
+use super::scope::{Scope, Site};
+use super::value::{Val, View};
+use super::{Lowered, Lowerer};
+use crate::ir::{Operand, Role, Ty};
+
+pub struct Closure {
+    syntax: ExprClosure,
+    captured: Scope,
+    in_library: bool,
+}
+
+impl Closure {
+    pub fn from_library(syntax: ExprClosure) -> Self {
+        Self { syntax, captured: Scope::default(), in_library: true }
+    }
+
+    pub fn arity(&self) -> usize {
+        self.syntax.inputs.len()
+    }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn closure(&mut self, syntax: &ExprClosure) -> Lowered<Val> {
+        if syntax.asyncness.is_some() {
+            return Err(self.unsupported("`async` code cannot be differentiated; move the maths out of it"));
+        }
+        let (mut syntax, mut captured) = (syntax.clone(), Scope::default());
+        let is_move = syntax.capture.is_some();
+        for (name, _) in Mentions::of(&syntax.body).names {
+            let Some(binding) = self.scope.get(&name).cloned() else { continue };
+            if captured.get(&name).is_some_and(|known| Site::of(&known.name) == Site::of(&binding.name)) {
+                continue;
+            }
+            let val = match binding.val {
+                // A `move` closure has its own copy, and everything else that it captures is unchanging.
+                Val::Place(view) if is_move && view.mutable => {
+                    let value = self.load(view.place);
+                    let copy = self.copy(value, Role::Mutable);
+                    self.name(copy, &binding.name);
+                    syntax.capture = None;
+                    Val::Place(View { place: copy.into(), mutable: true })
+                }
+                Val::Slot(slot) if is_move => self.read_slot(slot),
+                other => other,
+            };
+            captured.bind(&binding.name, val);
+        }
+        Ok(Val::Closure(Rc::new(Closure { syntax, captured, in_library: self.in_library })))
+    }
+
+    /// Calls a closure or a function value.
+    pub(super) fn apply(&mut self, function: &Val, args: Vec<Val>) -> Lowered<Val> {
+        match self.autoderef(function.clone()) {
+            Val::Closure(closure) => self.inline(&closure, args),
+            Val::Function(path) => self.call_path(&path, args, None),
+            other => self.call_variable(other, args),
+        }
+    }
+
+    pub(super) fn inline(&mut self, closure: &Closure, args: Vec<Val>) -> Lowered<Val> {
+        const MAX_INLINING: usize = 64;
+        if closure.arity() != args.len() || self.inlining_depth == MAX_INLINING {
+            return Err(self.unsupported(PLAIN_CODE));
+        }
+        let outer_scope = std::mem::replace(&mut self.scope, closure.captured.clone());
+        let outer_targets = std::mem::take(&mut self.targets);
+        let (was_in_library, span) = (std::mem::replace(&mut self.in_library, closure.in_library), self.span);
+        self.inlining_depth += 1;
+        let result = self.closure_body(&closure.syntax, args);
+        self.inlining_depth -= 1;
+        (self.scope, self.targets, self.in_library, self.span) = (outer_scope, outer_targets, was_in_library, span);
+        result
+    }
+
+    fn closure_body(&mut self, syntax: &ExprClosure, args: Vec<Val>) -> Lowered<Val> {
+        syntax.inputs.iter().zip(args).try_for_each(|(pattern, arg)| self.bind_irrefutable(pattern, arg))?;
+        let output = if let ReturnType::Type(_, ty) = &syntax.output { Some(&**ty) } else { None };
+        let result = self.returning(Mentions::of(&syntax.body).jumps, |this| this.expecting(&syntax.body, output))?;
+        output.map_or(Ok(result.clone()), |ty| self.ascribe(result, ty))
+    }
+
+    /// The closure as a value for plain code to call.
+    pub(super) fn real_closure(&mut self, closure: &Closure) -> Lowered<Operand> {
+        let outer_scope = std::mem::replace(&mut self.scope, closure.captured.clone());
+        let made = self.opaque(&Expr::Closure(closure.syntax.clone()), self.refusal(PLAIN_CODE), Ty::Unknown);
+        self.scope = outer_scope;
+        let made = self.operand(made?)?;
+        Ok(self.copy(made, Role::Mutable).into())
+    }
+}

@@ -1,0 +1,302 @@
+//! Blocks, branches, loops and jumps.
+
+use quote::{ToTokens, quote};
+use syn::{BinOp, Expr, Lifetime, Pat, Type};
+
+use super::join::JoinId;
+use super::pattern::{bindings, split_guard};
+use super::value::Val;
+use super::{Lowered, Lowerer};
+use crate::front::body::each_ident;
+use crate::ir::{Arg, Loop, LoopKind, Operand, Stmt, Ty};
+
+/// Somewhere that `break`, `continue` or `return` can go.
+pub struct Target {
+    label: Option<Lifetime>,
+    kind: TargetKind,
+    exit: JoinId,
+}
+
+#[derive(Clone, Copy)]
+enum TargetKind {
+    Function,
+    Block,
+    Loop { next: JoinId },
+}
+
+impl Lowerer<'_> {
+    /// Lowers a block's statements into the current block of the IR.
+    pub(super) fn statements(&mut self, block: &syn::Block, expected: Option<&Type>) -> Lowered<Val> {
+        let depth = self.scope.depth();
+        let mut value = Val::UNIT;
+        for (index, stmt) in block.stmts.iter().enumerate() {
+            let is_last = index + 1 == block.stmts.len();
+            value = match stmt {
+                syn::Stmt::Local(local) => self.local(local)?,
+                syn::Stmt::Item(syn::Item::Macro(definition)) => self.local_macro(definition),
+                syn::Stmt::Item(_) => Val::UNIT,
+                syn::Stmt::Expr(expr, None) if is_last => self.expecting(expr, expected)?,
+                syn::Stmt::Expr(expr, _) => self.statement(expr)?,
+                syn::Stmt::Macro(call) => {
+                    let expr = Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: call.mac.clone() });
+                    if is_last && call.semi_token.is_none() { self.expr(&expr)? } else { self.statement(&expr)? }
+                }
+            };
+            if matches!(value, Val::Never) {
+                break;
+            }
+        }
+        self.scope.truncate(depth);
+        Ok(value)
+    }
+
+    fn statement(&mut self, expr: &Expr) -> Lowered<Val> {
+        let discard = |this: &mut Self| this.expr(expr).map(|val| if let Val::Never = val { val } else { Val::UNIT });
+        if matches!(expr, Expr::MethodCall(_) | Expr::Assign(_) | Expr::Binary(_)) && takes_guard(expr) {
+            self.scoped(discard)
+        } else {
+            discard(self)
+        }
+    }
+
+    pub(super) fn block_expr(&mut self, block: &syn::ExprBlock, expected: Option<&Type>) -> Lowered<Val> {
+        if let Some(label) = &block.label {
+            return self.labelled(|this, exit| {
+                let target = Target { label: Some(label.name.clone()), kind: TargetKind::Block, exit };
+                this.targeting(target, |this| this.statements(&block.block, expected))
+            });
+        }
+        // What plain code makes may do something when it is dropped.
+        let is_plain_value = |stmt: &syn::Stmt| match stmt {
+            syn::Stmt::Local(syn::Local { init: Some(init), .. }) => {
+                matches!(*init.expr, Expr::Call(_) | Expr::MethodCall(_) | Expr::Struct(_)) && !self.needs_lowering(&init.expr)
+            }
+            _ => false,
+        };
+        if block.block.stmts.iter().any(is_plain_value) {
+            let checkpoint = self.checkpoint();
+            match self.scoped(|this| this.statements(&block.block, expected)) {
+                // The value is an iterator or a closure, which needs the block's variables to live on.
+                Err(_) => self.rollback(&checkpoint),
+                lowered => return lowered,
+            }
+        }
+        self.statements(&block.block, expected)
+    }
+
+    fn targeting(&mut self, target: Target, body: impl FnOnce(&mut Self) -> Lowered<Val>) -> Lowered<Val> {
+        self.targets.push(target);
+        let val = body(self);
+        self.targets.pop();
+        val
+    }
+
+    /// The body of a function or closure.
+    pub(super) fn returning(&mut self, may_return: bool, body: impl FnOnce(&mut Self) -> Lowered<Val>) -> Lowered<Val> {
+        if !may_return {
+            return body(self);
+        }
+        self.labelled(|this, exit| this.targeting(Target { label: None, kind: TargetKind::Function, exit }, body))
+    }
+
+    pub(super) fn return_with(&mut self, val: Val) -> Lowered<Val> {
+        let target = self.targets.iter().rfind(|target| matches!(target.kind, TargetKind::Function));
+        let exit = target.ok_or_else(|| self.unsupported("`return` has nothing to leave here"))?.exit;
+        Ok(self.jump(exit, val))
+    }
+
+    fn target(&self, label: Option<&Lifetime>) -> Lowered<&Target> {
+        let is_meant = |target: &&Target| match label {
+            Some(label) => target.label.as_ref() == Some(label),
+            None => matches!(target.kind, TargetKind::Loop { .. }),
+        };
+        self.targets.iter().rfind(is_meant).ok_or_else(|| self.unsupported("this jump is not inside its loop"))
+    }
+
+    pub(super) fn break_expr(&mut self, jump: &syn::ExprBreak) -> Lowered<Val> {
+        let val = jump.expr.as_ref().map_or(Ok(Val::UNIT), |expr| self.expr(expr))?;
+        let exit = self.target(jump.label.as_ref())?.exit;
+        Ok(self.jump(exit, val))
+    }
+
+    pub(super) fn continue_expr(&mut self, jump: &syn::ExprContinue) -> Lowered<Val> {
+        match self.target(jump.label.as_ref())?.kind {
+            TargetKind::Loop { next } => Ok(self.jump(next, Val::UNIT)),
+            _ => Err(self.unsupported("`continue` needs a loop")),
+        }
+    }
+
+    pub(super) fn try_expr(&mut self, operand: &Expr) -> Lowered<Val> {
+        let val = self.expr(operand)?;
+        let val = if matches!(val, Val::Maybe { .. }) { val } else { Val::Place(self.view(val)?) };
+        let failure = match &val {
+            Val::Place(view) => Some(view.place.clone()),
+            _ => None,
+        };
+        if let Some(place) = failure.as_ref().filter(|_| !self.is_tracked(&val)) {
+            let present = self.is_present(place);
+            self.propagate_unless(present, failure.clone())?;
+            let ty = self.vars.place_ty(&place.then(crate::ir::Step::Payload));
+            return Ok(self.plain_op(quote!(__arg0.into_iter().next().unwrap()), [Arg::Read(place.clone())], ty).into());
+        }
+        let (present, payload) = self.as_maybe(val)?;
+        self.propagate_unless(present, failure)?;
+        Ok(payload.map_or(Val::Never, |payload| self.take(payload)))
+    }
+
+    fn propagate_unless(&mut self, present: Operand, failure: Option<crate::ir::Place>) -> Lowered<()> {
+        self.either(
+            present,
+            |_| Ok(()),
+            |this| {
+                let propagate = |place| this.plain_op(quote!(__rt::propagate(__arg0)), [Arg::Read(place)], Ty::Unknown);
+                let failure = failure.map(propagate).map_or(Val::NONE, Val::from);
+                this.return_with(failure).map(drop)
+            },
+        )
+    }
+
+    pub(super) fn if_expr(&mut self, branch: &syn::ExprIf, expected: Option<&Type>) -> Lowered<Val> {
+        self.conditional(
+            &branch.cond,
+            |this| this.statements(&branch.then_branch, expected),
+            |this| branch.else_branch.as_ref().map_or(Ok(Val::UNIT), |(_, other)| this.expecting(other, expected)),
+        )
+    }
+
+    fn conditional(
+        &mut self,
+        condition: &Expr,
+        then: impl FnOnce(&mut Self) -> Lowered<Val>,
+        otherwise: impl FnOnce(&mut Self) -> Lowered<Val>,
+    ) -> Lowered<Val> {
+        let clauses = conjuncts(condition);
+        if !clauses.iter().any(|clause| matches!(clause, Expr::Let(_))) {
+            let holds = self.condition(condition)?;
+            return self.choose(holds, then, otherwise);
+        }
+        self.labelled(|this, done| {
+            this.labelled(|this, failed| {
+                for clause in clauses {
+                    this.require(clause, failed)?;
+                }
+                then(this).map(|val| this.jump(done, val))
+            })?;
+            otherwise(this)
+        })
+    }
+
+    /// Leaves `failed` unless the clause holds, and binds what it binds.
+    fn require(&mut self, clause: &Expr, failed: JoinId) -> Lowered<()> {
+        let leave = |this: &mut Self| Ok(drop(this.jump(failed, Val::UNIT)));
+        let Expr::Let(binding) = clause else {
+            let holds = self.condition(clause)?;
+            return self.either(holds, |_| Ok(()), leave);
+        };
+        let scrutinee = self.scrutinee(&binding.expr, &[&binding.pat])?;
+        let holds = self.test(&binding.pat, &scrutinee)?;
+        self.either(holds, |_| Ok(()), leave)?;
+        self.bind_tested(&binding.pat, scrutinee)
+    }
+
+    pub(super) fn condition(&mut self, expr: &Expr) -> Lowered<Operand> {
+        let val = self.expr(expr)?;
+        let holds = self.scalar(val)?;
+        holds.var().into_iter().for_each(|var| self.vars[var].ty = Ty::Bool);
+        Ok(holds)
+    }
+
+    pub(super) fn match_expr(&mut self, cases: &syn::ExprMatch, expected: Option<&Type>) -> Lowered<Val> {
+        let scrutinee = self.scrutinee(&cases.expr, &cases.arms.iter().map(|arm| &arm.pat).collect::<Vec<_>>())?;
+        self.labelled(|this, done| {
+            for (index, arm) in cases.arms.iter().enumerate() {
+                // rustc has checked that the arms are exhaustive.
+                let holds = if index + 1 == cases.arms.len() { Operand::TRUE } else { this.test(&arm.pat, &scrutinee)? };
+                let (is_certain, depth) = (holds == Operand::TRUE, this.scope.depth());
+                this.when(holds, |this| {
+                    this.bind_tested(split_guard(&arm.pat).0, scrutinee.clone())?;
+                    this.expecting(&arm.body, expected).map(|val| drop(this.jump(done, val)))
+                })?;
+                this.scope.truncate(depth);
+                if is_certain {
+                    break;
+                }
+            }
+            Ok(Val::Never)
+        })
+    }
+
+    /// What patterns are matched against: a place stays a place.
+    pub(super) fn scrutinee(&mut self, expr: &Expr, patterns: &[&Pat]) -> Lowered<Val> {
+        let val = if self.any_promoted(patterns) { self.structure(expr, None)? } else { self.lazy(expr, None)? };
+        Ok(if let Val::Slot(_) = val { self.read(val) } else { val })
+    }
+
+    pub(super) fn any_promoted(&self, patterns: &[&Pat]) -> bool {
+        let mut names = patterns.iter().flat_map(|pattern| bindings(pattern));
+        names.any(|binding| self.is_promoted(&binding.ident))
+    }
+
+    /// Emits a loop, lowering the body again if it made a reference from outside point somewhere new.
+    pub(super) fn repeat(&mut self, kind: LoopKind, body: &mut dyn FnMut(&mut Self) -> Lowered<()>) -> Lowered<()> {
+        let (checkpoint, outer_slots, span) = (self.checkpoint(), 0..self.slots.len(), self.span);
+        loop {
+            let alternatives = self.slot_alternatives(outer_slots.clone());
+            let (block, ()) = self.nested(&mut *body)?;
+            if self.slot_alternatives(outer_slots.clone()) == alternatives {
+                self.block.push(Stmt::Loop(Loop { kind, body: block, exits: Vec::new(), span }));
+                return Ok(());
+            }
+            self.rollback(&checkpoint);
+        }
+    }
+
+    fn iteration(&mut self, label: Option<&syn::Label>, exit: JoinId, body: &syn::Block) -> Lowered<Val> {
+        self.labelled(|this, next| {
+            let target = Target { label: label.map(|label| label.name.clone()), kind: TargetKind::Loop { next }, exit };
+            this.targeting(target, |this| this.statements(body, None))
+        })
+    }
+
+    pub(super) fn loop_expr(&mut self, label: Option<&syn::Label>, condition: Option<&Expr>, body: &syn::Block) -> Lowered<Val> {
+        self.labelled(|this, exit| {
+            this.repeat(LoopKind::Forever, &mut |this| {
+                let run = |this: &mut Self| this.iteration(label, exit, body);
+                match condition {
+                    Some(condition) => this.conditional(condition, run, |this| Ok(this.jump(exit, Val::UNIT))),
+                    None => run(this),
+                }
+                .map(drop)
+            })?;
+            Ok(Val::Never)
+        })
+    }
+
+    pub(super) fn for_expr(&mut self, each: &syn::ExprForLoop) -> Lowered<Val> {
+        let items = self.iterator(&each.expr, self.any_promoted(&[&each.pat]))?;
+        self.span = if self.in_library { self.span } else { each.for_token.span };
+        self.labelled(|this, exit| {
+            this.drive(&items, &mut |this, item| {
+                this.bind_irrefutable(&each.pat, item)?;
+                this.iteration(each.label.as_ref(), exit, &each.body).map(drop)
+            })?;
+            Ok(Val::UNIT)
+        })
+    }
+}
+
+fn conjuncts(condition: &Expr) -> Vec<&Expr> {
+    match condition {
+        Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => [conjuncts(&both.left), conjuncts(&both.right)].concat(),
+        other => vec![other],
+    }
+}
+
+/// Whether a temporary in the statement may hold a lock, which must be released when the statement ends.
+fn takes_guard(expr: &Expr) -> bool {
+    let mut found = false;
+    each_ident(expr.to_token_stream(), &mut |ident| {
+        found |= ["borrow", "borrow_mut", "lock", "read", "write"].iter().any(|name| ident == name);
+    });
+    found
+}

@@ -1,0 +1,193 @@
+//! What can be told about constant expressions without lowering them.
+
+use syn::{BinOp, Expr, UnOp};
+
+use super::expr::{bare, last_name, member_name};
+use super::macros::MacroKind;
+use super::mentions::is_compound_assignment;
+use super::value::Val;
+use super::Lowerer;
+use crate::ir::{FloatKind, Prim, SeqKind, Step, Ty};
+
+/// Integer methods that give the receiver's type and have no effect.
+pub const INTEGER_METHODS: &[&str] = &[
+    "abs", "abs_diff", "clamp", "count_ones", "div_ceil", "div_euclid", "ilog", "ilog10", "ilog2", "isqrt", "leading_zeros",
+    "max", "min", "next_multiple_of", "next_power_of_two", "pow", "rem_euclid", "reverse_bits", "saturating_add",
+    "saturating_mul", "saturating_sub", "signum", "trailing_zeros", "unsigned_abs", "wrapping_add", "wrapping_mul",
+    "wrapping_sub",
+];
+
+/// The functions of `Float` that give a constant.
+pub const FLOAT_CONSTANTS: &[&str] =
+    &["zero", "one", "neg_zero", "infinity", "neg_infinity", "nan", "epsilon", "min_value", "max_value", "min_positive_value"];
+
+impl Lowerer<'_> {
+    /// Whether to take the expression apart even though it is constant: its type is then known, and the reverse sweep
+    /// can compute it again instead of storing it.
+    pub(super) fn is_transparent(&self, expr: &Expr) -> bool {
+        match expr {
+            Expr::Lit(_) | Expr::Path(_) | Expr::Paren(_) | Expr::Group(_) | Expr::Tuple(_) => true,
+            Expr::Unary(unary) => !matches!(unary.op, UnOp::Deref(_)) || is_place(&unary.expr),
+            Expr::Binary(binary) if is_compound_assignment(&binary.op) => self.guess_ty(&binary.left).is_scalar(),
+            Expr::Binary(_) => true,
+            Expr::Cast(cast) => self.types.read(&cast.ty).is_scalar(),
+            Expr::Assign(assign) => matches!(*assign.left, Expr::Path(_)) && self.guess_ty(&assign.right).is_scalar(),
+            Expr::Field(_) | Expr::Index(_) => is_place(expr),
+            Expr::Reference(borrow) => is_place(&borrow.expr),
+            Expr::Array(_) | Expr::Repeat(_) => self.guess_ty(expr).is_fully_known(),
+            Expr::If(_) | Expr::Call(_) => self.guess_ty(expr).is_scalar(),
+            Expr::Block(block) => matches!(block.block.stmts[..], [syn::Stmt::Expr(_, None)]) && self.guess_ty(expr).is_scalar(),
+            Expr::MethodCall(call) => {
+                let name = call.method.to_string();
+                let borrows_part = name.starts_with("split_at") || name.starts_with("as_") && name.ends_with("slice");
+                self.guess_ty(expr).is_scalar() || (borrows_part && matches!(self.guess_ty(&call.receiver).peeled(), Ty::Seq(..)))
+            }
+            _ => false,
+        }
+    }
+
+    /// The expression's type, where its spelling settles it.
+    pub(super) fn guess_ty(&self, expr: &Expr) -> Ty {
+        match bare(expr) {
+            Expr::Lit(literal) => match &literal.lit {
+                syn::Lit::Float(float) => Ty::Float(FloatKind::named(float.suffix()).unwrap_or(FloatKind::Inferred)),
+                syn::Lit::Int(int) => FloatKind::named(int.suffix()).map_or(Ty::Int, Ty::Float),
+                syn::Lit::Bool(_) => Ty::Bool,
+                _ => Ty::Unknown,
+            },
+            Expr::Path(path) => match path.path.get_ident().and_then(|name| self.scope.get(name)) {
+                Some(binding) if !matches!(binding.val, Val::Never) => self.ty(&binding.val),
+                _ => self.constant_ty(&path.path),
+            },
+            Expr::Cast(cast) => self.types.read(&cast.ty),
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => self.guess_ty(&unary.expr).after(&Step::Deref),
+            Expr::Unary(unary) => scalar_or_unknown(self.guess_ty(&unary.expr).peeled().clone()),
+            Expr::Binary(binary) => self.guess_binary(binary),
+            Expr::Field(field) => self.guess_ty(&field.base).after(&Step::Field(member_name(&field.member))),
+            Expr::Index(index) => match (self.guess_ty(&index.expr).peeled(), bare(&index.index)) {
+                (Ty::Seq(_, element), Expr::Range(_)) => Ty::Seq(SeqKind::Slice, element.clone()),
+                (Ty::Seq(_, element), position) if self.guess_ty(position) == Ty::Int => (**element).clone(),
+                _ => Ty::Unknown,
+            },
+            Expr::Reference(borrow) => Ty::Ref(self.guess_ty(&borrow.expr).into()),
+            Expr::Tuple(tuple) => Ty::Tuple(tuple.elems.iter().map(|item| self.guess_ty(item)).collect()),
+            Expr::Array(array) => self.guess_sequence(SeqKind::Array, array.elems.first()),
+            Expr::Repeat(repeat) => self.guess_sequence(SeqKind::Array, Some(&repeat.expr)),
+            Expr::Macro(call) => self.guess_macro(&call.mac),
+            Expr::Struct(_) => Ty::Struct,
+            Expr::Block(block) => self.guess_block(&block.block),
+            Expr::If(branch) if !matches!(*branch.cond, Expr::Let(_)) => match &branch.else_branch {
+                Some((_, other)) => self.guess_block(&branch.then_branch).unify(&self.guess_ty(other)),
+                None => Ty::UNIT,
+            },
+            Expr::ForLoop(_) | Expr::While(_) | Expr::Assign(_) => Ty::UNIT,
+            Expr::Call(call) => self.guess_call(call),
+            Expr::MethodCall(call) => self.guess_method(call),
+            _ => Ty::Unknown,
+        }
+    }
+
+    fn guess_block(&self, block: &syn::Block) -> Ty {
+        if let [syn::Stmt::Expr(only, None)] = &block.stmts[..] { self.guess_ty(only) } else { Ty::Unknown }
+    }
+
+    fn guess_sequence(&self, kind: SeqKind, element: Option<&Expr>) -> Ty {
+        // A reference may be coerced on its way in.
+        let element = element.map(|element| self.guess_ty(element)).filter(|ty| !ty.holds_reference());
+        Ty::Seq(kind, element.unwrap_or(Ty::Unknown).into())
+    }
+
+    fn guess_macro(&self, call: &syn::Macro) -> Ty {
+        if MacroKind::of(call) != MacroKind::Vec {
+            return Ty::Unknown;
+        }
+        let repeated = super::macros::repetition(call).map(|(element, _)| element);
+        let first = repeated.or_else(|| super::mentions::macro_arguments(call)?.into_iter().next());
+        self.guess_sequence(SeqKind::Vec, first.as_ref())
+    }
+
+    fn guess_binary(&self, binary: &syn::ExprBinary) -> Ty {
+        use BinOp::*;
+        if matches!(binary.op, Eq(_) | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_) | And(_) | Or(_)) {
+            return Ty::Bool;
+        }
+        if is_compound_assignment(&binary.op) {
+            return Ty::UNIT;
+        }
+        let (left, right) = (self.guess_ty(&binary.left), self.guess_ty(&binary.right));
+        if left.peeled().is_scalar() && right.peeled().is_scalar() { left.peeled().unify(right.peeled()) } else { Ty::Unknown }
+    }
+
+    fn guess_call(&self, call: &syn::ExprCall) -> Ty {
+        let Expr::Path(path) = &*call.func else { return Ty::Unknown };
+        let (owner, name) = (owner_name(&path.path), last_name(&path.path));
+        match self.types.named(&owner) {
+            _ if owner == "Vec" && (name == "new" || name == "with_capacity") => Ty::Seq(SeqKind::Vec, Ty::Unknown.into()),
+            ty @ Ty::Float(FloatKind::F32 | FloatKind::F64) if name == "from" => ty,
+            ty @ Ty::Float(_) if FLOAT_CONSTANTS.contains(&name.as_str()) || Prim::method(&name, call.args.len()).is_some() => ty,
+            _ => Ty::Unknown,
+        }
+    }
+
+    fn guess_method(&self, call: &syn::ExprMethodCall) -> Ty {
+        let name = call.method.to_string();
+        if let Some(kind) = self.generic_conversion(call) {
+            return Ty::Float(kind);
+        }
+        match self.guess_ty(&call.receiver).peeled() {
+            ty @ Ty::Float(_) if Prim::method(&name, call.args.len() + 1).is_some() => ty.clone(),
+            Ty::Int if INTEGER_METHODS.contains(&name.as_str()) => Ty::Int,
+            Ty::Seq(..) if name == "len" => Ty::Int,
+            Ty::Seq(_, element) if name == "to_vec" => Ty::Seq(SeqKind::Vec, element.clone()),
+            _ if name == "len" && matches!(&*call.receiver, Expr::Path(path) if self.is_constant_path(path)) => Ty::Int,
+            _ => Ty::Unknown,
+        }
+    }
+
+    fn is_constant_path(&self, path: &syn::ExprPath) -> bool {
+        let name = last_name(&path.path);
+        name.len() > 1 && !name.contains(char::is_lowercase) && path.path.get_ident().is_none_or(|name| self.scope.get(name).is_none())
+    }
+
+    /// The `T` of `T::from(value).unwrap()`.
+    pub(super) fn generic_conversion(&self, call: &syn::ExprMethodCall) -> Option<FloatKind> {
+        let Expr::Call(inner) = &*call.receiver else { return None };
+        let Expr::Path(path) = &*inner.func else { return None };
+        let (owner, name) = (owner_name(&path.path), last_name(&path.path));
+        let is_conversion = call.method == "unwrap" && inner.args.len() == 1 && matches!(name.as_str(), "from" | "from_f64" | "from_f32" | "from_usize");
+        (is_conversion && self.types.floats.contains(&owner)).then_some(FloatKind::Generic(owner))
+    }
+
+    /// The types of the standard library's constants.
+    pub(super) fn constant_ty(&self, path: &syn::Path) -> Ty {
+        const MATHS: &[&str] = &["PI", "TAU", "SQRT_2", "LN_2", "LN_10", "LOG2_E", "LOG10_E"];
+        const LIMITS: &[&str] = &["INFINITY", "NEG_INFINITY", "NAN", "EPSILON", "MAX", "MIN", "MIN_POSITIVE"];
+        let (owner, name) = (owner_name(path), last_name(path));
+        let is_maths = MATHS.contains(&name.as_str()) || name.starts_with("FRAC_");
+        match self.types.named(&owner) {
+            ty @ Ty::Float(_) if LIMITS.contains(&name.as_str()) => ty,
+            Ty::Int if matches!(name.as_str(), "MAX" | "MIN" | "BITS") => Ty::Int,
+            _ if is_maths && (owner.is_empty() || owner == "consts") => Ty::FLOAT,
+            _ => Ty::Unknown,
+        }
+    }
+}
+
+/// The segment before the last, or nothing.
+pub fn owner_name(path: &syn::Path) -> String {
+    path.segments.iter().nth_back(1).map(|segment| segment.ident.to_string()).unwrap_or_default()
+}
+
+fn scalar_or_unknown(ty: Ty) -> Ty {
+    if ty.is_scalar() { ty } else { Ty::Unknown }
+}
+
+fn is_place(expr: &Expr) -> bool {
+    match bare(expr) {
+        Expr::Path(_) => true,
+        Expr::Field(field) => is_place(&field.base),
+        Expr::Index(index) => is_place(&index.expr),
+        Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)) && is_place(&unary.expr),
+        _ => false,
+    }
+}

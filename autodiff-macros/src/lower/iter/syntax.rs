@@ -1,0 +1,241 @@
+//! Recognising iterators in the syntax, and their sources.
+
+use quote::quote;
+use syn::{Expr, ExprCall, ExprMethodCall, ExprRange, RangeLimits};
+
+use super::super::expr::{bare, last_name};
+use super::super::guess::owner_name;
+use super::super::library::ITERATOR;
+use super::super::method::Method;
+use super::super::value::{Val, View};
+use super::super::{Lowered, Lowerer};
+use super::indexed::{Indexed, Item, Yield};
+use super::{Iter, Source};
+use crate::ir::{Binary, Helper, Operand, Ty};
+
+const SOURCES: &[&str] = &[
+    "iter", "iter_mut", "into_iter", "windows", "chunks", "chunks_mut", "chunks_exact", "chunks_exact_mut", "rchunks", "rchunks_mut",
+    "rchunks_exact", "rchunks_exact_mut",
+];
+
+/// Adaptors that no other standard type has a method named after.
+const DISTINCT_ADAPTORS: &[&str] = &[
+    "enumerate", "rev", "skip", "step_by", "chain", "flat_map", "filter_map", "map_while", "take_while", "skip_while", "by_ref",
+    "peekable", "cycle", "fuse",
+];
+
+const SHARED_ADAPTORS: &[&str] = &["map", "zip", "take", "filter", "copied", "cloned", "flatten", "inspect", "scan", "clone"];
+
+/// Consumers that are taken to be `Iterator`'s when the receiver is constant, and so of unknown type.
+const CONSUMERS: &[&str] = &["for_each", "fold", "sum", "product", "collect", "unzip", "any", "all", "find", "position"];
+
+impl Lowerer<'_> {
+    fn is_iterator(&self, expr: &Expr) -> bool {
+        match bare(expr) {
+            Expr::Range(_) => true,
+            Expr::Call(call) => self.is_iterator_call(call),
+            Expr::Path(path) => path.path.get_ident().and_then(|name| self.scope.get(name)).is_some_and(|b| matches!(b.val, Val::Iter(_))),
+            Expr::MethodCall(call) => {
+                let name = call.method.to_string();
+                self.is_source(call)
+                    || (name == "drain" && call.args.len() == 1)
+                    || DISTINCT_ADAPTORS.contains(&name.as_str())
+                    || (SHARED_ADAPTORS.contains(&name.as_str()) && self.is_iterator(&call.receiver))
+            }
+            _ => false,
+        }
+    }
+
+    fn is_source(&self, call: &ExprMethodCall) -> bool {
+        SOURCES.iter().any(|name| call.method == name) && *self.guess_ty(&call.receiver).peeled() != Ty::Struct
+    }
+
+    /// Whether the call makes, adapts or consumes an iterator.
+    pub(in super::super) fn is_iterator_method(&self, call: &ExprMethodCall) -> bool {
+        let name = call.method.to_string();
+        let is_iterators = CONSUMERS.contains(&name.as_str()) || DISTINCT_ADAPTORS.contains(&name.as_str());
+        self.is_source(call) || self.is_iterator(&call.receiver) || (is_iterators && self.starts_constant(&call.receiver))
+    }
+
+    /// Whether the expression is a constant followed by adaptors, as in `samples().map(..)`.
+    fn starts_constant(&self, expr: &Expr) -> bool {
+        match bare(expr) {
+            Expr::MethodCall(call) if SHARED_ADAPTORS.iter().any(|name| call.method == name) => self.starts_constant(&call.receiver),
+            other => !self.in_library && !self.needs_lowering(other),
+        }
+    }
+
+    pub(in super::super) fn iterator_method_call(&mut self, call: &ExprMethodCall, method: &Method<'_>) -> Lowered<Val> {
+        if self.is_source(call) {
+            return self.source(call, true).map(Val::Iter);
+        }
+        // `for_each` may be the first to write an active value to a constant's elements.
+        let force = call.args.iter().any(|arg| match bare(arg) {
+            Expr::Closure(closure) => self.any_promoted(&closure.inputs.iter().collect::<Vec<_>>()),
+            _ => false,
+        });
+        self.chained(call, method, force)
+    }
+
+    fn chained(&mut self, call: &ExprMethodCall, method: &Method<'_>, force: bool) -> Lowered<Val> {
+        let borrows = ["next", "next_back", "by_ref", "nth", "any", "all", "find", "position"].contains(&method.name.as_str());
+        let iter = match bare(&call.receiver) {
+            path @ Expr::Path(_) if borrows && !self.is_iterator(path) => self.iterator(&syn::parse_quote!(&mut #path), false)?,
+            receiver => self.iterator(receiver, force)?,
+        };
+        let args = match (method.name.as_str(), call.args.first()) {
+            ("zip" | "chain", Some(other)) => vec![Val::Iter(self.iterator(other, force)?)],
+            _ => self.exprs(&call.args)?,
+        };
+        self.iterator_method(iter, method, args)
+    }
+
+    /// Lowers an expression that is iterated over. With `force`, a constant is taken apart even if its type is unknown.
+    pub(in super::super) fn iterator(&mut self, expr: &Expr, force: bool) -> Lowered<Iter> {
+        let expr = bare(expr);
+        if !self.in_library && !force && !self.needs_lowering(expr) && !self.is_simple_iterator(expr) {
+            return self.constant_iterator(expr);
+        }
+        self.at(expr, |this| {
+            let is_adaptor = |call: &ExprMethodCall| {
+                let name = call.method.to_string();
+                let is_shared = SHARED_ADAPTORS.contains(&name.as_str()) && (this.is_iterator(&call.receiver) || this.starts_constant(&call.receiver));
+                is_shared || DISTINCT_ADAPTORS.contains(&name.as_str())
+            };
+            let val = match expr {
+                Expr::Range(range) => return this.range(range),
+                Expr::MethodCall(call) if this.is_source(call) => return this.source(call, force),
+                Expr::MethodCall(call) if is_adaptor(call) => this.chained(call, &Method::named(&call.method.to_string()), force)?,
+                other => this.lazy(other, None)?,
+            };
+            if force && let Val::Ref(view) = &val {
+                return Ok(Indexed { len: this.len(&view.place), item: Item::Element(view.clone(), Yield::Reference) }.into());
+            }
+            this.iterate(val)
+        })
+    }
+
+    /// Whether a constant iterator is a range or a known sequence, with adaptors that keep it indexed.
+    fn is_simple_iterator(&self, expr: &Expr) -> bool {
+        const INDEXED: &[&str] = &["enumerate", "rev", "skip", "take", "step_by", "copied", "cloned", "zip", "map"];
+        let is_sequence = |expr: &Expr| matches!(self.guess_ty(expr).peeled(), Ty::Seq(..));
+        match bare(expr) {
+            Expr::Range(range) => !matches!(range.start.as_deref(), Some(Expr::Lit(syn::ExprLit { lit: syn::Lit::Char(_), .. }))),
+            Expr::MethodCall(call) if self.is_source(call) => is_sequence(&call.receiver),
+            Expr::MethodCall(call) if INDEXED.iter().any(|name| call.method == name) => {
+                self.is_iterator(&call.receiver) && self.is_simple_iterator(&call.receiver)
+            }
+            other => is_sequence(other),
+        }
+    }
+
+    /// A real iterator. What it borrows from is kept in a variable, as Rust keeps the temporaries of a `for` head.
+    fn constant_iterator(&mut self, expr: &Expr) -> Lowered<Iter> {
+        let (mut expr, depth) = (expr.clone(), self.scope.depth());
+        let mut link = &mut expr;
+        while let Expr::MethodCall(call) = link {
+            let is_borrowed = SOURCES.iter().any(|name| call.method == name) && call.method != "into_iter";
+            if is_borrowed && matches!(bare(&call.receiver), Expr::Call(_) | Expr::MethodCall(_) | Expr::Macro(_) | Expr::Array(_)) {
+                let (owner, name) = (self.plain(&call.receiver)?, syn::Ident::new("iterated", self.span));
+                self.scope.bind(&name, owner);
+                *call.receiver = syn::parse_quote!(#name);
+                break;
+            }
+            link = &mut call.receiver;
+        }
+        let val = self.plain(&expr);
+        self.scope.truncate(depth);
+        self.plain_iterator(val?)
+    }
+
+    fn range(&mut self, range: &ExprRange) -> Lowered<Iter> {
+        let mut bound = |bound: &Option<Box<Expr>>| {
+            bound.as_ref().map(|expr| self.expr(expr).and_then(|val| self.integer(val))).transpose()
+        };
+        let (Some(start), end) = (bound(&range.start)?, bound(&range.end)?) else {
+            return Err(self.unsupported("a range without a start can only index a slice directly"));
+        };
+        let is_exact = end.is_some() && matches!(range.limits, RangeLimits::HalfOpen(_));
+        let len = match &end {
+            Some(end) => self.helper(if is_exact { Helper::RangeLen } else { Helper::InclusiveLen }, &[&start, end]),
+            None => self.unbounded(),
+        };
+        Ok(Indexed { len, item: Item::Count { end: end.unwrap_or(start.clone()), start, is_exact } }.into())
+    }
+
+    fn unbounded(&mut self) -> Operand {
+        self.pure(quote!(usize::MAX), [], Ty::Int)
+    }
+
+    fn source(&mut self, call: &ExprMethodCall, force: bool) -> Lowered<Iter> {
+        let name = call.method.to_string();
+        if name == "into_iter" {
+            return self.iterator(&call.receiver, force && !matches!(bare(&call.receiver), Expr::Reference(_)) && self.needs_lowering(&call.receiver));
+        }
+        let receiver = self.lazy(&call.receiver, None)?;
+        let view = self.view(receiver)?;
+        if name.ends_with("_mut") && !view.mutable {
+            self.promote(view.place.root);
+            return Err(self.unsupported(super::super::assign::UNSEEN_REFERENCE));
+        }
+        let sequence = View { mutable: name.ends_with("_mut"), ..view };
+        if matches!(self.vars.place_ty(&sequence.place), Ty::Maybe(_)) {
+            return self.iterate(Val::Ref(sequence));
+        }
+        let total = self.len(&sequence.place);
+        let Some(size) = call.args.first() else {
+            return Ok(Indexed { len: total, item: Item::Element(sequence, Yield::Reference) }.into());
+        };
+        let size = self.expr(size).and_then(|size| self.integer(size))?;
+        if size.as_int().is_none_or(|size| size == 0) {
+            let check = quote!(::core::assert!(__arg0 != 0, "the size of a window or chunk must be above 0"););
+            self.plain_statement(Vec::new(), check, vec![size.clone().into()], None);
+        }
+        let len = match name.as_str() {
+            "windows" => {
+                let overlap = self.binary(Binary::Sub, &size, &Operand::int(1));
+                self.usize_method("saturating_sub", &total, &overlap)
+            }
+            exact if exact.contains("exact") => self.binary(Binary::Div, &total, &size),
+            _ => self.usize_method("div_ceil", &total, &size),
+        };
+        let item = match name.as_str() {
+            "windows" => Item::Window { sequence, size },
+            back if back.starts_with('r') => Item::BackChunk { sequence, size, total },
+            _ => Item::Chunk { sequence, size, total: (!name.contains("exact")).then_some(total) },
+        };
+        Ok(Indexed { len, item }.into())
+    }
+
+    pub(in super::super) fn is_iterator_call(&self, call: &ExprCall) -> bool {
+        let Expr::Path(path) = bare(&call.func) else { return false };
+        let is_imported = path.path.get_ident().is_some_and(|name| self.scope.get(name).is_none());
+        match (last_name(&path.path).as_str(), call.args.len()) {
+            ("zip", 2) | ("once" | "repeat", 1) if is_imported => true,
+            ("zip" | "repeat_n" | "successors", 2) | ("once" | "repeat" | "repeat_with" | "from_fn", 1) => owner_name(&path.path) == "iter",
+            _ => false,
+        }
+    }
+
+    /// A function of `core::iter`.
+    pub(in super::super) fn iterator_call(&mut self, call: &ExprCall) -> Lowered<Iter> {
+        let Expr::Path(path) = bare(&call.func) else { unreachable!("checked by `is_iterator_call`") };
+        let name = last_name(&path.path);
+        let generics = if name == "zip" { quote!([(); 0], [(); 0]) } else { quote!(()) };
+        self.assert_standard(path, quote!(::core::iter), generics);
+        if name == "zip" {
+            let (first, second) = (self.iterator(&call.args[0], false)?, self.iterator(&call.args[1], false)?);
+            return self.zip(first, Val::Iter(second));
+        }
+        let mut args = self.exprs(&call.args)?;
+        let len = match name.as_str() {
+            "successors" => return self.library(ITERATOR, &name, args).expect("the library has it").and_then(|iter| self.iterate(iter)),
+            "from_fn" => return Ok(Source::Generator(args.remove(0).into()).into()),
+            "once" => Operand::int(1),
+            "repeat_n" => self.integer(args.remove(1))?,
+            _ => self.unbounded(),
+        };
+        let item = if name == "repeat_with" { Item::Generated(args.remove(0).into()) } else { Item::Repeat(args.remove(0).into()) };
+        Ok(Indexed { len, item }.into())
+    }
+}

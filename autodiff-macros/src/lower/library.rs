@@ -1,0 +1,242 @@
+//! The standard library's methods, written in the subset of Rust that lowering handles itself.
+//!
+//! A call is lowered by inlining the closure here, with the receiver as its first argument, so none of these needs a
+//! derivative rule. `pop_last` is `pop` on a vector that is not empty.
+
+use super::closure::Closure;
+use super::value::Val;
+use super::{Lowered, Lowerer};
+
+/// Alternative names, the number of arguments with the receiver, and the definition.
+type Table = &'static [(&'static str, usize, &'static str)];
+
+macro_rules! table {
+    ($($($name:ident)|+ ($($param:ident),*) $body:block)*) => {
+        &[$((
+            stringify!($($name)+),
+            [$(stringify!($param)),*].len(),
+            stringify!(|$($param),*| $body),
+        )),*]
+    };
+}
+
+pub const MEMORY: Table = table! {
+    swap(a, b) { let old = __value(*a); *a = __value(*b); *b = old; }
+    replace(place, value) { let old = __value(*place); *place = value; old }
+    take(place) { let old = __value(*place); *place = __default(); old }
+};
+
+pub const BOOL: Table = table! {
+    then(holds, make) { if holds { Some(make()) } else { None } }
+    then_some(holds, value) { if holds { Some(value) } else { None } }
+};
+
+pub const SEQUENCE: Table = table! {
+    as_slice | as_mut_slice(s) { __borrow(s[..]) }
+    first | first_mut(s) { if s.len() > 0 { Some(__borrow(s[0])) } else { None } }
+    last | last_mut(s) { if s.len() > 0 { Some(__borrow(s[s.len() - 1])) } else { None } }
+    get | get_mut(s, i) { let i = __index(i); if i < s.len() { Some(__borrow(s[i])) } else { None } }
+    get_range | get_mut_range(s, a, b) { if a <= b && b <= s.len() { Some(__borrow(s[a..b])) } else { None } }
+    split_at | split_at_mut(s, at) { (__borrow(s[..at]), __borrow(s[at..])) }
+    split_at_checked | split_at_mut_checked(s, at) {
+        if at <= s.len() { Some((__borrow(s[..at]), __borrow(s[at..]))) } else { None }
+    }
+    split_first | split_first_mut(s) { if s.len() > 0 { Some((__borrow(s[0]), __borrow(s[1..]))) } else { None } }
+    split_last | split_last_mut(s) {
+        if s.len() > 0 { Some((__borrow(s[s.len() - 1]), __borrow(s[..s.len() - 1]))) } else { None }
+    }
+
+    fill(s, value) { for element in s { *element = __value(value.clone()); } }
+    fill_with(s, make) { for element in s { *element = make(); } }
+    copy_from_slice | clone_from_slice(s, source) {
+        let (len, source_len) = (s.len(), source.len());
+        assert!(len == source_len, "source slice length ({}) does not match destination slice length ({})", source_len, len);
+        for i in 0..len { s[i] = __value(source[i]); }
+    }
+    swap_with_slice(s, other) {
+        let (len, other_len) = (s.len(), other.len());
+        assert!(len == other_len, "destination and source slices have different lengths");
+        for i in 0..len { core::mem::swap(&mut s[i], &mut other[i]); }
+    }
+    copy_within_range(s, a, b, to) {
+        let len = s[a..b].len();
+        let _ = &s[to..to + len];
+        if to <= a { for i in 0..len { s[to + i] = s[a + i]; } } else { for i in (0..len).rev() { s[to + i] = s[a + i]; } }
+    }
+    reverse(s) { let len = s.len(); for i in 0..len / 2 { s.swap(i, len - 1 - i); } }
+    rotate_left(s, by) { s[..by].reverse(); s[by..].reverse(); s.reverse(); }
+    rotate_right(s, by) { let rest = s[by..].len(); s.rotate_left(rest); }
+    apply_swaps(s, swaps) { for k in 0..swaps.len() { s.swap(swaps[k].0, swaps[k].1); } }
+
+    pop(v) { if v.len() > 0 { Some(v.pop_last()) } else { None } }
+    truncate(v, len) { for _ in __index(len)..v.len() { v.pop_last(); } }
+    clear(v) { v.truncate(0); }
+    shrink_to_fit(v) {}
+    resize(v, len, value) { v.truncate(len); for _ in v.len()..__index(len) { v.push(__value(value.clone())); } }
+    resize_with(v, len, make) { v.truncate(len); for _ in v.len()..__index(len) { v.push(make()); } }
+    insert(v, at, value) { let _ = &v[at..]; v.push(value); for i in (at..v.len() - 1).rev() { v.swap(i, i + 1); } }
+    remove(v, at) { let _ = &v[at..at + 1]; for i in at + 1..v.len() { v.swap(i - 1, i); } v.pop_last() }
+    swap_remove(v, at) { v.swap(at, v.len() - 1); v.pop_last() }
+    extend(v, items) { for item in items { v.push(__value(item)); } }
+    extend_from_slice(v, items) { for i in 0..items.len() { v.push(__value(items[i])); } }
+    extend_from_within_range(v, a, b) { let _ = &v[a..b]; for i in a..b { v.push(__value(v[i])); } }
+    append(v, other) { v.extend_from_slice(other); other.clear(); }
+    split_off(v, at) { let tail = v[at..].to_vec(); v.truncate(at); tail }
+    drain_range(v, a, b) {
+        let drained = v[a..b].to_vec();
+        for i in b..v.len() { v.swap(i - (b - a), i); }
+        v.truncate(v.len() - (b - a));
+        drained.into_iter()
+    }
+    retain | retain_mut(v, keep) {
+        let mut kept = 0;
+        for i in 0..v.len() { if keep(__borrow(v[i])) { v.swap(kept, i); kept += 1; } }
+        v.truncate(kept);
+    }
+    dedup(v) { v.dedup_by(|a, b| *a == *b); }
+    dedup_by(v, same) {
+        let mut kept = v.len().min(1);
+        for i in 1..v.len() { if !same(__borrow(v[i]), __borrow(v[kept - 1])) { v.swap(kept, i); kept += 1; } }
+        v.truncate(kept);
+    }
+    concat(rows) { let mut all = Vec::new(); for i in 0..rows.len() { all.extend_from_slice(&rows[i]); } all }
+    repeat(s, times) { let mut all = Vec::new(); for _ in 0..__index(times) { all.extend_from_slice(s); } all }
+};
+
+pub const OPTION: Table = table! {
+    is_some | is_ok(o) { if let Some(_) = o { true } else { false } }
+    is_none | is_err(o) { if let Some(_) = o { false } else { true } }
+    is_some_and | is_ok_and(o, test) { if let Some(value) = o { test(value) } else { false } }
+    is_none_or(o, test) { if let Some(value) = o { test(value) } else { true } }
+    unwrap(o) { let Some(value) = o else { panic!("called `unwrap()` on a `None` or an `Err`") }; value }
+    expect(o, message) { let Some(value) = o else { panic!("{}", message) }; value }
+    unwrap_or(o, default) { if let Some(value) = o { value } else { default } }
+    unwrap_or_else(o, default) { if let Some(value) = o { value } else { __recover(o, default) } }
+    unwrap_or_default(o) { if let Some(value) = o { value } else { __default() } }
+    map(o, f) { if let Some(value) = o { Some(f(value)) } else { None } }
+    map_or(o, default, f) { if let Some(value) = o { f(value) } else { default } }
+    map_or_else(o, default, f) { if let Some(value) = o { f(value) } else { __recover(o, default) } }
+    map_err(o, f) { match o { Ok(value) => Ok(value), Err(error) => Err(f(error)) } }
+    and_then(o, f) { f(o?) }
+    and(o, other) { o?; other }
+    or(o, other) { if let Some(value) = o { Some(value) } else { other } }
+    or_else(o, other) { if let Some(value) = o { Some(value) } else { other() } }
+    filter(o, test) { if let Some(value) = o { if test(&value) { Some(value) } else { None } } else { None } }
+    zip(o, other) { if let (Some(a), Some(b)) = (o, other) { Some((a, b)) } else { None } }
+    flatten(o) { o? }
+    ok | as_ref | as_mut(o) { if let Some(value) = o { Some(value) } else { None } }
+    as_deref | as_deref_mut(o) { if let Some(value) = o { Some(value.as_slice()) } else { None } }
+    ok_or(o, error) { if let Some(value) = o { Ok(value) } else { Err(error) } }
+    ok_or_else(o, error) { if let Some(value) = o { Ok(value) } else { Err(error()) } }
+    copied | cloned(o) { if let Some(value) = o { Some(value.clone()) } else { None } }
+    take(o) { core::mem::replace(o, None) }
+    replace(o, value) { core::mem::replace(o, Some(value)) }
+    insert(o, value) { *o = Some(value); o.as_mut().unwrap() }
+    get_or_insert(o, value) { if o.is_none() { *o = Some(value); } o.as_mut().unwrap() }
+    get_or_insert_with(o, make) { if o.is_none() { *o = Some(make()); } o.as_mut().unwrap() }
+};
+
+pub const ITERATOR: Table = table! {
+    for_each(items, f) { for item in items { f(item); } }
+    fold(items, initial, f) { let mut acc = initial; for item in items { acc = f(acc, item); } acc }
+    rfold(items, initial, f) { items.rev().fold(initial, f) }
+    reduce(items, f) { let mut rest = items; let first = rest.next()?; Some(rest.fold(first, f)) }
+    count(items) { let mut count = 0usize; for _ in items { count += 1; } count }
+    last(items) { items.reduce(|_, item| item) }
+    nth(items, n) { items.skip(n).next() }
+    any(items, test) { for item in items { if test(item) { return true; } } false }
+    all(items, test) { for item in items { if !test(item) { return false; } } true }
+    find(items, test) { for item in items { if test(&item) { return Some(item); } } None }
+    find_map(items, f) { for item in items { if let Some(found) = f(item) { return Some(found); } } None }
+    position(items, test) { for (i, item) in items.enumerate() { if test(item) { return Some(i); } } None }
+    rposition(items, test) { for (i, item) in items.enumerate().rev() { if test(item) { return Some(i); } } None }
+    max(items) { items.reduce(|a, b| if a > b { a } else { b }) }
+    min(items) { items.reduce(|a, b| if a > b { b } else { a }) }
+    max_by(items, order) { items.reduce(|a, b| if order(&a, &b).is_gt() { a } else { b }) }
+    min_by(items, order) { items.reduce(|a, b| if order(&a, &b).is_gt() { b } else { a }) }
+    max_by_key(items, key) { items.reduce(|a, b| if key(&a) > key(&b) { a } else { b }) }
+    min_by_key(items, key) { items.reduce(|a, b| if key(&a) > key(&b) { b } else { a }) }
+    collect_into(items, empty) { let mut collected = empty; for item in items { collected.push(item); } collected }
+    collect_all(items) { let mut collected = Vec::new(); for item in items { collected.push(item?); } __success(collected) }
+    try_fold(items, initial, f) { let mut acc = initial; for item in items { acc = f(acc, item)?; } __success(acc) }
+    unzip(items) {
+        let (mut left, mut right) = (Vec::new(), Vec::new());
+        for (a, b) in items { left.push(a); right.push(b); }
+        (left, right)
+    }
+    partition(items, test) {
+        let (mut yes, mut no) = (Vec::new(), Vec::new());
+        for item in items { if test(&item) { yes.push(__value(item)); } else { no.push(__value(item)); } }
+        (yes, no)
+    }
+    successors(first, next) {
+        let mut upcoming = first;
+        core::iter::from_fn(|| { let item = upcoming.clone()?; upcoming = next(&item); Some(item) })
+    }
+};
+
+fn find(table: Table, name: &str, arity: usize) -> Option<&'static str> {
+    let is_meant = |(names, count, _): &&(&str, usize, &str)| *count == arity && names.split_whitespace().any(|known| known == name);
+    table.iter().find(is_meant).map(|(_, _, definition)| *definition)
+}
+
+pub fn has(table: Table, name: &str, arity: usize) -> bool {
+    find(table, name, arity).is_some()
+}
+
+/// Whether the method takes `&mut self`.
+pub fn is_mutator(name: &str) -> bool {
+    const STEMS: &[&str] = &[
+        "push", "pop", "swap", "fill", "copy_", "clone_from", "reverse", "rotate", "apply_swaps", "truncate", "clear", "resize",
+        "insert", "remove", "extend", "append", "split_off", "drain", "retain", "dedup", "take", "replace", "get_or_insert",
+    ];
+    name.contains("_mut") || STEMS.iter().any(|stem| name.starts_with(stem))
+}
+
+pub fn borrows_option(name: &str) -> bool {
+    is_mutator(name) || name.starts_with("as_") || matches!(name, "is_some" | "is_none" | "is_ok" | "is_err")
+}
+
+/// Standard methods with no definition here. Any other name may be an extension trait's.
+pub fn is_unsupported(name: &str) -> bool {
+    ["select_nth", "splice", "chunk_by", "dedup_by_key", "as_chunks", "as_ptr", "as_mut_ptr", "get_unchecked", "get_disjoint"]
+        .iter()
+        .any(|stem| name.starts_with(stem))
+}
+
+impl Lowerer<'_> {
+    /// Inlines the method, if the table has it.
+    pub(super) fn library(&mut self, table: Table, name: &str, args: Vec<Val>) -> Option<Lowered<Val>> {
+        let syntax = syn::parse_str(find(table, name, args.len())?).expect("the library's definitions parse");
+        Some(self.inline(&Closure::from_library(syntax), args))
+    }
+
+    /// The few operations that the definitions need and Rust has no syntax for.
+    pub(super) fn intrinsic(&mut self, name: &str, args: &[&syn::Expr]) -> Lowered<Val> {
+        use crate::ir::{Code, Constructor, Ty};
+        use quote::quote;
+        let vals = args.iter().map(|arg| self.lazy(arg, None)).collect::<Lowered<Vec<_>>>()?;
+        Ok(match (name, &vals[..]) {
+            // A reference that is `&mut` if the place allows.
+            ("__borrow", [place]) => self.reference_to(place.clone()),
+            // A copy of a place, or of what a reference points to.
+            ("__value", [Val::Place(view) | Val::Ref(view)]) => self.duplicate(view.place.clone()).into(),
+            ("__value", [other]) => self.read(other.clone()),
+            ("__index", [index]) => self.integer(index.clone())?.into(),
+            ("__default", []) => self.plain_op(quote!(::core::default::Default::default()), [], Ty::Unknown).into(),
+            // `Some` or `Ok`, whichever is expected.
+            ("__success", [value]) => {
+                let ty = Ty::Maybe(self.ty(value).into());
+                self.construct(Constructor::Payload(Code(quote!(__rt::success))), vec![value.clone()], ty)?.into()
+            }
+            // An `Option`'s fallback takes nothing, and a `Result`'s takes the error.
+            ("__recover", [failed, fallback @ Val::Closure(closure)]) if closure.arity() == 1 => {
+                let failed = self.operand(failed.clone())?;
+                let error = self.plain_op(quote!(__arg0.err().unwrap()), [failed.into()], Ty::Constant);
+                self.apply(fallback, vec![error.into()])?
+            }
+            ("__recover", [_, fallback]) => self.apply(fallback, Vec::new())?,
+            _ => unreachable!("the library calls only its own intrinsics"),
+        })
+    }
+}

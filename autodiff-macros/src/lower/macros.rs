@@ -1,0 +1,86 @@
+//! The standard macros. Any other is plain code.
+
+use syn::parse::ParseStream;
+use syn::{Expr, Token, parse_quote};
+
+use super::mentions::macro_arguments;
+use super::opaque::PLAIN_CODE;
+use super::value::Val;
+use super::{Lowered, Lowerer};
+use crate::ir::{Constructor, SeqKind, Ty};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MacroKind {
+    /// Looks at its arguments, and gives text or nothing.
+    Observes,
+    Matches,
+    Diverges,
+    Vec,
+    Dbg,
+    Unknown,
+}
+
+impl MacroKind {
+    pub fn of(call: &syn::Macro) -> Self {
+        let name = call.path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default();
+        match name.trim_start_matches("debug_") {
+            "assert" | "assert_eq" | "assert_ne" | "print" | "println" | "eprint" | "eprintln" | "hprintln" => Self::Observes,
+            "format" | "write" | "writeln" | "trace" | "debug" | "info" | "warn" | "error" | "log" => Self::Observes,
+            "matches" => Self::Matches,
+            "panic" | "unreachable" | "unimplemented" | "todo" => Self::Diverges,
+            "vec" => Self::Vec,
+            "dbg" => Self::Dbg,
+            _ => Self::Unknown,
+        }
+    }
+}
+
+impl Lowerer<'_> {
+    pub(super) fn macro_expr(&mut self, expr: &Expr, call: &syn::Macro) -> Lowered<Val> {
+        match MacroKind::of(call) {
+            MacroKind::Observes => self.opaque(expr, self.refusal(PLAIN_CODE), Ty::Constant),
+            MacroKind::Matches => self.opaque(expr, self.refusal(PLAIN_CODE), Ty::Bool),
+            MacroKind::Diverges => self.opaque(expr, None, Ty::Unknown),
+            MacroKind::Vec => self.vec_macro(call),
+            MacroKind::Dbg => {
+                let arguments = arguments(call).unwrap_or_default();
+                let [argument] = arguments.as_slice() else { return Err(self.unsupported(PLAIN_CODE)) };
+                let val = self.expr(argument)?;
+                let (path, depth) = (&call.path, self.scope.depth());
+                self.scope.bind(&parse_quote!(value), val.clone());
+                let shown = self.opaque(&parse_quote!({ #path!(&value); }), None, Ty::UNIT);
+                self.scope.truncate(depth);
+                shown.and(Ok(val))
+            }
+            _ => Err(self.unsupported(
+                "a derivative would flow through this macro, which cannot be looked into; \
+                 write out its expansion, or wrap it in `detach(..)`",
+            )),
+        }
+    }
+
+    fn vec_macro(&mut self, call: &syn::Macro) -> Lowered<Val> {
+        if let Some((element, len)) = repetition(call) {
+            let (element, len) = (self.expr(&element)?, self.expr(&len)?);
+            let ty = Ty::Seq(SeqKind::Vec, self.ty(&element).into());
+            let len = self.integer(len)?;
+            return Ok(self.construct(Constructor::RepeatVec, vec![element, len.into()], ty)?.into());
+        }
+        let elements = arguments(call).ok_or_else(|| self.unsupported(PLAIN_CODE))?;
+        self.sequence_literal(SeqKind::Vec, elements.iter())
+    }
+}
+
+fn arguments(call: &syn::Macro) -> Option<Vec<Expr>> {
+    Some(macro_arguments(call)?.into_iter().collect())
+}
+
+/// The two parts of `vec![element; len]`.
+pub fn repetition(call: &syn::Macro) -> Option<(Expr, Expr)> {
+    let parse = |input: ParseStream<'_>| {
+        let element = input.parse()?;
+        input.parse::<Token![;]>()?;
+        Ok((element, input.parse()?))
+    };
+    call.parse_body_with(parse).ok()
+}

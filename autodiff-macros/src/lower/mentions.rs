@@ -1,0 +1,179 @@
+//! What a piece of syntax may do to the variables around it, judged without lowering it.
+
+use proc_macro2::{Span, TokenStream, TokenTree};
+use syn::punctuated::Punctuated;
+use syn::visit::{self, Visit};
+use syn::{BinOp, Expr, Ident, Lifetime, Token};
+
+use super::macros::MacroKind;
+use crate::front::body::each_ident;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Access {
+    Read,
+    /// Named inside a format string.
+    Formatted,
+    /// A receiver, or handed to a macro: written only if it is mutable and the other side wants to.
+    MaybeWrite,
+    Write,
+}
+
+#[derive(Default)]
+pub struct Mentions {
+    pub names: Vec<(Ident, Access)>,
+    /// It has a `return`, `?`, `break` or `continue` that leaves it.
+    pub jumps: bool,
+    pub reads_bits: bool,
+    pub is_unsafe: bool,
+    loops: usize,
+    labels: Vec<Lifetime>,
+    closures: usize,
+}
+
+impl Mentions {
+    pub fn of(expr: &Expr) -> Self {
+        let mut mentions = Self::default();
+        mentions.visit_expr(expr);
+        mentions
+    }
+
+    pub fn of_tokens(tokens: TokenStream) -> Self {
+        let mut mentions = Self::default();
+        mentions.tokens(tokens, Access::MaybeWrite);
+        mentions
+    }
+
+    fn tokens(&mut self, tokens: TokenStream, access: Access) {
+        self.formats(tokens.clone());
+        each_ident(tokens, &mut |ident| self.names.push((ident.clone(), access)));
+    }
+
+    fn formats(&mut self, tokens: TokenStream) {
+        self.names.extend(format_captures(tokens).into_iter().map(|name| (name, Access::Formatted)));
+    }
+
+    fn target(&mut self, expr: &Expr, access: Access) {
+        match expr {
+            Expr::Path(path) => self.names.extend(path.path.get_ident().map(|name| (name.clone(), access))),
+            Expr::Field(inner) => self.target(&inner.base, access),
+            Expr::Index(inner) => self.target(&inner.expr, access),
+            Expr::Paren(inner) => self.target(&inner.expr, access),
+            Expr::Group(inner) => self.target(&inner.expr, access),
+            Expr::Unary(inner) => self.target(&inner.expr, access),
+            Expr::Tuple(inner) => inner.elems.iter().for_each(|item| self.target(item, access)),
+            Expr::Array(inner) => inner.elems.iter().for_each(|item| self.target(item, access)),
+            Expr::Call(inner) if access == Access::Write => inner.args.iter().for_each(|arg| self.target(arg, access)),
+            Expr::Struct(inner) => inner.fields.iter().for_each(|field| self.target(&field.expr, access)),
+            _ => {}
+        }
+    }
+
+    fn jump(&mut self, label: Option<&Lifetime>) {
+        self.jumps |= label.map_or(self.loops == 0, |label| !self.labels.contains(label));
+    }
+
+    fn within(&mut self, label: Option<&syn::Label>, is_loop: bool, expr: &Expr) {
+        self.labels.extend(label.map(|label| label.name.clone()));
+        self.loops += usize::from(is_loop);
+        visit::visit_expr(self, expr);
+        self.loops -= usize::from(is_loop);
+        self.labels.truncate(self.labels.len() - usize::from(label.is_some()));
+    }
+}
+
+impl Visit<'_> for Mentions {
+    fn visit_expr(&mut self, expr: &Expr) {
+        match expr {
+            Expr::Path(path) => {
+                self.target(expr, Access::Read);
+                let name = path.path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default();
+                self.reads_bits |= name == "from_bits" || (name.starts_with("from_") && name.ends_with("e_bytes"));
+            }
+            Expr::Assign(assign) => self.target(&assign.left, Access::Write),
+            Expr::Binary(binary) if is_compound_assignment(&binary.op) => self.target(&binary.left, Access::Write),
+            Expr::Reference(borrow) if borrow.mutability.is_some() => self.target(&borrow.expr, Access::Write),
+            Expr::RawAddr(borrow) => self.target(&borrow.expr, Access::Write),
+            Expr::MethodCall(call) if !is_reader(&call.method.to_string()) => {
+                self.target(&call.receiver, Access::MaybeWrite);
+            }
+            Expr::Call(call) => self.target(&call.func, Access::MaybeWrite),
+            Expr::Match(scrutinized) => self.target(&scrutinized.expr, Access::MaybeWrite),
+            Expr::Let(scrutinized) => self.target(&scrutinized.expr, Access::MaybeWrite),
+            Expr::Unsafe(_) => self.is_unsafe = true,
+            Expr::Return(_) | Expr::Try(_) => self.jumps |= self.closures == 0,
+            Expr::Break(jump) => self.jump(jump.label.as_ref()),
+            Expr::Continue(jump) => self.jump(jump.label.as_ref()),
+            Expr::Loop(inner) => return self.within(inner.label.as_ref(), true, expr),
+            Expr::While(inner) => return self.within(inner.label.as_ref(), true, expr),
+            Expr::ForLoop(inner) => return self.within(inner.label.as_ref(), true, expr),
+            Expr::Block(inner) => return self.within(inner.label.as_ref(), false, expr),
+            Expr::Closure(_) => {
+                self.closures += 1;
+                visit::visit_expr(self, expr);
+                return self.closures -= 1;
+            }
+            _ => {}
+        }
+        visit::visit_expr(self, expr);
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        match macro_arguments(call).filter(|_| MacroKind::of(call) != MacroKind::Unknown) {
+            Some(arguments) => {
+                self.formats(call.tokens.clone());
+                arguments.iter().for_each(|argument| self.visit_expr(named_argument(argument)));
+            }
+            None => self.tokens(call.tokens.clone(), Access::MaybeWrite),
+        }
+    }
+
+    fn visit_item(&mut self, item: &syn::Item) {
+        if let syn::Item::Macro(definition) = item {
+            self.tokens(definition.mac.tokens.clone(), Access::MaybeWrite);
+        }
+    }
+}
+
+/// Methods that by every convention take `&self`.
+pub fn is_reader(name: &str) -> bool {
+    const READERS: &[&str] = &["len", "iter", "clone", "to_vec", "contains", "windows", "chunks", "first", "as_slice"];
+    name.starts_with("is_") || READERS.contains(&name)
+}
+
+pub fn is_compound_assignment(op: &BinOp) -> bool {
+    use BinOp::*;
+    matches!(op, AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_))
+        || matches!(op, BitXorAssign(_) | BitAndAssign(_) | BitOrAssign(_) | ShlAssign(_) | ShrAssign(_))
+}
+
+pub fn macro_arguments(call: &syn::Macro) -> Option<Punctuated<Expr, Token![,]>> {
+    call.parse_body_with(Punctuated::parse_terminated).ok()
+}
+
+/// The value of a format macro's `name = value`, or any other argument itself.
+fn named_argument(argument: &Expr) -> &Expr {
+    if let Expr::Assign(named) = argument { &named.right } else { argument }
+}
+
+/// The names in `{name}` and `{:name$}` in the string literals of a macro call, with the literal's hygiene.
+pub fn format_captures(tokens: TokenStream) -> Vec<Ident> {
+    let captures = |text: String, span: Span| -> Vec<Ident> {
+        let text = text.replace("{{", "");
+        let fields = text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+        let names = fields.flat_map(|field| {
+            let (name, format) = field.split_once(':').unwrap_or((field, ""));
+            let counts = format.split_inclusive('$').filter_map(|part| part.strip_suffix('$'));
+            let counts = counts.filter_map(|part| part.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next());
+            counts.map(|count| count.trim_start_matches('0')).chain([name.trim()])
+        });
+        let is_name = |name: &&str| name.starts_with(|c: char| c.is_alphabetic() || c == '_') && *name != "_";
+        let is_name = |name: &&str| is_name(name) && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+        names.filter(is_name).map(|name| Ident::new(name, span)).collect()
+    };
+    let of_token = |token| match token {
+        TokenTree::Literal(literal) => captures(literal.to_string(), literal.span()),
+        TokenTree::Group(group) if group.delimiter() == proc_macro2::Delimiter::None => format_captures(group.stream()),
+        _ => Vec::new(),
+    };
+    tokens.into_iter().flat_map(of_token).collect()
+}

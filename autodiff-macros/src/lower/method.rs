@@ -1,0 +1,353 @@
+//! Method calls: deciding whose method a name is, when the receiver's type may be unknown.
+
+use quote::{format_ident, quote};
+use syn::{AngleBracketedGenericArguments, Expr, ExprMethodCall, Type, parse_quote};
+
+use super::expr::bare;
+use super::guess::INTEGER_METHODS;
+use super::library;
+use super::opaque::PLAIN_CODE;
+use super::value::{Val, View};
+use super::{Lowered, Lowerer};
+use crate::ir::{Arg, Binary, Code, Constructor, Helper, Loop, LoopKind, Op, Operand, Overload, Place, Prim, SeqKind, Step, Stmt, Ty};
+
+pub struct Method<'a> {
+    pub name: String,
+    pub turbofish: Option<&'a AngleBracketedGenericArguments>,
+    pub expected: Option<&'a Type>,
+}
+
+impl Method<'_> {
+    pub fn named(name: &str) -> Self {
+        Self { name: name.to_owned(), turbofish: None, expected: None }
+    }
+}
+
+/// The result type of a standard method that only looks at its receiver.
+fn observation(name: &str) -> Option<Ty> {
+    Some(match name {
+        "is_nan" | "is_finite" | "is_infinite" | "is_normal" | "is_subnormal" | "is_sign_positive" | "is_sign_negative" => Ty::Bool,
+        "contains" | "starts_with" | "ends_with" | "is_sorted" | "is_sorted_by" | "is_sorted_by_key" => Ty::Bool,
+        "partition_point" | "capacity" => Ty::Int,
+        "total_cmp" | "partial_cmp" | "cmp" | "to_string" | "binary_search_by" | "binary_search_by_key" => Ty::Constant,
+        "to_usize" | "to_isize" | "to_i32" | "to_i64" | "to_u32" | "to_u64" => Ty::Constant,
+        _ => return None,
+    })
+}
+
+impl Lowerer<'_> {
+    pub(super) fn method_call(&mut self, call: &ExprMethodCall, expected: Option<&Type>) -> Lowered<Val> {
+        let method = Method { name: call.method.to_string(), turbofish: call.turbofish.as_ref(), expected };
+        let whole = || Expr::MethodCall(call.clone());
+        if let (Some(kind), Expr::Call(conversion)) = (self.generic_conversion(call), &*call.receiver) {
+            let (function, source) = (&conversion.func, self.expr(&conversion.args[0])?);
+            let source = self.operand(source)?;
+            return self.convert(quote!(#function(__arg0).unwrap()), source.into(), Ty::Float(kind));
+        }
+        if let Some(ty) = observation(&method.name).filter(|_| !self.guess_ty(&call.receiver).peeled().is_float() || !call.args.is_empty()) {
+            // rustc checks that the method really is one that gives a constant.
+            let checked = whole();
+            return self.opaque(&parse_quote!(__rt::constant(#checked)), self.refusal(PLAIN_CODE), ty);
+        }
+        if self.is_iterator_method(call) {
+            return self.iterator_method_call(call, &method);
+        }
+        let receiver = self.lazy(&call.receiver, None)?;
+        let is_sequence = self.may_be_sequence(&receiver);
+        if is_sequence && method.name.starts_with("sort") {
+            return self.sort(receiver, call);
+        }
+        if let Some(Expr::Range(range)) = call.args.first().map(bare).filter(|_| is_sequence) {
+            let name = format!("{}_range", method.name);
+            if library::has(library::SEQUENCE, &name, call.args.len() + 2) {
+                let view = self.view(receiver)?;
+                let (start, end, _) = self.range_bounds(&view, range)?;
+                let args = [start.into(), end.into()].into_iter().chain(self.exprs(call.args.iter().skip(1))?).collect();
+                return self.method(Val::Place(view), &Method { name, ..method }, args);
+            }
+        }
+        // A float is passed by value, so it is read before the arguments can change it.
+        let takes_value = Prim::method(&method.name, call.args.len() + 1).is_some() && self.has_effects_in(call);
+        let receiver = if takes_value { self.read(receiver) } else { receiver };
+        let args = match (method.name.as_str(), call.args.first()) {
+            ("extend", Some(items)) if is_sequence => vec![Val::Iter(self.iterator(items, false)?)],
+            _ => self.exprs(&call.args)?,
+        };
+        self.method(receiver, &method, args)
+    }
+
+    fn has_effects_in(&self, call: &ExprMethodCall) -> bool {
+        call.args.iter().any(|arg| self.has_tracked_effects(arg))
+    }
+
+    fn may_be_sequence(&self, val: &Val) -> bool {
+        match self.ty(val).peeled() {
+            Ty::Seq(..) => true,
+            Ty::Unknown => self.is_tracked(val) && !val.is_code(),
+            _ => false,
+        }
+    }
+
+    pub(super) fn method(&mut self, receiver: Val, method: &Method<'_>, mut args: Vec<Val>) -> Lowered<Val> {
+        let name = method.name.as_str();
+        let target = self.autoderef(receiver.clone());
+        if matches!(target, Val::Never) || args.iter().any(|arg| matches!(arg, Val::Never)) {
+            return Ok(Val::Never);
+        }
+        if let Val::Iter(iter) = target {
+            return self.iterator_method(iter, method, args);
+        }
+        let ty = self.ty(&target);
+        let is_known = !matches!(ty, Ty::Unknown | Ty::Struct | Ty::Constant);
+        let is_standard = is_known || (ty == Ty::Unknown && (self.in_library || self.is_tracked(&target)));
+        let lowered = match (name, args.len()) {
+            ("clone", 0) if is_standard || ty == Ty::Struct => Some(self.clone_of(target.clone())),
+            ("into" | "try_into" | "to_f64" | "to_f32" | "as_", 0) => Some(self.conversion(receiver, method)),
+            _ if ty == Ty::Struct || ty == Ty::Constant => self.float_named(&target, name, &args),
+            ("then" | "then_some", 1) => self.library(library::BOOL, name, [vec![target.clone()], args.clone()].concat()),
+            ("map", 1) if !matches!(target, Val::Maybe { .. }) => Some(self.map(target.clone(), &args[0])),
+            _ => self.number_method(&target, &ty, name, &args),
+        };
+        if let Some(lowered) = lowered {
+            return lowered;
+        }
+        let takes_active = args.iter().any(|arg| self.is_tracked(arg));
+        if is_standard && !matches!(ty, Ty::Maybe(_)) && !ty.is_scalar()
+            && let Some(lowered) = self.sequence_method(&target, method, &args)
+        {
+            return lowered;
+        }
+        if (is_standard || (takes_active && ty == Ty::Unknown)) && !matches!(ty, Ty::Seq(..))
+            && let Some(lowered) = self.option_method(&target, name, &args)
+        {
+            return lowered;
+        }
+        if takes_active && library::is_mutator(name) {
+            let root = self.view(target.clone())?.place.root;
+            self.promote(root);
+        }
+        if is_known && (takes_active || self.is_tracked(&target)) && !matches!(ty, Ty::Float(_) | Ty::Seq(SeqKind::Array, _)) && library::is_unsupported(name) {
+            return Err(self.unsupported(format!("`{name}` is not supported on active values; write it as a loop")));
+        }
+        let generics = method.turbofish.map(|generics| Code(generics.args.iter().flat_map(|arg| quote!(#arg,)).collect()));
+        self.call_method(target, name, generics, std::mem::take(&mut args))
+    }
+
+    fn clone_of(&mut self, target: Val) -> Lowered<Val> {
+        Ok(match target {
+            // Cloning a `&[T]` gives the reference.
+            Val::Place(view) if matches!(self.vars.place_ty(&view.place), Ty::Seq(SeqKind::Slice, _)) => Val::Ref(view),
+            Val::Place(view) => self.duplicate(view.place).into(),
+            Val::Operand(Operand::Var(var)) if self.vars[var].ty == Ty::Unknown => {
+                self.op(Op::Same(Code(quote!(__arg0.clone()))), [Arg::Read(var.into())], Ty::Unknown).into()
+            }
+            Val::Operand(Operand::Var(var)) => self.duplicate(var.into()).into(),
+            Val::Tuple(items) => Val::Tuple(items.into_iter().map(|item| self.clone_of(item)).collect::<Lowered<_>>()?),
+            other => other,
+        })
+    }
+
+    fn conversion(&mut self, receiver: Val, method: &Method<'_>) -> Lowered<Val> {
+        let name = format_ident!("{}", method.name, span = self.span);
+        let ty = match method.name.as_str() {
+            "into" => method.expected.map_or(Ty::Unknown, |ty| self.types.read(ty)),
+            _ => Ty::Unknown,
+        };
+        let source = match receiver {
+            Val::Place(view) if matches!(view.place.path.last(), Some(Step::Range { .. })) => Arg::Read(view.place),
+            other => self.arg(other)?,
+        };
+        self.convert(quote!(__arg0.#name()), source, ty)
+    }
+
+    fn number_method(&mut self, target: &Val, ty: &Ty, name: &str, args: &[Val]) -> Option<Lowered<Val>> {
+        let operands = || [std::slice::from_ref(target), args].concat();
+        let method = format_ident!("{name}", span = self.span);
+        match (ty, Prim::method(name, args.len() + 1)) {
+            (Ty::Float(_), Some(prim)) => Some(self.math(prim, operands())),
+            (Ty::Float(_), None) if name == "sin_cos" => {
+                let angle = self.scalar(target.clone()).map(Val::from);
+                Some(angle.and_then(|x| Ok(Val::Tuple(vec![self.math(Prim::Sin, vec![x.clone()])?, self.math(Prim::Cos, vec![x])?]))))
+            }
+            (Ty::Float(_), None) if observation(name).is_some() => Some(self.pure_method(&method, operands(), observation(name)?)),
+            (Ty::Float(_) | Ty::Unknown, None) if name == "to_bits" || name.starts_with("to_") && name.ends_with("e_bytes") => {
+                Some(self.bits_of(&method, target.clone()))
+            }
+            (Ty::Int, _) if INTEGER_METHODS.contains(&name) => Some(self.pure_method(&method, operands(), Ty::Int)),
+            (Ty::Unknown, None) if INTEGER_METHODS.contains(&name) && name != "pow" => Some(self.pure_method(&method, operands(), Ty::Int)),
+            (Ty::Unknown, _) => self.float_named(target, name, args),
+            _ => None,
+        }
+    }
+
+    /// A method that floats have, on a receiver that may be a float, an integer or the user's type.
+    fn float_named(&mut self, target: &Val, name: &str, args: &[Val]) -> Option<Lowered<Val>> {
+        let overload = match Prim::method(name, args.len() + 1) {
+            Some(prim) => Overload::Prim(prim),
+            None if name == "sin_cos" && args.is_empty() => Overload::SinCos,
+            None => return None,
+        };
+        if self.ty(target) != Ty::Unknown {
+            return None;
+        }
+        let receiver = match target {
+            Val::Place(view) => Ok(Arg::Read(view.place.clone())),
+            other => self.arg(other.clone()),
+        };
+        let args = std::iter::once(receiver).chain(args.iter().map(|arg| self.arg(arg.clone()))).collect::<Lowered<Vec<_>>>();
+        let ty = if overload == Overload::SinCos { Ty::Tuple(vec![Ty::Unknown; 2]) } else { Ty::Unknown };
+        Some(args.map(|args| self.op(Op::Overloaded(overload), args, ty).into()))
+    }
+
+    fn pure_method(&mut self, method: &syn::Ident, operands: Vec<Val>, ty: Ty) -> Lowered<Val> {
+        let mut operands = operands.into_iter();
+        let receiver = operands.next().map(|receiver| self.scalar(receiver).map(Arg::from));
+        let args = receiver.into_iter().chain(operands.map(|operand| self.arg(operand))).collect::<Lowered<Vec<_>>>()?;
+        let rest = (1..args.len()).map(|index| format_ident!("__arg{index}"));
+        Ok(self.pure(quote!(__arg0.#method(#(#rest),*)), args, ty).into())
+    }
+
+    fn bits_of(&mut self, method: &syn::Ident, float: Val) -> Lowered<Val> {
+        let message = "a derivative would be lost where these bits turn back into a float; \
+                       use float arithmetic, or wrap the round trip in `detach(..)`";
+        let float = self.scalar(float)?;
+        let (code, refusal) = (Code(quote!(__arg0.#method())), self.refusal(message));
+        let opaque = crate::ir::Opaque { code, refusal, form: crate::ir::Form::Expression };
+        Ok(self.op(Op::Opaque(opaque), [float.into(), Arg::Mut(self.bits.into())], Ty::Constant).into())
+    }
+
+    fn sequence_method(&mut self, target: &Val, method: &Method<'_>, args: &[Val]) -> Option<Lowered<Val>> {
+        let name = method.name.as_str();
+        let is_native = matches!(
+            (name, args.len()),
+            ("len" | "is_empty" | "pop_last" | "to_vec" | "to_owned", 0) | ("push" | "reserve", 1) | ("swap", 2)
+        );
+        if !is_native && !library::has(library::SEQUENCE, name, args.len() + 1) {
+            return None;
+        }
+        Some(self.view(target.clone()).and_then(|view| {
+            let writes = library::is_mutator(name);
+            if writes && !view.mutable {
+                self.promote(view.place.root);
+                return Err(self.unsupported(super::assign::UNSEEN_REFERENCE));
+            }
+            let view = View { mutable: writes, ..view };
+            match is_native {
+                true => self.native_sequence_method(view, name, args),
+                false => self.library(library::SEQUENCE, name, [&[Val::Ref(view)], args].concat()).expect("just checked"),
+            }
+        }))
+    }
+
+    fn native_sequence_method(&mut self, view: View, name: &str, args: &[Val]) -> Lowered<Val> {
+        let (place, ty) = (view.place.clone(), self.vars.place_ty(&view.place));
+        let is_sequence = matches!(ty, Ty::Seq(..)) || self.in_library;
+        match name {
+            "len" if is_sequence => return Ok(self.len(&place).into()),
+            "len" => return Ok(self.pure(quote!(__rt::length(__arg0.len())), [Arg::Read(place)], Ty::Int).into()),
+            "is_empty" if is_sequence => {
+                let len = self.len(&place);
+                return Ok(self.binary(Binary::Eq, &len, &Operand::int(0)).into());
+            }
+            "is_empty" => return Ok(self.pure(quote!(__arg0.is_empty()), [Arg::Read(place)], Ty::Bool).into()),
+            "to_owned" if !matches!(ty, Ty::Seq(SeqKind::Slice, _)) => return self.clone_of(Val::Place(view)),
+            "to_vec" | "to_owned" => return Ok(self.to_vec(&place).into()),
+            "pop_last" => return Ok(self.op(Op::Pop, [Arg::Mut(place)], ty.after(&Step::Index(Operand::UNIT))).into()),
+            "push" => {
+                let value = self.operand(args[0].clone())?;
+                let grown = Ty::Seq(SeqKind::Vec, self.vars.operand_ty(&value).into());
+                if is_sequence {
+                    self.vars[place.root].ty.refine(&place.path, &grown);
+                }
+                self.effect(Op::Push, [Arg::Mut(place), value.into()]);
+            }
+            "swap" => {
+                let (i, j) = (self.integer(args[0].clone())?, self.integer(args[1].clone())?);
+                let (a, b) = (self.checked_element(&view, &i), self.checked_element(&view, &j));
+                if let (Some((base, Step::Index(i))), Some((_, Step::Index(j)))) = (a.place.split_last(), b.place.split_last()) {
+                    self.effect(Op::SwapElements, [Arg::Mut(base), i.clone().into(), j.clone().into()]);
+                }
+            }
+            // Only a hint.
+            _ => {}
+        }
+        Ok(Val::UNIT)
+    }
+
+    pub(super) fn to_vec(&mut self, place: &Place) -> Operand {
+        let element = self.vars.place_ty(place).after(&Step::Index(Operand::UNIT));
+        self.op(Op::Construct(Constructor::ToVec), [Arg::Ref(place.clone())], Ty::Seq(SeqKind::Vec, element.into()))
+    }
+
+    fn option_method(&mut self, target: &Val, name: &str, args: &[Val]) -> Option<Lowered<Val>> {
+        let receiver = match target {
+            Val::Place(view) if library::borrows_option(name) => {
+                Val::Ref(View { place: view.place.clone(), mutable: view.mutable && library::is_mutator(name) })
+            }
+            other if library::borrows_option(name) => self.reference_to(other.clone()),
+            other => other.clone(),
+        };
+        self.library(library::OPTION, name, [&[receiver], args].concat())
+    }
+
+    /// `map` on an array, an `Option` or a `Result`.
+    fn map(&mut self, source: Val, function: &Val) -> Lowered<Val> {
+        let source = self.read(source);
+        let place = self.spill(source)?;
+        let like = self.op(Op::Runtime(Helper::Outline), [Arg::Ref(place.clone())], Ty::Record);
+        let ty = self.vars.place_ty(&place);
+        let mapped = self.build(Some(like), |this, index| {
+            let step = if matches!(ty, Ty::Seq(..)) { Step::Index(index) } else { Step::Element(index) };
+            let element = this.duplicate(place.then(step));
+            this.apply(function, vec![element.into()])
+        })?;
+        if let Val::Operand(Operand::Var(var)) = mapped {
+            let element = self.vars[var].ty.after(&Step::Index(Operand::UNIT));
+            match ty {
+                Ty::Seq(..) => {}
+                Ty::Maybe(_) => self.vars[var].ty = Ty::Maybe(element.into()),
+                _ => self.vars[var].ty = Ty::Unknown,
+            }
+        }
+        Ok(mapped)
+    }
+
+    /// An array, or whatever `like` says, of what `element` gives for each index.
+    pub(super) fn build(&mut self, like: Option<Operand>, element: impl Fn(&mut Self, Operand) -> Lowered<Val>) -> Lowered<Val> {
+        let (index, result) = (self.new_var(Ty::Int, crate::ir::Role::Value), self.new_var(Ty::Unknown, crate::ir::Role::Value));
+        let mut value = Operand::UNIT;
+        self.repeat(LoopKind::Forever, &mut |this| {
+            let val = element(this, index.into())?;
+            let val = this.operand(val)?;
+            // Defined last in the body, so that it is that iteration's own.
+            value = this.copy(val, crate::ir::Role::Value).into();
+            Ok(())
+        })?;
+        self.vars[result].ty = Ty::Seq(SeqKind::Array, self.vars.operand_ty(&value).into());
+        if self.is_tracked(&value.clone().into()) {
+            self.tracked.insert(result);
+        }
+        if let Some(Stmt::Loop(Loop { kind, .. })) = self.block.last_mut() {
+            *kind = LoopKind::Build { index, result, element: value, like };
+        }
+        Ok(result.into())
+    }
+
+    /// Plain code finds the order, and swaps apply it.
+    fn sort(&mut self, receiver: Val, call: &ExprMethodCall) -> Lowered<Val> {
+        let view = self.view(receiver)?;
+        let (name, order, depth) = (call.method.to_string(), &call.args, self.scope.depth());
+        let sequence = syn::Ident::new("sequence_to_sort", self.span);
+        let compare = match (name.ends_with("key"), order.is_empty()) {
+            (_, true) => quote!(::core::cmp::Ord::cmp),
+            (true, _) => quote!(__rt::by_key(#sequence, #order)),
+            _ => quote!(#order),
+        };
+        let is_stable = !name.contains("unstable");
+        self.scope.bind(&sequence, Val::Ref(View::shared(view.place.clone())));
+        let ty = Ty::Seq(SeqKind::Vec, Ty::Tuple(vec![Ty::Int; 2]).into());
+        let swaps = self.opaque(&parse_quote!(__rt::sorting_swaps(#sequence, #is_stable, #compare)), self.refusal(PLAIN_CODE), ty);
+        self.scope.truncate(depth);
+        self.method(Val::Place(view), &Method::named("apply_swaps"), vec![swaps?])
+    }
+}

@@ -1,0 +1,187 @@
+//! The front end: from a function's syntax to the IR.
+//!
+//! Lowering is partial evaluation. An expression that names no *tracked* variable, one that a derivative may flow
+//! through, stays as the user wrote it. The rest is taken apart into instructions, and whatever cannot be falls back
+//! to opaque code with a refusal attached, which is reported only if a derivative would really pass through it.
+
+mod assign;
+mod builder;
+mod call;
+mod closure;
+mod control;
+mod expr;
+mod guess;
+mod iter;
+mod join;
+mod library;
+mod macros;
+mod mentions;
+mod method;
+mod opaque;
+mod operators;
+mod pattern;
+mod scope;
+mod slot;
+mod value;
+
+use std::collections::{HashMap, HashSet};
+
+use proc_macro2::{Span, TokenStream};
+
+use self::control::Target;
+use self::join::Join;
+use self::scope::{Knowledge, Scope, Site};
+use self::slot::{Choice, ReferenceSlot, SlotId};
+use self::value::{Val, View};
+use crate::errors::Errors;
+use crate::front::signature::{Passing, Signature};
+use crate::front::types::Types;
+use crate::ir::{self, Block, Function, Name, Operand, Param, Role, Stmt, Ty, Var, Vars};
+use crate::passes::activity::Activity;
+use crate::passes::{jumps, simplify};
+
+/// Why an expression cannot be taken apart.
+pub struct Unsupported {
+    span: Span,
+    message: String,
+}
+
+type Lowered<T> = Result<T, Unsupported>;
+
+pub struct Lowerer<'a> {
+    types: &'a Types,
+    knowledge: &'a mut Knowledge,
+    errors: Errors,
+
+    vars: Vars,
+    tracked: HashSet<Var>,
+    sites: HashMap<Var, Site>,
+    block: Block,
+    holes: Vec<Block>,
+
+    scope: Scope,
+    targets: Vec<Target>,
+    joins: Vec<Join>,
+    slots: Vec<ReferenceSlot>,
+    slot_sites: Vec<(SlotId, Site)>,
+    choices: HashMap<Var, Choice>,
+    globals: HashMap<String, Var>,
+    /// Written by `to_bits` and read by `from_bits`, so that the analysis sees the flow between them.
+    bits: Var,
+
+    span: Span,
+    /// Set inside the [`library`], whose code is always taken apart and whose errors belong to its caller.
+    in_library: bool,
+    inlining_depth: usize,
+}
+
+/// Lowers the body to IR without jumps, or reports why it cannot be differentiated.
+pub fn lower(signature: &Signature, body: &syn::Block, items: TokenStream, errors: &mut Errors) -> Option<Function> {
+    let mut knowledge = Knowledge::default();
+    loop {
+        let known = knowledge.size();
+        let mut lowerer = Lowerer::new(&signature.types, &mut knowledge, signature.name.span());
+        let (params, result) = lowerer.function(signature, body);
+        let Lowerer { vars, block, holes, sites, tracked, errors: found, .. } = lowerer;
+        if knowledge.size() > known {
+            continue;
+        }
+        if !found.is_empty() {
+            errors.extend(found);
+            return None;
+        }
+        let mut function = Function { vars, params, body: block, result, items: items.clone() };
+        fill_holes(&mut function.body, holes);
+        jumps::eliminate(&mut function);
+
+        ir::number(&mut function.body);
+        knowledge.plain.extend(plain_sites(&function, &sites, &tracked));
+        if knowledge.size() == known {
+            simplify::simplify(&mut function);
+            return Some(function);
+        }
+    }
+}
+
+/// The tracked bindings of unknown type that no derivative gets from to the result. They may have any type at all,
+/// so they are lowered again as plain Rust.
+fn plain_sites(function: &Function, sites: &HashMap<Var, Site>, tracked: &HashSet<Var>) -> HashSet<Site> {
+    let activity = Activity::of(function);
+    let mut is_plain: HashMap<&Site, bool> = HashMap::new();
+    for (var, site) in sites.iter().filter(|(var, _)| tracked.contains(var)) {
+        *is_plain.entry(site).or_insert(true) &= !activity.is_useful(*var) && !function.vars[*var].ty.is_scalar();
+    }
+    is_plain.into_iter().filter(|(_, is_plain)| *is_plain).map(|(site, _)| site.clone()).collect()
+}
+
+fn fill_holes(block: &mut Block, mut holes: Vec<Block>) {
+    fn fill(block: Block, holes: &mut [Block], filled: &mut Block) {
+        for mut stmt in block {
+            if let Stmt::Hole(hole) = stmt {
+                fill(std::mem::take(&mut holes[hole]), holes, filled);
+            } else {
+                stmt.blocks_mut().into_iter().for_each(|inner| fill(std::mem::take(inner), holes, inner));
+                filled.push(stmt);
+            }
+        }
+    }
+    fill(std::mem::take(block), &mut holes, block);
+}
+
+impl<'a> Lowerer<'a> {
+    fn new(types: &'a Types, knowledge: &'a mut Knowledge, span: Span) -> Self {
+        let mut vars = Vars::default();
+        let bits = vars.add(Name::Temporary, Ty::FLOAT, Role::Mutable, span);
+        Self {
+            types,
+            knowledge,
+            errors: Errors::default(),
+            vars,
+            tracked: HashSet::new(),
+            sites: HashMap::new(),
+            block: vec![Stmt::Declare(bits)],
+            holes: Vec::new(),
+            scope: Scope::default(),
+            targets: Vec::new(),
+            joins: Vec::new(),
+            slots: Vec::new(),
+            slot_sites: Vec::new(),
+            choices: HashMap::new(),
+            globals: HashMap::new(),
+            bits,
+            span,
+            in_library: false,
+            inlining_depth: 0,
+        }
+    }
+
+    fn function(&mut self, signature: &Signature, body: &syn::Block) -> (Vec<Param>, Operand) {
+        let mut params = Vec::new();
+        for param in &signature.params {
+            let role = match param.passing {
+                Passing::Value => Role::Value,
+                Passing::Shared => Role::Shared,
+                Passing::Exclusive => Role::Exclusive,
+            };
+            let name = if param.is_receiver { "this".to_owned() } else { param.name.to_string() };
+            let var = self.vars.add(Name::Given(name), self.types.read(&param.referent), role, param.name.span());
+            self.tracked.extend(param.is_active.then_some(var));
+            params.push(Param { var, is_active: param.is_active });
+
+            let view = View { place: var.into(), mutable: param.passing == Passing::Exclusive };
+            let val = if param.passing == Passing::Value { var.into() } else { Val::Ref(view) };
+            let bound = self.bind_irrefutable(&param.pattern, val);
+            self.report(bound);
+        }
+        let result = self.returning(true, |this| this.statements(body, Some(&signature.output)));
+        let result = result.and_then(|result| {
+            let result = self.read(result);
+            self.operand(result)
+        });
+        (params, self.report(result).unwrap_or(Operand::UNIT))
+    }
+
+    fn report<T>(&mut self, lowered: Lowered<T>) -> Option<T> {
+        lowered.map_err(|unsupported| self.errors.at(unsupported.span, unsupported.message)).ok()
+    }
+}

@@ -1,0 +1,276 @@
+//! Leaving code as the user wrote it.
+
+use std::collections::HashMap;
+
+use proc_macro2::{Group, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, Ident};
+
+use super::macros::MacroKind;
+use super::mentions::{Access, Mentions, format_captures, macro_arguments};
+use super::value::{Val, View};
+use super::{Lowered, Lowerer};
+use crate::ir::{Arg, Code, Form, Inst, Op, Opaque, Operand, Place, Placeholder, Refusal, Role, Ty, Var};
+
+pub const PLAIN_CODE: &str = "a derivative would flow through this code, which cannot be differentiated; \
+                              rewrite it with supported operations, or wrap it in `detach(..)` to make it a constant";
+
+/// The variables that a piece of plain code names, as the IR sees them.
+#[derive(Default)]
+pub struct Captures {
+    renamed: HashMap<Ident, Var>,
+    pub args: Vec<Arg>,
+    /// Active variables that it must not write.
+    guarded: Vec<Var>,
+}
+
+pub fn placeholder(var: Var, span: Span) -> Ident {
+    Ident::new(&Placeholder::Var(var).name(), span)
+}
+
+impl Lowerer<'_> {
+    /// Whether the expression has to be taken apart, because a derivative or a jump may be in it.
+    pub(super) fn needs_lowering(&self, expr: &Expr) -> bool {
+        let mentions = Mentions::of(expr);
+        let is_symbolic = |val: &Val| self.is_tracked(val);
+        mentions.jumps || mentions.names.iter().any(|(name, _)| self.scope.get(name).is_some_and(|b| is_symbolic(&b.val)))
+    }
+
+    /// Whether the expression may write an active variable, or jump.
+    pub(super) fn has_tracked_effects(&self, expr: &Expr) -> bool {
+        let is_writable = |val: &Val| match val {
+            Val::Place(view) | Val::Ref(view) => view.mutable && self.is_tracked(val),
+            other => matches!(other, Val::Slot(_) | Val::Iter(_) | Val::Closure(_)),
+        };
+        let mentions = Mentions::of(expr);
+        let writes = |(name, access): &(Ident, Access)| {
+            let val = self.scope.get(name).map(|binding| &binding.val);
+            val.is_some_and(|val| val.is_code() || ((*access >= Access::MaybeWrite || matches!(val, Val::Ref(_))) && val.any(&is_writable)))
+        };
+        mentions.jumps || mentions.names.iter().any(writes)
+    }
+
+    /// Emits `expr` unchanged. With a `refusal`, a derivative that would flow through it is an error.
+    pub(super) fn opaque(&mut self, expr: &Expr, refusal: Option<Refusal>, ty: Ty) -> Lowered<Val> {
+        let captures = self.capture(&Mentions::of(expr), refusal.is_some())?;
+        let diverges = matches!(expr, Expr::Macro(call) if MacroKind::of(&call.mac) == MacroKind::Diverges);
+        let code = captures.guard(captures.rename(expr));
+        if diverges {
+            self.effect(Op::Opaque(Opaque { code: Code(code), refusal: None, form: Form::Diverges }), captures.args);
+            return Ok(Val::Never);
+        }
+        Ok(self.op(Op::Opaque(Opaque { code: Code(code), refusal, form: Form::Expression }), captures.args, ty).into())
+    }
+
+    pub(super) fn refusal(&self, message: &str) -> Option<Refusal> {
+        Some(Refusal { span: self.span, message: message.to_owned() })
+    }
+
+    /// Generated code that runs once and through which no derivative flows.
+    pub(super) fn plain_op(&mut self, code: TokenStream, args: impl IntoIterator<Item = Arg>, ty: Ty) -> Operand {
+        self.op(Op::Opaque(Opaque { code: Code(code), refusal: None, form: Form::Expression }), args, ty)
+    }
+
+    pub(super) fn plain_statement(&mut self, results: Vec<Var>, code: TokenStream, args: Vec<Arg>, refusal: Option<Refusal>) {
+        let op = Op::Opaque(Opaque { code: Code(code), refusal, form: Form::Statement });
+        self.emit(Inst::new(results, op, args, self.span));
+    }
+
+    /// Gives each mentioned name a variable. Unless `may_write_active`, a write to an active one will not compile.
+    pub(super) fn capture(&mut self, mentions: &Mentions, may_write_active: bool) -> Lowered<Captures> {
+        let mut strongest: Vec<(&Ident, Access)> = Vec::new();
+        for (name, access) in mentions.names.iter().filter(|(name, _)| self.scope.get(name).is_some()) {
+            match strongest.iter_mut().find(|(known, _)| *known == name) {
+                Some((_, known)) => *known = (*known).max(*access),
+                None => strongest.push((name, *access)),
+            }
+        }
+        let mut captures = Captures::default();
+        for (name, access) in strongest {
+            let Some(val) = self.scope.get(name).map(|binding| binding.val.clone()) else { continue };
+            let val = if let Val::Slot(_) = val { self.read(val) } else { val };
+            let writes = match self.is_tracked(&val) {
+                true => may_write_active && access == Access::Write,
+                false => access >= Access::MaybeWrite || matches!(val, Val::Ref(_)),
+            };
+            let var = self.capture_one(val, writes, &mut captures)?;
+            captures.renamed.insert(name.clone(), var);
+        }
+        if mentions.reads_bits {
+            captures.args.push(Arg::Ref(self.bits.into()));
+        }
+        Ok(captures)
+    }
+
+    fn capture_one(&mut self, val: Val, writes: bool, captures: &mut Captures) -> Lowered<Var> {
+        let access = |view: &View| View { place: view.place.clone(), mutable: view.mutable && writes };
+        let var = match val {
+            Val::Place(view) if view.place.as_var().is_some_and(|var| matches!(self.vars[var].role, Role::Value | Role::Mutable)) => {
+                let var = view.place.root;
+                if view.mutable && !writes && self.tracked.contains(&var) {
+                    captures.guarded.push(var);
+                }
+                captures.args.push(access(&view).into_arg());
+                return Ok(var);
+            }
+            Val::Ref(view) => {
+                let view = access(&view);
+                let places = self.alternatives(&view.place).into_iter();
+                captures.args.extend(places.map(|place| View { place, mutable: view.mutable }.into_arg()));
+                let ty = self.ty(&Val::Ref(view.clone()));
+                self.plain_op(quote!(__arg0), [view.into_arg()], ty)
+            }
+            other => self.operand(other)?,
+        };
+        let var = self.variable(var);
+        captures.args.push(Arg::Ref(Place::from(var)));
+        Ok(var)
+    }
+
+    pub(super) fn local_macro(&mut self, definition: &syn::ItemMacro) -> Val {
+        let text = definition.mac.tokens.to_string();
+        for (name, _) in Mentions::of_tokens(definition.mac.tokens.clone()).names {
+            if self.scope.get(&name).is_some() && !text.contains(&format!("${name}")) {
+                let message = "a local macro that names a variable hides what flows through it; \
+                               pass the variable as an argument, or use a closure";
+                self.errors.at(name.span(), message);
+            }
+        }
+        self.plain_statement(Vec::new(), definition.to_token_stream(), Vec::new(), None);
+        Val::UNIT
+    }
+
+    /// A variable for plain code to bind `name` to.
+    pub(super) fn plain_binding(&mut self, binding: &syn::PatIdent, ty: Ty) -> Var {
+        let var = self.new_var(ty, if binding.mutability.is_some() { Role::Mutable } else { Role::Value });
+        self.name(var, &binding.ident);
+        var
+    }
+}
+
+impl Captures {
+    pub fn rename(&self, expr: &Expr) -> TokenStream {
+        let mut expr = expr.clone();
+        Renamer(&self.renamed).visit_expr_mut(&mut expr);
+        expr.into_token_stream()
+    }
+
+    pub fn rename_pattern(&self, pattern: &syn::Pat) -> TokenStream {
+        let mut pattern = pattern.clone();
+        Renamer(&self.renamed).visit_pat_mut(&mut pattern);
+        pattern.into_token_stream()
+    }
+
+    pub fn binding(names: impl IntoIterator<Item = (Ident, Var)>) -> Self {
+        Self { renamed: names.into_iter().collect(), ..Self::default() }
+    }
+
+    /// Holds a shared borrow of each guarded variable while `code` runs.
+    pub fn guard(&self, code: TokenStream) -> TokenStream {
+        if self.guarded.is_empty() {
+            return code;
+        }
+        let span = Span::mixed_site();
+        let guarded = self.guarded.iter().map(|var| placeholder(*var, span));
+        let (active, value) = (Ident::new("active_variables", span), Ident::new("value", span));
+        quote!({ let #active = (#(&#guarded,)*); let #value = #code; __rt::unchanged(&#active); #value })
+    }
+}
+
+/// Replaces names by placeholders. It renames inner bindings of the same name too, which changes nothing.
+struct Renamer<'a>(&'a HashMap<Ident, Var>);
+
+impl Renamer<'_> {
+    fn rename(&self, ident: &mut Ident) {
+        if let Some(var) = self.0.get(ident) {
+            *ident = placeholder(*var, ident.span());
+        }
+    }
+
+    /// In a macro that we cannot parse, a name is a variable unless its neighbours say otherwise.
+    fn tokens(&self, tokens: TokenStream) -> TokenStream {
+        let mut tokens: Vec<_> = tokens.into_iter().collect();
+        let punct = |tokens: &[TokenTree], index: usize| match tokens.get(index) {
+            Some(TokenTree::Punct(punct)) => punct.as_char(),
+            _ => ' ',
+        };
+        for index in 0..tokens.len() {
+            let around = [index.wrapping_sub(2), index.wrapping_sub(1), index + 1, index + 2].map(|i| punct(&tokens, i));
+            let is_field = around[1] == '.' && around[0] != '.';
+            let is_segment = around[..2] == [':', ':'] || around[2..] == [':', ':'];
+            let is_macro = around[2] == '!' && around[3] != '=';
+            match &mut tokens[index] {
+                TokenTree::Ident(ident) if !(is_field || is_segment || is_macro || around[1] == '\'') => self.rename(ident),
+                TokenTree::Group(group) => {
+                    let span = group.span();
+                    *group = Group::new(group.delimiter(), self.tokens(group.stream()));
+                    group.set_span(span);
+                }
+                _ => {}
+            }
+        }
+        tokens.into_iter().collect()
+    }
+
+    /// Renames a macro's arguments, and binds the names that its format string captures around it.
+    fn macro_call(&mut self, call: &syn::Macro) -> Expr {
+        let mut call = call.clone();
+        let captured: Vec<_> = format_captures(call.tokens.clone());
+        let kind = MacroKind::of(&call);
+        call.tokens = match macro_arguments(&call).filter(|_| kind != MacroKind::Unknown && kind != MacroKind::Matches) {
+            Some(mut arguments) => {
+                for argument in &mut arguments {
+                    self.visit_expr_mut(if let Expr::Assign(named) = argument { &mut named.right } else { argument });
+                }
+                arguments.into_token_stream()
+            }
+            None => self.tokens(call.tokens),
+        };
+        let lets = captured.iter().filter_map(|name| {
+            let var = placeholder(*self.0.get(name)?, name.span());
+            Some(quote!(let #name = &#var;))
+        });
+        let lets: TokenStream = lets.collect();
+        // The label turns a `break` or `continue` hidden in the macro into an error.
+        let label = (kind == MacroKind::Unknown).then(|| quote!('plain_macro:));
+        Expr::Verbatim(if lets.is_empty() && label.is_none() { quote!(#call) } else { quote!((#label { #lets #call })) })
+    }
+}
+
+impl VisitMut for Renamer<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        match expr {
+            Expr::Path(path) if path.qself.is_none() && path.path.get_ident().is_some() => {
+                self.rename(&mut path.path.segments[0].ident);
+            }
+            Expr::Macro(call) => *expr = self.macro_call(&call.mac),
+            _ => visit_mut::visit_expr_mut(self, expr),
+        }
+    }
+
+    fn visit_stmt_mut(&mut self, stmt: &mut syn::Stmt) {
+        match stmt {
+            syn::Stmt::Macro(call) => *stmt = syn::Stmt::Expr(self.macro_call(&call.mac), call.semi_token),
+            syn::Stmt::Item(syn::Item::Macro(definition)) => definition.mac.tokens = self.tokens(definition.mac.tokens.clone()),
+            syn::Stmt::Item(_) => {}
+            _ => visit_mut::visit_stmt_mut(self, stmt),
+        }
+    }
+
+    fn visit_pat_ident_mut(&mut self, pattern: &mut syn::PatIdent) {
+        self.rename(&mut pattern.ident);
+        visit_mut::visit_pat_ident_mut(self, pattern);
+    }
+
+    // `Point { x }` must become `Point { x: renamed }`.
+    fn visit_field_value_mut(&mut self, field: &mut syn::FieldValue) {
+        field.colon_token.get_or_insert_default();
+        self.visit_expr_mut(&mut field.expr);
+    }
+
+    fn visit_field_pat_mut(&mut self, field: &mut syn::FieldPat) {
+        field.colon_token.get_or_insert_default();
+        self.visit_pat_mut(&mut field.pat);
+    }
+}

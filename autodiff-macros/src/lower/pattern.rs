@@ -1,0 +1,344 @@
+//! Patterns, as tests on places followed by reads of them.
+
+use quote::quote;
+use syn::punctuated::Punctuated;
+use syn::visit::Visit;
+use syn::{Expr, Pat, PatIdent, Token};
+
+use super::expr::{last_name, member_name, variant_of};
+use super::mentions::Mentions;
+use super::opaque::{Captures, PLAIN_CODE};
+use super::value::{Val, View};
+use super::{Lowered, Lowerer};
+use crate::ir::{Arg, Binary, Constructor, Op, Operand, Step, Ty};
+
+/// Whether a lone capitalised name in a pattern can be a constant or a unit variant.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Position {
+    Irrefutable,
+    Refutable,
+}
+
+/// The sub-patterns of a pattern, each with the value that it is matched against.
+type Parts<'p> = Vec<(&'p Pat, Val)>;
+
+impl Lowerer<'_> {
+    pub(super) fn bind_irrefutable(&mut self, pattern: &Pat, val: Val) -> Lowered<()> {
+        self.bind(pattern, val, Position::Irrefutable)
+    }
+
+    /// Binds a pattern that [`test`](Self::test) has found to match.
+    pub(super) fn bind_tested(&mut self, pattern: &Pat, val: Val) -> Lowered<()> {
+        self.bind(pattern, val, Position::Refutable)
+    }
+
+    fn names<'p>(&self, pattern: &'p Pat, position: Position) -> Vec<&'p PatIdent> {
+        let is_binding = |binding: &&PatIdent| {
+            position == Position::Irrefutable
+                || binding.subpat.is_some()
+                || !binding.ident.to_string().starts_with(char::is_uppercase)
+                || self.scope.get(&binding.ident).is_some()
+        };
+        bindings(pattern).into_iter().filter(is_binding).collect()
+    }
+
+    /// Whether rustc should match the pattern, because the value is constant and its type is unknown.
+    fn is_native(&self, pattern: &Pat, val: &Val) -> bool {
+        let is_real = matches!(val, Val::Operand(_) | Val::Place(_) | Val::Ref(_));
+        is_real && !self.in_library && !self.is_tracked(val) && !self.ty(val).is_fully_known() && !self.any_promoted(&[pattern])
+    }
+
+    fn matched(&mut self, val: Val) -> Lowered<Arg> {
+        Ok(match val {
+            Val::Place(view) => Arg::Read(view.place),
+            Val::Ref(view) => Arg::Ref(view.place),
+            other => self.operand(other)?.into(),
+        })
+    }
+
+    pub(super) fn test(&mut self, pattern: &Pat, val: &Val) -> Lowered<Operand> {
+        match pattern {
+            Pat::Wild(_) | Pat::Rest(_) => Ok(Operand::TRUE),
+            Pat::Paren(inner) => self.test(&inner.pat, val),
+            Pat::Type(inner) => self.test(&inner.pat, val),
+            Pat::Ident(binding) if binding.ident == "None" && !self.is_native(pattern, val) => {
+                self.as_maybe_in_place(val).map(|(present, _)| self.not(present))
+            }
+            Pat::Ident(binding) if !self.names(pattern, Position::Refutable).is_empty() => {
+                binding.subpat.as_ref().map_or(Ok(Operand::TRUE), |(_, inner)| self.test(inner, val))
+            }
+            Pat::Guard(guarded) if self.is_native(&guarded.pat, val) => self.native_guard(&guarded.pat, &guarded.guard, val),
+            Pat::Guard(guarded) => {
+                let holds = self.test(&guarded.pat, val)?;
+                self.short_circuit(true, holds, |this| {
+                    let depth = this.scope.depth();
+                    this.bind_tested(&guarded.pat, val.clone())?;
+                    let holds = this.condition(&guarded.guard);
+                    this.scope.truncate(depth);
+                    holds
+                })
+            }
+            _ if self.is_native(pattern, val) => self.native_test(quote!(#pattern), val),
+            Pat::Or(cases) => cases.cases.iter().try_fold(Operand::FALSE, |any, case| {
+                self.short_circuit(false, any, |this| this.test(case, val))
+            }),
+            Pat::Tuple(_) | Pat::TupleStruct(_) | Pat::Struct(_) | Pat::Slice(_) | Pat::Reference(_) => {
+                let holds = self.test_shape(pattern, val)?;
+                if subpatterns(pattern).all(|part| self.always_matches(part)) {
+                    return Ok(holds);
+                }
+                self.short_circuit(true, holds, |this| {
+                    this.parts(pattern, val.clone(), Position::Refutable)?.into_iter().try_fold(Operand::TRUE, |all, (part, val)| {
+                        this.short_circuit(true, all, |this| this.test(part, &val))
+                    })
+                })
+            }
+            _ => self.native_test(quote!(#pattern), val),
+        }
+    }
+
+    fn always_matches(&self, pattern: &Pat) -> bool {
+        match pattern {
+            Pat::Wild(_) | Pat::Rest(_) => true,
+            Pat::Ident(binding) => match &binding.subpat {
+                Some((_, inner)) => self.always_matches(inner),
+                None => !self.names(pattern, Position::Refutable).is_empty(),
+            },
+            Pat::Tuple(_) | Pat::Reference(_) => subpatterns(pattern).all(|part| self.always_matches(part)),
+            _ => false,
+        }
+    }
+
+    fn native_test(&mut self, pattern: proc_macro2::TokenStream, val: &Val) -> Lowered<Operand> {
+        let arg = self.matched(val.clone())?;
+        Ok(self.pure(quote!(match __arg0 { #pattern => true, _ => false }), [arg], Ty::Bool))
+    }
+
+    fn native_guard(&mut self, pattern: &Pat, guard: &Expr, val: &Val) -> Lowered<Operand> {
+        let mut captures = self.capture(&Mentions::of(guard), false)?;
+        let (pattern, guard) = (captures.rename_pattern(pattern), captures.rename(guard));
+        let code = captures.guard(quote!(match __arg0 { #pattern if #guard => true, _ => false }));
+        captures.args.insert(0, self.matched(val.clone())?);
+        let opaque = crate::ir::Opaque { code: crate::ir::Code(code), refusal: self.refusal(PLAIN_CODE), form: crate::ir::Form::Expression };
+        Ok(self.op(Op::Opaque(opaque), captures.args, Ty::Bool))
+    }
+
+    /// Tests the pattern's outermost layer: a variant or a length.
+    fn test_shape(&mut self, pattern: &Pat, val: &Val) -> Lowered<Operand> {
+        match pattern {
+            Pat::TupleStruct(tuple) if matches!(last_name(&tuple.path).as_str(), "Some" | "Ok" | "Err") => {
+                let (present, _) = self.as_maybe_in_place(val)?;
+                Ok(if last_name(&tuple.path) == "Err" { self.not(present) } else { present })
+            }
+            Pat::TupleStruct(syn::PatTupleStruct { path, .. }) | Pat::Struct(syn::PatStruct { path, .. }) => {
+                self.native_test(quote!(#path { .. }), val)
+            }
+            Pat::Slice(slice) => {
+                let view = self.view(val.clone())?;
+                let len = self.len(&view.place);
+                let fixed = slice.elems.iter().filter(|element| !is_rest(element)).count();
+                let comparison = if fixed == slice.elems.len() { Binary::Eq } else { Binary::Ge };
+                Ok(self.binary(comparison, &len, &Operand::int(fixed)))
+            }
+            _ => Ok(Operand::TRUE),
+        }
+    }
+
+    /// Like [`as_maybe`](Self::as_maybe), but a place is not read: a pattern may borrow from it, or leave it alone.
+    fn as_maybe_in_place(&mut self, val: &Val) -> Lowered<(Operand, Option<Val>)> {
+        match val {
+            Val::Place(view) if !matches!(self.ty(val), Ty::Ref(_)) => {
+                Ok((self.is_present(&view.place), Some(Val::Place(view.then(Step::Payload)))))
+            }
+            other => self.as_maybe(other.clone()),
+        }
+    }
+
+    fn bind(&mut self, pattern: &Pat, val: Val, position: Position) -> Lowered<()> {
+        let names = self.names(pattern, position);
+        match pattern {
+            _ if names.is_empty() => Ok(()),
+            Pat::Paren(inner) => self.bind(&inner.pat, val, position),
+            Pat::Type(typed) => self.ascribe(val, &typed.ty).and_then(|val| self.bind(&typed.pat, val, position)),
+            Pat::Ident(binding) => {
+                if let Some((_, inner)) = &binding.subpat {
+                    self.bind(inner, val.clone(), position)?;
+                }
+                self.bind_name(binding, val)
+            }
+            _ if self.is_native(pattern, &val) => self.native_bind(pattern, &names, val),
+            Pat::TupleStruct(tuple) if last_name(&tuple.path) == "Err" => self.native_bind(pattern, &names, val),
+            Pat::Or(cases) => {
+                let bound = self.bind_first_match(&cases.cases.iter().collect::<Vec<_>>(), &names, &val)?;
+                names.into_iter().zip(bound.parts().to_vec()).try_for_each(|(name, val)| {
+                    self.bind_name(&PatIdent { by_ref: None, ..name.clone() }, val)
+                })
+            }
+            _ => self.parts(pattern, val, position)?.into_iter().try_for_each(|(part, val)| self.bind(part, val, position)),
+        }
+    }
+
+    /// The values of `names` in the first of `cases` that matches.
+    fn bind_first_match(&mut self, cases: &[&Pat], names: &[&PatIdent], val: &Val) -> Lowered<Val> {
+        let holds = if cases.len() == 1 { Operand::TRUE } else { self.test(cases[0], val)? };
+        let first = |this: &mut Self| {
+            this.bind_tested(cases[0], val.clone())?;
+            let bound: Vec<_> = names.iter().filter_map(|name| Some(this.scope.get(&name.ident)?.val.clone())).collect();
+            Ok(Val::Tuple(bound.into_iter().map(|val| this.read(val)).collect()))
+        };
+        self.choose(holds, first, |this| this.bind_first_match(&cases[1..], names, val))
+    }
+
+    fn native_bind(&mut self, pattern: &Pat, names: &[&PatIdent], val: Val) -> Lowered<()> {
+        let is_error = matches!(pattern, Pat::TupleStruct(tuple) if last_name(&tuple.path) == "Err");
+        let source = match val {
+            Val::Ref(view) if !is_error => view.into_arg(),
+            other => self.matched(other)?,
+        };
+        let vars: Vec<_> = names.iter().map(|binding| self.plain_binding(binding, Ty::Unknown)).collect();
+        let pattern = Captures::binding(names.iter().map(|name| name.ident.clone()).zip(vars.clone())).rename_pattern(pattern);
+        let refusal = self.refusal(PLAIN_CODE).filter(|_| !is_error);
+        let code = quote!(let (#pattern) = __arg0 else { ::core::unreachable!() };);
+        self.plain_statement(vars.clone(), code, vec![source], refusal);
+        for (binding, var) in names.iter().zip(vars) {
+            let mutable = binding.mutability.is_some() && binding.by_ref.is_none();
+            self.scope.bind(&binding.ident, if mutable { Val::Place(View { place: var.into(), mutable }) } else { var.into() });
+        }
+        Ok(())
+    }
+
+    fn parts<'p>(&mut self, pattern: &'p Pat, val: Val, position: Position) -> Lowered<Parts<'p>> {
+        match pattern {
+            Pat::Reference(reference) => Ok(vec![(&reference.pat, self.deref(val)?)]),
+            Pat::Slice(slice) => self.slice_parts(&slice.elems, val),
+            Pat::Tuple(tuple) => self.positional_parts(&tuple.elems, &val, Step::Field),
+            Pat::TupleStruct(tuple) => match last_name(&tuple.path).as_str() {
+                "Err" => Err(self.unsupported("bind the error, then match on it")),
+                "Some" | "Ok" => {
+                    let payload = self.as_maybe_in_place(&val)?.1.unwrap_or(Val::Never);
+                    Ok(tuple.elems.iter().map(|inner| (inner, payload.clone())).collect())
+                }
+                _ => self.positional_parts(&tuple.elems, &val, |member| member_step(&tuple.path, position, member)),
+            },
+            Pat::Struct(fields) => {
+                let wanted = fields.fields.iter().filter(|field| !matches!(*field.pat, Pat::Wild(_)));
+                let step = |field: &syn::FieldPat| member_step(&fields.path, position, member_name(&field.member));
+                wanted.map(|field| Ok((&*field.pat, self.part(&val, step(field))?))).collect()
+            }
+            _ => Err(self.unsupported("this pattern cannot be matched against an active value; use `let` and `if`")),
+        }
+    }
+
+    fn positional_parts<'p>(
+        &mut self,
+        patterns: &'p Punctuated<Pat, Token![,]>,
+        val: &Val,
+        step: impl Fn(String) -> Step,
+    ) -> Lowered<Parts<'p>> {
+        let rest = patterns.iter().position(is_rest).unwrap_or(patterns.len());
+        let skipped = match self.ty(val).peeled() {
+            _ if rest + 1 >= patterns.len() => 0,
+            Ty::Tuple(items) => (items.len() + 1).saturating_sub(patterns.len()),
+            _ => return Err(self.unsupported("the length of this tuple is unknown; write `_` for each part before `..`")),
+        };
+        let wanted = patterns.iter().enumerate().filter(|(_, pattern)| !matches!(pattern, Pat::Wild(_) | Pat::Rest(_)));
+        let index = |index: usize| if index > rest { index + skipped - 1 } else { index };
+        wanted.map(|(i, pattern)| Ok((pattern, self.part(val, step(index(i).to_string()))?))).collect()
+    }
+
+    fn slice_parts<'p>(&mut self, patterns: &'p Punctuated<Pat, Token![,]>, val: Val) -> Lowered<Parts<'p>> {
+        let rest = patterns.iter().position(is_rest);
+        let by_reference = matches!(self.ty(&val), Ty::Ref(_));
+        let view = self.view(val)?;
+        let len = if rest.is_some() { self.len(&view.place) } else { Operand::UNIT };
+        let mut parts = Parts::new();
+        for (index, pattern) in patterns.iter().enumerate().filter(|(_, p)| !matches!(p, Pat::Wild(_) | Pat::Rest(_))) {
+            let part = if Some(index) == rest {
+                if !by_reference && !matches!(pattern, Pat::Ident(PatIdent { by_ref: Some(_), .. })) {
+                    return Err(self.unsupported("match on a reference to the array, so that the rest is a slice"));
+                }
+                let count = self.binary(Binary::Sub, &len, &Operand::int(patterns.len() - 1));
+                self.subslice(&view, &Operand::int(index), &count)
+            } else if rest.is_some_and(|rest| index > rest) {
+                let position = self.binary(Binary::Sub, &len, &Operand::int(patterns.len() - index));
+                self.element(&view, &position)
+            } else {
+                self.element(&view, &Operand::int(index))
+            };
+            parts.push((pattern, if by_reference { Val::Ref(part) } else { self.part_of_value(&view, part) }));
+        }
+        Ok(parts)
+    }
+
+    /// What a pattern sees of `whole` at `step`: a reference if `whole` is one, as in Rust.
+    pub(super) fn part(&mut self, whole: &Val, step: Step) -> Lowered<Val> {
+        let by_reference = matches!(self.ty(whole), Ty::Ref(_));
+        match (self.autoderef(whole.clone()), &step) {
+            (Val::Tuple(items), Step::Field(member)) => {
+                let item = member.parse().ok().and_then(|index: usize| items.get(index).cloned()).unwrap_or(Val::Never);
+                Ok(if by_reference { self.reference_to(item) } else { item })
+            }
+            (whole, _) => {
+                let view = self.view(whole)?;
+                Ok(if by_reference { Val::Ref(view.then(step)) } else { self.part_of_value(&view, view.then(step)) })
+            }
+        }
+    }
+
+    /// A variable of unknown type may itself be a reference, so rustc decides how its parts are bound.
+    pub(super) fn part_of_value(&mut self, whole: &View, part: View) -> Val {
+        let is_unknown = |var| self.vars[var].ty == Ty::Unknown && self.vars[var].role.is_owned() && self.tracked.contains(&var);
+        if whole.mutable || !whole.place.as_var().is_some_and(is_unknown) {
+            return Val::Place(part);
+        }
+        self.op(Op::Construct(Constructor::Binding), [Arg::Ref(whole.place.clone()), Arg::Ref(part.place)], Ty::Unknown).into()
+    }
+}
+
+fn member_step(path: &syn::Path, position: Position, member: String) -> Step {
+    match variant_of(path, position == Position::Refutable) {
+        Some(variant) => Step::Variant(variant, member),
+        None => Step::Field(member),
+    }
+}
+
+fn is_rest(pattern: &Pat) -> bool {
+    match pattern {
+        Pat::Ident(PatIdent { subpat: Some((_, inner)), .. }) => is_rest(inner),
+        other => matches!(other, Pat::Rest(_)),
+    }
+}
+
+fn subpatterns(pattern: &Pat) -> impl Iterator<Item = &Pat> {
+    let parts: Vec<&Pat> = match pattern {
+        Pat::Tuple(tuple) => tuple.elems.iter().collect(),
+        Pat::TupleStruct(tuple) => tuple.elems.iter().collect(),
+        Pat::Slice(slice) => slice.elems.iter().collect(),
+        Pat::Struct(fields) => fields.fields.iter().map(|field| &*field.pat).collect(),
+        Pat::Reference(reference) => vec![&reference.pat],
+        _ => Vec::new(),
+    };
+    parts.into_iter()
+}
+
+pub fn split_guard(pattern: &Pat) -> (&Pat, Option<&Expr>) {
+    if let Pat::Guard(guarded) = pattern { (&guarded.pat, Some(&guarded.guard)) } else { (pattern, None) }
+}
+
+/// Every lone name in the pattern, once.
+pub fn bindings(pattern: &Pat) -> Vec<&PatIdent> {
+    struct Finder<'p>(Vec<&'p PatIdent>);
+    impl<'p> Visit<'p> for Finder<'p> {
+        fn visit_pat_ident(&mut self, binding: &'p PatIdent) {
+            if self.0.iter().all(|known| known.ident != binding.ident) {
+                self.0.push(binding);
+            }
+            syn::visit::visit_pat_ident(self, binding);
+        }
+
+        fn visit_expr(&mut self, _: &'p Expr) {}
+    }
+    let mut finder = Finder(Vec::new());
+    finder.visit_pat(pattern);
+    finder.0
+}

@@ -1,0 +1,81 @@
+//! Which names are in scope, and what lowering has learnt about each binding.
+
+use std::collections::{HashMap, HashSet};
+
+use syn::Ident;
+use syn::ext::IdentExt;
+
+use super::value::Val;
+
+/// Identifies a binding from one attempt at lowering to the next. Two that share a span are treated alike.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Site(String);
+
+impl Site {
+    pub fn of(name: &Ident) -> Self {
+        Self(format!("{name} {:?}", name.span()))
+    }
+}
+
+/// A variable can turn out to be active only after its first uses are lowered, so lowering starts again with this.
+#[derive(Default)]
+pub struct Knowledge {
+    /// Bindings that an active value is written to, or through.
+    pub promoted: HashSet<Site>,
+    /// Bindings that no derivative reaches the result through.
+    pub plain: HashSet<Site>,
+    /// `mut` bindings of references that must be real at run time.
+    pub materialized: HashSet<Site>,
+}
+
+impl Knowledge {
+    pub fn size(&self) -> usize {
+        self.promoted.len() + self.plain.len() + self.materialized.len()
+    }
+}
+
+#[derive(Clone)]
+pub struct Binding {
+    pub name: Ident,
+    pub val: Val,
+}
+
+#[derive(Clone, Default)]
+pub struct Scope {
+    bindings: HashMap<String, Vec<Binding>>,
+    order: Vec<String>,
+}
+
+impl Scope {
+    pub fn bind(&mut self, name: &Ident, val: Val) {
+        let key = name.unraw().to_string();
+        self.bindings.entry(key.clone()).or_default().push(Binding { name: name.clone(), val });
+        self.order.push(key);
+    }
+
+    pub fn get(&self, name: &Ident) -> Option<&Binding> {
+        match self.bindings.get(&name.unraw().to_string())?.as_slice() {
+            [only] => Some(only),
+            // A `macro_rules!` can put two variables with one name in scope.
+            several => {
+                let context = hygiene(name);
+                several.iter().rfind(|binding| hygiene(&binding.name) == context).or(several.last())
+            }
+        }
+    }
+
+    pub fn depth(&self) -> usize {
+        self.order.len()
+    }
+
+    pub fn truncate(&mut self, depth: usize) {
+        for key in self.order.drain(depth..) {
+            self.bindings.get_mut(&key).and_then(Vec::pop);
+        }
+    }
+}
+
+/// Stable Rust shows a span's hygiene only in its debug form, `#3 bytes(10..12)`.
+fn hygiene(name: &Ident) -> String {
+    format!("{:?}", name.span()).chars().take_while(|c| *c == '#' || c.is_ascii_digit()).collect()
+}

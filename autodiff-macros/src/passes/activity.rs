@@ -1,0 +1,174 @@
+//! Which values a derivative flows through: those that are *varied* by an active parameter and *useful* to a result.
+
+use std::collections::HashSet;
+
+use super::timeline::{Timeline, extent};
+use crate::errors::Errors;
+use crate::ir::*;
+
+pub struct Activity {
+    /// Where each variable first depends on an active parameter. It is taken to do so from then on.
+    varied_from: Vec<Option<Position>>,
+    useful: Vec<bool>,
+}
+
+/// One step that a derivative can take.
+struct Edge {
+    position: Position,
+    inputs: Vec<Var>,
+    /// Each with the first position at which it holds what flowed.
+    outputs: Vec<(Var, Position)>,
+}
+
+impl Activity {
+    /// The function must be [numbered](number).
+    pub fn of(function: &Function) -> Self {
+        let (edges, count) = (edges(function), function.vars.len());
+        let mut activity = Self { varied_from: vec![None; count], useful: vec![false; count] };
+        let (mut readers, mut writers) = (vec![Vec::new(); count], vec![Vec::new(); count]);
+        for edge in &edges {
+            edge.inputs.iter().for_each(|var| readers[var.index()].push(edge));
+            edge.outputs.iter().for_each(|(var, _)| writers[var.index()].push(edge));
+        }
+
+        let is_sink = |var: Var| function.params.iter().any(|param| param.var == var && !param.is_active);
+        let active = function.params.iter().filter(|param| param.is_active);
+        let mut pending: Vec<_> = active.map(|param| (param.var, Position(0))).collect();
+        while let Some((var, from)) = pending.pop() {
+            if activity.varied_from[var.index()].is_none_or(|known| from < known) && !is_sink(var) {
+                let known = activity.varied_from[var.index()].replace(from);
+                let reached = |edge: &&&Edge| edge.position >= from && known.is_none_or(|known| edge.position < known);
+                pending.extend(readers[var.index()].iter().filter(reached).flat_map(|edge| &edge.outputs));
+            }
+        }
+
+        let outputs = function.params.iter().map(|param| param.var).filter(|var| function.vars[*var].role.is_writable());
+        let mut pending: Vec<_> = outputs.chain(function.result.var()).collect();
+        while let Some(var) = pending.pop() {
+            if function.vars[var].ty.may_have_derivative() && !std::mem::replace(&mut activity.useful[var.index()], true) {
+                pending.extend(writers[var.index()].iter().flat_map(|edge| &edge.inputs));
+            }
+        }
+        activity
+    }
+
+    pub fn is_useful(&self, var: Var) -> bool {
+        self.useful.get(var.index()).is_some_and(|useful| *useful)
+    }
+
+    fn is_varied_at(&self, var: Var, position: Position) -> bool {
+        self.varied_from.get(var.index()).copied().flatten().is_some_and(|from| from <= position)
+    }
+
+    pub fn is_active_at(&self, var: Var, position: Position) -> bool {
+        self.is_varied_at(var, position) && self.is_useful(var)
+    }
+
+    pub fn is_active(&self, var: Var) -> bool {
+        self.is_active_at(var, Position(u32::MAX))
+    }
+
+    pub fn is_active_arg(&self, vars: &Vars, arg: &Arg, position: Position) -> bool {
+        carrier(vars, arg).is_some_and(|root| self.is_active_at(root, position))
+    }
+
+    fn has_varied_input(&self, vars: &Vars, inst: &Inst) -> bool {
+        inst.op.carries_derivative() && inst.args.iter().filter_map(|arg| carrier(vars, arg)).any(|root| self.is_varied_at(root, inst.position))
+    }
+
+    /// Whether a derivative flows through the instruction.
+    pub fn flows_through(&self, vars: &Vars, inst: &Inst) -> bool {
+        self.has_varied_input(vars, inst) && outputs(vars, inst).any(|var| self.is_useful(var))
+    }
+
+    /// Reports each way that a derivative could be lost, and has rustc check those that depend on types.
+    pub fn guard(&self, function: &mut Function, errors: &mut Errors) {
+        let Function { vars, params, body, .. } = &*function;
+        let is_constant_param = |var: Var| params.iter().any(|param| param.var == var && !param.is_active);
+        let mut made_from = vec![Vec::new(); vars.len()];
+        each_inst(body, &mut |inst| {
+            inst.results.iter().for_each(|var| made_from[var.index()].extend(inst.args.iter().filter_map(Arg::root)));
+            if !self.flows_through(vars, inst) {
+                return;
+            }
+            let is_lost = |place: &Place| is_constant_param(place.root) && vars.place_ty(place).may_have_derivative();
+            if let Op::Opaque(Opaque { refusal: Some(refusal), .. }) = &inst.op {
+                errors.at(refusal.span, &refusal.message);
+            } else if inst.written().any(is_lost) && !matches!(inst.op, Op::Call(_)) {
+                let message = "an active value is written to a parameter that is not active, so its derivative would be lost; \
+                               add the parameter to `wrt(..)`, or wrap the value in `detach(..)`";
+                errors.at(inst.span, message);
+            }
+        });
+
+        // A cell or a `&mut` inside a constant is a way back in for a value that is handed to plain code beside it.
+        let reaches_result = |var: Var| {
+            let (mut pending, mut seen) = (vec![var], HashSet::new());
+            while let Some(var) = pending.pop() {
+                let can_hold = !vars[var].ty.is_fully_known() || vars[var].role.is_writable();
+                if can_hold && (self.is_useful(var) || is_constant_param(var)) {
+                    return true;
+                }
+                pending.extend(made_from[var.index()].iter().filter(|source| seen.insert(**source)));
+            }
+            false
+        };
+        let mut checked = function.body.clone();
+        rewrite(&mut checked, &mut |stmt, block| {
+            if let Stmt::Inst(inst) = &stmt
+                && self.may_hide_input(vars, inst)
+            {
+                let is_suspect = |place: &Place| {
+                    let info = &vars[place.root];
+                    !self.is_varied_at(place.root, Position(inst.position.0 - 1))
+                        && !vars.place_ty(place).is_fully_known()
+                        && vars.place_ty(place).may_have_derivative()
+                        && !matches!(info.role, Role::Global(_))
+                        && reaches_result(place.root)
+                };
+                for place in inst.args.iter().filter_map(Arg::source).filter(is_suspect) {
+                    let check = Inst::new([], Op::Runtime(Helper::Sealed), [Arg::Ref(place)], inst.span);
+                    block.push(Inst { position: inst.position, ..check }.into());
+                }
+            }
+            block.push(stmt);
+        });
+        function.body = checked;
+    }
+
+    /// Whether the instruction hands an active value to code that is not differentiated.
+    fn may_hide_input(&self, vars: &Vars, inst: &Inst) -> bool {
+        let only_looks = inst.result().is_some_and(|var| vars[var].ty == Ty::Constant);
+        matches!(inst.op, Op::Opaque(_) | Op::Call(_) | Op::Store)
+            && !only_looks
+            && self.has_varied_input(vars, inst)
+            && !self.flows_through(vars, inst)
+    }
+}
+
+/// The variable whose derivative the argument carries, if it can carry one.
+fn carrier(vars: &Vars, arg: &Arg) -> Option<Var> {
+    arg.root().filter(|_| vars.arg_ty(arg).may_have_derivative())
+}
+
+fn outputs<'a>(vars: &'a Vars, inst: &'a Inst) -> impl Iterator<Item = Var> + 'a {
+    let written = inst.args.iter().filter(|arg| matches!(arg, Arg::Mut(_))).filter_map(|arg| carrier(vars, arg));
+    inst.results.iter().copied().filter(|var| vars[*var].ty.may_have_derivative()).chain(written)
+}
+
+fn edges(function: &Function) -> Vec<Edge> {
+    let (vars, timeline, mut edges) = (&function.vars, Timeline::of(function), Vec::new());
+    each_stmt(&function.body, &mut |stmt| match stmt {
+        Stmt::Inst(inst) if inst.op.carries_derivative() => {
+            let from = |var| timeline.write_at(var, inst.position).map_or(inst.position, |write| write.earliest);
+            let inputs = inst.args.iter().filter_map(|arg| carrier(vars, arg)).collect();
+            edges.push(Edge { position: inst.position, inputs, outputs: outputs(vars, inst).map(|var| (var, from(var))).collect() });
+        }
+        Stmt::Loop(Loop { kind: LoopKind::Build { result, element, .. }, body, .. }) => {
+            let position = extent(body).unwrap_or_default().1;
+            edges.push(Edge { position, inputs: element.var().into_iter().collect(), outputs: vec![(*result, position)] });
+        }
+        _ => {}
+    });
+    edges
+}

@@ -1,0 +1,9 @@
+//! Passes and analyses that do not depend on the mode of differentiation.
+
+pub mod activity;
+pub mod dead_code;
+mod idioms;
+pub mod jumps;
+pub mod numbering;
+pub mod simplify;
+pub mod timeline;

@@ -1,0 +1,141 @@
+//! Reuses a scalar that is already at hand instead of computing or loading it again.
+
+use std::collections::HashMap;
+
+use crate::ir::*;
+
+pub fn reuse_values(function: &mut Function) {
+    let Function { vars, body, result, .. } = function;
+    let mut numbering = Numbering::new(vars);
+    numbering.block(body);
+    numbering.substitute(result);
+}
+
+/// The same, for a block whose own variables are not used after it.
+pub fn reuse_in(block: &mut Block, vars: &mut Vars) {
+    Numbering::new(vars).block(block);
+}
+
+struct Numbering<'a> {
+    vars: &'a mut Vars,
+    known: HashMap<String, Var>,
+    /// The keys of `known`, in the order that they came into scope.
+    added: Vec<String>,
+    /// Goes up at each write, so that a load's key stops matching.
+    versions: HashMap<Var, usize>,
+    same_as: HashMap<Var, Var>,
+}
+
+impl<'a> Numbering<'a> {
+    fn new(vars: &'a mut Vars) -> Self {
+        Self { vars, known: HashMap::new(), added: Vec::new(), versions: HashMap::new(), same_as: HashMap::new() }
+    }
+
+    fn substitute(&self, operand: &mut Operand) {
+        if let Some(same) = operand.var().and_then(|var| self.same_as.get(&var)) {
+            *operand = (*same).into();
+        }
+    }
+
+    fn block(&mut self, block: &mut Block) {
+        let (outer, mut locals) = (self.added.len(), Vec::new());
+        for mut stmt in std::mem::take(block) {
+            let is_build = matches!(stmt, Stmt::Loop(Loop { kind: LoopKind::Build { .. }, .. }));
+            if !is_build {
+                stmt.replace_operands(&mut |operand| self.substitute(operand));
+            }
+            if let Stmt::Loop(repeat) = &stmt {
+                each_inst(&repeat.body, &mut |inst| self.note_writes(inst));
+            }
+            stmt.blocks_mut().into_iter().for_each(|inner| self.block(inner));
+            match stmt {
+                Stmt::Inst(inst) => {
+                    locals.extend(inst.result().filter(|var| matches!(self.vars[*var].role, Role::Mutable)));
+                    self.inst(inst, &locals, block);
+                }
+                other => block.push(other),
+            }
+        }
+        for key in self.added.split_off(outer) {
+            self.known.remove(&key);
+        }
+    }
+
+    fn inst(&mut self, mut inst: Inst, locals: &[Var], block: &mut Block) {
+        let target = inst.written().next().and_then(Place::as_var).filter(|var| self.vars[*var].ty.is_scalar());
+        // While a local's value is at hand, `+=` is ordinary arithmetic and the local need not be read at all.
+        if let (Op::Update(prim), Some(var)) = (&inst.op, target.filter(|var| locals.contains(var)))
+            && let Some(old) = self.known.get(&self.load_key(var)).copied()
+        {
+            let new = self.vars.temporary(self.vars[var].ty.clone(), inst.span);
+            block.push(Inst::new([new], Op::Math(*prim), [old.into(), inst.args[1].clone()], inst.span).into());
+            inst = Inst::new([], Op::Store, [Arg::Mut(var.into()), new.into()], inst.span);
+        }
+        self.note_writes(&inst);
+        match (&inst.op, inst.result()) {
+            (Op::Store, _) => self.holds(target, &inst.args[1]),
+            (_, Some(var)) if !self.vars[var].ty.is_scalar() => {}
+            (Op::Use, Some(var)) if matches!(self.vars[var].role, Role::Mutable) => self.holds(Some(var), &inst.args[0]),
+            (_, Some(var)) if matches!(self.vars[var].role, Role::Value) => self.define(var, &mut inst),
+            _ => {}
+        }
+        block.push(inst.into());
+    }
+
+    fn define(&mut self, var: Var, inst: &mut Inst) {
+        let copied = inst.args.first().and_then(Arg::operand).and_then(Operand::var).filter(|_| matches!(inst.op, Op::Use));
+        let key = self.key(inst);
+        let same = copied.or_else(|| self.known.get(key.as_ref()?).copied());
+        match same.filter(|same| self.vars[*same].ty.is_scalar() && self.vars[var].annotation.is_none()) {
+            Some(same) => {
+                *inst = Inst { op: Op::Use, args: vec![same.into()], ..inst.clone() };
+                self.same_as.insert(var, same);
+                if matches!(self.vars[same].name, Name::Temporary) {
+                    self.vars[same].name = self.vars[var].name.clone();
+                }
+            }
+            None => key.into_iter().for_each(|key| self.remember(key, var)),
+        }
+    }
+
+    fn holds(&mut self, target: Option<Var>, value: &Arg) {
+        let value = value.operand().and_then(Operand::var).filter(|value| self.vars[*value].ty.is_scalar());
+        if let (Some(target), Some(value)) = (target, value) {
+            self.remember(self.load_key(target), value);
+        }
+    }
+
+    fn remember(&mut self, key: String, var: Var) {
+        if !self.known.contains_key(&key) {
+            self.known.insert(key.clone(), var);
+            self.added.push(key);
+        }
+    }
+
+    fn note_writes(&mut self, inst: &Inst) {
+        inst.written().for_each(|place| *self.versions.entry(place.root).or_default() += 1);
+    }
+
+    fn load_key(&self, var: Var) -> String {
+        self.key_of(&Op::Use, &[Arg::Read(var.into())])
+    }
+
+    /// Two instructions with only literals may have different types, so they have no key.
+    fn key(&self, inst: &Inst) -> Option<String> {
+        let is_numbered = matches!(inst.op, Op::Use | Op::Math(_) | Op::Binary(_) | Op::Not | Op::Len | Op::Runtime(Helper::RangeAt));
+        let is_plain = |arg: &Arg| arg.place().is_none_or(|place| place.path.iter().all(|step| !matches!(step, Step::Variant(..))));
+        let has_variable = match inst.op {
+            Op::Math(Prim::Select) => &inst.args[1..],
+            Op::Runtime(_) => &inst.args[..2.min(inst.args.len())],
+            Op::Math(Prim::Powi) | Op::Binary(Binary::Shl | Binary::Shr) => &inst.args[..1],
+            _ => &inst.args[..],
+        };
+        let has_variable = has_variable.iter().any(|arg| arg.root().is_some());
+        (is_numbered && has_variable && inst.args.iter().all(is_plain)).then(|| self.key_of(&inst.op, &inst.args))
+    }
+
+    fn key_of(&self, op: &Op, args: &[Arg]) -> String {
+        let versions: Vec<_> = args.iter().filter_map(Arg::place).map(|place| self.versions.get(&place.root)).collect();
+        format!("{op:?}{args:?}{versions:?}")
+    }
+}

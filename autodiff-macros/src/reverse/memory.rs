@@ -1,0 +1,68 @@
+//! Which memory the reverse sweep can read again.
+//!
+//! The reverse sweep undoes writes to active memory as it passes them, so it finds that memory as the forward sweep
+//! left it at each point. Any other write *clobbers*: what was there before can no longer be read.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::ir::*;
+use crate::passes::activity::Activity;
+use crate::passes::timeline::Timeline;
+
+pub struct Memory {
+    pub timeline: Timeline,
+    /// The first position from which each variable can be read again, if there is one.
+    intact_from: Vec<Option<Position>>,
+    /// The earliest read of each variable that the reverse sweep repeats.
+    first_reread: HashMap<Var, Position>,
+}
+
+impl Memory {
+    pub fn new(function: &Function, activity: &Activity, unheld: &HashSet<Var>) -> Self {
+        let (vars, timeline) = (&function.vars, Timeline::of(function));
+        // Plain code that names a constant may move it.
+        let plain_mentions = Timeline::of_accesses(function, &|inst| match inst.op {
+            Op::Opaque(_) => inst.args.iter().filter_map(Arg::root).collect(),
+            _ => Vec::new(),
+        });
+        let intact_from = |var: Var| {
+            let (info, is_active) = (&vars[var], activity.is_active(var));
+            let can_be_kept = match info.role {
+                Role::Global(_) => true,
+                Role::Shared => !unheld.contains(&var),
+                Role::Exclusive => !unheld.contains(&var) && function.params.iter().any(|p| p.var == var && p.is_active),
+                _ => !info.ty.holds_reference() && (is_active || info.ty.is_fully_known()),
+            };
+            let clobbers = timeline.writes(var).iter().filter(|write| !activity.is_active_at(var, write.position));
+            let may_move = info.role.is_owned() && !is_active && !info.ty.is_copy();
+            let moves = plain_mentions.writes(var).iter().filter(|_| may_move);
+            can_be_kept.then(|| clobbers.chain(moves).map(|write| Position(write.latest.0 + 1)).max().unwrap_or_default())
+        };
+        let intact_from: Vec<_> = vars.iter().map(intact_from).collect();
+        // The caller may read a `&mut` argument again, whatever this function does.
+        let lent = function.params.iter().filter(|param| param.is_active && vars[param.var].role.is_writable());
+        Self { timeline, intact_from, first_reread: lent.map(|param| (param.var, Position(0))).collect() }
+    }
+
+    pub fn can_reread(&self, var: Var, position: Position) -> bool {
+        self.intact_from.get(var.index()).copied().flatten().is_some_and(|from| from <= position)
+    }
+
+    /// Whether the reverse sweep reads what `var` held before the write at `position`.
+    pub fn must_undo(&self, var: Var, position: Position) -> bool {
+        let write = self.timeline.write_at(var, position);
+        write.zip(self.first_reread.get(&var)).is_some_and(|(write, first)| *first <= write.latest)
+    }
+
+    /// Records reads that the reverse sweep repeats. Returns whether that makes more writes need undoing.
+    pub fn note_rereads(&mut self, rereads: HashMap<Var, Position>) -> bool {
+        let mut has_grown = false;
+        for (var, position) in rereads {
+            let undone = |memory: &Self| memory.timeline.writes(var).iter().filter(|w| memory.must_undo(var, w.position)).count();
+            let before = undone(self);
+            self.first_reread.entry(var).and_modify(|first| *first = position.min(*first)).or_insert(position);
+            has_grown |= undone(self) > before;
+        }
+        has_grown
+    }
+}

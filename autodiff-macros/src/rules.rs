@@ -1,0 +1,255 @@
+//! The one table of partial derivatives.
+//!
+//! Each row is written so that nothing overflows or cancels before the slope itself does. The runtime's rules for
+//! operands of unknown type are generated from the same rows.
+
+use std::cell::RefCell;
+use std::f64::consts::{LN_2, LN_10, LOG2_E, LOG10_E, PI};
+use std::ops;
+
+use proc_macro2::Span;
+
+use crate::ir::{Arg, Binary, Block, FloatKind, Helper, Inst, Op, Operand, Prim, Ty, Vars};
+
+/// What multiplies the derivative of one operand.
+#[derive(Clone, Debug)]
+pub enum Partial {
+    Zero,
+    One,
+    MinusOne,
+    Times(Operand),
+    /// Dividing, where the reciprocal would cost an extra operation.
+    Over(Operand),
+    /// One where the condition holds, and elsewhere the operand is unused.
+    Where(Operand),
+}
+
+/// The partial derivative of `result = prim(operands)` by the operand at `index`. Its arithmetic goes into `formulas`.
+pub fn partial(formulas: &Formulas<'_>, prim: Prim, operands: &[Operand], result: &Operand, index: usize) -> Partial {
+    use Prim::*;
+    let operand = |index: usize| formulas.term(operands[index].clone());
+    let (x, y, k) = (operand(0), formulas.term(result.clone()), |value| formulas.constant(value));
+    let (times, over) = (|t: Term<'_, '_>| Partial::Times(t.operand()), |t: Term<'_, '_>| Partial::Over(t.operand()));
+    let chosen = |condition: Term<'_, '_>| Partial::Where(condition.operand());
+    let first_if = |first| chosen(if index == 0 { first } else { !first });
+    let sign = |of: Term<'_, '_>| {
+        let of = formulas.term(of.operand());
+        of.is(Binary::Eq, k(0.0)).select(k(0.0), of.apply(Signum)).operand()
+    };
+    match (prim, index) {
+        (Add, _) | (Sub | Rem | RemEuclid | Fract | NextUp | NextDown, 0) | (MulAdd, 2) => Partial::One,
+        (Sub | Neg, _) => Partial::MinusOne,
+        (Mul | MulAdd | StrongMul, _) => times(operand(1 - index)),
+        (Div, 0) => over(operand(1)),
+        (Div, _) => times(-y / operand(1)),
+        (Rem | RemEuclid, _) => times(((y - x) / operand(1)).apply(Round)),
+        (Recip, _) => times(-y * y),
+        (Midpoint, _) => times(k(0.5)),
+        (ToDegrees, _) => times(k(180.0 / PI)),
+        (ToRadians, _) => times(k(PI / 180.0)),
+
+        (Abs, _) => Partial::Times(sign(x)),
+        (Copysign, 0) => times(formulas.term(sign(x)) * y.apply(Signum)),
+        (AbsSub, _) => times(y.is(Binary::Gt, k(0.0)).select(k([1.0, -1.0][index]), k(0.0))),
+        (Max, _) => first_if(x.is(Binary::Ge, operand(1)) | operand(1).is_nan()),
+        (Min, _) => first_if(x.is(Binary::Le, operand(1)) | operand(1).is_nan()),
+        (Clamp, 0) => chosen(!(x.is(Binary::Lt, operand(1)) | x.is(Binary::Gt, operand(2)))),
+        (Clamp, 1) => chosen(x.is(Binary::Lt, operand(1))),
+        (Clamp, _) => chosen(x.is(Binary::Gt, operand(2))),
+        (Select, 1) => chosen(x),
+        (Select, 2) => chosen(!x),
+        // The guard is differentiated as the product that it protects. As a branch it would lose second derivatives.
+        (IfUsed, 1) => Partial::One,
+
+        // `abs` turns the root of -0.0 into the right-hand slope.
+        (Sqrt, _) => times(k(0.5) / y.apply(Abs)),
+        (Cbrt, _) => over(k(3.0) * y * y),
+        (Hypot, _) => {
+            let polar = Polar::of(x, operand(1));
+            times(polar.is_origin.select(k(0.0), polar.scaled[index] / polar.scaled_square.apply(Sqrt)))
+        }
+        (Atan2, _) => {
+            let polar = Polar::of(x, operand(1));
+            let opposite = if index == 0 { polar.scaled[1] } else { -polar.scaled[0] };
+            times(polar.is_origin.select(k(0.0), opposite / polar.scaled_square / polar.scale))
+        }
+        (Powi, 0) => match operands[1].as_int() {
+            Some(0) => Partial::Zero,
+            Some(1) => Partial::One,
+            Some(2) => times(k(2.0) * x),
+            Some(n) => times(k(n as f64) * x.with(Powi, formulas.term(Operand::int(n - 1)))),
+            None => times(x.with(PowiSlope, operand(1))),
+        },
+        (Powf, 0) => {
+            let exponent = operand(1);
+            times(exponent.is(Binary::Eq, k(0.0)).select(k(0.0), exponent * x.with(Powf, exponent - k(1.0))))
+        }
+        (Powf, _) => times((x.is(Binary::Eq, k(0.0)) & y.is(Binary::Eq, k(0.0))).select(k(0.0), y * x.apply(Ln))),
+
+        (Exp, _) => times(y),
+        (Exp2, _) => times(k(LN_2) * y),
+        (ExpM1, _) => times(x.apply(Exp)),
+        (Ln, _) => over(x),
+        (Ln1p, _) => over(k(1.0) + x),
+        (Log2, _) => times(k(LOG2_E) / x),
+        (Log10, _) => times(k(LOG10_E) / x),
+        (Log, 0) if operands[1].as_float() == Some(10.0) => times(k(1.0 / LN_10) / x),
+        (Log, 0) => times(operand(1).apply(Ln).apply(Recip) / x),
+        (Log, _) => times(-y / operand(1).apply(Ln) / operand(1)),
+
+        (Sin, _) => times(x.apply(Cos)),
+        (Cos, _) => times(-x.apply(Sin)),
+        (Tan, _) => times(k(1.0) + y * y),
+        (Asin, _) => over(((k(1.0) - x) * (k(1.0) + x)).apply(Sqrt)),
+        (Acos, _) => over(-((k(1.0) - x) * (k(1.0) + x)).apply(Sqrt)),
+        (Atan, _) => {
+            let is_huge = x.apply(Abs).is(Binary::Gt, k(1e9));
+            times(is_huge.select(x.apply(Recip) / x, (k(1.0) + x * x).apply(Recip)))
+        }
+        (Sinh, _) => times(x.apply(Cosh)),
+        (Cosh, _) => times(x.apply(Sinh)),
+        (Tanh, _) => {
+            // `1 - y * y` cancels to zero long before the slope underflows.
+            let decay = (k(-2.0) * x.apply(Abs)).apply(Exp);
+            let sum = k(1.0) + decay;
+            times(k(4.0) * decay / (sum * sum))
+        }
+        (Asinh, _) => over(x.apply(Abs).is(Binary::Gt, k(1e9)).select(x.apply(Abs), (k(1.0) + x * x).apply(Sqrt))),
+        (Acosh, _) => over((x - k(1.0)).apply(Sqrt) * (x + k(1.0)).apply(Sqrt)),
+        (Atanh, _) => over((k(1.0) - x) * (k(1.0) + x)),
+
+        (Floor | Ceil | Round | RoundTiesEven | Trunc | Signum | DivEuclid, _) => Partial::Zero,
+        (Copysign | Powi | Select | IfUsed | PowiSlope | Fract | NextUp | NextDown, _) => Partial::Zero,
+    }
+}
+
+/// A point divided by its larger coordinate, so that its square neither overflows nor underflows.
+struct Polar<'f, 'v> {
+    is_origin: Term<'f, 'v>,
+    scale: Term<'f, 'v>,
+    scaled: [Term<'f, 'v>; 2],
+    scaled_square: Term<'f, 'v>,
+}
+
+impl<'f, 'v> Polar<'f, 'v> {
+    fn of(a: Term<'f, 'v>, b: Term<'f, 'v>) -> Self {
+        let scale = a.apply(Prim::Abs).with(Prim::Max, b.apply(Prim::Abs));
+        let (a, b) = (a / scale, b / scale);
+        let is_origin = scale.is(Binary::Eq, scale.formulas.constant(0.0));
+        Self { is_origin, scale, scaled: [a, b], scaled_square: a * a + b * b }
+    }
+}
+
+/// Turns arithmetic on [`Term`]s into instructions.
+pub struct Formulas<'v> {
+    kind: FloatKind,
+    span: Span,
+    state: RefCell<(&'v mut Vars, &'v mut Block)>,
+    operands: RefCell<Vec<Operand>>,
+}
+
+impl<'v> Formulas<'v> {
+    pub fn new(vars: &'v mut Vars, block: &'v mut Block, kind: FloatKind, span: Span) -> Self {
+        Self { kind, span, state: RefCell::new((vars, block)), operands: RefCell::default() }
+    }
+
+    pub fn term(&self, operand: Operand) -> Term<'_, 'v> {
+        let mut operands = self.operands.borrow_mut();
+        operands.push(operand);
+        Term { formulas: self, index: operands.len() - 1 }
+    }
+
+    pub fn constant(&self, value: f64) -> Term<'_, 'v> {
+        let literal = self.term(Operand::float(value));
+        match self.kind {
+            FloatKind::Generic(_) => self.apply(Op::Runtime(Helper::Real), self.float(), &[literal]),
+            _ => literal,
+        }
+    }
+
+    pub fn primal(&self, prim: Prim, operands: &[Operand]) -> Operand {
+        let terms: Vec<_> = operands.iter().map(|operand| self.term(operand.clone())).collect();
+        self.apply(Op::Math(prim), self.float(), &terms).operand()
+    }
+
+    fn float(&self) -> Ty {
+        Ty::Float(self.kind.clone())
+    }
+
+    fn apply(&self, op: Op, ty: Ty, terms: &[Term<'_, 'v>]) -> Term<'_, 'v> {
+        let (vars, block) = &mut *self.state.borrow_mut();
+        let result = vars.temporary(ty, self.span);
+        block.push(Inst::new([result], op, terms.iter().map(|term| Arg::from(term.operand())), self.span).into());
+        self.term(result.into())
+    }
+}
+
+/// A float or a condition in a formula.
+#[derive(Clone, Copy)]
+pub struct Term<'f, 'v> {
+    formulas: &'f Formulas<'v>,
+    index: usize,
+}
+
+impl Term<'_, '_> {
+    pub fn operand(self) -> Operand {
+        self.formulas.operands.borrow()[self.index].clone()
+    }
+
+    fn apply(self, prim: Prim) -> Self {
+        self.formulas.apply(Op::Math(prim), self.formulas.float(), &[self])
+    }
+
+    pub fn with(self, prim: Prim, other: Self) -> Self {
+        self.formulas.apply(Op::Math(prim), self.formulas.float(), &[self, other])
+    }
+
+    pub fn is(self, comparison: Binary, other: Self) -> Self {
+        self.formulas.apply(Op::Binary(comparison), Ty::Bool, &[self, other])
+    }
+
+    fn is_nan(self) -> Self {
+        self.is(Binary::Ne, self)
+    }
+
+    pub fn select(self, yes: Self, no: Self) -> Self {
+        self.formulas.apply(Op::Math(Prim::Select), self.formulas.float(), &[self, yes, no])
+    }
+}
+
+macro_rules! operators {
+    ($($trait:ident $method:ident $by:ident $op:expr;)*) => {$(
+        impl ops::$trait for Term<'_, '_> {
+            type Output = Self;
+
+            fn $method(self, other: Self) -> Self {
+                self.$by($op, other)
+            }
+        }
+    )*};
+}
+
+operators! {
+    Add add with Prim::Add;
+    Sub sub with Prim::Sub;
+    Mul mul with Prim::Mul;
+    Div div with Prim::Div;
+    BitAnd bitand is Binary::And;
+    BitOr bitor is Binary::Or;
+}
+
+impl ops::Neg for Term<'_, '_> {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        self.apply(Prim::Neg)
+    }
+}
+
+impl ops::Not for Term<'_, '_> {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        self.formulas.apply(Op::Not, Ty::Bool, &[self])
+    }
+}

@@ -1,0 +1,1 @@
+pub fn vectorize(_: &mut crate::ir::Block, _: &mut crate::ir::Vars) {}
