@@ -34,15 +34,23 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
     let signature = Signature::read(source.signature, owner, options, &mut found);
     if !found.is_empty() {
         // Still look at the body, so that all the mistakes are reported together.
-        source.body.filter(|_| options.reverse_rule.is_none()).map(|body| differentiate(&signature, body, options, &mut found));
+        source
+            .body
+            .filter(|_| options.reverse_rule.is_none())
+            .map(|body| differentiate(&signature, body, options, &mut found));
         errors.extend(found);
         return TokenStream::new();
     }
-    let swept = source.body.filter(|_| options.reverse_rule.is_none()).and_then(|body| differentiate(&signature, body, options, errors));
+    let swept = source
+        .body
+        .filter(|_| options.reverse_rule.is_none())
+        .and_then(|body| differentiate(&signature, body, options, errors));
     let body = match (&swept, &options.reverse_rule, source.body) {
-        (Some((function, sweeps)), ..) => {
-            Body::Sweeps { sweeps, items: &function.items, is_recursive: options.recursive || calls_itself(&signature, function, sweeps) }
-        }
+        (Some((function, sweeps)), ..) => Body::Sweeps {
+            sweeps,
+            items: &function.items,
+            is_recursive: options.recursive || calls_itself(&signature, function, sweeps),
+        },
         (_, Some(rule), Some(_)) => Body::Rule(rule),
         (.., None) => Body::Required,
         _ => Body::Failed,
@@ -51,14 +59,20 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
     companion(&api, &body, source.visibility, &runtime_name(source))
 }
 
-fn differentiate(signature: &Signature, body: &syn::Block, options: &Options, errors: &mut Errors) -> Option<(Function, Sweeps)> {
+fn differentiate(
+    signature: &Signature,
+    body: &syn::Block,
+    options: &Options,
+    errors: &mut Errors,
+) -> Option<(Function, Sweeps)> {
     let mut found = Errors::default();
     let items = survey(&signature.name, body, &mut found);
     let analysed = items.and_then(|items| lower(signature, body, items, &mut found)).map(|mut function| {
         let activity = Activity::of(&function);
         activity.guard(&mut function, &mut found);
         if let Err(fault) = ir::verify(&function) {
-            found.at(signature.name.span(), format!("internal error in `#[differentiable]`, please report it: {fault}"));
+            found
+                .at(signature.name.span(), format!("internal error in `#[differentiable]`, please report it: {fault}"));
         }
         (function, activity)
     });
@@ -66,8 +80,10 @@ fn differentiate(signature: &Signature, body: &syn::Block, options: &Options, er
     errors.extend(found);
     let (function, activity) = analysed.filter(|_| is_sound)?;
 
-    let is_unheld = |(param, _): &(&crate::front::signature::Parameter, _)| param.passing != Passing::Value && !param.can_be_held();
-    let unheld: HashSet<_> = signature.params.iter().zip(&function.params).filter(is_unheld).map(|(_, param)| param.var).collect();
+    let is_unheld =
+        |(param, _): &(&crate::front::signature::Parameter, _)| param.passing != Passing::Value && !param.can_be_held();
+    let unheld: HashSet<_> =
+        signature.params.iter().zip(&function.params).filter(is_unheld).map(|(_, param)| param.var).collect();
     let mut sweeps = reverse::differentiate(&function, &activity, &unheld, options.strong_zero);
     if options.simd {
         vectorize(&mut sweeps.forward, &mut sweeps.vars);
@@ -80,15 +96,24 @@ fn differentiate(signature: &Signature, body: &syn::Block, options: &Options, er
 fn calls_itself(signature: &Signature, function: &Function, sweeps: &Sweeps) -> bool {
     let (own_name, mut found) = (signature.name.to_string(), false);
     let receiver = function.params.first().filter(|_| signature.params[0].is_receiver).map(|param| param.var);
-    let own_type = signature.owner.self_ty.as_ref().and_then(crate::front::types::last_segment).map(|segment| segment.ident.to_string());
+    let own_type = signature
+        .owner
+        .self_ty
+        .as_ref()
+        .and_then(crate::front::types::last_segment)
+        .map(|segment| segment.ident.to_string());
     ir::each_inst(&sweeps.forward, &mut |inst| {
         found |= match &inst.op {
-            Op::Forward(Callee::Free { path, .. }, _) => signature.owner.self_ty.is_none() && path.0.to_string().trim_start_matches("self :: ") == own_name,
+            Op::Forward(Callee::Free { path, .. }, _) => {
+                signature.owner.self_ty.is_none() && path.0.to_string().trim_start_matches("self :: ") == own_name
+            }
             Op::Forward(Callee::Associated { owner, name, .. }, _) => {
                 let owner = owner.0.clone().into_iter().next().map(|token| token.to_string());
                 *name == own_name && (owner.as_deref() == Some("Self") || owner == own_type)
             }
-            Op::Forward(Callee::Method { name, .. }, _) => *name == own_name && inst.args[0].place().and_then(ir::Place::as_var) == receiver && receiver.is_some(),
+            Op::Forward(Callee::Method { name, .. }, _) => {
+                *name == own_name && inst.args[0].place().and_then(ir::Place::as_var) == receiver && receiver.is_some()
+            }
             _ => false,
         };
     });

@@ -330,7 +330,11 @@ pub fn sorting_swaps<S: Sequence + ?Sized>(
     let mut order: Vec<usize> = (0..elements.len()).collect();
     let (mut position_of, mut element_at, mut swaps) = (order.clone(), order.clone(), Vec::new());
     let by_element = |a: &usize, b: &usize| compare(&elements[*a], &elements[*b]);
-    if is_stable { order.sort_by(by_element) } else { order.sort_unstable_by(by_element) }
+    if is_stable {
+        order.sort_by(by_element)
+    } else {
+        order.sort_unstable_by(by_element)
+    }
     for (target, element) in order.into_iter().enumerate() {
         let source = position_of[element];
         if source != target {

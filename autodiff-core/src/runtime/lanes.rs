@@ -6,7 +6,7 @@ use super::Wide;
 use crate::Real;
 
 #[derive(Clone, Copy)]
-pub struct Lanes<T: Real>(T::Wide);
+pub struct Lanes<T: Real>(pub(super) T::Wide);
 
 #[derive(Clone, Copy)]
 pub struct Mask<T: Real>(T::Wide);
@@ -70,11 +70,6 @@ impl<T: Real> Not for Mask<T> {
 
 impl<T: Real> Mask<T> {
     #[inline(always)]
-    pub fn splat(set: bool) -> Self {
-        Self::gather(|_| set)
-    }
-
-    #[inline(always)]
     pub fn gather(mut lane: impl FnMut(usize) -> bool) -> Self {
         Lanes::gather(|index| if lane(index) { T::one() } else { T::zero() }).eq(Lanes::splat(T::one()))
     }
@@ -105,18 +100,8 @@ impl<T: Real> Lanes<T> {
     }
 
     #[inline(always)]
-    pub fn load(values: &[T], at: usize) -> Self {
-        Self(T::Wide::load(&values[at..at + Self::WIDTH]))
-    }
-
-    #[inline(always)]
-    pub fn store(self, values: &mut [T], at: usize) {
-        values[at..at + Self::WIDTH].copy_from_slice(self.0.to_array().as_ref());
-    }
-
-    #[inline(always)]
-    pub fn add_to(self, values: &mut [T], at: usize) {
-        (Self::load(values, at) + self).store(values, at);
+    pub fn splat_mask(set: bool) -> Mask<T> {
+        Mask::gather(|_| set)
     }
 
     #[cfg(feature = "alloc")]
@@ -132,16 +117,23 @@ impl<T: Real> Lanes<T> {
         Self::gather(|lane| if lane < by { previous.lane(Self::WIDTH + lane - by) } else { self.lane(lane - by) })
     }
 
-    /// Adds the lanes that the last [`shifted`](Self::shifted) moved out.
     #[inline(always)]
-    pub fn add_shifted_out(self, values: &mut [T], at: usize, by: usize) {
-        for lane in 0..by {
-            values[at + lane] += self.lane(Self::WIDTH + lane - by);
-        }
+    pub fn sum(self) -> T {
+        self.reduce(T::add)
     }
 
     #[inline(always)]
-    pub fn reduce(self, combine: impl Fn(T, T) -> T) -> T {
+    pub fn largest(self) -> T {
+        self.reduce(T::max)
+    }
+
+    #[inline(always)]
+    pub fn smallest(self) -> T {
+        self.reduce(T::min)
+    }
+
+    #[inline(always)]
+    fn reduce(self, combine: impl Fn(T, T) -> T) -> T {
         let mut lanes = self.0.to_array();
         let (lanes, mut half) = (lanes.as_mut(), Self::WIDTH / 2);
         while half > 0 {

@@ -7,11 +7,12 @@ mod float;
 mod lanes;
 mod primal;
 mod rules;
+mod stream;
 mod tape;
 mod wide;
 
-pub use core::prelude::v1::Option::{self, None, Some};
 pub use core::mem::swap;
+pub use core::prelude::v1::Option::{self, None, Some};
 pub use num_traits::Float;
 
 pub use self::adjoint::*;

@@ -84,6 +84,8 @@ pub trait Counter: Copy + PartialOrd {
     fn steps_to(self, end: Self) -> usize;
 
     fn advanced(self, steps: usize) -> Self;
+
+    fn wrapping_minus(self, other: Self) -> Self;
 }
 
 macro_rules! counter {
@@ -97,6 +99,11 @@ macro_rules! counter {
             #[inline(always)]
             fn advanced(self, steps: usize) -> Self {
                 self.wrapping_add(steps as Self)
+            }
+
+            #[inline(always)]
+            fn wrapping_minus(self, other: Self) -> Self {
+                self.wrapping_sub(other)
             }
         }
     )*};
@@ -118,6 +125,11 @@ pub fn inclusive_len<I: Counter>(start: I, last: I) -> usize {
 #[inline(always)]
 pub fn range_at<I: Counter>(start: I, _end: I, steps: usize) -> I {
     start.advanced(steps)
+}
+
+#[inline(always)]
+pub fn wrapping_sub<I: Counter>(a: I, b: I) -> I {
+    a.wrapping_minus(b)
 }
 
 /// Whether a differentiable type is a reference, which decides what its patterns bind.

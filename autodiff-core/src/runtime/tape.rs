@@ -57,4 +57,3 @@ impl<T: Clone> Tape<T> {
         saved(self.records.clone())
     }
 }
-

@@ -2,10 +2,10 @@
 
 use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
-#[cfg(target_feature = "avx512f")]
-pub use wide::{f32x16 as WideF32, f64x8 as WideF64};
 #[cfg(not(target_feature = "avx512f"))]
 pub use wide::{f32x8 as WideF32, f64x4 as WideF64};
+#[cfg(target_feature = "avx512f")]
+pub use wide::{f32x16 as WideF32, f64x8 as WideF64};
 
 /// Whether the target has SIMD registers. Without them, vector loops are dead code.
 pub const SIMD: bool = cfg!(any(target_feature = "sse2", target_feature = "neon", target_feature = "simd128"));
@@ -32,7 +32,9 @@ pub trait Wide<T>:
 
     fn splat(value: T) -> Self;
     fn from_fn(lane: impl FnMut(usize) -> T) -> Self;
-    fn load(values: &[T]) -> Self;
+    fn from_array(lanes: Self::Array) -> Self;
+    fn arrays(values: &[T]) -> &[Self::Array];
+    fn arrays_mut(values: &mut [T]) -> &mut [Self::Array];
     fn to_array(self) -> Self::Array;
 
     fn simd_lt(self, other: Self) -> Self;
@@ -89,10 +91,18 @@ macro_rules! wide {
             }
 
             #[inline(always)]
-            fn load(values: &[$float]) -> Self {
-                let mut lanes = [0.0; Self::WIDTH];
-                lanes.copy_from_slice(values);
+            fn from_array(lanes: Self::Array) -> Self {
                 Self::from_array(lanes)
+            }
+
+            #[inline(always)]
+            fn arrays(values: &[$float]) -> &[Self::Array] {
+                values.as_chunks().0
+            }
+
+            #[inline(always)]
+            fn arrays_mut(values: &mut [$float]) -> &mut [Self::Array] {
+                values.as_chunks_mut().0
             }
 
             forward_to_wide! {

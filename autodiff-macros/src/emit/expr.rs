@@ -76,10 +76,14 @@ impl Emitter<'_> {
             },
             Op::Not => self.arg(&args[0]).prefixed(quote_spanned!(span=> !)),
             Op::Len => match args[0].place() {
-                Some(place) if matches!(self.vars.place_ty(place), Ty::Seq(..)) => self.method("len", &[Arg::Read(place.clone())]),
+                Some(place) if matches!(self.vars.place_ty(place), Ty::Seq(..)) => {
+                    self.method("len", &[Arg::Read(place.clone())])
+                }
                 _ => self.runtime("len", args),
             },
-            Op::Same(code) | Op::Convert(code) | Op::Pure(code) | Op::Opaque(Opaque { code, .. }) => self.code(code, args),
+            Op::Same(code) | Op::Convert(code) | Op::Pure(code) | Op::Opaque(Opaque { code, .. }) => {
+                self.code(code, args)
+            }
             Op::Call(callee) => self.call(callee, args, None),
             Op::Forward(callee, modes) => self.call(callee, args, Some(modes)),
             Op::Pullback(slots) => self.pullback(slots, args),
@@ -98,7 +102,8 @@ impl Emitter<'_> {
                 Expr::atom(quote!(#rt::real::<#ty>(#(#value)*)))
             }
             Op::Runtime(helper) => self.runtime(helper.path(), args),
-            Op::Lanes(function) => self.lanes(function, inst),
+            Op::Lanes(function, kind) => self.lanes(function, kind, args),
+            Op::Method(name) => self.method(name, args),
             Op::Gather(lane, body, value) => {
                 let (ty, lane, body) = (self.vector_type(inst), self.name(*lane), self.block_with_value(body, value));
                 Expr::atom(quote!(#ty::gather(|#lane| #body)))
@@ -121,7 +126,9 @@ impl Emitter<'_> {
     /// rustc borrows a receiver as the method requires.
     fn receiver(&mut self, arg: &Arg) -> TokenStream {
         match arg {
-            Arg::Read(place) | Arg::Ref(place) if place.as_var().is_some_and(|var| matches!(self.vars[var].role, Role::Shared)) => {
+            Arg::Read(place) | Arg::Ref(place)
+                if place.as_var().is_some_and(|var| matches!(self.vars[var].role, Role::Shared)) =>
+            {
                 self.name(place.root).into_token_stream()
             }
             Arg::Ref(place) => self.place(place, false).at_least(Precedence::Atom),
@@ -206,7 +213,8 @@ impl Emitter<'_> {
             Overload::SinCos => self.method("sin_cos", args),
             Overload::Assign(prim) => {
                 let operator = self.operator(&format!("{}=", prim.symbol().unwrap_or_default()));
-                let (new, [old, value]) = (ident("updated", Span::mixed_site()), [0, 1].map(|index| self.arg(&args[index]).tokens));
+                let (new, [old, value]) =
+                    (ident("updated", Span::mixed_site()), [0, 1].map(|index| self.arg(&args[index]).tokens));
                 Expr::loose(quote!({ let mut #new = #old; #new #operator #value; #new }))
             }
         }
@@ -245,7 +253,10 @@ impl Emitter<'_> {
             TokenTree::Literal(_) => true,
         });
         let is_call = is_call && !code.0.to_string().contains("..");
-        Expr { tokens: self.fill(code.0.clone(), args), precedence: if is_call { Precedence::Atom } else { Precedence::Lowest } }
+        Expr {
+            tokens: self.fill(code.0.clone(), args),
+            precedence: if is_call { Precedence::Atom } else { Precedence::Lowest },
+        }
     }
 
     pub(super) fn fill(&mut self, tokens: TokenStream, args: &[Arg]) -> TokenStream {
@@ -262,7 +273,9 @@ impl Emitter<'_> {
                     own.set_span(own.span().located_at(name.span()));
                     own.into_token_stream()
                 }
-                Some(Placeholder::Arg(index)) if index < args.len() => self.arg(&args[index]).at_least(Precedence::Atom),
+                Some(Placeholder::Arg(index)) if index < args.len() => {
+                    self.arg(&args[index]).at_least(Precedence::Atom)
+                }
                 _ => name.into_token_stream(),
             },
             other => other.into_token_stream(),
@@ -273,11 +286,14 @@ impl Emitter<'_> {
     /// A plain call, or with `modes` the forward half of a differentiated one.
     fn call(&mut self, callee: &Callee, args: &[Arg], modes: Option<&[Mode]>) -> Expr {
         let (rt, span) = (self.rt(), self.span);
-        let (Callee::Free { generics, .. } | Callee::Associated { generics, .. } | Callee::Method { generics, .. }) = callee;
+        let (Callee::Free { generics, .. } | Callee::Associated { generics, .. } | Callee::Method { generics, .. }) =
+            callee;
         let plain_turbofish = generics.as_ref().map(|Code(generics)| quote!(::<#generics>));
         let inferred = modes.into_iter().flatten().map(|_| quote!(_,));
         let turbofish = generics.as_ref().map(|Code(generics)| quote!(::<#generics #(#inferred)*>));
-        let modes = modes.map(|modes| modes.iter().map(|mode| format_ident!("{mode:?}"))).map(|modes| quote!((#(#rt::#modes,)*),));
+        let modes = modes
+            .map(|modes| modes.iter().map(|mode| format_ident!("{mode:?}")))
+            .map(|modes| quote!((#(#rt::#modes,)*),));
         let method = |name: &str| if modes.is_some() { forward_method(name, span) } else { ident(name, span) };
 
         let receiver = matches!(callee, Callee::Method { .. }).then(|| self.receiver(&args[0]));
@@ -292,9 +308,13 @@ impl Emitter<'_> {
                 let name = method(name);
                 Expr::atom(quote_spanned!(span=> #owner #name #turbofish(#modes #(#args),*)))
             }
-            Callee::Free { path: Code(path), .. } if modes.is_none() => Expr::atom(quote_spanned!(span=> #path #turbofish(#(#args),*))),
+            Callee::Free { path: Code(path), .. } if modes.is_none() => {
+                Expr::atom(quote_spanned!(span=> #path #turbofish(#(#args),*)))
+            }
             Callee::Free { path: Code(path), .. } if generics.is_some() || args.len() > MAX_PLAIN_ARGUMENTS => {
-                Expr::atom(quote_spanned!(span=> #path::__forward #turbofish(#path #plain_turbofish, #modes #(#args),*)))
+                Expr::atom(
+                    quote_spanned!(span=> #path::__forward #turbofish(#path #plain_turbofish, #modes #(#args),*)),
+                )
             }
             Callee::Free { path: Code(path), .. } => {
                 // The inner import shadows the stand-in only if the function has a companion.
@@ -310,8 +330,13 @@ impl Emitter<'_> {
         let [pullback, seed] = [0, 1].map(|index| self.arg(&args[index]).tokens);
         let mut parts = args[2..].iter();
         let slots = slots.iter().map(|slot| {
-            let value = slot.has_value.then(|| parts.next()).flatten().map_or(quote!(()), |value| self.arg(value).tokens);
-            let adjoint = slot.has_adjoint.then(|| parts.next()?.place()).flatten().map_or(quote!(()), |place| self.optional(place));
+            let value =
+                slot.has_value.then(|| parts.next()).flatten().map_or(quote!(()), |value| self.arg(value).tokens);
+            let adjoint = slot
+                .has_adjoint
+                .then(|| parts.next()?.place())
+                .flatten()
+                .map_or(quote!(()), |place| self.optional(place));
             quote_spanned!(span=> #rt::slot(#value, #adjoint))
         });
         let slots: Vec<_> = slots.collect();
@@ -323,7 +348,9 @@ impl Emitter<'_> {
         let (rt, name, borrowed) = (self.rt(), self.name(place.root), self.borrow(place, true).tokens);
         match self.vars[place.root].role {
             Role::Optional if place.path.is_empty() => quote!(#name.as_deref_mut()),
-            Role::Optional => quote!(match &mut #name { #rt::Some(#name) => #rt::Some(#borrowed), #rt::None => #rt::None }),
+            Role::Optional => {
+                quote!(match &mut #name { #rt::Some(#name) => #rt::Some(#borrowed), #rt::None => #rt::None })
+            }
             _ => quote!(#rt::Some(#borrowed)),
         }
     }
@@ -335,18 +362,20 @@ impl Emitter<'_> {
         quote!(#rt::#name::<#float>)
     }
 
-    fn lanes(&mut self, function: &str, inst: &Inst) -> Expr {
-        if self.is_vector(&inst.args[0]) {
-            return self.method(function, &inst.args);
-        }
-        let (ty, function, args) = (self.vector_type(inst), ident(function, self.span), self.args(&inst.args));
-        Expr::atom(quote!(#ty::#function(#(#args),*)))
+    fn lanes(&mut self, function: &str, kind: &FloatKind, args: &[Arg]) -> Expr {
+        let (rt, float, function) = (self.rt(), self.type_name(&Ty::Float(kind.clone())), ident(function, self.span));
+        let args =
+            args.iter().map(|arg| if let Arg::Mut(place) = arg { self.optional(place) } else { self.arg(arg).tokens });
+        let args: Vec<_> = args.collect();
+        Expr::atom(quote!(#rt::Lanes::<#float>::#function(#(#args),*)))
     }
 
     /// The name of a float type or of a vector's float type, or `_`.
     pub(super) fn type_name(&self, ty: &Ty) -> TokenStream {
         match ty {
-            Ty::Float(kind) | Ty::Lanes(kind) | Ty::Mask(kind) => kind.name().map(|name| ident(name, Span::call_site())),
+            Ty::Float(kind) | Ty::Lanes(kind) | Ty::Mask(kind) => {
+                kind.name().map(|name| ident(name, Span::call_site()))
+            }
             _ => None,
         }
         .map_or(quote!(_), ToTokens::into_token_stream)

@@ -18,14 +18,19 @@ fn rule(overload: Overload) -> TokenStream {
     let (Overload::Prim(prim) | Overload::Assign(prim)) = overload else { unreachable!("`sin_cos` has no row") };
     let (mut vars, mut block, span) = (Vars::default(), Block::new(), Span::call_site());
     let kind = FloatKind::Generic("T".to_owned());
-    let params = ["a", "b", "c"].map(|name| vars.add(Name::Given(name.to_owned()), Ty::Float(kind.clone()), Role::Value, span));
+    let params =
+        ["a", "b", "c"].map(|name| vars.add(Name::Given(name.to_owned()), Ty::Float(kind.clone()), Role::Value, span));
     let operands: Vec<Operand> = params[..prim.arity()].iter().map(|var| (*var).into()).collect();
 
     let formulas = Formulas::new(&mut vars, &mut block, kind, span);
     let result = formulas.primal(prim, &operands);
     let (mut stored, mut products) = (Vec::<Var>::new(), Vec::new());
     for index in 0..params.len() {
-        let partial = if index < prim.arity() { rules::partial(&formulas, prim, &operands, &result, index) } else { Partial::Zero };
+        let partial = if index < prim.arity() {
+            rules::partial(&formulas, prim, &operands, &result, index)
+        } else {
+            Partial::Zero
+        };
         let mut times = |slope: Operand| {
             let position = syn::Index::from(stored.len());
             stored.extend(slope.var());
@@ -42,7 +47,12 @@ fn rule(overload: Overload) -> TokenStream {
         });
     }
 
-    crate::passes::dead_code::remove(&mut block, &vars, stored.clone(), crate::passes::dead_code::Panics::AlreadyChecked);
+    crate::passes::dead_code::remove(
+        &mut block,
+        &vars,
+        stored.clone(),
+        crate::passes::dead_code::Panics::AlreadyChecked,
+    );
     let mut emitter = Emitter::new(&vars, format_ident!("rt"));
     let ([a, b, c], body) = (params.map(|var| emitter.name(var)), emitter.sweep(&block, stored.clone()));
     let (types, stored): (Vec<_>, Vec<_>) = stored.iter().map(|var| (quote!(T), emitter.name(*var))).unzip();

@@ -19,7 +19,11 @@ use crate::front::signature::{OwnerKind, Parameter, Passing};
 use crate::reverse::Sweeps;
 
 pub enum Body<'a> {
-    Sweeps { sweeps: &'a Sweeps, items: &'a TokenStream, is_recursive: bool },
+    Sweeps {
+        sweeps: &'a Sweeps,
+        items: &'a TokenStream,
+        is_recursive: bool,
+    },
     Rule(&'a syn::Path),
     /// A trait's method with no default.
     Required,
@@ -74,12 +78,18 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, rt_name: &Ident) -> TokenStrea
     let captured = [generic_names(&signature.owner.generics), generic_names(&generics)].concat();
     let lifetimes = signature.owner.generics.lifetimes().map(|param| &param.lifetime);
     let in_trait = (signature.owner.kind == OwnerKind::Trait).then(|| quote!(Self,));
-    let outlives = all_generics().filter(|_| is_boxed).filter_map(|param| if let GenericParam::Type(param) = param { Some(&param.ident) } else { None });
+    let outlives = all_generics()
+        .filter(|_| is_boxed)
+        .filter_map(|param| if let GenericParam::Type(param) = param { Some(&param.ident) } else { None });
     let outlives: Vec<syn::WherePredicate> = outlives.map(|name| parse_quote!(#name: 'static)).collect();
     generics.make_where_clause().predicates.extend(outlives);
 
-    let (slots, seed_ty): (Vec<_>, _) = (locals.iter().map(|local| slot_type(api, local)).collect(), api.tangent(output));
-    let pullback_ty = match is_boxed && signature.owner.kind != OwnerKind::TraitImpl && signature.owner.kind != OwnerKind::Trait {
+    let (slots, seed_ty): (Vec<_>, _) =
+        (locals.iter().map(|local| slot_type(api, local)).collect(), api.tangent(output));
+    let pullback_ty = match is_boxed
+        && signature.owner.kind != OwnerKind::TraitImpl
+        && signature.owner.kind != OwnerKind::Trait
+    {
         true => quote!(#rt::Box<dyn ::core::ops::FnOnce(#(#slots,)* #seed_ty)>),
         false => quote!(impl ::core::ops::FnOnce(#(#slots,)* #seed_ty) + use<#(#lifetimes,)* #in_trait #(#captured),*>),
     };
@@ -104,7 +114,8 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, rt_name: &Ident) -> TokenStrea
     let Code { forward, result, reverse, seed } = code;
     let (mut on_entry, mut on_exit, mut on_return) = (TokenStream::new(), TokenStream::new(), TokenStream::new());
     for Local { param, access, mode, index, value, held, .. } in &locals {
-        let (referent, or) = (&param.referent, if param.passing == Passing::Shared { quote!(or) } else { quote!(or_mut) });
+        let (referent, or) =
+            (&param.referent, if param.passing == Passing::Shared { quote!(or) } else { quote!(or_mut) });
         let mutability = (param.passing == Passing::Exclusive).then(|| quote!(mut));
         match access {
             Access::Unread => {}
@@ -112,19 +123,26 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, rt_name: &Ident) -> TokenStrea
                 on_exit.extend(quote!(let #mutability #held = #rt_name::Hold::hold(&#modes.#index, &*#value);));
                 on_return.extend(quote!(let #value = #rt_name::Held::#or(&#mutability #held, #value);));
             }
-            Access::Restored => on_entry.extend(quote!(let #held = <#mode as #rt_name::Restore<#referent>>::original(&#modes.#index, #value);)),
+            Access::Restored => on_entry
+                .extend(quote!(let #held = <#mode as #rt_name::Restore<#referent>>::original(&#modes.#index, #value);)),
         }
     }
-    let restores = locals.iter().filter(|local| local.access == Access::Restored).map(|Local { param, mode, value, held, .. }| {
-        let referent = &param.referent;
-        quote!(<#mode as #rt_name::Restore<#referent>>::restore(#held, #value);)
-    });
+    let restores = locals.iter().filter(|local| local.access == Access::Restored).map(
+        |Local { param, mode, value, held, .. }| {
+            let referent = &param.referent;
+            quote!(<#mode as #rt_name::Restore<#referent>>::restore(#held, #value);)
+        },
+    );
     let patterns = locals.iter().map(|Local { param, access, value, gradient, .. }| {
         let value = if *access == Access::Unread { quote!(_) } else { quote!(#value) };
         if param.is_active { quote!((#value, mut #gradient)) } else { quote!((#value, _)) }
     });
     let pullback = quote!(move |#(#patterns: #slots,)* mut #seed: #seed_ty| { #on_return #reverse #(#restores)* });
-    let pullback = if is_boxed { quote!(#rt::Box::new(#pullback) as #rt::Box<dyn ::core::ops::FnOnce(#(#slots,)* #seed_ty)>) } else { pullback };
+    let pullback = if is_boxed {
+        quote!(#rt::Box::new(#pullback) as #rt::Box<dyn ::core::ops::FnOnce(#(#slots,)* #seed_ty)>)
+    } else {
+        pullback
+    };
     quote! {
         #head {
             use #rt as #rt_name;
@@ -174,7 +192,11 @@ fn slot_type(api: &Api<'_>, Local { param, access, .. }: &Local<'_>) -> TokenStr
 }
 
 /// `name` gives a parameter's name, its gradient's, and whether the pullback reads it.
-fn locals<'a>(api: &Api<'a>, names: &mut Names, mut name: impl FnMut(&mut Names, usize) -> (Ident, Ident, bool)) -> Vec<Local<'a>> {
+fn locals<'a>(
+    api: &Api<'a>,
+    names: &mut Names,
+    mut name: impl FnMut(&mut Names, usize) -> (Ident, Ident, bool),
+) -> Vec<Local<'a>> {
     // Every impl of a trait's method must have the same signature.
     let is_fixed = matches!(api.signature.owner.kind, OwnerKind::Trait | OwnerKind::TraitImpl);
     let local = |(index, param): (usize, &'a Parameter)| {
@@ -202,7 +224,11 @@ fn swept<'a>(api: &Api<'a>, sweeps: &Sweeps, items: &TokenStream, rt_name: &Iden
     });
     let forward = emitter.sweep(&sweeps.forward, sweeps.captured.iter().copied().chain([sweeps.result]));
     let reverse = emitter.sweep(&sweeps.reverse, []);
-    let result = if crate::ir::diverges(&sweeps.forward) { quote!(::core::unreachable!()) } else { quote::ToTokens::into_token_stream(emitter.name(sweeps.result)) };
+    let result = if crate::ir::diverges(&sweeps.forward) {
+        quote!(::core::unreachable!())
+    } else {
+        quote::ToTokens::into_token_stream(emitter.name(sweeps.result))
+    };
     let (accessors, seed) = (constant_accessors(&emitter, rt_name), emitter.name(sweeps.seed));
     (locals, Code { forward: quote!(#items #accessors #forward), result, reverse, seed })
 }
@@ -237,7 +263,8 @@ fn stub<'a>(api: &Api<'a>) -> (Vec<Local<'a>>, Code) {
 /// The forward sweep calls the function, and the pullback calls the rule on the arguments as they were.
 fn ruled<'a>(api: &Api<'a>, rule: &syn::Path) -> (Vec<Local<'a>>, Code) {
     let (mut names, signature, rt) = (Names::default(), api.signature, &api.rt);
-    let (locals, seed, result) = (plain_locals(api, &mut names), names.fresh_ident("seed"), names.fresh_ident("result"));
+    let (locals, seed, result) =
+        (plain_locals(api, &mut names), names.fresh_ident("seed"), names.fresh_ident("result"));
     let [mut forward, mut before, mut args, mut types]: [TokenStream; 4] = Default::default();
     for Local { param, access, value, gradient, .. } in &locals {
         let (copy, spare) = (names.fresh_ident("original"), names.fresh_ident("spare"));
@@ -280,5 +307,8 @@ fn ruled<'a>(api: &Api<'a>, rule: &syn::Path) -> (Vec<Local<'a>>, Code) {
     forward.extend(quote!(let #result = #owner #name(#(#values),*);));
     let checked = names.fresh_ident("rule");
     let check = quote_spanned!(rule.span()=> let #checked: fn(#types #seed_ty) -> #output = #rule;);
-    (locals, Code { forward, result: quote!(#result), reverse: quote!(#check #before #checked(#args #seed_arg);), seed })
+    (
+        locals,
+        Code { forward, result: quote!(#result), reverse: quote!(#check #before #checked(#args #seed_arg);), seed },
+    )
 }

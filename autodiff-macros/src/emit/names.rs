@@ -36,7 +36,11 @@ impl Names {
     }
 
     pub fn fresh(&mut self, wanted: &str) -> String {
-        if self.taken.insert(wanted.to_owned()) { wanted.to_owned() } else { self.numbered(wanted.trim_start_matches("r#"), "_") }
+        if self.taken.insert(wanted.to_owned()) {
+            wanted.to_owned()
+        } else {
+            self.numbered(wanted.trim_start_matches("r#"), "_")
+        }
     }
 
     pub fn fresh_ident(&mut self, wanted: &str) -> Ident {

@@ -41,7 +41,8 @@ impl Emitter<'_> {
         if !mutable && place.as_var().is_some_and(|var| matches!(self.vars[var].role, Role::Shared)) {
             return Expr::atom(self.name(place.root));
         }
-        let (target, mutability) = (self.place(place, mutable).at_least(Precedence::Prefix), mutable.then(|| quote!(mut)));
+        let (target, mutability) =
+            (self.place(place, mutable).at_least(Precedence::Prefix), mutable.then(|| quote!(mut)));
         Expr { tokens: quote_spanned!(self.span=> &#mutability #target), precedence: Precedence::Prefix }
     }
 
@@ -55,7 +56,8 @@ impl Emitter<'_> {
         for (depth, step) in place.path.iter().enumerate() {
             // A reference has its target's tangent, so there is nothing to follow.
             if !(info.is_tangent && *step == Step::Deref && matches!(ty, Ty::Ref(_))) {
-                let is_direct = self.splits_fields || (depth == 0 && !info.role.is_owned()) || matches!(ty.peeled(), Ty::Tuple(_));
+                let is_direct =
+                    self.splits_fields || (depth == 0 && !info.role.is_owned()) || matches!(ty.peeled(), Ty::Tuple(_));
                 (base, is_reference) = match info.is_tangent {
                     true => self.tangent_step(base, is_reference, step, &ty, is_direct),
                     false => self.step(base, is_reference, step, mutable),
@@ -112,10 +114,13 @@ impl Emitter<'_> {
             Step::Field(member) if !is_direct => (None, member),
             Step::Variant(variant, member) => (Some(variant.name.as_str()), member),
             Step::Deref => {
-                let (rt, target) = (self.rt(), if is_reference { base.dereferenced() } else { base }.at_least(Precedence::Prefix));
+                let (rt, target) =
+                    (self.rt(), if is_reference { base.dereferenced() } else { base }.at_least(Precedence::Prefix));
                 return (Expr::atom(quote!(#rt::unbox(&mut #target))), true);
             }
-            Step::Element(index) if matches!(ty, Ty::Seq(..)) => return self.step(base, is_reference, &Step::Index(index.clone()), true),
+            Step::Element(index) if matches!(ty, Ty::Seq(..)) => {
+                return self.step(base, is_reference, &Step::Index(index.clone()), true);
+            }
             other => return self.step(base, is_reference, other, true),
         };
         let (base, method) = (base.at_least(Precedence::Atom), accessor(variant, member, self.span));

@@ -14,7 +14,8 @@ pub fn public_fns(api: &Api<'_>, visibility: &TokenStream) -> TokenStream {
     let mut names = Names::default();
     let params = &api.signature.params;
     params.iter().for_each(|param| drop(names.fresh(&param.name.to_string())));
-    let gradient = |param: &Parameter| names.fresh_ident(&format!("d_{}", param.name.to_string().trim_start_matches("r#")));
+    let gradient =
+        |param: &Parameter| names.fresh_ident(&format!("d_{}", param.name.to_string().trim_start_matches("r#")));
     let gradients = params.iter().map(gradient).collect();
     let [seed, value, pullback] = ["seed", "value", "pullback"].map(|name| names.fresh_ident(name));
     let writer = Writer { api, visibility, gradients, seed, value, pullback };
@@ -45,13 +46,18 @@ impl Writer<'_> {
 
     fn name(&self, suffix: &str) -> Ident {
         let signature = self.api.signature;
-        if signature.owner.kind == OwnerKind::Free { format_ident!("{suffix}") } else { format_ident!("{}_{suffix}", signature.name) }
+        if signature.owner.kind == OwnerKind::Free {
+            format_ident!("{suffix}")
+        } else {
+            format_ident!("{}_{suffix}", signature.name)
+        }
     }
 
     /// Bounds that fail where the function is called, and not where it is defined, are written `for<'deferred>`.
     fn generics(&self) -> syn::Generics {
         let (mut generics, rt) = (self.api.generics(), &self.api.rt);
-        let slices = self.active().filter(|(param, _)| param.passing == Passing::Exclusive).map(|(param, _)| &param.referent);
+        let slices =
+            self.active().filter(|(param, _)| param.passing == Passing::Exclusive).map(|(param, _)| &param.referent);
         for slice in slices.filter(|ty| matches!(bare(ty), Type::Slice(_))) {
             generics.make_where_clause().predicates.push(parse_quote!(for<'deferred> #slice: #rt::Owned<#rt::Active>));
         }
@@ -60,7 +66,8 @@ impl Writer<'_> {
 
     fn forward(&self) -> TokenStream {
         let (Self { value, pullback, .. }, signature, rt) = (self, self.api.signature, &self.api.rt);
-        let modes = self.params().map(|(param, _)| if is_handed_again(param) { quote!(#rt::Again) } else { quote!(#rt::Once) });
+        let modes =
+            self.params().map(|(param, _)| if is_handed_again(param) { quote!(#rt::Again) } else { quote!(#rt::Once) });
         let (receiver, args): (Vec<_>, Vec<_>) = signature.params.iter().partition(|param| param.is_receiver);
         let receiver = receiver.iter().map(|param| (&param.name, (param.passing == Passing::Value).then(|| quote!(&))));
         let receiver = receiver.map(|(name, borrow)| quote!(#borrow #name,));
@@ -85,11 +92,19 @@ impl Writer<'_> {
                 Passing::Exclusive => quote!(&mut *#name),
                 _ => quote!(#name),
             };
-            let gradient = param.is_active.then(|| gradient_of(gradient)).map_or(quote!(()), |gradient| quote!(#rt::Some(#gradient)));
+            let gradient = param
+                .is_active
+                .then(|| gradient_of(gradient))
+                .map_or(quote!(()), |gradient| quote!(#rt::Some(#gradient)));
             quote!(#rt::slot(#value, #gradient))
         });
-        let written: Vec<_> = self.active().filter(|(param, _)| param.passing == Passing::Exclusive).map(|(param, _)| &param.name).collect();
-        let finals: Vec<_> = (0..written.len()).map(|index| format_ident!("final_{index}", span = Span::mixed_site())).collect();
+        let written: Vec<_> = self
+            .active()
+            .filter(|(param, _)| param.passing == Passing::Exclusive)
+            .map(|(param, _)| &param.name)
+            .collect();
+        let finals: Vec<_> =
+            (0..written.len()).map(|index| format_ident!("final_{index}", span = Span::mixed_site())).collect();
         quote! {
             #(let #finals = #rt::Owned::<#rt::Active>::owned_copy(&*#written);)*
             #pullback(#(#slots,)* #seed);
@@ -104,20 +119,28 @@ impl Writer<'_> {
             if param.is_active { quote!(#declaration, #gradient: &mut #ty) } else { declaration }
         });
         // The gradient of a `&mut` argument has the shape of its final value, which only a slice is sure to keep.
-        let is_checked_late = |param: &Parameter| param.passing == Passing::Exclusive && !matches!(bare(&param.referent), Type::Slice(_));
+        let is_checked_late =
+            |param: &Parameter| param.passing == Passing::Exclusive && !matches!(bare(&param.referent), Type::Slice(_));
         let check = |late: bool| -> TokenStream {
             let checked = self.active().filter(|(param, _)| is_checked_late(param) == late);
-            checked.flat_map(|(param, gradient)| {
-                let (what, value) = (format!("the gradient of `{}`", param.name), borrowed(param, &param.name));
-                quote!(#rt::check_shape(#what, #value, &*#gradient);)
-            }).collect()
+            checked
+                .flat_map(|(param, gradient)| {
+                    let (what, value) = (format!("the gradient of `{}`", param.name), borrowed(param, &param.name));
+                    quote!(#rt::check_shape(#what, #value, &*#gradient);)
+                })
+                .collect()
         };
         let (output, seed_ty) = (&signature.output, api.tangent(&signature.output));
         let (seed_param, seed_check, seed) = match signature.returns_unit() {
             true => (None, None, quote!(#rt::NoTangent)),
-            false => (Some(quote!(#seed: #seed_ty)), Some(quote!(#rt::check_shape("the seed", &#value, &#seed);)), quote!(#seed)),
+            false => (
+                Some(quote!(#seed: #seed_ty)),
+                Some(quote!(#rt::check_shape("the seed", &#value, &#seed);)),
+                quote!(#seed),
+            ),
         };
-        let (early, late, forward, reverse) = (check(false), check(true), self.forward(), self.reverse(seed, |gradient| quote!(#gradient)));
+        let (early, late, forward, reverse) =
+            (check(false), check(true), self.forward(), self.reverse(seed, |gradient| quote!(#gradient)));
         let (name, generics) = (self.name("vjp"), self.generics());
         let (impl_generics, _, where_clause) = generics.split_for_impl();
         let doc = format!(
@@ -144,7 +167,8 @@ impl Writer<'_> {
             generics.make_where_clause().predicates.push(parse_quote!(for<'deferred> #seed_ty: #rt::FloatResult));
         }
         let (impl_generics, _, where_clause) = generics.split_for_impl();
-        let (types, gradients): (Vec<_>, Vec<_>) = self.active().map(|(param, gradient)| (api.tangent(&param.referent), gradient)).unzip();
+        let (types, gradients): (Vec<_>, Vec<_>) =
+            self.active().map(|(param, gradient)| (api.tangent(&param.referent), gradient)).unzip();
         let (gradient_ty, gradient) = if let ([ty], [gradient]) = (&types[..], &gradients[..]) {
             (quote!(#ty), quote!(#gradient))
         } else {
@@ -155,13 +179,16 @@ impl Writer<'_> {
             made.flat_map(|(param, gradient)| {
                 let value = borrowed(param, &param.name);
                 quote!(let mut #gradient = #rt::Differentiable::zero_tangent(#value);)
-            }).collect()
+            })
+            .collect()
         };
         let (early, late, forward) = (zeros(false), zeros(true), self.forward());
-        let reverse = self.reverse(quote!(<#seed_ty as #rt::FloatResult>::unit_seed()), |gradient| quote!(&mut #gradient));
+        let reverse =
+            self.reverse(quote!(<#seed_ty as #rt::FloatResult>::unit_seed()), |gradient| quote!(&mut #gradient));
         let params: Vec<_> = signature.params.iter().map(|param| api.declaration(param)).collect();
         let (grad, value_and_grad) = (self.name("grad"), self.name("value_and_grad"));
-        let [grad_doc, both_doc] = ["The gradient", "The value and the gradient"].map(|what| format!("{what} of `{}`.", signature.name));
+        let [grad_doc, both_doc] =
+            ["The gradient", "The value and the gradient"].map(|what| format!("{what} of `{}`.", signature.name));
         // `grad` repeats the body instead of calling the other, so that work which only the value needs is dead code.
         quote! {
             #[doc = #both_doc]

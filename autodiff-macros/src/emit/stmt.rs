@@ -111,20 +111,29 @@ impl<'a> Emitter<'a> {
     fn instruction(&mut self, inst: &Inst, tokens: &mut TokenStream) {
         self.span = inst.span;
         let roots: Vec<_> = inst.args.iter().filter_map(Arg::place).map(|place| place.root).collect();
-        self.splits_fields = roots.iter().any(|root| self.vars[*root].is_tangent && roots.iter().filter(|other| *other == root).count() > 1);
+        self.splits_fields = roots
+            .iter()
+            .any(|root| self.vars[*root].is_tangent && roots.iter().filter(|other| *other == root).count() > 1);
 
         // A place needs its root by name, and a `&mut` must not meet a read of memory in the same expression.
         let assigned = matches!(inst.op, Op::Store | Op::Update(_)).then(|| inst.args[1].root()).flatten();
         let (is_opaque, writes) = (matches!(inst.op, Op::Opaque(_) | Op::Gather(..)), inst.written().next().is_some());
-        self.flush(tokens, |waiting| is_opaque || roots.contains(&waiting.var) || (writes && waiting.reads_memory && Some(waiting.var) != assigned));
+        self.flush(tokens, |waiting| {
+            is_opaque
+                || roots.contains(&waiting.var)
+                || (writes && waiting.reads_memory && Some(waiting.var) != assigned)
+        });
 
-        let parts = self.waiting.iter().filter(|waiting| inst.args.iter().flat_map(Arg::vars).any(|var| var == waiting.var));
-        let (size, reads_memory) = parts.fold((1, !roots.is_empty()), |(size, reads), part| (size + part.size, reads || part.reads_memory));
+        let parts =
+            self.waiting.iter().filter(|waiting| inst.args.iter().flat_map(Arg::vars).any(|var| var == waiting.var));
+        let (size, reads_memory) =
+            parts.fold((1, !roots.is_empty()), |(size, reads), part| (size + part.size, reads || part.reads_memory));
         let expr = self.inst(inst);
         if let Some(var) = inst.result().filter(|var| size <= MAX_INLINED && self.can_inline(*var, inst)) {
             return self.waiting.push(Waiting { var, expr, size, reads_memory });
         }
-        let may_move = inst.args.iter().any(|arg| matches!(arg, Arg::Value(_) | Arg::Read(_)) && !self.vars.arg_ty(arg).is_copy());
+        let may_move =
+            inst.args.iter().any(|arg| matches!(arg, Arg::Value(_) | Arg::Read(_)) && !self.vars.arg_ty(arg).is_copy());
         self.flush(tokens, |_| may_move || !inst.is_pure());
         tokens.extend(self.statement(inst, expr.tokens));
     }
@@ -136,7 +145,8 @@ impl<'a> Emitter<'a> {
             Name::Given(_) => matches!(inst.op, Op::Residual(_)),
             Name::Prefixed(..) => info.ty == Ty::Record && matches!(inst.op, Op::Runtime(_)),
         };
-        let moves = inst.args.iter().any(|arg| matches!(arg, Arg::Value(_) | Arg::Read(_)) && !self.vars.arg_ty(arg).is_copy());
+        let moves =
+            inst.args.iter().any(|arg| matches!(arg, Arg::Value(_) | Arg::Read(_)) && !self.vars.arg_ty(arg).is_copy());
         is_anonymous
             && self.uses[var.index()] == 1
             && matches!(info.role, Role::Value)
@@ -155,14 +165,16 @@ impl<'a> Emitter<'a> {
                 Op::Math(Prim::Select) => !inst.args[1..].iter().any(is_evident),
                 Op::Use | Op::Math(_) => !inst.args.iter().any(is_evident),
                 Op::Pure(_) | Op::Convert(_) => inst.args.is_empty() && !matches!(self.vars[var].role, Role::Value),
-                Op::Runtime(Helper::Real | Helper::Claim) | Op::Lanes(_) => false,
+                Op::Runtime(Helper::Real | Helper::Claim) | Op::Method(_) => false,
                 _ => true,
             }
     }
 
     fn binding(&mut self, var: Var, with_type: bool) -> TokenStream {
         let (name, info) = (self.name(var), &self.vars[var]);
-        let mutability = (matches!(info.role, Role::Mutable | Role::Optional) || info.is_tangent && !info.ty.is_float()).then(|| quote!(mut));
+        let mutability = (matches!(info.role, Role::Mutable | Role::Optional)
+            || info.is_tangent && !info.ty.is_float())
+        .then(|| quote!(mut));
         let ty = match &info.annotation {
             Some(annotation) => Some(self.fill(annotation.clone(), &[])),
             None => info.ty.float_kind().and_then(FloatKind::name).map(|_| self.type_name(&info.ty)),
@@ -176,22 +188,34 @@ impl<'a> Emitter<'a> {
         let optional = inst.written().find(|place| matches!(self.vars[place.root].role, Role::Optional));
         match (&inst.op, &inst.results[..]) {
             (Op::Opaque(Opaque { form: Form::Statement, .. }), _) => value,
-            (Op::Pullback(_), _) => quote!(#value;),
+            (Op::Pullback(_) | Op::Lanes(..), []) => quote!(#value;),
             (_, []) => match optional.map(|place| self.name(place.root)) {
                 Some(name) => quote!(if let #rt::Some(#name) = #name.as_deref_mut() { #value; }),
                 None => quote!(#value;),
             },
-            (_, [var]) if self.uses[var.index()] == 0 && self.vars[*var].annotation.is_none() && !inst.is_pure() && matches!(self.vars[*var].name, Name::Temporary) => {
+            (_, [var])
+                if self.uses[var.index()] == 0
+                    && self.vars[*var].annotation.is_none()
+                    && !inst.is_pure()
+                    && matches!(self.vars[*var].name, Name::Temporary) =>
+            {
                 quote!(#value;)
             }
             (op, [var]) => {
                 let is_rebound = matches!(op, Op::Runtime(Helper::Keep | Helper::Saved | Helper::TapePop));
-                let binding = self.binding(*var, !is_rebound && (self.vars[*var].annotation.is_some() || self.needs_type(*var, inst)));
+                let binding = self.binding(
+                    *var,
+                    !is_rebound && (self.vars[*var].annotation.is_some() || self.needs_type(*var, inst)),
+                );
                 quote!(let #binding = #value;)
             }
             (op, vars) => {
                 let bindings: Vec<_> = vars.iter().map(|var| self.binding(*var, false)).collect();
-                let typed = self.binding(vars[0], true).into_iter().skip(bindings[0].clone().into_iter().count() + 1).collect::<TokenStream>();
+                let typed = self
+                    .binding(vars[0], true)
+                    .into_iter()
+                    .skip(bindings[0].clone().into_iter().count() + 1)
+                    .collect::<TokenStream>();
                 let ty = (matches!(op, Op::Forward(..)) && !typed.is_empty()).then(|| quote!(: (#typed, _)));
                 quote!(let (#(#bindings),*) #ty = #value;)
             }
@@ -201,7 +225,8 @@ impl<'a> Emitter<'a> {
     fn branch(&mut self, branch: &If) -> TokenStream {
         let condition = self.operand(&branch.condition);
         let (then, otherwise) = (self.block(&branch.then), self.block(&branch.otherwise));
-        let (negated, condition) = (condition.clone().prefixed(quote!(!)).tokens, condition.at_least(Precedence::Comparison));
+        let (negated, condition) =
+            (condition.clone().prefixed(quote!(!)).tokens, condition.at_least(Precedence::Comparison));
         match (then.is_empty(), otherwise.is_empty()) {
             _ if branch.is_scope() => quote!({ #then }),
             (true, _) => quote!(if #negated { #otherwise }),
@@ -217,7 +242,11 @@ impl<'a> Emitter<'a> {
             LoopKind::Range { index, start, end, order } => {
                 let [start, end] = [start, end].map(|bound| self.operand(bound).at_least(Precedence::Sum));
                 let (index, range) = (self.name(*index), quote!(#start..#end));
-                if *order == Order::Descending { quote!(for #index in (#range).rev()) } else { quote!(for #index in #range) }
+                if *order == Order::Descending {
+                    quote!(for #index in (#range).rev())
+                } else {
+                    quote!(for #index in #range)
+                }
             }
             LoopKind::Build { index, result, element, like } => {
                 let function = if like.is_some() { quote!(#rt::build) } else { quote!(::core::array::from_fn) };

@@ -37,7 +37,10 @@ impl Api<'_> {
                 let items = tuple.elems.iter().map(|item| self.tangent(item));
                 quote!((#(#items,)*))
             }
-            (other, _) => match last_segment(other).filter(|s| s.ident == "Vec" || s.ident == "Option").zip(last_segment(other).and_then(first_argument)) {
+            (other, _) => match last_segment(other)
+                .filter(|s| s.ident == "Vec" || s.ident == "Option")
+                .zip(last_segment(other).and_then(first_argument))
+            {
                 Some((segment, inner)) => {
                     let (container, inner) = (&segment.ident, self.tangent(inner));
                     quote!(#rt::#container<#inner>)
@@ -75,7 +78,10 @@ impl Api<'_> {
                 bounds.push(parse_quote!(Self: ::core::marker::Sized));
                 if signature.owner.kind == OwnerKind::Trait {
                     bounds.extend(self.bounds_on(&signature.owner.generics));
-                    bounds.extend(self.is_active_type("Self").then(|| parse_quote!(Self: #rt::Differentiable<Passing = #rt::ByValue>)));
+                    bounds.extend(
+                        self.is_active_type("Self")
+                            .then(|| parse_quote!(Self: #rt::Differentiable<Passing = #rt::ByValue>)),
+                    );
                 }
             }
         }
@@ -87,7 +93,9 @@ impl Api<'_> {
         let rt = &self.rt;
         let bound = |name: &syn::Ident| match self.signature.types.floats.contains(&name.to_string()) {
             true => Some(parse_quote!(#name: #rt::Real)),
-            false => self.is_active_type(&name.to_string()).then(|| parse_quote!(#name: #rt::Differentiable<Passing = #rt::ByValue>)),
+            false => self
+                .is_active_type(&name.to_string())
+                .then(|| parse_quote!(#name: #rt::Differentiable<Passing = #rt::ByValue>)),
         };
         generics.type_params().filter_map(|param| bound(&param.ident)).collect()
     }
@@ -96,7 +104,9 @@ impl Api<'_> {
     fn is_active_type(&self, name: &str) -> bool {
         let active = self.signature.params.iter().filter(|param| param.is_active).map(|param| &param.ty);
         let mut names = Vec::new();
-        active.chain([&self.signature.output]).for_each(|ty| each_ident(ty.to_token_stream(), &mut |ident| names.push(ident.clone())));
+        active
+            .chain([&self.signature.output])
+            .for_each(|ty| each_ident(ty.to_token_stream(), &mut |ident| names.push(ident.clone())));
         if names.iter().any(|ident| ident == "Self") {
             each_ident(self.signature.owner.self_ty.to_token_stream(), &mut |ident| names.push(ident.clone()));
         }

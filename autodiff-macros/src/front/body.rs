@@ -115,7 +115,8 @@ struct Rivals {
 
 impl Visit<'_> for Rivals {
     fn visit_block(&mut self, block: &Block) {
-        let declares = |stmt: &Stmt| matches!(stmt, Stmt::Item(item) if item.to_token_stream().to_string() == self.declaration);
+        let declares =
+            |stmt: &Stmt| matches!(stmt, Stmt::Item(item) if item.to_token_stream().to_string() == self.declaration);
         if !block.stmts.iter().any(declares) {
             syn::visit::visit_block(self, block);
         }

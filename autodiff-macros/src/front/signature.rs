@@ -84,7 +84,8 @@ impl Signature {
         check_output(&output, errors);
 
         let mut namer = ImplTraitNamer { generics: sig.generics.clone(), count: 0 };
-        let mut params: Vec<_> = sig.inputs.iter().enumerate().map(|(i, input)| parameter(i, input, &mut namer)).collect();
+        let mut params: Vec<_> =
+            sig.inputs.iter().enumerate().map(|(i, input)| parameter(i, input, &mut namer)).collect();
         let types = Types::new(&[&owner.generics, &namer.generics], owner.self_ty.as_ref());
         for param in &mut params {
             param.closure = closure_bound(&param.referent, &namer.generics);

@@ -157,8 +157,19 @@ pub struct Inst {
 }
 
 impl Inst {
-    pub fn new(results: impl IntoIterator<Item = Var>, op: Op, args: impl IntoIterator<Item = Arg>, span: Span) -> Self {
-        Self { results: results.into_iter().collect(), op, args: args.into_iter().collect(), span, position: Position(0) }
+    pub fn new(
+        results: impl IntoIterator<Item = Var>,
+        op: Op,
+        args: impl IntoIterator<Item = Arg>,
+        span: Span,
+    ) -> Self {
+        Self {
+            results: results.into_iter().collect(),
+            op,
+            args: args.into_iter().collect(),
+            span,
+            position: Position(0),
+        }
     }
 
     pub fn result(&self) -> Option<Var> {
@@ -226,9 +237,19 @@ pub struct Loop {
 #[derive(Clone, Debug)]
 pub enum LoopKind {
     Forever,
-    Range { index: Var, start: Operand, end: Operand, order: Order },
+    Range {
+        index: Var,
+        start: Operand,
+        end: Operand,
+        order: Order,
+    },
     /// Makes `result`, an array or `Option`, from the `element` of each iteration. `like` gives its length.
-    Build { index: Var, result: Var, element: Operand, like: Option<Operand> },
+    Build {
+        index: Var,
+        result: Var,
+        element: Operand,
+        like: Option<Operand>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -50,8 +50,10 @@ pub enum Op {
     Pullback(Vec<Slot>),
     /// `[operands..]`: what an overloaded operation's rule keeps of them.
     Residual(Overload),
-    /// An associated function of `Lanes` or `Mask`, which is the type of the result or of the first argument.
-    Lanes(&'static str),
+    /// An associated function of the runtime's `Lanes`. It takes a `Mut` argument as an `Option`.
+    Lanes(&'static str, super::FloatKind),
+    /// A method of a vector or a stream.
+    Method(&'static str),
     /// `[inputs..]`: lanes made by running `Block` for each, with `Var` as the lane's number.
     Gather(super::Var, super::Block, super::Operand),
 }
@@ -59,10 +61,16 @@ pub enum Op {
 impl Op {
     pub fn is_repeatable(&self) -> bool {
         match self {
-            Self::Use | Self::Unwrap | Self::Math(_) | Self::Overloaded(_) | Self::Convert(_) | Self::Same(_) | Self::Binary(_) => true,
+            Self::Use
+            | Self::Unwrap
+            | Self::Math(_)
+            | Self::Overloaded(_)
+            | Self::Convert(_)
+            | Self::Same(_)
+            | Self::Binary(_) => true,
             Self::Not | Self::Len | Self::Pure(_) | Self::Residual(_) | Self::Gather(..) | Self::Construct(_) => true,
             Self::Runtime(helper) => helper.is_repeatable(),
-            Self::Lanes(_) => true,
+            Self::Lanes(..) | Self::Method(_) => true,
             _ => false,
         }
     }
@@ -91,7 +99,12 @@ pub enum Constructor {
     Payload(Code),
     Boxed,
     /// One argument for each member, and then one more if `has_rest`.
-    Struct { path: Code, variant: Option<Variant>, members: Vec<Member>, has_rest: bool },
+    Struct {
+        path: Code,
+        variant: Option<Variant>,
+        members: Vec<Member>,
+        has_rest: bool,
+    },
     /// `[whole, Ref(part)]`: the part by reference if `whole` is a reference, else by value.
     Binding,
     /// `[Ref(slice)]`

@@ -113,7 +113,10 @@ pub enum Step {
     /// An element of an array or the payload of an `Option`, where the macro cannot tell which it is.
     Element(Operand),
     /// A sub-slice, already checked to be in bounds.
-    Range { start: Operand, len: Operand },
+    Range {
+        start: Operand,
+        len: Operand,
+    },
     Deref,
 }
 

@@ -20,7 +20,8 @@ impl Printer<'_> {
     fn block(&self, f: &mut Formatter<'_>, block: &[Stmt], depth: usize) -> fmt::Result {
         let indent = "  ".repeat(depth);
         for stmt in block {
-            let blocks: Vec<_> = stmt.blocks().into_iter().enumerate().filter(|(i, b)| *i == 0 || !b.is_empty()).collect();
+            let blocks: Vec<_> =
+                stmt.blocks().into_iter().enumerate().filter(|(i, b)| *i == 0 || !b.is_empty()).collect();
             write!(f, "{indent}{}", self.header(stmt))?;
             for (index, inner) in blocks {
                 writeln!(f, "{} {{", if index == 0 { "" } else { " else" })?;
@@ -65,7 +66,9 @@ impl Printer<'_> {
             Op::Runtime(helper) => helper.path().to_owned(),
             Op::Pure(code) => format!("pure `{}`", code.0),
             Op::Opaque(opaque) => format!("opaque `{}`", opaque.code.0),
-            other => format!("{other:?}").chars().take_while(char::is_ascii_alphabetic).collect::<String>().to_lowercase(),
+            other => {
+                format!("{other:?}").chars().take_while(char::is_ascii_alphabetic).collect::<String>().to_lowercase()
+            }
         };
         let results: Vec<_> = inst.results.iter().map(|var| self.var(*var)).collect();
         let args: Vec<_> = inst.args.iter().map(|arg| self.arg(arg)).collect();

@@ -43,6 +43,8 @@ impl Lowerer<'_> {
             val
         } else if !self.in_library && self.any_promoted(&[pattern]) {
             self.structure_or_plain(&init.expr, ty)?
+        } else if !self.in_library && matches!(*init.expr, Expr::Closure(_)) && !self.needs_lowering(&init.expr) {
+            self.plain(&init.expr)?
         } else {
             self.lazy(&init.expr, ty)?
         };
@@ -122,13 +124,16 @@ impl Lowerer<'_> {
         let name = &binding.ident;
         let val = match (binding.by_ref, val) {
             (None, val) => self.take(val),
-            (Some(_), Val::Place(view)) => Val::Ref(View { mutable: view.mutable && binding.mutability.is_some(), ..view }),
+            (Some(_), Val::Place(view)) => {
+                Val::Ref(View { mutable: view.mutable && binding.mutability.is_some(), ..view })
+            }
             (Some(_), val) => self.reference_to(val),
         };
         let bound = match val {
             val if binding.mutability.is_some() && binding.by_ref.is_none() => self.mutable_binding(name, val)?,
             Val::Operand(value) if !self.in_library => {
-                let is_unnamed = |var: &Var| matches!(self.vars[*var].role, Role::Value) && !self.sites.contains_key(var);
+                let is_unnamed =
+                    |var: &Var| matches!(self.vars[*var].role, Role::Value) && !self.sites.contains_key(var);
                 let var = value.var().filter(is_unnamed).unwrap_or_else(|| self.copy(value, Role::Value));
                 self.name(var, name);
                 var.into()
@@ -171,10 +176,18 @@ impl Lowerer<'_> {
     fn assign(&mut self, target: &Expr, val: Val) -> Lowered<()> {
         let parts: Vec<(Step, &Expr)> = match bare(target) {
             Expr::Infer(_) => return Ok(()),
-            Expr::Tuple(tuple) => tuple.elems.iter().enumerate().map(|(i, part)| (Step::Field(i.to_string()), part)).collect(),
-            Expr::Call(tuple) => tuple.args.iter().enumerate().map(|(i, part)| (Step::Field(i.to_string()), part)).collect(),
-            Expr::Array(array) => array.elems.iter().enumerate().map(|(i, part)| (Step::Index(Operand::int(i)), part)).collect(),
-            Expr::Struct(fields) => fields.fields.iter().map(|f| (Step::Field(member_name(&f.member)), &f.expr)).collect(),
+            Expr::Tuple(tuple) => {
+                tuple.elems.iter().enumerate().map(|(i, part)| (Step::Field(i.to_string()), part)).collect()
+            }
+            Expr::Call(tuple) => {
+                tuple.args.iter().enumerate().map(|(i, part)| (Step::Field(i.to_string()), part)).collect()
+            }
+            Expr::Array(array) => {
+                array.elems.iter().enumerate().map(|(i, part)| (Step::Index(Operand::int(i)), part)).collect()
+            }
+            Expr::Struct(fields) => {
+                fields.fields.iter().map(|f| (Step::Field(member_name(&f.member)), &f.expr)).collect()
+            }
             place => {
                 let place = self.structure(place, None)?;
                 return self.assign_to(place, val);
@@ -199,7 +212,8 @@ impl Lowerer<'_> {
                 _ => {
                     let site = self.slot_sites.iter().find(|(known, _)| *known == slot).map(|(_, site)| site.clone());
                     self.knowledge.materialized.extend(site);
-                    Err(self.unsupported("this reference outlives the macro's view of its target; keep an index instead"))
+                    Err(self
+                        .unsupported("this reference outlives the macro's view of its target; keep an index instead"))
                 }
             };
         }
@@ -219,7 +233,9 @@ impl Lowerer<'_> {
                 }
                 Err(self.unsupported(UNSEEN_REFERENCE))
             }
-            _ => Err(self.unsupported("an iterator or closure over active values cannot be reassigned; bind a new one")),
+            _ => {
+                Err(self.unsupported("an iterator or closure over active values cannot be reassigned; bind a new one"))
+            }
         }
     }
 

@@ -12,7 +12,20 @@ use crate::front::types::first_argument;
 use crate::ir::{Arg, Callee, Code, Constructor, Op, Place, Prim, Role, SeqKind, Step, Ty};
 
 /// Types and traits whose functions are methods written as paths.
-const STANDARD_OWNERS: &[&str] = &["Float", "Real", "FloatCore", "Vec", "Option", "Result", "Iterator", "IntoIterator", "Clone", "Into", "TryInto", "bool"];
+const STANDARD_OWNERS: &[&str] = &[
+    "Float",
+    "Real",
+    "FloatCore",
+    "Vec",
+    "Option",
+    "Result",
+    "Iterator",
+    "IntoIterator",
+    "Clone",
+    "Into",
+    "TryInto",
+    "bool",
+];
 
 impl Lowerer<'_> {
     pub(super) fn call_expr(&mut self, call: &syn::ExprCall, expected: Option<&Type>) -> Lowered<Val> {
@@ -21,7 +34,9 @@ impl Lowerer<'_> {
         }
         let is_item = |path: &ExprPath| path.path.get_ident().is_none_or(|name| self.scope.get(name).is_none());
         match bare(&call.func) {
-            Expr::Path(path) if is_item(path) && last_name(&path.path) == "detach" && call.args.len() == 1 => self.detach(call),
+            Expr::Path(path) if is_item(path) && last_name(&path.path) == "detach" && call.args.len() == 1 => {
+                self.detach(call)
+            }
             Expr::Path(path) if self.in_library && last_name(&path.path).starts_with("__") => {
                 self.intrinsic(&last_name(&path.path), &call.args.iter().collect::<Vec<_>>())
             }
@@ -83,25 +98,39 @@ impl Lowerer<'_> {
                 Ok(self.plain_op(quote!(#path(__arg0)), [error.into()], Ty::Maybe(Ty::Unknown.into())).into())
             }
             ("Box", "new", 1) => Ok(self.construct(Constructor::Boxed, args, Ty::Unknown)?.into()),
-            ("Vec", "new", 0) => Ok(self.construct(Constructor::Vec, args, Ty::Seq(SeqKind::Vec, Ty::Unknown.into()))?.into()),
+            ("Vec", "new", 0) => {
+                Ok(self.construct(Constructor::Vec, args, Ty::Seq(SeqKind::Vec, Ty::Unknown.into()))?.into())
+            }
             ("Vec", "with_capacity", 1) => {
                 let capacity = self.integer(args.remove(0))?;
-                Ok(self.plain_op(quote!(#path(__arg0)), [capacity.into()], Ty::Seq(SeqKind::Vec, Ty::Unknown.into())).into())
+                Ok(self
+                    .plain_op(quote!(#path(__arg0)), [capacity.into()], Ty::Seq(SeqKind::Vec, Ty::Unknown.into()))
+                    .into())
             }
             ("" | "mem", "drop", 1) if self.is_tracked(&args[0]) => Ok(Val::UNIT),
             ("" | "hint", "black_box", 1) => Ok(args.remove(0)),
             ("" | "array", "from_fn", 1) => self.build_from_fn(path, &args[0]),
-            ("" | "mem", "swap" | "replace", 2) | ("" | "mem", "take", 1) if matches!(args[0], Val::Ref(View { mutable: true, .. }) | Val::Pointer(_)) => {
+            ("" | "mem", "swap" | "replace", 2) | ("" | "mem", "take", 1)
+                if matches!(args[0], Val::Ref(View { mutable: true, .. }) | Val::Pointer(_)) =>
+            {
                 self.assert_standard(path, quote!(::core::mem), quote!(()));
                 self.memory_function(&name, args)
             }
             (_, _, 0) if owner_ty.is_float() && FLOAT_CONSTANTS.contains(&name.as_str()) => {
                 Ok(self.pure(quote!(#path()), [], owner_ty).into())
             }
-            (_, "from" | "try_from", 1) if owner_ty.is_scalar() || matches!(owner.as_str(), "Vec" | "From" | "TryFrom" | "NumCast" | "[]") => {
+            (_, "from" | "try_from", 1)
+                if owner_ty.is_scalar() || matches!(owner.as_str(), "Vec" | "From" | "TryFrom" | "NumCast" | "[]") =>
+            {
                 let ty = match owner_ty {
                     Ty::Float(crate::ir::FloatKind::Generic(_)) => Ty::Maybe(owner_ty.into()),
-                    ty => if name == "from" { ty } else { Ty::Unknown },
+                    ty => {
+                        if name == "from" {
+                            ty
+                        } else {
+                            Ty::Unknown
+                        }
+                    }
                 };
                 let source = self.arg(args.remove(0))?;
                 self.convert(quote!(#path(__arg0)), source, ty)
@@ -121,7 +150,9 @@ impl Lowerer<'_> {
             _ if name.starts_with(char::is_uppercase) => {
                 let members = (0..args.len()).map(|index| index.to_string()).collect();
                 let variant = variant_of(&path.path, true);
-                Ok(self.construct(Constructor::Struct { path: code, variant, members, has_rest: false }, args, Ty::Struct)?.into())
+                Ok(self
+                    .construct(Constructor::Struct { path: code, variant, members, has_rest: false }, args, Ty::Struct)?
+                    .into())
             }
             _ => self.call(callee(path, &owner), args),
         }
@@ -139,7 +170,12 @@ impl Lowerer<'_> {
     }
 
     /// A bare name is taken to be imported from `module`. This makes rustc check that.
-    pub(super) fn assert_standard(&mut self, path: &ExprPath, module: proc_macro2::TokenStream, generics: proc_macro2::TokenStream) {
+    pub(super) fn assert_standard(
+        &mut self,
+        path: &ExprPath,
+        module: proc_macro2::TokenStream,
+        generics: proc_macro2::TokenStream,
+    ) {
         if let Some(name) = path.path.get_ident() {
             let code = quote!(__rt::is_standard(&#name::<#generics>, &#module::#name::<#generics>););
             self.plain_statement(Vec::new(), code, Vec::new(), None);
@@ -172,14 +208,21 @@ impl Lowerer<'_> {
                 return Ok(Val::UNIT);
             }
         }
-        self.library(super::library::MEMORY, name, args).unwrap_or_else(|| Err(self.unsupported(super::opaque::PLAIN_CODE)))
+        self.library(super::library::MEMORY, name, args)
+            .unwrap_or_else(|| Err(self.unsupported(super::opaque::PLAIN_CODE)))
     }
 
     fn may_overlap(&self, a: &Place, b: &Place) -> bool {
         self.alternatives(a).iter().any(|a| self.alternatives(b).iter().any(|b| !a.is_visibly_disjoint(b)))
     }
 
-    pub(super) fn call_method(&mut self, receiver: Val, name: &str, generics: Option<Code>, mut args: Vec<Val>) -> Lowered<Val> {
+    pub(super) fn call_method(
+        &mut self,
+        receiver: Val,
+        name: &str,
+        generics: Option<Code>,
+        mut args: Vec<Val>,
+    ) -> Lowered<Val> {
         let receiver = match self.autoderef(receiver) {
             Val::Place(view) => View { mutable: view.mutable && !super::mentions::is_reader(name), ..view },
             Val::Operand(crate::ir::Operand::Var(var)) if self.sites.contains_key(&var) => View::shared(var),
@@ -245,7 +288,9 @@ fn callee(path: &ExprPath, owner: &str) -> Callee {
     let mut stem = path.clone();
     let last = stem.path.segments.last_mut().map(|segment| std::mem::take(&mut segment.arguments));
     let generics = match last {
-        Some(PathArguments::AngleBracketed(generics)) => Some(Code(generics.args.iter().flat_map(|arg| quote!(#arg,)).collect())),
+        Some(PathArguments::AngleBracketed(generics)) => {
+            Some(Code(generics.args.iter().flat_map(|arg| quote!(#arg,)).collect()))
+        }
         _ => None,
     };
     if path.qself.is_none() && !owner.starts_with(char::is_uppercase) {

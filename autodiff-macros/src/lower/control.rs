@@ -69,7 +69,8 @@ impl Lowerer<'_> {
         // What plain code makes may do something when it is dropped.
         let is_plain_value = |stmt: &syn::Stmt| match stmt {
             syn::Stmt::Local(syn::Local { init: Some(init), .. }) => {
-                matches!(*init.expr, Expr::Call(_) | Expr::MethodCall(_) | Expr::Struct(_)) && !self.needs_lowering(&init.expr)
+                matches!(*init.expr, Expr::Call(_) | Expr::MethodCall(_) | Expr::Struct(_))
+                    && !self.needs_lowering(&init.expr)
             }
             _ => false,
         };
@@ -137,7 +138,9 @@ impl Lowerer<'_> {
             let present = self.is_present(place);
             self.propagate_unless(present, failure.clone())?;
             let ty = self.vars.place_ty(&place.then(crate::ir::Step::Payload));
-            return Ok(self.plain_op(quote!(__arg0.into_iter().next().unwrap()), [Arg::Read(place.clone())], ty).into());
+            return Ok(self
+                .plain_op(quote!(__arg0.into_iter().next().unwrap()), [Arg::Read(place.clone())], ty)
+                .into());
         }
         let (present, payload) = self.as_maybe(val)?;
         self.propagate_unless(present, failure)?;
@@ -211,7 +214,8 @@ impl Lowerer<'_> {
         self.labelled(|this, done| {
             for (index, arm) in cases.arms.iter().enumerate() {
                 // rustc has checked that the arms are exhaustive.
-                let holds = if index + 1 == cases.arms.len() { Operand::TRUE } else { this.test(&arm.pat, &scrutinee)? };
+                let holds =
+                    if index + 1 == cases.arms.len() { Operand::TRUE } else { this.test(&arm.pat, &scrutinee)? };
                 let (is_certain, depth) = (holds == Operand::TRUE, this.scope.depth());
                 this.when(holds, |this| {
                     this.bind_tested(split_guard(&arm.pat).0, scrutinee.clone())?;
@@ -258,7 +262,12 @@ impl Lowerer<'_> {
         })
     }
 
-    pub(super) fn loop_expr(&mut self, label: Option<&syn::Label>, condition: Option<&Expr>, body: &syn::Block) -> Lowered<Val> {
+    pub(super) fn loop_expr(
+        &mut self,
+        label: Option<&syn::Label>,
+        condition: Option<&Expr>,
+        body: &syn::Block,
+    ) -> Lowered<Val> {
         self.labelled(|this, exit| {
             this.repeat(LoopKind::Forever, &mut |this| {
                 let run = |this: &mut Self| this.iteration(label, exit, body);
@@ -287,7 +296,9 @@ impl Lowerer<'_> {
 
 fn conjuncts(condition: &Expr) -> Vec<&Expr> {
     match condition {
-        Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => [conjuncts(&both.left), conjuncts(&both.right)].concat(),
+        Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => {
+            [conjuncts(&both.left), conjuncts(&both.right)].concat()
+        }
         other => vec![other],
     }
 }

@@ -180,7 +180,11 @@ impl Lowerer<'_> {
     }
 
     /// The start and end of `range` in `sequence`, and the sequence's length.
-    pub(super) fn range_bounds(&mut self, sequence: &View, range: &syn::ExprRange) -> Lowered<(Operand, Operand, Operand)> {
+    pub(super) fn range_bounds(
+        &mut self,
+        sequence: &View,
+        range: &syn::ExprRange,
+    ) -> Lowered<(Operand, Operand, Operand)> {
         let mut bound = |bound: &Option<Box<Expr>>| {
             bound.as_ref().map(|expr| self.expr(expr).and_then(|val| self.integer(val))).transpose()
         };
@@ -208,7 +212,11 @@ impl Lowerer<'_> {
         }
     }
 
-    pub(super) fn sequence_literal<'e>(&mut self, kind: SeqKind, elements: impl Iterator<Item = &'e Expr>) -> Lowered<Val> {
+    pub(super) fn sequence_literal<'e>(
+        &mut self,
+        kind: SeqKind,
+        elements: impl Iterator<Item = &'e Expr>,
+    ) -> Lowered<Val> {
         let elements = self.exprs(elements)?;
         let ty = elements.iter().fold(Ty::Unknown, |ty, element| ty.unify(&self.ty(element)));
         let constructor = if kind == SeqKind::Vec { Constructor::Vec } else { Constructor::Array };
@@ -257,7 +265,8 @@ impl Lowerer<'_> {
 pub fn variant_of(path: &syn::Path, assume_variant: bool) -> Option<Variant> {
     let name = last_name(path);
     let owner = path.segments.iter().nth_back(1).map(|segment| segment.ident.to_string());
-    let is_variant = name != "Self" && (assume_variant || owner.is_some_and(|name| name.starts_with(char::is_uppercase)));
+    let is_variant =
+        name != "Self" && (assume_variant || owner.is_some_and(|name| name.starts_with(char::is_uppercase)));
     is_variant.then(|| Variant { path: Code(path.to_token_stream()), name })
 }
 

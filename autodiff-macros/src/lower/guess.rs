@@ -2,31 +2,64 @@
 
 use syn::{BinOp, Expr, UnOp};
 
+use super::Lowerer;
 use super::expr::{bare, last_name, member_name};
 use super::macros::MacroKind;
 use super::mentions::is_compound_assignment;
 use super::value::Val;
-use super::Lowerer;
 use crate::ir::{FloatKind, Prim, SeqKind, Step, Ty};
 
 /// Integer methods that give the receiver's type and have no effect.
 pub const INTEGER_METHODS: &[&str] = &[
-    "abs", "abs_diff", "clamp", "count_ones", "div_ceil", "div_euclid", "ilog", "ilog10", "ilog2", "isqrt", "leading_zeros",
-    "max", "min", "next_multiple_of", "next_power_of_two", "pow", "rem_euclid", "reverse_bits", "saturating_add",
-    "saturating_mul", "saturating_sub", "signum", "trailing_zeros", "unsigned_abs", "wrapping_add", "wrapping_mul",
+    "abs",
+    "abs_diff",
+    "clamp",
+    "count_ones",
+    "div_ceil",
+    "div_euclid",
+    "ilog",
+    "ilog10",
+    "ilog2",
+    "isqrt",
+    "leading_zeros",
+    "max",
+    "min",
+    "next_multiple_of",
+    "next_power_of_two",
+    "pow",
+    "rem_euclid",
+    "reverse_bits",
+    "saturating_add",
+    "saturating_mul",
+    "saturating_sub",
+    "signum",
+    "trailing_zeros",
+    "unsigned_abs",
+    "wrapping_add",
+    "wrapping_mul",
     "wrapping_sub",
 ];
 
 /// The functions of `Float` that give a constant.
-pub const FLOAT_CONSTANTS: &[&str] =
-    &["zero", "one", "neg_zero", "infinity", "neg_infinity", "nan", "epsilon", "min_value", "max_value", "min_positive_value"];
+pub const FLOAT_CONSTANTS: &[&str] = &[
+    "zero",
+    "one",
+    "neg_zero",
+    "infinity",
+    "neg_infinity",
+    "nan",
+    "epsilon",
+    "min_value",
+    "max_value",
+    "min_positive_value",
+];
 
 impl Lowerer<'_> {
     /// Whether to take the expression apart even though it is constant: its type is then known, and the reverse sweep
     /// can compute it again instead of storing it.
     pub(super) fn is_transparent(&self, expr: &Expr) -> bool {
         match expr {
-            Expr::Lit(_) | Expr::Path(_) | Expr::Paren(_) | Expr::Group(_) | Expr::Tuple(_) => true,
+            Expr::Lit(_) | Expr::Path(_) | Expr::Paren(_) | Expr::Group(_) | Expr::Tuple(_) | Expr::Closure(_) => true,
             Expr::Unary(unary) => !matches!(unary.op, UnOp::Deref(_)) || is_place(&unary.expr),
             Expr::Binary(binary) if is_compound_assignment(&binary.op) => self.guess_ty(&binary.left).is_scalar(),
             Expr::Binary(_) => true,
@@ -36,11 +69,14 @@ impl Lowerer<'_> {
             Expr::Reference(borrow) => is_place(&borrow.expr),
             Expr::Array(_) | Expr::Repeat(_) => self.guess_ty(expr).is_fully_known(),
             Expr::If(_) | Expr::Call(_) => self.guess_ty(expr).is_scalar(),
-            Expr::Block(block) => matches!(block.block.stmts[..], [syn::Stmt::Expr(_, None)]) && self.guess_ty(expr).is_scalar(),
+            Expr::Block(block) => {
+                matches!(&block.block.stmts[..], [syn::Stmt::Expr(only, None)] if self.is_transparent(only))
+            }
             Expr::MethodCall(call) => {
                 let name = call.method.to_string();
                 let borrows_part = name.starts_with("split_at") || name.starts_with("as_") && name.ends_with("slice");
-                self.guess_ty(expr).is_scalar() || (borrows_part && matches!(self.guess_ty(&call.receiver).peeled(), Ty::Seq(..)))
+                self.guess_ty(expr).is_scalar()
+                    || (borrows_part && matches!(self.guess_ty(&call.receiver).peeled(), Ty::Seq(..)))
             }
             _ => false,
         }
@@ -115,16 +151,26 @@ impl Lowerer<'_> {
             return Ty::UNIT;
         }
         let (left, right) = (self.guess_ty(&binary.left), self.guess_ty(&binary.right));
-        if left.peeled().is_scalar() && right.peeled().is_scalar() { left.peeled().unify(right.peeled()) } else { Ty::Unknown }
+        if left.peeled().is_scalar() && right.peeled().is_scalar() {
+            left.peeled().unify(right.peeled())
+        } else {
+            Ty::Unknown
+        }
     }
 
     fn guess_call(&self, call: &syn::ExprCall) -> Ty {
         let Expr::Path(path) = &*call.func else { return Ty::Unknown };
         let (owner, name) = (owner_name(&path.path), last_name(&path.path));
         match self.types.named(&owner) {
-            _ if owner == "Vec" && (name == "new" || name == "with_capacity") => Ty::Seq(SeqKind::Vec, Ty::Unknown.into()),
+            _ if owner == "Vec" && (name == "new" || name == "with_capacity") => {
+                Ty::Seq(SeqKind::Vec, Ty::Unknown.into())
+            }
             ty @ Ty::Float(FloatKind::F32 | FloatKind::F64) if name == "from" => ty,
-            ty @ Ty::Float(_) if FLOAT_CONSTANTS.contains(&name.as_str()) || Prim::method(&name, call.args.len()).is_some() => ty,
+            ty @ Ty::Float(_)
+                if FLOAT_CONSTANTS.contains(&name.as_str()) || Prim::method(&name, call.args.len()).is_some() =>
+            {
+                ty
+            }
             _ => Ty::Unknown,
         }
     }
@@ -146,7 +192,9 @@ impl Lowerer<'_> {
 
     fn is_constant_path(&self, path: &syn::ExprPath) -> bool {
         let name = last_name(&path.path);
-        name.len() > 1 && !name.contains(char::is_lowercase) && path.path.get_ident().is_none_or(|name| self.scope.get(name).is_none())
+        name.len() > 1
+            && !name.contains(char::is_lowercase)
+            && path.path.get_ident().is_none_or(|name| self.scope.get(name).is_none())
     }
 
     /// The `T` of `T::from(value).unwrap()`.
@@ -154,7 +202,9 @@ impl Lowerer<'_> {
         let Expr::Call(inner) = &*call.receiver else { return None };
         let Expr::Path(path) = &*inner.func else { return None };
         let (owner, name) = (owner_name(&path.path), last_name(&path.path));
-        let is_conversion = call.method == "unwrap" && inner.args.len() == 1 && matches!(name.as_str(), "from" | "from_f64" | "from_f32" | "from_usize");
+        let is_conversion = call.method == "unwrap"
+            && inner.args.len() == 1
+            && matches!(name.as_str(), "from" | "from_f64" | "from_f32" | "from_usize");
         (is_conversion && self.types.floats.contains(&owner)).then_some(FloatKind::Generic(owner))
     }
 

@@ -182,7 +182,8 @@ impl Lowerer<'_> {
         let is_choice = |arg: &Arg| arg.place().is_some_and(|place| self.choices.contains_key(&place.root));
         let Some(position) = inst.args.iter().position(is_choice) else { return self.block.push(inst.into()) };
         let declarations = self.hole();
-        let merged: Vec<_> = inst.results.iter().map(|var| self.declare(declarations, self.vars[*var].ty.clone())).collect();
+        let merged: Vec<_> =
+            inst.results.iter().map(|var| self.declare(declarations, self.vars[*var].ty.clone())).collect();
         let chosen = inst.args[position].place().cloned().expect("the argument is a place");
         let emitted = self.for_alternatives(&chosen, &mut |this, place| {
             let mut copy = inst.clone();

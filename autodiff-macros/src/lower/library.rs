@@ -176,7 +176,9 @@ pub const ITERATOR: Table = table! {
 };
 
 fn find(table: Table, name: &str, arity: usize) -> Option<&'static str> {
-    let is_meant = |(names, count, _): &&(&str, usize, &str)| *count == arity && names.split_whitespace().any(|known| known == name);
+    let is_meant = |(names, count, _): &&(&str, usize, &str)| {
+        *count == arity && names.split_whitespace().any(|known| known == name)
+    };
     table.iter().find(is_meant).map(|(_, _, definition)| *definition)
 }
 
@@ -187,8 +189,29 @@ pub fn has(table: Table, name: &str, arity: usize) -> bool {
 /// Whether the method takes `&mut self`.
 pub fn is_mutator(name: &str) -> bool {
     const STEMS: &[&str] = &[
-        "push", "pop", "swap", "fill", "copy_", "clone_from", "reverse", "rotate", "apply_swaps", "truncate", "clear", "resize",
-        "insert", "remove", "extend", "append", "split_off", "drain", "retain", "dedup", "take", "replace", "get_or_insert",
+        "push",
+        "pop",
+        "swap",
+        "fill",
+        "copy_",
+        "clone_from",
+        "reverse",
+        "rotate",
+        "apply_swaps",
+        "truncate",
+        "clear",
+        "resize",
+        "insert",
+        "remove",
+        "extend",
+        "append",
+        "split_off",
+        "drain",
+        "retain",
+        "dedup",
+        "take",
+        "replace",
+        "get_or_insert",
     ];
     name.contains("_mut") || STEMS.iter().any(|stem| name.starts_with(stem))
 }
@@ -199,9 +222,19 @@ pub fn borrows_option(name: &str) -> bool {
 
 /// Standard methods with no definition here. Any other name may be an extension trait's.
 pub fn is_unsupported(name: &str) -> bool {
-    ["select_nth", "splice", "chunk_by", "dedup_by_key", "as_chunks", "as_ptr", "as_mut_ptr", "get_unchecked", "get_disjoint"]
-        .iter()
-        .any(|stem| name.starts_with(stem))
+    [
+        "select_nth",
+        "splice",
+        "chunk_by",
+        "dedup_by_key",
+        "as_chunks",
+        "as_ptr",
+        "as_mut_ptr",
+        "get_unchecked",
+        "get_disjoint",
+    ]
+    .iter()
+    .any(|stem| name.starts_with(stem))
 }
 
 impl Lowerer<'_> {

@@ -24,7 +24,9 @@ impl MacroKind {
     pub fn of(call: &syn::Macro) -> Self {
         let name = call.path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default();
         match name.trim_start_matches("debug_") {
-            "assert" | "assert_eq" | "assert_ne" | "print" | "println" | "eprint" | "eprintln" | "hprintln" => Self::Observes,
+            "assert" | "assert_eq" | "assert_ne" | "print" | "println" | "eprint" | "eprintln" | "hprintln" => {
+                Self::Observes
+            }
             "format" | "write" | "writeln" | "trace" | "debug" | "info" | "warn" | "error" | "log" => Self::Observes,
             "matches" => Self::Matches,
             "panic" | "unreachable" | "unimplemented" | "todo" => Self::Diverges,

@@ -9,7 +9,9 @@ use super::library;
 use super::opaque::PLAIN_CODE;
 use super::value::{Val, View};
 use super::{Lowered, Lowerer};
-use crate::ir::{Arg, Binary, Code, Constructor, Helper, Loop, LoopKind, Op, Operand, Overload, Place, Prim, SeqKind, Step, Stmt, Ty};
+use crate::ir::{
+    Arg, Binary, Code, Constructor, Helper, Loop, LoopKind, Op, Operand, Overload, Place, Prim, SeqKind, Step, Stmt, Ty,
+};
 
 pub struct Method<'a> {
     pub name: String,
@@ -26,7 +28,8 @@ impl Method<'_> {
 /// The result type of a standard method that only looks at its receiver.
 fn observation(name: &str) -> Option<Ty> {
     Some(match name {
-        "is_nan" | "is_finite" | "is_infinite" | "is_normal" | "is_subnormal" | "is_sign_positive" | "is_sign_negative" => Ty::Bool,
+        "is_nan" | "is_finite" | "is_infinite" | "is_normal" | "is_subnormal" | "is_sign_positive"
+        | "is_sign_negative" => Ty::Bool,
         "contains" | "starts_with" | "ends_with" | "is_sorted" | "is_sorted_by" | "is_sorted_by_key" => Ty::Bool,
         "partition_point" | "capacity" => Ty::Int,
         "total_cmp" | "partial_cmp" | "cmp" | "to_string" | "binary_search_by" | "binary_search_by_key" => Ty::Constant,
@@ -44,7 +47,9 @@ impl Lowerer<'_> {
             let source = self.operand(source)?;
             return self.convert(quote!(#function(__arg0).unwrap()), source.into(), Ty::Float(kind));
         }
-        if let Some(ty) = observation(&method.name).filter(|_| !self.guess_ty(&call.receiver).peeled().is_float() || !call.args.is_empty()) {
+        if let Some(ty) = observation(&method.name)
+            .filter(|_| !self.guess_ty(&call.receiver).peeled().is_float() || !call.args.is_empty())
+        {
             // rustc checks that the method really is one that gives a constant.
             let checked = whole();
             return self.opaque(&parse_quote!(__rt::constant(#checked)), self.refusal(PLAIN_CODE), ty);
@@ -62,7 +67,8 @@ impl Lowerer<'_> {
             if library::has(library::SEQUENCE, &name, call.args.len() + 2) {
                 let view = self.view(receiver)?;
                 let (start, end, _) = self.range_bounds(&view, range)?;
-                let args = [start.into(), end.into()].into_iter().chain(self.exprs(call.args.iter().skip(1))?).collect();
+                let args =
+                    [start.into(), end.into()].into_iter().chain(self.exprs(call.args.iter().skip(1))?).collect();
                 return self.method(Val::Place(view), &Method { name, ..method }, args);
             }
         }
@@ -104,7 +110,9 @@ impl Lowerer<'_> {
             ("clone", 0) if is_standard || ty == Ty::Struct => Some(self.clone_of(target.clone())),
             ("into" | "try_into" | "to_f64" | "to_f32" | "as_", 0) => Some(self.conversion(receiver, method)),
             _ if ty == Ty::Struct || ty == Ty::Constant => self.float_named(&target, name, &args),
-            ("then" | "then_some", 1) => self.library(library::BOOL, name, [vec![target.clone()], args.clone()].concat()),
+            ("then" | "then_some", 1) => {
+                self.library(library::BOOL, name, [vec![target.clone()], args.clone()].concat())
+            }
             ("map", 1) if !matches!(target, Val::Maybe { .. }) => Some(self.map(target.clone(), &args[0])),
             _ => self.number_method(&target, &ty, name, &args),
         };
@@ -112,12 +120,15 @@ impl Lowerer<'_> {
             return lowered;
         }
         let takes_active = args.iter().any(|arg| self.is_tracked(arg));
-        if is_standard && !matches!(ty, Ty::Maybe(_)) && !ty.is_scalar()
+        if is_standard
+            && !matches!(ty, Ty::Maybe(_))
+            && !ty.is_scalar()
             && let Some(lowered) = self.sequence_method(&target, method, &args)
         {
             return lowered;
         }
-        if (is_standard || (takes_active && ty == Ty::Unknown)) && !matches!(ty, Ty::Seq(..))
+        if (is_standard || (takes_active && ty == Ty::Unknown))
+            && !matches!(ty, Ty::Seq(..))
             && let Some(lowered) = self.option_method(&target, name, &args)
         {
             return lowered;
@@ -126,10 +137,15 @@ impl Lowerer<'_> {
             let root = self.view(target.clone())?.place.root;
             self.promote(root);
         }
-        if is_known && (takes_active || self.is_tracked(&target)) && !matches!(ty, Ty::Float(_) | Ty::Seq(SeqKind::Array, _)) && library::is_unsupported(name) {
+        if is_known
+            && (takes_active || self.is_tracked(&target))
+            && !matches!(ty, Ty::Float(_) | Ty::Seq(SeqKind::Array, _))
+            && library::is_unsupported(name)
+        {
             return Err(self.unsupported(format!("`{name}` is not supported on active values; write it as a loop")));
         }
-        let generics = method.turbofish.map(|generics| Code(generics.args.iter().flat_map(|arg| quote!(#arg,)).collect()));
+        let generics =
+            method.turbofish.map(|generics| Code(generics.args.iter().flat_map(|arg| quote!(#arg,)).collect()));
         self.call_method(target, name, generics, std::mem::take(&mut args))
     }
 
@@ -167,14 +183,22 @@ impl Lowerer<'_> {
             (Ty::Float(_), Some(prim)) => Some(self.math(prim, operands())),
             (Ty::Float(_), None) if name == "sin_cos" => {
                 let angle = self.scalar(target.clone()).map(Val::from);
-                Some(angle.and_then(|x| Ok(Val::Tuple(vec![self.math(Prim::Sin, vec![x.clone()])?, self.math(Prim::Cos, vec![x])?]))))
+                Some(angle.and_then(|x| {
+                    Ok(Val::Tuple(vec![self.math(Prim::Sin, vec![x.clone()])?, self.math(Prim::Cos, vec![x])?]))
+                }))
             }
-            (Ty::Float(_), None) if observation(name).is_some() => Some(self.pure_method(&method, operands(), observation(name)?)),
-            (Ty::Float(_) | Ty::Unknown, None) if name == "to_bits" || name.starts_with("to_") && name.ends_with("e_bytes") => {
+            (Ty::Float(_), None) if observation(name).is_some() => {
+                Some(self.pure_method(&method, operands(), observation(name)?))
+            }
+            (Ty::Float(_) | Ty::Unknown, None)
+                if name == "to_bits" || name.starts_with("to_") && name.ends_with("e_bytes") =>
+            {
                 Some(self.bits_of(&method, target.clone()))
             }
             (Ty::Int, _) if INTEGER_METHODS.contains(&name) => Some(self.pure_method(&method, operands(), Ty::Int)),
-            (Ty::Unknown, None) if INTEGER_METHODS.contains(&name) && name != "pow" => Some(self.pure_method(&method, operands(), Ty::Int)),
+            (Ty::Unknown, None) if INTEGER_METHODS.contains(&name) && name != "pow" => {
+                Some(self.pure_method(&method, operands(), Ty::Int))
+            }
             (Ty::Unknown, _) => self.float_named(target, name, args),
             _ => None,
         }
@@ -194,7 +218,8 @@ impl Lowerer<'_> {
             Val::Place(view) => Ok(Arg::Read(view.place.clone())),
             other => self.arg(other.clone()),
         };
-        let args = std::iter::once(receiver).chain(args.iter().map(|arg| self.arg(arg.clone()))).collect::<Lowered<Vec<_>>>();
+        let args =
+            std::iter::once(receiver).chain(args.iter().map(|arg| self.arg(arg.clone()))).collect::<Lowered<Vec<_>>>();
         let ty = if overload == Overload::SinCos { Ty::Tuple(vec![Ty::Unknown; 2]) } else { Ty::Unknown };
         Some(args.map(|args| self.op(Op::Overloaded(overload), args, ty).into()))
     }
@@ -202,7 +227,8 @@ impl Lowerer<'_> {
     fn pure_method(&mut self, method: &syn::Ident, operands: Vec<Val>, ty: Ty) -> Lowered<Val> {
         let mut operands = operands.into_iter();
         let receiver = operands.next().map(|receiver| self.scalar(receiver).map(Arg::from));
-        let args = receiver.into_iter().chain(operands.map(|operand| self.arg(operand))).collect::<Lowered<Vec<_>>>()?;
+        let args =
+            receiver.into_iter().chain(operands.map(|operand| self.arg(operand))).collect::<Lowered<Vec<_>>>()?;
         let rest = (1..args.len()).map(|index| format_ident!("__arg{index}"));
         Ok(self.pure(quote!(__arg0.#method(#(#rest),*)), args, ty).into())
     }
@@ -234,7 +260,9 @@ impl Lowerer<'_> {
             let view = View { mutable: writes, ..view };
             match is_native {
                 true => self.native_sequence_method(view, name, args),
-                false => self.library(library::SEQUENCE, name, [&[Val::Ref(view)], args].concat()).expect("just checked"),
+                false => {
+                    self.library(library::SEQUENCE, name, [&[Val::Ref(view)], args].concat()).expect("just checked")
+                }
             }
         }))
     }
@@ -264,7 +292,9 @@ impl Lowerer<'_> {
             "swap" => {
                 let (i, j) = (self.integer(args[0].clone())?, self.integer(args[1].clone())?);
                 let (a, b) = (self.checked_element(&view, &i), self.checked_element(&view, &j));
-                if let (Some((base, Step::Index(i))), Some((_, Step::Index(j)))) = (a.place.split_last(), b.place.split_last()) {
+                if let (Some((base, Step::Index(i))), Some((_, Step::Index(j)))) =
+                    (a.place.split_last(), b.place.split_last())
+                {
                     self.effect(Op::SwapElements, [Arg::Mut(base), i.clone().into(), j.clone().into()]);
                 }
             }
@@ -313,8 +343,13 @@ impl Lowerer<'_> {
     }
 
     /// An array, or whatever `like` says, of what `element` gives for each index.
-    pub(super) fn build(&mut self, like: Option<Operand>, element: impl Fn(&mut Self, Operand) -> Lowered<Val>) -> Lowered<Val> {
-        let (index, result) = (self.new_var(Ty::Int, crate::ir::Role::Value), self.new_var(Ty::Unknown, crate::ir::Role::Value));
+    pub(super) fn build(
+        &mut self,
+        like: Option<Operand>,
+        element: impl Fn(&mut Self, Operand) -> Lowered<Val>,
+    ) -> Lowered<Val> {
+        let (index, result) =
+            (self.new_var(Ty::Int, crate::ir::Role::Value), self.new_var(Ty::Unknown, crate::ir::Role::Value));
         let mut value = Operand::UNIT;
         self.repeat(LoopKind::Forever, &mut |this| {
             let val = element(this, index.into())?;
@@ -346,7 +381,11 @@ impl Lowerer<'_> {
         let is_stable = !name.contains("unstable");
         self.scope.bind(&sequence, Val::Ref(View::shared(view.place.clone())));
         let ty = Ty::Seq(SeqKind::Vec, Ty::Tuple(vec![Ty::Int; 2]).into());
-        let swaps = self.opaque(&parse_quote!(__rt::sorting_swaps(#sequence, #is_stable, #compare)), self.refusal(PLAIN_CODE), ty);
+        let swaps = self.opaque(
+            &parse_quote!(__rt::sorting_swaps(#sequence, #is_stable, #compare)),
+            self.refusal(PLAIN_CODE),
+            ty,
+        );
         self.scope.truncate(depth);
         self.method(Val::Place(view), &Method::named("apply_swaps"), vec![swaps?])
     }

@@ -34,7 +34,8 @@ impl Lowerer<'_> {
     pub(super) fn needs_lowering(&self, expr: &Expr) -> bool {
         let mentions = Mentions::of(expr);
         let is_symbolic = |val: &Val| self.is_tracked(val);
-        mentions.jumps || mentions.names.iter().any(|(name, _)| self.scope.get(name).is_some_and(|b| is_symbolic(&b.val)))
+        mentions.jumps
+            || mentions.names.iter().any(|(name, _)| self.scope.get(name).is_some_and(|b| is_symbolic(&b.val)))
     }
 
     /// Whether the expression may write an active variable, or jump.
@@ -46,7 +47,10 @@ impl Lowerer<'_> {
         let mentions = Mentions::of(expr);
         let writes = |(name, access): &(Ident, Access)| {
             let val = self.scope.get(name).map(|binding| &binding.val);
-            val.is_some_and(|val| val.is_code() || ((*access >= Access::MaybeWrite || matches!(val, Val::Ref(_))) && val.any(&is_writable)))
+            val.is_some_and(|val| {
+                val.is_code()
+                    || ((*access >= Access::MaybeWrite || matches!(val, Val::Ref(_))) && val.any(&is_writable))
+            })
         };
         mentions.jumps || mentions.names.iter().any(writes)
     }
@@ -72,7 +76,13 @@ impl Lowerer<'_> {
         self.op(Op::Opaque(Opaque { code: Code(code), refusal: None, form: Form::Expression }), args, ty)
     }
 
-    pub(super) fn plain_statement(&mut self, results: Vec<Var>, code: TokenStream, args: Vec<Arg>, refusal: Option<Refusal>) {
+    pub(super) fn plain_statement(
+        &mut self,
+        results: Vec<Var>,
+        code: TokenStream,
+        args: Vec<Arg>,
+        refusal: Option<Refusal>,
+    ) {
         let op = Op::Opaque(Opaque { code: Code(code), refusal, form: Form::Statement });
         self.emit(Inst::new(results, op, args, self.span));
     }
@@ -106,7 +116,12 @@ impl Lowerer<'_> {
     fn capture_one(&mut self, val: Val, writes: bool, captures: &mut Captures) -> Lowered<Var> {
         let access = |view: &View| View { place: view.place.clone(), mutable: view.mutable && writes };
         let var = match val {
-            Val::Place(view) if view.place.as_var().is_some_and(|var| matches!(self.vars[var].role, Role::Value | Role::Mutable)) => {
+            Val::Place(view)
+                if view
+                    .place
+                    .as_var()
+                    .is_some_and(|var| matches!(self.vars[var].role, Role::Value | Role::Mutable)) =>
+            {
                 let var = view.place.root;
                 if view.mutable && !writes && self.tracked.contains(&var) {
                     captures.guarded.push(var);
@@ -196,12 +211,15 @@ impl Renamer<'_> {
             _ => ' ',
         };
         for index in 0..tokens.len() {
-            let around = [index.wrapping_sub(2), index.wrapping_sub(1), index + 1, index + 2].map(|i| punct(&tokens, i));
+            let around =
+                [index.wrapping_sub(2), index.wrapping_sub(1), index + 1, index + 2].map(|i| punct(&tokens, i));
             let is_field = around[1] == '.' && around[0] != '.';
             let is_segment = around[..2] == [':', ':'] || around[2..] == [':', ':'];
             let is_macro = around[2] == '!' && around[3] != '=';
             match &mut tokens[index] {
-                TokenTree::Ident(ident) if !(is_field || is_segment || is_macro || around[1] == '\'') => self.rename(ident),
+                TokenTree::Ident(ident) if !(is_field || is_segment || is_macro || around[1] == '\'') => {
+                    self.rename(ident)
+                }
                 TokenTree::Group(group) => {
                     let span = group.span();
                     *group = Group::new(group.delimiter(), self.tokens(group.stream()));
@@ -218,7 +236,8 @@ impl Renamer<'_> {
         let mut call = call.clone();
         let captured: Vec<_> = format_captures(call.tokens.clone());
         let kind = MacroKind::of(&call);
-        call.tokens = match macro_arguments(&call).filter(|_| kind != MacroKind::Unknown && kind != MacroKind::Matches) {
+        call.tokens = match macro_arguments(&call).filter(|_| kind != MacroKind::Unknown && kind != MacroKind::Matches)
+        {
             Some(mut arguments) => {
                 for argument in &mut arguments {
                     self.visit_expr_mut(if let Expr::Assign(named) = argument { &mut named.right } else { argument });
@@ -234,7 +253,11 @@ impl Renamer<'_> {
         let lets: TokenStream = lets.collect();
         // The label turns a `break` or `continue` hidden in the macro into an error.
         let label = (kind == MacroKind::Unknown).then(|| quote!('plain_macro:));
-        Expr::Verbatim(if lets.is_empty() && label.is_none() { quote!(#call) } else { quote!((#label { #lets #call })) })
+        Expr::Verbatim(if lets.is_empty() && label.is_none() {
+            quote!(#call)
+        } else {
+            quote!((#label { #lets #call }))
+        })
     }
 }
 
@@ -252,7 +275,9 @@ impl VisitMut for Renamer<'_> {
     fn visit_stmt_mut(&mut self, stmt: &mut syn::Stmt) {
         match stmt {
             syn::Stmt::Macro(call) => *stmt = syn::Stmt::Expr(self.macro_call(&call.mac), call.semi_token),
-            syn::Stmt::Item(syn::Item::Macro(definition)) => definition.mac.tokens = self.tokens(definition.mac.tokens.clone()),
+            syn::Stmt::Item(syn::Item::Macro(definition)) => {
+                definition.mac.tokens = self.tokens(definition.mac.tokens.clone())
+            }
             syn::Stmt::Item(_) => {}
             _ => visit_mut::visit_stmt_mut(self, stmt),
         }

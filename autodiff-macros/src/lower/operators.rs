@@ -15,7 +15,9 @@ impl Lowerer<'_> {
         }
         if matches!(expr.op, BinOp::And(_) | BinOp::Or(_)) {
             let left = self.condition(&expr.left)?;
-            return self.short_circuit(matches!(expr.op, BinOp::And(_)), left, |this| this.condition(&expr.right)).map(Val::from);
+            return self
+                .short_circuit(matches!(expr.op, BinOp::And(_)), left, |this| this.condition(&expr.right))
+                .map(Val::from);
         }
         let operator = operator(&expr.op).ok_or_else(|| self.unsupported(super::opaque::PLAIN_CODE))?;
         if operator.comparison().is_none() {
@@ -24,7 +26,8 @@ impl Lowerer<'_> {
         }
         // A comparison borrows its operands, so reading one early could move it.
         let left = self.lazy(&expr.left, None)?;
-        let left = if self.ty(&left).is_copy() || self.has_tracked_effects(&expr.right) { self.read(left) } else { left };
+        let left =
+            if self.ty(&left).is_copy() || self.has_tracked_effects(&expr.right) { self.read(left) } else { left };
         let right = self.lazy(&expr.right, None)?;
         let args = if self.ty(&left).peeled().is_scalar() && self.ty(&right).peeled().is_scalar() {
             [self.scalar(left)?.into(), self.scalar(right)?.into()]
@@ -73,7 +76,8 @@ impl Lowerer<'_> {
 
     fn cannot_panic(&self, stmt: &Stmt) -> bool {
         let Stmt::Inst(inst) = stmt else { return false };
-        let is_scalar = |arg: &Arg| self.vars.arg_ty(arg).is_scalar() && arg.place().is_none_or(|place| place.path.is_empty());
+        let is_scalar =
+            |arg: &Arg| self.vars.arg_ty(arg).is_scalar() && arg.place().is_none_or(|place| place.path.is_empty());
         inst.args.iter().all(is_scalar)
             && match inst.op {
                 Op::Binary(binary) => binary.comparison().is_some() || matches!(binary, Binary::And | Binary::Or),
@@ -110,7 +114,11 @@ impl Lowerer<'_> {
     pub(super) fn math(&mut self, prim: Prim, operands: Vec<Val>) -> Lowered<Val> {
         let operands = operands.into_iter().map(|val| self.scalar(val)).collect::<Lowered<Vec<_>>>()?;
         let floats = if prim == Prim::Powi { &operands[..1] } else { &operands[..] };
-        let ty = floats.iter().map(|operand| self.vars.operand_ty(operand)).filter(Ty::is_float).fold(Ty::FLOAT, |a, b| a.unify(&b));
+        let ty = floats
+            .iter()
+            .map(|operand| self.vars.operand_ty(operand))
+            .filter(Ty::is_float)
+            .fold(Ty::FLOAT, |a, b| a.unify(&b));
         // The method's signature settles the types of its other operands.
         for (index, operand) in operands.iter().enumerate() {
             if let Some(var) = operand.var().filter(|var| self.vars[*var].ty == Ty::Unknown) {
@@ -133,7 +141,9 @@ impl Lowerer<'_> {
                 let operand = self.scalar(val)?;
                 // `-128i8` is a literal, but `128i8` is not.
                 let (code, args) = match &operand {
-                    Operand::Lit(crate::ir::Lit::Int(value, suffix)) => (format!("(-{value}{suffix})").parse().unwrap_or_default(), None),
+                    Operand::Lit(crate::ir::Lit::Int(value, suffix)) => {
+                        (format!("(-{value}{suffix})").parse().unwrap_or_default(), None)
+                    }
                     _ => (quote!(-__arg0), Some(operand.into())),
                 };
                 Ok(self.pure(code, args, Ty::Int).into())

@@ -45,7 +45,11 @@ impl Lowerer<'_> {
     /// Whether rustc should match the pattern, because the value is constant and its type is unknown.
     fn is_native(&self, pattern: &Pat, val: &Val) -> bool {
         let is_real = matches!(val, Val::Operand(_) | Val::Place(_) | Val::Ref(_));
-        is_real && !self.in_library && !self.is_tracked(val) && !self.ty(val).is_fully_known() && !self.any_promoted(&[pattern])
+        is_real
+            && !self.in_library
+            && !self.is_tracked(val)
+            && !self.ty(val).is_fully_known()
+            && !self.any_promoted(&[pattern])
     }
 
     fn matched(&mut self, val: Val) -> Lowered<Arg> {
@@ -67,7 +71,9 @@ impl Lowerer<'_> {
             Pat::Ident(binding) if !self.names(pattern, Position::Refutable).is_empty() => {
                 binding.subpat.as_ref().map_or(Ok(Operand::TRUE), |(_, inner)| self.test(inner, val))
             }
-            Pat::Guard(guarded) if self.is_native(&guarded.pat, val) => self.native_guard(&guarded.pat, &guarded.guard, val),
+            Pat::Guard(guarded) if self.is_native(&guarded.pat, val) => {
+                self.native_guard(&guarded.pat, &guarded.guard, val)
+            }
             Pat::Guard(guarded) => {
                 let holds = self.test(&guarded.pat, val)?;
                 self.short_circuit(true, holds, |this| {
@@ -79,18 +85,21 @@ impl Lowerer<'_> {
                 })
             }
             _ if self.is_native(pattern, val) => self.native_test(quote!(#pattern), val),
-            Pat::Or(cases) => cases.cases.iter().try_fold(Operand::FALSE, |any, case| {
-                self.short_circuit(false, any, |this| this.test(case, val))
-            }),
+            Pat::Or(cases) => cases
+                .cases
+                .iter()
+                .try_fold(Operand::FALSE, |any, case| self.short_circuit(false, any, |this| this.test(case, val))),
             Pat::Tuple(_) | Pat::TupleStruct(_) | Pat::Struct(_) | Pat::Slice(_) | Pat::Reference(_) => {
                 let holds = self.test_shape(pattern, val)?;
                 if subpatterns(pattern).all(|part| self.always_matches(part)) {
                     return Ok(holds);
                 }
                 self.short_circuit(true, holds, |this| {
-                    this.parts(pattern, val.clone(), Position::Refutable)?.into_iter().try_fold(Operand::TRUE, |all, (part, val)| {
-                        this.short_circuit(true, all, |this| this.test(part, &val))
-                    })
+                    this.parts(pattern, val.clone(), Position::Refutable)?
+                        .into_iter()
+                        .try_fold(Operand::TRUE, |all, (part, val)| {
+                            this.short_circuit(true, all, |this| this.test(part, &val))
+                        })
                 })
             }
             _ => self.native_test(quote!(#pattern), val),
@@ -119,7 +128,11 @@ impl Lowerer<'_> {
         let (pattern, guard) = (captures.rename_pattern(pattern), captures.rename(guard));
         let code = captures.guard(quote!(match __arg0 { #pattern if #guard => true, _ => false }));
         captures.args.insert(0, self.matched(val.clone())?);
-        let opaque = crate::ir::Opaque { code: crate::ir::Code(code), refusal: self.refusal(PLAIN_CODE), form: crate::ir::Form::Expression };
+        let opaque = crate::ir::Opaque {
+            code: crate::ir::Code(code),
+            refusal: self.refusal(PLAIN_CODE),
+            form: crate::ir::Form::Expression,
+        };
         Ok(self.op(Op::Opaque(opaque), captures.args, Ty::Bool))
     }
 
@@ -170,11 +183,15 @@ impl Lowerer<'_> {
             Pat::TupleStruct(tuple) if last_name(&tuple.path) == "Err" => self.native_bind(pattern, &names, val),
             Pat::Or(cases) => {
                 let bound = self.bind_first_match(&cases.cases.iter().collect::<Vec<_>>(), &names, &val)?;
-                names.into_iter().zip(bound.parts().to_vec()).try_for_each(|(name, val)| {
-                    self.bind_name(&PatIdent { by_ref: None, ..name.clone() }, val)
-                })
+                names
+                    .into_iter()
+                    .zip(bound.parts().to_vec())
+                    .try_for_each(|(name, val)| self.bind_name(&PatIdent { by_ref: None, ..name.clone() }, val))
             }
-            _ => self.parts(pattern, val, position)?.into_iter().try_for_each(|(part, val)| self.bind(part, val, position)),
+            _ => self
+                .parts(pattern, val, position)?
+                .into_iter()
+                .try_for_each(|(part, val)| self.bind(part, val, position)),
         }
     }
 
@@ -183,7 +200,8 @@ impl Lowerer<'_> {
         let holds = if cases.len() == 1 { Operand::TRUE } else { self.test(cases[0], val)? };
         let first = |this: &mut Self| {
             this.bind_tested(cases[0], val.clone())?;
-            let bound: Vec<_> = names.iter().filter_map(|name| Some(this.scope.get(&name.ident)?.val.clone())).collect();
+            let bound: Vec<_> =
+                names.iter().filter_map(|name| Some(this.scope.get(&name.ident)?.val.clone())).collect();
             Ok(Val::Tuple(bound.into_iter().map(|val| this.read(val)).collect()))
         };
         self.choose(holds, first, |this| this.bind_first_match(&cases[1..], names, val))
@@ -196,18 +214,35 @@ impl Lowerer<'_> {
             other => self.matched(other)?,
         };
         let vars: Vec<_> = names.iter().map(|binding| self.plain_binding(binding, Ty::Unknown)).collect();
-        let pattern = Captures::binding(names.iter().map(|name| name.ident.clone()).zip(vars.clone())).rename_pattern(pattern);
+        let pattern =
+            Captures::binding(names.iter().map(|name| name.ident.clone()).zip(vars.clone())).rename_pattern(pattern);
         let refusal = self.refusal(PLAIN_CODE).filter(|_| !is_error);
         let code = quote!(let (#pattern) = __arg0 else { ::core::unreachable!() };);
         self.plain_statement(vars.clone(), code, vec![source], refusal);
         for (binding, var) in names.iter().zip(vars) {
             let mutable = binding.mutability.is_some() && binding.by_ref.is_none();
-            self.scope.bind(&binding.ident, if mutable { Val::Place(View { place: var.into(), mutable }) } else { var.into() });
+            self.scope.bind(
+                &binding.ident,
+                if mutable { Val::Place(View { place: var.into(), mutable }) } else { var.into() },
+            );
         }
         Ok(())
     }
 
     fn parts<'p>(&mut self, pattern: &'p Pat, val: Val, position: Position) -> Lowered<Parts<'p>> {
+        // Matching through a reference makes each part a reference, except for a part that says how it binds.
+        let is_implicit = matches!(self.ty(&val), Ty::Ref(_)) && !matches!(pattern, Pat::Reference(_));
+        let is_explicit = |part: &Pat| match part {
+            Pat::Ident(binding) => binding.by_ref.is_some() || binding.mutability.is_some(),
+            other => matches!(other, Pat::Reference(_)),
+        };
+        let parts = self.implicit_parts(pattern, val, position)?.into_iter();
+        parts
+            .map(|(part, val)| Ok((part, if is_implicit && is_explicit(part) { self.deref(val)? } else { val })))
+            .collect()
+    }
+
+    fn implicit_parts<'p>(&mut self, pattern: &'p Pat, val: Val, position: Position) -> Lowered<Parts<'p>> {
         match pattern {
             Pat::Reference(reference) => Ok(vec![(&reference.pat, self.deref(val)?)]),
             Pat::Slice(slice) => self.slice_parts(&slice.elems, val),
@@ -239,7 +274,9 @@ impl Lowerer<'_> {
         let skipped = match self.ty(val).peeled() {
             _ if rest + 1 >= patterns.len() => 0,
             Ty::Tuple(items) => (items.len() + 1).saturating_sub(patterns.len()),
-            _ => return Err(self.unsupported("the length of this tuple is unknown; write `_` for each part before `..`")),
+            _ => {
+                return Err(self.unsupported("the length of this tuple is unknown; write `_` for each part before `..`"));
+            }
         };
         let wanted = patterns.iter().enumerate().filter(|(_, pattern)| !matches!(pattern, Pat::Wild(_) | Pat::Rest(_)));
         let index = |index: usize| if index > rest { index + skipped - 1 } else { index };
@@ -287,11 +324,13 @@ impl Lowerer<'_> {
 
     /// A variable of unknown type may itself be a reference, so rustc decides how its parts are bound.
     pub(super) fn part_of_value(&mut self, whole: &View, part: View) -> Val {
-        let is_unknown = |var| self.vars[var].ty == Ty::Unknown && self.vars[var].role.is_owned() && self.tracked.contains(&var);
+        let is_unknown =
+            |var| self.vars[var].ty == Ty::Unknown && self.vars[var].role.is_owned() && self.tracked.contains(&var);
         if whole.mutable || !whole.place.as_var().is_some_and(is_unknown) {
             return Val::Place(part);
         }
-        self.op(Op::Construct(Constructor::Binding), [Arg::Ref(whole.place.clone()), Arg::Ref(part.place)], Ty::Unknown).into()
+        self.op(Op::Construct(Constructor::Binding), [Arg::Ref(whole.place.clone()), Arg::Ref(part.place)], Ty::Unknown)
+            .into()
     }
 }
 

@@ -45,9 +45,9 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn is_declared_before(&self, view: &View, first_inner: usize) -> bool {
-        self.alternatives(&view.place).iter().all(|place| {
-            place.root.index() < first_inner || matches!(self.vars[place.root].role, Role::Global(_))
-        })
+        self.alternatives(&view.place)
+            .iter()
+            .all(|place| place.root.index() < first_inner || matches!(self.vars[place.root].role, Role::Global(_)))
     }
 
     pub(super) fn slot_accepts(&self, slot: SlotId, view: &View) -> bool {

@@ -25,7 +25,10 @@ pub enum Val {
     Pointer(Box<Val>),
     Tuple(Vec<Val>),
     /// An `Option`. The payload means something only where `present` holds.
-    Maybe { present: Operand, payload: Option<Box<Val>> },
+    Maybe {
+        present: Operand,
+        payload: Option<Box<Val>>,
+    },
     Iter(Iter),
     Closure(Rc<Closure>),
     Function(Rc<syn::ExprPath>),
@@ -146,7 +149,9 @@ impl Lowerer<'_> {
                 self.operand(read)?
             }
             Val::Ref(view) if view.mutable && self.tracked.contains(&view.place.root) => {
-                return Err(self.unsupported("a `&mut` to an active value cannot be stored here; keep an index instead"));
+                return Err(
+                    self.unsupported("a `&mut` to an active value cannot be stored here; keep an index instead")
+                );
             }
             Val::Ref(view) => self.op(Op::Use, [view.into_arg()], ty),
             Val::Pointer(target) => {
@@ -159,7 +164,9 @@ impl Lowerer<'_> {
             Val::Closure(closure) => self.real_closure(&closure)?,
             Val::Function(path) => self.op(Op::Pure(Code(quote!(#path))), [], Ty::Constant),
             Val::Iter(_) => {
-                return Err(self.unsupported("an iterator over active values cannot be stored or passed on; `collect` it"));
+                return Err(
+                    self.unsupported("an iterator over active values cannot be stored or passed on; `collect` it")
+                );
             }
             Val::Never => Operand::UNIT,
         })
@@ -251,7 +258,9 @@ impl Lowerer<'_> {
     pub(super) fn as_maybe(&mut self, val: Val) -> Lowered<(Operand, Option<Val>)> {
         let by_reference = matches!(self.ty(&val), Ty::Ref(_)) || matches!(val, Val::Slot(_));
         match self.autoderef(val) {
-            Val::Maybe { present, payload } if by_reference => Ok((present, payload.map(|val| self.reference_to(*val)))),
+            Val::Maybe { present, payload } if by_reference => {
+                Ok((present, payload.map(|val| self.reference_to(*val))))
+            }
             Val::Maybe { present, payload } => Ok((present, payload.map(|val| *val))),
             Val::Place(view) if by_reference => {
                 Ok((self.is_present(&view.place), Some(Val::Ref(view.then(Step::Payload)))))

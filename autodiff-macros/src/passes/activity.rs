@@ -42,10 +42,13 @@ impl Activity {
             }
         }
 
-        let outputs = function.params.iter().map(|param| param.var).filter(|var| function.vars[*var].role.is_writable());
+        let outputs =
+            function.params.iter().map(|param| param.var).filter(|var| function.vars[*var].role.is_writable());
         let mut pending: Vec<_> = outputs.chain(function.result.var()).collect();
         while let Some(var) = pending.pop() {
-            if function.vars[var].ty.may_have_derivative() && !std::mem::replace(&mut activity.useful[var.index()], true) {
+            if function.vars[var].ty.may_have_derivative()
+                && !std::mem::replace(&mut activity.useful[var.index()], true)
+            {
                 pending.extend(writers[var.index()].iter().flat_map(|edge| &edge.inputs));
             }
         }
@@ -73,7 +76,8 @@ impl Activity {
     }
 
     fn has_varied_input(&self, vars: &Vars, inst: &Inst) -> bool {
-        inst.op.carries_derivative() && inst.args.iter().filter_map(|arg| carrier(vars, arg)).any(|root| self.is_varied_at(root, inst.position))
+        inst.op.carries_derivative()
+            && inst.args.iter().filter_map(|arg| carrier(vars, arg)).any(|root| self.is_varied_at(root, inst.position))
     }
 
     /// Whether a derivative flows through the instruction.
@@ -162,11 +166,19 @@ fn edges(function: &Function) -> Vec<Edge> {
         Stmt::Inst(inst) if inst.op.carries_derivative() => {
             let from = |var| timeline.write_at(var, inst.position).map_or(inst.position, |write| write.earliest);
             let inputs = inst.args.iter().filter_map(|arg| carrier(vars, arg)).collect();
-            edges.push(Edge { position: inst.position, inputs, outputs: outputs(vars, inst).map(|var| (var, from(var))).collect() });
+            edges.push(Edge {
+                position: inst.position,
+                inputs,
+                outputs: outputs(vars, inst).map(|var| (var, from(var))).collect(),
+            });
         }
         Stmt::Loop(Loop { kind: LoopKind::Build { result, element, .. }, body, .. }) => {
             let position = extent(body).unwrap_or_default().1;
-            edges.push(Edge { position, inputs: element.var().into_iter().collect(), outputs: vec![(*result, position)] });
+            edges.push(Edge {
+                position,
+                inputs: element.var().into_iter().collect(),
+                outputs: vec![(*result, position)],
+            });
         }
         _ => {}
     });

@@ -74,11 +74,14 @@ impl Remover<'_> {
                 Some(target) => is_unread(&target),
                 // An annotation may be what settles another value's type.
                 None if self.panics == Panics::Keep => {
-                    inst.results.iter().all(|var| is_unread(var) && self.vars[*var].annotation.is_none()) && cannot_panic(self.vars, inst)
+                    inst.results.iter().all(|var| is_unread(var) && self.vars[*var].annotation.is_none())
+                        && cannot_panic(self.vars, inst)
                 }
                 None => inst.is_pure() && inst.results.iter().all(is_unread),
             },
-            Stmt::Declare(var) => is_unread(var) && self.vars[*var].ty.is_scalar() && self.vars[*var].annotation.is_none(),
+            Stmt::Declare(var) => {
+                is_unread(var) && self.vars[*var].ty.is_scalar() && self.vars[*var].annotation.is_none()
+            }
             Stmt::If(branch) => branch.then.is_empty() && branch.otherwise.is_empty(),
             Stmt::Loop(repeat) => repeat.body.is_empty() && matches!(repeat.kind, LoopKind::Range { .. }),
             _ => false,

@@ -11,10 +11,13 @@ pub fn find_updates(function: &mut Function) {
     each_stmt_mut(body, &mut |stmt| {
         let Stmt::Loop(Loop { body, kind: LoopKind::Range { .. }, .. }) = stmt else { return };
         let mut mentioned = Vec::new();
-        each_stmt(body, &mut |stmt| mentioned.extend(stmt.own_uses().into_iter().chain(stmt.defined().iter().copied())));
+        each_stmt(body, &mut |stmt| {
+            mentioned.extend(stmt.own_uses().into_iter().chain(stmt.defined().iter().copied()))
+        });
         let is_extremum = |prim, place: &Place| {
             let is_alone = |var| mentioned.iter().filter(|other| **other == var).count() == 2;
-            matches!(prim, Prim::Max | Prim::Min) && place.as_var().is_some_and(|var| vars[var].role.is_owned() && is_alone(var))
+            matches!(prim, Prim::Max | Prim::Min)
+                && place.as_var().is_some_and(|var| vars[var].role.is_owned() && is_alone(var))
         };
         fuse(body, vars, &uses, &is_extremum);
     });
@@ -34,7 +37,12 @@ fn fuse(block: &mut Block, vars: &Vars, uses: &[usize], accepts: &dyn Fn(Prim, &
 }
 
 /// If the block ends by storing `old op value` where `old` came from: the index of that load, and the update.
-fn as_update(block: &[Stmt], vars: &Vars, uses: &[usize], accepts: &dyn Fn(Prim, &Place) -> bool) -> Option<(usize, Inst)> {
+fn as_update(
+    block: &[Stmt],
+    vars: &Vars,
+    uses: &[usize],
+    accepts: &dyn Fn(Prim, &Place) -> bool,
+) -> Option<(usize, Inst)> {
     let [before @ .., Stmt::Inst(math), Stmt::Inst(store @ Inst { op: Op::Store, .. })] = block else { return None };
     let (Op::Math(prim), place) = (&math.op, store.args[0].place()?) else { return None };
     let is_single = |var: Var| uses[var.index()] == 1;
@@ -45,7 +53,9 @@ fn as_update(block: &[Stmt], vars: &Vars, uses: &[usize], accepts: &dyn Fn(Prim,
     let is_load = |stmt: &Stmt| matches!(stmt, Stmt::Inst(load @ Inst { op: Op::Use, .. }) if load.args[0] == Arg::Read(place.clone()));
     let writes_root = |stmt: &Stmt| {
         let mut writes = false;
-        each_inst(std::slice::from_ref(stmt), &mut |inst| writes |= inst.written().any(|other| other.root == place.root));
+        each_inst(std::slice::from_ref(stmt), &mut |inst| {
+            writes |= inst.written().any(|other| other.root == place.root)
+        });
         writes
     };
     let sides = if *prim == Prim::Add { 0..2 } else { 0..1 };
@@ -66,7 +76,9 @@ pub fn find_selects(function: &mut Function) {
         let [Some(yes), Some(no)] = sides.map(|side| picked(side, var, vars)) else { return block.push(stmt) };
         block.pop();
         block.extend(sides.into_iter().flat_map(|side| &side[..side.len() - 1]).cloned());
-        block.push(Inst::new([var], Op::Math(Prim::Select), [branch.condition.clone().into(), yes, no], vars[var].span).into());
+        block.push(
+            Inst::new([var], Op::Math(Prim::Select), [branch.condition.clone().into(), yes, no], vars[var].span).into(),
+        );
         vars[var].role = Role::Value;
     });
 }
@@ -74,10 +86,10 @@ pub fn find_selects(function: &mut Function) {
 fn picked(side: &[Stmt], var: Var, vars: &Vars) -> Option<Arg> {
     const MAX_SPECULATED: usize = 6;
     let [work @ .., Stmt::Inst(store @ Inst { op: Op::Store, .. })] = side else { return None };
-    let is_cheap = |stmt: &Stmt| {
-        matches!(stmt, Stmt::Inst(inst) if cannot_panic(vars, inst) && !matches!(inst.op, Op::Math(prim) if !prim.is_cheap()))
-    };
-    let is_float = matches!(vars[var].role, Role::Join) && vars[var].ty.is_float() && vars.arg_ty(&store.args[1]).is_float();
-    let fits = is_float && store.args[0] == Arg::Mut(var.into()) && work.len() <= MAX_SPECULATED && work.iter().all(is_cheap);
+    let is_cheap = |stmt: &Stmt| matches!(stmt, Stmt::Inst(inst) if cannot_panic(vars, inst) && !matches!(inst.op, Op::Math(prim) if !prim.is_cheap()));
+    let is_float =
+        matches!(vars[var].role, Role::Join) && vars[var].ty.is_float() && vars.arg_ty(&store.args[1]).is_float();
+    let fits =
+        is_float && store.args[0] == Arg::Mut(var.into()) && work.len() <= MAX_SPECULATED && work.iter().all(is_cheap);
     fits.then(|| store.args[1].clone())
 }

@@ -155,7 +155,8 @@ fn initialize_declared(function: &mut Function) {
     each_block_mut(body, &mut |block| {
         for index in 0..block.len() {
             let Stmt::Declare(var) = block[index] else { continue };
-            let first = (writes[var.index()] > 0).then(|| block[index..].iter().find(|stmt| mentions_var(stmt, var))).flatten();
+            let first =
+                (writes[var.index()] > 0).then(|| block[index..].iter().find(|stmt| mentions_var(stmt, var))).flatten();
             let is_join = matches!(vars[var].role, Role::Join);
             if is_join && first.and_then(|stmt| plain_stores(stmt, var)) == Some(writes[var.index()]) {
                 continue;
@@ -193,12 +194,14 @@ fn initialize_declared(function: &mut Function) {
             {
                 inst.op = Op::Unwrap;
             }
-            _ => inst.args.iter_mut().filter(|arg| arg.root().is_some_and(|root| wrapped.contains(&root))).for_each(|arg| {
-                arg.place_mut().into_iter().for_each(|place| place.path.insert(0, Step::Payload));
-                if let (Op::Use, Arg::Read(place)) = (&inst.op, &arg) {
-                    *arg = Arg::Duplicate(place.clone());
-                }
-            }),
+            _ => inst.args.iter_mut().filter(|arg| arg.root().is_some_and(|root| wrapped.contains(&root))).for_each(
+                |arg| {
+                    arg.place_mut().into_iter().for_each(|place| place.path.insert(0, Step::Payload));
+                    if let (Op::Use, Arg::Read(place)) = (&inst.op, &arg) {
+                        *arg = Arg::Duplicate(place.clone());
+                    }
+                },
+            ),
         }
         block.push(inst.into());
     });

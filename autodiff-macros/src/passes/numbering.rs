@@ -75,7 +75,9 @@ impl<'a> Numbering<'a> {
         match (&inst.op, inst.result()) {
             (Op::Store, _) => self.holds(target, &inst.args[1]),
             (_, Some(var)) if !self.vars[var].ty.is_scalar() => {}
-            (Op::Use, Some(var)) if matches!(self.vars[var].role, Role::Mutable) => self.holds(Some(var), &inst.args[0]),
+            (Op::Use, Some(var)) if matches!(self.vars[var].role, Role::Mutable) => {
+                self.holds(Some(var), &inst.args[0])
+            }
             (_, Some(var)) if matches!(self.vars[var].role, Role::Value) => self.define(var, &mut inst),
             _ => {}
         }
@@ -83,7 +85,8 @@ impl<'a> Numbering<'a> {
     }
 
     fn define(&mut self, var: Var, inst: &mut Inst) {
-        let copied = inst.args.first().and_then(Arg::operand).and_then(Operand::var).filter(|_| matches!(inst.op, Op::Use));
+        let copied =
+            inst.args.first().and_then(Arg::operand).and_then(Operand::var).filter(|_| matches!(inst.op, Op::Use));
         let key = self.key(inst);
         let same = copied.or_else(|| self.known.get(key.as_ref()?).copied());
         match same.filter(|same| self.vars[*same].ty.is_scalar() && self.vars[var].annotation.is_none()) {
@@ -122,8 +125,11 @@ impl<'a> Numbering<'a> {
 
     /// Two instructions with only literals may have different types, so they have no key.
     fn key(&self, inst: &Inst) -> Option<String> {
-        let is_numbered = matches!(inst.op, Op::Use | Op::Math(_) | Op::Binary(_) | Op::Not | Op::Len | Op::Runtime(Helper::RangeAt));
-        let is_plain = |arg: &Arg| arg.place().is_none_or(|place| place.path.iter().all(|step| !matches!(step, Step::Variant(..))));
+        let is_numbered =
+            matches!(inst.op, Op::Use | Op::Math(_) | Op::Binary(_) | Op::Not | Op::Len | Op::Runtime(Helper::RangeAt));
+        let is_plain = |arg: &Arg| {
+            arg.place().is_none_or(|place| place.path.iter().all(|step| !matches!(step, Step::Variant(..))))
+        };
         let has_variable = match inst.op {
             Op::Math(Prim::Select) => &inst.args[1..],
             Op::Runtime(_) => &inst.args[..2.min(inst.args.len())],

@@ -31,14 +31,18 @@ fn merge_copies(function: &mut Function) {
                 continue;
             };
             let definition = merged.iter().rposition(|stmt| stmt.defined() == [source]);
-            let definition = definition.filter(|index| !matches!(merged[*index], Stmt::Inst(Inst { op: Op::Opaque(Opaque { form: Form::Statement, .. }), .. })));
+            let definition = definition.filter(|index| {
+                !matches!(merged[*index], Stmt::Inst(Inst { op: Op::Opaque(Opaque { form: Form::Statement, .. }), .. }))
+            });
             match (definition, &vars[source].role, &vars[copy].role) {
                 (Some(index), Role::Join, Role::Value) => {
                     vars[copy].role = Role::Join;
                     rename(&mut merged[index..], source, copy);
                     assign_directly(&mut merged, index, vars);
                 }
-                (Some(index), Role::Value, _) if index + 1 == merged.len() && matches!(merged[index], Stmt::Inst(_)) => {
+                (Some(index), Role::Value, _)
+                    if index + 1 == merged.len() && matches!(merged[index], Stmt::Inst(_)) =>
+                {
                     rename(&mut merged[index..], source, copy);
                 }
                 _ => {

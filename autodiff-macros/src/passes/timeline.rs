@@ -22,7 +22,8 @@ impl Timeline {
     /// The same, for whatever `accessed` counts as a write.
     pub fn of_accesses(function: &Function, accessed: &dyn Fn(&Inst) -> Vec<Var>) -> Self {
         let count = function.vars.len();
-        let mut walker = Walker { writes: vec![Vec::new(); count], depth_of: vec![0; count], loops: Vec::new(), accessed };
+        let mut walker =
+            Walker { writes: vec![Vec::new(); count], depth_of: vec![0; count], loops: Vec::new(), accessed };
         walker.block(&function.body);
         Self(walker.writes)
     }

@@ -37,12 +37,18 @@ pub fn derive(function: &Function, activity: &Activity, memory: &Memory, strong_
     let ledger = &mut deriver.ledger;
     let (span, result_ty) = (ledger.span, function.vars.operand_ty(&function.result));
 
-    let gradients: Vec<_> = function.params.iter().map(|param| {
-        let role = if let Role::Exclusive = function.vars[param.var].role { Role::Exclusive } else { Role::Optional };
-        param.is_active.then(|| ledger.adjoint_var(param.var, role))
-    }).collect();
+    let gradients: Vec<_> = function
+        .params
+        .iter()
+        .map(|param| {
+            let role =
+                if let Role::Exclusive = function.vars[param.var].role { Role::Exclusive } else { Role::Optional };
+            param.is_active.then(|| ledger.adjoint_var(param.var, role))
+        })
+        .collect();
     let is_owned = |var: Var| function.vars[var].role.is_owned();
-    let active = || function.params.iter().zip(&gradients).filter_map(|(param, gradient)| Some((param.var, (*gradient)?)));
+    let active =
+        || function.params.iter().zip(&gradients).filter_map(|(param, gradient)| Some((param.var, (*gradient)?)));
     active().filter(|(var, _)| !is_owned(*var)).for_each(|(var, gradient)| ledger.provide(var, gradient));
 
     let seed = ledger.vars.add(Name::Given("seed".to_owned()), result_ty.peeled().clone(), Role::Value, span);
@@ -82,7 +88,13 @@ impl Deriver<'_> {
     }
 
     /// `start` and `finish` write the reverse code that runs first and last. `params` are defined before the block.
-    fn region(&mut self, block: &[Stmt], params: &[Var], start: impl FnOnce(&mut Self), finish: impl FnOnce(&mut Self)) -> Region {
+    fn region(
+        &mut self,
+        block: &[Stmt],
+        params: &[Var],
+        start: impl FnOnce(&mut Self),
+        finish: impl FnOnce(&mut Self),
+    ) -> Region {
         let mut ends = Vec::new();
         for stmt in block {
             let end = extent(std::slice::from_ref(stmt)).map(|(_, last)| last);
@@ -120,13 +132,18 @@ impl Deriver<'_> {
         let around = |insts: Vec<Inst>| insts.into_iter().rev().map(|inst| plain(Inst { position: end, ..inst }));
         let declarations = Node::Reverse(self.ledger.take_declarations());
         let added = around(after).chain([declarations]).chain(node).chain([Node::Reverse(code)]).chain(around(before));
-        nodes.extend(added.filter(|node| !matches!(node, Node::Reverse(code) if code.is_empty())).map(|node| (node, end)));
+        nodes.extend(
+            added.filter(|node| !matches!(node, Node::Reverse(code) if code.is_empty())).map(|node| (node, end)),
+        );
     }
 
     /// Instructions that note the final shape of each active variable whose type does not give its zero, by the
     /// index of the statement that they follow.
     fn shapes(&mut self, block: &[Stmt], params: &[Var], ends: &[Position]) -> HashMap<Option<usize>, Vec<Inst>> {
-        let defined = block.iter().enumerate().flat_map(|(index, stmt)| stmt.defined().iter().map(move |var| (Some(index), stmt, *var)));
+        let defined = block
+            .iter()
+            .enumerate()
+            .flat_map(|(index, stmt)| stmt.defined().iter().map(move |var| (Some(index), stmt, *var)));
         let defined = defined.map(|(index, stmt, var)| (index, var, reads_field(stmt)));
         let mut shapes: HashMap<_, Vec<_>> = HashMap::new();
         for (index, var, may_be_skipped) in params.iter().map(|var| (None, *var, false)).chain(defined) {
@@ -141,7 +158,10 @@ impl Deriver<'_> {
             let shape = self.ledger.vars.add(Name::Prefixed("shape_", var), Ty::Record, Role::Value, span);
             self.ledger.shapes.insert(var, shape);
             let helper = if may_be_skipped { Helper::FieldShape } else { Helper::Shape };
-            shapes.entry(index).or_default().push(Inst { position, ..Inst::new([shape], Op::Runtime(helper), [Arg::Ref(var.into())], span) });
+            shapes
+                .entry(index)
+                .or_default()
+                .push(Inst { position, ..Inst::new([shape], Op::Runtime(helper), [Arg::Ref(var.into())], span) });
         }
         shapes
     }
@@ -163,12 +183,16 @@ impl Deriver<'_> {
     }
 
     fn repeat(&mut self, repeat: &Loop) -> Node {
-        let (header, span) = (Loop { body: Block::new(), kind: repeat.kind.clone(), exits: repeat.exits.clone(), ..*repeat }, repeat.span);
+        let (header, span) = (
+            Loop { body: Block::new(), kind: repeat.kind.clone(), exits: repeat.exits.clone(), ..*repeat },
+            repeat.span,
+        );
         let extrema: Vec<_> = repeat.body.iter().filter_map(|stmt| self.running_extremum(stmt)).collect();
         let mut reads = Vec::new();
         for var in &extrema {
             let ty = self.ledger.vars[*var].ty.clone();
-            let [first, last] = ["first_", "last_"].map(|prefix| self.ledger.vars.add(Name::Prefixed(prefix, *var), ty.clone(), Role::Value, span));
+            let [first, last] = ["first_", "last_"]
+                .map(|prefix| self.ledger.vars.add(Name::Prefixed(prefix, *var), ty.clone(), Role::Value, span));
             self.extrema.insert(*var, last);
             reads.push([first, last].map(|copy| Inst::new([copy], Op::Use, [Arg::Read((*var).into())], span)));
         }
@@ -214,10 +238,14 @@ fn unreversed(stmt: &Stmt) -> Node {
     match stmt {
         Stmt::Inst(inst) => plain(inst.clone()),
         Stmt::Declare(var) => Node::Declare(*var),
-        Stmt::If(branch) => Node::If { condition: branch.condition.clone(), sides: [region(&branch.then), region(&branch.otherwise)] },
-        Stmt::Loop(repeat) => {
-            Node::Loop { header: Loop { body: Block::new(), ..repeat.clone() }, opening: Block::new(), body: region(&repeat.body) }
+        Stmt::If(branch) => {
+            Node::If { condition: branch.condition.clone(), sides: [region(&branch.then), region(&branch.otherwise)] }
         }
+        Stmt::Loop(repeat) => Node::Loop {
+            header: Loop { body: Block::new(), ..repeat.clone() },
+            opening: Block::new(),
+            body: region(&repeat.body),
+        },
         Stmt::Labelled(..) | Stmt::Break(_) | Stmt::Hole(_) => unreachable!("jumps and holes are gone"),
     }
 }

@@ -42,7 +42,16 @@ pub struct Ledger {
 impl Ledger {
     pub fn new(vars: Vars) -> Self {
         let (depth_of, shapes, stored, terms) = Default::default();
-        Self { vars, code: Block::new(), span: Span::call_site(), declarations: Vec::new(), depth_of, shapes, stored, terms }
+        Self {
+            vars,
+            code: Block::new(),
+            span: Span::call_site(),
+            declarations: Vec::new(),
+            depth_of,
+            shapes,
+            stored,
+            terms,
+        }
     }
 
     pub fn enter(&mut self, defined: impl IntoIterator<Item = Var>) {
@@ -74,7 +83,9 @@ impl Ledger {
 
     pub fn zero(&mut self, ty: &Ty) -> Operand {
         match ty {
-            Ty::Float(FloatKind::Generic(_)) => self.op(Op::Runtime(Helper::Real), [Operand::float(0.0).into()], ty.clone()).into(),
+            Ty::Float(FloatKind::Generic(_)) => {
+                self.op(Op::Runtime(Helper::Real), [Operand::float(0.0).into()], ty.clone()).into()
+            }
             _ => Operand::float(0.0),
         }
     }

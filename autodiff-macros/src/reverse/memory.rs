@@ -30,13 +30,16 @@ impl Memory {
             let can_be_kept = match info.role {
                 Role::Global(_) => true,
                 Role::Shared => !unheld.contains(&var),
-                Role::Exclusive => !unheld.contains(&var) && function.params.iter().any(|p| p.var == var && p.is_active),
+                Role::Exclusive => {
+                    !unheld.contains(&var) && function.params.iter().any(|p| p.var == var && p.is_active)
+                }
                 _ => !info.ty.holds_reference() && (is_active || info.ty.is_fully_known()),
             };
             let clobbers = timeline.writes(var).iter().filter(|write| !activity.is_active_at(var, write.position));
             let may_move = info.role.is_owned() && !is_active && !info.ty.is_copy();
             let moves = plain_mentions.writes(var).iter().filter(|_| may_move);
-            can_be_kept.then(|| clobbers.chain(moves).map(|write| Position(write.latest.0 + 1)).max().unwrap_or_default())
+            can_be_kept
+                .then(|| clobbers.chain(moves).map(|write| Position(write.latest.0 + 1)).max().unwrap_or_default())
         };
         let intact_from: Vec<_> = vars.iter().map(intact_from).collect();
         // The caller may read a `&mut` argument again, whatever this function does.
@@ -58,7 +61,9 @@ impl Memory {
     pub fn note_rereads(&mut self, rereads: HashMap<Var, Position>) -> bool {
         let mut has_grown = false;
         for (var, position) in rereads {
-            let undone = |memory: &Self| memory.timeline.writes(var).iter().filter(|w| memory.must_undo(var, w.position)).count();
+            let undone = |memory: &Self| {
+                memory.timeline.writes(var).iter().filter(|w| memory.must_undo(var, w.position)).count()
+            };
             let before = undone(self);
             self.first_reread.entry(var).and_modify(|first| *first = position.min(*first)).or_insert(position);
             has_grown |= undone(self) > before;

@@ -40,11 +40,21 @@ pub struct SweptParam {
 
 /// A forward statement together with its part of the reverse sweep.
 enum Node {
-    Inst { forward: Inst, reverse: Block },
+    Inst {
+        forward: Inst,
+        reverse: Block,
+    },
     Declare(Var),
-    If { condition: Operand, sides: [Region; 2] },
+    If {
+        condition: Operand,
+        sides: [Region; 2],
+    },
     /// `header.body` is empty. `opening` runs before the reversed loop.
-    Loop { header: Loop, opening: Block, body: Region },
+    Loop {
+        header: Loop,
+        opening: Block,
+        body: Region,
+    },
     /// Reverse code that belongs to no instruction.
     Reverse(Block),
 }

@@ -18,14 +18,22 @@ use crate::passes::activity::Activity;
 use crate::passes::dead_code::{self, Panics};
 
 /// Returns the sweeps, and the earliest forward read of each variable that they repeat.
-pub fn assemble(function: &Function, activity: &Activity, memory: &Memory, adjoint: Adjoint) -> (Sweeps, HashMap<Var, Position>) {
+pub fn assemble(
+    function: &Function,
+    activity: &Activity,
+    memory: &Memory,
+    adjoint: Adjoint,
+) -> (Sweeps, HashMap<Var, Position>) {
     let Adjoint { vars, mut body, result, seed, gradients } = adjoint;
     let (definitions, named, horizons, free) = Default::default();
     let policy = Policy { activity, memory, definitions, named, horizons, free };
     let (blocks, provided, rereads, tapes) = Default::default();
     let mut planner = Planner { vars, policy, blocks, provided, rereads, tapes };
     for param in &function.params {
-        planner.policy.definitions.insert(param.var, Definition { depth: 0, frame: 0, inst: None, is_loop_index: false });
+        planner
+            .policy
+            .definitions
+            .insert(param.var, Definition { depth: 0, frame: 0, inst: None, is_loop_index: false });
     }
     planner.survey(&mut body, 0, 0);
 
@@ -40,7 +48,11 @@ pub fn assemble(function: &Function, activity: &Activity, memory: &Memory, adjoi
     crate::passes::numbering::reuse_in(&mut reverse, &mut vars);
     dead_code::remove(&mut reverse, &vars, [], Panics::AlreadyChecked);
 
-    let swept = |(param, adjoint): (&Param, Option<Var>)| SweptParam { var: param.var, adjoint, is_reread: provided.contains_key(&param.var) };
+    let swept = |(param, adjoint): (&Param, Option<Var>)| SweptParam {
+        var: param.var,
+        adjoint,
+        is_reread: provided.contains_key(&param.var),
+    };
     let params = function.params.iter().zip(gradients).map(swept).collect();
     (Sweeps { vars, forward, result, captured: stored, reverse, seed, params }, rereads)
 }
@@ -148,7 +160,10 @@ impl Planner<'_> {
         // Reverse code has a position only where it reads memory as some forward instruction saw it.
         if inst.position > Position(0) {
             for place in inst.args.iter().filter_map(Arg::place) {
-                self.rereads.entry(place.root).and_modify(|first| *first = inst.position.min(*first)).or_insert(inst.position);
+                self.rereads
+                    .entry(place.root)
+                    .and_modify(|first| *first = inst.position.min(*first))
+                    .or_insert(inst.position);
             }
         }
         inst.args.iter().flat_map(Arg::vars).for_each(|var| self.supply(var));
@@ -156,7 +171,9 @@ impl Planner<'_> {
 
     /// Makes a forward variable available to the reverse code of the current node.
     fn supply(&mut self, var: Var) {
-        let Some(definition) = self.policy.definitions.get(&var).filter(|_| !self.provided.contains_key(&var)) else { return };
+        let Some(definition) = self.policy.definitions.get(&var).filter(|_| !self.provided.contains_key(&var)) else {
+            return;
+        };
         let (depth, is_given) = (definition.depth, definition.is_loop_index || !self.vars[var].role.is_owned());
         self.provided.insert(var, Provision::Otherwise);
         if is_given {
@@ -189,7 +206,14 @@ impl Planner<'_> {
     fn pack(&mut self, block: &mut Assembled) -> Arg {
         match block.stored[..] {
             [only] => only.into(),
-            _ => self.inst(&mut block.forward, Op::Construct(Constructor::Tuple), block.stored.iter().map(|var| Arg::from(*var)), Ty::Record).into(),
+            _ => self
+                .inst(
+                    &mut block.forward,
+                    Op::Construct(Constructor::Tuple),
+                    block.stored.iter().map(|var| Arg::from(*var)),
+                    Ty::Record,
+                )
+                .into(),
         }
     }
 
@@ -207,8 +231,14 @@ impl Planner<'_> {
                 let saved = self.named("saved", Ty::Record, Span::call_site());
                 forward.push(Inst::new([saved], Op::Pure(Code(quote!(__rt::None))), [], Span::call_site()).into());
                 let record = self.pack(&mut side);
-                let some = self.inst(&mut side.forward, Op::Construct(Constructor::Payload(Code(quote!(__rt::Some)))), [record], Ty::Record);
-                side.forward.push(Inst::new([], Op::Store, [Arg::Mut(saved.into()), some.into()], Span::call_site()).into());
+                let some = self.inst(
+                    &mut side.forward,
+                    Op::Construct(Constructor::Payload(Code(quote!(__rt::Some)))),
+                    [record],
+                    Ty::Record,
+                );
+                side.forward
+                    .push(Inst::new([], Op::Store, [Arg::Mut(saved.into()), some.into()], Span::call_site()).into());
                 self.unpack(&mut side, Helper::Saved, saved.into());
                 self.current().stored.push(saved);
             }
@@ -228,19 +258,26 @@ impl Planner<'_> {
             return (vec![Stmt::Loop(Loop { body: body.forward, ..header })], Block::new());
         }
         let (mut before, mut after) = (Block::new(), Block::new());
-        let order = if body.stored.is_empty() && only_accumulates(&body.reverse) { Order::Ascending } else { Order::Descending };
+        let order = if body.stored.is_empty() && only_accumulates(&body.reverse) {
+            Order::Ascending
+        } else {
+            Order::Descending
+        };
         if !body.stored.is_empty() {
             self.tape(&header, &mut body, &mut before);
         }
         let (index, start, end) = match &header.kind {
-            LoopKind::Range { index, start, end, .. } if header.exits.is_empty() => (*index, start.clone(), end.clone()),
+            LoopKind::Range { index, start, end, .. } if header.exits.is_empty() => {
+                (*index, start.clone(), end.clone())
+            }
             LoopKind::Build { index, result, .. } => {
                 let count = self.inst(&mut after, Op::Runtime(Helper::Count), [Arg::Ref((*result).into())], Ty::Int);
                 self.current().stored.push(count);
                 (*index, Operand::int(0), count.into())
             }
             kind => {
-                let (trip, trips) = (self.vars.temporary(Ty::Int, span), self.count_trips(&mut before, &mut body.forward, span));
+                let (trip, trips) =
+                    (self.vars.temporary(Ty::Int, span), self.count_trips(&mut before, &mut body.forward, span));
                 if let LoopKind::Range { index, start, end, .. } = kind {
                     [start, end].into_iter().for_each(|bound| self.supply_operand(bound));
                     let args = [start.clone().into(), end.clone().into(), trip.into()];
@@ -260,18 +297,26 @@ impl Planner<'_> {
         let tape = self.named("tape", Ty::Record, header.span);
         self.tapes.push(tape);
         if let (LoopKind::Range { start, end, .. }, []) = (&header.kind, &header.exits[..]) {
-            let trips = self.inst(before, Op::Runtime(Helper::RangeLen), [start.clone().into(), end.clone().into()], Ty::Int);
-            before.push(Inst::new([], Op::Runtime(Helper::TapeReserve), [Arg::Mut(tape.into()), trips.into()], header.span).into());
+            let trips =
+                self.inst(before, Op::Runtime(Helper::RangeLen), [start.clone().into(), end.clone().into()], Ty::Int);
+            before.push(
+                Inst::new([], Op::Runtime(Helper::TapeReserve), [Arg::Mut(tape.into()), trips.into()], header.span)
+                    .into(),
+            );
         }
         let record = self.pack(body);
-        body.forward.push(Inst::new([], Op::Runtime(Helper::TapePush), [Arg::Mut(tape.into()), record], header.span).into());
+        body.forward
+            .push(Inst::new([], Op::Runtime(Helper::TapePush), [Arg::Mut(tape.into()), record], header.span).into());
         self.unpack(body, Helper::TapePop, Arg::Mut(tape.into()));
     }
 
     fn count_trips(&mut self, before: &mut Block, body: &mut Block, span: Span) -> Var {
         let trips = self.named("trips", Ty::Int, span);
         before.push(Inst::new([trips], Op::Use, [Operand::Lit(Lit::Int(0, "usize".to_owned())).into()], span).into());
-        body.insert(0, Inst::new([], Op::Update(Prim::Add), [Arg::Mut(trips.into()), Operand::int(1).into()], span).into());
+        body.insert(
+            0,
+            Inst::new([], Op::Update(Prim::Add), [Arg::Mut(trips.into()), Operand::int(1).into()], span).into(),
+        );
         self.current().stored.push(trips);
         trips
     }
@@ -311,12 +356,19 @@ fn keep_alive(forward: &mut Block, vars: &Vars, provided: &HashMap<Var, Provisio
     each_inst_mut(forward, &mut |inst| {
         order += 1;
         let is_users = inst.position > Position(0);
-        let is_receiver = |index| index == 0 && matches!(inst.op, Op::Call(Callee::Method { .. }) | Op::Forward(Callee::Method { .. }, _));
+        let is_receiver = |index| {
+            index == 0 && matches!(inst.op, Op::Call(Callee::Method { .. }) | Op::Forward(Callee::Method { .. }, _))
+        };
         let consumes = !matches!(inst.op, Op::Binary(_) | Op::Pure(_) | Op::Residual(_) | Op::Same(_) | Op::Opaque(_));
         for (index, arg) in inst.args.iter_mut().enumerate().filter(|_| is_users && consumes) {
-            let Some(place) = arg.source().filter(|_| matches!(arg, Arg::Value(_) | Arg::Read(_)) && !is_receiver(index)) else { continue };
+            let Some(place) =
+                arg.source().filter(|_| matches!(arg, Arg::Value(_) | Arg::Read(_)) && !is_receiver(index))
+            else {
+                continue;
+            };
             let ty = vars.place_ty(&place);
-            let may_move = vars[place.root].role.is_owned() && place.has_only_fields() && !ty.is_copy() && ty != Ty::Record;
+            let may_move =
+                vars[place.root].role.is_owned() && place.has_only_fields() && !ty.is_copy() && ty != Ty::Record;
             if may_move && needed_until.get(&place.root).is_some_and(|until| order < *until) {
                 *arg = Arg::Duplicate(place);
             }

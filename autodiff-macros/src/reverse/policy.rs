@@ -39,7 +39,9 @@ impl Policy<'_> {
         let is_lookup = is_cheap && !matches!(inst.op, Op::Math(_));
         let worthwhile = !self.is_storable(vars, var)
             || (self.is_free(vars, var) && (in_loop || is_lookup))
-            || (in_loop && is_cheap && inputs(&inst).all(|input| self.named.contains(&input) || self.is_free_input(vars, var, input)));
+            || (in_loop
+                && is_cheap
+                && inputs(&inst).all(|input| self.named.contains(&input) || self.is_free_input(vars, var, input)));
         worthwhile.then_some(inst)
     }
 
@@ -59,12 +61,15 @@ impl Policy<'_> {
 
     /// Whether the place is just a value that is defined once.
     fn is_plain_value(&self, vars: &Vars, place: &Place) -> bool {
-        place.as_var().is_some_and(|var| matches!(vars[var].role, Role::Value | Role::Join) && !matches!(vars[var].ty, Ty::Seq(..)))
+        place.as_var().is_some_and(|var| {
+            matches!(vars[var].role, Role::Value | Role::Join) && !matches!(vars[var].ty, Ty::Seq(..))
+        })
     }
 
     /// Whether `var` has an unknown type but can be had again from parameters and constants.
     fn is_lookup(&self, vars: &Vars, var: Var) -> bool {
-        let reads_own_memory = |inst: &Inst| inst.args.iter().filter_map(Arg::place).any(|place| vars[place.root].role.is_writable());
+        let reads_own_memory =
+            |inst: &Inst| inst.args.iter().filter_map(Arg::place).any(|place| vars[place.root].role.is_writable());
         self.repeatable(vars, var).is_some_and(|inst| !reads_own_memory(inst))
     }
 
@@ -72,7 +77,10 @@ impl Policy<'_> {
         let is_written = matches!(vars[place.root].role, Role::Mutable | Role::Exclusive);
         // Storing one scalar is cheaper than undoing every write to its variable.
         let is_element = place.path.iter().any(|step| matches!(step, Step::Index(_) | Step::Element(_)));
-        let is_moved = matches!(inst.op, Op::Use) && vars[place.root].role.is_owned() && place.has_only_fields() && !vars.place_ty(place).is_copy();
+        let is_moved = matches!(inst.op, Op::Use)
+            && vars[place.root].role.is_owned()
+            && place.has_only_fields()
+            && !vars.place_ty(place).is_copy();
         (!is_written || (is_element && !matches!(inst.op, Op::Len | Op::Runtime(_))))
             && !is_moved
             && self.memory.can_reread(place.root, inst.position)
@@ -92,14 +100,19 @@ impl Policy<'_> {
     }
 
     fn is_free_input(&mut self, vars: &Vars, user: Var, input: Var) -> bool {
-        let Some(definition) = self.definitions.get(&input).filter(|_| vars[input].role.is_owned()) else { return true };
+        let Some(definition) = self.definitions.get(&input).filter(|_| vars[input].role.is_owned()) else {
+            return true;
+        };
         definition.is_loop_index || definition.frame < self.definitions[&user].frame || self.is_free(vars, input)
     }
 
     /// Whether `var` is known to borrow nothing, and can be copied if the forward sweep goes on to move it.
     pub fn is_storable(&self, vars: &Vars, var: Var) -> bool {
         let ty = &vars[var].ty;
-        !ty.holds_reference() && (*ty == Ty::Record || ty.is_fully_known() || (self.activity.is_active(var) && !self.may_be_reference(vars, var)))
+        !ty.holds_reference()
+            && (*ty == Ty::Record
+                || ty.is_fully_known()
+                || (self.activity.is_active(var) && !self.may_be_reference(vars, var)))
     }
 
     pub fn may_be_reference(&self, vars: &Vars, var: Var) -> bool {
@@ -109,7 +122,9 @@ impl Policy<'_> {
                 (Role::Join, _) => true,
                 (Role::Value, Some(inst)) => match (&inst.op, inst.args.first()) {
                     (Op::Use, Some(Arg::Value(Operand::Var(source)))) => self.may_be_reference(vars, *source),
-                    (Op::Use, Some(source)) => source.place().is_some_and(|place| place.path.is_empty() || place.path.contains(&Step::Payload)),
+                    (Op::Use, Some(source)) => {
+                        source.place().is_some_and(|place| place.path.is_empty() || place.path.contains(&Step::Payload))
+                    }
                     (op, _) => matches!(op, Op::Forward(..) | Op::Construct(Constructor::Binding) | Op::Unwrap),
                 },
                 _ => false,

@@ -12,8 +12,12 @@ impl Deriver<'_> {
         let has_adjoint = inst.result().is_some_and(|result| self.ledger.has_adjoint(result));
         let writes_active = inst.written().any(|place| self.activity.is_active_at(place.root, inst.position));
         match &inst.op {
-            Op::Call(callee) if flows && (has_adjoint || inst.written().next().is_some()) => return self.call(inst, callee),
-            Op::Store | Op::Update(_) | Op::Push | Op::Pop | Op::Swap | Op::SwapElements if writes_active => self.write(inst),
+            Op::Call(callee) if flows && (has_adjoint || inst.written().next().is_some()) => {
+                return self.call(inst, callee);
+            }
+            Op::Store | Op::Update(_) | Op::Push | Op::Pop | Op::Swap | Op::SwapElements if writes_active => {
+                self.write(inst)
+            }
             _ if writes_active => self.constant_write(inst),
             _ if flows && has_adjoint => self.pure(inst, inst.results[0]),
             _ => {}
@@ -23,7 +27,9 @@ impl Deriver<'_> {
 
     /// The place that holds an argument, if a derivative flows to it.
     fn active(&self, inst: &Inst, index: usize) -> Option<Place> {
-        inst.args[index].source().filter(|_| self.activity.is_active_arg(&self.ledger.vars, &inst.args[index], inst.position))
+        inst.args[index]
+            .source()
+            .filter(|_| self.activity.is_active_arg(&self.ledger.vars, &inst.args[index], inst.position))
     }
 
     /// Adds an instruction to the forward sweep, just before the current one.
@@ -45,7 +51,9 @@ impl Deriver<'_> {
             }
             Op::Overloaded(overload) => self.overloaded(inst, *overload, result),
             Op::Convert(_) => self.spread(inst, result, Helper::AddConverted),
-            Op::Construct(Constructor::RepeatArray(_) | Constructor::RepeatVec) => self.spread(inst, result, Helper::AddEach),
+            Op::Construct(Constructor::RepeatArray(_) | Constructor::RepeatVec) => {
+                self.spread(inst, result, Helper::AddEach)
+            }
             _ => {
                 let adjoint = Place::from(self.ledger.finished(result));
                 for index in 0..inst.args.len() {
@@ -104,7 +112,11 @@ impl Deriver<'_> {
         // A product with a literal zero is how people switch a term off.
         let is_off = prim == Prim::Mul && factor.as_float() == Some(0.0);
         let gate = seed.gate.clone().or((!is_harmless).then(|| seed.value.clone()));
-        (!is_off).then(|| Term { value: ledger.math(prim, &[&seed.value, &factor], ty), is_negated: seed.is_negated, gate })
+        (!is_off).then(|| Term {
+            value: ledger.math(prim, &[&seed.value, &factor], ty),
+            is_negated: seed.is_negated,
+            gate,
+        })
     }
 
     fn overloaded(&mut self, inst: &Inst, overload: Overload, result: Var) {
@@ -112,7 +124,8 @@ impl Deriver<'_> {
         let residual = ledger.vars.add(Name::Given("slopes".to_owned()), Ty::Record, Role::Value, inst.span);
         self.before.push(Inst::new([residual], Op::Residual(overload), inst.args.clone(), inst.span));
         let seed = ledger.finished(result);
-        let pulled = ledger.op(Op::Runtime(Helper::Pull), [residual.into(), seed.into()], Ty::Tuple(vec![Ty::Unknown; 3]));
+        let pulled =
+            ledger.op(Op::Runtime(Helper::Pull), [residual.into(), seed.into()], Ty::Tuple(vec![Ty::Unknown; 3]));
         for index in 0..inst.args.len() {
             if let Some(target) = self.active(inst, index) {
                 self.ledger.transfer(&target, Place::from(pulled).field(index));
@@ -146,7 +159,8 @@ impl Deriver<'_> {
             (Op::Pop, adjoint) => self.pop(inst, place, adjoint, undoes),
             (_, adjoint) => {
                 if adjoint.is_some() {
-                    let of_adjoint = |arg: &Arg| arg.place().map_or(arg.clone(), |place| Arg::Mut(self.ledger.place(place)));
+                    let of_adjoint =
+                        |arg: &Arg| arg.place().map_or(arg.clone(), |place| Arg::Mut(self.ledger.place(place)));
                     let args: Vec<_> = inst.args.iter().map(of_adjoint).collect();
                     self.ledger.effect(inst.op.clone(), args);
                 }
@@ -203,7 +217,8 @@ impl Deriver<'_> {
     /// Has the reverse sweep put back what the current instruction overwrites.
     fn restore(&mut self, place: Place) {
         let ty = self.ledger.vars.place_ty(&place);
-        let (read, ty) = if ty.is_copy() { (Arg::Read(place.clone()), ty) } else { (Arg::Duplicate(place.clone()), Ty::Record) };
+        let (read, ty) =
+            if ty.is_copy() { (Arg::Read(place.clone()), ty) } else { (Arg::Duplicate(place.clone()), Ty::Record) };
         let old = self.save("old_", Op::Use, read, ty);
         self.ledger.effect(Op::Store, [Arg::Mut(place), old.into()]);
     }
@@ -246,7 +261,8 @@ impl Deriver<'_> {
     fn call(&mut self, inst: &Inst, callee: &Callee) -> Inst {
         let pullback = self.ledger.vars.add(Name::Given("pullback".to_owned()), Ty::Record, Role::Value, inst.span);
         let mut args = vec![pullback.into(), self.ledger.finished(inst.results[0]).into()];
-        let (mut modes, mut slots, mut lent, mut overlapping) = (Vec::new(), Vec::new(), Vec::<Place>::new(), Vec::new());
+        let (mut modes, mut slots, mut lent, mut overlapping) =
+            (Vec::new(), Vec::new(), Vec::<Place>::new(), Vec::new());
         for (index, arg) in inst.args.iter().enumerate() {
             let has_value = arg.place().is_some_and(|place| self.memory.can_reread(place.root, inst.position));
             modes.push(if has_value { Mode::Again } else { Mode::Once });
@@ -267,7 +283,9 @@ impl Deriver<'_> {
                 overlapping.push((source, apart));
             }
         }
-        self.ledger.code.push(Inst { position: inst.position, ..Inst::new([], Op::Pullback(slots), args, inst.span) }.into());
+        self.ledger
+            .code
+            .push(Inst { position: inst.position, ..Inst::new([], Op::Pullback(slots), args, inst.span) }.into());
         overlapping.into_iter().for_each(|(source, apart)| self.ledger.transfer(&source, apart.into()));
         Inst { results: vec![inst.results[0], pullback], op: Op::Forward(callee.clone(), modes), ..inst.clone() }
     }

@@ -11,13 +11,19 @@ use super::{Iter, Source, Stage};
 use crate::front::types::{first_argument, last_segment, type_arguments};
 use crate::ir::{Binary, Helper, Name, Op, Operand, Overload, Prim, Role, SeqKind, Ty};
 
-pub const NEEDS_POSITIONS: &str = "this needs the position of each item, which an earlier adaptor has lost; `collect` first";
+pub const NEEDS_POSITIONS: &str =
+    "this needs the position of each item, which an earlier adaptor has lost; `collect` first";
 
 /// The methods that take `&mut self`, and so leave the rest of the items for later.
 const BORROWERS: &[&str] = &["by_ref", "nth", "any", "all", "find", "find_map", "position", "try_fold"];
 
 impl Lowerer<'_> {
-    pub(in super::super) fn iterator_method(&mut self, iter: Iter, method: &Method<'_>, args: Vec<Val>) -> Lowered<Val> {
+    pub(in super::super) fn iterator_method(
+        &mut self,
+        iter: Iter,
+        method: &Method<'_>,
+        args: Vec<Val>,
+    ) -> Lowered<Val> {
         let name = method.name.as_str();
         let is_resumable = !matches!(iter.source, Source::Indexed(_) | Source::Flatten(_) | Source::Chain { .. });
         let iter = match (&iter.source, name) {
@@ -39,7 +45,9 @@ impl Lowerer<'_> {
             ("sum", 0) => self.reduction(&iter, Prim::Add, method),
             ("product", 0) => self.reduction(&iter, Prim::Mul, method),
             ("collect", 0) => self.collect(iter, method),
-            ("reduce" | "last" | "max" | "min" | "max_by" | "min_by" | "max_by_key" | "min_by_key", _) if matches!(iter.source, Source::Flatten(_)) => {
+            ("reduce" | "last" | "max" | "min" | "max_by" | "min_by" | "max_by_key" | "min_by_key", _)
+                if matches!(iter.source, Source::Flatten(_)) =>
+            {
                 let collected = self.collect(iter, &Method::named("collect"))?;
                 let iter = self.iterate(collected)?;
                 self.iterator_method(iter, method, args)
@@ -64,7 +72,9 @@ impl Lowerer<'_> {
                     let item = this.item_at(&remaining.item, &Operand::int(0))?;
                     Ok(Val::some(item))
                 };
-                let Val::Maybe { present, payload } = self.choose(has_item, first, |_| Ok(Val::NONE))? else { return Ok(Val::Never) };
+                let Val::Maybe { present, payload } = self.choose(has_item, first, |_| Ok(Val::NONE))? else {
+                    return Ok(Val::Never);
+                };
                 Ok(Val::Maybe { present, payload: payload.map(|item| self.reference_to(*item).into()) })
             }
             _ => Err(self.unsupported(NEEDS_POSITIONS)),
@@ -79,12 +89,16 @@ impl Lowerer<'_> {
             ("clone", None, Some(_)) => return Ok(iter),
             ("map", Some(f), Some(items)) => return Ok(items.wrap(|item| Item::Map(item, f.into())).into()),
             ("copied" | "cloned", None, Some(items)) => return Ok(items.wrap(Item::Copied).into()),
-            ("enumerate", None, Some(items)) => return Ok(items.wrap(|item| Item::Pair(Item::Position.into(), item)).into()),
+            ("enumerate", None, Some(items)) => {
+                return Ok(items.wrap(|item| Item::Pair(Item::Position.into(), item)).into());
+            }
             ("rev", None, _) => return self.reversed(iter),
             ("cycle", None, Some(items)) if !items.item.runs_closure() => return self.cycle(items),
             ("take" | "skip" | "step_by", Some(count), _) => return self.select(iter, name, count),
             ("zip", Some(other), _) => return self.zip(iter, other),
-            ("chain", Some(other), _) => return Ok(Source::Chain { first: iter.into(), second: self.iterate(other)?.into() }.into()),
+            ("chain", Some(other), _) => {
+                return Ok(Source::Chain { first: iter.into(), second: self.iterate(other)?.into() }.into());
+            }
             ("flatten", None, _) => return Ok(Source::Flatten(iter.into()).into()),
             ("flat_map", Some(f), _) => return Ok(Source::Flatten(self.adapt(iter, "map", vec![f])?.into()).into()),
 
@@ -96,7 +110,9 @@ impl Lowerer<'_> {
             ("filter_map", Some(f), _) => Stage::FilterMap(f),
             ("map_while", Some(f), _) => Stage::MapWhile(f),
             ("take_while", Some(f), _) => Stage::TakeWhile(f),
-            ("skip_while", Some(test), _) => Stage::SkipWhile { test, is_skipping: self.state("is_skipping", Operand::TRUE) },
+            ("skip_while", Some(test), _) => {
+                Stage::SkipWhile { test, is_skipping: self.state("is_skipping", Operand::TRUE) }
+            }
             ("scan", Some(step), _) => {
                 let initial = self.operand(first.unwrap_or(Val::UNIT))?;
                 let state = self.state("state", initial);
@@ -113,15 +129,22 @@ impl Lowerer<'_> {
     }
 
     fn reversed(&mut self, iter: Iter) -> Lowered<Iter> {
-        let ignores_order = |stage: &Stage| matches!(stage, Stage::Map(_) | Stage::Filter(_) | Stage::FilterMap(_) | Stage::Copied | Stage::Inspect(_));
+        let ignores_order = |stage: &Stage| {
+            matches!(stage, Stage::Map(_) | Stage::Filter(_) | Stage::FilterMap(_) | Stage::Copied | Stage::Inspect(_))
+        };
         if !iter.stages.iter().all(ignores_order) {
             return Err(self.unsupported(NEEDS_POSITIONS));
         }
         let source = match iter.source {
-            Source::Indexed(items) => Source::Indexed(items.clone().wrap(|inner| Item::Reversed { inner, len: items.len })),
-            Source::Chain { first, second } => Source::Chain { first: self.reversed(*second)?.into(), second: self.reversed(*first)?.into() },
+            Source::Indexed(items) => {
+                Source::Indexed(items.clone().wrap(|inner| Item::Reversed { inner, len: items.len }))
+            }
+            Source::Chain { first, second } => {
+                Source::Chain { first: self.reversed(*second)?.into(), second: self.reversed(*first)?.into() }
+            }
             Source::Plain(iterator) => {
-                let reversed = self.plain_op(quote!(::core::iter::Iterator::rev(__arg0)), [iterator.into()], Ty::Unknown);
+                let reversed =
+                    self.plain_op(quote!(::core::iter::Iterator::rev(__arg0)), [iterator.into()], Ty::Unknown);
                 Source::Plain(self.state("items", reversed))
             }
             _ => return Err(self.unsupported(NEEDS_POSITIONS)),
@@ -138,7 +161,12 @@ impl Lowerer<'_> {
     fn select(&mut self, iter: Iter, name: &str, count: Val) -> Lowered<Iter> {
         let (count, zero, one) = (self.integer(count)?, Operand::int(0), Operand::int(1));
         if name == "step_by" {
-            self.plain_statement(Vec::new(), quote!(::core::assert!(__arg0 != 0, "`step_by` needs a step above 0");), vec![count.clone().into()], None);
+            self.plain_statement(
+                Vec::new(),
+                quote!(::core::assert!(__arg0 != 0, "`step_by` needs a step above 0");),
+                vec![count.clone().into()],
+                None,
+            );
         }
         let indexed = iter.as_indexed().filter(|items| name == "take" || !items.item.runs_closure()).cloned();
         Ok(match (name, indexed) {
@@ -156,7 +184,9 @@ impl Lowerer<'_> {
             }
             ("take", None) => iter.then(Stage::Take { remaining: self.state("remaining", count) }),
             ("skip", None) => iter.then(Stage::Skip { gap: self.state("gap", count), then: zero }),
-            (_, None) => iter.then(Stage::Skip { gap: self.state("gap", zero), then: self.binary(Binary::Sub, &count, &one) }),
+            (_, None) => {
+                iter.then(Stage::Skip { gap: self.state("gap", zero), then: self.binary(Binary::Sub, &count, &one) })
+            }
         })
     }
 
@@ -174,22 +204,27 @@ impl Lowerer<'_> {
     /// `sum` or `product`.
     fn reduction(&mut self, iter: &Iter, prim: Prim, method: &Method<'_>) -> Lowered<Val> {
         let spelled = method.turbofish.and_then(|generics| type_arguments(generics).next());
-        let spelled = spelled.or(method.expected).filter(|ty| self.types.read(ty).is_scalar() || method.turbofish.is_some());
-        let (start, total) = (self.hole(), self.new_var(spelled.map_or(Ty::Unknown, |ty| self.types.read(ty)), Role::Mutable));
+        let spelled =
+            spelled.or(method.expected).filter(|ty| self.types.read(ty).is_scalar() || method.turbofish.is_some());
+        let (start, total) =
+            (self.hole(), self.new_var(spelled.map_or(Ty::Unknown, |ty| self.types.read(ty)), Role::Mutable));
         self.vars[total].name = Name::Given(method.name.clone());
         self.vars[total].annotation = spelled.map(ToTokens::to_token_stream);
         self.drive(iter, &mut |this, item| {
             let ty = this.vars[total].ty.unify(this.ty(&item).peeled());
             this.vars[total].ty = if ty.is_scalar() { ty.clone() } else { Ty::Unknown };
             let new = match ty {
-                Ty::Float(kind) => return this.as_float(item, &kind).map(|item| drop(this.update(prim, total.into(), item))),
+                Ty::Float(kind) => {
+                    return this.as_float(item, &kind).map(|item| drop(this.update(prim, total.into(), item)));
+                }
                 Ty::Int => {
                     let (old, item) = (this.load(total.into()), this.scalar(item)?);
                     this.binary(if prim == Prim::Add { Binary::Add } else { Binary::Mul }, &old, &item).into()
                 }
                 _ => {
                     let (old, item) = (this.load(total.into()), this.arg(item)?);
-                    let item = this.op(Op::Same(crate::ir::Code(quote!(__rt::number(__arg0)))), [item], Ty::Unknown).into();
+                    let item =
+                        this.op(Op::Same(crate::ir::Code(quote!(__rt::number(__arg0)))), [item], Ty::Unknown).into();
                     this.overloaded(Overload::Prim(prim), vec![old.into(), item])?
                 }
             };
@@ -207,7 +242,11 @@ impl Lowerer<'_> {
             Some("Option" | "Result") if container.and_then(first_argument).is_some() => {
                 self.library(ITERATOR, "collect_all", vec![Val::Iter(iter)])
             }
-            Some(name) if name.ends_with("Map") || name.ends_with("Set") || ["String", "VecDeque", "BinaryHeap", "Box"].contains(&name) => {
+            Some(name)
+                if name.ends_with("Map")
+                    || name.ends_with("Set")
+                    || ["String", "VecDeque", "BinaryHeap", "Box"].contains(&name) =>
+            {
                 return Err(self.unsupported(format!("active values cannot be collected into a `{name}`; use a `Vec`")));
             }
             _ => {

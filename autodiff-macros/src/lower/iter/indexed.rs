@@ -15,13 +15,28 @@ pub enum Item {
     /// The position itself.
     Position,
     /// `end` only ties the integer types together; `is_exact` says that it is also where the items stop.
-    Count { start: Operand, end: Operand, is_exact: bool },
+    Count {
+        start: Operand,
+        end: Operand,
+        is_exact: bool,
+    },
     Element(View, Yield),
-    Window { sequence: View, size: Operand },
+    Window {
+        sequence: View,
+        size: Operand,
+    },
     /// `total` is `None` where every chunk is full.
-    Chunk { sequence: View, size: Operand, total: Option<Operand> },
+    Chunk {
+        sequence: View,
+        size: Operand,
+        total: Option<Operand>,
+    },
     /// Chunks counted from the end.
-    BackChunk { sequence: View, size: Operand, total: Operand },
+    BackChunk {
+        sequence: View,
+        size: Operand,
+        total: Operand,
+    },
     Repeat(Box<Val>),
     /// What a closure without arguments gives.
     Generated(Box<Val>),
@@ -29,11 +44,21 @@ pub enum Item {
     Map(Box<Item>, Box<Val>),
     Copied(Box<Item>),
     /// The inner item at `offset + position * step`.
-    Strided { inner: Box<Item>, offset: Operand, step: Operand },
+    Strided {
+        inner: Box<Item>,
+        offset: Operand,
+        step: Operand,
+    },
     /// The inner item at `len - 1 - position`.
-    Reversed { inner: Box<Item>, len: Operand },
+    Reversed {
+        inner: Box<Item>,
+        len: Operand,
+    },
     /// The inner item at `position % len`.
-    Cycled { inner: Box<Item>, len: Operand },
+    Cycled {
+        inner: Box<Item>,
+        len: Operand,
+    },
 }
 
 #[derive(Clone, Copy)]

@@ -24,12 +24,19 @@ pub struct Iter {
 enum Source {
     Indexed(Indexed),
     /// Indexed items of which those from `next` up to `end` are left.
-    Cursor { items: Indexed, next: Var, end: Var },
+    Cursor {
+        items: Indexed,
+        next: Var,
+        end: Var,
+    },
     /// A variable that holds a real iterator over constants.
     Plain(Var),
     /// A closure that gives an `Option`.
     Generator(Box<Val>),
-    Chain { first: Box<Iter>, second: Box<Iter> },
+    Chain {
+        first: Box<Iter>,
+        second: Box<Iter>,
+    },
     Flatten(Box<Iter>),
     /// Another iterator, which goes on from wherever this one stops.
     Borrowed(Box<Iter>),
@@ -43,13 +50,26 @@ enum Stage {
     FilterMap(Val),
     MapWhile(Val),
     TakeWhile(Val),
-    SkipWhile { test: Val, is_skipping: Var },
-    Scan { state: Box<Val>, step: Val },
+    SkipWhile {
+        test: Val,
+        is_skipping: Var,
+    },
+    Scan {
+        state: Box<Val>,
+        step: Val,
+    },
     Copied,
-    Enumerate { count: Var },
-    Take { remaining: Var },
+    Enumerate {
+        count: Var,
+    },
+    Take {
+        remaining: Var,
+    },
     /// Drops items while `gap` is positive, and after keeping one sets it to `then`.
-    Skip { gap: Var, then: Operand },
+    Skip {
+        gap: Var,
+        then: Operand,
+    },
     Zip(Iter),
 }
 

@@ -118,7 +118,9 @@ impl<'l> Lowerer<'l> {
     /// The next item. If there is none, this leaves `done`.
     fn pull(&mut self, iter: &Iter, done: JoinId) -> Lowered<Val> {
         self.stop_if_taken(&iter.stages, done)?;
-        let skips = |stage: &Stage| matches!(stage, Stage::Filter(_) | Stage::FilterMap(_) | Stage::SkipWhile { .. } | Stage::Skip { .. });
+        let skips = |stage: &Stage| {
+            matches!(stage, Stage::Filter(_) | Stage::FilterMap(_) | Stage::SkipWhile { .. } | Stage::Skip { .. })
+        };
         if !iter.stages.iter().any(skips) {
             let item = self.pull_source(&iter.source, done)?;
             return self.through(&iter.stages, item, done, done);
@@ -146,7 +148,11 @@ impl<'l> Lowerer<'l> {
                 self.item_at(&items.item, &position)
             }
             Source::Plain(iterator) => {
-                let item = self.plain_op(quote!(::core::iter::Iterator::next(__arg0)), [Arg::Mut((*iterator).into())], Ty::Unknown);
+                let item = self.plain_op(
+                    quote!(::core::iter::Iterator::next(__arg0)),
+                    [Arg::Mut((*iterator).into())],
+                    Ty::Unknown,
+                );
                 let place = self.spill(item.into())?;
                 let has_item = self.is_present(&place);
                 self.leave_unless(has_item, done)?;
@@ -161,9 +167,8 @@ impl<'l> Lowerer<'l> {
                 this.labelled(|this, exhausted| this.pull(first, exhausted).map(|item| this.jump(found, item)))?;
                 this.pull(second, done)
             }),
-            Source::Indexed(_) | Source::Flatten(_) => Err(self.unsupported(
-                "a flattened iterator over active values can only be consumed whole; `collect` it first",
-            )),
+            Source::Indexed(_) | Source::Flatten(_) => Err(self
+                .unsupported("a flattened iterator over active values can only be consumed whole; `collect` it first")),
         }
     }
 
@@ -198,9 +203,15 @@ impl<'l> Lowerer<'l> {
             Stage::Map(function) => return self.apply(function, vec![item]),
             Stage::Copied => return self.copied(item),
             Stage::Zip(other) => return Ok(Val::Tuple(vec![item, self.pull(other, done)?])),
-            Stage::Enumerate { count } => return Ok(Val::Tuple(vec![self.step_counter(*count, Binary::Add).into(), item])),
-            Stage::FilterMap(function) => return self.apply(function, vec![item]).and_then(|kept| self.payload_or_leave(kept, skip)),
-            Stage::MapWhile(function) => return self.apply(function, vec![item]).and_then(|kept| self.payload_or_leave(kept, done)),
+            Stage::Enumerate { count } => {
+                return Ok(Val::Tuple(vec![self.step_counter(*count, Binary::Add).into(), item]));
+            }
+            Stage::FilterMap(function) => {
+                return self.apply(function, vec![item]).and_then(|kept| self.payload_or_leave(kept, skip));
+            }
+            Stage::MapWhile(function) => {
+                return self.apply(function, vec![item]).and_then(|kept| self.payload_or_leave(kept, done));
+            }
             Stage::Scan { state, step } => {
                 return self.apply(step, vec![*state.clone(), item]).and_then(|kept| self.payload_or_leave(kept, done));
             }
@@ -248,7 +259,10 @@ impl<'l> Lowerer<'l> {
         let val = self.read(val);
         let by_reference = matches!(self.ty(&val), Ty::Ref(_));
         let ty = self.ty(&val).peeled().clone();
-        if !self.is_tracked(&val) && !matches!(ty, Ty::Seq(..)) && !matches!(val, Val::Maybe { .. } | Val::Ref(View { mutable: true, .. })) {
+        if !self.is_tracked(&val)
+            && !matches!(ty, Ty::Seq(..))
+            && !matches!(val, Val::Maybe { .. } | Val::Ref(View { mutable: true, .. }))
+        {
             return self.plain_iterator(val);
         }
         match self.autoderef(val.clone()) {
@@ -258,7 +272,9 @@ impl<'l> Lowerer<'l> {
                 let len = self.pure(quote!(usize::from(__arg0)), [present.into()], Ty::Int);
                 Ok(Indexed { len, item: Item::Repeat(payload.unwrap_or(Val::Never).into()) }.into())
             }
-            Val::Place(view) if ty == Ty::Unknown && !self.tracked.contains(&view.place.root) => self.plain_iterator(val),
+            Val::Place(view) if ty == Ty::Unknown && !self.tracked.contains(&view.place.root) => {
+                self.plain_iterator(val)
+            }
             sequence => {
                 let view = self.view(sequence)?;
                 let yields = match ty {
@@ -273,7 +289,8 @@ impl<'l> Lowerer<'l> {
 
     pub(super) fn plain_iterator(&mut self, val: Val) -> Lowered<Iter> {
         let source = self.operand(val)?;
-        let iterator = self.plain_op(quote!(::core::iter::IntoIterator::into_iter(__arg0)), [source.into()], Ty::Unknown);
+        let iterator =
+            self.plain_op(quote!(::core::iter::IntoIterator::into_iter(__arg0)), [source.into()], Ty::Unknown);
         Ok(Source::Plain(self.state("items", iterator)).into())
     }
 }

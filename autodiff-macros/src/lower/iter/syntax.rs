@@ -14,27 +14,55 @@ use super::{Iter, Source};
 use crate::ir::{Binary, Helper, Operand, Ty};
 
 const SOURCES: &[&str] = &[
-    "iter", "iter_mut", "into_iter", "windows", "chunks", "chunks_mut", "chunks_exact", "chunks_exact_mut", "rchunks", "rchunks_mut",
-    "rchunks_exact", "rchunks_exact_mut",
+    "iter",
+    "iter_mut",
+    "into_iter",
+    "windows",
+    "chunks",
+    "chunks_mut",
+    "chunks_exact",
+    "chunks_exact_mut",
+    "rchunks",
+    "rchunks_mut",
+    "rchunks_exact",
+    "rchunks_exact_mut",
 ];
 
 /// Adaptors that no other standard type has a method named after.
 const DISTINCT_ADAPTORS: &[&str] = &[
-    "enumerate", "rev", "skip", "step_by", "chain", "flat_map", "filter_map", "map_while", "take_while", "skip_while", "by_ref",
-    "peekable", "cycle", "fuse",
+    "enumerate",
+    "rev",
+    "skip",
+    "step_by",
+    "chain",
+    "flat_map",
+    "filter_map",
+    "map_while",
+    "take_while",
+    "skip_while",
+    "by_ref",
+    "peekable",
+    "cycle",
+    "fuse",
 ];
 
-const SHARED_ADAPTORS: &[&str] = &["map", "zip", "take", "filter", "copied", "cloned", "flatten", "inspect", "scan", "clone"];
+const SHARED_ADAPTORS: &[&str] =
+    &["map", "zip", "take", "filter", "copied", "cloned", "flatten", "inspect", "scan", "clone"];
 
 /// Consumers that are taken to be `Iterator`'s when the receiver is constant, and so of unknown type.
-const CONSUMERS: &[&str] = &["for_each", "fold", "sum", "product", "collect", "unzip", "any", "all", "find", "position"];
+const CONSUMERS: &[&str] =
+    &["for_each", "fold", "sum", "product", "collect", "unzip", "any", "all", "find", "position"];
 
 impl Lowerer<'_> {
     fn is_iterator(&self, expr: &Expr) -> bool {
         match bare(expr) {
             Expr::Range(_) => true,
             Expr::Call(call) => self.is_iterator_call(call),
-            Expr::Path(path) => path.path.get_ident().and_then(|name| self.scope.get(name)).is_some_and(|b| matches!(b.val, Val::Iter(_))),
+            Expr::Path(path) => path
+                .path
+                .get_ident()
+                .and_then(|name| self.scope.get(name))
+                .is_some_and(|b| matches!(b.val, Val::Iter(_))),
             Expr::MethodCall(call) => {
                 let name = call.method.to_string();
                 self.is_source(call)
@@ -54,18 +82,26 @@ impl Lowerer<'_> {
     pub(in super::super) fn is_iterator_method(&self, call: &ExprMethodCall) -> bool {
         let name = call.method.to_string();
         let is_iterators = CONSUMERS.contains(&name.as_str()) || DISTINCT_ADAPTORS.contains(&name.as_str());
-        self.is_source(call) || self.is_iterator(&call.receiver) || (is_iterators && self.starts_constant(&call.receiver))
+        self.is_source(call)
+            || self.is_iterator(&call.receiver)
+            || (is_iterators && self.starts_constant(&call.receiver))
     }
 
     /// Whether the expression is a constant followed by adaptors, as in `samples().map(..)`.
     fn starts_constant(&self, expr: &Expr) -> bool {
         match bare(expr) {
-            Expr::MethodCall(call) if SHARED_ADAPTORS.iter().any(|name| call.method == name) => self.starts_constant(&call.receiver),
+            Expr::MethodCall(call) if SHARED_ADAPTORS.iter().any(|name| call.method == name) => {
+                self.starts_constant(&call.receiver)
+            }
             other => !self.in_library && !self.needs_lowering(other),
         }
     }
 
-    pub(in super::super) fn iterator_method_call(&mut self, call: &ExprMethodCall, method: &Method<'_>) -> Lowered<Val> {
+    pub(in super::super) fn iterator_method_call(
+        &mut self,
+        call: &ExprMethodCall,
+        method: &Method<'_>,
+    ) -> Lowered<Val> {
         if self.is_source(call) {
             return self.source(call, true).map(Val::Iter);
         }
@@ -78,9 +114,12 @@ impl Lowerer<'_> {
     }
 
     fn chained(&mut self, call: &ExprMethodCall, method: &Method<'_>, force: bool) -> Lowered<Val> {
-        let borrows = ["next", "next_back", "by_ref", "nth", "any", "all", "find", "position"].contains(&method.name.as_str());
+        let borrows =
+            ["next", "next_back", "by_ref", "nth", "any", "all", "find", "position"].contains(&method.name.as_str());
         let iter = match bare(&call.receiver) {
-            path @ Expr::Path(_) if borrows && !self.is_iterator(path) => self.iterator(&syn::parse_quote!(&mut #path), false)?,
+            path @ Expr::Path(_) if borrows && !self.is_iterator(path) => {
+                self.iterator(&syn::parse_quote!(&mut #path), false)?
+            }
             receiver => self.iterator(receiver, force)?,
         };
         let args = match (method.name.as_str(), call.args.first()) {
@@ -99,17 +138,22 @@ impl Lowerer<'_> {
         self.at(expr, |this| {
             let is_adaptor = |call: &ExprMethodCall| {
                 let name = call.method.to_string();
-                let is_shared = SHARED_ADAPTORS.contains(&name.as_str()) && (this.is_iterator(&call.receiver) || this.starts_constant(&call.receiver));
+                let is_shared = SHARED_ADAPTORS.contains(&name.as_str())
+                    && (this.is_iterator(&call.receiver) || this.starts_constant(&call.receiver));
                 is_shared || DISTINCT_ADAPTORS.contains(&name.as_str())
             };
             let val = match expr {
                 Expr::Range(range) => return this.range(range),
                 Expr::MethodCall(call) if this.is_source(call) => return this.source(call, force),
-                Expr::MethodCall(call) if is_adaptor(call) => this.chained(call, &Method::named(&call.method.to_string()), force)?,
+                Expr::MethodCall(call) if is_adaptor(call) => {
+                    this.chained(call, &Method::named(&call.method.to_string()), force)?
+                }
                 other => this.lazy(other, None)?,
             };
             if force && let Val::Ref(view) = &val {
-                return Ok(Indexed { len: this.len(&view.place), item: Item::Element(view.clone(), Yield::Reference) }.into());
+                return Ok(
+                    Indexed { len: this.len(&view.place), item: Item::Element(view.clone(), Yield::Reference) }.into()
+                );
             }
             this.iterate(val)
         })
@@ -120,7 +164,9 @@ impl Lowerer<'_> {
         const INDEXED: &[&str] = &["enumerate", "rev", "skip", "take", "step_by", "copied", "cloned", "zip", "map"];
         let is_sequence = |expr: &Expr| matches!(self.guess_ty(expr).peeled(), Ty::Seq(..));
         match bare(expr) {
-            Expr::Range(range) => !matches!(range.start.as_deref(), Some(Expr::Lit(syn::ExprLit { lit: syn::Lit::Char(_), .. }))),
+            Expr::Range(range) => {
+                !matches!(range.start.as_deref(), Some(Expr::Lit(syn::ExprLit { lit: syn::Lit::Char(_), .. })))
+            }
             Expr::MethodCall(call) if self.is_source(call) => is_sequence(&call.receiver),
             Expr::MethodCall(call) if INDEXED.iter().any(|name| call.method == name) => {
                 self.is_iterator(&call.receiver) && self.is_simple_iterator(&call.receiver)
@@ -135,7 +181,9 @@ impl Lowerer<'_> {
         let mut link = &mut expr;
         while let Expr::MethodCall(call) = link {
             let is_borrowed = SOURCES.iter().any(|name| call.method == name) && call.method != "into_iter";
-            if is_borrowed && matches!(bare(&call.receiver), Expr::Call(_) | Expr::MethodCall(_) | Expr::Macro(_) | Expr::Array(_)) {
+            if is_borrowed
+                && matches!(bare(&call.receiver), Expr::Call(_) | Expr::MethodCall(_) | Expr::Macro(_) | Expr::Array(_))
+            {
                 let (owner, name) = (self.plain(&call.receiver)?, syn::Ident::new("iterated", self.span));
                 self.scope.bind(&name, owner);
                 *call.receiver = syn::parse_quote!(#name);
@@ -170,7 +218,10 @@ impl Lowerer<'_> {
     fn source(&mut self, call: &ExprMethodCall, force: bool) -> Lowered<Iter> {
         let name = call.method.to_string();
         if name == "into_iter" {
-            return self.iterator(&call.receiver, force && !matches!(bare(&call.receiver), Expr::Reference(_)) && self.needs_lowering(&call.receiver));
+            return self.iterator(
+                &call.receiver,
+                force && !matches!(bare(&call.receiver), Expr::Reference(_)) && self.needs_lowering(&call.receiver),
+            );
         }
         let receiver = self.lazy(&call.receiver, None)?;
         let view = self.view(receiver)?;
@@ -212,7 +263,9 @@ impl Lowerer<'_> {
         let is_imported = path.path.get_ident().is_some_and(|name| self.scope.get(name).is_none());
         match (last_name(&path.path).as_str(), call.args.len()) {
             ("zip", 2) | ("once" | "repeat", 1) if is_imported => true,
-            ("zip" | "repeat_n" | "successors", 2) | ("once" | "repeat" | "repeat_with" | "from_fn", 1) => owner_name(&path.path) == "iter",
+            ("zip" | "repeat_n" | "successors", 2) | ("once" | "repeat" | "repeat_with" | "from_fn", 1) => {
+                owner_name(&path.path) == "iter"
+            }
             _ => false,
         }
     }
@@ -229,13 +282,22 @@ impl Lowerer<'_> {
         }
         let mut args = self.exprs(&call.args)?;
         let len = match name.as_str() {
-            "successors" => return self.library(ITERATOR, &name, args).expect("the library has it").and_then(|iter| self.iterate(iter)),
+            "successors" => {
+                return self
+                    .library(ITERATOR, &name, args)
+                    .expect("the library has it")
+                    .and_then(|iter| self.iterate(iter));
+            }
             "from_fn" => return Ok(Source::Generator(args.remove(0).into()).into()),
             "once" => Operand::int(1),
             "repeat_n" => self.integer(args.remove(1))?,
             _ => self.unbounded(),
         };
-        let item = if name == "repeat_with" { Item::Generated(args.remove(0).into()) } else { Item::Repeat(args.remove(0).into()) };
+        let item = if name == "repeat_with" {
+            Item::Generated(args.remove(0).into())
+        } else {
+            Item::Repeat(args.remove(0).into())
+        };
         Ok(Indexed { len, item }.into())
     }
 }
