@@ -1,0 +1,85 @@
+//! The variables in scope, and what the borrow checker would allow on each.
+
+use crate::program::words;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Access {
+    Hidden,
+    Read,
+    /// Elements may be written, but lengths stay.
+    Elements,
+    Full,
+}
+
+/// A variable or one of its fields.
+#[derive(Clone)]
+pub struct Place {
+    pub root: String,
+    pub text: String,
+    /// The letters by which a template may pick it.
+    pub classes: &'static str,
+    pub access: Access,
+}
+
+#[derive(Clone, Default)]
+pub struct Scope {
+    pub places: Vec<Place>,
+}
+
+impl Scope {
+    /// Every sequence in scope has at least one element.
+    ///
+    /// | Kind | Type | Kind | Type |
+    /// | --- | --- | --- | --- |
+    /// | `f`, `F` | `f64`, mutable | `r`, `R` | `&f64`, `&mut f64` |
+    /// | `s`, `S` | `&[f64]`, `&mut [f64]` | `V`, `W` | `Vec<f64>`, `&mut Vec<f64>` |
+    /// | `A` | `[f64; 3]` | `L` | a longer array |
+    /// | `N` | `Vec<Vec<f64>>` | `G` | `[[f64; 3]; 2]` |
+    /// | `u`, `U` | `usize`, mutable | `B` | `bool` |
+    /// | `O` | `Option<f64>` | `T` | `(f64, [f64; 3])` |
+    /// | `c` | `Fn(f64) -> f64` | `l` | a loop's label; `j` is a block's |
+    /// | `P` | `Model` | `y`, `Y` | `&Model`, `&mut Model` |
+    /// | `k` | known only to its template | `z`, `Z` | `&self`, `&mut self` |
+    ///
+    /// A place's class is its kind in lower case; `q` is any sequence and `p` any `Model`.
+    pub fn declare(&mut self, kind: char, name: &str) {
+        let access = if kind.is_uppercase() { Access::Full } else { Access::Read };
+        let places: &[(&str, &'static str)] = match kind.to_ascii_lowercase() {
+            'f' => &[("_", "f")],
+            'r' => &[("(*_)", "f")],
+            's' | 'l' if !name.starts_with('\'') => &[("_", "q")],
+            'l' => &[("_", "l")],
+            'v' => &[("_", "qv")],
+            'w' => &[("(*_)", "qv"), ("_", "q")],
+            'a' => &[("_", "qa")],
+            'n' => &[("_", "n")],
+            'g' => &[("_", "g"), ("_[1]", "qa")],
+            'u' => &[("_", "u")],
+            'b' => &[("_", "b")],
+            'o' => &[("_", "o")],
+            't' => &[("_", "t"), ("_.0", "f"), ("_.1", "qa")],
+            'c' => &[("_", "c")],
+            'p' => &[("_", "pm")],
+            'y' | 'z' => &[("_", "p")],
+            _ => &[],
+        };
+        let fields: &[_] = match "pyz".contains(kind.to_ascii_lowercase()) {
+            true => &[("_.k", "f"), ("_.v", "qv"), ("_.pair.a", "f"), ("_.pair.b", "qa"), ("_.n", "u")],
+            false => &[],
+        };
+        for (text, classes) in places.iter().chain(fields) {
+            self.places.push(Place { root: name.into(), text: text.replace('_', name), classes, access });
+        }
+    }
+
+    pub fn limit(&mut self, access: Access, is_meant: impl Fn(&Place) -> bool) {
+        for place in self.places.iter_mut().filter(|place| is_meant(place)) {
+            place.access = place.access.min(access);
+        }
+    }
+
+    /// Keeps everything that a live reference or closure mentions from being written.
+    pub fn borrow_from(&mut self, text: &str) {
+        self.limit(Access::Read, |place| words(text).any(|word| word == place.root));
+    }
+}

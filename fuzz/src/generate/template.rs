@@ -1,0 +1,113 @@
+//! Fills in one template. The marks are listed in the parent module.
+
+use std::collections::HashMap;
+
+use super::Generator;
+use super::scope::{Access, Place, Scope};
+use crate::program::{Node, Part, Sort};
+
+enum Token<'t> {
+    Char(char),
+    Hole(char),
+    /// The kind, and the whole mark.
+    New(char, &'t str),
+    /// How the place is used, and its class with any digit.
+    Pick(char, &'t str),
+}
+
+fn tokens(mut rest: &str) -> Vec<Token<'_>> {
+    let mut tokens = Vec::new();
+    while let Some(first) = rest.chars().next() {
+        rest = &rest[first.len_utf8()..];
+        if !"$#@".contains(first) || rest.starts_with(['[', ' ']) {
+            tokens.push(Token::Char(first));
+            continue;
+        }
+        let usage = rest.chars().next().filter(|c| "=!?*".contains(*c));
+        rest = &rest[usize::from(usage.is_some())..];
+        let letter = rest.chars().next().expect("a mark has a letter");
+        let (key, after) = rest.split_at(1 + usize::from(rest[1..].starts_with(|c: char| c.is_ascii_digit())));
+        rest = after;
+        tokens.push(match first {
+            '$' => Token::Hole(letter),
+            '#' => Token::New(letter, key),
+            _ => Token::Pick(usage.unwrap_or(' '), key),
+        });
+    }
+    tokens
+}
+
+impl Generator {
+    /// Returns nothing if the scope lacks what the template needs. Declarations are added to the scope.
+    pub(super) fn expand(&mut self, sort: Sort, template: &str, outer: &mut Scope) -> Option<Node> {
+        if template.contains("$R") && self.result.is_none() {
+            return None;
+        }
+        let tokens = tokens(template);
+        let mut scope = outer.clone();
+        let picked = self.pick_places(&tokens, &mut scope)?;
+        let mut node = Node { sort, parts: Vec::new(), declares: Vec::new() };
+        let (mut names, mut pending, mut brackets) = (HashMap::new(), Vec::new(), Vec::new());
+        let mut text = String::new();
+        for token in tokens {
+            match token {
+                Token::Char('~') => pending.drain(..).for_each(|(kind, name): (_, String)| scope.declare(kind, &name)),
+                Token::Char(c) => {
+                    match c {
+                        '(' | '{' | '[' => brackets.push(scope.places.len()),
+                        ')' | '}' | ']' => scope.places.truncate(brackets.pop().expect("brackets balance")),
+                        _ => {}
+                    }
+                    text.push(c);
+                }
+                Token::Hole(letter) => {
+                    node.parts.push(Part::Text(std::mem::take(&mut text)));
+                    node.parts.push(Part::Node(self.hole(letter, &mut scope)));
+                }
+                Token::New(kind, key) => {
+                    text += names.entry(key).or_insert_with(|| {
+                        let name = if "zZ".contains(kind) { "self".into() } else { self.name(kind) };
+                        pending.push((kind, name.clone()));
+                        node.declares.push(name.clone());
+                        name
+                    });
+                }
+                Token::Pick(_, key) => text += &picked[key].text,
+            }
+        }
+        node.parts.push(Part::Text(text));
+        let declared = scope.places.split_off(outer.places.len());
+        if declared.iter().any(|place| place.root.starts_with(['s', 'c'])) {
+            outer.borrow_from(&node.text());
+        }
+        outer.places.extend(declared);
+        Some(node)
+    }
+
+    fn pick_places<'t>(&mut self, tokens: &[Token<'t>], scope: &mut Scope) -> Option<HashMap<&'t str, Place>> {
+        let mut picked = HashMap::new();
+        for token in tokens {
+            let &Token::Pick(usage, key) = token else { continue };
+            if picked.contains_key(key) {
+                continue;
+            }
+            let class = &key[..1];
+            let writing = if "qfa".contains(class) { Access::Elements } else { Access::Full };
+            let (needed, left) = match usage {
+                '=' => (writing, Access::Read),
+                '!' => (writing, Access::Hidden),
+                '*' => (writing, Access::Elements),
+                '?' => (Access::Read, Access::Elements),
+                _ => (Access::Read, Access::Read),
+            };
+            let fits: Vec<_> =
+                scope.places.iter().filter(|p| p.classes.contains(class) && p.access >= needed).collect();
+            let last = fits.len().checked_sub(1)?;
+            // Recent variables are favoured, so that loop variables and parameters get used.
+            let place = fits[self.random.below(last + 1).max(self.random.below(last + 1))].clone();
+            scope.limit(left, |other| other.root == place.root);
+            picked.insert(key, place);
+        }
+        Some(picked)
+    }
+}

@@ -1,0 +1,5 @@
+//! The expected answers. This module is also built as a crate of its own, which the generated programs link to.
+
+pub mod check;
+pub mod dual;
+pub mod random;

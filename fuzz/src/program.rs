@@ -1,0 +1,131 @@
+//! A generated program: a tree of source text, printed once for the macro and once for dual numbers.
+
+/// What a piece of text is. Pieces of one sort can replace each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sort {
+    Float,
+    Bool,
+    Index,
+    Slice,
+    Vector,
+    Array,
+    Iterator,
+    Option,
+    Struct,
+    Statement,
+    /// One `+ value` of a function's result.
+    Term,
+    Function,
+    List,
+}
+
+#[derive(Clone, Debug)]
+pub enum Part {
+    Text(String),
+    Node(Node),
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub sort: Sort,
+    pub parts: Vec<Part>,
+    /// The names that this node's own text declares. No two declarations share a name.
+    pub declares: Vec<String>,
+}
+
+impl Node {
+    pub fn leaf(sort: Sort, text: &str) -> Self {
+        Self { sort, parts: vec![Part::Text(text.into())], declares: Vec::new() }
+    }
+
+    pub fn list(items: Vec<Node>) -> Self {
+        Self { sort: Sort::List, parts: items.into_iter().map(Part::Node).collect(), declares: Vec::new() }
+    }
+
+    pub fn text(&self) -> String {
+        let text = |part: &Part| match part {
+            Part::Text(text) => text.clone(),
+            Part::Node(node) => node.text(),
+        };
+        let end = if matches!(self.sort, Sort::Statement | Sort::Function) { "\n" } else { "" };
+        self.parts.iter().map(text).collect::<String>() + end
+    }
+
+    /// This node and all below it, parents first.
+    pub fn nodes(&self) -> Vec<&Node> {
+        let mut nodes = vec![self];
+        for part in &self.parts {
+            if let Part::Node(child) = part {
+                nodes.extend(child.nodes());
+            }
+        }
+        nodes
+    }
+}
+
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
+}
+
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub root: Node,
+    pub simd: bool,
+}
+
+const TABLE: &str = "const TABLE: [f64; 7] = [0.3, 1.2, 0.8, 1.4, 0.6, 0.1, 0.9];\n";
+const STRUCTS: &str = "DERIVE struct Pair { a: f64, b: [f64; 3] }
+DERIVE struct Model { k: f64, v: Vec<f64>, pair: Pair, n: usize }\n";
+
+impl Program {
+    pub fn has_structs(&self) -> bool {
+        self.root.text().contains("Model")
+    }
+
+    fn text(&self) -> String {
+        let body = self.root.text();
+        let if_used = |name, declaration| if body.contains(name) { declaration } else { "" };
+        format!("{}{}{body}", if_used("TABLE", TABLE), if_used("Model", STRUCTS))
+    }
+
+    /// The program as a user would write it.
+    pub fn source(&self) -> String {
+        let simd = if self.simd { "" } else { ", simd = false" };
+        self.text()
+            .replace("MODES", &format!("reverse{simd}"))
+            .replace("DERIVE", "#[derive(Clone, autodiff_core::Differentiable)]")
+            .replace(['«', '¦', '»'], "")
+    }
+
+    /// The same text, for a scope where `f64` names the dual number.
+    pub fn dual_source(&self) -> String {
+        let text = self.text().replace("DERIVE", "#[derive(Clone)]").replace(" as f64)", ").cast()");
+        let text = text.replace('«', "update!(").replace('¦', ",").replace('»', ")");
+        wrap_literals(&without_attributes(&text, "#[differentiable"))
+    }
+}
+
+fn without_attributes(text: &str, start: &str) -> String {
+    let mut pieces = text.split(start);
+    let first = pieces.next().unwrap_or_default().to_string();
+    pieces.fold(first, |kept, piece| kept + piece.split_once(']').map_or(piece, |(_, rest)| rest))
+}
+
+/// Turns `1.5` and `1.5f64` into `lit(1.5)`, and leaves `t.0` and `0..3` alone.
+fn wrap_literals(mut text: &str) -> String {
+    let digits = |text: &str| text.bytes().take_while(u8::is_ascii_digit).count();
+    let mut wrapped = String::new();
+    while let Some(next) = text.chars().next() {
+        let whole = digits(text);
+        let fraction = text[whole..].strip_prefix('.').map_or(0, digits);
+        if whole > 0 && fraction > 0 && !wrapped.ends_with(|c: char| c.is_alphanumeric() || c == '.' || c == '_') {
+            let (literal, rest) = text.split_at(whole + 1 + fraction);
+            wrapped += &format!("lit({literal})");
+            text = rest.strip_prefix("f64").unwrap_or(rest);
+        } else {
+            wrapped.push(next);
+            text = &text[next.len_utf8()..];
+        }
+    }
+    wrapped
+}

@@ -1,0 +1,132 @@
+//! Compiles batches of programs through the macro and runs them.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs, io};
+
+use crate::program::Program;
+
+#[derive(Clone, Debug)]
+pub enum Outcome {
+    /// At this many points.
+    Agrees(usize),
+    Mismatch(String),
+    /// The macro refused the program, panicked, or wrote code that does not compile.
+    CompileError(String),
+    /// The program is wrong without the macro.
+    Invalid(String),
+}
+
+/// A directory with the libraries that generated crates link to.
+pub struct Runner {
+    directory: PathBuf,
+}
+
+impl Runner {
+    pub fn new() -> io::Result<Self> {
+        let package = Path::new(env!("CARGO_MANIFEST_DIR"));
+        let target = env::var_os("CARGO_TARGET_DIR").map_or(package.join("../target"), PathBuf::from);
+        let target = std::path::absolute(target)?;
+        let runner = Self { directory: target.join(format!("fuzz/{}", std::process::id())) };
+        fs::create_dir_all(&runner.directory)?;
+
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo.current_dir(package).args(["build", "--offline", "--message-format=json-render-diagnostics"]);
+        let messages = succeed(cargo.args(["-p", "autodiff-core", "--target-dir"]).arg(&target))?;
+        // Copies, so that rebuilding the compiler does not disturb a campaign.
+        for path in messages.split('"').map(Path::new) {
+            let is_library = path.extension().is_some_and(|e| e == "rlib" || e == env::consts::DLL_EXTENSION);
+            if let Some(name) = path.file_name().filter(|_| is_library) {
+                fs::copy(path, runner.directory.join(name))?;
+            }
+        }
+        let mut rustc = runner.rustc();
+        succeed(rustc.args(["-O", "--crate-type=rlib", "--crate-name=oracle"]).arg(package.join("src/oracle/mod.rs")))?;
+        Ok(runner)
+    }
+
+    fn rustc(&self) -> Command {
+        let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
+        rustc.current_dir(&self.directory).args(["--edition=2024", "--cap-lints=allow", "--error-format=short", "-L."]);
+        rustc
+    }
+
+    /// Calls that overlap in time need different `job` numbers.
+    pub fn run(&self, job: usize, programs: &[Program]) -> io::Result<Vec<Outcome>> {
+        let batch = self.directory.join(format!("batch{job}"));
+        fs::create_dir_all(&batch)?;
+        for (i, program) in programs.iter().enumerate() {
+            let subject = format!("use autodiff_core::differentiable;\n{}", program.source());
+            let twin = format!("use oracle::{{update, dual::{{Cast, Dual as f64, lit}}}};\n{}", program.dual_source());
+            fs::write(batch.join(format!("subject{i}.rs")), subject)?;
+            fs::write(batch.join(format!("twin{i}.rs")), twin)?;
+        }
+        let mut outcomes = vec![None; programs.len()];
+        let binary = batch.join(format!("batch{}", env::consts::EXE_SUFFIX));
+        // An error can hide those of later compiler phases, so this repeats until the rest builds.
+        let built = loop {
+            let left: Vec<_> = (0..programs.len()).filter(|&i| outcomes[i].is_none()).collect();
+            fs::write(batch.join("main.rs"), main_source(programs, &left))?;
+            let mut rustc = self.rustc();
+            rustc.args(["--extern=autodiff_core=libautodiff_core.rlib", "--extern=oracle", "-Ccodegen-units=1", "-o"]);
+            let output = rustc.arg(&binary).arg(batch.join("main.rs")).output()?;
+            if output.status.success() {
+                break left;
+            }
+            let errors = String::from_utf8_lossy(&output.stderr);
+            left.iter().for_each(|&i| outcomes[i] = blame(&errors, i));
+            if left.iter().all(|&i| outcomes[i].is_none()) {
+                return Err(io::Error::other(errors));
+            }
+        };
+        for (case, i) in built.into_iter().enumerate() {
+            outcomes[i] = Some(run_case(&binary, case)?);
+        }
+        Ok(outcomes.into_iter().flatten().collect())
+    }
+}
+
+impl Drop for Runner {
+    fn drop(&mut self) {
+        let _ = fs::remove_dir_all(&self.directory);
+    }
+}
+
+fn succeed(command: &mut Command) -> io::Result<String> {
+    let output = command.output()?;
+    match output.status.success() {
+        true => Ok(String::from_utf8_lossy(&output.stdout).into()),
+        false => Err(io::Error::other(String::from_utf8_lossy(&output.stderr))),
+    }
+}
+
+fn main_source(programs: &[Program], included: &[usize]) -> String {
+    let (mut modules, mut cases) = (String::new(), String::new());
+    for &i in included {
+        let _ = writeln!(modules, "mod subject{i}; mod twin{i};");
+        let functions =
+            format!("plain: subject{i}::f, value_and_grad: subject{i}::f::value_and_grad, dual: twin{i}::f");
+        let _ = writeln!(cases, "oracle::check::Case {{ {functions}, is_exact: {} }},", !programs[i].simd);
+    }
+    format!("{modules}fn main() {{ oracle::check::main(&[\n{cases}]) }}\n")
+}
+
+fn blame(errors: &str, program: usize) -> Option<Outcome> {
+    let first_in = |module: &str| {
+        let file = format!("{module}{program}.rs:");
+        errors.lines().find_map(|line| Some(line.split_once(&file)?.1.split_once(' ')?.1.to_string()))
+    };
+    first_in("twin").map(Outcome::Invalid).or_else(|| first_in("subject").map(Outcome::CompileError))
+}
+
+fn run_case(binary: &Path, case: usize) -> io::Result<Outcome> {
+    let output = Command::new(binary).arg(case.to_string()).env("RUST_BACKTRACE", "0").output()?;
+    let (report, panics) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    Ok(match report.trim().split_once(' ') {
+        Some(("compared", points)) => Outcome::Agrees(points.parse().map_err(io::Error::other)?),
+        Some(("invalid", why)) => Outcome::Invalid(format!("{why}{panics}")),
+        Some(("mismatch", what)) => Outcome::Mismatch(format!("{what}{panics}")),
+        _ => Outcome::Mismatch(format!("crashed with {}{panics}", output.status)),
+    })
+}
