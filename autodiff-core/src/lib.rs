@@ -23,6 +23,8 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+mod check;
+mod parameters;
 mod real;
 mod tangent;
 
@@ -30,7 +32,9 @@ mod tangent;
 #[path = "runtime/mod.rs"]
 pub mod __private;
 
-pub use autodiff_macros::differentiable;
+pub use autodiff_macros::{Differentiable, differentiable};
+pub use check::{WorstEntry, check_gradient};
+pub use parameters::Parameters;
 pub use real::Real;
 pub use tangent::{Differentiable, NoTangent, Tangent};
 

@@ -4,7 +4,7 @@ use core::ops::{AddAssign, SubAssign};
 
 use num_traits::Float;
 
-use crate::__private::{ByValue, Converted, Fold, Number, Present, Scalar, Wide};
+use crate::__private::{Beside, ByValue, Converted, Fold, Number, Present, Scalar, Wide};
 use crate::{Differentiable, NoTangent, Tangent};
 
 /// `f32` or `f64`. The functions generated for a `T: num_traits::Float` add this bound.
@@ -20,6 +20,8 @@ pub trait Real:
     + Converted<f32>
     + Converted<f64>
     + Converted<NoTangent>
+    + Beside<Self>
+    + for<'a> Beside<&'a Self>
     + Fold
     + Number<Owned = Self>
     + 'static

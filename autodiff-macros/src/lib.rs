@@ -5,9 +5,9 @@
 mod compile;
 mod emit;
 mod errors;
-mod expand;
 mod front;
 mod ir;
+mod items;
 mod lower;
 mod passes;
 mod reverse;
@@ -16,10 +16,29 @@ mod vectorize;
 
 use proc_macro::TokenStream;
 
-/// Generates the derivatives of a function.
+/// Generates the derivatives of a function, or of every function in an `impl`, a trait or an inline `mod`.
+///
+/// | Option | Meaning |
+/// | --- | --- |
+/// | `reverse` | Generates `grad`, `value_and_grad` and `vjp`. |
+/// | `reverse = rule` | Uses `rule`, which has the signature of `vjp`, instead of reading the body. |
+/// | `wrt(a, b)` | The active parameters. By default, all but integers, `bool`s and strings. |
+/// | `simd = false` | Scalar loops in source order, so that the value is bit-identical to the function's. |
+/// | `strong_zero` | A zero factor gives a zero derivative, even against infinity or NaN. |
+/// | `recursive` | Needed on one function of a mutually recursive cycle. |
+/// | `skip` | Leaves out one function of an annotated `impl` or `mod`. |
+/// | `crate = path` | Locates a renamed `autodiff-core`. |
 #[proc_macro_attribute]
 pub fn differentiable(options: TokenStream, item: TokenStream) -> TokenStream {
-    expand::differentiable(options.into(), item.into()).into()
+    items::differentiable(options.into(), item.into()).into()
+}
+
+/// Makes a struct or enum `Model` differentiable, with the tangent type `ModelTangent`.
+///
+/// Integer and `bool` fields need no mark. `#[differentiable(skip)]` makes any other field a constant.
+#[proc_macro_derive(Differentiable, attributes(differentiable))]
+pub fn derive_differentiable(item: TokenStream) -> TokenStream {
+    emit::derive::derive(item.into()).into()
 }
 
 #[doc(hidden)]

@@ -41,6 +41,29 @@ impl<T: Clone> Fallback for Original<'_, T> {
     }
 }
 
+/// A skipped field, to be copied by `get`. It need be `Clone` only if its struct is ever copied.
+pub struct Skipped<'a, T>(pub &'a T);
+
+impl<T: Clone> Skipped<'_, T> {
+    #[inline(always)]
+    pub fn get(self) -> T {
+        self.0.clone()
+    }
+}
+
+impl<T> Fallback for Skipped<'_, T> {
+    type Output = T;
+
+    #[inline(always)]
+    fn get(self) -> T {
+        const {
+            panic!(
+                "the reverse sweep needs a copy of a struct whose skipped field is not `Clone`; derive `Clone` for it"
+            )
+        }
+    }
+}
+
 /// Compiles only if the value has no derivative.
 #[inline(always)]
 pub fn constant<T: Differentiable<Tangent: Content<Presence: IsConstant>>>(value: T) -> T {

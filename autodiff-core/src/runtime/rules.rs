@@ -38,6 +38,31 @@ pub fn pull<R: Pull>(residual: R, seed: R::Seed) -> (R::A, R::B, R::C) {
     residual.pull(seed)
 }
 
+/// The derivative of a user's operator or method, which runs it again on copies of its operands.
+pub trait Replay<Op, B, C> {
+    type Operands;
+    type Seed;
+    type A;
+    type B;
+    type C;
+
+    fn replay(operands: Self::Operands, seed: Self::Seed) -> (Self::A, Self::B, Self::C);
+}
+
+pub struct Operands<Op, A: Replay<Op, B, C>, B, C>(pub A::Operands);
+
+impl<Op, A: Replay<Op, B, C>, B, C> Pull for Operands<Op, A, B, C> {
+    type Seed = A::Seed;
+    type A = A::A;
+    type B = A::B;
+    type C = A::C;
+
+    #[inline(always)]
+    fn pull(self, seed: A::Seed) -> (A::A, A::B, A::C) {
+        A::replay(self.0, seed)
+    }
+}
+
 /// A built-in number, or a reference to one.
 pub trait Scalar {
     type Value;
@@ -50,6 +75,10 @@ pub trait Scalar {
 
 macro_rules! float_scalar {
     ($($float:ty),*) => {$(
+        impl Beside<$float> for $float {}
+        impl Beside<&$float> for $float {}
+        impl Beside<&&$float> for $float {}
+
         impl Scalar for $float {
             type Value = Self;
 
@@ -70,6 +99,8 @@ float_scalar!(f32, f64);
 
 macro_rules! constant_scalar {
     ($($constant:ty $(as $float:ty)?),*) => {$(
+        impl<First> Beside<First> for $constant {}
+
         impl Scalar for $constant {
             type Value = NoTangent;
 
@@ -138,8 +169,13 @@ impl<S: Scalar> Scalar for &S {
     }
 }
 
+/// Says that two float operands have one type, so that rustc infers a literal's as it does in the function.
+pub trait Beside<First> {}
+
+impl<First, S: Beside<First>> Beside<First> for &S {}
+
 #[diagnostic::do_not_recommend]
-impl<Op, A: Scalar<Value: ScalarRule<Op>>, B: Scalar, C: Scalar> Rule<Op, B, C> for A {
+impl<Op, A: Scalar<Value: ScalarRule<Op>>, B: Scalar + Beside<A>, C: Scalar> Rule<Op, B, C> for A {
     type Residual = <A::Value as ScalarRule<Op>>::Residual;
 
     #[inline(always)]

@@ -24,6 +24,16 @@ macro_rules! sequence {
             }
 
             #[inline]
+            fn each_number(&self, paired: Option<&Self::Tangent>, visit: &mut impl FnMut(f64, f64)) {
+                self.iter().enumerate().for_each(|(i, item)| item.each_number(paired.map(|all| &all[i]), visit));
+            }
+
+            #[inline]
+            fn update_numbers(&mut self, paired: Option<&Self::Tangent>, update: &mut impl FnMut(f64, f64) -> f64) {
+                self.iter_mut().enumerate().for_each(|(i, item)| item.update_numbers(paired.map(|all| &all[i]), update));
+            }
+
+            #[inline]
             fn tangent_mismatch(&self, tangent: &Self::Tangent) -> Result<(), Mismatch> {
                 self[..].fits(tangent.as_slice())
             }
@@ -81,6 +91,16 @@ impl<T: Differentiable> Differentiable for Box<T> {
     #[inline]
     fn tangent_shape(&self) -> <Self::Tangent as Tangent>::Shape {
         Box::new(T::tangent_shape(self))
+    }
+
+    #[inline]
+    fn each_number(&self, paired: Option<&Self::Tangent>, visit: &mut impl FnMut(f64, f64)) {
+        T::each_number(self, paired.map(Box::as_ref), visit);
+    }
+
+    #[inline]
+    fn update_numbers(&mut self, paired: Option<&Self::Tangent>, update: &mut impl FnMut(f64, f64) -> f64) {
+        T::update_numbers(self, paired.map(Box::as_ref), update);
     }
 
     #[inline]

@@ -15,6 +15,16 @@ impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
     }
 
     #[inline]
+    fn each_number(&self, paired: Option<&Self::Tangent>, visit: &mut impl FnMut(f64, f64)) {
+        self.iter().enumerate().for_each(|(i, item)| item.each_number(paired.map(|all| &all[i]), visit));
+    }
+
+    #[inline]
+    fn update_numbers(&mut self, paired: Option<&Self::Tangent>, update: &mut impl FnMut(f64, f64) -> f64) {
+        self.iter_mut().enumerate().for_each(|(i, item)| item.update_numbers(paired.map(|all| &all[i]), update));
+    }
+
+    #[inline]
     fn tangent_mismatch(&self, tangent: &Self::Tangent) -> Result<(), Mismatch> {
         self.as_slice().fits(tangent.as_slice())
     }
@@ -92,6 +102,16 @@ macro_rules! tuples {
             }
 
             #[inline]
+            fn each_number(&self, paired: Option<&Self::Tangent>, visit: &mut impl FnMut(f64, f64)) {
+                $(self.$index.each_number(paired.map(|all| &all.$index), visit);)*
+            }
+
+            #[inline]
+            fn update_numbers(&mut self, paired: Option<&Self::Tangent>, update: &mut impl FnMut(f64, f64) -> f64) {
+                $(self.$index.update_numbers(paired.map(|all| &all.$index), update);)*
+            }
+
+            #[inline]
             fn tangent_mismatch(&self, tangent: &Self::Tangent) -> Result<(), Mismatch> {
                 $(self.$index.tangent_mismatch(&tangent.$index)?;)*
                 Ok(())
@@ -150,6 +170,16 @@ impl<T: Differentiable> Differentiable for Option<T> {
     }
 
     #[inline]
+    fn each_number(&self, paired: Option<&Self::Tangent>, visit: &mut impl FnMut(f64, f64)) {
+        self.iter().for_each(|item| item.each_number(paired.and_then(|other| other.as_ref()), visit));
+    }
+
+    #[inline]
+    fn update_numbers(&mut self, paired: Option<&Self::Tangent>, update: &mut impl FnMut(f64, f64) -> f64) {
+        self.iter_mut().for_each(|item| item.update_numbers(paired.and_then(|other| other.as_ref()), update));
+    }
+
+    #[inline]
     fn tangent_mismatch(&self, tangent: &Self::Tangent) -> Result<(), Mismatch> {
         match (self, tangent) {
             (Some(value), Some(tangent)) => value.tangent_mismatch(tangent),
@@ -194,6 +224,16 @@ impl<T: Differentiable, E> Differentiable for Result<T, E> {
     #[inline]
     fn tangent_shape(&self) -> <Self::Tangent as Tangent>::Shape {
         self.as_ref().ok().map(T::tangent_shape)
+    }
+
+    #[inline]
+    fn each_number(&self, paired: Option<&Self::Tangent>, visit: &mut impl FnMut(f64, f64)) {
+        self.iter().for_each(|item| item.each_number(paired.and_then(|other| other.as_ref().ok()), visit));
+    }
+
+    #[inline]
+    fn update_numbers(&mut self, paired: Option<&Self::Tangent>, update: &mut impl FnMut(f64, f64) -> f64) {
+        self.iter_mut().for_each(|item| item.update_numbers(paired.and_then(|other| other.as_ref().ok()), update));
     }
 
     #[inline]

@@ -7,7 +7,7 @@ mod scalar;
 
 use core::fmt::Debug;
 
-use crate::__private::{Accumulate, Mismatch, Passing, Presence, Sink};
+use crate::__private::{Accumulate, ByValue, Mismatch, Passing, Presence, Sink};
 
 /// A type that derivatives can be taken with respect to, or flow through.
 ///
@@ -38,6 +38,14 @@ pub trait Differentiable {
     #[doc(hidden)]
     fn tangent_mismatch(&self, tangent: &Self::Tangent) -> Result<(), Mismatch>;
 
+    /// Calls `visit` with each float, in order, and the matching one of `paired` or zero.
+    #[doc(hidden)]
+    fn each_number(&self, paired: Option<&Self::Tangent>, visit: &mut impl FnMut(f64, f64));
+
+    /// Like `each_number`, replacing each float by what `update` gives.
+    #[doc(hidden)]
+    fn update_numbers(&mut self, paired: Option<&Self::Tangent>, update: &mut impl FnMut(f64, f64) -> f64);
+
     /// A clone, also of a derived type that is not `Clone`.
     #[doc(hidden)]
     fn duplicated(&self) -> Self
@@ -46,10 +54,17 @@ pub trait Differentiable {
 }
 
 /// The derivative of a [`Differentiable`] value.
-pub trait Tangent: Clone + Debug + Accumulate<Self> + Accumulate<NoTangent> + Sink<Self> {
+pub trait Tangent:
+    Differentiable<Tangent = Self, Passing = ByValue>
+    + Clone
+    + Debug
+    + Accumulate<Self>
+    + Accumulate<NoTangent>
+    + Sink<Self>
+{
     /// The lengths and variants in a tangent. It takes no space where the type fixes them.
     #[doc(hidden)]
-    type Shape: Clone;
+    type Shape;
 
     /// Whether the type holds any float.
     #[doc(hidden)]

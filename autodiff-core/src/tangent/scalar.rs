@@ -15,6 +15,16 @@ macro_rules! float {
             fn tangent_shape(&self) {}
 
             #[inline]
+            fn each_number(&self, paired: Option<&Self::Tangent>, visit: &mut impl FnMut(f64, f64)) {
+                visit((*self).into(), paired.map_or(0.0, |other| (*other).into()));
+            }
+
+            #[inline]
+            fn update_numbers(&mut self, paired: Option<&Self::Tangent>, update: &mut impl FnMut(f64, f64) -> f64) {
+                *self = update((*self).into(), paired.map_or(0.0, |other| (*other).into())) as Self;
+            }
+
+            #[inline]
             fn tangent_mismatch(&self, _: &Self) -> Result<(), Mismatch> {
                 Ok(())
             }
@@ -57,6 +67,12 @@ macro_rules! constant {
 
             #[inline]
             fn tangent_shape(&self) {}
+
+            #[inline]
+            fn each_number(&self, _: Option<&Self::Tangent>, _: &mut impl FnMut(f64, f64)) {}
+
+            #[inline]
+            fn update_numbers(&mut self, _: Option<&Self::Tangent>, _: &mut impl FnMut(f64, f64) -> f64) {}
 
             #[inline]
             fn tangent_mismatch(&self, _: &NoTangent) -> Result<(), Mismatch> {
@@ -128,6 +144,16 @@ impl<T: Differentiable + ?Sized> Differentiable for &T {
     #[inline]
     fn tangent_shape(&self) -> <T::Tangent as Tangent>::Shape {
         T::tangent_shape(self)
+    }
+
+    #[inline]
+    fn each_number(&self, paired: Option<&Self::Tangent>, visit: &mut impl FnMut(f64, f64)) {
+        T::each_number(self, paired, visit);
+    }
+
+    #[inline]
+    fn update_numbers(&mut self, _: Option<&Self::Tangent>, _: &mut impl FnMut(f64, f64) -> f64) {
+        const { panic!("numbers behind a shared reference cannot be updated; own them") }
     }
 
     #[inline]

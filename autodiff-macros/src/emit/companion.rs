@@ -19,11 +19,13 @@ pub fn allowed_lints() -> TokenStream {
 
 /// For a free function, a type of the same name. For a method, its siblings.
 pub fn companion(api: &Api<'_>, body: &Body<'_>, visibility: &syn::Visibility, rt_name: &Ident) -> TokenStream {
-    let (name, allow, forward) = (&api.signature.name, allowed_lints(), forward_fn(api, body, rt_name));
+    let (name, allow) = (&api.signature.name, allowed_lints());
     let inline = (!matches!(body, Body::Required)).then(|| quote!(#[inline]));
+    let forward = |visibility: TokenStream| forward_fn(api, body, &quote!(#[doc(hidden)] #inline #visibility), rt_name);
     match api.signature.owner.kind {
         OwnerKind::Free => {
             let (doc, public) = (format!("The derivatives of the function `{name}`."), public_fns(api, &quote!(pub)));
+            let forward = forward(quote!(pub));
             quote! {
                 #[doc = #doc]
                 #allow
@@ -32,15 +34,16 @@ pub fn companion(api: &Api<'_>, body: &Body<'_>, visibility: &syn::Visibility, r
 
                 #allow
                 impl #name {
-                    #[doc(hidden)] #inline pub #forward
+                    #forward
                     #public
                 }
             }
         }
-        OwnerKind::TraitImpl => quote!(#allow #inline #forward),
+        OwnerKind::TraitImpl => forward(allow),
         OwnerKind::Inherent | OwnerKind::Trait => {
             let public = public_fns(api, &quote!(#allow #visibility));
-            quote!(#[doc(hidden)] #allow #inline #visibility #forward #public)
+            let forward = forward(quote!(#allow #visibility));
+            quote!(#forward #public)
         }
     }
 }

@@ -3,7 +3,7 @@
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 
-use super::names::{forward_method, ident};
+use super::names::{forward_function, forward_method, ident};
 use super::place::member_tokens;
 use super::stmt::Emitter;
 use crate::ir::*;
@@ -294,18 +294,17 @@ impl Emitter<'_> {
         let modes = modes
             .map(|modes| modes.iter().map(|mode| format_ident!("{mode:?}")))
             .map(|modes| quote!((#(#rt::#modes,)*),));
-        let method = |name: &str| if modes.is_some() { forward_method(name, span) } else { ident(name, span) };
 
         let receiver = matches!(callee, Callee::Method { .. }).then(|| self.receiver(&args[0]));
         let writes = args.iter().any(|arg| matches!(arg, Arg::Mut(_)));
         let args = self.args(&args[usize::from(receiver.is_some())..]);
         match callee {
             Callee::Method { name, .. } => {
-                let name = method(name);
+                let name = if modes.is_some() { forward_method(name, span) } else { ident(name, span) };
                 Expr::atom(quote_spanned!(span=> #receiver.#name #turbofish(#modes #(#args),*)))
             }
             Callee::Associated { owner: Code(owner), name, .. } => {
-                let name = method(name);
+                let name = if modes.is_some() { forward_function(name, span) } else { ident(name, span) };
                 Expr::atom(quote_spanned!(span=> #owner #name #turbofish(#modes #(#args),*)))
             }
             Callee::Free { path: Code(path), .. } if modes.is_none() => {

@@ -12,7 +12,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{GenericParam, parse_quote};
 
-use super::names::{Names, forward_method};
+use super::names::{Names, forward_function, forward_method};
 use super::stmt::Emitter;
 use super::types::{Api, borrowed, generic_names};
 use crate::front::signature::{OwnerKind, Parameter, Passing};
@@ -59,7 +59,8 @@ struct Code {
     seed: Ident,
 }
 
-pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, rt_name: &Ident) -> TokenStream {
+/// `prefix` is the attributes and visibility.
+pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name: &Ident) -> TokenStream {
     let (signature, rt) = (api.signature, &api.rt);
     let (locals, code) = match body {
         Body::Sweeps { sweeps, items, .. } => swept(api, sweeps, items, rt_name),
@@ -99,16 +100,30 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, rt_name: &Ident) -> TokenStrea
     let (mode_types, types) = (locals.iter().map(|local| &local.mode), signature.params.iter().map(|param| &param.ty));
     let (name, plain) = match signature.owner.kind {
         OwnerKind::Free => (format_ident!("__forward"), Some(quote!(_: fn(#(#types),*) -> #output,))),
+        _ if receiver.is_empty() => (forward_function(&signature.name.to_string(), Span::call_site()), None),
         _ => (forward_method(&signature.name.to_string(), Span::call_site()), None),
     };
     let declarations = rest.iter().map(|Local { value, param: Parameter { ty, .. }, .. }| quote!(#value: #ty));
     let (impl_generics, _, where_clause) = generics.split_for_impl();
+    let by_path = (!receiver.is_empty() && signature.owner.kind != OwnerKind::TraitImpl).then(|| {
+        let (values, types) = (locals.iter().map(|local| &local.value), signature.params.iter().map(|param| &param.ty));
+        let (this, args) = (borrowed_receiver(&locals[0]), rest.iter().map(|local| &local.value));
+        let (wrapper, names) = (forward_function(&signature.name.to_string(), Span::call_site()), generic_names(&generics));
+        let mode_types = mode_types.clone();
+        quote! {
+            #prefix fn #wrapper #impl_generics(#modes: (#(#mode_types,)*), #(#values: #types),*) -> (#output, #pullback_ty)
+            #where_clause
+            {
+                Self::#name::<#(#names),*>(#this, #modes, #(#args),*)
+            }
+        }
+    });
     let head = quote! {
         fn #name #impl_generics(#receiver #plain #modes: (#(#mode_types,)*), #(#declarations),*) -> (#output, #pullback_ty)
         #where_clause
     };
     if let Body::Required = body {
-        return quote!(#head;);
+        return quote!(#prefix #head; #by_path);
     }
 
     let Code { forward, result, reverse, seed } = code;
@@ -144,7 +159,9 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, rt_name: &Ident) -> TokenStrea
         pullback
     };
     quote! {
-        #head {
+        #by_path
+
+        #prefix #head {
             use #rt as #rt_name;
             use #rt_name::prelude::*;
             #rebind #on_entry #forward #on_exit
@@ -163,6 +180,10 @@ fn receiver_of(api: &Api<'_>, Local { param, value, .. }: &Local<'_>) -> (TokenS
             (quote!(#declaration,), quote!(let #value = #this;))
         }
     }
+}
+
+fn borrowed_receiver(Local { param, value, .. }: &Local<'_>) -> TokenStream {
+    if param.passing == Passing::Value { quote!(&#value) } else { quote!(#value) }
 }
 
 fn mode_bound(api: &Api<'_>, local: &Local<'_>, is_boxed: bool) -> TokenStream {

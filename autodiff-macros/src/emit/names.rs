@@ -68,6 +68,11 @@ pub fn forward_method(name: &str, span: Span) -> Ident {
     Ident::new(&format!("{}__add_differentiable_reverse_or_use_detach", name.trim_start_matches("r#")), span)
 }
 
+/// The same, for a call by path. That passes a receiver as it is declared, where a method call always borrows it.
+pub fn forward_function(name: &str, span: Span) -> Ident {
+    Ident::new(&format!("{}__add_differentiable_reverse_or_detach_the_call", name.trim_start_matches("r#")), span)
+}
+
 /// The method of a derived tangent that gives a field's tangent. `NoTangent` gets one too.
 pub fn accessor(variant: Option<&str>, member: &str, span: Span) -> Ident {
     let variant = variant.map_or(String::new(), |name| format!("{}_", name.trim_start_matches("r#")));

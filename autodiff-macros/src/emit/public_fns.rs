@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::{Type, parse_quote};
 
-use super::names::{Names, forward_method};
+use super::names::{Names, forward_function};
 use super::types::{Api, borrowed, generic_names};
 use crate::front::signature::{OwnerKind, Parameter, Passing};
 use crate::front::types::{bare, find_type};
@@ -68,19 +68,16 @@ impl Writer<'_> {
         let (Self { value, pullback, .. }, signature, rt) = (self, self.api.signature, &self.api.rt);
         let modes =
             self.params().map(|(param, _)| if is_handed_again(param) { quote!(#rt::Again) } else { quote!(#rt::Once) });
-        let (receiver, args): (Vec<_>, Vec<_>) = signature.params.iter().partition(|param| param.is_receiver);
-        let receiver = receiver.iter().map(|param| (&param.name, (param.passing == Passing::Value).then(|| quote!(&))));
-        let receiver = receiver.map(|(name, borrow)| quote!(#borrow #name,));
-        let (name, args) = (&signature.name, args.iter().map(|param| &param.name));
+        let (name, args) = (&signature.name, signature.params.iter().map(|param| &param.name));
         let mut generics = generic_names(&signature.generics);
         let inferred = signature.params.iter().map(|_| quote!(_));
         let turbofish = quote!(::<#(#generics,)* #(#inferred),*>);
         generics.truncate(generics.len() - signature.anonymous_generics);
         let (function, plain) = match signature.owner.kind {
             OwnerKind::Free => (format_ident!("__forward"), Some(quote!(#name::<#(#generics),*>,))),
-            _ => (forward_method(&name.to_string(), Span::call_site()), None),
+            _ => (forward_function(&name.to_string(), Span::call_site()), None),
         };
-        quote!(let (#value, #pullback) = Self::#function #turbofish(#(#receiver)* #plain (#(#modes,)*), #(#args),*);)
+        quote!(let (#value, #pullback) = Self::#function #turbofish(#plain (#(#modes,)*), #(#args),*);)
     }
 
     /// Runs the pullback. It undoes the writes to `&mut` arguments, so their final values are put back afterwards.

@@ -142,7 +142,7 @@ fn respan(tokens: &TokenStream, span: proc_macro2::Span) -> TokenStream {
 }
 
 /// A tangent borrows nothing, so its type must not depend on a lifetime.
-fn without_lifetimes(ty: &Type) -> Type {
+pub fn without_lifetimes(ty: &Type) -> Type {
     struct Eraser;
     impl VisitMut for Eraser {
         fn visit_lifetime_mut(&mut self, lifetime: &mut syn::Lifetime) {

@@ -275,7 +275,9 @@ impl Lowerer<'_> {
             _ if rest + 1 >= patterns.len() => 0,
             Ty::Tuple(items) => (items.len() + 1).saturating_sub(patterns.len()),
             _ => {
-                return Err(self.unsupported("the length of this tuple is unknown; write `_` for each part before `..`"));
+                return Err(
+                    self.unsupported("the length of this tuple is unknown; write `_` for each part before `..`")
+                );
             }
         };
         let wanted = patterns.iter().enumerate().filter(|(_, pattern)| !matches!(pattern, Pat::Wild(_) | Pat::Rest(_)));

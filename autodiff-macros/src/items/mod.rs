@@ -1,0 +1,77 @@
+//! Applies `#[differentiable]` to each kind of item.
+
+mod impls;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::{Attribute, Item};
+
+use crate::compile::{Source, compile};
+use crate::errors::Errors;
+use crate::front::options::Options;
+use crate::front::signature::Owner;
+
+/// The item as it was, followed by its derivatives and any errors.
+pub fn differentiable(options: TokenStream, item: TokenStream) -> TokenStream {
+    let mut errors = Errors::default();
+    let options = Options::default().with(options, &mut errors);
+    let expanded = catch_unwind(AssertUnwindSafe(|| match syn::parse2(item.clone()) {
+        Ok(parsed) => expand(parsed, &options, &mut errors),
+        // rustc reports the syntax error itself.
+        Err(_) => item.clone(),
+    }));
+    let expanded = expanded.unwrap_or_else(|_| {
+        errors.at(Span::call_site(), "internal error in `#[differentiable]`; please report it with this function");
+        item
+    });
+    let errors = errors.into_tokens();
+    quote!(#expanded #errors)
+}
+
+fn expand(item: Item, options: &Options, errors: &mut Errors) -> TokenStream {
+    match item {
+        Item::Fn(function) if !options.skip => {
+            let source = Source { visibility: &function.vis, signature: &function.sig, body: Some(&function.block) };
+            let companion = compile(&source, &Owner::default(), options, errors);
+            quote!(#function #companion)
+        }
+        Item::Impl(block) if !options.skip => impls::expand_impl(block, options, errors),
+        Item::Trait(definition) if !options.skip => impls::expand_trait(definition, options, errors),
+        Item::Mod(module) if module.content.is_some() && !options.skip => expand_mod(module, options, errors),
+        other if options.skip => other.into_token_stream(),
+        other => {
+            errors
+                .at(Span::call_site(), "`#[differentiable]` goes on a function, an `impl`, a trait or an inline `mod`");
+            other.into_token_stream()
+        }
+    }
+}
+
+fn expand_mod(mut module: syn::ItemMod, options: &Options, errors: &mut Errors) -> TokenStream {
+    for item in module.content.iter_mut().flat_map(|(_, items)| items) {
+        let is_marked = |attributes: &[Attribute]| attributes.iter().any(is_ours);
+        let attributes = match item {
+            Item::Fn(function) => &mut function.attrs,
+            Item::Impl(block) if impls::is_covered(block) || is_marked(&block.attrs) => &mut block.attrs,
+            _ => continue,
+        };
+        let options = own_options(attributes, options, errors);
+        *item = Item::Verbatim(expand(item.clone(), &options, errors));
+    }
+    module.into_token_stream()
+}
+
+fn is_ours(attribute: &Attribute) -> bool {
+    attribute.path().segments.last().is_some_and(|segment| segment.ident == "differentiable")
+}
+
+/// Removes an inner item's own attribute, and applies it to the options that it inherits.
+fn own_options(attributes: &mut Vec<Attribute>, inherited: &Options, errors: &mut Errors) -> Options {
+    let own = attributes.extract_if(.., |attribute| is_ours(attribute));
+    own.fold(inherited.clone(), |options, attribute| match attribute.meta {
+        syn::Meta::List(list) => options.with(list.tokens, errors),
+        _ => options,
+    })
+}

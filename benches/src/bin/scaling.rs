@@ -1,0 +1,89 @@
+//! Shows that a gradient's time and memory grow with the work, and not with the size of the arrays that are updated.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::hint::black_box;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use autodiff_bench::{fastest, samples};
+use autodiff_core::differentiable;
+
+#[differentiable(reverse)]
+fn stencil_steps(x: &[f64]) -> f64 {
+    let mut u = x.to_vec();
+    for _ in 0..10 {
+        for i in 1..u.len() - 1 {
+            u[i] += 0.1 * u[i] * (u[i - 1] - 2.0 * u[i] + u[i + 1]);
+        }
+    }
+    u.iter().map(|v| v * v).sum()
+}
+
+#[differentiable(reverse)]
+fn scatter_add(x: &[f64]) -> f64 {
+    let mut bins = vec![1.0; x.len()];
+    for i in 0..x.len() {
+        bins[i * 7 % x.len()] += 0.1 * x[i] * bins[i / 2];
+    }
+    bins.iter().map(|v| v * v).sum()
+}
+
+#[differentiable(reverse)]
+fn relax(state: &mut [f64], at: usize, rate: f64) {
+    state[at] += rate * state[at] * state[at - 1];
+}
+
+#[differentiable(reverse)]
+fn mut_callee(x: &[f64]) -> f64 {
+    let mut state = x.to_vec();
+    for i in 1..x.len() {
+        relax(&mut state, i, 0.1 * x[i]);
+    }
+    state.iter().map(|v| v * v).sum()
+}
+
+static LIVE: AtomicUsize = AtomicUsize::new(0);
+static PEAK: AtomicUsize = AtomicUsize::new(0);
+
+struct Counting;
+
+// SAFETY: every request goes to the system allocator unchanged.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        PEAK.fetch_max(LIVE.fetch_add(layout.size(), Relaxed) + layout.size(), Relaxed);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        LIVE.fetch_sub(layout.size(), Relaxed);
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+fn peak_bytes(job: impl FnOnce()) -> f64 {
+    let before = LIVE.load(Relaxed);
+    PEAK.store(before, Relaxed);
+    job();
+    (PEAK.load(Relaxed) - before) as f64
+}
+
+fn main() {
+    println!("| Function | n = 1000, µs | n = 10000, µs | Time ratio | n = 1000, kB | n = 10000, kB | Memory ratio |");
+    println!("| --- | --- | --- | --- | --- | --- | --- |");
+    let (small, large) = (samples(1000, 1), samples(10_000, 1));
+    let row = |name: &str, gradient: fn(&[f64]) -> Vec<f64>| {
+        let run = |x: &[f64]| drop(black_box(gradient(black_box(x))));
+        let [short, long] = fastest([&mut || run(&small), &mut || run(&large)]).map(|time| time / 1e3);
+        let [less, more] = [&small, &large].map(|x| peak_bytes(|| run(x)) / 1e3);
+        println!(
+            "| {name} | {short:.1} | {long:.1} | {:.1} | {less:.0} | {more:.0} | {:.1} |",
+            long / short,
+            more / less
+        );
+    };
+    row("Ten in-place stencil steps", stencil_steps::grad);
+    row("Scatter-add", scatter_add::grad);
+    row("`&mut` callee in a loop", mut_callee::grad);
+}
