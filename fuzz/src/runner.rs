@@ -75,7 +75,7 @@ impl Runner {
                 break left;
             }
             let errors = String::from_utf8_lossy(&output.stderr);
-            left.iter().for_each(|&i| outcomes[i] = blame(&errors, i));
+            left.iter().for_each(|&i| outcomes[i] = blame(&errors, &batch, i));
             if left.iter().all(|&i| outcomes[i].is_none()) {
                 return Err(io::Error::other(errors));
             }
@@ -112,12 +112,21 @@ fn main_source(programs: &[Program], included: &[usize]) -> String {
     format!("{modules}fn main() {{ oracle::check::main(&[\n{cases}]) }}\n")
 }
 
-fn blame(errors: &str, program: usize) -> Option<Outcome> {
+fn blame(errors: &str, batch: &Path, program: usize) -> Option<Outcome> {
     let first_in = |module: &str| {
-        let file = format!("{module}{program}.rs:");
-        errors.lines().find_map(|line| Some(line.split_once(&file)?.1.split_once(' ')?.1.to_string()))
+        let file = format!("{module}{program}.rs");
+        let (_, error) = errors.lines().find_map(|line| line.split_once(&format!("{file}:")))?;
+        let (position, message) = error.split_once(": ")?;
+        Some(format!("{message}, at `{}`", excerpt(&batch.join(file), position).unwrap_or_default()))
     };
     first_in("twin").map(Outcome::Invalid).or_else(|| first_in("subject").map(Outcome::CompileError))
+}
+
+/// The text that starts at `line:column`.
+fn excerpt(file: &Path, position: &str) -> Option<String> {
+    let (line, column) = position.split_once(':')?;
+    let (line, column) = (line.parse::<usize>().ok()? - 1, column.parse::<usize>().ok()? - 1);
+    Some(fs::read_to_string(file).ok()?.lines().nth(line)?.chars().skip(column).take(70).collect())
 }
 
 fn run_case(binary: &Path, case: usize) -> io::Result<Outcome> {

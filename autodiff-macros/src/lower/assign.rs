@@ -4,6 +4,7 @@ use quote::ToTokens;
 use syn::{Expr, Ident, Pat, PatIdent, Type};
 
 use super::expr::{bare, member_name};
+use super::mentions::{Access, Mentions};
 use super::operators::{operator, prim_of};
 use super::pattern::bindings;
 use super::scope::Site;
@@ -138,10 +139,26 @@ impl Lowerer<'_> {
                 self.name(var, name);
                 var.into()
             }
+            Val::Ref(view) if !view.mutable && self.goes_through_variable(&view.place) => {
+                Val::Ref(View::shared(self.pinned(view.place)))
+            }
             symbolic => symbolic,
         };
         self.scope.bind(name, bound);
         Ok(())
+    }
+
+    /// Whether the place is behind a reference that may be pointed elsewhere while the place is borrowed.
+    fn goes_through_variable(&self, place: &Place) -> bool {
+        let root = &self.vars[place.root];
+        matches!(root.role, Role::Mutable) && matches!(root.ty, Ty::Ref(_)) && place.path.first() == Some(&Step::Deref)
+    }
+
+    /// The same place, behind a copy of the reference as it is now.
+    fn pinned(&mut self, place: Place) -> Place {
+        let ty = self.vars[place.root].ty.clone();
+        let reference = self.op(Op::Use, [Arg::Ref(Place::from(place.root).then(Step::Deref))], ty);
+        Place { root: self.variable(reference), ..place }
     }
 
     fn mutable_binding(&mut self, name: &Ident, val: Val) -> Lowered<Val> {
@@ -189,7 +206,7 @@ impl Lowerer<'_> {
                 fields.fields.iter().map(|f| (Step::Field(member_name(&f.member)), &f.expr)).collect()
             }
             place => {
-                let place = self.structure(place, None)?;
+                let place = self.written_place(place, &val)?;
                 return self.assign_to(place, val);
             }
         };
@@ -203,6 +220,21 @@ impl Lowerer<'_> {
             self.assign(part, value)?;
         }
         Ok(())
+    }
+
+    /// Lowers the left of an assignment. If plain code made the `&mut`, as in `*rows.last_mut().unwrap() = val`,
+    /// an active `val` reaches what that code borrows.
+    fn written_place(&mut self, target: &Expr, val: &Val) -> Lowered<Val> {
+        let place = self.structure(target, None)?;
+        if matches!(&place, Val::Place(view) if !view.mutable) && self.is_tracked(val) {
+            let borrowed = Mentions::of(target).names.into_iter().filter(|(_, access)| *access >= Access::MaybeWrite);
+            for (name, _) in borrowed {
+                if let Some(Val::Place(view) | Val::Ref(view)) = self.scope.get(&name).map(|binding| &binding.val) {
+                    self.promote(view.place.root);
+                }
+            }
+        }
+        Ok(place)
     }
 
     fn assign_to(&mut self, target: Val, val: Val) -> Lowered<()> {
@@ -244,7 +276,7 @@ impl Lowerer<'_> {
         if let Val::Never = val {
             return Ok(val);
         }
-        let target = self.structure(&expr.left, None)?;
+        let target = self.written_place(&expr.left, &val)?;
         let place = self.writable(target, &val)?;
         let operator = operator(&expr.op).ok_or_else(|| self.unsupported(super::opaque::PLAIN_CODE))?;
         let ty = match place.split_last() {

@@ -45,10 +45,12 @@ impl Lowerer<'_> {
     /// Whether rustc should match the pattern, because the value is constant and its type is unknown.
     fn is_native(&self, pattern: &Pat, val: &Val) -> bool {
         let is_real = matches!(val, Val::Operand(_) | Val::Place(_) | Val::Ref(_));
+        // Only rustc knows whether a reference in a variable is `&` or `&mut`.
+        let is_held_reference = matches!(val, Val::Place(view) if view.mutable) && self.ty(val).holds_reference();
         is_real
             && !self.in_library
             && !self.is_tracked(val)
-            && !self.ty(val).is_fully_known()
+            && (!self.ty(val).is_fully_known() || is_held_reference)
             && !self.any_promoted(&[pattern])
     }
 

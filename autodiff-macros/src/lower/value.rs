@@ -219,7 +219,12 @@ impl Lowerer<'_> {
                 let held = self.read_slot(slot);
                 self.deref(held)?
             }
-            Val::Place(view) => Val::Place(view.then(Step::Deref)),
+            Val::Place(view) => {
+                // A stored reference to an active value is always shared, even in a `mut` variable.
+                let is_shared =
+                    self.tracked.contains(&view.place.root) && matches!(self.vars.place_ty(&view.place), Ty::Ref(_));
+                Val::Place(View { place: view.place.then(Step::Deref), mutable: view.mutable && !is_shared })
+            }
             other => Val::Place(View::shared(self.spill(other)?.then(Step::Deref))),
         })
     }

@@ -47,7 +47,7 @@ pub const HELPERS: &[Helper] = &[
     helper(
         "fn NAME(mut #V: Vec<f64>, #s: &[f64]) -> Vec<f64> {~ $Y #V }",
         "$V",
-        &[(Vector, "NAME($V, $S)"), (Statement, "@!v = NAME(@v, $S);"), (Float, "NAME($V, $S)[0]")],
+        &[(Vector, "NAME($V, $S)"), (Statement, "@!w = NAME(@w, $S);"), (Float, "NAME($V, $S)[0]")],
     ),
     helper(
         "fn NAME(#o: Option<f64>, mut #F: f64) -> Option<f64> {~ $Y let #f = $O?;~ Some(#f * #F) }",
@@ -55,7 +55,7 @@ pub const HELPERS: &[Helper] = &[
         &[(Option, "NAME($O, $F)"), (Float, "NAME($O, $F).unwrap_or($F)")],
     ),
     helper(
-        "fn NAME(#k: &[f64], #u: usize) -> &[f64] { &#k[#u % #k.len()..] }",
+        "fn NAME<'a>(#k: &'a [f64], #u: usize) -> &'a [f64] { &#k[#u % #k.len()..] }",
         "",
         &[(Slice, "NAME($S, $U)"), (Float, "NAME($S, $U)[0]")],
     ),

@@ -53,7 +53,7 @@ struct Generator {
 impl Generator {
     fn functions(&mut self) -> Node {
         let mut globals = Scope::default();
-        globals.declare('s', "TABLE");
+        globals.declare('s', "table");
         let mut items = Vec::new();
         for _ in 0..self.random.below(3).max(usize::from(self.has_structs)) {
             let is_method = self.has_structs && !self.random.one_in(4);
@@ -71,13 +71,14 @@ impl Generator {
         self.result = Some("$F");
         let state = (0..2).map(|_| functions::STATE[self.random.below(functions::STATE.len())]).collect::<Vec<_>>();
         let model = if self.has_structs { "$p" } else { "" };
-        let main = format!("pub fn f(x: &[f64]) -> f64 {{\n$f{}{model}$Y$Y$F $D\n}}", state.concat());
+        let main = format!("pub fn f(x: &[f64]) -> f64 {{~\n$f{}{model}$Y$Y$F $D\n}}", state.concat());
         items.push(self.function(&main, &globals));
         Node::list(items)
     }
 
     fn function(&mut self, definition: &str, globals: &Scope) -> Node {
         let template = format!("#[differentiable(MODES)]\n{definition}");
+        let template = template.replacen("{~", "{~ let table: [f64; 7] = TABLE;", 1);
         self.fuel = 2;
         self.expand(Sort::Function, &template, &mut globals.clone()).expect("a definition picks no place")
     }

@@ -41,7 +41,7 @@ impl Scope {
     /// | `P` | `Model` | `y`, `Y` | `&Model`, `&mut Model` |
     /// | `k` | known only to its template | `z`, `Z` | `&self`, `&mut self` |
     ///
-    /// A place's class is its kind in lower case; `q` is any sequence and `p` any `Model`.
+    /// A place's class is its kind in lower case; `q` is any sequence and `p` any `Model`, and `w` and `m` are a `Vec` and a `Model` that can be moved.
     pub fn declare(&mut self, kind: char, name: &str) {
         let access = if kind.is_uppercase() { Access::Full } else { Access::Read };
         let places: &[(&str, &'static str)] = match kind.to_ascii_lowercase() {
@@ -49,7 +49,7 @@ impl Scope {
             'r' => &[("(*_)", "f")],
             's' | 'l' if !name.starts_with('\'') => &[("_", "q")],
             'l' => &[("_", "l")],
-            'v' => &[("_", "qv")],
+            'v' => &[("_", "qvw")],
             'w' => &[("(*_)", "qv"), ("_", "q")],
             'a' => &[("_", "qa")],
             'n' => &[("_", "n")],

@@ -138,6 +138,7 @@ pub const BORROWS: Table = &[
     (1, "for #S in @!q.chunks_mut(3) {~ $X }"),
     (2, "for (#R, #f) in @!q.iter_mut().zip($I) {~ «*#R ¦+=¦ #f * $F»; }"),
     (1, "{ let #s = $S;~ $X }"),
+    (1, "{ let mut #s = $S; let #r = &#s[0]; #s = $S;~ «@=f ¦+=¦ *#r * #s[0]»; }"),
     (1, "{ let mut #k = $S; while let [#r, #k1 @ ..] = #k {~ #k = #k1; $X } }"),
 ];
 
