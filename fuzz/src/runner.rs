@@ -107,7 +107,9 @@ fn main_source(programs: &[Program], included: &[usize]) -> String {
         let _ = writeln!(modules, "mod subject{i}; mod twin{i};");
         let functions =
             format!("plain: subject{i}::f, value_and_grad: subject{i}::f::value_and_grad, dual: twin{i}::f");
-        let _ = writeln!(cases, "oracle::check::Case {{ {functions}, is_exact: {} }},", !programs[i].simd);
+        let (is_exact, has_reduction) = (!programs[i].simd, programs[i].source().contains("f64::max"));
+        let flags = format!("is_exact: {is_exact}, has_reduction: {has_reduction}");
+        let _ = writeln!(cases, "oracle::check::Case {{ {functions}, {flags} }},");
     }
     format!("{modules}fn main() {{ oracle::check::main(&[\n{cases}]) }}\n")
 }

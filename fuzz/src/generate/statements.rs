@@ -147,7 +147,7 @@ pub const KERNELS: Table = &[
     (3, "for #k in 0..@q.len() { let #f = @q[#k];~ «@=f ¦+=¦ #f * $F»; }"),
     (2, "for #k in 1..@q.len() { let (#f1, #f2) = (@q[#k - 1], @q[#k]);~ «@!f ¦+=¦ #f1 * $F + #f2»; }"),
     (2, "for #r in @q.iter() {~ if $B { «@!f ¦+=¦ $F»; } else { «@f ¦-=¦ *#r * $F»; } }"),
-    (1, "for &#f in @q.iter() {~ @!f = @f.max(#f * $F); }"),
+    (1, "for &#f in @q.iter() {~ @!f = f64::max(@f, #f * $F); }"),
     (1, "for &#f in @q.iter() {~ «@!f ¦*=¦ 1.0 + 0.1 * (#f * $F).sin()»; }"),
     (1, "for &#f in @q.iter() {~ if #f > 0.1 { «@!f ¦+=¦ #f.ln() * $F»; } }"),
     (1, "for &#f in @q.iter() {~ @!f = #f * $F; }"),

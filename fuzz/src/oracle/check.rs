@@ -19,6 +19,8 @@ pub struct Case {
     pub dual: fn(&[Dual]) -> Dual,
     /// With `simd = false` values do not depend on rounding choices, so kinks and ties can be compared too.
     pub is_exact: bool,
+    /// A reduction may give a tie's slope to any one element.
+    pub has_reduction: bool,
 }
 
 /// The `main` of a batch: runs the case named by the argument and prints one line.
@@ -41,7 +43,7 @@ impl Case {
         for (point, len) in LENGTHS.into_iter().enumerate() {
             let mut random = Random(point as u64);
             let mut x: Vec<f64> = (0..len).map(|_| 1.5 * random.signed()).collect();
-            if self.is_exact && point == LENGTHS.len() - 1 {
+            if self.is_exact && !self.has_reduction && point == LENGTHS.len() - 1 {
                 x.iter_mut().for_each(|x| *x = (*x * 2.0).round() / 2.0);
             }
             match catch_unwind(|| self.expected(&x)) {
