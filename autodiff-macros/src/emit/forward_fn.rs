@@ -126,6 +126,11 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name:
         return quote!(#prefix #head; #by_path);
     }
 
+    // A method that is only ever differentiated is not dead code.
+    let mention = (signature.owner.kind != OwnerKind::Free && signature.anonymous_generics == 0).then(|| {
+        let (name, generics) = (&signature.name, generic_names(&signature.generics));
+        quote!(let _ = Self::#name::<#(#generics),*>;)
+    });
     let Code { forward, result, reverse, seed } = code;
     let (mut on_entry, mut on_exit, mut on_return) = (TokenStream::new(), TokenStream::new(), TokenStream::new());
     for Local { param, access, mode, index, value, held, .. } in &locals {
@@ -164,7 +169,7 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name:
         #prefix #head {
             use #rt as #rt_name;
             use #rt_name::prelude::*;
-            #rebind #on_entry #forward #on_exit
+            #mention #rebind #on_entry #forward #on_exit
             (#result, #pullback)
         }
     }

@@ -116,7 +116,13 @@ impl<'a> Emitter<'a> {
             .any(|root| self.vars[*root].is_tangent && roots.iter().filter(|other| *other == root).count() > 1);
 
         // A place needs its root by name, and a `&mut` must not meet a read of memory in the same expression.
-        let assigned = matches!(inst.op, Op::Store | Op::Update(_)).then(|| inst.args[1].root()).flatten();
+        // Only the built-in `+=` evaluates its right side before borrowing its left.
+        let is_built_in =
+            || matches!(self.vars.arg_ty(&inst.args[0]).peeled(), Ty::Float(FloatKind::F32 | FloatKind::F64));
+        let is_ordered = matches!(inst.op, Op::Store)
+            || matches!(inst.op, Op::Update(_))
+                && (is_built_in() || inst.args[0].place().is_some_and(|place| place.path.is_empty()));
+        let assigned = is_ordered.then(|| inst.args[1].root()).flatten();
         let (is_opaque, writes) = (matches!(inst.op, Op::Opaque(_) | Op::Gather(..)), inst.written().next().is_some());
         self.flush(tokens, |waiting| {
             is_opaque

@@ -91,7 +91,7 @@ impl Signature {
             param.closure = closure_bound(&param.referent, &namer.generics);
             param.is_active = param.closure.is_none()
                 && match &options.wrt {
-                    Some(wrt) => wrt.iter().any(|name| *name == param.name),
+                    Some(wrt) => wrt.contains(&param.name),
                     None => !types.is_constant(&param.ty),
                 };
             if param.is_active {

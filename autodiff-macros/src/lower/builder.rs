@@ -88,10 +88,10 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn load(&mut self, place: Place) -> Operand {
-        if let Some(var) = place.as_var().filter(|var| matches!(self.vars[*var].role, Role::Value)) {
-            if !self.choices.contains_key(&var) {
-                return var.into();
-            }
+        if let Some(var) = place.as_var().filter(|var| matches!(self.vars[*var].role, Role::Value))
+            && !self.choices.contains_key(&var)
+        {
+            return var.into();
         }
         // Only an element can be read by value, so an index of unknown type is not a range here.
         let ty = match place.split_last() {
@@ -169,7 +169,7 @@ impl Lowerer<'_> {
 
     pub(super) fn checked_element(&mut self, sequence: &View, index: &Operand) -> View {
         if let Some(Step::Range { len, .. }) = sequence.place.path.last()
-            && !index.as_int().zip(len.as_int()).is_some_and(|(index, len)| index < len)
+            && index.as_int().zip(len.as_int()).is_none_or(|(index, len)| index >= len)
         {
             self.effect(Op::CheckIndex, [index.clone().into(), len.clone().into()]);
         }

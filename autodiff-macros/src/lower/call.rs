@@ -135,6 +135,12 @@ impl Lowerer<'_> {
                 let source = self.arg(args.remove(0))?;
                 self.convert(quote!(#path(__arg0)), source, ty)
             }
+            (_, _, 2)
+                if owner.eq_ignore_ascii_case(&name) && super::operators::named(&name).is_some() && owner != name =>
+            {
+                let (right, left) = (args.remove(1), args.remove(0));
+                self.arithmetic(super::operators::named(&name).expect("just checked"), left, right)
+            }
             ("libm", ..) if libm_prim(&name, args.len()).is_some() => {
                 self.math(libm_prim(&name, args.len()).expect("just checked"), args)
             }
@@ -269,7 +275,7 @@ impl Lowerer<'_> {
                 _ => continue,
             };
             let value = match place.path.last() {
-                Some(Step::Range { .. }) => self.to_vec(&place),
+                Some(Step::Range { .. }) => self.copy_to_vec(&place),
                 _ => self.duplicate(place.clone()),
             };
             let copy = Place::from(self.copy(value, Role::Mutable));

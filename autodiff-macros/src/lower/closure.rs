@@ -4,22 +4,34 @@ use std::rc::Rc;
 
 use syn::{Expr, ExprClosure, ReturnType};
 
-use super::mentions::Mentions;
+use super::mentions::{Access, Mentions};
 use super::opaque::PLAIN_CODE;
 use super::scope::{Scope, Site};
 use super::value::{Val, View};
 use super::{Lowered, Lowerer};
 use crate::ir::{Operand, Role, Ty};
 
+#[derive(Clone)]
 pub struct Closure {
     syntax: ExprClosure,
     captured: Scope,
+    /// The captured variables that it owns and can change.
+    state: Vec<syn::Ident>,
     in_library: bool,
 }
 
 impl Closure {
     pub fn from_library(syntax: ExprClosure) -> Self {
-        Self { syntax, captured: Scope::default(), in_library: true }
+        Self { syntax, captured: Scope::default(), state: Vec::new(), in_library: true }
+    }
+
+    /// Whether calling it may change a variable that it captures.
+    pub fn has_effects(&self) -> bool {
+        let is_mutable = |name| matches!(self.captured.get(name).map(|binding| &binding.val), Some(Val::Place(view) | Val::Ref(view)) if view.mutable);
+        Mentions::of(&self.syntax.body)
+            .names
+            .iter()
+            .any(|(name, access)| *access >= Access::MaybeWrite && is_mutable(name))
     }
 
     pub fn arity(&self) -> usize {
@@ -32,7 +44,7 @@ impl Lowerer<'_> {
         if syntax.asyncness.is_some() {
             return Err(self.unsupported("`async` code cannot be differentiated; move the maths out of it"));
         }
-        let (mut syntax, mut captured) = (syntax.clone(), Scope::default());
+        let (mut syntax, mut captured, mut state) = (syntax.clone(), Scope::default(), Vec::new());
         let is_move = syntax.capture.is_some();
         for (name, _) in Mentions::of(&syntax.body).names {
             let Some(binding) = self.scope.get(&name).cloned() else { continue };
@@ -42,18 +54,34 @@ impl Lowerer<'_> {
             let val = match binding.val {
                 // A `move` closure has its own copy, and everything else that it captures is unchanging.
                 Val::Place(view) if is_move && view.mutable => {
-                    let value = self.load(view.place);
-                    let copy = self.copy(value, Role::Mutable);
-                    self.name(copy, &binding.name);
                     syntax.capture = None;
-                    Val::Place(View { place: copy.into(), mutable: true })
+                    state.push(binding.name.clone());
+                    self.own_copy(view, &binding.name)
                 }
                 Val::Slot(slot) if is_move => self.read_slot(slot),
                 other => other,
             };
             captured.bind(&binding.name, val);
         }
-        Ok(Val::Closure(Rc::new(Closure { syntax, captured, in_library: self.in_library })))
+        Ok(Val::Closure(Rc::new(Closure { syntax, captured, state, in_library: self.in_library })))
+    }
+
+    fn own_copy(&mut self, variable: View, name: &syn::Ident) -> Val {
+        let value = self.load(variable.place);
+        let copy = self.copy(value, Role::Mutable);
+        self.name(copy, name);
+        Val::Place(View { place: copy.into(), mutable: true })
+    }
+
+    /// Passing a closure by value copies its state.
+    pub(super) fn copy_closure(&mut self, mut closure: Rc<Closure>) -> Val {
+        for name in closure.state.clone() {
+            if let Some(Val::Place(variable)) = closure.captured.get(&name).map(|binding| binding.val.clone()) {
+                let copy = self.own_copy(variable, &name);
+                Rc::make_mut(&mut closure).captured.bind(&name, copy);
+            }
+        }
+        Val::Closure(closure)
     }
 
     /// Calls a closure or a function value.

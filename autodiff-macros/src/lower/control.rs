@@ -191,7 +191,10 @@ impl Lowerer<'_> {
 
     /// Leaves `failed` unless the clause holds, and binds what it binds.
     fn require(&mut self, clause: &Expr, failed: JoinId) -> Lowered<()> {
-        let leave = |this: &mut Self| Ok(drop(this.jump(failed, Val::UNIT)));
+        let leave = |this: &mut Self| {
+            drop(this.jump(failed, Val::UNIT));
+            Ok(())
+        };
         let Expr::Let(binding) = clause else {
             let holds = self.condition(clause)?;
             return self.either(holds, |_| Ok(()), leave);

@@ -46,6 +46,7 @@ pub const SEQUENCE: Table = table! {
         if s.len() > 0 { Some((__borrow(s[s.len() - 1]), __borrow(s[..s.len() - 1]))) } else { None }
     }
 
+    clone_from(v, source) { *v = __value(source); }
     fill(s, value) { for element in s { *element = __value(value.clone()); } }
     fill_with(s, make) { for element in s { *element = make(); } }
     copy_from_slice | clone_from_slice(s, source) {
@@ -119,13 +120,14 @@ pub const OPTION: Table = table! {
     map_err(o, f) { match o { Ok(value) => Ok(value), Err(error) => Err(f(error)) } }
     and_then(o, f) { f(o?) }
     and(o, other) { o?; other }
-    or(o, other) { if let Some(value) = o { Some(value) } else { other } }
-    or_else(o, other) { if let Some(value) = o { Some(value) } else { other() } }
+    xor(o, other) { if o.is_none() { other } else if other.is_none() { o } else { None } }
+    or(o, other) { if let Some(value) = o { __success(value) } else { other } }
+    or_else(o, other) { if let Some(value) = o { __success(value) } else { __recover(o, other) } }
     filter(o, test) { if let Some(value) = o { if test(&value) { Some(value) } else { None } } else { None } }
     zip(o, other) { if let (Some(a), Some(b)) = (o, other) { Some((a, b)) } else { None } }
     flatten(o) { o? }
     ok | as_ref | as_mut(o) { if let Some(value) = o { Some(value) } else { None } }
-    as_deref | as_deref_mut(o) { if let Some(value) = o { Some(value.as_slice()) } else { None } }
+    as_deref | as_deref_mut(o) { if let Some(value) = o { Some(__borrow(value[..])) } else { None } }
     ok_or(o, error) { if let Some(value) = o { Ok(value) } else { Err(error) } }
     ok_or_else(o, error) { if let Some(value) = o { Ok(value) } else { Err(error()) } }
     copied | cloned(o) { if let Some(value) = o { Some(value.clone()) } else { None } }
@@ -154,8 +156,15 @@ pub const ITERATOR: Table = table! {
     min(items) { items.reduce(|a, b| if a > b { b } else { a }) }
     max_by(items, order) { items.reduce(|a, b| if order(&a, &b).is_gt() { a } else { b }) }
     min_by(items, order) { items.reduce(|a, b| if order(&a, &b).is_gt() { b } else { a }) }
-    max_by_key(items, key) { items.reduce(|a, b| if key(&a) > key(&b) { a } else { b }) }
-    min_by_key(items, key) { items.reduce(|a, b| if key(&a) > key(&b) { b } else { a }) }
+    max_by_key(items, key) { items.best_by_key(key, |new, best| new >= best) }
+    min_by_key(items, key) { items.best_by_key(key, |new, best| new < best) }
+    best_by_key(items, key, beats) {
+        let mut rest = items;
+        let mut best = rest.next()?;
+        let mut best_key = key(&best);
+        for item in rest { let new = key(&item); if beats(&new, &best_key) { best_key = new; best = item; } }
+        Some(best)
+    }
     collect_into(items, empty) { let mut collected = empty; for item in items { collected.push(item); } collected }
     collect_all(items) { let mut collected = Vec::new(); for item in items { collected.push(item?); } __success(collected) }
     try_fold(items, initial, f) { let mut acc = initial; for item in items { acc = f(acc, item)?; } __success(acc) }

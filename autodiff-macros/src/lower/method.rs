@@ -110,6 +110,16 @@ impl Lowerer<'_> {
             ("clone", 0) if is_standard || ty == Ty::Struct => Some(self.clone_of(target.clone())),
             ("into" | "try_into" | "to_f64" | "to_f32" | "as_", 0) => Some(self.conversion(receiver, method)),
             _ if ty == Ty::Struct || ty == Ty::Constant => self.float_named(&target, name, &args),
+            ("as_ref" | "as_mut", 0) if matches!(ty, Ty::Seq(..)) => {
+                Some(self.method(receiver, &Method::named(&format!("{name}_slice").replace("_ref", "")), Vec::new()))
+            }
+            ("into_boxed_slice" | "into_vec", 0) if is_standard => {
+                let (name, source) = (format_ident!("{name}", span = self.span), self.arg(receiver)?);
+                Some(Ok(self.op(Op::Same(Code(quote!(__arg0.#name()))), [source], Ty::Unknown).into()))
+            }
+            (_, 1) if ty.is_float() && super::operators::named(name).is_some() => {
+                super::operators::named(name).map(|operator| self.arithmetic(operator, target.clone(), args[0].clone()))
+            }
             ("then" | "then_some", 1) => {
                 self.library(library::BOOL, name, [vec![target.clone()], args.clone()].concat())
             }
@@ -279,7 +289,7 @@ impl Lowerer<'_> {
             }
             "is_empty" => return Ok(self.pure(quote!(__arg0.is_empty()), [Arg::Read(place)], Ty::Bool).into()),
             "to_owned" if !matches!(ty, Ty::Seq(SeqKind::Slice, _)) => return self.clone_of(Val::Place(view)),
-            "to_vec" | "to_owned" => return Ok(self.to_vec(&place).into()),
+            "to_vec" | "to_owned" => return Ok(self.copy_to_vec(&place).into()),
             "pop_last" => return Ok(self.op(Op::Pop, [Arg::Mut(place)], ty.after(&Step::Index(Operand::UNIT))).into()),
             "push" => {
                 let value = self.operand(args[0].clone())?;
@@ -304,7 +314,7 @@ impl Lowerer<'_> {
         Ok(Val::UNIT)
     }
 
-    pub(super) fn to_vec(&mut self, place: &Place) -> Operand {
+    pub(super) fn copy_to_vec(&mut self, place: &Place) -> Operand {
         let element = self.vars.place_ty(place).after(&Step::Index(Operand::UNIT));
         self.op(Op::Construct(Constructor::ToVec), [Arg::Ref(place.clone())], Ty::Seq(SeqKind::Vec, element.into()))
     }

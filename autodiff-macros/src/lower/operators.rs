@@ -66,9 +66,13 @@ impl Lowerer<'_> {
             undecided,
             |this| {
                 this.block.append(&mut block);
-                Ok(this.arrive(join, right.into()))
+                let _: () = this.arrive(join, right.into());
+                Ok(())
             },
-            |this| Ok(this.arrive(join, if is_and { Operand::FALSE } else { Operand::TRUE }.into())),
+            |this| {
+                let _: () = this.arrive(join, if is_and { Operand::FALSE } else { Operand::TRUE }.into());
+                Ok(())
+            },
         )?;
         let joined = self.close_join(join)?;
         self.operand(joined)
@@ -212,4 +216,10 @@ pub fn operator(op: &BinOp) -> Option<Binary> {
 
 pub fn prim_of(operator: Binary) -> Option<Prim> {
     Prim::ALL.iter().copied().find(|prim| prim.symbol().is_some_and(|symbol| operator.symbol() == symbol.to_string()))
+}
+
+/// The operator whose trait has a method of this name.
+pub fn named(name: &str) -> Option<Binary> {
+    let arithmetic = [Binary::Add, Binary::Sub, Binary::Mul, Binary::Div, Binary::Rem];
+    arithmetic.into_iter().find(|operator| prim_of(*operator).is_some_and(|prim| prim.name() == name))
 }

@@ -111,7 +111,10 @@ impl Lowerer<'_> {
         }
         self.slots[slot.0].alternatives.push(template);
         for hole in std::mem::take(&mut self.slots[slot.0].pending_tags) {
-            self.fill(hole, |this| Ok(this.store(tag.into(), Operand::int(0))))?;
+            self.fill(hole, |this| {
+                let _: () = this.store(tag.into(), Operand::int(0));
+                Ok(())
+            })?;
         }
         Ok(index)
     }

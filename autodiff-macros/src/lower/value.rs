@@ -14,6 +14,7 @@ use super::{Lowered, Lowerer};
 use crate::ir::{Arg, Code, Constructor, Op, Operand, Place, Step, Ty, Var};
 
 #[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "values are short-lived, and matching on a box is clumsy")]
 pub enum Val {
     Operand(Operand),
     /// A place that has not been read yet.
@@ -127,6 +128,7 @@ impl Lowerer<'_> {
         match val {
             Val::Place(view) => self.load(view.place).into(),
             Val::Slot(slot) => self.read_slot(slot),
+            Val::Closure(closure) => self.copy_closure(closure),
             other => other,
         }
     }

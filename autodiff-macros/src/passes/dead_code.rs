@@ -31,6 +31,7 @@ pub fn cannot_panic(vars: &Vars, inst: &Inst) -> bool {
     match inst.op {
         Op::Runtime(helper) => inst.is_pure() && (helper != Helper::IsPresent || inst.args.iter().all(is_direct)),
         Op::Residual(_) => true,
+        Op::Pure(_) => inst.args.is_empty(),
         Op::Math(prim) => prim != Prim::Clamp,
         Op::Len => inst.args.iter().all(is_direct),
         Op::Binary(binary) if binary.comparison().is_none() && !matches!(binary, Binary::And | Binary::Or) => false,

@@ -164,6 +164,7 @@ fn initialize_declared(function: &mut Function) {
             let info = &mut vars[var];
             let (op, args) = match &info.ty {
                 Ty::Float(FloatKind::Inferred) => (Op::Use, Some(Operand::float(0.0).into())),
+                Ty::Bool => (Op::Use, Some(Operand::FALSE.into())),
                 ty if ty.is_scalar() => (Op::Pure(Code(quote!(::core::default::Default::default()))), None),
                 _ if !is_join => continue,
                 ty => {

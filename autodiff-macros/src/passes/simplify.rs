@@ -40,8 +40,10 @@ fn merge_copies(function: &mut Function) {
                     rename(&mut merged[index..], source, copy);
                     assign_directly(&mut merged, index, vars);
                 }
-                (Some(index), Role::Value, _)
-                    if index + 1 == merged.len() && matches!(merged[index], Stmt::Inst(_)) =>
+                // A partial may name its operation's result, which must therefore never change.
+                (Some(index), Role::Value, role)
+                    if index + 1 == merged.len()
+                        && matches!(&merged[index], Stmt::Inst(inst) if !(role.is_writable() && matches!(inst.op, Op::Math(_)))) =>
                 {
                     rename(&mut merged[index..], source, copy);
                 }

@@ -131,28 +131,32 @@ impl Vectorizer<'_> {
                     return self.stream(place).map(|stream| self.streams.all[stream].terms.push(term));
                 }
                 self.streams.summed.push(place.root);
-                if is_fixed { Some(self.reduce(Prim::Add, place, zero, term)) } else { self.scatter(place, term) }
+                if is_fixed {
+                    self.reduce(Prim::Add, place, zero, term);
+                    Some(())
+                } else {
+                    self.scatter(place, term)
+                }
             }
             Op::Update(prim) if is_fixed && self.mask.is_none() => {
                 self.streams.exclusive.push(place.root);
                 let current = self.op(Part::Hoisted, Op::Use, [Arg::Read(place.clone())], self.scalar_ty());
                 let start = self.vector(&current.into())?;
-                Some(self.reduce(prim, place, start, value))
+                self.reduce(prim, place, start, value);
+                Some(())
             }
             Op::Store => {
                 let stream = self.stream(place)?;
                 self.add_now(stream);
                 let old = if self.mask.is_some() { self.load(place)? } else { value };
                 let (new, view) = (self.where_unmasked(value, old), self.view(stream));
-                Some(self.effect(
-                    Part::Body,
-                    Op::Method("store"),
-                    [Arg::Mut(view.into()), self.chunk.into(), new.into()],
-                ))
+                self.effect(Part::Body, Op::Method("store"), [Arg::Mut(view.into()), self.chunk.into(), new.into()]);
+                Some(())
             }
             Op::Push if is_fixed && self.mask.is_none() && matches!(self.vars.place_ty(place), Ty::Seq(..)) => {
                 self.streams.exclusive.push(place.root);
-                Some(self.effect(Part::Body, Op::Method("append_to"), [value.into(), inst.args[0].clone()]))
+                self.effect(Part::Body, Op::Method("append_to"), [value.into(), inst.args[0].clone()]);
+                Some(())
             }
             _ => None,
         }
@@ -253,6 +257,7 @@ impl Vectorizer<'_> {
             self.streams.all.iter().filter(|stream| stream.base.root == base.root).count() == neighbours.len();
         let part = if is_alone && !self.gathers { Part::Prologue } else { Part::Body };
         let view = view.unwrap_or_else(|| self.open(part, lowest));
-        Some(self.effect(Part::Body, Op::Method("add"), [Arg::Mut(view.into()), self.chunk.into(), total.into()]))
+        self.effect(Part::Body, Op::Method("add"), [Arg::Mut(view.into()), self.chunk.into(), total.into()]);
+        Some(())
     }
 }

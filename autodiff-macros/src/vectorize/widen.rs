@@ -40,7 +40,10 @@ impl Vectorizer<'_> {
     pub(super) fn block(&mut self, block: &[Stmt]) -> Option<()> {
         block.iter().try_for_each(|stmt| match stmt {
             Stmt::Inst(inst) => self.inst(inst),
-            Stmt::Declare(var) => Some(drop(self.classes.insert(*var, Class::Unassigned))),
+            Stmt::Declare(var) => {
+                drop(self.classes.insert(*var, Class::Unassigned));
+                Some(())
+            }
             Stmt::If(branch) => self.branch(branch),
             _ => None,
         })
@@ -107,13 +110,19 @@ impl Vectorizer<'_> {
                 }
                 _ => return None,
             };
-            return Some(drop(self.classes.insert(result, Class::Vector(initial))));
+            return {
+                drop(self.classes.insert(result, Class::Vector(initial)));
+                Some(())
+            };
         }
         if inputs.iter().all(|var| self.is_invariant(*var)) {
             return is_safe.then(|| self.hoisted.push(inst.clone().into()));
         }
         if let Some(counting) = self.counting(inst) {
-            return Some(drop(self.classes.insert(result, Class::Counting(counting))));
+            return {
+                drop(self.classes.insert(result, Class::Counting(counting)));
+                Some(())
+            };
         }
         let has_vector = inputs.iter().any(|var| matches!(self.classes.get(var), Some(Class::Vector(_))));
         let vector = match (&inst.op, &inst.args[..]) {
@@ -132,7 +141,10 @@ impl Vectorizer<'_> {
                 && self.vars[result].ty.is_scalar() =>
             {
                 self.gathers |= inst.args.iter().any(|arg| arg.place().is_some());
-                return Some(drop(self.classes.insert(result, Class::Lanewise(inst.clone()))));
+                return {
+                    drop(self.classes.insert(result, Class::Lanewise(inst.clone())));
+                    Some(())
+                };
             }
             _ => return None,
         };
@@ -201,7 +213,8 @@ impl Vectorizer<'_> {
             Some(old) => self.where_unmasked(new, old),
             None => new,
         };
-        Some(drop(self.classes.insert(local, Class::Vector(merged))))
+        drop(self.classes.insert(local, Class::Vector(merged)));
+        Some(())
     }
 
     /// `new` in the lanes that are running, and `old` in the others.

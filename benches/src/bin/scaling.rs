@@ -35,8 +35,8 @@ fn relax(state: &mut [f64], at: usize, rate: f64) {
 #[differentiable(reverse)]
 fn mut_callee(x: &[f64]) -> f64 {
     let mut state = x.to_vec();
-    for i in 1..x.len() {
-        relax(&mut state, i, 0.1 * x[i]);
+    for (i, rate) in x.iter().enumerate().skip(1) {
+        relax(&mut state, i, 0.1 * rate);
     }
     state.iter().map(|v| v * v).sum()
 }

@@ -132,7 +132,8 @@ impl Lowerer<'_> {
         let ignores_order = |stage: &Stage| {
             matches!(stage, Stage::Map(_) | Stage::Filter(_) | Stage::FilterMap(_) | Stage::Copied | Stage::Inspect(_))
         };
-        if !iter.stages.iter().all(ignores_order) {
+        let drops_effects = matches!(&iter.source, Source::Indexed(items) if items.item.drops_effects(false));
+        if drops_effects || !iter.stages.iter().all(ignores_order) {
             return Err(self.unsupported(NEEDS_POSITIONS));
         }
         let source = match iter.source {
@@ -191,6 +192,10 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn zip(&mut self, iter: Iter, other: Val) -> Lowered<Iter> {
+        if matches!(iter.source, Source::Borrowed(_)) && !matches!(iter.stages.last(), Some(Stage::Take { .. })) {
+            let message = "whether `zip` takes one more item from a borrowed iterator is unspecified; put that iterator second, or `take` from it";
+            return Err(self.unsupported(message));
+        }
         let other = self.iterate(other)?;
         Ok(match (iter.as_indexed(), other.as_indexed()) {
             (Some(a), Some(b)) => {

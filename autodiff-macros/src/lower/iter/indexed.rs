@@ -80,6 +80,21 @@ impl Item {
         }
     }
 
+    /// Whether items that the iterator drops still have an effect, from a closure that changes what it captures.
+    pub fn drops_effects(&self, is_dropping: bool) -> bool {
+        match self {
+            Self::Map(inner, function) => {
+                (is_dropping && matches!(&**function, Val::Closure(closure) if closure.has_effects()))
+                    || inner.drops_effects(is_dropping)
+            }
+            Self::Pair(position, inner) if matches!(**position, Self::Position) => inner.drops_effects(is_dropping),
+            Self::Pair(a, b) => a.drops_effects(true) || b.drops_effects(true),
+            Self::Strided { inner, .. } => inner.drops_effects(true),
+            Self::Copied(inner) | Self::Reversed { inner, .. } => inner.drops_effects(is_dropping),
+            _ => false,
+        }
+    }
+
     /// The bounds of the range that the items are mapped from, and the item for each of its values.
     pub fn over_range(&self) -> Option<(Operand, Operand, Self)> {
         match self {

@@ -173,7 +173,14 @@ impl<'l> Lowerer<'l> {
     }
 
     fn leave_unless(&mut self, holds: Operand, exit: JoinId) -> Lowered<()> {
-        self.either(holds, |_| Ok(()), |this| Ok(drop(this.jump(exit, Val::UNIT))))
+        self.either(
+            holds,
+            |_| Ok(()),
+            |this| {
+                let _: () = drop(this.jump(exit, Val::UNIT));
+                Ok(())
+            },
+        )
     }
 
     fn payload_or_leave(&mut self, option: Val, exit: JoinId) -> Lowered<Val> {
@@ -223,14 +230,18 @@ impl<'l> Lowerer<'l> {
                 let was_skipping = self.load((*is_skipping).into());
                 let skips = self.short_circuit(true, was_skipping, |this| this.passes(test, &item))?;
                 self.store((*is_skipping).into(), skips.clone());
-                self.when(skips, |this| Ok(drop(this.jump(skip, Val::UNIT))))?;
+                self.when(skips, |this| {
+                    let _: () = drop(this.jump(skip, Val::UNIT));
+                    Ok(())
+                })?;
             }
             Stage::Skip { gap, then } => {
                 let left = self.load((*gap).into());
                 let skips = self.binary(Binary::Gt, &left, &Operand::int(0));
                 self.when(skips, |this| {
                     this.step_counter(*gap, Binary::Sub);
-                    Ok(drop(this.jump(skip, Val::UNIT)))
+                    let _: () = drop(this.jump(skip, Val::UNIT));
+                    Ok(())
                 })?;
                 self.store((*gap).into(), then.clone());
             }
