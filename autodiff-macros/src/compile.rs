@@ -67,10 +67,10 @@ fn differentiate(
 ) -> Option<(Function, Sweeps)> {
     let mut found = Errors::default();
     let items = survey(&signature.name, body, &mut found);
-    let analysed = items.and_then(|items| lower(signature, body, items, &mut found)).map(|mut function| {
+    let analysed = items.map(|items| lower(signature, body, items, &mut found)).map(|mut function| {
         let activity = Activity::of(&function);
         activity.guard(&mut function, &mut found);
-        if let Err(fault) = ir::verify(&function) {
+        if let (true, Err(fault)) = (found.is_empty(), ir::verify(&function)) {
             found
                 .at(signature.name.span(), format!("internal error in `#[differentiable]`, please report it: {fault}"));
         }

@@ -64,7 +64,10 @@ impl Options {
             "reverse" => {
                 self.reverse = true;
                 if meta.input.peek(Token![=]) {
-                    self.reverse_rule = Some(meta.value()?.parse()?);
+                    let rule = meta.value()?.parse();
+                    self.reverse_rule = Some(rule.map_err(|_| {
+                        meta.error("write `reverse = path`, naming a function with the signature of `vjp`")
+                    })?);
                 }
             }
             "wrt" => {

@@ -77,7 +77,7 @@ impl Signature {
         if let (syn::Safety::Unsafe(token), None) = (&sig.safety, &options.reverse_rule) {
             errors.at(token.span, "an `unsafe` function cannot be differentiated; wrap it, with `reverse = rule`");
         }
-        let output = match &sig.output {
+        let mut output = match &sig.output {
             ReturnType::Default => parse_quote!(()),
             ReturnType::Type(_, ty) => (**ty).clone(),
         };
@@ -86,6 +86,7 @@ impl Signature {
         let mut namer = ImplTraitNamer { generics: sig.generics.clone(), count: 0 };
         let mut params: Vec<_> =
             sig.inputs.iter().enumerate().map(|(i, input)| parameter(i, input, &mut namer)).collect();
+        name_elided_lifetime(&mut output, &mut params, &mut namer.generics);
         let types = Types::new(&[&owner.generics, &namer.generics], owner.self_ty.as_ref());
         for param in &mut params {
             param.closure = closure_bound(&param.referent, &namer.generics);
@@ -136,6 +137,28 @@ fn parameter(index: usize, input: &FnArg, namer: &mut ImplTraitNamer) -> Paramet
     };
     let is_receiver = matches!(input, FnArg::Receiver(_));
     Parameter { pattern, name, ty, referent, passing, is_active: false, is_receiver, closure: None }
+}
+
+/// `vjp` has more reference parameters than the function, so the result must say which one it borrows from.
+fn name_elided_lifetime(output: &mut Type, params: &mut [Parameter], generics: &mut Generics) {
+    struct Namer(syn::Lifetime, bool);
+    impl VisitMut for Namer {
+        fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
+            self.1 |= reference.lifetime.is_none();
+            reference.lifetime.get_or_insert_with(|| self.0.clone());
+            self.visit_type_mut(&mut reference.elem);
+        }
+    }
+    let lender = params.iter_mut().find_map(|param| match &mut param.ty {
+        Type::Reference(reference) if !param.is_receiver => Some(Some(reference)),
+        _ => param.is_receiver.then_some(None),
+    });
+    let Some(Some(lender)) = lender else { return };
+    let mut namer = Namer(lender.lifetime.clone().unwrap_or_else(|| parse_quote!('lent)), false);
+    namer.visit_type_mut(output);
+    if namer.1 && lender.lifetime.replace(namer.0).is_none() {
+        generics.params.insert(0, parse_quote!('lent));
+    }
 }
 
 fn closure_bound(ty: &Type, generics: &Generics) -> Option<syn::ParenthesizedGenericArguments> {

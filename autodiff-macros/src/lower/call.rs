@@ -9,7 +9,7 @@ use super::method::Method;
 use super::value::{Val, View};
 use super::{Lowered, Lowerer};
 use crate::front::types::first_argument;
-use crate::ir::{Arg, Callee, Code, Constructor, Op, Place, Prim, Role, SeqKind, Step, Ty};
+use crate::ir::{Arg, Callee, Code, Constructor, Form, Op, Opaque, Place, Prim, Role, SeqKind, Step, Ty};
 
 /// Types and traits whose functions are methods written as paths.
 const STANDARD_OWNERS: &[&str] = &[
@@ -96,6 +96,12 @@ impl Lowerer<'_> {
             (_, "Err", 1) => {
                 let error = self.operand(args.remove(0))?;
                 Ok(self.plain_op(quote!(#path(__arg0)), [error.into()], Ty::Maybe(Ty::Unknown.into())).into())
+            }
+            (_, "from_bits" | "from_le_bytes" | "from_be_bytes" | "from_ne_bytes", 1) if owner_ty.is_float() => {
+                let bits = self.operand(args.remove(0))?;
+                let (code, refusal) = (Code(quote!(#path(__arg0))), self.refusal(super::method::LOST_IN_BITS));
+                let opaque = Op::Opaque(Opaque { code, refusal, form: Form::Expression });
+                Ok(self.op(opaque, [bits.into(), Arg::Ref(self.bits.into())], owner_ty).into())
             }
             ("Box", "new", 1) => Ok(self.construct(Constructor::Boxed, args, Ty::Unknown)?.into()),
             ("Vec", "new", 0) => {

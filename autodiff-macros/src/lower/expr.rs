@@ -100,7 +100,7 @@ impl Lowerer<'_> {
                 let message = "active values cannot be used in `unsafe` code; \
                                move it to a function with a custom rule, or wrap it in `detach(..)`";
                 this.errors.at(this.span, message);
-                Ok(Val::UNIT)
+                Err(this.unsupported(message))
             }
             _ => Err(this.unsupported(PLAIN_CODE)),
         })
@@ -157,7 +157,9 @@ impl Lowerer<'_> {
         if let Expr::Range(range) = bare(index) {
             let is_sequence = matches!(self.vars.place_ty(&base.place), Ty::Seq(..));
             if !is_sequence && !self.is_tracked(&Val::Place(base.clone())) && !self.in_library {
-                return Err(self.unsupported(PLAIN_CODE));
+                // It may be a string, so rustc does the slicing.
+                let range = self.opaque(index, None, Ty::Constant)?;
+                return Ok(Val::Place(base.then(Step::Index(self.operand(range)?))));
             }
             let (start, end, len) = self.range_bounds(&base, range)?;
             self.effect(Op::Runtime(Helper::CheckRange), [start.clone(), end.clone(), len].map(Into::into));

@@ -13,6 +13,9 @@ use crate::ir::{
     Arg, Binary, Code, Constructor, Helper, Loop, LoopKind, Op, Operand, Overload, Place, Prim, SeqKind, Step, Stmt, Ty,
 };
 
+pub const LOST_IN_BITS: &str = "a derivative would be lost on the way through a float's bits; \
+                                use float arithmetic, or wrap the round trip in `detach(..)`";
+
 pub struct Method<'a> {
     pub name: String,
     pub turbofish: Option<&'a AngleBracketedGenericArguments>,
@@ -152,7 +155,12 @@ impl Lowerer<'_> {
             && !matches!(ty, Ty::Float(_) | Ty::Seq(SeqKind::Array, _))
             && library::is_unsupported(name)
         {
-            return Err(self.unsupported(format!("`{name}` is not supported on active values; write it as a loop")));
+            let message = format!("`{name}` is not supported on active values; write it as a loop");
+            // Left as plain code, a write would only be a borrow error.
+            if matches!(&target, Val::Place(view) if view.mutable) {
+                self.errors.at(self.span, &message);
+            }
+            return Err(self.unsupported(message));
         }
         let generics =
             method.turbofish.map(|generics| Code(generics.args.iter().flat_map(|arg| quote!(#arg,)).collect()));
@@ -244,10 +252,8 @@ impl Lowerer<'_> {
     }
 
     fn bits_of(&mut self, method: &syn::Ident, float: Val) -> Lowered<Val> {
-        let message = "a derivative would be lost where these bits turn back into a float; \
-                       use float arithmetic, or wrap the round trip in `detach(..)`";
         let float = self.scalar(float)?;
-        let (code, refusal) = (Code(quote!(__arg0.#method())), self.refusal(message));
+        let (code, refusal) = (Code(quote!(__arg0.#method())), self.refusal(LOST_IN_BITS));
         let opaque = crate::ir::Opaque { code, refusal, form: crate::ir::Form::Expression };
         Ok(self.op(Op::Opaque(opaque), [float.into(), Arg::Mut(self.bits.into())], Ty::Constant).into())
     }

@@ -75,8 +75,8 @@ pub struct Lowerer<'a> {
     inlining_depth: usize,
 }
 
-/// Lowers the body to IR without jumps, or reports why it cannot be differentiated.
-pub fn lower(signature: &Signature, body: &syn::Block, items: TokenStream, errors: &mut Errors) -> Option<Function> {
+/// Lowers the body to IR without jumps, and reports what it finds that cannot be differentiated.
+pub fn lower(signature: &Signature, body: &syn::Block, items: TokenStream, errors: &mut Errors) -> Function {
     let mut knowledge = Knowledge::default();
     loop {
         let known = knowledge.size();
@@ -86,10 +86,6 @@ pub fn lower(signature: &Signature, body: &syn::Block, items: TokenStream, error
         if knowledge.size() > known {
             continue;
         }
-        if !found.is_empty() {
-            errors.extend(found);
-            return None;
-        }
         let mut function = Function { vars, params, body: block, result, items: items.clone() };
         fill_holes(&mut function.body, holes);
         jumps::eliminate(&mut function);
@@ -97,8 +93,9 @@ pub fn lower(signature: &Signature, body: &syn::Block, items: TokenStream, error
         ir::number(&mut function.body);
         knowledge.plain.extend(plain_sites(&function, &sites, &tracked));
         if knowledge.size() == known {
+            errors.extend(found);
             simplify::simplify(&mut function);
-            return Some(function);
+            return function;
         }
     }
 }
