@@ -9,7 +9,7 @@ use super::method::Method;
 use super::value::{Val, View};
 use super::{Lowered, Lowerer};
 use crate::front::types::first_argument;
-use crate::ir::{Arg, Callee, Code, Constructor, Op, Place, Prim, Role, SeqKind, Step, Ty};
+use crate::ir::{Arg, Callee, Code, Constructor, Form, Op, Opaque, Place, Prim, Role, SeqKind, Step, Ty};
 
 /// Types and traits whose functions are methods written as paths.
 const STANDARD_OWNERS: &[&str] = &[
@@ -97,6 +97,12 @@ impl Lowerer<'_> {
                 let error = self.operand(args.remove(0))?;
                 Ok(self.plain_op(quote!(#path(__arg0)), [error.into()], Ty::Maybe(Ty::Unknown.into())).into())
             }
+            (_, "from_bits" | "from_le_bytes" | "from_be_bytes" | "from_ne_bytes", 1) if owner_ty.is_float() => {
+                let bits = self.operand(args.remove(0))?;
+                let (code, refusal) = (Code(quote!(#path(__arg0))), self.refusal(super::method::LOST_IN_BITS));
+                let opaque = Op::Opaque(Opaque { code, refusal, form: Form::Expression });
+                Ok(self.op(opaque, [bits.into(), Arg::Ref(self.bits.into())], owner_ty).into())
+            }
             ("Box", "new", 1) => Ok(self.construct(Constructor::Boxed, args, Ty::Unknown)?.into()),
             ("Vec", "new", 0) => {
                 Ok(self.construct(Constructor::Vec, args, Ty::Seq(SeqKind::Vec, Ty::Unknown.into()))?.into())
@@ -134,6 +140,12 @@ impl Lowerer<'_> {
                 };
                 let source = self.arg(args.remove(0))?;
                 self.convert(quote!(#path(__arg0)), source, ty)
+            }
+            (_, _, 2)
+                if owner.eq_ignore_ascii_case(&name) && super::operators::named(&name).is_some() && owner != name =>
+            {
+                let (right, left) = (args.remove(1), args.remove(0));
+                self.arithmetic(super::operators::named(&name).expect("just checked"), left, right)
             }
             ("libm", ..) if libm_prim(&name, args.len()).is_some() => {
                 self.math(libm_prim(&name, args.len()).expect("just checked"), args)
@@ -269,7 +281,7 @@ impl Lowerer<'_> {
                 _ => continue,
             };
             let value = match place.path.last() {
-                Some(Step::Range { .. }) => self.to_vec(&place),
+                Some(Step::Range { .. }) => self.copy_to_vec(&place),
                 _ => self.duplicate(place.clone()),
             };
             let copy = Place::from(self.copy(value, Role::Mutable));
