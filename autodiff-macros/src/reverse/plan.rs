@@ -26,7 +26,7 @@ pub fn assemble(
 ) -> (Sweeps, HashMap<Var, Position>) {
     let Adjoint { vars, mut body, result, seed, gradients } = adjoint;
     let (definitions, named, horizons, free) = Default::default();
-    let policy = Policy { activity, memory, definitions, named, horizons, free };
+    let policy = Policy { activity, memory, definitions, named, horizons, free, chain: 0 };
     let (blocks, provided, rereads, tapes) = Default::default();
     let mut planner = Planner { vars, policy, blocks, provided, rereads, tapes };
     for param in &function.params {

@@ -6,6 +6,9 @@ use super::memory::Memory;
 use crate::ir::*;
 use crate::passes::activity::Activity;
 
+/// A value at the end of a longer chain of definitions is stored, which keeps planning linear in the body's size.
+const MAX_CHAIN: usize = 48;
+
 pub struct Definition {
     /// How many blocks are around it.
     pub depth: usize,
@@ -24,6 +27,8 @@ pub struct Policy<'a> {
     /// For each open block, the last forward position that the reverse sweep has not undone yet.
     pub horizons: Vec<Position>,
     pub free: HashMap<(Var, Position), bool>,
+    /// How far back along a chain of definitions the current question has gone.
+    pub chain: usize,
 }
 
 impl Policy<'_> {
@@ -38,7 +43,7 @@ impl Policy<'_> {
         // Outside loops a stored value costs one register, so only what needs no other value is worth repeating.
         let is_lookup = is_cheap && !matches!(inst.op, Op::Math(_));
         let worthwhile = !self.is_storable(vars, var)
-            || (self.is_free(vars, var) && (in_loop || is_lookup))
+            || ((in_loop || is_lookup) && self.is_free(vars, var))
             || (in_loop
                 && is_cheap
                 && inputs(&inst).all(|input| self.named.contains(&input) || self.is_free_input(vars, var, input)));
@@ -93,8 +98,13 @@ impl Policy<'_> {
         if let Some(known) = self.free.get(&key) {
             return *known;
         }
+        if self.chain == MAX_CHAIN {
+            return false;
+        }
+        self.chain += 1;
         let inputs: Option<Vec<_>> = self.repeatable(vars, var).map(|inst| inputs(inst).collect());
         let is_free = inputs.is_some_and(|inputs| inputs.into_iter().all(|input| self.is_free_input(vars, var, input)));
+        self.chain -= 1;
         self.free.insert(key, is_free);
         is_free
     }
