@@ -80,8 +80,9 @@ fn differentiate(
     errors.extend(found);
     let (function, activity) = analysed.filter(|_| is_sound)?;
 
-    let is_unheld =
-        |(param, _): &(&crate::front::signature::Parameter, _)| param.passing != Passing::Value && !param.can_be_held();
+    let is_unheld = |(param, _): &(&crate::front::signature::Parameter, _)| {
+        param.closure.is_some() || (param.passing != Passing::Value && !param.can_be_held())
+    };
     let unheld: HashSet<_> =
         signature.params.iter().zip(&function.params).filter(is_unheld).map(|(_, param)| param.var).collect();
     let mut sweeps = reverse::differentiate(&function, &activity, &unheld, options.strong_zero);

@@ -86,6 +86,8 @@ impl Emitter<'_> {
             }
             Op::Call(callee) => self.call(callee, args, None),
             Op::Forward(callee, modes) => self.call(callee, args, Some(modes)),
+            Op::Lambda(lambda) => Expr::loose(self.lambda(lambda)),
+            Op::LambdaPullback(pullback) => Expr::loose(self.lambda_pullback(pullback, args)),
             Op::Pullback(slots) => self.pullback(slots, args),
             Op::Residual(overload) => {
                 let rule = ident(&overload.rule_name(), span);
@@ -286,8 +288,12 @@ impl Emitter<'_> {
     /// A plain call, or with `modes` the forward half of a differentiated one.
     fn call(&mut self, callee: &Callee, args: &[Arg], modes: Option<&[Mode]>) -> Expr {
         let (rt, span) = (self.rt(), self.span);
-        let (Callee::Free { generics, .. } | Callee::Associated { generics, .. } | Callee::Method { generics, .. }) =
-            callee;
+        let generics = match callee {
+            Callee::Free { generics, .. } | Callee::Associated { generics, .. } | Callee::Method { generics, .. } => {
+                generics
+            }
+            Callee::Closure => &None,
+        };
         let plain_turbofish = generics.as_ref().map(|Code(generics)| quote!(::<#generics>));
         let inferred = modes.into_iter().flatten().map(|_| quote!(_,));
         let turbofish = generics.as_ref().map(|Code(generics)| quote!(::<#generics #(#inferred)*>));
@@ -297,8 +303,21 @@ impl Emitter<'_> {
 
         let receiver = matches!(callee, Callee::Method { .. }).then(|| self.receiver(&args[0]));
         let writes = args.iter().any(|arg| matches!(arg, Arg::Mut(_)));
-        let args = self.args(&args[usize::from(receiver.is_some())..]);
+        let takes_closure = args.iter().any(|arg| *self.vars.arg_ty(arg).peeled() == Ty::Closure);
+        let argument = |arg: &Arg| match arg.root().and_then(|var| self.closures.get(&var)) {
+            Some((closure, is_borrowed)) if *is_borrowed || modes.is_some() => quote!(&#closure),
+            Some((closure, _)) => closure.clone(),
+            None => self.arg(arg).tokens,
+        };
+        let args: Vec<_> = args[usize::from(receiver.is_some())..].iter().map(argument).collect();
         match callee {
+            Callee::Closure => {
+                let (closure, args) = (&args[0], &args[1..]);
+                Expr::atom(quote_spanned!(span=> #closure(#(#args),*)))
+            }
+            Callee::Free { path: Code(path), .. } if takes_closure && modes.is_some() => {
+                Expr::atom(quote_spanned!(span=> #path::__forward((), #modes #(#args),*)))
+            }
             Callee::Method { name, .. } => {
                 let name = if modes.is_some() { forward_method(name, span) } else { ident(name, span) };
                 Expr::atom(quote_spanned!(span=> #receiver.#name #turbofish(#modes #(#args),*)))
@@ -324,22 +343,31 @@ impl Emitter<'_> {
         }
     }
 
+    /// Calls a pullback, or a closure parameter's adjoint, which takes its arguments as they are.
     fn pullback(&mut self, slots: &[Slot], args: &[Arg]) -> Expr {
-        let (rt, span) = (self.rt(), self.span);
-        let [pullback, seed] = [0, 1].map(|index| self.arg(&args[index]).tokens);
+        let (rt, span, seed) = (self.rt(), self.span, self.arg(&args[1]).tokens);
+        let closure = args[0].place().map(|place| self.name(place.root));
         let mut parts = args[2..].iter();
         let slots = slots.iter().map(|slot| {
             let value =
                 slot.has_value.then(|| parts.next()).flatten().map_or(quote!(()), |value| self.arg(value).tokens);
-            let adjoint = slot
-                .has_adjoint
-                .then(|| parts.next()?.place())
-                .flatten()
-                .map_or(quote!(()), |place| self.optional(place));
-            quote_spanned!(span=> #rt::slot(#value, #adjoint))
+            let adjoint = slot.has_adjoint.then(|| parts.next()?.place()).flatten();
+            if let Some(var) = adjoint.map(|place| place.root).filter(|var| self.vars[*var].ty == Ty::Closure) {
+                let name = self.name(var);
+                let passed_on =
+                    quote!(match &mut #name { #rt::Some(#name) => #rt::Some(&mut **#name), #rt::None => #rt::None });
+                let adjoint = self.closures.get(&var).map_or(passed_on, |(made, _)| quote!(#rt::Some(&mut #made)));
+                return quote!((#rt::Unread, #adjoint));
+            }
+            let adjoint = adjoint.map_or(quote!(()), |place| self.optional(place));
+            match closure {
+                Some(_) => quote_spanned!(span=> (#value, #rt::FromAdjoint::from_adjoint(#adjoint))),
+                None => quote_spanned!(span=> #rt::slot(#value, #adjoint)),
+            }
         });
         let slots: Vec<_> = slots.collect();
-        Expr::atom(quote_spanned!(span=> #pullback(#(#slots,)* #seed)))
+        let called = closure.map_or_else(|| self.arg(&args[0]).tokens, |name| quote!(#rt::saved(#name.as_deref_mut())));
+        Expr::atom(quote_spanned!(span=> #called(#(#slots,)* #seed)))
     }
 
     /// An adjoint as an `Option<&mut _>`.

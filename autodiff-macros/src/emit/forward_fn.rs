@@ -71,6 +71,7 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name:
     let (modes, output) = (Ident::new("modes", Span::mixed_site()), &signature.output);
 
     let mut generics = api.generics();
+    api.remove_closure_types(&mut generics);
     for local in &locals {
         let (mode, bound) = (&local.mode, mode_bound(api, local, is_boxed));
         generics.params.push(parse_quote!(#mode: #bound));
@@ -99,14 +100,18 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name:
     let (receiver, rebind): (TokenStream, TokenStream) = receiver.iter().map(|local| receiver_of(api, local)).unzip();
     let (mode_types, types) = (locals.iter().map(|local| &local.mode), signature.params.iter().map(|param| &param.ty));
     let (name, plain) = match signature.owner.kind {
+        OwnerKind::Free if api.takes_closure() => (format_ident!("__forward"), Some(quote!(_: (),))),
         OwnerKind::Free => (format_ident!("__forward"), Some(quote!(_: fn(#(#types),*) -> #output,))),
         _ if receiver.is_empty() => (forward_function(&signature.name.to_string(), Span::call_site()), None),
         _ => (forward_method(&signature.name.to_string(), Span::call_site()), None),
     };
-    let declarations = rest.iter().map(|Local { value, param: Parameter { ty, .. }, .. }| quote!(#value: #ty));
+    let declarations = rest.iter().map(|Local { value, param, .. }| {
+        let ty = api.passed_type(param);
+        quote!(#value: #ty)
+    });
     let (impl_generics, _, where_clause) = generics.split_for_impl();
     let by_path = (!receiver.is_empty() && signature.owner.kind != OwnerKind::TraitImpl).then(|| {
-        let (values, types) = (locals.iter().map(|local| &local.value), signature.params.iter().map(|param| &param.ty));
+        let (values, types) = (locals.iter().map(|local| &local.value), signature.params.iter().map(|param| api.passed_type(param)));
         let (this, args) = (borrowed_receiver(&locals[0]), rest.iter().map(|local| &local.value));
         let (wrapper, names) = (forward_function(&signature.name.to_string(), Span::call_site()), generic_names(&generics));
         let mode_types = mode_types.clone();
@@ -127,7 +132,10 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name:
     }
 
     // A method that is only ever differentiated is not dead code.
-    let mention = (signature.owner.kind != OwnerKind::Free && signature.anonymous_generics == 0).then(|| {
+    let mention = (signature.owner.kind != OwnerKind::Free
+        && signature.anonymous_generics == 0
+        && !api.takes_closure())
+    .then(|| {
         let (name, generics) = (&signature.name, generic_names(&signature.generics));
         quote!(let _ = Self::#name::<#(#generics),*>;)
     });
@@ -155,7 +163,7 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name:
     );
     let patterns = locals.iter().map(|Local { param, access, value, gradient, .. }| {
         let value = if *access == Access::Unread { quote!(_) } else { quote!(#value) };
-        if param.is_active { quote!((#value, mut #gradient)) } else { quote!((#value, _)) }
+        if param.is_active || param.closure.is_some() { quote!((#value, mut #gradient)) } else { quote!((#value, _)) }
     });
     let pullback = quote!(move |#(#patterns: #slots,)* mut #seed: #seed_ty| { #on_return #reverse #(#restores)* });
     let pullback = if is_boxed {
@@ -205,6 +213,9 @@ fn mode_bound(api: &Api<'_>, local: &Local<'_>, is_boxed: bool) -> TokenStream {
 
 fn slot_type(api: &Api<'_>, Local { param, access, .. }: &Local<'_>) -> TokenStream {
     let (rt, referent, gradient) = (&api.rt, &param.referent, api.gradient(param));
+    if let Some(adjoint) = api.closure_adjoint(param) {
+        return quote!((#rt::Unread, #rt::Option<&mut #adjoint>));
+    }
     let value = match (access, param.passing) {
         (Access::Unread, _) => quote!(#rt::Unread),
         (_, Passing::Exclusive) => quote!(#rt::Option<&mut #referent>),

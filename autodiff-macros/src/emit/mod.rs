@@ -5,6 +5,7 @@ pub mod derive;
 mod expr;
 pub mod float_rules;
 mod forward_fn;
+mod lambda;
 mod names;
 pub mod operator;
 mod place;

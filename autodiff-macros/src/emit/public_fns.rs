@@ -11,6 +11,10 @@ use crate::front::types::{bare, find_type};
 use crate::ir::Ty;
 
 pub fn public_fns(api: &Api<'_>, visibility: &TokenStream) -> TokenStream {
+    // Only a differentiated caller can say what a closure's derivative is.
+    if api.takes_closure() {
+        return TokenStream::new();
+    }
     let mut names = Names::default();
     let params = &api.signature.params;
     params.iter().for_each(|param| drop(names.fresh(&param.name.to_string())));

@@ -2,7 +2,7 @@
 //!
 //! A temporary that is used once, right away, is written where it is used, so that the result reads as arithmetic.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -23,6 +23,8 @@ pub struct Emitter<'a> {
     /// How often each variable is named in the code being written.
     uses: Vec<usize>,
     waiting: Vec<Waiting>,
+    /// Each closure is written in the call that takes it, which is what gives its parameters their types.
+    pub(super) closures: HashMap<Var, (TokenStream, bool)>,
 }
 
 /// An expression that has not been written yet.
@@ -38,8 +40,8 @@ const MAX_INLINED: usize = 12;
 
 impl<'a> Emitter<'a> {
     pub fn new(vars: &'a Vars, rt: Ident) -> Self {
-        let (names, accessors, uses, waiting) = Default::default();
-        Self { vars, names, rt, span: Span::call_site(), accessors, splits_fields: false, uses, waiting }
+        let (names, accessors, uses, waiting, closures) = Default::default();
+        Self { vars, names, rt, span: Span::call_site(), accessors, splits_fields: false, uses, waiting, closures }
     }
 
     pub fn rt(&self) -> Ident {
@@ -57,6 +59,14 @@ impl<'a> Emitter<'a> {
         self.uses = use_counts([block], self.vars.len());
         kept.into_iter().for_each(|var| self.uses[var.index()] += 2);
         self.block(block)
+    }
+
+    /// A sweep inside the one being written.
+    pub(super) fn inner_sweep(&mut self, block: &[Stmt], kept: &[Var]) -> TokenStream {
+        let outer = std::mem::take(&mut self.uses);
+        let tokens = self.sweep(block, kept.iter().copied());
+        self.uses = outer;
+        tokens
     }
 
     pub(super) fn take_inlined(&mut self, var: Var) -> Option<Expr> {
@@ -123,7 +133,10 @@ impl<'a> Emitter<'a> {
             || matches!(inst.op, Op::Update(_))
                 && (is_built_in() || inst.args[0].place().is_some_and(|place| place.path.is_empty()));
         let assigned = is_ordered.then(|| inst.args[1].root()).flatten();
-        let (is_opaque, writes) = (matches!(inst.op, Op::Opaque(_) | Op::Gather(..)), inst.written().next().is_some());
+        let (is_opaque, writes) = (
+            matches!(inst.op, Op::Opaque(_) | Op::Gather(..) | Op::Lambda(_) | Op::LambdaPullback(_)),
+            inst.written().next().is_some(),
+        );
         self.flush(tokens, |waiting| {
             is_opaque
                 || roots.contains(&waiting.var)
@@ -135,6 +148,11 @@ impl<'a> Emitter<'a> {
         let (size, reads_memory) =
             parts.fold((1, !roots.is_empty()), |(size, reads), part| (size + part.size, reads || part.reads_memory));
         let expr = self.inst(inst);
+        if matches!(inst.op, Op::Lambda(_) | Op::LambdaPullback(_)) {
+            let is_borrowed = matches!(&inst.op, Op::Lambda(lambda) if lambda.is_borrowed);
+            self.closures.insert(inst.results[0], (expr.tokens, is_borrowed));
+            return;
+        }
         if let Some(var) = inst.result().filter(|var| size <= MAX_INLINED && self.can_inline(*var, inst)) {
             return self.waiting.push(Waiting { var, expr, size, reads_memory });
         }

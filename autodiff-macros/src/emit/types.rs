@@ -56,7 +56,11 @@ impl Api<'_> {
 
     /// What a parameter's gradient argument points to.
     pub fn gradient(&self, param: &Parameter) -> TokenStream {
-        match bare(&param.referent) {
+        self.gradient_of(&param.referent)
+    }
+
+    fn gradient_of(&self, referent: &Type) -> TokenStream {
+        match bare(referent) {
             Type::Slice(slice) => {
                 let element = self.tangent(&slice.elem);
                 quote!([#element])
@@ -111,6 +115,44 @@ impl Api<'_> {
             each_ident(self.signature.owner.self_ty.to_token_stream(), &mut |ident| names.push(ident.clone()));
         }
         names.iter().any(|ident| ident == name)
+    }
+
+    pub fn takes_closure(&self) -> bool {
+        self.signature.params.iter().any(|param| param.closure.is_some())
+    }
+
+    /// A closure is passed as `&dyn Fn`, because a pullback's type would hold on to whatever its own type borrows.
+    pub fn passed_type(&self, param: &Parameter) -> TokenStream {
+        param.closure.as_ref().map_or(param.ty.to_token_stream(), |signature| quote!(&dyn ::core::ops::Fn #signature))
+    }
+
+    pub fn remove_closure_types(&self, generics: &mut Generics) {
+        let closures = self.signature.params.iter().filter(|param| param.closure.is_some());
+        let names: Vec<_> =
+            closures.filter_map(|param| last_segment(&param.referent)).map(|segment| &segment.ident).collect();
+        generics
+            .params
+            .retain(|param| !matches!(param, syn::GenericParam::Type(param) if names.contains(&&param.ident)));
+        let bounds_closure = |ty: &Type| last_segment(ty).is_some_and(|segment| names.contains(&&segment.ident));
+        let predicates = &mut generics.make_where_clause().predicates;
+        predicates
+            .retain(|predicate| !matches!(predicate, WherePredicate::Type(bound) if bounds_closure(&bound.bounded_ty)));
+    }
+
+    /// What differentiates one call of a closure parameter: it takes each argument with its gradient, then the seed.
+    pub fn closure_adjoint(&self, param: &Parameter) -> Option<TokenStream> {
+        let (signature, rt) = (param.closure.as_ref()?, &self.rt);
+        let slots = signature.inputs.iter().map(|input| {
+            let ty = &input.ty;
+            let gradient =
+                self.gradient_of(if let Type::Reference(reference) = bare(ty) { &reference.elem } else { ty });
+            quote!((#ty, #rt::Option<&mut #gradient>))
+        });
+        let seed = match &signature.output {
+            syn::ReturnType::Type(_, ty) => self.tangent(ty),
+            syn::ReturnType::Default => quote!(#rt::NoTangent),
+        };
+        Some(quote!(dyn ::core::ops::FnMut(#(#slots,)* #seed)))
     }
 
     /// The parameter as a generated function declares it.

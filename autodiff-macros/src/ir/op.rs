@@ -2,7 +2,7 @@
 
 use proc_macro2::Span;
 
-use super::{Code, Member, Prim, Variant};
+use super::{Block, Code, Member, Operand, Prim, Var, Variant};
 
 #[derive(Clone, Debug)]
 pub enum Op {
@@ -41,6 +41,10 @@ pub enum Op {
     /// `[index, len]`: panics unless `index < len`.
     CheckIndex,
     Call(Callee),
+    /// `[Ref(captured)..]`: a closure to pass to a call.
+    Lambda(Box<Lambda>),
+    /// `[Mut(adjoint of captured).., Ref(captured)..]`
+    LambdaPullback(Box<LambdaPullback>),
     Opaque(Opaque),
     /// A function of the runtime's, called by name.
     Runtime(Helper),
@@ -55,7 +59,7 @@ pub enum Op {
     /// A method of a vector or a stream.
     Method(&'static str),
     /// `[inputs..]`: lanes made by running `Block` for each, with `Var` as the lane's number.
-    Gather(super::Var, super::Block, super::Operand),
+    Gather(Var, Block, Operand),
 }
 
 impl Op {
@@ -167,8 +171,32 @@ pub enum Callee {
     Free { path: Code, generics: Option<Code> },
     /// An associated function: `owner::name`.
     Associated { owner: Code, name: String, generics: Option<Code> },
+    /// The first argument is a parameter that is a closure.
+    Closure,
     /// The first argument is the receiver.
     Method { name: String, generics: Option<Code> },
+}
+
+#[derive(Clone, Debug)]
+pub struct Lambda {
+    pub params: Vec<Var>,
+    pub body: Block,
+    pub result: Operand,
+    /// The user passed it by reference.
+    pub is_borrowed: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct LambdaPullback {
+    /// What the sweeps call the adjoints of the captured variables.
+    pub lent: Vec<Var>,
+    /// Each parameter with its gradient.
+    pub params: Vec<(Var, Var)>,
+    pub forward: Block,
+    /// The forward variables that `reverse` names.
+    pub kept: Vec<Var>,
+    pub reverse: Block,
+    pub seed: Var,
 }
 
 /// Rust that the macro does not look into. Its arguments only record what it may read and write.

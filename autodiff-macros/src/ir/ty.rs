@@ -53,6 +53,8 @@ pub enum Ty {
     Ref(Box<Ty>),
     /// A struct or enum of the user's, whose methods are therefore not the standard library's.
     Struct,
+    /// A closure that crosses a call. Its adjoint is a closure too, which differentiates one call of it.
+    Closure,
     /// Something that generated code made for the reverse sweep. It borrows nothing.
     Record,
     Lanes(FloatKind),
@@ -79,13 +81,13 @@ impl Ty {
         match self {
             Self::Tuple(items) => items.iter().all(Self::is_copy),
             Self::Seq(SeqKind::Array, element) => element.is_copy(),
-            Self::Ref(_) | Self::Lanes(_) | Self::Mask(_) => true,
+            Self::Ref(_) | Self::Closure | Self::Lanes(_) | Self::Mask(_) => true,
             _ => self.is_scalar(),
         }
     }
 
     pub fn may_have_derivative(&self) -> bool {
-        self.contains(&|ty| matches!(ty, Self::Unknown | Self::Float(_) | Self::Struct))
+        self.contains(&|ty| matches!(ty, Self::Unknown | Self::Float(_) | Self::Struct | Self::Closure))
     }
 
     pub fn is_fully_known(&self) -> bool {

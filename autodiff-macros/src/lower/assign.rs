@@ -45,7 +45,11 @@ impl Lowerer<'_> {
         } else if !self.in_library && self.any_promoted(&[pattern]) {
             self.structure_or_plain(&init.expr, ty)?
         } else if !self.in_library && matches!(*init.expr, Expr::Closure(_)) && !self.needs_lowering(&init.expr) {
-            self.plain(&init.expr)?
+            let closure = self.plain(&init.expr)?;
+            if let Val::Operand(Operand::Var(var)) = closure {
+                self.plain_closures.insert(var);
+            }
+            closure
         } else {
             self.lazy(&init.expr, ty)?
         };

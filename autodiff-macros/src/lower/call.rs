@@ -249,13 +249,21 @@ impl Lowerer<'_> {
     }
 
     fn call(&mut self, callee: Callee, args: Vec<Val>) -> Lowered<Val> {
-        if args.iter().any(|arg| matches!(arg, Val::Closure(_))) {
-            return Err(self.unsupported(
-                "a derivative would flow through a call that takes a closure; \
-                 call the closure directly, or wrap the call in `detach(..)`",
-            ));
+        // A method of a constant that takes a closure is nearly always the standard library's.
+        let is_constants_method = matches!(callee, Callee::Method { .. }) && !self.is_tracked(&args[0]);
+        if is_constants_method && args.iter().any(|arg| matches!(arg, Val::Closure(_))) {
+            return Err(self.unsupported(super::opaque::PLAIN_CODE));
         }
-        let mut args = args.into_iter().map(|arg| self.arg(arg)).collect::<Lowered<Vec<_>>>()?;
+        if args.iter().any(|arg| self.is_tracked(arg)) {
+            let roots = args.iter().filter_map(|arg| match arg {
+                Val::Operand(operand) => operand.var(),
+                Val::Ref(view) => view.place.as_var(),
+                _ => None,
+            });
+            let closures: Vec<_> = roots.filter(|var| self.plain_closures.contains(var)).collect();
+            closures.into_iter().for_each(|closure| self.promote(closure));
+        }
+        let mut args = args.into_iter().map(|arg| self.call_arg(arg)).collect::<Lowered<Vec<_>>>()?;
         let copies = self.separate(&mut args)?;
         let result = self.op(Op::Call(callee), args, Ty::Unknown);
         for (original, copy) in copies {
@@ -268,6 +276,19 @@ impl Lowerer<'_> {
             }
         }
         Ok(result.into())
+    }
+
+    fn call_arg(&mut self, val: Val) -> Lowered<Arg> {
+        let val = match &val {
+            Val::Closure(closure) => self.lambda(closure, false)?,
+            Val::Pointer(target) => match &**target {
+                Val::Closure(closure) => self.lambda(closure, true)?,
+                inner @ Val::Ref(view) if self.vars[view.place.root].ty == Ty::Closure => inner.clone(),
+                _ => val,
+            },
+            _ => val,
+        };
+        self.arg(val)
     }
 
     /// The borrow checker cannot see that two views of one sequence are disjoint, as `split_at_mut` promised, so one

@@ -34,6 +34,10 @@ impl Closure {
             .any(|(name, access)| *access >= Access::MaybeWrite && is_mutable(name))
     }
 
+    pub fn inputs(&self) -> impl Iterator<Item = &syn::Pat> {
+        self.syntax.inputs.iter()
+    }
+
     pub fn arity(&self) -> usize {
         self.syntax.inputs.len()
     }
@@ -84,11 +88,27 @@ impl Lowerer<'_> {
         Val::Closure(closure)
     }
 
+    /// The closure with the present values of the small variables that it captures, which may change after its call.
+    pub(super) fn with_scalars_read(&mut self, closure: &Closure) -> Closure {
+        let mut fixed = closure.clone();
+        for (name, _) in Mentions::of(&closure.syntax.body).names {
+            if let Some(val @ Val::Place(_)) = fixed.captured.get(&name).map(|binding| binding.val.clone())
+                && self.ty(&val).is_scalar()
+            {
+                fixed.captured.bind(&name, self.read(val));
+            }
+        }
+        fixed
+    }
+
     /// Calls a closure or a function value.
     pub(super) fn apply(&mut self, function: &Val, args: Vec<Val>) -> Lowered<Val> {
         match self.autoderef(function.clone()) {
             Val::Closure(closure) => self.inline(&closure, args),
             Val::Function(path) => self.call_path(&path, args, None),
+            Val::Place(view) if self.vars[view.place.root].ty == Ty::Closure => {
+                self.call_parameter(view.place.root, args)
+            }
             other => self.call_variable(other, args),
         }
     }

@@ -13,6 +13,7 @@ mod expr;
 mod guess;
 mod iter;
 mod join;
+mod lambda;
 mod library;
 mod macros;
 mod mentions;
@@ -66,6 +67,8 @@ pub struct Lowerer<'a> {
     slot_sites: Vec<(SlotId, Site)>,
     choices: HashMap<Var, Choice>,
     globals: HashMap<String, Var>,
+    /// Closures left as plain code, since they capture nothing active.
+    plain_closures: HashSet<Var>,
     /// Written by `to_bits` and read by `from_bits`, so that the analysis sees the flow between them.
     bits: Var,
 
@@ -82,12 +85,12 @@ pub fn lower(signature: &Signature, body: &syn::Block, items: TokenStream, error
         let known = knowledge.size();
         let mut lowerer = Lowerer::new(&signature.types, &mut knowledge, signature.name.span());
         let (params, result) = lowerer.function(signature, body);
-        let Lowerer { vars, block, holes, sites, tracked, errors: found, .. } = lowerer;
+        let Lowerer { vars, block, mut holes, sites, tracked, errors: found, .. } = lowerer;
         if knowledge.size() > known {
             continue;
         }
         let mut function = Function { vars, params, body: block, result, items: items.clone() };
-        fill_holes(&mut function.body, holes);
+        fill_holes(&mut function.body, &mut holes);
         jumps::eliminate(&mut function);
 
         ir::number(&mut function.body);
@@ -111,7 +114,7 @@ fn plain_sites(function: &Function, sites: &HashMap<Var, Site>, tracked: &HashSe
     is_plain.into_iter().filter(|(_, is_plain)| *is_plain).map(|(site, _)| site.clone()).collect()
 }
 
-fn fill_holes(block: &mut Block, mut holes: Vec<Block>) {
+fn fill_holes(block: &mut Block, holes: &mut [Block]) {
     fn fill(block: Block, holes: &mut [Block], filled: &mut Block) {
         for mut stmt in block {
             if let Stmt::Hole(hole) = stmt {
@@ -122,7 +125,7 @@ fn fill_holes(block: &mut Block, mut holes: Vec<Block>) {
             }
         }
     }
-    fill(std::mem::take(block), &mut holes, block);
+    fill(std::mem::take(block), holes, block);
 }
 
 impl<'a> Lowerer<'a> {
@@ -145,6 +148,7 @@ impl<'a> Lowerer<'a> {
             slot_sites: Vec::new(),
             choices: HashMap::new(),
             globals: HashMap::new(),
+            plain_closures: HashSet::new(),
             bits,
             span,
             in_library: false,
@@ -155,18 +159,21 @@ impl<'a> Lowerer<'a> {
     fn function(&mut self, signature: &Signature, body: &syn::Block) -> (Vec<Param>, Operand) {
         let mut params = Vec::new();
         for param in &signature.params {
+            let (is_closure, is_active) = (param.closure.is_some(), param.is_active || param.closure.is_some());
+            let ty = if is_closure { Ty::Closure } else { self.types.read(&param.referent) };
             let role = match param.passing {
+                _ if is_closure => Role::Shared,
                 Passing::Value => Role::Value,
                 Passing::Shared => Role::Shared,
                 Passing::Exclusive => Role::Exclusive,
             };
             let name = if param.is_receiver { "this".to_owned() } else { param.name.to_string() };
-            let var = self.vars.add(Name::Given(name), self.types.read(&param.referent), role, param.name.span());
-            self.tracked.extend(param.is_active.then_some(var));
-            params.push(Param { var, is_active: param.is_active });
+            let var = self.vars.add(Name::Given(name), ty, role, param.name.span());
+            self.tracked.extend(is_active.then_some(var));
+            params.push(Param { var, is_active });
 
-            let view = View { place: var.into(), mutable: param.passing == Passing::Exclusive };
-            let val = if param.passing == Passing::Value { var.into() } else { Val::Ref(view) };
+            let view = View { place: var.into(), mutable: self.vars[var].role.is_writable() };
+            let val = if self.vars[var].role.is_owned() { var.into() } else { Val::Ref(view) };
             let bound = self.bind_irrefutable(&param.pattern, val);
             self.report(bound);
         }

@@ -28,12 +28,18 @@ pub struct Deriver<'a> {
     pub after: Vec<Inst>,
     /// The final value of each running maximum or minimum.
     pub extrema: HashMap<Var, Var>,
+    /// The instruction that makes each closure.
+    pub lambdas: HashMap<Var, Inst>,
 }
 
 pub fn derive(function: &Function, activity: &Activity, memory: &Memory, strong_zero: bool) -> Adjoint {
     let ledger = Ledger::new(function.vars.clone());
     let (before, after, extrema) = Default::default();
-    let mut deriver = Deriver { activity, memory, strong_zero, ledger, before, after, extrema };
+    let mut lambdas = HashMap::new();
+    each_inst(&function.body, &mut |inst| {
+        lambdas.extend(inst.result().filter(|_| matches!(inst.op, Op::Lambda(_))).map(|var| (var, inst.clone())));
+    });
+    let mut deriver = Deriver { activity, memory, strong_zero, ledger, before, after, extrema, lambdas };
     let ledger = &mut deriver.ledger;
     let (span, result_ty) = (ledger.span, function.vars.operand_ty(&function.result));
 

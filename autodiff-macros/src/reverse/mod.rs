@@ -7,6 +7,7 @@
 //! The adjoint of a variable `x` is named `d_x`.
 
 mod adjoint;
+mod lambda;
 mod ledger;
 mod memory;
 mod plan;

@@ -135,7 +135,9 @@ impl Policy<'_> {
                     (Op::Use, Some(source)) => {
                         source.place().is_some_and(|place| place.path.is_empty() || place.path.contains(&Step::Payload))
                     }
-                    (op, _) => matches!(op, Op::Forward(..) | Op::Construct(Constructor::Binding) | Op::Unwrap),
+                    (op, _) => {
+                        matches!(op, Op::Forward(..) | Op::Call(_) | Op::Construct(Constructor::Binding) | Op::Unwrap)
+                    }
                 },
                 _ => false,
             }

@@ -260,13 +260,30 @@ impl Deriver<'_> {
 
     fn call(&mut self, inst: &Inst, callee: &Callee) -> Inst {
         let pullback = self.ledger.vars.add(Name::Given("pullback".to_owned()), Ty::Record, Role::Value, inst.span);
-        let mut args = vec![pullback.into(), self.ledger.finished(inst.results[0]).into()];
+        // A closure parameter is run again by its adjoint, which takes the place of a pullback.
+        let closure = inst.args.first().and_then(Arg::source).filter(|_| matches!(callee, Callee::Closure));
+        let called = closure.as_ref().map_or(pullback.into(), |closure| Arg::Mut(self.ledger.place(closure)));
+        let mut args = vec![called, self.ledger.finished(inst.results[0]).into()];
         let (mut modes, mut slots, mut lent, mut overlapping) =
             (Vec::new(), Vec::new(), Vec::<Place>::new(), Vec::new());
-        for (index, arg) in inst.args.iter().enumerate() {
+        for (index, arg) in inst.args.iter().enumerate().skip(usize::from(closure.is_some())) {
+            if let Some(made @ Inst { op: Op::Lambda(lambda), .. }) =
+                arg.root().and_then(|var| self.lambdas.get(&var)).cloned().as_ref()
+            {
+                args.push(Arg::Mut(self.lambda_pullback(made, lambda, inst.position).into()));
+                modes.push(Mode::Once);
+                slots.push(Slot { has_value: false, has_adjoint: true });
+                continue;
+            }
             let has_value = arg.place().is_some_and(|place| self.memory.can_reread(place.root, inst.position));
             modes.push(if has_value { Mode::Again } else { Mode::Once });
-            args.extend(has_value.then(|| arg.clone()));
+            let value = if closure.is_some() && !has_value {
+                Some(self.kept_argument(arg))
+            } else {
+                has_value.then(|| arg.clone())
+            };
+            let has_value = value.is_some();
+            args.extend(value);
 
             let source = self.active(inst, index);
             slots.push(Slot { has_value, has_adjoint: source.is_some() });
@@ -287,7 +304,21 @@ impl Deriver<'_> {
             .code
             .push(Inst { position: inst.position, ..Inst::new([], Op::Pullback(slots), args, inst.span) }.into());
         overlapping.into_iter().for_each(|(source, apart)| self.ledger.transfer(&source, apart.into()));
+        if closure.is_some() {
+            return inst.clone();
+        }
         Inst { results: vec![inst.results[0], pullback], op: Op::Forward(callee.clone(), modes), ..inst.clone() }
+    }
+
+    /// A closure's argument as it was, where memory will not have it.
+    fn kept_argument(&mut self, arg: &Arg) -> Arg {
+        let Some(place) = arg.source() else { return arg.clone() };
+        let (op, source) = match self.ledger.vars.place_ty(&place) {
+            Ty::Seq(SeqKind::Slice, _) => (Op::Construct(Constructor::ToVec), Arg::Ref(place)),
+            _ => (Op::Use, Arg::Duplicate(place)),
+        };
+        let copy = self.save("kept_", op, source, Ty::Record);
+        if matches!(arg, Arg::Ref(_)) { Arg::Ref(copy.into()) } else { copy.into() }
     }
 }
 

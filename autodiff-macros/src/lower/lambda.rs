@@ -1,0 +1,73 @@
+//! Closures that cross a call: parameters that are closures, and closures passed as arguments.
+//!
+//! An argument becomes a [`Lambda`], a function of its own whose first parameters are the variables that it captures.
+
+use std::collections::HashSet;
+
+use quote::ToTokens;
+use syn::Pat;
+
+use super::closure::Closure;
+use super::value::{Val, View};
+use super::{Lowered, Lowerer};
+use crate::ir::{self, Arg, Callee, Function, Lambda, Op, Param, Role, Ty, Var};
+use crate::passes::activity::Activity;
+use crate::passes::{jumps, simplify};
+
+impl Lowerer<'_> {
+    /// Calls a parameter that is a closure.
+    pub(super) fn call_parameter(&mut self, closure: Var, args: Vec<Val>) -> Lowered<Val> {
+        let args = args.into_iter().map(|arg| self.arg(arg)).collect::<Lowered<Vec<_>>>()?;
+        if args.iter().any(|arg| matches!(arg, Arg::Mut(_))) {
+            return Err(self.unsupported("a closure parameter cannot take `&mut` here; have it return the new value"));
+        }
+        Ok(self.op(Op::Call(Callee::Closure), [Arg::Ref(closure.into())].into_iter().chain(args), Ty::Unknown).into())
+    }
+
+    pub(super) fn lambda(&mut self, closure: &Closure, is_borrowed: bool) -> Lowered<Val> {
+        if closure.has_effects() {
+            return Err(
+                self.unsupported("a closure that is passed on cannot change what it captures; return the new value")
+            );
+        }
+        let (closure, first_own) = (self.with_scalars_read(closure), self.vars.len());
+        let (mut params, mut args) = (Vec::new(), Vec::new());
+        for input in closure.inputs() {
+            let annotation = if let Pat::Type(typed) = input { Some(&*typed.ty) } else { None };
+            let var = match annotation.map(|ty| self.types.read(ty)) {
+                Some(Ty::Ref(target)) => self.new_var(*target, Role::Shared),
+                ty => self.new_var(ty.unwrap_or(Ty::Unknown), Role::Value),
+            };
+            self.vars[var].annotation = annotation.map(ToTokens::to_token_stream);
+            self.tracked.insert(var);
+            params.push(var);
+            args.push(if self.vars[var].role.is_owned() { var.into() } else { Val::Ref(View::shared(var)) });
+        }
+        let (mut body, result) =
+            self.nested(|this| this.inline(&closure, args).and_then(|result| this.operand(result)))?;
+        super::fill_holes(&mut body, &mut self.holes);
+
+        let (mut captured, mut seen) = (Vec::new(), HashSet::new());
+        let is_captured = |var: &Var| var.index() < first_own && !matches!(self.vars[*var].role, Role::Global(_));
+        ir::each_stmt(&body, &mut |stmt| captured.extend(stmt.own_uses().into_iter().filter(is_captured)));
+        captured.extend(result.var().filter(is_captured));
+        captured.retain(|var| seen.insert(*var));
+
+        let all = captured
+            .iter()
+            .chain(&params)
+            .map(|var| Param { var: *var, is_active: self.is_tracked_var(*var) })
+            .collect();
+        let mut function =
+            Function { vars: std::mem::take(&mut self.vars), params: all, body, result, items: Default::default() };
+        jumps::eliminate(&mut function);
+        simplify::simplify(&mut function);
+        Activity::of(&function).guard(&mut function, &mut self.errors);
+        self.vars = function.vars;
+
+        let lambda = Lambda { params, body: function.body, result: function.result, is_borrowed };
+        let made =
+            self.op(Op::Lambda(lambda.into()), captured.into_iter().map(|var| Arg::Ref(var.into())), Ty::Closure);
+        Ok(made.into())
+    }
+}
