@@ -102,6 +102,8 @@ const FLOATS: Table = &[
     (1, "$S.iter().sum::<f64>()"),
     (1, "$I.map(|#k| 1.0 + 0.2 * #k.sin()).product::<f64>()"),
     (2, "$I.fold($F, |#f1, #f2|~ 0.5 * #f1 + #f2 * $F.sin())"),
+    (1, "$I.flat_map(|#f| {~ [#f, $F] }).sum::<f64>()"),
+    (1, "@n.iter().flatten().fold($F, |#k, #r|~ 0.5 * #k + $F)"),
     (1, "$I.fold($F, f64::max)"),
     (1, "$S.iter().copied().fold(f64::NEG_INFINITY, f64::max)"),
     (3, "$O.unwrap_or($F)"),
@@ -155,7 +157,7 @@ const VECTORS: Table = &[
 const ARRAYS: Table = &[
     (2, "[$F, $F, $F]"),
     (1, "[$F; 3]"),
-    (2, "$A.map(|#f|~ $F)"),
+    (2, "({ let #k = $A; #k.map(|#f|~ $F) })"),
     (1, "std::array::from_fn::<f64, 3, _>(|#u|~ $F)"),
     (1, "(if $B { $A } else { $A })"),
     (1, "@g[$U % 2]"),
@@ -174,7 +176,6 @@ const ITERATORS: Table = &[
     (3, "$I.zip($I).map(|(#f1, #f2)|~ #f1 * #f2 + $F)"),
     (2, "$I.enumerate().map(|(#u, #f)|~ #f * $F)"),
     (1, "$I.scan($F, |#k, #f| {~ *#k = 0.5 * *#k + $F; Some(*#k * #f) })"),
-    (1, "$I.flat_map(|#f| {~ [#f, $F] })"),
     (2, "$S.iter().rev().cloned()"),
     (1, "$S.iter().cycle().take(9).copied()"),
     (1, "@q1.iter().zip(@q2.iter().skip(1)).rev().map(|(#r1, #r2)|~ #r1 * #r2)"),
@@ -186,7 +187,6 @@ const ITERATORS: Table = &[
     (1, "$V.into_iter()"),
     (1, "$A.into_iter()"),
     (1, "$O.into_iter()"),
-    (1, "@n.iter().flatten().copied()"),
     (1, "@n.iter().map(|#s|~ $F)"),
 ];
 

@@ -35,7 +35,7 @@ pub const HELPERS: &[Helper] = &[
     helper(
         "fn NAME(#R: &mut f64, #W: &mut Vec<f64>) -> f64 {~ $Y $F }",
         "$F",
-        &[(Statement, "let #f = NAME(&mut @!f, &mut @!v);~"), (Statement, "NAME(&mut @!q[0], &mut $V);")],
+        &[(Statement, "let #f = NAME(&mut @!f, &mut @!v);~"), (Statement, "NAME(&mut @!q[0], &mut @!v);")],
     ),
     helper("fn NAME(#S: &mut [f64; 3], #R: &mut f64) {~ $Y }", "", &[(Statement, "NAME(&mut @!a, &mut @!f);")]),
     helper("fn NAME(#N: &mut Vec<Vec<f64>>, #f: f64) {~ $Y }", "", &[(Statement, "NAME(&mut @!n, $F);")]),

@@ -1,0 +1,65 @@
+//! One small program for each fault.
+
+use autodiff_core::differentiable;
+
+#[test]
+fn a_result_that_its_rule_reads_is_then_changed() {
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        let mut root = x.sqrt();
+        root -= x;
+        root
+    }
+    assert_eq!(f::value_and_grad(4.0), (-2.0, -0.75));
+}
+
+#[test]
+fn a_slice_pattern_walks_a_constant() {
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        let table = [1.0, 2.0, 4.0];
+        let mut rest = if x > 0.0 { &table[..] } else { &table[1..] };
+        let mut sum = 0.0;
+        while let [first, tail @ ..] = rest {
+            rest = tail;
+            sum += *first * x;
+        }
+        sum
+    }
+    assert_eq!(f::value_and_grad(2.0), (14.0, 7.0));
+}
+
+#[test]
+fn a_borrow_outlives_the_reference_that_it_came_from() {
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        let table = [3.0, 5.0];
+        let mut rest = &table[..];
+        let first = &rest[0];
+        rest = &table[1..];
+        *first * x + rest[0]
+    }
+    assert_eq!(f::value_and_grad(2.0), (11.0, 3.0));
+}
+
+#[test]
+fn a_constant_becomes_active_through_a_methods_reference() {
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        let mut cached: Option<f64> = None;
+        *cached.get_or_insert(3.0) *= x;
+        cached.unwrap_or(0.0)
+    }
+    assert_eq!(f::value_and_grad(2.0), (6.0, 3.0));
+}
+
+#[test]
+fn nothing_reads_whether_an_option_is_present() {
+    #[differentiable(reverse)]
+    fn f(x: &[f64]) -> f64 {
+        let table = [1.0, 2.0];
+        let _unused = table.get(x.len() / 2).copied().is_some();
+        x[0]
+    }
+    assert_eq!(f::value_and_grad(&[2.0]), (2.0, vec![1.0]));
+}
