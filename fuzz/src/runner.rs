@@ -69,8 +69,8 @@ impl Runner {
             let left: Vec<_> = (0..programs.len()).filter(|&i| outcomes[i].is_none()).collect();
             fs::write(batch.join("main.rs"), main_source(programs, &left))?;
             let mut rustc = self.rustc();
-            rustc.args(["--extern=autodiff_core=libautodiff_core.rlib", "--extern=oracle", "-Ccodegen-units=1", "-o"]);
-            let output = rustc.arg(&binary).arg(batch.join("main.rs")).output()?;
+            rustc.args(["--extern=autodiff_core=libautodiff_core.rlib", "--extern=oracle", "-Ccodegen-units=1"]);
+            let output = rustc.arg("-o").arg(&binary).arg(batch.join("main.rs")).output()?;
             if output.status.success() {
                 break left;
             }

@@ -1,6 +1,6 @@
 //! `let`, assignment, and giving values names.
 
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 use syn::{Expr, Ident, Pat, PatIdent, Type};
 
 use super::expr::{bare, member_name};
@@ -37,11 +37,13 @@ impl Lowerer<'_> {
         let names = bindings(pattern);
         let is_plain = !names.is_empty() && names.iter().all(|binding| self.is_plain(&binding.ident));
         let val = if is_plain && !self.has_tracked_effects(&init.expr) {
-            let val = self.plain(&init.expr)?;
-            if let Val::Operand(Operand::Var(var)) = val {
-                self.tracked.remove(&var);
+            match self.plain(&init.expr)? {
+                // No derivative gets from here to the result, so the plain code that uses it must see a constant.
+                Val::Operand(Operand::Var(var)) if self.tracked.contains(&var) => {
+                    self.plain_op(quote!(__arg0), [var.into()], self.vars[var].ty.clone()).into()
+                }
+                val => val,
             }
-            val
         } else if !self.in_library && self.any_promoted(&[pattern]) {
             self.structure_or_plain(&init.expr, ty)?
         } else if !self.in_library && matches!(*init.expr, Expr::Closure(_)) && !self.needs_lowering(&init.expr) {
@@ -290,7 +292,7 @@ impl Lowerer<'_> {
             }
             (Some(prim), ty) if !ty.is_scalar() => {
                 if !self.is_tracked(&val) && !self.tracked.contains(&place.root) {
-                    return Err(self.unsupported(super::opaque::PLAIN_CODE));
+                    return self.constant_update(expr, place, val);
                 }
                 let old = self.duplicate(place.clone());
                 self.overloaded(Overload::Assign(prim), vec![old.into(), val])?
@@ -303,6 +305,17 @@ impl Lowerer<'_> {
         };
         let updated = self.operand(updated)?;
         self.store(place, updated);
+        Ok(Val::UNIT)
+    }
+
+    /// `place op= val` on constants of unknown type.
+    fn constant_update(&mut self, expr: &syn::ExprBinary, place: Place, val: Val) -> Lowered<Val> {
+        // As plain code, a right side that only looks at an active value would seem to carry it to the place.
+        if !self.needs_lowering(&expr.right) {
+            return Err(self.unsupported(super::opaque::PLAIN_CODE));
+        }
+        let (op, args) = (&expr.op, vec![Arg::Mut(place), self.arg(val)?]);
+        self.plain_statement(Vec::new(), quote!(*(__arg0) #op __arg1;), args, None);
         Ok(Val::UNIT)
     }
 
