@@ -3,6 +3,7 @@
 use quote::quote;
 use syn::punctuated::Punctuated;
 use syn::visit::Visit;
+use syn::visit_mut::VisitMut;
 use syn::{Expr, Pat, PatIdent, Token};
 
 use super::expr::{last_name, member_name, variant_of};
@@ -86,7 +87,7 @@ impl Lowerer<'_> {
                     holds
                 })
             }
-            _ if self.is_native(pattern, val) => self.native_test(quote!(#pattern), val),
+            _ if self.is_native(pattern, val) => self.native_test(without_bindings(pattern), val),
             Pat::Or(cases) => cases
                 .cases
                 .iter()
@@ -104,7 +105,7 @@ impl Lowerer<'_> {
                         })
                 })
             }
-            _ => self.native_test(quote!(#pattern), val),
+            _ => self.native_test(without_bindings(pattern), val),
         }
     }
 
@@ -343,6 +344,30 @@ fn member_step(path: &syn::Path, position: Position, member: String) -> Step {
         Some(variant) => Step::Variant(variant, member),
         None => Step::Field(member),
     }
+}
+
+/// The pattern as a pure test, which moves nothing out of the value.
+fn without_bindings(pattern: &Pat) -> proc_macro2::TokenStream {
+    struct Eraser;
+    impl VisitMut for Eraser {
+        fn visit_pat_mut(&mut self, pattern: &mut Pat) {
+            syn::visit_mut::visit_pat_mut(self, pattern);
+            let Pat::Ident(binding) = pattern else { return };
+            match &binding.subpat {
+                Some((_, inner)) => *pattern = (**inner).clone(),
+                None if binding.ident.to_string().starts_with(char::is_uppercase) => {}
+                None => *pattern = Pat::Verbatim(quote!(_)),
+            }
+        }
+
+        fn visit_field_pat_mut(&mut self, field: &mut syn::FieldPat) {
+            field.colon_token.get_or_insert_default();
+            self.visit_pat_mut(&mut field.pat);
+        }
+    }
+    let mut pattern = pattern.clone();
+    Eraser.visit_pat_mut(&mut pattern);
+    quote!(#pattern)
 }
 
 fn is_rest(pattern: &Pat) -> bool {

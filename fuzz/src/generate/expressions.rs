@@ -24,8 +24,8 @@ pub fn term(classes: &str, is_whole: bool) -> Option<&'static str> {
     Some(match classes {
         "f" => "§.sin()",
         "qa" => "§[0] * §[1] - §[2]",
-        "q" | "qv" if is_whole => "§.iter().fold(0.0f64, |a, b| 0.9 * a + b * b)",
-        "q" | "qv" => "§[0] * §[§.len() / 2] - §[§.len() - 1]",
+        "q" | "qv" | "qvw" if is_whole => "§.iter().fold(0.0f64, |a, b| 0.9 * a + b * b)",
+        "q" | "qv" | "qvw" => "§[0] * §[§.len() / 2] - §[§.len() - 1]",
         "n" => "§[0][0] * §[§.len() - 1].iter().sum::<f64>()",
         "g" => "§[0][0] * §[0][2] - §[0][1]",
         "o" => "§.unwrap_or(0.5).sin()",

@@ -149,7 +149,7 @@ impl Generator {
 
     fn terms(&mut self, scope: &Scope) -> Node {
         let mut terms = Vec::new();
-        for place in scope.places.iter().filter(|place| place.access == Access::Full) {
+        for place in scope.places.iter().filter(|place| place.is_mutable) {
             if let Some(term) = expressions::term(place.classes, self.random.one_in(2)) {
                 terms.push(Node::leaf(Sort::Term, &format!(" + {}", term.replace('§', &place.text))));
             }

@@ -18,6 +18,7 @@ pub struct Place {
     pub text: String,
     /// The letters by which a template may pick it.
     pub classes: &'static str,
+    pub is_mutable: bool,
     pub access: Access,
 }
 
@@ -43,7 +44,8 @@ impl Scope {
     ///
     /// A place's class is its kind in lower case; `q` is any sequence and `p` any `Model`, and `w` and `m` are a `Vec` and a `Model` that can be moved.
     pub fn declare(&mut self, kind: char, name: &str) {
-        let access = if kind.is_uppercase() { Access::Full } else { Access::Read };
+        let is_mutable = kind.is_uppercase();
+        let access = if is_mutable { Access::Full } else { Access::Read };
         let places: &[(&str, &'static str)] = match kind.to_ascii_lowercase() {
             'f' => &[("_", "f")],
             'r' => &[("(*_)", "f")],
@@ -68,7 +70,7 @@ impl Scope {
             false => &[],
         };
         for (text, classes) in places.iter().chain(fields) {
-            self.places.push(Place { root: name.into(), text: text.replace('_', name), classes, access });
+            self.places.push(Place { root: name.into(), text: text.replace('_', name), classes, is_mutable, access });
         }
     }
 

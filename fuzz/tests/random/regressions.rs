@@ -63,3 +63,42 @@ fn nothing_reads_whether_an_option_is_present() {
     }
     assert_eq!(f::value_and_grad(&[2.0]), (2.0, vec![1.0]));
 }
+
+#[test]
+fn testing_a_pattern_moves_nothing() {
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        let mut table = [1.0, 2.0];
+        let mut sum = x;
+        if let Some((first, rest)) = table.split_first_mut() {
+            *first += rest[0];
+            sum *= x;
+        }
+        sum * table[0]
+    }
+    assert_eq!(f::value_and_grad(2.0), (12.0, 12.0));
+}
+
+#[test]
+fn only_the_length_of_an_active_array_is_used() {
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        let pair = [x, x * x];
+        pair.map(|_| 3.0)[1] * x
+    }
+    assert_eq!(f::value_and_grad(2.0), (6.0, 3.0));
+}
+
+#[test]
+fn an_active_value_picks_what_a_constant_is_multiplied_by() {
+    fn start() -> f64 {
+        3.0
+    }
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        let mut scale = start();
+        scale *= if x > 0.0 { 2.0 } else { 5.0 };
+        scale * x
+    }
+    assert_eq!(f::value_and_grad(2.0), (12.0, 6.0));
+}
