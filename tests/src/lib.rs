@@ -1,0 +1,4 @@
+//! What the integration tests share: a gradient checker, and functions to call from another crate.
+
+pub mod check;
+pub mod exported;

@@ -1,0 +1,20 @@
+//! Closures, bound and inline.
+
+use crate::weigh;
+
+programs! { x;
+    called_twice { let f = |a: f64, b: f64| a * b.sin() + x[0]; f(f(x[1], x[2]), x[3]) }
+    move_keeps_the_old_value { let mut a = x[0]; let f = move |b: f64| a * b; a *= x[1]; f(a) }
+    move_owns_its_state { let mut a = x[0]; let mut f = move |b: f64| { a *= b; a }; f(x[1]) + f(x[2]) * a }
+    mutates_its_capture { let mut s = 1.0; let mut add = |e: f64| s = s * e + 1.0; add(x[0]); for e in x { add(*e); } s }
+    pushes_to_its_capture { let mut v = Vec::new(); let mut emit = |e: f64| v.push(e * e); emit(x[0]); emit(x[3]); weigh(&v) }
+    calls_another { let square = |a: f64| a * a; let f = |a: f64| square(a + x[0]) * square(a); x.iter().copied().map(f).sum() }
+    returns_early { let relu = |a: f64| -> f64 { if a < 0.0 { return 0.1 * a; } a * a }; x.iter().map(|e| relu(*e)).sum() }
+    capture_is_shadowed { let a = x[0]; let f = |b: f64| a * b; let a = x[1]; f(a) }
+    returns_a_closure { let times = |a: f64| move |b: f64| a * b; let f = times(x[0]); f(x[1]) * times(x[2])(x[3]) }
+    takes_a_mutable_slice { let scale = |v: &mut [f64], by: f64| for e in v { *e *= by; }; let mut v = x.to_vec(); scale(&mut v, x[0]); scale(&mut v[2..], x[1]); weigh(&v) }
+    computes_an_index { let at = |i: usize, j: usize| i * 3 + j; x[at(0, 1)] * x[at(1, 2)] }
+    passed_by_reference { let f = |e: &f64| e * x[0]; x.iter().map(&f).sum::<f64>() * f(&x[1]) }
+    question_mark_inside { let f = |i: usize| -> Option<f64> { Some(x.get(i)? * x.get(i + 1)?) }; (0..8).filter_map(f).sum() }
+    function_bound_to_a_name { let f = f64::sin; f(x[0]) * x[1] }
+}

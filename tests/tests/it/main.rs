@@ -1,0 +1,29 @@
+//! One binary, so that the suite links once.
+
+// The programs under test spell one computation in many ways on purpose.
+#![allow(clippy::style, clippy::complexity, clippy::perf)]
+
+/// Makes a test of each body: a function of the slice `$x` of six numbers, checked against finite differences.
+macro_rules! programs {
+    ($x:ident; $($name:ident { $($body:tt)* })*) => {$(
+        #[test]
+        fn $name() {
+            #[autodiff_core::differentiable(reverse)]
+            fn program($x: &[f64]) -> f64 { $($body)* }
+            autodiff_tests::check::check_gradient(program, |x, dx, seed| program::vjp(x, dx, seed));
+        }
+    )*};
+}
+
+/// Weights each element by its position, so that a wrong order changes the gradient.
+#[autodiff_core::differentiable(reverse)]
+fn weigh(v: &[f64]) -> f64 {
+    v.iter().enumerate().map(|(i, v)| (i + 1) as f64 * v.sin()).sum()
+}
+
+mod algorithms;
+mod closures;
+mod control_flow;
+mod iterators;
+mod mutation;
+mod optionals;

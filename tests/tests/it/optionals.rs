@@ -1,0 +1,45 @@
+//! `Option`, `Result` and `bool` methods.
+
+use autodiff_core::differentiable;
+
+#[differentiable(reverse)]
+fn root(x: f64) -> Option<f64> {
+    (x > 0.0).then(|| x.sqrt())
+}
+
+#[differentiable(reverse)]
+fn logarithm(x: f64) -> Result<f64, String> {
+    if x > 0.0 { Ok(x.ln()) } else { Err(format!("{x} is negative")) }
+}
+
+#[differentiable(reverse)]
+fn both(a: f64, b: f64) -> Result<f64, String> {
+    Ok(logarithm(a)? * root(b).ok_or("no root")?)
+}
+
+programs! { x;
+    queries {
+        let (o, r) = (root(x[0]), logarithm(x[1]));
+        let a = if o.is_some() && r.is_err() || o.is_none() && r.is_ok() { x[2] } else { x[3] };
+        if o.is_some_and(|v| v > 1.0) || r.is_ok_and(|v| v > 0.0) || root(x[4]).is_none_or(|v| v < 1.0) { a * a } else { a }
+    }
+    unwraps { root(x[0].abs()).unwrap() * root(x[1].abs()).expect("positive") + root(x[2]).unwrap_or(x[3]) * root(x[4]).unwrap_or_default() }
+    fallbacks { root(x[0]).unwrap_or_else(|| x[1] * x[2]) * logarithm(x[3]).unwrap_or_else(|e| e.len().min(1) as f64 * x[4]) }
+    maps { root(x[0]).map(|v| v * x[1]).map_or(x[2], f64::sin) * root(x[3]).map_or_else(|| x[4], |v| v * x[5]) }
+    result_maps { logarithm(x[0]).map(|v| v * x[1]).map_err(|e| e.len()).ok().unwrap_or(x[2]) }
+    and_or { root(x[0]).and_then(|v| root(v - x[1])).or(root(x[2])).or_else(|| root(x[3]).and(Some(x[4]))).unwrap_or(x[5]) }
+    result_and_then { logarithm(x[0]).and_then(|v| logarithm(v + 2.0)).unwrap_or(x[1]) }
+    filter_zip_flatten { root(x[0]).filter(|v| *v > 0.8).zip(Some(root(x[2])).flatten()).map_or(x[1], |(a, b)| a * b) }
+    to_result { root(x[0]).ok_or(1).unwrap_or(x[1]) * root(x[2]).ok_or_else(|| 2).unwrap_or(x[3]) }
+    references { let mut o = root(x[0]); if let Some(v) = o.as_mut() { *v *= x[1]; } o.as_ref().copied().unwrap_or(x[2]) * x.get(3).cloned().unwrap() }
+    take_and_replace { let mut o = root(x[0]); let a = o.replace(x[1]).unwrap_or(x[2]); let b = o.take().unwrap(); a * b + o.unwrap_or(x[3]) }
+    inserts { let (mut a, mut b) = (root(x[0]), root(x[1])); *a.get_or_insert(x[2]) *= x[3]; let c = *b.get_or_insert_with(|| x[4]); *b.insert(c * x[5]) += 1.0; a.unwrap() * b.unwrap() }
+    previous_item { let mut previous = None; let mut s = 0.0; for &e in x { if let Some(p) = previous { s += p * e; } previous = Some(e); } s }
+    best_so_far {
+        let mut best: Option<(usize, f64)> = None;
+        for (i, &e) in x.iter().enumerate() { match best { Some((_, b)) if b >= e => {} _ => best = Some((i, e)) } }
+        best.map(|(i, e)| e * e * (i + 1) as f64).unwrap()
+    }
+    question_mark { match both(x[0], x[2]) { Ok(v) => v, Err(_) => x[1] } }
+    pair_of_options { match (root(x[0]), root(x[1])) { (Some(a), Some(b)) => a * b, (Some(a), None) | (None, Some(a)) => a, (None, None) => x[2] } }
+}
