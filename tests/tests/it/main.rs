@@ -22,6 +22,14 @@ fn weigh(v: &[f64]) -> f64 {
 }
 
 mod algorithms;
+mod allocation;
+mod calls;
+mod floats;
+mod kernels;
+mod lints;
+mod options;
+mod promises;
+mod aliasing;
 mod closures;
 mod control_flow;
 mod iterators;

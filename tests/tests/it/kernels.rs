@@ -1,0 +1,110 @@
+//! Slice loops at every length to past two vector widths, with and without SIMD.
+
+use std::iter::Sum;
+use std::ops::AddAssign;
+
+use autodiff_core::differentiable;
+use autodiff_tests::check::{assert_close, finite_differences, sample};
+use num_traits::Float;
+
+type Plain<T> = fn(&[T], &[T], T, T) -> T;
+type Gradient<T> = fn(&[T], &[T], T, T) -> (T, (Vec<T>, Vec<T>, T));
+
+/// Compares with finite differences of the `f64` function. With `exact`, the value must have its bits.
+fn check<T: Float + Into<f64>>(reference: Plain<f64>, gradient: Gradient<T>, exact: Option<Plain<T>>) {
+    let tolerance = (T::epsilon().into() * 1e3).max(1e-5);
+    for len in 0..=40 {
+        let point: Vec<T> = sample(2 * len + 1, len).into_iter().map(|x| T::from(x).unwrap()).collect();
+        let (x, y, c) = (&point[..len], &point[len..2 * len], point[2 * len]);
+        let (value, (dx, dy, dc)) = gradient(x, y, c, T::zero());
+
+        let widen = |values: &[T]| values.iter().map(|x| (*x).into()).collect::<Vec<f64>>();
+        let flat = |p: &[f64]| reference(&p[..len], &p[len..2 * len], p[2 * len], 0.0);
+        let what = format!("{} at length {len}", std::any::type_name::<T>());
+        assert_close(&[value.into()], &[flat(&widen(&point))], tolerance, &what);
+        assert_close(&widen(&[dx, dy, vec![dc]].concat()), &finite_differences(flat, &widen(&point)), tolerance, &what);
+        if let Some(plain) = exact {
+            assert_eq!(value.integer_decode(), plain(x, y, c, T::zero()).integer_decode(), "{what}");
+        }
+    }
+}
+
+/// Each body reads two slices of one length, an active scalar and a constant zero.
+macro_rules! kernels {
+    ($x:ident, $y:ident, $c:ident, $zero:ident; $($name:ident { $($body:tt)* })*) => {$(
+        #[test]
+        #[allow(unused_variables)]
+        fn $name() {
+            #[differentiable(reverse, wrt($x, $y, $c))]
+            fn double($x: &[f64], $y: &[f64], $c: f64, $zero: f64) -> f64 { $($body)* }
+            #[differentiable(reverse, wrt($x, $y, $c))]
+            fn single($x: &[f32], $y: &[f32], $c: f32, $zero: f32) -> f32 { $($body)* }
+            #[differentiable(reverse, wrt($x, $y, $c))]
+            fn generic<T: Float + Sum + AddAssign>($x: &[T], $y: &[T], $c: T, $zero: T) -> T { $($body)* }
+            #[differentiable(reverse, wrt($x, $y, $c), simd = false)]
+            fn scalar<T: Float + Sum + AddAssign>($x: &[T], $y: &[T], $c: T, $zero: T) -> T { $($body)* }
+
+            check(double, double::value_and_grad, None);
+            check(double, single::value_and_grad, None);
+            check::<f64>(double, generic::value_and_grad, None);
+            check::<f32>(double, generic::value_and_grad, None);
+            check::<f64>(double, scalar::value_and_grad, Some(scalar));
+            check::<f32>(double, scalar::value_and_grad, Some(scalar));
+        }
+    )*};
+}
+
+kernels! { x, y, c, zero;
+    dot { x.iter().zip(y).map(|(&a, &b)| a * b * c).sum() }
+    transcendental { let mut s = zero; for i in 0..x.len() { s += (x[i] * c).sin() * y[i].exp() + x[i].abs().ln().tanh(); } s }
+    two_sums { let (mut s, mut q) = (zero, c); for i in 0..x.len() { s += x[i]; q = q - y[i] * x[i]; } s * q }
+    maximum { x.iter().fold(c, |m, &a| m.max(a)) * y.iter().fold(c, |m, &b| (b * b).min(m)) }
+    branches { let mut s = zero; for i in 0..x.len() { if x[i] > zero { s += x[i].sqrt() * c; } else if y[i] > zero { s += y[i].ln(); } } s }
+    skipped_items { let mut s = zero; for (&a, &b) in x.iter().zip(y) { if a < zero { continue; } s += a.ln() * b; } s }
+    guarded_read { let mut s = zero; for i in 0..x.len() { if i > 0 { s += x[i - 1] * y[i]; } if i + 2 < x.len() { s += x[i + 2] * c; } } s }
+    neighbours { (2..x.len()).map(|i| x[i - 2] * x[i] - x[i - 1].powi(3) * y[i - 1]).sum() }
+    windows { x.windows(2).map(|w| (w[1] - w[0] * w[0]).powi(2) * c).sum() }
+    fixed_and_moving_reads { (0..x.len()).map(|i| x[i] * x[0] + x[x.len() - 1 - i] * x[i] * y[i / 2]).sum() }
+    gather { (0..x.len()).map(|i| x[i * i % x.len()] * y[i]).sum() }
+    strided { x.chunks_exact(3).zip(y.iter().rev()).map(|(p, &b)| p[0] * p[2] * b).sum() }
+    recurrence { let mut s = c; for i in 0..x.len() { s = (s * x[i]).cos() * c.sin() * y[i].sin() * x[i].recip().tanh(); } s }
+    running_sum_is_read { let (mut s, mut t) = (zero, zero); for i in 0..x.len() { s += x[i]; t += s * y[i]; } t }
+    last_value_is_kept { let (mut s, mut last) = (zero, c); for i in 0..x.len() { last = x[i] * y[i]; s += last; } s * last }
+    collected_map { let v: Vec<_> = x.iter().map(|&a| (a * c).sin()).collect(); v.iter().zip(y).map(|(&a, &b)| a * b).sum() }
+    in_place { let mut v = x.to_vec(); for (a, &b) in v.iter_mut().zip(y) { *a = *a * *a * b + c; } v.iter().map(|&a| a * a).sum() }
+    masked_in_place { let mut v = x.to_vec(); for i in 0..v.len() { if v[i] > zero { v[i] = v[i].ln() * y[i]; } } v.iter().map(|&a| a * a).sum() }
+    in_place_reads_ahead { let mut v = x.to_vec(); for i in 1..v.len() { v[i - 1] = v[i - 1] * v[i]; } v.into_iter().sum() }
+    overlapping_writes { let mut v = vec![c; x.len() + 1]; for i in 0..x.len() { v[i] += x[i]; v[i + 1] = y[i] * x[i]; } v.iter().map(|&a| a * a).sum() }
+    triangle { let mut s = zero; for i in 0..x.len() { for j in 0..i { s += (x[i] - x[j]).cos() * y[j]; } } s }
+}
+
+#[test]
+fn a_tied_maximum_goes_to_exactly_one_element() {
+    #[differentiable(reverse)]
+    fn largest(x: &[f32]) -> f32 {
+        x.iter().copied().fold(f32::NEG_INFINITY, f32::max)
+    }
+    for len in 2..=40 {
+        let mut x = vec![2.0; len];
+        x[len / 2] = f32::NAN;
+        let mut gradient = largest::grad(&x);
+        assert_eq!(gradient[len / 2], 0.0);
+        gradient.retain(|slope| *slope != 0.0);
+        assert_eq!(gradient, [1.0], "at length {len}");
+    }
+}
+
+#[test]
+fn a_masked_lane_poisons_nothing() {
+    #[differentiable(reverse)]
+    fn entropy(x: &[f64], c: f64) -> f64 {
+        x.iter().map(|&p| if p > 0.0 { c * p * p.ln() } else { 0.0 }).sum()
+    }
+    for masked in [0.0, -1.0, f64::NEG_INFINITY, f64::NAN] {
+        for lane in 0..19 {
+            let (mut x, mut expected) = (vec![1.0; 19], vec![2.0; 19]);
+            (x[lane], expected[lane]) = (masked, 0.0);
+            assert_eq!(entropy::value_and_grad(&x, 2.0), (0.0, (expected, 0.0)));
+        }
+    }
+}
