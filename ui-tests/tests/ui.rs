@@ -1,1 +1,47 @@
-fn main(){}
+//! Snapshots of the macro's errors and expansions. To refresh both, then review the diff:
+//!
+//! ```sh
+//! TRYBUILD=overwrite MACROTEST=overwrite cargo test -p autodiff-ui-tests
+//! ```
+
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs};
+
+#[test]
+fn refusals() {
+    trybuild::TestCases::new().compile_fail("tests/refused/*.rs");
+}
+
+/// Set in the child process, whose `PATH` has the stand-in for `cargo-expand`.
+const HAS_STAND_IN: &str = "AUTODIFF_HAS_CARGO_EXPAND";
+
+#[test]
+fn expansions() {
+    if env::var_os(HAS_STAND_IN).is_none() {
+        return rerun_with_stand_in();
+    }
+    if env::var_os("MACROTEST").is_some_and(|mode| mode == "overwrite") {
+        macrotest::expand("tests/expand/*.rs");
+    } else {
+        macrotest::expand_without_refresh("tests/expand/*.rs");
+    }
+}
+
+/// macrotest finds `cargo-expand` on `PATH`, which a test cannot safely change while another runs.
+fn rerun_with_stand_in() {
+    let directory = Path::new(env!("CARGO_TARGET_TMPDIR")).join("stand-in");
+    fs::create_dir_all(&directory).unwrap();
+    let rustc = env::var_os("RUSTC").unwrap_or_else(|| "rustc".into());
+    let mut build = Command::new(rustc);
+    build.args(["--edition=2024", "tests/stand_in/cargo-expand.rs", "--out-dir"]).arg(&directory);
+    assert!(build.status().unwrap().success(), "the stand-in for cargo-expand did not build");
+
+    // Cargo looks in its own `bin` first unless that is on `PATH`; either way a real cargo-expand works too.
+    let inherited = env::var_os("PATH").unwrap_or_default();
+    let path = env::join_paths([directory].into_iter().chain(env::split_paths(&inherited))).unwrap();
+    let mut test = Command::new(env::current_exe().unwrap());
+    let output = test.args(["--exact", "expansions"]).env("PATH", path).env(HAS_STAND_IN, "1").output().unwrap();
+    let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    assert!(output.status.success() && stdout.contains("1 passed"), "{stdout}{stderr}");
+}

@@ -1,0 +1,70 @@
+use autodiff_core::{detach, differentiable};
+
+macro_rules! square {
+    ($x:expr) => {
+        $x * $x
+    };
+}
+
+fn apply(f: impl Fn(f64) -> f64) -> f64 {
+    f(1.0)
+}
+
+#[differentiable(reverse)]
+fn unsafe_block(x: &[f64]) -> f64 {
+    unsafe { *x.get_unchecked(0) }
+}
+
+#[differentiable(reverse)]
+fn pointer(x: f64) -> f64 {
+    let p = &x as *const f64;
+    unsafe { *p }
+}
+
+#[differentiable(reverse)]
+fn bits(x: f64) -> f64 {
+    f64::from_bits(x.to_bits() + 1)
+}
+
+#[differentiable(reverse)]
+fn unknown_macro(x: f64) -> f64 {
+    square!(x)
+}
+
+#[differentiable(reverse, wrt(x))]
+fn function_pointer(f: fn(f64) -> f64, x: f64) -> f64 {
+    f(x)
+}
+
+#[differentiable(reverse)]
+fn closure_argument(x: f64) -> f64 {
+    apply(|y| x * y)
+}
+
+#[differentiable(reverse)]
+fn async_closure(x: f64) -> f64 {
+    let f = async |y: f64| x * y;
+    wait(f(x))
+}
+
+#[differentiable(reverse)]
+fn async_block(x: f64) -> f64 {
+    wait(async move { x * x })
+}
+
+fn wait(_: impl Future<Output = f64>) -> f64 {
+    0.0
+}
+
+#[differentiable(reverse, wrt(x))]
+fn constant_output(x: f64, out: &mut f64) -> f64 {
+    *out = x * x;
+    *out
+}
+
+#[differentiable(reverse)]
+fn jump_in_detach(x: f64) -> f64 {
+    x * detach(if x < 0.0 { return 0.0 } else { x })
+}
+
+fn main() {}

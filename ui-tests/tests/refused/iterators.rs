@@ -1,0 +1,60 @@
+use autodiff_core::differentiable;
+
+#[differentiable(reverse)]
+fn unknown_adaptor(x: &[f64]) -> f64 {
+    let mut s = 0.0;
+    x.iter().try_for_each(|v| {
+        s += v;
+        Some(())
+    });
+    s
+}
+
+#[differentiable(reverse)]
+fn lost_positions(x: &[f64]) -> f64 {
+    x.iter().filter(|v| **v > 0.0).cycle().take(9).sum()
+}
+
+#[differentiable(reverse)]
+fn stepped_flatten(x: &[Vec<f64>]) -> f64 {
+    let mut items = x.iter().flatten();
+    *items.next().unwrap()
+}
+
+#[differentiable(reverse)]
+fn other_collection(x: &[f64]) -> f64 {
+    let queue: std::collections::VecDeque<f64> = x.iter().copied().collect();
+    queue[0]
+}
+
+fn total<'a>(items: impl Iterator<Item = &'a f64>) -> f64 {
+    items.sum()
+}
+
+#[differentiable(reverse)]
+fn passed_on(x: &[f64]) -> f64 {
+    total(x.iter())
+}
+
+#[differentiable(reverse)]
+fn reassigned(x: &[f64]) -> f64 {
+    let mut items = x.iter();
+    items.next();
+    items = x[2..].iter();
+    items.sum()
+}
+
+#[differentiable(reverse)]
+fn range_without_start(x: &[f64]) -> f64 {
+    let head = ..x.len() / 2;
+    x[head].iter().sum()
+}
+
+#[differentiable(reverse)]
+fn unsupported_method(x: &[f64]) -> f64 {
+    let mut v = x.to_vec();
+    v.select_nth_unstable_by(1, f64::total_cmp);
+    v[1]
+}
+
+fn main() {}

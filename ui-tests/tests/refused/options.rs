@@ -1,0 +1,36 @@
+use autodiff_core::differentiable;
+
+#[differentiable]
+fn no_mode(x: f64) -> f64 {
+    x
+}
+
+#[differentiable(backward)]
+fn unknown_option(x: f64) -> f64 {
+    x
+}
+
+#[differentiable(reverse, wrt = x, simd = 0, crate, strong_zero = true)]
+fn four_malformed_options(x: f64) -> f64 {
+    x
+}
+
+#[differentiable(reverse, wrt(y))]
+fn no_such_parameter(x: f64) -> f64 {
+    x
+}
+
+#[differentiable(reverse = 3)]
+fn rule_is_not_a_path(x: f64) -> f64 {
+    x
+}
+
+#[differentiable(skip)]
+fn nothing_to_skip(x: f64) -> f64 {
+    x
+}
+
+#[differentiable(reverse)]
+const NOT_A_FUNCTION: f64 = 1.0;
+
+fn main() {}

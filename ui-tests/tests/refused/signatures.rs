@@ -1,0 +1,33 @@
+use autodiff_core::differentiable;
+
+#[differentiable(reverse)]
+async fn asynchronous(x: f64) -> f64 {
+    x
+}
+
+#[differentiable(reverse)]
+unsafe fn not_safe(x: f64) -> f64 {
+    x
+}
+
+#[differentiable(reverse)]
+fn returns_mutable(x: &mut [f64]) -> &mut f64 {
+    &mut x[0]
+}
+
+#[differentiable(reverse)]
+fn returns_iterator(x: f64) -> impl Iterator<Item = f64> {
+    std::iter::once(x)
+}
+
+#[differentiable(reverse)]
+fn takes_dyn(_f: &dyn Fn(f64) -> f64, _g: fn(f64) -> f64, _p: *const f64, x: f64) -> f64 {
+    x
+}
+
+#[differentiable(reverse)]
+fn nested_mutable(pair: (&mut f64, f64)) -> f64 {
+    pair.1
+}
+
+fn main() {}
