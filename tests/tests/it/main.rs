@@ -35,3 +35,4 @@ mod control_flow;
 mod iterators;
 mod mutation;
 mod optionals;
+mod reductions;

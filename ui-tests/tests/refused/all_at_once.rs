@@ -9,9 +9,9 @@ macro_rules! square {
 #[differentiable(reverse)]
 fn three_mistakes(x: &[f64]) -> f64 {
     let a = square!(x[0]);
-    let b = f64::from_bits(x[1].to_bits());
-    let c = unsafe { *x.get_unchecked(2) };
-    a + b + c
+    let b = x.as_chunks::<2>().0[0][1];
+    static C: f64 = 1.0;
+    a * b * C
 }
 
 // Neither the function nor its companion goes missing, so these add no errors.

@@ -1,4 +1,4 @@
-use autodiff_core::{detach, differentiable};
+use autodiff_core::differentiable;
 
 fn plain(x: f64) -> f64 {
     x * x
@@ -24,30 +24,21 @@ fn add_to(total: &mut f64, x: f64) {
     *total += x;
 }
 
-#[differentiable(reverse)]
-fn detached_output(x: f64) -> f64 {
-    let mut total = 0.0;
-    add_to(detach(&mut total), x);
-    total
-}
-
-#[differentiable(reverse)]
-fn pair(x: f64) -> [f64; 2] {
-    [x, x]
-}
-
 fn gradient_of_an_array() {
     pair::grad(1.0);
 }
 
-#[differentiable(reverse)]
-fn ping(x: f64, n: u32) -> f64 {
-    if n == 0 { x } else { pong(x * x, n - 1) }
+#[differentiable(reverse, wrt(x))]
+fn constant_output(x: f64, total: &mut f64) -> f64 {
+    add_to(total, x);
+    x * *total
 }
 
+type Pair = [f64; 2];
+
 #[differentiable(reverse)]
-fn pong(x: f64, n: u32) -> f64 {
-    ping(x.sin(), n)
+fn pair(x: f64) -> Pair {
+    [x, x]
 }
 
 fn main() {}

@@ -16,17 +16,6 @@ fn unsafe_block(x: &[f64]) -> f64 {
 }
 
 #[differentiable(reverse)]
-fn pointer(x: f64) -> f64 {
-    let p = &x as *const f64;
-    unsafe { *p }
-}
-
-#[differentiable(reverse)]
-fn bits(x: f64) -> f64 {
-    f64::from_bits(x.to_bits() + 1)
-}
-
-#[differentiable(reverse)]
 fn unknown_macro(x: f64) -> f64 {
     square!(x)
 }
@@ -65,6 +54,21 @@ fn constant_output(x: f64, out: &mut f64) -> f64 {
 #[differentiable(reverse)]
 fn jump_in_detach(x: f64) -> f64 {
     x * detach(if x < 0.0 { return 0.0 } else { x })
+}
+
+fn read(_: *const f64) -> f64 {
+    0.0
+}
+
+#[differentiable(reverse)]
+fn pointer(x: f64) -> f64 {
+    read(&x as *const f64)
+}
+
+#[differentiable(reverse)]
+fn bits(x: f64) -> f64 {
+    let bits = x.to_bits();
+    f64::from_bits(bits)
 }
 
 fn main() {}

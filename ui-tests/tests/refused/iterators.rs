@@ -11,11 +11,6 @@ fn unknown_adaptor(x: &[f64]) -> f64 {
 }
 
 #[differentiable(reverse)]
-fn lost_positions(x: &[f64]) -> f64 {
-    x.iter().filter(|v| **v > 0.0).cycle().take(9).sum()
-}
-
-#[differentiable(reverse)]
 fn stepped_flatten(x: &[Vec<f64>]) -> f64 {
     let mut items = x.iter().flatten();
     *items.next().unwrap()
@@ -45,16 +40,13 @@ fn reassigned(x: &[f64]) -> f64 {
 }
 
 #[differentiable(reverse)]
-fn range_without_start(x: &[f64]) -> f64 {
-    let head = ..x.len() / 2;
-    x[head].iter().sum()
+fn lost_positions(x: &[f64]) -> f64 {
+    **x.iter().filter(|v| **v > 0.0).peekable().peek().unwrap()
 }
 
 #[differentiable(reverse)]
 fn unsupported_method(x: &[f64]) -> f64 {
-    let mut v = x.to_vec();
-    v.select_nth_unstable_by(1, f64::total_cmp);
-    v[1]
+    x.as_chunks::<2>().0[0][1]
 }
 
 fn main() {}

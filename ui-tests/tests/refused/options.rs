@@ -25,11 +25,6 @@ fn rule_is_not_a_path(x: f64) -> f64 {
     x
 }
 
-#[differentiable(skip)]
-fn nothing_to_skip(x: f64) -> f64 {
-    x
-}
-
 #[differentiable(reverse)]
 const NOT_A_FUNCTION: f64 = 1.0;
 

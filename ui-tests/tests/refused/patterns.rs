@@ -9,18 +9,6 @@ fn inside_an_error(x: Result<f64, u8>) -> f64 {
     }
 }
 
-macro_rules! pair {
-    ($a:ident, $b:ident) => {
-        ($a, $b)
-    };
-}
-
-#[differentiable(reverse)]
-fn macro_pattern(x: (f64, f64)) -> f64 {
-    let pair!(a, b) = x;
-    a * b
-}
-
 #[differentiable(reverse)]
 fn triple(x: f64) -> (f64, f64, f64) {
     (x, x, x)

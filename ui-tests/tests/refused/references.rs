@@ -19,73 +19,29 @@ fn stored_mutable(mut x: f64, mut y: f64) -> f64 {
     x
 }
 
-#[differentiable(reverse)]
-fn outlives_its_view(x: &[f64], rows: &[Vec<f64>]) -> f64 {
-    let mut row = x;
-    for i in 0..2 {
-        row = rows.get(i).map_or(&[][..], |row| pick(row));
-    }
-    row[0]
-}
+type Six = (f64, f64, f64, f64, f64, f64);
 
 #[differentiable(reverse)]
-fn pick(row: &[f64]) -> &[f64] {
-    row
-}
-
-#[differentiable(reverse)]
-fn too_many_targets(x: f64, which: usize) -> f64 {
-    let [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q] = [x; 17];
-    let mut chosen = &a;
-    if which == 0 {
-        chosen = &b;
+fn too_many_targets(a: Six, b: Six, c: Six, which: u8) -> f64 {
+    *match which {
+        0 => &a.0,
+        1 => &a.1,
+        2 => &a.2,
+        3 => &a.3,
+        4 => &a.4,
+        5 => &a.5,
+        6 => &b.0,
+        7 => &b.1,
+        8 => &b.2,
+        9 => &b.3,
+        10 => &b.4,
+        11 => &b.5,
+        12 => &c.0,
+        13 => &c.1,
+        14 => &c.2,
+        15 => &c.3,
+        _ => &c.4,
     }
-    if which == 1 {
-        chosen = &c;
-    }
-    if which == 2 {
-        chosen = &d;
-    }
-    if which == 3 {
-        chosen = &e;
-    }
-    if which == 4 {
-        chosen = &f;
-    }
-    if which == 5 {
-        chosen = &g;
-    }
-    if which == 6 {
-        chosen = &h;
-    }
-    if which == 7 {
-        chosen = &i;
-    }
-    if which == 8 {
-        chosen = &j;
-    }
-    if which == 9 {
-        chosen = &k;
-    }
-    if which == 10 {
-        chosen = &l;
-    }
-    if which == 11 {
-        chosen = &m;
-    }
-    if which == 12 {
-        chosen = &n;
-    }
-    if which == 13 {
-        chosen = &o;
-    }
-    if which == 14 {
-        chosen = &p;
-    }
-    if which == 15 {
-        chosen = &q;
-    }
-    *chosen
 }
 
 fn main() {}

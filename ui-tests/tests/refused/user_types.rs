@@ -1,0 +1,87 @@
+use autodiff_core::{Differentiable, differentiable};
+
+#[derive(Differentiable)]
+union Either {
+    float: f64,
+}
+
+#[derive(Differentiable, Clone)]
+struct Grid {
+    cells: Vec<f64>,
+    width: usize,
+}
+
+#[differentiable(reverse)]
+impl std::ops::Index<usize> for Grid {
+    type Output = f64;
+    fn index(&self, row: usize) -> &f64 {
+        &self.cells[row * self.width]
+    }
+}
+
+impl std::ops::Deref for Grid {
+    type Target = [f64];
+    fn deref(&self) -> &[f64] {
+        &self.cells
+    }
+}
+
+#[differentiable(reverse)]
+fn head(v: &[f64]) -> f64 {
+    v[0]
+}
+
+#[differentiable(reverse)]
+fn coerced_argument(grid: &Grid) -> f64 {
+    head(grid)
+}
+
+#[derive(Differentiable, Clone)]
+struct Point {
+    x: f64,
+}
+
+impl Point {
+    fn norm(&self) -> f64 {
+        self.x
+    }
+
+    fn len(&self) -> f64 {
+        self.x
+    }
+
+    fn first(&self) -> Option<&f64> {
+        Some(&self.x)
+    }
+
+    fn map(self, f: impl Fn(f64) -> f64) -> Self {
+        Self { x: f(self.x) }
+    }
+}
+
+#[differentiable(reverse)]
+fn point(x: f64) -> Point {
+    Point { x }
+}
+
+#[differentiable(reverse)]
+fn plain_method(p: &Point) -> f64 {
+    p.norm()
+}
+
+#[differentiable(reverse)]
+fn own_len(x: f64) -> f64 {
+    point(x).len()
+}
+
+#[differentiable(reverse)]
+fn own_first(x: f64) -> f64 {
+    *point(x).first().unwrap()
+}
+
+#[differentiable(reverse)]
+fn own_map(x: f64) -> f64 {
+    point(x).map(|v| v * v).x
+}
+
+fn main() {}
