@@ -86,4 +86,6 @@ programs! { x;
     }
     kahan_sum { let (mut sum, mut c) = (0.0, 0.0); for e in x { let y = e * e - c; let t = sum + y; c = (t - sum) - y; sum = t; } sum }
     weights_from_a_map { let weights = std::collections::BTreeMap::from([(1usize, 0.5), (4, 2.0)]); let mut s = 0.0; for (i, w) in &weights { s += w * x[*i].powi(2); } s }
+    operator_methods { use std::ops::{Add, Mul}; x.iter().copied().fold(0.0, Add::add) * x[0].mul(x[1]) }
+    as_ref_slice { let v = x.to_vec(); let s: &[f64] = v.as_ref(); weigh(s) }
 }

@@ -71,4 +71,7 @@ programs! { x;
     median { let mut v = x.to_vec(); v.sort_unstable_by(f64::total_cmp); let n = v.len(); if n % 2 == 0 { (v[n / 2 - 1] + v[n / 2]) / 2.0 } else { v[n / 2] } }
     mutable_slice_pattern { let mut v = x.to_vec(); if let [first, .., last] = &mut v[..] { mem::swap(first, last); *first *= *last; } weigh(&v) }
     last_row_pushed { let mut m = vec![vec![x[0]]]; for e in x { if *e > 0.0 { m.push(Vec::new()); } m.last_mut().unwrap().push(*e); } m.iter().map(|r| weigh(r)).product() }
+    step_by_resumes { let mut it = x.iter().step_by(2); it.next(); let a = it.next_back().unwrap(); a * it.sum::<f64>() }
+    key_closure_counts_calls { let mut calls = 0usize; let m = x.iter().max_by_key(|e| { calls += 1; **e as i32 }).unwrap(); m * calls as f64 }
+    copied_stateful_closure { let mut a = x[0]; let mut f = move || { a *= x[1]; a }; let mut g = f; f() + f() * g() }
 }

@@ -71,4 +71,5 @@ programs! { x;
     skipped_items_still_run { let mut t = 1.0; let s: f64 = x.iter().map(|e| { t *= e; t }).skip(2).step_by(2).sum(); s + t }
     zip_pulls_one_extra { let mut t = 1.0; let s: f64 = x.iter().map(|e| { t *= e; t }).filter(|e| *e < 99.0).zip(0..2).map(|(e, _)| e).sum(); s + t }
     stateful_map_reversed { let mut t = 1.0; x.iter().map(|e| { t = t * e + 1.0; t }).rev().take(4).sum() }
+    clone_after_next { let mut it = x.iter(); it.next(); let copy = it.clone(); it.next(); copy.sum::<f64>() * it.sum::<f64>() }
 }

@@ -76,6 +76,8 @@ kernels! { x, y, c, zero;
     in_place_reads_ahead { let mut v = x.to_vec(); for i in 1..v.len() { v[i - 1] = v[i - 1] * v[i]; } v.into_iter().sum() }
     overlapping_writes { let mut v = vec![c; x.len() + 1]; for i in 0..x.len() { v[i] += x[i]; v[i + 1] = y[i] * x[i]; } v.iter().map(|&a| a * a).sum() }
     triangle { let mut s = zero; for i in 0..x.len() { for j in 0..i { s += (x[i] - x[j]).cos() * y[j]; } } s }
+    in_place_reads_behind { let mut v = x.to_vec(); for i in 1..v.len() { v[i] = v[i] + v[i - 1].sin() * y[i].cos(); } v.into_iter().sum() }
+    log_sum_exp { let m = x.iter().fold(c, |m, &a| m.max(a)); m + x.iter().fold((c - m).exp(), |s, &a| s + (a - m).exp()).ln() }
 }
 
 #[test]

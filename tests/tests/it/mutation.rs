@@ -58,4 +58,12 @@ programs! { x;
     tuple_fields { let mut t = (x[0], (x[1], 2usize)); t.1.0 *= t.0; t.1.1 += 1; t.0 = x[t.1.1]; t.0 * t.1.0 }
     index_changes_after_use { let mut v = x.to_vec(); let mut i = 0; while i < 5 { v[i + 1] *= v[i]; i += 2; } weigh(&v) }
     operand_written_by_its_neighbour { let mut a = x[0]; let b = a * { a *= x[1]; a } + a; a * b }
+    boxed_slice { let mut b: Box<[f64]> = x.to_vec().into_boxed_slice(); b[0] *= b[1]; weigh(&b) }
+    clone_from { let mut a = vec![0.0; 6]; let b = x.to_vec(); a.clone_from(&b); weigh(&a) }
+    swapped_slice_variables {
+        let (mut a, mut b) = (x.to_vec(), vec![0.0; 6]);
+        let (mut from, mut to) = (&mut a, &mut b);
+        for _ in 0..3 { for i in 0..6 { to[i] = from[i].sin() * from[5 - i]; } mem::swap(&mut from, &mut to); }
+        weigh(from)
+    }
 }

@@ -42,4 +42,7 @@ programs! { x;
     }
     question_mark { match both(x[0], x[2]) { Ok(v) => v, Err(_) => x[1] } }
     pair_of_options { match (root(x[0]), root(x[1])) { (Some(a), Some(b)) => a * b, (Some(a), None) | (None, Some(a)) => a, (None, None) => x[2] } }
+    xor { root(x[0]).xor(root(x[1])).unwrap_or(x[2]) }
+    as_deref { let mut o = Some(x.to_vec()); if let Some(v) = o.as_deref_mut() { v[0] *= v[1]; } o.as_deref().map_or(0.0, |v| v[0] * v[2]) }
+    result_or_else { logarithm(x[0]).or_else(|_| logarithm(-x[0])).unwrap() }
 }

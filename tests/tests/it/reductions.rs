@@ -42,4 +42,30 @@ programs! { x;
     mixed_precision_sum { let mut s = 0.0f64; for (i, e) in x.iter().enumerate() { s += e * f64::from(i as f32 * 0.5); } s }
     range_in_a_variable { let head = ..x.len() / 2; let tail = 2..5; weigh(&x[head]) * x[tail].iter().sum::<f64>() }
     range_from_a_function { fn middle() -> std::ops::Range<usize> { 1..4 } let mut v = x.to_vec(); v[middle()].reverse(); weigh(&v) * weigh(&x[middle()]) }
+    seed_is_its_own_slope { x.iter().fold(x[0].exp(), |s, e| s + e) }
+    seed_then_one_update { let mut s = x[0].exp(); s += x[1]; let mut r = x[2].abs().sqrt(); r -= x[3]; s * r }
+    seed_is_a_quotient { let mut q = x[0] / x[1]; for e in x { q = q.max(*e); } let mut t = x[2].tan(); t *= x[3]; q + t }
+    seed_inside_a_loop { let mut total = 0.0; for e in x { let mut s = e.exp(); s += x[0]; total += s * s; } total }
+    seed_passed_to_a_callee { let mut v = [x[0].exp(), x[1].recip()]; axpy(x[2], x, &mut v); weigh(&v) }
+    seed_shared_with_a_later_expression { let mut a = x[0].sin(); a *= x[1]; a + x[0].sin() * x[0].cos() }
+    seed_is_an_index { let mut i = x.len() / 2; let a = x[i] * x[x.len() / 2 - 1]; i += 1; a * x[i] * x[x.len() / 2] }
+    seed_is_a_condition { let mut up = x[0] > 0.0; let a = if up { x[1].sin() } else { x[2].exp() }; up = !up; if up { a * a } else { a } }
+    seed_is_a_call { let mut v = squares(x); let a = dot(&v, x); v[0] = a; let mut c = cube(x[1]); c *= c; weigh(&v) + c }
+    seed_is_a_constant_factor { let mut w = (x.len() as f64).sqrt(); let a = x[0] * w; w += 1.0; a * x[1] * w }
+    seed_is_a_selection { let mut a = if x[0] > 0.0 { x[1] } else { x[2] }; let b = a * a; a += x[3]; a * b }
+    seed_is_a_load { let mut a = x[0]; let b = a.sin(); a += x[1]; b * a * x[0] }
+    exponent_changes { let (mut n, mut s) = (1, 0.0); for e in x { s += e.powi(n); n += 1; } s }
+    slice_bounds_change { let (mut lo, mut hi, mut s) = (0, 6, 0.0); while lo < hi { let w = &x[lo..hi]; lo += 1; hi -= 1; s += weigh(w) * w[0]; } s }
+    call_argument_is_a_temporary { (1..4).map(|k| dot(&vec![k as f64; k], x) * dot(&[x[k], 2.0], &squares(&x[k..]))).sum() }
+    callee_writes_a_constant_that_was_read { let mut w = [1.0, 2.0]; let a = dot(&w, x); axpy(2.0, &[1.0, 1.0], &mut w); a * dot(&w, x) }
+    constant_vec_moved_after_use { let w = vec![1.0, 2.0]; let a = w[0] * x[0] + dot(&w, x); let total: f64 = w.into_iter().sum(); a * total }
+    constant_vec_dropped_each_round { let mut s = 0.0; for k in 1..4 { let w: Vec<f64> = (0..k).map(|j| f64::from(j + k)).collect(); for (w, e) in w.iter().zip(x) { s += w * e * e; } } s }
+    constant_struct_field_changes { struct Rate { value: f64 } impl Rate { fn halve(&mut self) { self.value *= 0.5; } } let mut rate = Rate { value: 1.0 }; let mut s = 0.0; for e in x { s += rate.value * e * e; rate.halve(); } s }
+    constant_cell_changes { let rate = std::cell::Cell::new(1.0); let mut s = 0.0; for e in x { s += rate.get() * e * e; rate.set(rate.get() * 0.5); } s }
+    constant_behind_a_refcell { let w = std::cell::RefCell::new(vec![1.0; 6]); let mut s = 0.0; for i in 0..6 { s += w.borrow()[0] * x[i]; w.borrow_mut()[0] += 1.0; } s }
+    constant_changed_by_a_closure { let mut w = 1.0; let mut next = || { w *= 2.0; w }; let a = x[0] * next(); a * x[1] * next() }
+    constant_changed_through_a_reference { let mut w = [1.0, 2.0]; let r = &mut w; let a = r[0] * x[0]; r[0] = 5.0; let b = r[0] * x[1]; r.swap(0, 1); a * b * w[0] }
+    constant_changed_by_iter_mut { let mut w = vec![1.0; 6]; let mut s = 0.0; for _ in 0..2 { for (w, e) in w.iter_mut().zip(x) { s += *w * e * e; *w += 1.0; } } s }
+    constant_queue_drives_the_order { let mut queue = std::collections::VecDeque::from([0usize]); let mut s = 1.0; while let Some(i) = queue.pop_front() { s = s * x[i] + 1.0; if 2 * i + 2 < 6 { queue.extend([2 * i + 1, 2 * i + 2]); } } s }
+    mask_changes { let mut on = vec![true; 6]; let mut s = 0.0; for k in 0..3 { for i in 0..6 { if on[i] { s += x[i] * x[k]; } } on[2 * k] = false; } s }
 }
