@@ -22,17 +22,17 @@ fn weigh(v: &[f64]) -> f64 {
 }
 
 mod algorithms;
+mod aliasing;
 mod allocation;
 mod calls;
-mod floats;
-mod kernels;
-mod lints;
-mod options;
-mod promises;
-mod aliasing;
 mod closures;
 mod control_flow;
+mod floats;
 mod iterators;
+mod kernels;
+mod lints;
 mod mutation;
 mod optionals;
+mod options;
+mod promises;
 mod reductions;
