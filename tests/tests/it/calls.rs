@@ -60,11 +60,34 @@ programs! { x;
     as_a_function_value { x.iter().copied().map(third_power).sum() }
     same_and_overlapping_slices { dot(x, x) * dot(&x[1..], x) }
     constant_argument { dot(x, &[1.0, 2.0, 3.0]) * third_power(2.0) }
-    mutating_callee_in_a_loop { let mut y = vec![1.0f64; 6]; for i in 0..3 { let a = y[i].sin(); axpy(a, x, &mut y[i..]); } weigh(&y) }
-    two_halves_of_one_buffer { let mut v = x.to_vec(); let (a, b) = v.split_at_mut(3); axpy(a[0], a, b); axpy(x[1], b, a); weigh(&v) }
-    argument_overwritten_after_the_call { let mut v = x.to_vec(); let a = dot(&v, &v); v[0] = a; v.reverse(); dot(&v, x) }
+    mutating_callee_in_a_loop {
+        let mut y = vec![1.0f64; 6];
+        for i in 0..3 {
+            let a = y[i].sin();
+            axpy(a, x, &mut y[i..]);
+        }
+        weigh(&y)
+    }
+    two_halves_of_one_buffer {
+        let mut v = x.to_vec();
+        let (a, b) = v.split_at_mut(3);
+        axpy(a[0], a, b);
+        axpy(x[1], b, a);
+        weigh(&v)
+    }
+    argument_overwritten_after_the_call {
+        let mut v = x.to_vec();
+        let a = dot(&v, &v);
+        v[0] = a;
+        v.reverse();
+        dot(&v, x)
+    }
     array_and_vec_results { let [a, b] = polar(x[0], x[1]); a * weigh(&squares(&squares(x))) + b * polar(x[2], a)[1] }
-    growing_parameter { let (mut log, mut total) = (Vec::new(), 1.0); let s: f64 = x.iter().map(|e| record(&mut log, &mut total, *e)).sum(); s * weigh(&log) + total }
+    growing_parameter {
+        let (mut log, mut total) = (Vec::new(), 1.0);
+        let s: f64 = x.iter().map(|e| record(&mut log, &mut total, *e)).sum();
+        s * weigh(&log) + total
+    }
     owned_parameter { let (v, n) = scaled(x.to_vec(), (x[0], x[1])); weigh(&v) / n as f64 }
     const_generic { trace(&[[x[0], x[1]], [x[2], x[3]]]) * trace::<1>(&[[x[4]]]) }
     recursion { pairwise_product(x) }

@@ -56,28 +56,107 @@ macro_rules! kernels {
 
 kernels! { x, y, c, zero;
     dot { x.iter().zip(y).map(|(&a, &b)| a * b * c).sum() }
-    transcendental { let mut s = zero; for i in 0..x.len() { s += (x[i] * c).sin() * y[i].exp() + x[i].abs().ln().tanh(); } s }
+    transcendental {
+        let mut s = zero;
+        for i in 0..x.len() {
+            s += (x[i] * c).sin() * y[i].exp() + x[i].abs().ln().tanh();
+        }
+        s
+    }
     two_sums { let (mut s, mut q) = (zero, c); for i in 0..x.len() { s += x[i]; q = q - y[i] * x[i]; } s * q }
     maximum { x.iter().fold(c, |m, &a| m.max(a)) * y.iter().fold(c, |m, &b| (b * b).min(m)) }
-    branches { let mut s = zero; for i in 0..x.len() { if x[i] > zero { s += x[i].sqrt() * c; } else if y[i] > zero { s += y[i].ln(); } } s }
+    branches {
+        let mut s = zero;
+        for i in 0..x.len() {
+            if x[i] > zero {
+                s += x[i].sqrt() * c;
+            } else if y[i] > zero {
+                s += y[i].ln();
+            }
+        }
+        s
+    }
     skipped_items { let mut s = zero; for (&a, &b) in x.iter().zip(y) { if a < zero { continue; } s += a.ln() * b; } s }
-    guarded_read { let mut s = zero; for i in 0..x.len() { if i > 0 { s += x[i - 1] * y[i]; } if i + 2 < x.len() { s += x[i + 2] * c; } } s }
+    guarded_read {
+        let mut s = zero;
+        for i in 0..x.len() {
+            if i > 0 {
+                s += x[i - 1] * y[i];
+            }
+            if i + 2 < x.len() {
+                s += x[i + 2] * c;
+            }
+        }
+        s
+    }
     neighbours { (2..x.len()).map(|i| x[i - 2] * x[i] - x[i - 1].powi(3) * y[i - 1]).sum() }
     windows { x.windows(2).map(|w| (w[1] - w[0] * w[0]).powi(2) * c).sum() }
     fixed_and_moving_reads { (0..x.len()).map(|i| x[i] * x[0] + x[x.len() - 1 - i] * x[i] * y[i / 2]).sum() }
     gather { (0..x.len()).map(|i| x[i * i % x.len()] * y[i]).sum() }
     strided { x.chunks_exact(3).zip(y.iter().rev()).map(|(p, &b)| p[0] * p[2] * b).sum() }
-    recurrence { let mut s = c; for i in 0..x.len() { s = (s * x[i]).cos() * c.sin() * y[i].sin() * x[i].recip().tanh(); } s }
+    recurrence {
+        let mut s = c;
+        for i in 0..x.len() {
+            s = (s * x[i]).cos() * c.sin() * y[i].sin() * x[i].recip().tanh();
+        }
+        s
+    }
     running_sum_is_read { let (mut s, mut t) = (zero, zero); for i in 0..x.len() { s += x[i]; t += s * y[i]; } t }
-    last_value_is_kept { let (mut s, mut last) = (zero, c); for i in 0..x.len() { last = x[i] * y[i]; s += last; } s * last }
-    collected_map { let v: Vec<_> = x.iter().map(|&a| (a * c).sin()).collect(); v.iter().zip(y).map(|(&a, &b)| a * b).sum() }
-    in_place { let mut v = x.to_vec(); for (a, &b) in v.iter_mut().zip(y) { *a = *a * *a * b + c; } v.iter().map(|&a| a * a).sum() }
-    masked_in_place { let mut v = x.to_vec(); for i in 0..v.len() { if v[i] > zero { v[i] = v[i].ln() * y[i]; } } v.iter().map(|&a| a * a).sum() }
-    in_place_reads_ahead { let mut v = x.to_vec(); for i in 1..v.len() { v[i - 1] = v[i - 1] * v[i]; } v.into_iter().sum() }
-    overlapping_writes { let mut v = vec![c; x.len() + 1]; for i in 0..x.len() { v[i] += x[i]; v[i + 1] = y[i] * x[i]; } v.iter().map(|&a| a * a).sum() }
+    last_value_is_kept {
+        let (mut s, mut last) = (zero, c);
+        for i in 0..x.len() {
+            last = x[i] * y[i];
+            s += last;
+        }
+        s * last
+    }
+    collected_map {
+        let v: Vec<_> = x.iter().map(|&a| (a * c).sin()).collect();
+        v.iter().zip(y).map(|(&a, &b)| a * b).sum()
+    }
+    in_place {
+        let mut v = x.to_vec();
+        for (a, &b) in v.iter_mut().zip(y) {
+            *a = *a * *a * b + c;
+        }
+        v.iter().map(|&a| a * a).sum()
+    }
+    masked_in_place {
+        let mut v = x.to_vec();
+        for i in 0..v.len() {
+            if v[i] > zero {
+                v[i] = v[i].ln() * y[i];
+            }
+        }
+        v.iter().map(|&a| a * a).sum()
+    }
+    in_place_reads_ahead {
+        let mut v = x.to_vec();
+        for i in 1..v.len() {
+            v[i - 1] = v[i - 1] * v[i];
+        }
+        v.into_iter().sum()
+    }
+    overlapping_writes {
+        let mut v = vec![c; x.len() + 1];
+        for i in 0..x.len() {
+            v[i] += x[i];
+            v[i + 1] = y[i] * x[i];
+        }
+        v.iter().map(|&a| a * a).sum()
+    }
     triangle { let mut s = zero; for i in 0..x.len() { for j in 0..i { s += (x[i] - x[j]).cos() * y[j]; } } s }
-    in_place_reads_behind { let mut v = x.to_vec(); for i in 1..v.len() { v[i] = v[i] + v[i - 1].sin() * y[i].cos(); } v.into_iter().sum() }
-    log_sum_exp { let m = x.iter().fold(c, |m, &a| m.max(a)); m + x.iter().fold((c - m).exp(), |s, &a| s + (a - m).exp()).ln() }
+    in_place_reads_behind {
+        let mut v = x.to_vec();
+        for i in 1..v.len() {
+            v[i] = v[i] + v[i - 1].sin() * y[i].cos();
+        }
+        v.into_iter().sum()
+    }
+    log_sum_exp {
+        let m = x.iter().fold(c, |m, &a| m.max(a));
+        m + x.iter().fold((c - m).exp(), |s, &a| s + (a - m).exp()).ln()
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! One binary, so that the suite links once.
 
 // The programs under test spell one computation in many ways on purpose.
-#![allow(clippy::style, clippy::complexity, clippy::perf)]
+#![allow(clippy::style, clippy::complexity, clippy::perf, clippy::suspicious)]
 
 /// Makes a test of each body: a function of the slice `$x` of six numbers, checked against finite differences.
 macro_rules! programs {
@@ -26,6 +26,7 @@ mod aliasing;
 mod allocation;
 mod calls;
 mod closures;
+mod constants;
 mod control_flow;
 mod floats;
 mod iterators;

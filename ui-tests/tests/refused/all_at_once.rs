@@ -24,4 +24,11 @@ fn user() -> Vec<f64> {
     three_mistakes::grad(&[three_mistakes(&[0.0; 3])])
 }
 
+#[differentiable(reverse)]
+fn two_more(x: &[f64]) -> f64 {
+    let a = f64::from_bits(x[0].to_bits());
+    let b = unsafe { *x.get_unchecked(1) };
+    a + b
+}
+
 fn main() {}

@@ -49,4 +49,11 @@ fn unsupported_method(x: &[f64]) -> f64 {
     x.as_chunks::<2>().0[0][1]
 }
 
+#[differentiable(reverse)]
+fn zip_of_a_borrowed_iterator(x: &[f64]) -> f64 {
+    let mut items = x.iter();
+    let head: f64 = items.by_ref().zip(0..2).map(|(v, _)| v).sum();
+    head * items.sum::<f64>()
+}
+
 fn main() {}
