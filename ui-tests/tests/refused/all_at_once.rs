@@ -1,0 +1,34 @@
+use autodiff_core::differentiable;
+
+macro_rules! square {
+    ($x:expr) => {
+        $x * $x
+    };
+}
+
+#[differentiable(reverse)]
+fn three_mistakes(x: &[f64]) -> f64 {
+    let a = square!(x[0]);
+    let b = x.as_chunks::<2>().0[0][1];
+    static C: f64 = 1.0;
+    a * b * C
+}
+
+// Neither the function nor its companion goes missing, so these add no errors.
+#[differentiable(reverse)]
+fn caller(x: &[f64]) -> f64 {
+    three_mistakes(x)
+}
+
+fn user() -> Vec<f64> {
+    three_mistakes::grad(&[three_mistakes(&[0.0; 3])])
+}
+
+#[differentiable(reverse)]
+fn two_more(x: &[f64]) -> f64 {
+    let a = f64::from_bits(x[0].to_bits());
+    let b = unsafe { *x.get_unchecked(1) };
+    a + b
+}
+
+fn main() {}

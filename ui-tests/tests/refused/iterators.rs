@@ -1,0 +1,59 @@
+use autodiff_core::differentiable;
+
+#[differentiable(reverse)]
+fn unknown_adaptor(x: &[f64]) -> f64 {
+    let mut s = 0.0;
+    x.iter().try_for_each(|v| {
+        s += v;
+        Some(())
+    });
+    s
+}
+
+#[differentiable(reverse)]
+fn stepped_flatten(x: &[Vec<f64>]) -> f64 {
+    let mut items = x.iter().flatten();
+    *items.next().unwrap()
+}
+
+#[differentiable(reverse)]
+fn other_collection(x: &[f64]) -> f64 {
+    let queue: std::collections::VecDeque<f64> = x.iter().copied().collect();
+    queue[0]
+}
+
+fn total<'a>(items: impl Iterator<Item = &'a f64>) -> f64 {
+    items.sum()
+}
+
+#[differentiable(reverse)]
+fn passed_on(x: &[f64]) -> f64 {
+    total(x.iter())
+}
+
+#[differentiable(reverse)]
+fn reassigned(x: &[f64]) -> f64 {
+    let mut items = x.iter();
+    items.next();
+    items = x[2..].iter();
+    items.sum()
+}
+
+#[differentiable(reverse)]
+fn lost_positions(x: &[f64]) -> f64 {
+    **x.iter().filter(|v| **v > 0.0).peekable().peek().unwrap()
+}
+
+#[differentiable(reverse)]
+fn unsupported_method(x: &[f64]) -> f64 {
+    x.as_chunks::<2>().0[0][1]
+}
+
+#[differentiable(reverse)]
+fn zip_of_a_borrowed_iterator(x: &[f64]) -> f64 {
+    let mut items = x.iter();
+    let head: f64 = items.by_ref().zip(0..2).map(|(v, _)| v).sum();
+    head * items.sum::<f64>()
+}
+
+fn main() {}
