@@ -28,3 +28,26 @@ pub fn squares(x: &[f64]) -> Vec<f64> {
 pub fn polar(radius: f64, angle: f64) -> [f64; 2] {
     [radius * angle.cos(), radius * angle.sin()]
 }
+
+/// A spring, with one private field.
+#[derive(autodiff_core::Differentiable)]
+pub struct Spring {
+    /// Force per unit of stretch.
+    pub stiffness: f64,
+    rest: f64,
+}
+
+#[differentiable(reverse)]
+impl Spring {
+    /// A spring whose length at rest is `rest`.
+    #[must_use]
+    pub fn new(stiffness: f64, rest: f64) -> Self {
+        Self { stiffness, rest }
+    }
+
+    /// What it stores at `length`.
+    #[must_use]
+    pub fn energy(&self, length: f64) -> f64 {
+        0.5 * self.stiffness * (length - self.rest).powi(2)
+    }
+}

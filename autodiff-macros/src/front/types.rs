@@ -135,13 +135,16 @@ pub fn has_lifetime(ty: &Type) -> bool {
     finder.0
 }
 
-/// The first part of the type that `matches`.
+/// The first part of the type that `matches`, other than a `Result`'s error, which is constant.
 pub fn find_type(ty: &Type, matches: impl Fn(&Type) -> bool) -> Option<&Type> {
     struct Finder<'a, F>(F, Option<&'a Type>);
     impl<'a, F: Fn(&Type) -> bool> Visit<'a> for Finder<'a, F> {
         fn visit_type(&mut self, ty: &'a Type) {
             self.1 = self.1.or((self.0)(ty).then_some(ty));
-            syn::visit::visit_type(self, ty);
+            match last_segment(ty).filter(|segment| segment.ident == "Result").and_then(first_argument) {
+                Some(success) => self.visit_type(success),
+                None => syn::visit::visit_type(self, ty),
+            }
         }
     }
     let mut finder = Finder(matches, None);

@@ -136,6 +136,14 @@ impl Lowerer<'_> {
             }
             (Some(_), val) => self.reference_to(val),
         };
+        // A variable of unknown type may be a reference that is pointed elsewhere while this borrow lives.
+        let may_go_stale = |view: &View| {
+            let root = &self.vars[view.place.root];
+            matches!(root.role, Role::Mutable) && root.ty == Ty::Unknown && !view.mutable && !view.place.path.is_empty()
+        };
+        let is_stale = !self.in_library
+            && matches!(&val, Val::Ref(view) if may_go_stale(view) && self.is_reassigned(view.place.root));
+        let val = if is_stale { self.operand(val)?.into() } else { val };
         let bound = match val {
             val if binding.mutability.is_some() && binding.by_ref.is_none() => self.mutable_binding(name, val)?,
             Val::Operand(value) if !self.in_library => {
@@ -152,6 +160,10 @@ impl Lowerer<'_> {
         };
         self.scope.bind(name, bound);
         Ok(())
+    }
+
+    fn is_reassigned(&self, var: Var) -> bool {
+        self.sites.get(&var).is_some_and(|site| self.knowledge.reassigned.contains(site))
     }
 
     /// Whether the place is behind a reference that may be pointed elsewhere while the place is borrowed.
@@ -256,6 +268,8 @@ impl Lowerer<'_> {
             };
         }
         let place = self.writable(target, &val)?;
+        let unknown = place.as_var().filter(|var| self.vars[*var].ty == Ty::Unknown);
+        self.knowledge.reassigned.extend(unknown.and_then(|var| self.sites.get(&var)).cloned());
         let value = self.operand(val)?;
         self.store(place, value);
         Ok(())

@@ -64,9 +64,12 @@ impl Lowerer<'_> {
             Expr::Binary(binary) if is_compound_assignment(&binary.op) => self.guess_ty(&binary.left).is_scalar(),
             Expr::Binary(_) => true,
             Expr::Cast(cast) => self.types.read(&cast.ty).is_scalar(),
-            Expr::Assign(assign) => matches!(*assign.left, Expr::Path(_)) && self.guess_ty(&assign.right).is_scalar(),
+            Expr::Assign(assign) => matches!(*assign.left, Expr::Path(_)),
             Expr::Field(_) | Expr::Index(_) => is_place(expr),
-            Expr::Reference(borrow) => is_place(&borrow.expr),
+            Expr::Reference(borrow) => {
+                let is_scratch = || matches!(self.guess_ty(&borrow.expr), Ty::Float(_) | Ty::Seq(..));
+                is_place(&borrow.expr) || (borrow.mutability.is_some() && is_scratch())
+            }
             Expr::Array(_) | Expr::Repeat(_) => self.guess_ty(expr).is_fully_known(),
             Expr::If(_) | Expr::Call(_) => self.guess_ty(expr).is_scalar(),
             Expr::Block(block) => {

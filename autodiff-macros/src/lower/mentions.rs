@@ -60,8 +60,12 @@ impl Mentions {
             Expr::Paren(inner) => self.target(&inner.expr, access),
             Expr::Group(inner) => self.target(&inner.expr, access),
             Expr::Unary(inner) => self.target(&inner.expr, access),
-            Expr::Tuple(inner) => inner.elems.iter().for_each(|item| self.target(item, access)),
-            Expr::Array(inner) => inner.elems.iter().for_each(|item| self.target(item, access)),
+            Expr::Tuple(inner) if access == Access::Write => {
+                inner.elems.iter().for_each(|item| self.target(item, access))
+            }
+            Expr::Array(inner) if access == Access::Write => {
+                inner.elems.iter().for_each(|item| self.target(item, access))
+            }
             Expr::Call(inner) if access == Access::Write => inner.args.iter().for_each(|arg| self.target(arg, access)),
             Expr::Struct(inner) => inner.fields.iter().for_each(|field| self.target(&field.expr, access)),
             _ => {}
@@ -93,7 +97,10 @@ impl Visit<'_> for Mentions {
             Expr::Binary(binary) if is_compound_assignment(&binary.op) => self.target(&binary.left, Access::Write),
             Expr::Reference(borrow) if borrow.mutability.is_some() => self.target(&borrow.expr, Access::Write),
             Expr::RawAddr(borrow) => self.target(&borrow.expr, Access::Write),
-            Expr::MethodCall(call) if !is_reader(&call.method.to_string()) => {
+            Expr::MethodCall(call)
+                if !is_reader(&call.method.to_string())
+                    && crate::ir::Prim::method(&call.method.to_string(), call.args.len() + 1).is_none() =>
+            {
                 self.target(&call.receiver, Access::MaybeWrite);
             }
             Expr::Call(call) => self.target(&call.func, Access::MaybeWrite),

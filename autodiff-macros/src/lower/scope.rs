@@ -26,11 +26,13 @@ pub struct Knowledge {
     pub plain: HashSet<Site>,
     /// `mut` bindings of references that must be real at run time.
     pub materialized: HashSet<Site>,
+    /// Bindings of unknown type that are assigned as a whole.
+    pub reassigned: HashSet<Site>,
 }
 
 impl Knowledge {
     pub fn size(&self) -> usize {
-        self.promoted.len() + self.plain.len() + self.materialized.len()
+        self.promoted.len() + self.plain.len() + self.materialized.len() + self.reassigned.len()
     }
 }
 

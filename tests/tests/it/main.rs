@@ -37,3 +37,4 @@ mod optionals;
 mod options;
 mod promises;
 mod reductions;
+mod types;
