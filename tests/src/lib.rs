@@ -3,3 +3,7 @@
 pub mod check;
 pub mod exported;
 pub mod strict;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;

@@ -23,6 +23,8 @@ mod operators;
 mod pattern;
 mod scope;
 mod slot;
+#[cfg(test)]
+mod tests;
 mod value;
 
 use std::collections::{HashMap, HashSet};

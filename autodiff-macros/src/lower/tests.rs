@@ -1,0 +1,51 @@
+//! Lowering, checked through the IR's text form.
+
+use crate::errors::Errors;
+use crate::front::options::Options;
+use crate::front::signature::{Owner, Signature};
+use crate::ir::{Function, verify};
+
+fn lowered(function: syn::ItemFn) -> Function {
+    let mut errors = Errors::default();
+    let signature = Signature::read(&function.sig, &Owner::default(), &Options::default(), &mut errors);
+    let lowered = super::lower(&signature, &function.block, Default::default(), &mut errors);
+    assert!(errors.is_empty());
+    lowered
+}
+
+/// The text form without the variables' numbers, which any change to lowering moves.
+fn text(function: &Function) -> String {
+    let mut is_number = false;
+    let keeps = |c: &char| {
+        is_number = *c == '#' || (is_number && c.is_ascii_digit());
+        !is_number
+    };
+    function.to_string().chars().filter(keeps).collect()
+}
+
+#[test]
+fn a_chain_becomes_one_counted_loop() {
+    let function = lowered(syn::parse_quote! {
+        fn dot(a: &[f64], b: &[f64]) -> f64 { a.iter().zip(b).map(|(p, q)| p * q).sum() }
+    });
+    let text = text(&function);
+    assert_eq!((text.matches("for ").count(), text.matches("update.add &mut sum").count()), (1, 1), "{text}");
+    assert!(!text.contains("opaque"), "{text}");
+}
+
+#[test]
+fn an_early_return_needs_no_flag() {
+    let function = lowered(syn::parse_quote! {
+        fn root(x: f64) -> f64 { if x < 0.0 { return x.exp(); } x.sqrt() }
+    });
+    let text = text(&function);
+    assert!(text.contains("} else {") && !text.contains("done"), "{text}");
+}
+
+#[test]
+fn the_verifier_rejects_a_use_before_its_definition() {
+    let mut function = lowered(syn::parse_quote! { fn wave(x: f64) -> f64 { x.sin().exp() } });
+    assert_eq!(verify(&function), Ok(()));
+    function.body.reverse();
+    assert!(verify(&function).is_err_and(|fault| fault.contains("not in scope")));
+}
