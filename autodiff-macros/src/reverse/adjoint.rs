@@ -221,7 +221,8 @@ impl Deriver<'_> {
             let args = [Arg::Mut(adjoint.clone()), first.results[0].into(), last.results[0].into()];
             let held = self.ledger.vars.temporary(ty, span);
             opening.push(Inst::new([held], Op::Runtime(Helper::Claim), args, span).into());
-            self.ledger.effect(Op::Update(Prim::Add), [Arg::Mut(adjoint), held.into()]);
+            // What is still unclaimed belongs to a constant that won.
+            self.ledger.effect(Op::Store, [Arg::Mut(adjoint), held.into()]);
             self.before.push(first);
             self.after.push(last);
         }

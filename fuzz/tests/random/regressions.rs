@@ -102,3 +102,17 @@ fn an_active_value_picks_what_a_constant_is_multiplied_by() {
     }
     assert_eq!(f::value_and_grad(2.0), (12.0, 6.0));
 }
+
+#[test]
+fn a_constant_wins_a_running_maximum() {
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        let mut largest = x;
+        for i in 0..3 {
+            largest = largest.max(i as f64);
+        }
+        largest * x
+    }
+    assert_eq!(f::value_and_grad(1.0), (2.0, 2.0));
+    assert_eq!(f::value_and_grad(3.0), (9.0, 6.0));
+}
