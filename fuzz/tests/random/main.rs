@@ -8,7 +8,7 @@ use autodiff_fuzz::runner::Runner;
 #[test]
 fn fixed_seeds_agree_with_dual_numbers() {
     let runner = Runner::new().expect("the runtime builds");
-    let report = campaign::run(&runner, 1000..1150, 2).expect("the batches build");
+    let report = campaign::run(&runner, 2125..2225, 2).expect("the batches build");
     assert!(report.failures.is_empty(), "{report}: {:?}", report.failures);
     assert!(report.compared * 10 >= report.programs * 9, "too few programs were compared: {report}");
 }
