@@ -55,7 +55,13 @@ fn scaled(mut v: Vec<f64>, (by, offset): (f64, f64)) -> (Vec<f64>, usize) {
     (v, len)
 }
 
+#[differentiable(reverse)]
+fn tail(x: &[f64]) -> &[f64] {
+    &x[1..]
+}
+
 programs! { x;
+    returned_slice { tail(x)[0] * weigh(tail(tail(x))) }
     across_crates { third_power(x[0]) * exported::cube(x[1]) + autodiff_tests::exported::dot(&x[..3], &x[3..]) }
     as_a_function_value { x.iter().copied().map(third_power).sum() }
     same_and_overlapping_slices { dot(x, x) * dot(&x[1..], x) }

@@ -33,16 +33,4 @@ fn rest_in_assignment(x: (f64, f64, f64)) -> f64 {
     first
 }
 
-macro_rules! pair {
-    ($a:ident, $b:ident) => {
-        ($a, $b)
-    };
-}
-
-#[differentiable(reverse)]
-fn macro_pattern(x: (f64, f64)) -> f64 {
-    let pair!(a, b) = x;
-    a * b
-}
-
 fn main() {}

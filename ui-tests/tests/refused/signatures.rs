@@ -30,9 +30,4 @@ fn nested_mutable(pair: (&mut f64, f64)) -> f64 {
     pair.1
 }
 
-#[differentiable(reverse)]
-fn returns_shared(x: &[f64]) -> &[f64] {
-    x
-}
-
 fn main() {}
