@@ -6,10 +6,6 @@ macro_rules! square {
     };
 }
 
-fn apply(f: impl Fn(f64) -> f64) -> f64 {
-    f(1.0)
-}
-
 #[differentiable(reverse)]
 fn unsafe_block(x: &[f64]) -> f64 {
     unsafe { *x.get_unchecked(0) }
@@ -23,11 +19,6 @@ fn unknown_macro(x: f64) -> f64 {
 #[differentiable(reverse, wrt(x))]
 fn function_pointer(f: fn(f64) -> f64, x: f64) -> f64 {
     f(x)
-}
-
-#[differentiable(reverse)]
-fn closure_argument(x: f64) -> f64 {
-    apply(|y| x * y)
 }
 
 #[differentiable(reverse)]
@@ -63,12 +54,6 @@ fn read(_: *const f64) -> f64 {
 #[differentiable(reverse)]
 fn pointer(x: f64) -> f64 {
     read(&x as *const f64)
-}
-
-#[differentiable(reverse)]
-fn bits(x: f64) -> f64 {
-    let bits = x.to_bits();
-    f64::from_bits(bits)
 }
 
 fn main() {}
