@@ -267,6 +267,9 @@ impl<R: Tangent, A: Content<Presence: LosesNothing<R::Presence>> + ?Sized> FromA
 /// What a plain function may return through: its result, and whatever a `&mut` argument lets it write.
 pub type PlainSlot<R, Written> = (Unread, ToPlain<(<R as Differentiable>::Tangent, Written)>);
 
+/// The stand-in for a plain function that takes a closure. It has no `__forward`, so its name ends up in the error.
+pub enum AddDifferentiableReverseToTheFunctionOrDetachTheCall {}
+
 /// Stand-ins for the companion of a function that has none, by number of arguments.
 ///
 /// A call imports one of these and then the callee under the same name. The second import shadows the first only if

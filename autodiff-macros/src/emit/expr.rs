@@ -316,7 +316,8 @@ impl Emitter<'_> {
                 Expr::atom(quote_spanned!(span=> #closure(#(#args),*)))
             }
             Callee::Free { path: Code(path), .. } if takes_closure && modes.is_some() => {
-                Expr::atom(quote_spanned!(span=> #path::__forward((), #modes #(#args),*)))
+                let stand_in = quote!(#rt::AddDifferentiableReverseToTheFunctionOrDetachTheCall);
+                through_companion(path, &stand_in, &quote!((), #modes #(#args),*), span)
             }
             Callee::Method { name, .. } => {
                 let name = if modes.is_some() { forward_method(name, span) } else { ident(name, span) };
@@ -335,10 +336,8 @@ impl Emitter<'_> {
                 )
             }
             Callee::Free { path: Code(path), .. } => {
-                // The inner import shadows the stand-in only if the function has a companion.
                 let stand_in = format_ident!("Plain{}{}", if writes { "Mut" } else { "" }, args.len());
-                let call = quote_spanned!(span=> __callee::__forward(#path, #modes #(#args),*));
-                Expr::loose(quote_spanned!(span=> { use #rt::#stand_in as __callee; { use #path as __callee; #call } }))
+                through_companion(path, &quote!(#rt::#stand_in), &quote!(#path, #modes #(#args),*), span)
             }
         }
     }
@@ -411,3 +410,10 @@ impl Emitter<'_> {
 
 /// The runtime has stand-ins for plain functions of up to this many arguments.
 const MAX_PLAIN_ARGUMENTS: usize = 8;
+
+/// The inner import shadows the stand-in only if the function has a companion.
+fn through_companion(path: &TokenStream, stand_in: &TokenStream, args: &TokenStream, span: Span) -> Expr {
+    Expr::loose(
+        quote_spanned!(span=> { use #stand_in as __callee; { use #path as __callee; __callee::__forward(#args) } }),
+    )
+}

@@ -24,7 +24,7 @@ pub struct Mentions {
     /// It has a `return`, `?`, `break` or `continue` that leaves it.
     pub jumps: bool,
     pub reads_bits: bool,
-    pub is_unsafe: bool,
+    pub writes_bits: bool,
     loops: usize,
     labels: Vec<Lifetime>,
     closures: usize,
@@ -45,7 +45,10 @@ impl Mentions {
 
     fn tokens(&mut self, tokens: TokenStream, access: Access) {
         self.formats(tokens.clone());
-        each_ident(tokens, &mut |ident| self.names.push((ident.clone(), access)));
+        each_ident(tokens, &mut |ident| {
+            self.visit_ident(ident);
+            self.names.push((ident.clone(), access));
+        });
     }
 
     fn formats(&mut self, tokens: TokenStream) {
@@ -88,11 +91,7 @@ impl Mentions {
 impl Visit<'_> for Mentions {
     fn visit_expr(&mut self, expr: &Expr) {
         match expr {
-            Expr::Path(path) => {
-                self.target(expr, Access::Read);
-                let name = path.path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default();
-                self.reads_bits |= name == "from_bits" || (name.starts_with("from_") && name.ends_with("e_bytes"));
-            }
+            Expr::Path(_) => self.target(expr, Access::Read),
             Expr::Assign(assign) => self.target(&assign.left, Access::Write),
             Expr::Binary(binary) if is_compound_assignment(&binary.op) => self.target(&binary.left, Access::Write),
             Expr::Reference(borrow) if borrow.mutability.is_some() => self.target(&borrow.expr, Access::Write),
@@ -106,7 +105,6 @@ impl Visit<'_> for Mentions {
             Expr::Call(call) => self.target(&call.func, Access::MaybeWrite),
             Expr::Match(scrutinized) => self.target(&scrutinized.expr, Access::MaybeWrite),
             Expr::Let(scrutinized) => self.target(&scrutinized.expr, Access::MaybeWrite),
-            Expr::Unsafe(_) => self.is_unsafe = true,
             Expr::Return(_) | Expr::Try(_) => self.jumps |= self.closures == 0,
             Expr::Break(jump) => self.jump(jump.label.as_ref()),
             Expr::Continue(jump) => self.jump(jump.label.as_ref()),
@@ -122,6 +120,14 @@ impl Visit<'_> for Mentions {
             _ => {}
         }
         visit::visit_expr(self, expr);
+    }
+
+    fn visit_ident(&mut self, name: &Ident) {
+        let name = name.to_string();
+        let converts =
+            |prefix| name.strip_prefix(prefix).is_some_and(|rest| rest == "bits" || rest.ends_with("e_bytes"));
+        self.reads_bits |= converts("from_");
+        self.writes_bits |= converts("to_");
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {

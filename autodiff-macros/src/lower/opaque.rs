@@ -107,7 +107,9 @@ impl Lowerer<'_> {
             let var = self.capture_one(val, writes, &mut captures)?;
             captures.renamed.insert(name.clone(), var);
         }
-        if mentions.reads_bits {
+        if mentions.writes_bits {
+            captures.args.push(Arg::Mut(self.bits.into()));
+        } else if mentions.reads_bits {
             captures.args.push(Arg::Ref(self.bits.into()));
         }
         Ok(captures)

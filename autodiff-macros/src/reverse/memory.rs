@@ -1,7 +1,7 @@
 //! Which memory the reverse sweep can read again.
 //!
 //! The reverse sweep undoes writes to active memory as it passes them, so it finds that memory as the forward sweep
-//! left it at each point. Any other write *clobbers*: what was there before can no longer be read.
+//! left it at each point. Any other write *clobbers*: what was there before cannot be read again.
 
 use std::collections::{HashMap, HashSet};
 
