@@ -1,0 +1,43 @@
+use autodiff_core::differentiable;
+
+fn apply(f: impl Fn(f64) -> f64) -> f64 {
+    f(1.0)
+}
+
+#[differentiable(reverse)]
+fn passed_to_plain_code(x: f64) -> f64 {
+    apply(|v| v * x)
+}
+
+#[differentiable(reverse)]
+fn takes_exclusive(step: impl Fn(&mut f64), mut x: f64) -> f64 {
+    step(&mut x);
+    x
+}
+
+#[differentiable(reverse)]
+fn twice(f: impl Fn(f64) -> f64, x: f64) -> f64 {
+    f(f(x))
+}
+
+fn run(mut f: impl FnMut()) {
+    f();
+}
+
+#[differentiable(reverse)]
+fn changes_its_capture(mut x: f64) -> f64 {
+    run(|| x *= x);
+    x
+}
+
+#[differentiable(reverse)]
+fn drops_items_with_effects(x: &[f64]) -> f64 {
+    let mut running = 1.0;
+    let products = x.iter().map(|v| {
+        running *= v;
+        running
+    });
+    products.take(2).rev().sum()
+}
+
+fn main() {}
