@@ -159,7 +159,11 @@ impl Lowerer<'_> {
             if !is_sequence && !self.is_tracked(&Val::Place(base.clone())) && !self.in_library {
                 // It may be a string, so rustc does the slicing.
                 let range = self.opaque(index, None, Ty::Constant)?;
-                return Ok(Val::Place(base.then(Step::Index(self.operand(range)?))));
+                let part = base.then(Step::Index(self.operand(range)?));
+                if part.mutable {
+                    return Ok(Val::Place(part));
+                }
+                return self.operand(Val::Ref(part)).and_then(|reference| self.deref(reference.into()));
             }
             let (start, end, len) = self.range_bounds(&base, range)?;
             self.effect(Op::Runtime(Helper::CheckRange), [start.clone(), end.clone(), len].map(Into::into));

@@ -121,7 +121,7 @@ pub const OPTION: Table = table! {
     and_then(o, f) { f(o?) }
     and(o, other) { o?; other }
     xor(o, other) { if o.is_none() { other } else if other.is_none() { o } else { None } }
-    or(o, other) { if let Some(value) = o { __success(value) } else { other } }
+    or(o, other) { if o.is_some() { o } else { other } }
     or_else(o, other) { if let Some(value) = o { __success(value) } else { __recover(o, other) } }
     filter(o, test) { if let Some(value) = o { if test(&value) { Some(value) } else { None } } else { None } }
     zip(o, other) { if let (Some(a), Some(b)) = (o, other) { Some((a, b)) } else { None } }

@@ -209,6 +209,15 @@ programs! { x;
         before * crate::weigh(&values)
     }
     result_with_a_boxed_error { scaled(x[0], "1.5").unwrap() * scaled(x[1], "no").unwrap_or(x[2]) }
+    slice_chosen_from_a_constant {
+        const TABLE: [f64; 2] = [0.3, 1.2];
+        let (mut product, mut rest) = (x[0], if x[0] > 9.0 { &x[1..] } else { &TABLE[..] });
+        while let [first, tail @ ..] = rest {
+            rest = tail;
+            product *= first + x[1];
+        }
+        product * Some(x[2]).or(None::<f64>).unwrap_or(0.5)
+    }
     borrow_outlives_reassignment {
         let mut row = tail(x);
         let first = &row[0];
