@@ -2,10 +2,13 @@
 
 #[cfg(feature = "alloc")]
 use alloc::{boxed::Box, vec::Vec};
+#[cfg(feature = "alloc")]
 use core::cmp::Ordering;
 
 use super::Accumulate;
-use crate::{Differentiable, NoTangent};
+#[cfg(feature = "alloc")]
+use crate::Differentiable;
+use crate::NoTangent;
 
 /// A type that is iterated over by index.
 #[diagnostic::on_unimplemented(
