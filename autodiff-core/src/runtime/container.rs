@@ -2,7 +2,6 @@
 
 #[cfg(feature = "alloc")]
 use alloc::{boxed::Box, vec::Vec};
-#[cfg(feature = "alloc")]
 use core::cmp::Ordering;
 
 use super::Accumulate;
