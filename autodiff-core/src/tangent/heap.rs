@@ -3,7 +3,7 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 
-use super::inline::accumulate_sequence;
+use super::inline::{accumulate_sequence, sequence_numbers};
 use crate::__private::{Accumulate, ByValue, Fits, Mismatch, Sink};
 use crate::{Differentiable, Tangent};
 
@@ -23,15 +23,7 @@ macro_rules! sequence {
                 self.iter().map(T::tangent_shape).collect()
             }
 
-            #[inline]
-            fn each_number(&self, paired: Option<&Self::Tangent>, visit: &mut impl FnMut(f64, f64)) {
-                self.iter().enumerate().for_each(|(i, item)| item.each_number(paired.map(|all| &all[i]), visit));
-            }
-
-            #[inline]
-            fn update_numbers(&mut self, paired: Option<&Self::Tangent>, update: &mut impl FnMut(f64, f64) -> f64) {
-                self.iter_mut().enumerate().for_each(|(i, item)| item.update_numbers(paired.map(|all| &all[i]), update));
-            }
+            sequence_numbers!();
 
             #[inline]
             fn tangent_mismatch(&self, tangent: &Self::Tangent) -> Result<(), Mismatch> {

@@ -5,6 +5,23 @@ use core::array;
 use crate::__private::{Absent, Accumulate, ByValue, Fits, Mismatch, Presence, Sink};
 use crate::{Differentiable, NoTangent, Tangent};
 
+/// The walks over a sequence's floats, for its `Differentiable` impl.
+macro_rules! sequence_numbers {
+    () => {
+        #[inline]
+        fn each_number(&self, paired: Option<&Self::Tangent>, visit: &mut impl FnMut(f64, f64)) {
+            self.iter().enumerate().for_each(|(i, item)| item.each_number(paired.map(|all| &all[i]), visit));
+        }
+
+        #[inline]
+        fn update_numbers(&mut self, paired: Option<&Self::Tangent>, update: &mut impl FnMut(f64, f64) -> f64) {
+            self.iter_mut().enumerate().for_each(|(i, item)| item.update_numbers(paired.map(|all| &all[i]), update));
+        }
+    };
+}
+#[cfg(feature = "alloc")]
+pub(super) use sequence_numbers;
+
 impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
     type Tangent = [T::Tangent; N];
     type Passing = ByValue;
@@ -14,15 +31,7 @@ impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
         array::from_fn(|i| self[i].tangent_shape())
     }
 
-    #[inline]
-    fn each_number(&self, paired: Option<&Self::Tangent>, visit: &mut impl FnMut(f64, f64)) {
-        self.iter().enumerate().for_each(|(i, item)| item.each_number(paired.map(|all| &all[i]), visit));
-    }
-
-    #[inline]
-    fn update_numbers(&mut self, paired: Option<&Self::Tangent>, update: &mut impl FnMut(f64, f64) -> f64) {
-        self.iter_mut().enumerate().for_each(|(i, item)| item.update_numbers(paired.map(|all| &all[i]), update));
-    }
+    sequence_numbers!();
 
     #[inline]
     fn tangent_mismatch(&self, tangent: &Self::Tangent) -> Result<(), Mismatch> {
