@@ -14,7 +14,6 @@ use crate::ir::{self, Callee, Function, Op};
 use crate::lower::lower;
 use crate::passes::activity::Activity;
 use crate::reverse::{self, Sweeps};
-use crate::vectorize::vectorize;
 
 pub struct Source<'a> {
     pub visibility: &'a syn::Visibility,
@@ -85,11 +84,9 @@ fn differentiate(
     };
     let unheld: HashSet<_> =
         signature.params.iter().zip(&function.params).filter(is_unheld).map(|(_, param)| param.var).collect();
-    let mut sweeps = reverse::differentiate(&function, &activity, &unheld, options.strong_zero);
-    if options.simd {
-        vectorize(&mut sweeps.forward, &mut sweeps.vars);
-        vectorize(&mut sweeps.reverse, &mut sweeps.vars);
-    }
+    let Options { checkpoint, ops_per_byte, explain, simd, strong_zero, .. } = *options;
+    let settings = reverse::Settings { checkpoint, ops_per_byte, explain, simd, strong_zero };
+    let sweeps = reverse::differentiate(&function, &activity, &unheld, settings);
     Some((function, sweeps))
 }
 

@@ -23,6 +23,9 @@ use proc_macro::TokenStream;
 /// | `reverse` | Generates `grad`, `value_and_grad` and `vjp`. |
 /// | `reverse = rule` | Uses `rule`, which has the signature of `vjp`, instead of reading the body. |
 /// | `wrt(a, b)` | The active parameters. By default, all but integers, `bool`s and strings. |
+/// | `checkpoint = policy` | How the reverse sweep gets forward values: `auto` (the default), `store` or `recompute`. |
+/// | `ops_per_byte = N` | How many arithmetic operations `auto` will repeat to save storing one byte. |
+/// | `explain` | Generates `EXPLAIN` and `GRAPH`, which show what is stored, recomputed and vectorized. |
 /// | `simd = false` | Scalar loops in source order, so that the value is bit-identical to the function's. |
 /// | `strong_zero` | A zero factor gives a zero derivative, even against infinity or NaN. |
 /// | `recursive` | Needed on one function of a mutually recursive cycle. |

@@ -335,3 +335,10 @@ impl<T: UnwindSafe + RefUnwindSafe + ?Sized> Sealed for T {}
 
 #[inline(always)]
 pub fn sealed<T: Sealed + ?Sized>(_: &T) {}
+
+/// Panics if `done` iterations have used up a loop's `#[max_iters(..)]`.
+#[inline(always)]
+#[track_caller]
+pub fn check_iterations(done: usize, limit: usize, message: &str) {
+    assert!(done < limit, "{message}");
+}

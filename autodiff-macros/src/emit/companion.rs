@@ -24,7 +24,8 @@ pub fn companion(api: &Api<'_>, body: &Body<'_>, visibility: &syn::Visibility, r
     let forward = |visibility: TokenStream| forward_fn(api, body, &quote!(#[doc(hidden)] #inline #visibility), rt_name);
     match api.signature.owner.kind {
         OwnerKind::Free => {
-            let (doc, public) = (format!("The derivatives of the function `{name}`."), public_fns(api, &quote!(pub)));
+            let (doc, public) =
+                (format!("The derivatives of the function `{name}`."), public_fns(api, body, &quote!(pub)));
             let forward = forward(quote!(pub));
             quote! {
                 #[doc = #doc]
@@ -41,7 +42,7 @@ pub fn companion(api: &Api<'_>, body: &Body<'_>, visibility: &syn::Visibility, r
         }
         OwnerKind::TraitImpl => forward(allow),
         OwnerKind::Inherent | OwnerKind::Trait => {
-            let public = public_fns(api, &quote!(#allow #visibility));
+            let public = public_fns(api, body, &quote!(#allow #visibility));
             let forward = forward(quote!(#allow #visibility));
             quote!(#forward #public)
         }

@@ -4,13 +4,14 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::{Type, parse_quote};
 
+use super::forward_fn::Body;
 use super::names::{Names, forward_function};
 use super::types::{Api, borrowed, generic_names};
 use crate::front::signature::{OwnerKind, Parameter, Passing};
 use crate::front::types::{bare, find_type};
 use crate::ir::Ty;
 
-pub fn public_fns(api: &Api<'_>, visibility: &TokenStream) -> TokenStream {
+pub fn public_fns(api: &Api<'_>, _body: &Body<'_>, visibility: &TokenStream) -> TokenStream {
     // Only a differentiated caller can say what a closure's derivative is.
     if api.takes_closure() {
         return TokenStream::new();

@@ -8,6 +8,7 @@ use syn::spanned::Spanned;
 use syn::visit::Visit;
 use syn::{Attribute, Block, Expr, Ident, Item, Stmt, UseTree};
 
+use super::steering;
 use crate::errors::Errors;
 
 /// Each level costs the passes a few kilobytes of rustc's stack.
@@ -15,8 +16,8 @@ pub const MAX_NESTING: usize = 200;
 
 /// Returns every item declared in the body, at any depth. Both sweeps must see them, so they move to the top.
 pub fn survey(name: &Ident, body: &Block, errors: &mut Errors) -> Option<TokenStream> {
-    let (items, seen) = Default::default();
-    let mut surveyor = Surveyor { name, body, errors, items, depth: 0, is_too_deep: false, seen };
+    let (items, seen, well_placed) = Default::default();
+    let mut surveyor = Surveyor { name, body, errors, items, depth: 0, is_too_deep: false, seen, well_placed };
     surveyor.visit_block(body);
     (!surveyor.is_too_deep).then_some(surveyor.items)
 }
@@ -29,9 +30,17 @@ struct Surveyor<'a> {
     depth: usize,
     is_too_deep: bool,
     seen: HashSet<String>,
+    well_placed: HashSet<*const Attribute>,
 }
 
 impl Surveyor<'_> {
+    fn check_steering(&mut self, attributes: &[Attribute], is_loop: bool) {
+        self.well_placed.extend(attributes.iter().map(std::ptr::from_ref));
+        if let Err(mistake) = steering::read(attributes, is_loop) {
+            self.errors.push(mistake);
+        }
+    }
+
     fn hoist(&mut self, item: &Item, block: &Block) {
         if let Item::Static(item) = item {
             let message = "a `static` in the body would be duplicated along with it; move it out of the function";
@@ -68,6 +77,12 @@ impl Visit<'_> for Surveyor<'_> {
     fn visit_expr(&mut self, expr: &Expr) {
         if self.depth < MAX_NESTING {
             self.depth += 1;
+            match expr {
+                Expr::Loop(syn::ExprLoop { attrs, .. })
+                | Expr::While(syn::ExprWhile { attrs, .. })
+                | Expr::ForLoop(syn::ExprForLoop { attrs, .. }) => self.check_steering(attrs, true),
+                _ => {}
+            }
             syn::visit::visit_expr(self, expr);
             self.depth -= 1;
         } else if !std::mem::replace(&mut self.is_too_deep, true) {
@@ -76,7 +91,15 @@ impl Visit<'_> for Surveyor<'_> {
         }
     }
 
+    fn visit_local(&mut self, local: &syn::Local) {
+        self.check_steering(&local.attrs, false);
+        syn::visit::visit_local(self, local);
+    }
+
     fn visit_attribute(&mut self, attribute: &Attribute) {
+        if steering::is_steering(attribute) && !self.well_placed.contains(&std::ptr::from_ref(attribute)) {
+            self.errors.push(syn::Error::new_spanned(attribute, "this goes on a `let` or a loop; move it to one"));
+        }
         if attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr") {
             let message = "`#[cfg]` inside a differentiated body is not evaluated for us; write `if cfg!(..)`";
             self.errors.at(attribute.path().span(), message);

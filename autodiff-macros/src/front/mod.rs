@@ -3,4 +3,5 @@
 pub mod body;
 pub mod options;
 pub mod signature;
+pub mod steering;
 pub mod types;

@@ -8,12 +8,17 @@ use syn::punctuated::Punctuated;
 use syn::{Ident, LitBool, Path, Token, parse_quote};
 
 use crate::errors::Errors;
+use crate::ir::Checkpoint;
+use crate::reverse::DEFAULT_OPS_PER_BYTE;
 
 #[derive(Clone)]
 pub struct Options {
     pub reverse: bool,
     pub reverse_rule: Option<Path>,
     pub wrt: Option<Vec<Ident>>,
+    pub checkpoint: Checkpoint,
+    pub ops_per_byte: f64,
+    pub explain: bool,
     pub simd: bool,
     pub strong_zero: bool,
     pub recursive: bool,
@@ -27,6 +32,9 @@ impl Default for Options {
             reverse: false,
             reverse_rule: None,
             wrt: None,
+            checkpoint: Checkpoint::Auto,
+            ops_per_byte: DEFAULT_OPS_PER_BYTE,
+            explain: false,
             simd: true,
             strong_zero: false,
             recursive: false,
@@ -79,6 +87,25 @@ impl Options {
                 let names = Punctuated::<Ident, Token![,]>::parse_terminated_with(&names, Ident::parse_any)?;
                 self.wrt.get_or_insert_default().extend(names);
             }
+            "checkpoint" => {
+                let policy = meta.value().and_then(|value| value.parse::<Ident>()).map(|policy| policy.to_string());
+                self.checkpoint = match policy.as_deref() {
+                    Ok("auto") => Checkpoint::Auto,
+                    Ok("store") => Checkpoint::Store,
+                    Ok("recompute") => Checkpoint::Recompute,
+                    _ => return Err(meta.error("write `checkpoint = auto`, `store` or `recompute`")),
+                };
+            }
+            "ops_per_byte" => {
+                let rate = match meta.value().and_then(|value| value.parse()) {
+                    Ok(syn::Lit::Int(rate)) => rate.base10_parse().ok(),
+                    Ok(syn::Lit::Float(rate)) => rate.base10_parse().ok(),
+                    _ => None,
+                };
+                let rate = rate.filter(|rate| (0.0..=1e6).contains(rate));
+                self.ops_per_byte = rate.ok_or_else(|| meta.error("write `ops_per_byte = N`, from 0 to a million"))?;
+            }
+            "explain" => self.explain = true,
             "simd" => {
                 let value = meta.value().and_then(|value| value.parse::<LitBool>());
                 self.simd = value.map_err(|_| meta.error("write `simd = false` or `simd = true`"))?.value;
@@ -90,7 +117,7 @@ impl Options {
             _ => {
                 return Err(meta.error(
                     "unknown option; the options are `reverse`, `reverse = rule`, `wrt(..)`, `simd = false`, \
-                     `strong_zero`, `recursive`, `skip` and `crate = path`",
+                     `checkpoint = policy`, `ops_per_byte = N`, `explain`, `strong_zero`, `recursive`, `skip` and `crate = path`",
                 ));
             }
         }

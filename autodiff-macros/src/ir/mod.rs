@@ -12,6 +12,7 @@ mod op;
 mod place;
 mod prim;
 mod print;
+mod steering;
 mod ty;
 mod verify;
 mod walk;
@@ -23,6 +24,7 @@ use proc_macro2::{Span, TokenStream};
 pub use self::op::*;
 pub use self::place::*;
 pub use self::prim::Prim;
+pub use self::steering::*;
 pub use self::ty::*;
 pub use self::verify::verify;
 pub use self::walk::*;
@@ -81,6 +83,8 @@ pub struct VarInfo {
     pub annotation: Option<TokenStream>,
     /// Holds the tangent of `ty`, so that fields and variants are reached through the tangent's accessors.
     pub is_tangent: bool,
+    /// What an attribute on the statement that made it asks for.
+    pub checkpoint: Checkpoint,
     pub span: Span,
 }
 
@@ -89,7 +93,8 @@ pub struct Vars(Vec<VarInfo>);
 
 impl Vars {
     pub fn add(&mut self, name: Name, ty: Ty, role: Role, span: Span) -> Var {
-        self.0.push(VarInfo { name, ty, role, annotation: None, is_tangent: false, span });
+        let checkpoint = Checkpoint::Auto;
+        self.0.push(VarInfo { name, ty, role, annotation: None, is_tangent: false, checkpoint, span });
         self.iter().next_back().expect("one was just added")
     }
 
@@ -231,7 +236,25 @@ pub struct Loop {
     pub body: Block,
     /// The loop stops after an iteration that sets one of these flags.
     pub exits: Vec<Var>,
+    pub steering: Steering,
     pub span: Span,
+}
+
+impl Loop {
+    pub fn new(kind: LoopKind, body: Block, span: Span) -> Self {
+        Self { kind, body, exits: Vec::new(), steering: Steering::default(), span }
+    }
+
+    /// The same loop around another body.
+    pub fn around(&self, body: Block) -> Self {
+        Self {
+            kind: self.kind.clone(),
+            body,
+            exits: self.exits.clone(),
+            steering: self.steering.clone(),
+            span: self.span,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -12,10 +12,11 @@ use crate::compile::{Source, compile};
 use crate::errors::Errors;
 use crate::front::options::Options;
 use crate::front::signature::Owner;
+use crate::front::steering;
 
 /// The item as it was, followed by its derivatives and any errors.
 pub fn differentiable(options: TokenStream, item: TokenStream) -> TokenStream {
-    let mut errors = Errors::default();
+    let (mut errors, is_steered) = (Errors::default(), steering::is_in(item.clone()));
     let options = Options::default().with(options, &mut errors);
     let expanded = catch_unwind(AssertUnwindSafe(|| match syn::parse2(item.clone()) {
         Ok(parsed) => expand(parsed, &options, &mut errors),
@@ -26,7 +27,7 @@ pub fn differentiable(options: TokenStream, item: TokenStream) -> TokenStream {
         errors.at(Span::call_site(), "internal error in `#[differentiable]`; please report it with this function");
         item
     });
-    let errors = errors.into_tokens();
+    let (expanded, errors) = (if is_steered { steering::strip(expanded) } else { expanded }, errors.into_tokens());
     quote!(#expanded #errors)
 }
 

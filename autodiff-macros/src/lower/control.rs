@@ -5,6 +5,7 @@ use syn::{BinOp, Expr, Lifetime, Pat, Type};
 
 use super::join::JoinId;
 use super::pattern::{bindings, split_guard};
+use super::steering::Limit;
 use super::value::Val;
 use super::{Lowered, Lowerer};
 use crate::front::body::each_ident;
@@ -32,7 +33,7 @@ impl Lowerer<'_> {
         for (index, stmt) in block.stmts.iter().enumerate() {
             let is_last = index + 1 == block.stmts.len();
             value = match stmt {
-                syn::Stmt::Local(local) => self.local(local)?,
+                syn::Stmt::Local(local) => self.steered_local(local)?,
                 syn::Stmt::Item(syn::Item::Macro(definition)) => self.local_macro(definition),
                 syn::Stmt::Item(_) => Val::UNIT,
                 syn::Stmt::Expr(expr, None) if is_last => self.expecting(expr, expected)?,
@@ -251,14 +252,21 @@ impl Lowerer<'_> {
             let alternatives = self.slot_alternatives(outer_slots.clone());
             let (block, ()) = self.nested(&mut *body)?;
             if self.slot_alternatives(outer_slots.clone()) == alternatives {
-                self.block.push(Stmt::Loop(Loop { kind, body: block, exits: Vec::new(), span }));
+                self.block.push(Stmt::Loop(Loop::new(kind, block, span)));
                 return Ok(());
             }
             self.rollback(&checkpoint);
         }
     }
 
-    fn iteration(&mut self, label: Option<&syn::Label>, exit: JoinId, body: &syn::Block) -> Lowered<Val> {
+    fn iteration(
+        &mut self,
+        label: Option<&syn::Label>,
+        exit: JoinId,
+        body: &syn::Block,
+        limit: Option<&Limit>,
+    ) -> Lowered<Val> {
+        limit.into_iter().for_each(|limit| self.count_iteration(limit));
         self.labelled(|this, next| {
             let target = Target { label: label.map(|label| label.name.clone()), kind: TargetKind::Loop { next }, exit };
             this.targeting(target, |this| this.statements(body, None))
@@ -270,10 +278,11 @@ impl Lowerer<'_> {
         label: Option<&syn::Label>,
         condition: Option<&Expr>,
         body: &syn::Block,
+        limit: Option<&Limit>,
     ) -> Lowered<Val> {
         self.labelled(|this, exit| {
             this.repeat(LoopKind::Forever, &mut |this| {
-                let run = |this: &mut Self| this.iteration(label, exit, body);
+                let run = |this: &mut Self| this.iteration(label, exit, body, limit);
                 match condition {
                     Some(condition) => this.conditional(condition, run, |this| Ok(this.jump(exit, Val::UNIT))),
                     None => run(this),
@@ -284,13 +293,13 @@ impl Lowerer<'_> {
         })
     }
 
-    pub(super) fn for_expr(&mut self, each: &syn::ExprForLoop) -> Lowered<Val> {
+    pub(super) fn for_expr(&mut self, each: &syn::ExprForLoop, limit: Option<&Limit>) -> Lowered<Val> {
         let items = self.iterator(&each.expr, self.any_promoted(&[&each.pat]))?;
         self.span = if self.in_library { self.span } else { each.for_token.span };
         self.labelled(|this, exit| {
             this.drive(&items, &mut |this, item| {
                 this.bind_irrefutable(&each.pat, item)?;
-                this.iteration(each.label.as_ref(), exit, &each.body).map(drop)
+                this.iteration(each.label.as_ref(), exit, &each.body, limit).map(drop)
             })?;
             Ok(Val::UNIT)
         })

@@ -86,9 +86,13 @@ impl Lowerer<'_> {
             Expr::Block(block) => this.block_expr(block, expected),
             Expr::If(branch) => this.if_expr(branch, expected),
             Expr::Match(cases) => this.match_expr(cases, expected),
-            Expr::Loop(inner) => this.loop_expr(inner.label.as_ref(), None, &inner.body),
-            Expr::While(inner) => this.loop_expr(inner.label.as_ref(), Some(&inner.cond), &inner.body),
-            Expr::ForLoop(each) => this.for_expr(each),
+            Expr::Loop(inner) => this.steered_loop(&inner.attrs, |this, limit| {
+                this.loop_expr(inner.label.as_ref(), None, &inner.body, limit)
+            }),
+            Expr::While(inner) => this.steered_loop(&inner.attrs, |this, limit| {
+                this.loop_expr(inner.label.as_ref(), Some(&inner.cond), &inner.body, limit)
+            }),
+            Expr::ForLoop(each) => this.steered_loop(&each.attrs, |this, limit| this.for_expr(each, limit)),
             Expr::Break(jump) => this.break_expr(jump),
             Expr::Continue(jump) => this.continue_expr(jump),
             Expr::Try(attempt) => this.try_expr(&attempt.expr),

@@ -23,6 +23,7 @@ mod operators;
 mod pattern;
 mod scope;
 mod slot;
+mod steering;
 #[cfg(test)]
 mod tests;
 mod value;

@@ -40,6 +40,12 @@ impl<'a> Numbering<'a> {
     fn block(&mut self, block: &mut Block) {
         let (outer, mut locals) = (self.added.len(), Vec::new());
         for mut stmt in std::mem::take(block) {
+            // A sweep that runs code again defines its variables a second time.
+            let index = if let Stmt::Loop(repeat) = &stmt { repeat.kind.index() } else { None };
+            for var in stmt.defined().iter().chain(&index) {
+                self.same_as.remove(var);
+                *self.versions.entry(*var).or_default() += 1;
+            }
             let is_build = matches!(stmt, Stmt::Loop(Loop { kind: LoopKind::Build { .. }, .. }));
             if !is_build {
                 stmt.replace_operands(&mut |operand| self.substitute(operand));
@@ -89,7 +95,8 @@ impl<'a> Numbering<'a> {
             inst.args.first().and_then(Arg::operand).and_then(Operand::var).filter(|_| matches!(inst.op, Op::Use));
         let key = self.key(inst);
         let same = copied.or_else(|| self.known.get(key.as_ref()?).copied());
-        match same.filter(|same| self.vars[*same].ty.is_scalar() && self.vars[var].annotation.is_none()) {
+        match same.filter(|same| *same != var && self.vars[*same].ty.is_scalar() && self.vars[var].annotation.is_none())
+        {
             Some(same) => {
                 *inst = Inst { op: Op::Use, args: vec![same.into()], ..inst.clone() };
                 self.same_as.insert(var, same);

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::ledger::Ledger;
 use super::memory::Memory;
-use super::{Node, Region};
+use super::{Node, Region, Settings};
 use crate::ir::*;
 use crate::passes::activity::Activity;
 use crate::passes::timeline::extent;
@@ -21,7 +21,7 @@ pub struct Adjoint {
 pub struct Deriver<'a> {
     pub activity: &'a Activity,
     pub memory: &'a Memory,
-    pub strong_zero: bool,
+    pub settings: Settings,
     pub ledger: Ledger,
     /// Forward instructions to run before and after the current one, for the reverse code to use.
     pub before: Vec<Inst>,
@@ -32,14 +32,14 @@ pub struct Deriver<'a> {
     pub lambdas: HashMap<Var, Inst>,
 }
 
-pub fn derive(function: &Function, activity: &Activity, memory: &Memory, strong_zero: bool) -> Adjoint {
+pub fn derive(function: &Function, activity: &Activity, memory: &Memory, settings: Settings) -> Adjoint {
     let ledger = Ledger::new(function.vars.clone());
     let (before, after, extrema) = Default::default();
     let mut lambdas = HashMap::new();
     each_inst(&function.body, &mut |inst| {
         lambdas.extend(inst.result().filter(|_| matches!(inst.op, Op::Lambda(_))).map(|var| (var, inst.clone())));
     });
-    let mut deriver = Deriver { activity, memory, strong_zero, ledger, before, after, extrema, lambdas };
+    let mut deriver = Deriver { activity, memory, settings, ledger, before, after, extrema, lambdas };
     let ledger = &mut deriver.ledger;
     let (span, result_ty) = (ledger.span, function.vars.operand_ty(&function.result));
 
@@ -189,10 +189,7 @@ impl Deriver<'_> {
     }
 
     fn repeat(&mut self, repeat: &Loop) -> Node {
-        let (header, span) = (
-            Loop { body: Block::new(), kind: repeat.kind.clone(), exits: repeat.exits.clone(), ..*repeat },
-            repeat.span,
-        );
+        let (header, span) = (repeat.around(Block::new()), repeat.span);
         let extrema: Vec<_> = repeat.body.iter().filter_map(|stmt| self.running_extremum(stmt)).collect();
         let mut reads = Vec::new();
         for var in &extrema {
@@ -248,11 +245,9 @@ fn unreversed(stmt: &Stmt) -> Node {
         Stmt::If(branch) => {
             Node::If { condition: branch.condition.clone(), sides: [region(&branch.then), region(&branch.otherwise)] }
         }
-        Stmt::Loop(repeat) => Node::Loop {
-            header: Loop { body: Block::new(), ..repeat.clone() },
-            opening: Block::new(),
-            body: region(&repeat.body),
-        },
+        Stmt::Loop(repeat) => {
+            Node::Loop { header: repeat.around(Block::new()), opening: Block::new(), body: region(&repeat.body) }
+        }
         Stmt::Labelled(..) | Stmt::Break(_) | Stmt::Hole(_) => unreachable!("jumps and holes are gone"),
     }
 }

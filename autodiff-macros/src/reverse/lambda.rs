@@ -33,7 +33,7 @@ impl Deriver<'_> {
         let params = outer.chain(lambda.params.iter().map(|var| Param { var: *var, is_active: true })).collect();
         let (vars, body) = (std::mem::take(&mut self.ledger.vars), lambda.body.clone());
         let function = Function { vars, params, body, result: lambda.result.clone(), items: Default::default() };
-        let sweeps = super::differentiate(&function, &Activity::of(&function), &HashSet::new(), self.strong_zero);
+        let sweeps = super::differentiate(&function, &Activity::of(&function), &HashSet::new(), self.settings);
         self.ledger.vars = sweeps.vars;
 
         let (outer, own) = sweeps.params.split_at(captured.len());

@@ -17,8 +17,20 @@ mod transpose;
 use std::collections::HashSet;
 
 use self::memory::Memory;
-use crate::ir::{Block, Function, Inst, Loop, Operand, Position, Var, Vars};
+pub use self::policy::DEFAULT_OPS_PER_BYTE;
+use crate::ir::{Block, Checkpoint, Function, Inst, Loop, Operand, Position, Var, Vars};
 use crate::passes::activity::Activity;
+use crate::vectorize::vectorize;
+
+/// The options that reverse mode answers to.
+#[derive(Clone, Copy)]
+pub struct Settings {
+    pub checkpoint: Checkpoint,
+    pub ops_per_byte: f64,
+    pub explain: bool,
+    pub simd: bool,
+    pub strong_zero: bool,
+}
 
 pub struct Sweeps {
     pub vars: Vars,
@@ -67,13 +79,17 @@ struct Region {
 }
 
 /// `unheld` are the reference parameters that the reverse sweep cannot be given again.
-pub fn differentiate(function: &Function, activity: &Activity, unheld: &HashSet<Var>, strong_zero: bool) -> Sweeps {
+pub fn differentiate(function: &Function, activity: &Activity, unheld: &HashSet<Var>, settings: Settings) -> Sweeps {
     let mut memory = Memory::new(function, activity, unheld);
     // Undoing a write needs its indices, which may be read from other memory whose writes must then be undone.
     loop {
-        let adjoint = adjoint::derive(function, activity, &memory, strong_zero);
-        let (sweeps, rereads) = plan::assemble(function, activity, &memory, adjoint);
+        let adjoint = adjoint::derive(function, activity, &memory, settings);
+        let (mut sweeps, rereads) = plan::assemble(function, activity, &memory, adjoint);
         if !memory.note_rereads(rereads) {
+            if settings.simd {
+                vectorize(&mut sweeps.forward, &mut sweeps.vars);
+                vectorize(&mut sweeps.reverse, &mut sweeps.vars);
+            }
             return sweeps;
         }
     }

@@ -290,7 +290,7 @@ impl Planner<'_> {
         before.push(Stmt::Loop(Loop { body: body.forward, ..header }));
         before.extend(after);
         let kind = LoopKind::Range { index, start, end, order };
-        (before, vec![Stmt::Loop(Loop { kind, body: body.reverse, exits: Vec::new(), span })])
+        (before, vec![Stmt::Loop(Loop::new(kind, body.reverse, span))])
     }
 
     fn tape(&mut self, header: &Loop, body: &mut Assembled, before: &mut Block) {

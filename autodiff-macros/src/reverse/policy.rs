@@ -6,6 +6,8 @@ use super::memory::Memory;
 use crate::ir::*;
 use crate::passes::activity::Activity;
 
+pub const DEFAULT_OPS_PER_BYTE: f64 = 0.5;
+
 /// A value at the end of a longer chain of definitions is stored, which keeps planning linear in the body's size.
 const MAX_CHAIN: usize = 48;
 

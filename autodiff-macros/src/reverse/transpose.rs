@@ -103,8 +103,10 @@ impl Deriver<'_> {
                 let (value, zero) = (ledger.settle(seed.clone(), ty), ledger.zero(ty));
                 return Some(ledger.math(Prim::Select, &[&chosen, &value, &zero], ty).into());
             }
-            Partial::Times(factor) if self.strong_zero => (Prim::StrongMul, factor),
-            Partial::Over(divisor) if self.strong_zero => (Prim::StrongMul, ledger.math(Prim::Recip, &[&divisor], ty)),
+            Partial::Times(factor) if self.settings.strong_zero => (Prim::StrongMul, factor),
+            Partial::Over(divisor) if self.settings.strong_zero => {
+                (Prim::StrongMul, ledger.math(Prim::Recip, &[&divisor], ty))
+            }
             Partial::Times(factor) => (Prim::Mul, factor),
             Partial::Over(divisor) => (Prim::Div, divisor),
         };

@@ -144,7 +144,7 @@ impl<'a> Vectorizer<'a> {
             end: self.chunks.into(),
             order: Order::Ascending,
         };
-        let vector_loop = Stmt::Loop(Loop { kind, body: self.body, exits: Vec::new(), span });
+        let vector_loop = Stmt::Loop(Loop::new(kind, self.body, span));
         let then = [self.hoisted, self.prologue, vec![vector_loop], self.epilogue].concat();
         ahead.push(Stmt::If(If { condition: is_worthwhile.into(), then, otherwise: Block::new() }));
         let resume = self.vars.temporary(Ty::Int, span);

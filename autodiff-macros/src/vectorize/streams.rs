@@ -190,7 +190,7 @@ impl Vectorizer<'_> {
         body.push(Inst::new([], Op::Update(Prim::Add), [Arg::Mut(place.clone()), value.into()], self.span).into());
         let width = self.lanes(Part::Body, "start_of", [Operand::int(1).into()], Ty::Int);
         let kind = LoopKind::Range { index: lane, start: Operand::int(0), end: width.into(), order: Order::Ascending };
-        self.body.push(Stmt::Loop(Loop { kind, body, exits: Vec::new(), span: self.span }));
+        self.body.push(Stmt::Loop(Loop::new(kind, body, self.span)));
         Some(())
     }
 

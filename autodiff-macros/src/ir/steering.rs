@@ -1,0 +1,26 @@
+//! What the user's attributes say about storing values for the reverse sweep.
+
+use super::Code;
+
+/// How the reverse sweep gets a forward value.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Checkpoint {
+    #[default]
+    Auto,
+    Store,
+    Recompute,
+}
+
+/// The attributes on one loop. Each count is a constant expression.
+#[derive(Clone, Debug, Default)]
+pub struct Steering {
+    pub checkpoint: Checkpoint,
+    pub snapshots: Option<Code>,
+    pub max_iters: Option<Code>,
+}
+
+impl Steering {
+    pub fn is_silent(&self) -> bool {
+        self.checkpoint == Checkpoint::Auto && self.snapshots.is_none() && self.max_iters.is_none()
+    }
+}
