@@ -15,7 +15,7 @@
 //! The features are additive: `std` (the default), `alloc`, or neither.
 
 #![no_std]
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 #![warn(missing_docs)]
 
 #[cfg(feature = "alloc")]
