@@ -19,18 +19,30 @@ use crate::ir::*;
 /// Constant trip counts below this stay scalar: the widest vector would not fit.
 const MIN_TRIPS: usize = 8;
 
-pub fn vectorize(block: &mut Block, vars: &mut Vars) {
+/// What became of one loop.
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    pub span: Span,
+    /// Why it stays scalar, to follow "not vectorized: ". `None` if it is vectorized.
+    pub obstacle: Option<Obstacle>,
+}
+
+pub type Obstacle = &'static str;
+
+/// Returns a verdict for each loop in the block, inner loops first.
+pub fn vectorize(block: &mut Block, vars: &mut Vars) -> Vec<Verdict> {
+    let mut verdicts = Vec::new();
     rewrite(block, &mut |stmt, block| {
         let Stmt::Loop(mut repeat) = stmt else { return block.push(stmt) };
-        if let Some((ahead, resume)) =
-            Vectorizer::new(&repeat, vars).and_then(|vectorizer| vectorizer.run(&repeat.body))
-            && let LoopKind::Range { start, .. } = &mut repeat.kind
-        {
+        let outcome = Vectorizer::new(&repeat, vars).and_then(|vectorizer| vectorizer.run(&repeat.body));
+        verdicts.push(Verdict { span: repeat.span, obstacle: outcome.as_ref().err().copied() });
+        if let (Ok((ahead, resume)), LoopKind::Range { start, .. }) = (outcome, &mut repeat.kind) {
             block.extend(ahead);
             *start = resume;
         }
         block.push(Stmt::Loop(repeat));
     });
+    verdicts
 }
 
 struct Vectorizer<'a> {
@@ -70,11 +82,16 @@ enum Part {
 }
 
 impl<'a> Vectorizer<'a> {
-    fn new(repeat: &Loop, vars: &'a mut Vars) -> Option<Self> {
-        let LoopKind::Range { index, start, end, order: Order::Ascending } = &repeat.kind else { return None };
+    fn new(repeat: &Loop, vars: &'a mut Vars) -> Result<Self, Obstacle> {
+        let LoopKind::Range { index, start, end, order } = &repeat.kind else {
+            return Err("it does not count through a range");
+        };
+        if *order == Order::Descending {
+            return Err("each iteration depends on the next");
+        }
         let is_short = end.as_int().is_some_and(|end| end < start.as_int().unwrap_or(0) + MIN_TRIPS);
         if is_short || !repeat.exits.is_empty() {
-            return None;
+            return Err(if is_short { "it is shorter than a vector" } else { "it can stop early" });
         }
         let (mut kinds, mut written) = (HashSet::new(), HashSet::new());
         each_inst(&repeat.body, &mut |inst| {
@@ -87,11 +104,12 @@ impl<'a> Vectorizer<'a> {
             written.extend(inst.written().map(|place| place.root));
         });
         kinds.remove(&FloatKind::Inferred);
-        let kind = kinds.iter().next().filter(|_| kinds.len() == 1)?.clone();
+        let kind =
+            kinds.iter().next().filter(|_| kinds.len() == 1).ok_or("its floats are not all of one known type")?.clone();
         let [chunk, chunks] =
             ["chunk", "chunks"].map(|name| vars.add(Name::Given(name.to_owned()), Ty::Int, Role::Value, repeat.span));
         let (splats, streams, limits, hoisted, prologue, body, epilogue) = Default::default();
-        Some(Self {
+        Ok(Self {
             classes: HashMap::from([(*index, Class::counting_from(start.clone()))]),
             bounds: [start.clone(), end.clone()],
             span: repeat.span,
@@ -115,11 +133,11 @@ impl<'a> Vectorizer<'a> {
     }
 
     /// The code to run before the scalar loop, and where that loop then starts.
-    fn run(mut self, body: &[Stmt]) -> Option<(Block, Operand)> {
-        self.block(body)?;
-        self.finish_streams()?;
+    fn run(mut self, body: &[Stmt]) -> Result<(Block, Operand), Obstacle> {
+        self.block(body).ok_or("it has a step with no vector form")?;
+        self.finish_streams().ok_or("an iteration may read what another writes")?;
         if self.body.is_empty() || (self.gathers && !self.is_heavy) {
-            return None;
+            return Err("it has too little arithmetic to gain from it");
         }
         let ([start, end], span) = (self.bounds.clone().map(Arg::from), self.span);
         let hoisted = std::mem::take(&mut self.hoisted);
@@ -150,7 +168,7 @@ impl<'a> Vectorizer<'a> {
         let resume = self.vars.temporary(Ty::Int, span);
         ahead
             .push(Inst::new([resume], Op::Runtime(Helper::RangeAt), [start, end, Arg::Read(done.into())], span).into());
-        Some((ahead, resume.into()))
+        Ok((ahead, resume.into()))
     }
 
     fn part(&mut self, part: Part) -> &mut Block {
