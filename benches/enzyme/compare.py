@@ -1,0 +1,150 @@
+#!/usr/bin/env python3
+"""Times our GradBench tool against Enzyme on C versions of the same algorithms, and prints a Markdown table.
+
+usage: compare.py [MODULE ...]      Run install.sh first. Both read $ENZYME_DIR, which defaults to target/enzyme.
+"""
+
+import ctypes
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from statistics import geometric_mean, median
+
+from workloads import WORKLOADS
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent.parent
+ENZYME = Path(os.environ.get("ENZYME_DIR", ROOT / "target/enzyme"))
+LIBRARIES = ROOT / "target/enzyme-problems"
+
+ROUNDS = 10
+SECONDS_PER_TURN = 0.008
+
+# Each problem is built in all these ways, and Enzyme is credited with its fastest.
+UNROLLED = [[], ["-fno-unroll-loops"], ["-fno-unroll-loops", "-fno-vectorize", "-fno-slp-vectorize"]]
+INLINED = [[], ["-mllvm", "-enzyme-inline"]]
+STRICT = [unrolled + inlined for unrolled in UNROLLED for inlined in INLINED]
+FAST_MATH = [flags + ["-ffast-math", "-fveclib=libmvec"] for flags in STRICT]
+
+
+def flatten(value):
+    if isinstance(value, dict):
+        value = [item for _, item in sorted(value.items())]
+    return [number for item in value for number in flatten(item)] if isinstance(value, list) else [value]
+
+
+def agree(found, expected):
+    tolerance = 1e-9 * max(map(abs, expected))
+    return all(abs(a - b) <= tolerance for a, b in zip(found, expected, strict=True))
+
+
+class Ours:
+    """The GradBench tool, in a process of its own."""
+
+    def __init__(self):
+        target = ROOT / "target/native"
+        build = "cargo build --quiet --release -p autodiff-bench --bin gradbench --target-dir".split() + [target]
+        subprocess.run(build, cwd=ROOT, env=os.environ | {"RUSTFLAGS": "-C target-cpu=native"}, check=True)
+        self.tool = subprocess.Popen(target / "release/gradbench", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+    def job(self, workload, function):
+        given = workload.message | {"min_runs": 3, "min_seconds": SECONDS_PER_TURN}
+        message = {"id": 0, "kind": "evaluate", "module": workload.module, "function": function, "input": given}
+        line = json.dumps(message).encode() + b"\n"
+
+        def turn():
+            self.tool.stdin.write(line)
+            self.tool.stdin.flush()
+            answer = json.loads(self.tool.stdout.readline())
+            if not answer["success"]:
+                sys.exit(f"{workload.module}: {answer['error']}")
+            return min(run["nanoseconds"] for run in answer["timings"]) / 1e9, flatten(answer["output"])
+
+        return turn
+
+
+def build_c(module, flags):
+    """The loaded library, or None if Enzyme cannot compile the problem with these flags."""
+    sources = [HERE / f"{module}.c", HERE / "problem.h"]
+    library = LIBRARIES / f"{module}{''.join(flags)}.so"
+    if not library.exists() or library.stat().st_mtime < max(source.stat().st_mtime for source in sources):
+        LIBRARIES.mkdir(parents=True, exist_ok=True)
+        plugin, object_file = ENZYME / "Enzyme.so", library.with_suffix(".o")
+        compiler = ["clang-15", "-O3", "-march=native", "-fno-math-errno", "-fPIC", f"-fpass-plugin={plugin}"]
+        compiler += ["-Xclang", "-load", "-Xclang", plugin, *flags, "-c", sources[0], "-o", object_file]
+        if subprocess.run(compiler, capture_output=True).returncode != 0:
+            return None
+        # Linked without -ffast-math, which would flush subnormals to zero for every library in this process.
+        subprocess.run(["clang-15", "-shared", "-Wl,-Bsymbolic", object_file, "-lm", "-o", library], check=True)
+    return ctypes.CDLL(library)
+
+
+def c_jobs(workload, function, expected, builds):
+    """A job for each build whose result agrees with ours."""
+    arrays = [(ctypes.c_double * len(array))(*array) for array in map(flatten, workload.arrays)]
+    pointers = (ctypes.POINTER(ctypes.c_double) * len(arrays))(*arrays)
+    sizes, output = (ctypes.c_long * len(workload.sizes))(*workload.sizes), (ctypes.c_double * len(expected))()
+
+    def job(library):
+        library.seconds_for.restype = ctypes.c_double
+
+        def turn():
+            times = []
+            while len(times) < 3 or sum(times) < SECONDS_PER_TURN:
+                times.append(library.seconds_for(getattr(library, function), sizes, pointers, output))
+            return min(times), output
+
+        return turn
+
+    jobs = []
+    for flags in builds:
+        library = build_c(workload.module, flags)
+        if library and agree(job(library)()[1], expected):
+            jobs.append(job(library))
+        else:
+            reason = "disagrees with ours" if library else "does not compile"
+            print(f"{workload.module}: the C {function} {reason} with {flags}", file=sys.stderr)
+    return jobs or sys.exit(f"{workload.module}: no build of the C {function} agrees with ours")
+
+
+def race(teams):
+    """Each team's least time, and how far the two halves of the rounds differ on it. The jobs take turns."""
+    rounds = [[min(job()[0] for job in team) for team in teams] for _ in range(ROUNDS)]
+    halves = [sorted([min(times[::2]), min(times[1::2])]) for times in zip(*rounds)]
+    return [least for least, _ in halves], [other / least - 1 for least, other in halves]
+
+
+def main(modules):
+    if not (ENZYME / "Enzyme.so").exists():
+        sys.exit(f"Enzyme is not in {ENZYME}: run {HERE / 'install.sh'}")
+    ours = Ours()
+    # Enzyme allocates its tape on every call. Keeping freed pages (M_TRIM_THRESHOLD, M_MMAP_MAX) spares it the faults.
+    for option, setting in [(-1, 2**31 - 1), (-4, 0)]:
+        ctypes.CDLL(None).mallopt(option, setting)
+
+    columns = ["Problem", "Size", "Value, ms", "Over C's", "Derivative, ms", "Over the value"]
+    columns += ["Enzyme, ms", "Our speed-up", "Enzyme with fast-math, ms", "Our speed-up over that"]
+    print("|", " | ".join(columns), "|\n|" + " --- |" * len(columns))
+    gains, noise = [], []
+    for workload in (workload for workload in WORKLOADS if workload.module in modules or not modules):
+        our_value, our_derivative = (ours.job(workload, function) for function in workload.functions)
+        c_value = c_jobs(workload, "value", our_value()[1], UNROLLED)
+        enzyme = [c_jobs(workload, "derivative", our_derivative()[1], builds) for builds in (STRICT, FAST_MATH)]
+        (value, derivative, in_c, strict, fast), spreads = race([[our_value], [our_derivative], c_value, *enzyme])
+        cells = [workload.module, workload.description]
+        for time, ratio in [(value, value / in_c), (derivative, derivative / value)]:
+            cells += [f"{time * 1e3:.3f}", f"{ratio:.2f}"]
+        for time in (strict, fast):
+            cells += [f"{time * 1e3:.3f}", f"{time / derivative:.2f}"]
+        print("|", " | ".join(cells), "|", flush=True)
+        gains += [(strict / derivative, fast / derivative)] if workload.is_standard else []
+        noise += spreads
+    strict, fast = map(geometric_mean, zip(*gains))
+    print(f"| Geometric mean | | | | | | | {strict:.2f} | | {fast:.2f} |")
+    print(f"\nNoise: the odd and even rounds' minimums differ by {median(noise):.0%} at the median, {max(noise):.0%} at most.")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

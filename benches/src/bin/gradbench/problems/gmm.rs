@@ -1,0 +1,116 @@
+//! The log-posterior of a Gaussian mixture with a Wishart prior.
+
+use std::f64::consts::{LN_2, PI, TAU};
+
+use autodiff_core::differentiable;
+use serde::Deserialize;
+use serde_json::{Value, from_value, json};
+
+use super::lse::log_sum_exp;
+use crate::input::{Result, Table, require, unknown};
+use crate::timer::Timer;
+
+#[derive(Clone, Copy, Deserialize)]
+struct Prior {
+    m: u32,
+    gamma: f64,
+}
+
+impl Prior {
+    /// The logarithm of the density's constant factor in `d` dimensions.
+    fn log_normalizer(self, d: usize) -> f64 {
+        let freedom = d + self.m as usize + 1;
+        let log_gammas: f64 = (0..d).map(|j| log_gamma_of_half(freedom - j)).sum();
+        (freedom * d) as f64 * (self.gamma.ln() - 0.5 * LN_2) - (d * (d - 1)) as f64 / 4.0 * PI.ln() - log_gammas
+    }
+}
+
+/// ln Γ(n / 2).
+fn log_gamma_of_half(n: usize) -> f64 {
+    let start = if n % 2 == 1 { 0.5 * PI.ln() } else { 0.0 };
+    start + (2 - n % 2..n).step_by(2).map(|twice| (twice as f64 / 2.0).ln()).sum::<f64>()
+}
+
+/// Each component's triangular factor, row by row. `q` has the logarithms of the diagonals and `l` the columns below.
+#[differentiable(reverse)]
+fn factors(q: &[f64], l: &[f64], d: usize) -> Vec<f64> {
+    let (k, size) = (q.len() / d, d * (d + 1) / 2);
+    let mut factors = Vec::with_capacity(k * size);
+    for c in 0..k {
+        for row in 0..d {
+            for column in 0..row {
+                factors.push(l[c * (size - d) + column * (2 * d - column - 1) / 2 + row - column - 1]);
+            }
+            factors.push(q[c * d + row].exp());
+        }
+    }
+    factors
+}
+
+#[differentiable(reverse, wrt(alpha, mu, q, l))]
+fn log_posterior(alpha: &[f64], mu: &[f64], q: &[f64], l: &[f64], points: &[f64], prior: Prior) -> f64 {
+    let (k, d) = (alpha.len(), mu.len() / alpha.len());
+    let (n, size) = (points.len() / d, d * (d + 1) / 2);
+    let factors = factors(q, l, d);
+    let log_determinants: Vec<f64> = q.chunks_exact(d).map(|logs| logs.iter().sum()).collect();
+
+    let mut likelihood = -(n as f64) * (0.5 * d as f64 * TAU.ln() + log_sum_exp(alpha));
+    let (mut centered, mut scores) = (vec![0.0; d], vec![0.0; k]);
+    for point in points.chunks_exact(d) {
+        for c in 0..k {
+            let (mean, factor) = (&mu[c * d..][..d], &factors[c * size..][..size]);
+            for j in 0..d {
+                centered[j] = point[j] - mean[j];
+            }
+            let mut distance = 0.0;
+            for row in 0..d {
+                let entries = &factor[row * (row + 1) / 2..][..row + 1];
+                let whitened: f64 = entries.iter().zip(&centered).map(|(entry, offset)| entry * offset).sum();
+                distance += whitened * whitened;
+            }
+            scores[c] = alpha[c] + log_determinants[c] - 0.5 * distance;
+        }
+        likelihood += log_sum_exp(&scores);
+    }
+
+    let squares: f64 = factors.iter().map(|entry| entry * entry).sum();
+    likelihood + k as f64 * prior.log_normalizer(d) + f64::from(prior.m) * log_determinants.iter().sum::<f64>()
+        - 0.5 * prior.gamma * prior.gamma * squares
+}
+
+#[derive(Deserialize)]
+struct Input {
+    d: usize,
+    k: usize,
+    n: usize,
+    x: Table,
+    alpha: Vec<f64>,
+    mu: Table,
+    q: Table,
+    l: Table,
+    #[serde(flatten)]
+    prior: Prior,
+}
+
+pub fn evaluate(function: &str, input: Value, timer: &mut Timer) -> Result<Value> {
+    let Input { d, k, n, x, alpha, mu, q, l, prior } = from_value(input)?;
+    require(d > 0 && k > 0 && alpha.len() == k, "`d` and `k` must be positive, and `alpha` must have `k` entries")?;
+    x.require_shape("x", n, d)?;
+    mu.require_shape("mu", k, d)?;
+    q.require_shape("q", k, d)?;
+    l.require_shape("l", k, d * (d - 1) / 2)?;
+    match function {
+        "objective" => {
+            Ok(json!(timer.run(|| log_posterior(&alpha, &mu.entries, &q.entries, &l.entries, &x.entries, prior))))
+        }
+        "jacobian" => {
+            let inputs = [&alpha, &mu.entries, &q.entries, &l.entries];
+            let [d_alpha, d_mu, d_q, d_l] = timer.gradients(inputs.map(Vec::len), |[d_alpha, d_mu, d_q, d_l]| {
+                let [alpha, mu, q, l] = inputs;
+                log_posterior::vjp(alpha, d_alpha, mu, d_mu, q, d_q, l, d_l, &x.entries, prior, 1.0)
+            });
+            Ok(json!({ "alpha": d_alpha, "mu": mu.shape(&d_mu), "q": q.shape(&d_q), "l": l.shape(&d_l) }))
+        }
+        _ => unknown(function),
+    }
+}
