@@ -59,7 +59,7 @@ pub fn partial(formulas: &Formulas<'_>, prim: Prim, operands: &[Operand], result
         (Select, 1) => chosen(x),
         (Select, 2) => chosen(!x),
         // The guard is differentiated as the product that it protects. As a branch it would lose second derivatives.
-        (IfUsed, 1) => Partial::One,
+        (IfUsed | SlopedAs, 1) => Partial::One,
 
         // `abs` turns the root of -0.0 into the right-hand slope.
         (Sqrt, _) => times(k(0.5) / y.apply(Abs)),
@@ -119,7 +119,7 @@ pub fn partial(formulas: &Formulas<'_>, prim: Prim, operands: &[Operand], result
         (Atanh, _) => over((k(1.0) - x) * (k(1.0) + x)),
 
         (Floor | Ceil | Round | RoundTiesEven | Trunc | Signum | DivEuclid, _) => Partial::Zero,
-        (Copysign | Powi | Select | IfUsed | PowiSlope | Fract | NextUp | NextDown, _) => Partial::Zero,
+        (Copysign | Powi | Select | IfUsed | SlopedAs | PowiSlope | Fract | NextUp | NextDown, _) => Partial::Zero,
     }
 }
 

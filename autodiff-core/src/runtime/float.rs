@@ -20,6 +20,12 @@ pub fn strong_mul<T: Real>(a: T, b: T) -> T {
     if_used(a, if_used(b, a * b))
 }
 
+/// `value`, which is differentiated as if it were `_model`.
+#[inline(always)]
+pub fn sloped_as<T: Real>(value: T, _model: T) -> T {
+    value
+}
+
 /// The slope of `x.powi(n)`.
 #[inline(always)]
 pub fn powi_slope<T: Real>(x: T, n: i32) -> T {

@@ -1,6 +1,7 @@
 //! What generated code calls, under the name `rt`. Nothing here is public API.
 
 mod adjoint;
+mod assume;
 mod call;
 mod container;
 mod float;
@@ -16,6 +17,7 @@ pub use core::prelude::v1::Option::{self, None, Some};
 pub use num_traits::Float;
 
 pub use self::adjoint::*;
+pub use self::assume::*;
 pub use self::call::*;
 pub use self::container::*;
 pub use self::float::*;

@@ -5,7 +5,7 @@
 
 use core::marker::PhantomData;
 
-use super::{Float, powi_slope, real, strong_mul};
+use super::{Float, if_used, powi_slope, real, strong_mul};
 use crate::{NoTangent, Real};
 
 /// The derivative of the operation `Op` on `Self`, `B` and `C`. Missing operands are `()`.
@@ -25,7 +25,8 @@ pub trait Pull {
     type B;
     type C;
 
-    fn pull(self, seed: Self::Seed) -> (Self::A, Self::B, Self::C);
+    /// With `STRONG`, a zero partial gives zero even against an infinite seed.
+    fn pull<const STRONG: bool>(self, seed: Self::Seed) -> (Self::A, Self::B, Self::C);
 }
 
 #[inline(always)]
@@ -35,7 +36,18 @@ pub fn residual<Op, A: Rule<Op, B, C> + ?Sized, B: ?Sized, C: ?Sized>(_: Op, a: 
 
 #[inline(always)]
 pub fn pull<R: Pull>(residual: R, seed: R::Seed) -> (R::A, R::B, R::C) {
-    residual.pull(seed)
+    residual.pull::<false>(seed)
+}
+
+/// [`pull`] in a body marked `strong_zero`.
+#[inline(always)]
+pub fn pull_strongly<R: Pull>(residual: R, seed: R::Seed) -> (R::A, R::B, R::C) {
+    residual.pull::<true>(seed)
+}
+
+#[inline(always)]
+fn scaled<const STRONG: bool, T: Real>(slope: T, seed: T) -> T {
+    if STRONG { strong_mul(slope, seed) } else { if_used(seed, slope * seed) }
 }
 
 /// The derivative of a user's operator or method, which runs it again on copies of its operands.
@@ -58,7 +70,7 @@ impl<Op, A: Replay<Op, B, C>, B, C> Pull for Operands<Op, A, B, C> {
     type C = A::C;
 
     #[inline(always)]
-    fn pull(self, seed: A::Seed) -> (A::A, A::B, A::C) {
+    fn pull<const STRONG: bool>(self, seed: A::Seed) -> (A::A, A::B, A::C) {
         A::replay(self.0, seed)
     }
 }
@@ -206,7 +218,7 @@ impl Pull for NoTangent {
     type C = Self;
 
     #[inline(always)]
-    fn pull(self, _: Self) -> (Self, Self, Self) {
+    fn pull<const STRONG: bool>(self, _: Self) -> (Self, Self, Self) {
         (Self, Self, Self)
     }
 }
@@ -219,7 +231,7 @@ pub trait Slopes<T> {
 
     fn slopes(a: T, b: T, c: T) -> Self::Stored;
 
-    fn times(stored: Self::Stored, seed: Self::Seed) -> (T, T, T);
+    fn times<const STRONG: bool>(stored: Self::Stored, seed: Self::Seed) -> (T, T, T);
 }
 
 pub struct Partials<Op: Slopes<T>, T>(Op::Stored, PhantomData<Op>);
@@ -246,8 +258,8 @@ impl<Op: Slopes<T>, T> Pull for Partials<Op, T> {
     type C = T;
 
     #[inline(always)]
-    fn pull(self, seed: Op::Seed) -> (T, T, T) {
-        Op::times(self.0, seed)
+    fn pull<const STRONG: bool>(self, seed: Op::Seed) -> (T, T, T) {
+        Op::times::<STRONG>(self.0, seed)
     }
 }
 
@@ -282,8 +294,8 @@ pub mod op {
         }
 
         #[inline(always)]
-        fn times(slope: T, seed: T) -> (T, T, T) {
-            (strong_mul(slope, seed), T::zero(), T::zero())
+        fn times<const STRONG: bool>(slope: T, seed: T) -> (T, T, T) {
+            (scaled::<STRONG, T>(slope, seed), T::zero(), T::zero())
         }
     }
 
@@ -299,8 +311,8 @@ pub mod op {
         }
 
         #[inline(always)]
-        fn times((sine, cosine): (T, T), seed: (T, T)) -> (T, T, T) {
-            (strong_mul(cosine, seed.0) - strong_mul(sine, seed.1), T::zero(), T::zero())
+        fn times<const STRONG: bool>((sine, cosine): (T, T), seed: (T, T)) -> (T, T, T) {
+            (scaled::<STRONG, T>(cosine, seed.0) - scaled::<STRONG, T>(sine, seed.1), T::zero(), T::zero())
         }
     }
 }

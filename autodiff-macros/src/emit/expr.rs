@@ -84,6 +84,7 @@ impl Emitter<'_> {
             Op::Same(code) | Op::Convert(code) | Op::Pure(code) | Op::Opaque(Opaque { code, .. }) => {
                 self.code(code, args)
             }
+            Op::Elementwise(code) => self.code(code, args),
             Op::Call(callee) => self.call(callee, args, None),
             Op::Forward(callee, modes) => self.call(callee, args, Some(modes)),
             Op::Lambda(lambda) => Expr::loose(self.lambda(lambda)),

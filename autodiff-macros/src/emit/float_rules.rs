@@ -31,19 +31,22 @@ fn rule(overload: Overload) -> TokenStream {
         } else {
             Partial::Zero
         };
-        let mut times = |slope: Operand| {
+        let mut keep = |slope: Operand| {
             let position = syn::Index::from(stored.len());
             stored.extend(slope.var());
-            quote!(strong_mul(stored.#position, seed))
+            quote!(stored.#position)
         };
-        let one = || formulas.constant(1.0);
+        let (one, times) = (|| formulas.constant(1.0), |slope| quote!(scaled::<STRONG, T>(#slope, seed)));
         products.push(match partial {
             Partial::Zero => quote!(T::zero()),
             Partial::One => quote!(seed),
             Partial::MinusOne => quote!(-seed),
-            Partial::Times(slope) => times(slope),
-            Partial::Over(divisor) => times((one() / formulas.term(divisor)).operand()),
-            Partial::Where(chosen) => times(formulas.term(chosen).select(one(), formulas.constant(0.0)).operand()),
+            Partial::Times(slope) => times(keep(slope)),
+            Partial::Over(divisor) => times(keep((one() / formulas.term(divisor)).operand())),
+            Partial::Where(chosen) => {
+                let share = keep(formulas.term(chosen).select(one(), formulas.constant(0.0)).operand());
+                quote!(if_used(#share, seed))
+            }
         });
     }
 
@@ -72,7 +75,7 @@ fn rule(overload: Overload) -> TokenStream {
             }
 
             #[inline(always)]
-            fn times(stored: Self::Stored, seed: T) -> (T, T, T) {
+            fn times<const STRONG: bool>(stored: Self::Stored, seed: T) -> (T, T, T) {
                 (#(#products),*)
             }
         }

@@ -76,6 +76,11 @@ impl Emitter<'_> {
         let base = base.at_least(Precedence::Atom);
         let tokens = match step {
             Step::Deref => return (exact, true),
+            Step::Assume(ty) => {
+                let (ty, _) = self.assumed_types(ty);
+                let subject = if mutable { quote!(#rt::Some(&mut #borrowed)) } else { quote!(&#borrowed) };
+                return (Expr::atom(quote!(#rt::saved(#rt::assume::<#ty, _>(#subject).get()))), true);
+            }
             Step::Field(member) => {
                 let member = member_tokens(member, span);
                 quote_spanned!(span=> #base.#member)
@@ -108,6 +113,14 @@ impl Emitter<'_> {
         (Expr::atom(tokens), false)
     }
 
+    /// An assumed type, and the numbers in it.
+    fn assumed_types(&self, ty: &Ty) -> (TokenStream, TokenStream) {
+        let number = |ty: &Ty| if *ty == Ty::Int { quote!(usize) } else { self.type_name(ty) };
+        let Ty::Seq(_, element) = ty else { return (number(ty), number(ty)) };
+        let element = number(element);
+        (quote!([#element]), element)
+    }
+
     /// A tangent is always reached mutably. A field may be a skipped one, whose own fields exist only as accessors.
     fn tangent_step(&mut self, base: Expr, is_reference: bool, step: &Step, ty: &Ty, is_direct: bool) -> (Expr, bool) {
         let (variant, member) = match step {
@@ -117,6 +130,12 @@ impl Emitter<'_> {
                 let (rt, target) =
                     (self.rt(), if is_reference { base.dereferenced() } else { base }.at_least(Precedence::Prefix));
                 return (Expr::atom(quote!(#rt::unbox(&mut #target))), true);
+            }
+            Step::Assume(ty) => {
+                let (rt, (ty, number)) = (self.rt(), self.assumed_types(ty));
+                let target = if is_reference { base.dereferenced() } else { base }.at_least(Precedence::Prefix);
+                let present = quote!(#rt::assume::<#ty, _>(#rt::Some(&mut #target)).get());
+                return (Expr::atom(quote!(#rt::or_spare::<_, #number>(#present))), true);
             }
             Step::Element(index) if matches!(ty, Ty::Seq(..)) => {
                 return self.step(base, is_reference, &Step::Index(index.clone()), true);

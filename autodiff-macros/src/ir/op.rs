@@ -38,6 +38,8 @@ pub enum Op {
     Len,
     /// Any other repeatable expression that carries no derivative.
     Pure(Code),
+    /// `[floats..]`: like `Pure`, but the same code takes vectors too, and then gives vectors.
+    Elementwise(Code),
     /// `[index, len]`: panics unless `index < len`.
     CheckIndex,
     Call(Callee),
@@ -74,7 +76,7 @@ impl Op {
             | Self::Binary(_) => true,
             Self::Not | Self::Len | Self::Pure(_) | Self::Residual(_) | Self::Gather(..) | Self::Construct(_) => true,
             Self::Runtime(helper) => helper.is_repeatable(),
-            Self::Lanes(..) | Self::Method(_) => true,
+            Self::Lanes(..) | Self::Method(_) | Self::Elementwise(_) => true,
             _ => false,
         }
     }
@@ -84,6 +86,7 @@ impl Op {
         match self {
             Self::Math(prim) | Self::Overloaded(Overload::Prim(prim)) => !prim.is_step(),
             Self::Binary(_) | Self::Not | Self::Len | Self::Pure(_) | Self::CheckIndex | Self::Runtime(_) => false,
+            Self::Elementwise(_) => false,
             Self::Opaque(opaque) => opaque.refusal.is_some(),
             _ => true,
         }
@@ -260,7 +263,7 @@ helpers! {
         IsPresent "is_present" Count "count" Outline "outline" EmptySum "empty_sum" EmptyProduct "empty_product"
     }
     effects {
-        Add "add" AddConverted "add_converted" AddEach "add_each" Reset "reset" Push "push" Pop "pop" Pull "pull"
+        Add "add" AddConverted "add_converted" AddEach "add_each" Reset "reset" Push "push" Pop "pop" Pull "pull" PullStrongly "pull_strongly"
         Claim "claim" Keep "keep" Saved "saved" Sealed "sealed" ConstantPart "constant_part" CheckRange "check_range"
         NewTape "Tape::empty" TapeReserve "Tape::reserve" TapePush "Tape::push" TapePop "Tape::pop"
     }

@@ -118,6 +118,8 @@ pub enum Step {
         len: Operand,
     },
     Deref,
+    /// The same memory as a number or a slice of numbers, where a test of its real type has allowed that.
+    Assume(Ty),
 }
 
 impl Step {
@@ -125,7 +127,7 @@ impl Step {
         match self {
             Self::Index(index) | Self::Element(index) => vec![index],
             Self::Range { start, len } => vec![start, len],
-            Self::Field(_) | Self::Variant(..) | Self::Payload | Self::Deref => Vec::new(),
+            Self::Field(_) | Self::Variant(..) | Self::Payload | Self::Deref | Self::Assume(_) => Vec::new(),
         }
     }
 
@@ -133,7 +135,7 @@ impl Step {
         match self {
             Self::Index(index) | Self::Element(index) => vec![index],
             Self::Range { start, len } => vec![start, len],
-            Self::Field(_) | Self::Variant(..) | Self::Payload | Self::Deref => Vec::new(),
+            Self::Field(_) | Self::Variant(..) | Self::Payload | Self::Deref | Self::Assume(_) => Vec::new(),
         }
     }
 }

@@ -34,6 +34,7 @@ prims! {
     Floor "floor" 1, Ceil "ceil" 1, Round "round" 1, RoundTiesEven "round_ties_even" 1, Trunc "trunc" 1,
     Signum "signum" 1, DivEuclid "div_euclid" 2,
     Select "select" 3, IfUsed "if_used" 2, StrongMul "strong_mul" 2, PowiSlope "powi_slope" 2,
+    SlopedAs "sloped_as" 2,
 }
 
 impl Prim {
@@ -56,7 +57,7 @@ impl Prim {
 
     /// Only derivative code has these.
     pub fn is_generated(self) -> bool {
-        matches!(self, Self::Select | Self::IfUsed | Self::StrongMul | Self::PowiSlope)
+        matches!(self, Self::Select | Self::IfUsed | Self::StrongMul | Self::PowiSlope | Self::SlopedAs)
     }
 
     /// Piecewise constant, so that no derivative flows through it.

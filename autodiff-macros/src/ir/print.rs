@@ -93,6 +93,7 @@ impl Printer<'_> {
             Step::Payload => format!("{base}?"),
             Step::Index(index) | Step::Element(index) => format!("{base}[{}]", self.operand(index)),
             Step::Range { start, len } => format!("{base}[{} +: {}]", self.operand(start), self.operand(len)),
+            Step::Assume(_) => format!("{base}!"),
             Step::Deref => format!("{base}.*"),
         })
     }

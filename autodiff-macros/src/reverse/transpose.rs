@@ -126,8 +126,8 @@ impl Deriver<'_> {
         let residual = ledger.vars.add(Name::Given("slopes".to_owned()), Ty::Record, Role::Value, inst.span);
         self.before.push(Inst::new([residual], Op::Residual(overload), inst.args.clone(), inst.span));
         let seed = ledger.finished(result);
-        let pulled =
-            ledger.op(Op::Runtime(Helper::Pull), [residual.into(), seed.into()], Ty::Tuple(vec![Ty::Unknown; 3]));
+        let pull = if self.settings.strong_zero { Helper::PullStrongly } else { Helper::Pull };
+        let pulled = ledger.op(Op::Runtime(pull), [residual.into(), seed.into()], Ty::Tuple(vec![Ty::Unknown; 3]));
         for index in 0..inst.args.len() {
             if let Some(target) = self.active(inst, index) {
                 self.ledger.transfer(&target, Place::from(pulled).field(index));

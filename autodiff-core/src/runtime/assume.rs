@@ -1,0 +1,183 @@
+//! Numbers and slices of numbers, in places whose types the macro cannot name.
+//!
+//! A loop over such places gets a second version that *assumes* what they hold. It must compile whatever they really
+//! hold, so each question here has a [`Fallback`] answer for all other types. The answers fold to constants.
+
+use core::any::{Any, TypeId};
+use core::marker::PhantomData;
+use core::ops::{Deref, DerefMut, Index, IndexMut};
+
+use super::{Counter, Fallback, Number, Sequence};
+
+/// A number, if `N` is one, or a sequence of numbers, if `N` is a slice. They need not be the same numbers as `N`'s.
+pub trait Resembles<N: ?Sized> {
+    type Content: ?Sized + 'static;
+
+    fn resembling(&self) -> &Self::Content;
+}
+
+pub trait ResemblesMut<N: ?Sized>: Resembles<N> {
+    fn resembling_mut(&mut self) -> &mut Self::Content;
+}
+
+impl<E: Number<Owned = E> + 'static, N> Resembles<N> for E {
+    type Content = E;
+
+    #[inline(always)]
+    fn resembling(&self) -> &E {
+        self
+    }
+}
+
+impl<E: Number<Owned = E> + 'static, N> ResemblesMut<N> for E {
+    #[inline(always)]
+    fn resembling_mut(&mut self) -> &mut E {
+        self
+    }
+}
+
+impl<E: Number<Owned = E> + 'static, S: Sequence<Element = E> + ?Sized, N> Resembles<[N]> for S {
+    type Content = [E];
+
+    #[inline(always)]
+    fn resembling(&self) -> &[E] {
+        self.elements()
+    }
+}
+
+impl<E: Number<Owned = E> + 'static, S: Sequence<Element = E> + AsMut<[E]> + ?Sized, N> ResemblesMut<[N]> for S {
+    #[inline(always)]
+    fn resembling_mut(&mut self) -> &mut [E] {
+        self.as_mut()
+    }
+}
+
+/// The identity function as a `Cast`, if it is one. That converts between two names for one type without `unsafe`.
+#[inline(always)]
+fn identity_as<Cast: Any + Copy>(identity: impl Any) -> Option<Cast> {
+    (&identity as &dyn Any).downcast_ref().copied()
+}
+
+/// `value`, if `N` is its type.
+#[inline(always)]
+pub(super) fn same<E: ?Sized + 'static, N: ?Sized + 'static>(value: &E) -> Option<&N> {
+    let identity: fn(&E) -> &E = |value| value;
+    identity_as::<fn(&E) -> &N>(identity).map(|cast| cast(value))
+}
+
+#[inline(always)]
+fn same_mut<E: ?Sized + 'static, N: ?Sized + 'static>(value: &mut E) -> Option<&mut N> {
+    let identity: fn(&mut E) -> &mut E = |value| value;
+    identity_as::<fn(&mut E) -> &mut N>(identity).map(|cast| cast(value))
+}
+
+/// A question about whether `Subject` is or leads to an `N`, which `get` answers.
+pub struct Assumption<N: ?Sized, Subject>(Subject, PhantomData<N>);
+
+#[inline(always)]
+pub fn assume<N: ?Sized, Subject>(subject: Subject) -> Assumption<N, Subject> {
+    Assumption(subject, PhantomData)
+}
+
+/// The subject that stands for a type alone.
+#[inline(always)]
+pub fn type_of<S: ?Sized>(_: &S) -> PhantomData<S> {
+    PhantomData
+}
+
+impl<N: ?Sized + 'static, S: Resembles<N> + ?Sized> Assumption<N, PhantomData<S>> {
+    #[inline(always)]
+    pub fn get(self) -> bool {
+        TypeId::of::<S::Content>() == TypeId::of::<N>()
+    }
+}
+
+impl<N: ?Sized, S: ?Sized> Fallback for Assumption<N, PhantomData<S>> {
+    type Output = bool;
+
+    #[inline(always)]
+    fn get(self) -> bool {
+        false
+    }
+}
+
+impl<'a, N: ?Sized + 'static, S: Resembles<N> + ?Sized> Assumption<N, &'a S> {
+    #[inline(always)]
+    pub fn get(self) -> Option<&'a N> {
+        same(self.0.resembling())
+    }
+}
+
+impl<'a, N: ?Sized + 'static, S: ?Sized> Fallback for Assumption<N, &'a S> {
+    type Output = Option<&'a N>;
+
+    #[inline(always)]
+    fn get(self) -> Option<&'a N> {
+        None
+    }
+}
+
+impl<'a, N: ?Sized + 'static, S: ResemblesMut<N> + ?Sized> Assumption<N, Option<&'a mut S>> {
+    #[inline(always)]
+    pub fn get(self) -> Option<&'a mut N> {
+        same_mut(self.0?.resembling_mut())
+    }
+}
+
+impl<'a, N: ?Sized + 'static, S: ?Sized> Fallback for Assumption<N, Option<&'a mut S>> {
+    type Output = Option<&'a mut N>;
+
+    #[inline(always)]
+    fn get(self) -> Option<&'a mut N> {
+        None
+    }
+}
+
+/// An assumed adjoint. That of a skipped field is absent, and then `spare` takes what is written.
+pub struct Adjoint<'a, N: ?Sized, E> {
+    present: Option<&'a mut N>,
+    spare: E,
+}
+
+#[inline(always)]
+pub fn or_spare<N: ?Sized, E: Default>(present: Option<&mut N>) -> Adjoint<'_, N, E> {
+    Adjoint { present, spare: E::default() }
+}
+
+impl<E> Deref for Adjoint<'_, E, E> {
+    type Target = E;
+
+    #[inline(always)]
+    fn deref(&self) -> &E {
+        self.present.as_deref().unwrap_or(&self.spare)
+    }
+}
+
+impl<E> DerefMut for Adjoint<'_, E, E> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut E {
+        self.present.as_deref_mut().unwrap_or(&mut self.spare)
+    }
+}
+
+impl<E> Index<usize> for Adjoint<'_, [E], E> {
+    type Output = E;
+
+    #[inline(always)]
+    fn index(&self, index: usize) -> &E {
+        self.present.as_deref().map_or(&self.spare, |elements| &elements[index])
+    }
+}
+
+impl<E> IndexMut<usize> for Adjoint<'_, [E], E> {
+    #[inline(always)]
+    fn index_mut(&mut self, index: usize) -> &mut E {
+        self.present.as_deref_mut().map_or(&mut self.spare, |elements| &mut elements[index])
+    }
+}
+
+/// An integer that is added to or multiplied by an assumed `usize`, and so is one if the assumption holds.
+#[inline(always)]
+pub fn as_index<I: Counter + 'static>(index: I) -> usize {
+    same(&index).copied().unwrap_or_default()
+}
