@@ -83,6 +83,8 @@ pub struct VarInfo {
     pub annotation: Option<TokenStream>,
     /// Holds the tangent of `ty`, so that fields and variants are reached through the tangent's accessors.
     pub is_tangent: bool,
+    /// Lowering has shown that no derivative gets from here to a result, and has left its uses as plain Rust.
+    pub is_plain: bool,
     /// What an attribute on the statement that made it asks for.
     pub checkpoint: Checkpoint,
     pub span: Span,
@@ -94,7 +96,8 @@ pub struct Vars(Vec<VarInfo>);
 impl Vars {
     pub fn add(&mut self, name: Name, ty: Ty, role: Role, span: Span) -> Var {
         let checkpoint = Checkpoint::Auto;
-        self.0.push(VarInfo { name, ty, role, annotation: None, is_tangent: false, checkpoint, span });
+        let (is_tangent, is_plain) = (false, false);
+        self.0.push(VarInfo { name, ty, role, annotation: None, is_tangent, is_plain, checkpoint, span });
         self.iter().next_back().expect("one was just added")
     }
 
