@@ -1,12 +1,31 @@
 #!/usr/bin/env bash
-# Prints the CPU seconds that `cargo check` takes on one differentiated function of 200 and of 2,000 statements.
+# Prints a Markdown table of what our crates cost a user's build, on one core and without incremental compilation.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 crate=$root/target/compile-time
 mkdir -p "$crate/src"
-printf '[package]\nname = "long"\nedition = "2024"\n[workspace]\n[dependencies]\nautodiff-core.path = "../../autodiff-core"\n' >"$crate/Cargo.toml"
+cd "$crate"
+printf '[package]\nname = "user"\nedition = "2024"\n[workspace]\n[dependencies]\nautodiff-core.path = "%s"\n' "$root/autodiff-core" >Cargo.toml
+cp "$root/Cargo.lock" .
+unset RUSTFLAGS CARGO_TARGET_DIR
+export CARGO_INCREMENTAL=0
 
-write() {
+# The seconds that a cargo command takes.
+seconds() {
+    local TIMEFORMAT=%2R
+    { time taskset --cpu-list 0 cargo "$@" --quiet --jobs 1 2>log; } 2>&1 || { cat log >&2 && return 1; }
+}
+
+# The least of $1 times of `cargo check` on the source from standard input.
+check() {
+    cat >src/lib.rs
+    for _ in $(seq "$1"); do
+        touch src/lib.rs
+        seconds check
+    done | sort --numeric-sort | sed -n 1p
+}
+
+long_function() {
     echo '#[autodiff_core::differentiable(reverse)] pub fn f(x: &[f64]) -> f64 {'
     echo 'let (mut s, mut a) = (x[0], [0.0; 4]); for &v0 in x {'
     for i in $(seq $(($1 / 4))); do
@@ -16,12 +35,23 @@ write() {
     echo '} s }'
 }
 
-cd "$crate"
-export CARGO_INCREMENTAL=0
-write 4 >src/lib.rs
-cargo check --quiet
-for statements in 200 2000; do
-    write $statements >src/lib.rs
-    TIMEFORMAT="$statements statements: %U s"
-    time cargo check --quiet
-done
+: >src/lib.rs
+cargo fetch --quiet
+rm -rf target
+cold=$(seconds build)
+cargo check --quiet 2>log
+typical=$root/benches/compile-time/typical.rs
+plain=$(grep --invert-match differentiable "$typical" | check 3)
+annotated=$(check 3 <"$typical")
+short=$(long_function 200 | check 2)
+long=$(long_function 2000 | check 1)
+
+cat <<TABLE
+| Build | Seconds |
+| --- | --- |
+| Cold \`cargo build\` of our crates and their dependencies | $cold |
+| \`cargo check\` of twenty typical functions, without the attribute | $plain |
+| The same with \`#[differentiable(reverse)]\` | $annotated |
+| \`cargo check\` of one function of 200 statements | $short |
+| The same with 2,000 statements | $long |
+TABLE

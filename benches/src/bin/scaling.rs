@@ -3,6 +3,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::hint::black_box;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::thread;
 
 use autodiff_bench::{fastest, samples};
 use autodiff_core::differentiable;
@@ -41,6 +42,35 @@ fn mut_callee(x: &[f64]) -> f64 {
     state.iter().map(|v| v * v).sum()
 }
 
+#[differentiable(reverse)]
+fn recurrence(x: &[f64]) -> f64 {
+    x.iter().fold(0.0, |state: f64, v| (0.5 * state + v).tanh())
+}
+
+#[differentiable(reverse)]
+fn nested_loops(x: &[f64]) -> f64 {
+    x.windows(10).map(|window| window.iter().fold(1.0, |state, v| 0.5 * state * v + v)).sum()
+}
+
+#[differentiable(reverse)]
+fn growing_vec(x: &[f64]) -> f64 {
+    let mut history = vec![1.0f64];
+    while history.len() < x.len() {
+        let at = history.len();
+        history.push(x[at] + 0.5 * history[at - 1] * history[at / 2].cos());
+    }
+    history.iter().sum()
+}
+
+#[differentiable(reverse)]
+fn recursion(x: &[f64]) -> f64 {
+    if x.len() == 1 {
+        return x[0];
+    }
+    let (left, right) = x.split_at(x.len() / 2);
+    recursion(left).hypot(recursion(right))
+}
+
 static LIVE: AtomicUsize = AtomicUsize::new(0);
 static PEAK: AtomicUsize = AtomicUsize::new(0);
 
@@ -62,11 +92,15 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
-fn peak_bytes(job: impl FnOnce()) -> f64 {
-    let before = LIVE.load(Relaxed);
-    PEAK.store(before, Relaxed);
-    job();
-    (PEAK.load(Relaxed) - before) as f64
+/// The job gets a new thread, so that no storage is left over from an earlier call.
+fn peak_bytes(job: impl FnOnce() + Send) -> f64 {
+    let measure = || {
+        let before = LIVE.load(Relaxed);
+        PEAK.store(before, Relaxed);
+        job();
+        (PEAK.load(Relaxed) - before) as f64
+    };
+    thread::scope(|scope| scope.spawn(measure).join().expect("the gradient does not panic"))
 }
 
 fn main() {
@@ -86,4 +120,8 @@ fn main() {
     row("Ten in-place stencil steps", stencil_steps::grad);
     row("Scatter-add", scatter_add::grad);
     row("`&mut` callee in a loop", mut_callee::grad);
+    row("Recurrence", recurrence::grad);
+    row("Nested loops", nested_loops::grad);
+    row("`while` loop that grows a `Vec`", growing_vec::grad);
+    row("Recursion", recursion::grad);
 }
