@@ -6,6 +6,7 @@ use std::{fmt, io, thread};
 
 use crate::generate;
 use crate::oracle::check::LENGTHS;
+use crate::program::Modes;
 use crate::runner::{Outcome, Runner};
 
 const BATCH: usize = 25;
@@ -28,14 +29,14 @@ impl fmt::Display for Report {
     }
 }
 
-pub fn run(runner: &Runner, seeds: Range<u64>, jobs: usize) -> io::Result<Report> {
+pub fn run(runner: &Runner, seeds: Range<u64>, modes: Modes, jobs: usize) -> io::Result<Report> {
     let (seeds, report) = (Mutex::new(seeds), Mutex::new(Report::default()));
     let work = |job| loop {
         let batch: Vec<u64> = seeds.lock().expect("no job panics").by_ref().take(BATCH).collect();
         if batch.is_empty() {
             return io::Result::Ok(());
         }
-        let programs: Vec<_> = batch.iter().map(|&seed| generate::program(seed)).collect();
+        let programs: Vec<_> = batch.iter().map(|&seed| generate::program(seed, modes)).collect();
         let outcomes = runner.run(job, &programs)?;
         let mut report = report.lock().expect("no job panics");
         report.programs += programs.len();

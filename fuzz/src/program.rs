@@ -15,6 +15,8 @@ pub enum Sort {
     Statement,
     /// One `+ value` of a function's result.
     Term,
+    /// Attributes or options that change only what is stored.
+    Steering,
     Function,
     List,
 }
@@ -67,10 +69,39 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
 }
 
+/// The derivatives to check. Each includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Modes {
+    Reverse,
+    Forward,
+    Hessian,
+}
+
+/// The generated function that gives the gradient. A program uses one, so that the others are never compiled.
+#[derive(Clone, Copy, Debug)]
+pub enum Entry {
+    ValueAndGrad,
+    Vjp,
+}
+
+impl Entry {
+    pub const ALL: &[Self] = &[Self::ValueAndGrad, Self::Vjp];
+
+    /// A closure with the signature of `f::vjp`.
+    pub fn source(self) -> &'static str {
+        match self {
+            Self::ValueAndGrad => "|x, dx, seed| oracle::check::add_scaled(f::value_and_grad(x), dx, seed)",
+            Self::Vjp => "|x, dx, seed| f::vjp(x, dx, seed)",
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Program {
     pub root: Node,
     pub simd: bool,
+    pub modes: Modes,
+    pub entry: Entry,
 }
 
 const TABLE: &str = "const TABLE: [f64; 7] = [0.3, 1.2, 0.8, 1.4, 0.6, 0.1, 0.9];\n";
@@ -91,22 +122,23 @@ impl Program {
     /// The program as a user would write it.
     pub fn source(&self) -> String {
         let simd = if self.simd { "" } else { ", simd = false" };
+        let modes = ["reverse", "reverse, forward", "hessian"][self.modes as usize];
         self.text()
-            .replace("MODES", &format!("reverse{simd}"))
+            .replace("MODES", &format!("{modes}{simd}"))
             .replace("DERIVE", "#[derive(Clone, autodiff_core::Differentiable)]")
             .replace(['«', '¦', '»'], "")
     }
 
     /// The same text, for a scope where `f64` names the dual number.
     pub fn dual_source(&self) -> String {
-        let text = self.text().replace("DERIVE", "#[derive(Clone)]").replace(" as f64)", ").cast()");
-        let text = text.replace('«', "update!(").replace('¦', ",").replace('»', ")");
-        wrap_literals(&without_attributes(&text, "#[differentiable"))
+        let text =
+            without_attributes(&self.text()).replace("DERIVE", "#[derive(Clone)]").replace(" as f64)", ").cast()");
+        wrap_literals(&text.replace('«', "update!(").replace('¦', ",").replace('»', ")"))
     }
 }
 
-fn without_attributes(text: &str, start: &str) -> String {
-    let mut pieces = text.split(start);
+fn without_attributes(text: &str) -> String {
+    let mut pieces = text.split("#[");
     let first = pieces.next().unwrap_or_default().to_string();
     pieces.fold(first, |kept, piece| kept + piece.split_once(']').map_or(piece, |(_, rest)| rest))
 }

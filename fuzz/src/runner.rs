@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
-use crate::program::Program;
+use crate::program::{Modes, Program};
 
 #[derive(Clone, Debug)]
 pub enum Outcome {
@@ -33,6 +33,10 @@ impl Runner {
 
         let mut cargo = Command::new(env!("CARGO"));
         cargo.current_dir(package).args(["build", "--offline", "--message-format=json-render-diagnostics"]);
+        if !cfg!(debug_assertions) {
+            // Optimizing the macro pays for itself in a campaign, but not in the test suite.
+            cargo.args(["--release", "--config=profile.release.build-override.opt-level=1"]);
+        }
         let messages = succeed(cargo.args(["-p", "autodiff-core", "--target-dir"]).arg(&target))?;
         // Copies, so that rebuilding the compiler does not disturb a campaign.
         for path in messages.split('"').map(Path::new) {
@@ -57,7 +61,8 @@ impl Runner {
         let batch = self.directory.join(format!("batch{job}"));
         fs::create_dir_all(&batch)?;
         for (i, program) in programs.iter().enumerate() {
-            let subject = format!("use autodiff_core::differentiable;\n{}", program.source());
+            let subject =
+                format!("use autodiff_core::differentiable;\n{}\n{}", program.source(), subject_source(program));
             let twin = format!("use oracle::{{update, dual::{{Cast, Dual as f64, lit}}}};\n{}", program.dual_source());
             fs::write(batch.join(format!("subject{i}.rs")), subject)?;
             fs::write(batch.join(format!("twin{i}.rs")), twin)?;
@@ -67,7 +72,7 @@ impl Runner {
         // An error can hide those of later compiler phases, so this repeats until the rest builds.
         let built = loop {
             let left: Vec<_> = (0..programs.len()).filter(|&i| outcomes[i].is_none()).collect();
-            fs::write(batch.join("main.rs"), main_source(programs, &left))?;
+            fs::write(batch.join("main.rs"), main_source(&left))?;
             let mut rustc = self.rustc();
             rustc.args(["--extern=autodiff_core=libautodiff_core.rlib", "--extern=oracle", "-Ccodegen-units=1"]);
             let output = rustc.arg("-o").arg(&binary).arg(batch.join("main.rs")).output()?;
@@ -101,15 +106,24 @@ fn succeed(command: &mut Command) -> io::Result<String> {
     }
 }
 
-fn main_source(programs: &[Program], included: &[usize]) -> String {
+fn subject_source(program: &Program) -> String {
+    let with = |modes, closure| if program.modes >= modes { format!("Some({closure})") } else { "None".to_owned() };
+    format!(
+        "pub const SUBJECT: oracle::check::Subject = oracle::check::Subject {{\n\
+         plain: f, is_exact: {}, has_reduction: {},\nvjp: {},\njvp: {},\nhvp: {} }};\n",
+        !program.simd,
+        program.source().contains("f64::max"),
+        program.entry.source(),
+        with(Modes::Forward, "|x, v| f::jvp(x, v)"),
+        with(Modes::Hessian, "|x, v| f::hvp(x, v)"),
+    )
+}
+
+fn main_source(included: &[usize]) -> String {
     let (mut modules, mut cases) = (String::new(), String::new());
     for &i in included {
         let _ = writeln!(modules, "mod subject{i}; mod twin{i};");
-        let functions =
-            format!("plain: subject{i}::f, value_and_grad: subject{i}::f::value_and_grad, dual: twin{i}::f");
-        let (is_exact, has_reduction) = (!programs[i].simd, programs[i].source().contains("f64::max"));
-        let flags = format!("is_exact: {is_exact}, has_reduction: {has_reduction}");
-        let _ = writeln!(cases, "oracle::check::Case {{ {functions}, {flags} }},");
+        let _ = writeln!(cases, "oracle::check::Case {{ subject: subject{i}::SUBJECT, dual: twin{i}::f }},");
     }
     format!("{modules}fn main() {{ oracle::check::main(&[\n{cases}]) }}\n")
 }

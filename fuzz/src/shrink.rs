@@ -69,7 +69,7 @@ fn simplest(sort: Sort) -> &'static [&'static str] {
         Sort::Array => &["[x[0]; 3]"],
         Sort::Iterator => &["x.iter().copied()"],
         Sort::Option => &["Some(x[0])"],
-        Sort::Statement | Sort::Term | Sort::Function => &[""],
+        Sort::Statement | Sort::Term | Sort::Steering | Sort::Function => &[""],
         Sort::Struct | Sort::List => &[],
     }
 }

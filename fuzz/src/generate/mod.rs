@@ -6,6 +6,7 @@
 //! | --- | --- |
 //! | `$F` `$B` `$U` `$S` `$V` `$A` `$I` `$O` `$P` | An expression of that [`Sort`]. It writes no outer variable and does not jump. |
 //! | `$K` | A float literal |
+//! | `$Q` | A function's checkpoint policy. Each `let` and loop may get attributes without a mark. |
 //! | `$X`, `$C` | Statements; statements in a closure, which do not jump out |
 //! | `$Y` | A function's statements |
 //! | `$D` | Terms that make the result depend on the variables in scope |
@@ -22,24 +23,29 @@ mod expressions;
 mod functions;
 mod scope;
 mod statements;
+mod steering;
 mod template;
 
 use crate::oracle::random::Random;
-use crate::program::{Node, Program, Sort};
+use crate::program::{Entry, Modes, Node, Program, Sort};
 use scope::{Access, Scope};
+use steering::Steering;
 
 /// Templates with their weights.
 type Table = &'static [(usize, &'static str)];
 
-pub fn program(seed: u64) -> Program {
+pub fn program(seed: u64, modes: Modes) -> Program {
     let mut random = Random(seed);
     let (simd, has_structs) = (!random.one_in(4), random.one_in(2));
-    let mut generator = Generator { random, has_structs, names: 0, fuel: 0, calls: Vec::new(), result: None };
-    Program { root: generator.functions(), simd }
+    let mut steering = Steering::new(seed);
+    let entry = steering.pick(Entry::ALL);
+    let mut generator = Generator { random, steering, has_structs, names: 0, fuel: 0, calls: Vec::new(), result: None };
+    Program { root: generator.functions(), simd, modes, entry }
 }
 
 struct Generator {
     random: Random,
+    steering: Steering,
     has_structs: bool,
     names: usize,
     /// How many more compound templates the current statement may use.
@@ -77,7 +83,7 @@ impl Generator {
     }
 
     fn function(&mut self, definition: &str, globals: &Scope) -> Node {
-        let template = format!("#[differentiable(MODES)]\n{definition}");
+        let template = format!("#[differentiable(MODES$Q)]\n{definition}");
         let template = template.replacen("{~", "{~ let table: [f64; 7] = TABLE;", 1);
         self.fuel = 2;
         self.expand(Sort::Function, &template, &mut globals.clone()).expect("a definition picks no place")
@@ -100,6 +106,7 @@ impl Generator {
             'O' => Sort::Option,
             'P' => Sort::Struct,
             'K' => return Node::leaf(Sort::List, &format!("{:.2}", 0.15 + 0.1 * self.random.below(14) as f64)),
+            'Q' => return self.steering.policy(),
             'X' => return self.statements(scope, None),
             'Y' => return self.statements(scope, Some(5)),
             'C' => return self.without_jumps(scope, |this, scope| this.statements(scope, None)),

@@ -9,6 +9,8 @@ use crate::program::{Node, Part, Sort};
 enum Token<'t> {
     Char(char),
     Hole(char),
+    /// A statement may start here, with this text.
+    Boundary(&'t str),
     /// The kind, and the whole mark.
     New(char, &'t str),
     /// How the place is used, and its class with any digit.
@@ -16,8 +18,12 @@ enum Token<'t> {
 }
 
 fn tokens(mut rest: &str) -> Vec<Token<'_>> {
-    let mut tokens = Vec::new();
+    let (mut tokens, whole) = (Vec::new(), rest);
     while let Some(first) = rest.chars().next() {
+        let before = whole[..whole.len() - rest.len()].trim_end();
+        if before.is_empty() || before.ends_with(['{', ';', '~']) || before.ends_with("$Y") {
+            tokens.push(Token::Boundary(rest));
+        }
         rest = &rest[first.len_utf8()..];
         if !"$#@".contains(first) || rest.starts_with(['[', ' ']) {
             tokens.push(Token::Char(first));
@@ -63,6 +69,11 @@ impl Generator {
                 Token::Hole(letter) => {
                     node.parts.push(Part::Text(std::mem::take(&mut text)));
                     node.parts.push(Part::Node(self.hole(letter, &mut scope)));
+                }
+                Token::Boundary(rest) => {
+                    if let Some(attributes) = self.steering.attributes(rest) {
+                        node.parts.extend([Part::Text(std::mem::take(&mut text)), Part::Node(attributes)]);
+                    }
                 }
                 Token::New(kind, key) => {
                     text += names.entry(key).or_insert_with(|| {
