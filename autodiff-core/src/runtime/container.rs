@@ -180,6 +180,10 @@ pub fn saved<T>(record: Option<T>) -> T {
 }
 
 /// What `map` keeps of its receiver: everything but the elements.
+#[diagnostic::on_unimplemented(
+    message = "a derivative flows through `{Self}` as if it were an array, an `Option` or a `Result`",
+    note = "call your own method by its path, as in `Type::map(value, ..)`; to match a slice, write `&value[..]`"
+)]
 pub trait Mappable: Holder {
     type Outline;
 

@@ -101,7 +101,7 @@ impl Visit<'_> for Surveyor<'_> {
             self.errors.push(syn::Error::new_spanned(attribute, "this goes on a `let` or a loop; move it to one"));
         }
         if attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr") {
-            let message = "`#[cfg]` inside a differentiated body is not evaluated for us; write `if cfg!(..)`";
+            let message = "`#[cfg]` is not supported in this position; put it on the whole statement";
             self.errors.at(attribute.path().span(), message);
         }
     }

@@ -1,6 +1,7 @@
 //! Reads what surrounds a body: the attribute's options, the signature, and the spelling of types.
 
 pub mod body;
+pub mod cfg;
 pub mod options;
 pub mod signature;
 pub mod steering;

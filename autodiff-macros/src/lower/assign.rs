@@ -4,16 +4,19 @@ use quote::{ToTokens, quote};
 use syn::{Expr, Ident, Pat, PatIdent, Type};
 
 use super::expr::{bare, member_name};
-use super::mentions::{Access, Mentions};
 use super::operators::{operator, prim_of};
 use super::pattern::bindings;
 use super::scope::Site;
+use super::slot::SlotId;
 use super::value::{Val, View};
 use super::{Lowered, Lowerer};
 use crate::ir::{Arg, Name, Op, Operand, Overload, Place, Prim, Role, Step, Stmt, Ty, Var};
 
 pub const UNSEEN_REFERENCE: &str = "this writes through a `&mut` that plain code made, so its target is unknown; \
                                     borrow the variable or index it directly";
+
+const SHORT_LIVED_TARGET: &str = "this `&mut` variable can be pointed only at a variable declared before it, or at a \
+                                  part of one; declare the target first, or keep an index";
 
 impl Lowerer<'_> {
     pub(super) fn is_promoted(&self, name: &Ident) -> bool {
@@ -37,14 +40,13 @@ impl Lowerer<'_> {
         let names = bindings(pattern);
         let is_plain = !names.is_empty() && names.iter().all(|binding| self.is_plain(&binding.ident));
         let val = if is_plain && !self.has_tracked_effects(&init.expr) {
-            match self.plain(&init.expr)? {
-                // No derivative gets from here to the result, so the plain code that uses it must see a constant.
-                Val::Operand(Operand::Var(var)) if self.tracked.contains(&var) => {
-                    self.plain_op(quote!(__arg0), [var.into()], self.vars[var].ty.clone()).into()
-                }
-                val => val,
+            let val = self.plain(&init.expr)?;
+            if let Val::Operand(Operand::Var(var)) = val {
+                self.make_plain(var);
             }
+            val
         } else if !self.in_library && self.any_promoted(&[pattern]) {
+            self.promote_split(&[pattern], &init.expr);
             self.structure_or_plain(&init.expr, ty)?
         } else if !self.in_library && matches!(*init.expr, Expr::Closure(_)) && !self.needs_lowering(&init.expr) {
             let closure = self.plain(&init.expr)?;
@@ -121,10 +123,15 @@ impl Lowerer<'_> {
         self.vars[var].span = name.span();
         self.sites.insert(var, Site::of(name));
         if self.is_plain(name) {
-            self.tracked.remove(&var);
+            self.make_plain(var);
         } else if self.is_promoted(name) {
             self.tracked.insert(var);
         }
+    }
+
+    fn make_plain(&mut self, var: Var) {
+        self.tracked.remove(&var);
+        self.vars[var].is_plain = true;
     }
 
     pub(super) fn bind_name(&mut self, binding: &PatIdent, val: Val) -> Lowered<()> {
@@ -136,14 +143,7 @@ impl Lowerer<'_> {
             }
             (Some(_), val) => self.reference_to(val),
         };
-        // A variable of unknown type may be a reference that is pointed elsewhere while this borrow lives.
-        let may_go_stale = |view: &View| {
-            let root = &self.vars[view.place.root];
-            matches!(root.role, Role::Mutable) && root.ty == Ty::Unknown && !view.mutable && !view.place.path.is_empty()
-        };
-        let is_stale = !self.in_library
-            && matches!(&val, Val::Ref(view) if may_go_stale(view) && self.is_reassigned(view.place.root));
-        let val = if is_stale { self.operand(val)?.into() } else { val };
+        let val = if let Val::Ref(view) = val { Val::Ref(self.lend(view)) } else { val };
         let bound = match val {
             val if binding.mutability.is_some() && binding.by_ref.is_none() => self.mutable_binding(name, val)?,
             Val::Operand(value) if !self.in_library => {
@@ -153,30 +153,10 @@ impl Lowerer<'_> {
                 self.name(var, name);
                 var.into()
             }
-            Val::Ref(view) if !view.mutable && self.goes_through_variable(&view.place) => {
-                Val::Ref(View::shared(self.pinned(view.place)))
-            }
             symbolic => symbolic,
         };
         self.scope.bind(name, bound);
         Ok(())
-    }
-
-    fn is_reassigned(&self, var: Var) -> bool {
-        self.sites.get(&var).is_some_and(|site| self.knowledge.reassigned.contains(site))
-    }
-
-    /// Whether the place is behind a reference that may be pointed elsewhere while the place is borrowed.
-    fn goes_through_variable(&self, place: &Place) -> bool {
-        let root = &self.vars[place.root];
-        matches!(root.role, Role::Mutable) && matches!(root.ty, Ty::Ref(_)) && place.path.first() == Some(&Step::Deref)
-    }
-
-    /// The same place, behind a copy of the reference as it is now.
-    fn pinned(&mut self, place: Place) -> Place {
-        let ty = self.vars[place.root].ty.clone();
-        let reference = self.op(Op::Use, [Arg::Ref(Place::from(place.root).then(Step::Deref))], ty);
-        Place { root: self.variable(reference), ..place }
     }
 
     fn mutable_binding(&mut self, name: &Ident, val: Val) -> Lowered<Val> {
@@ -245,34 +225,35 @@ impl Lowerer<'_> {
     fn written_place(&mut self, target: &Expr, val: &Val) -> Lowered<Val> {
         let place = self.structure(target, None)?;
         if matches!(&place, Val::Place(view) if !view.mutable) && self.is_tracked(val) {
-            let borrowed = Mentions::of(target).names.into_iter().filter(|(_, access)| *access >= Access::MaybeWrite);
-            for (name, _) in borrowed {
-                if let Some(Val::Place(view) | Val::Ref(view)) = self.scope.get(&name).map(|binding| &binding.val) {
-                    self.promote(view.place.root);
-                }
-            }
+            self.promote_lenders(target);
         }
         Ok(place)
     }
 
     fn assign_to(&mut self, target: Val, val: Val) -> Lowered<()> {
         if let Val::Slot(slot) = target {
-            return match &val {
-                Val::Ref(view) if self.slot_accepts(slot, view) => self.write_slot(slot, view),
-                _ => {
-                    let site = self.slot_sites.iter().find(|(known, _)| *known == slot).map(|(_, site)| site.clone());
-                    self.knowledge.materialized.extend(site);
-                    Err(self
-                        .unsupported("this reference outlives the macro's view of its target; keep an index instead"))
+            let written = match &val {
+                Val::Ref(view) if self.slot_accepts(slot, view) => {
+                    self.lend_to_variable(view);
+                    self.write_slot(slot, view)
                 }
+                _ => Err(self.unsupported(SHORT_LIVED_TARGET)),
             };
+            return written.inspect_err(|reason| self.materialize(slot, &reason.message));
         }
         let place = self.writable(target, &val)?;
-        let unknown = place.as_var().filter(|var| self.vars[*var].ty == Ty::Unknown);
-        self.knowledge.reassigned.extend(unknown.and_then(|var| self.sites.get(&var)).cloned());
         let value = self.operand(val)?;
         self.store(place, value);
         Ok(())
+    }
+
+    /// Asks for a real reference in place of the slot. A `&mut` cannot be one, so that is refused for `reason`.
+    pub(super) fn materialize(&mut self, slot: SlotId, reason: &str) {
+        if self.is_mutable_slot(slot) {
+            return self.errors.at(self.span, reason);
+        }
+        let site = self.slot_sites.iter().find(|(known, _)| *known == slot).map(|(_, site)| site.clone());
+        self.knowledge.materialized.extend(site);
     }
 
     /// The place that `val` is about to be written to.

@@ -32,6 +32,7 @@ impl Lowerer<'_> {
                 inst.written().for_each(|place| self.promote(place.root));
             }
         }
+        self.check_loans(&inst);
         self.emit_for_alternatives(inst);
     }
 
@@ -64,6 +65,17 @@ impl Lowerer<'_> {
 
     pub(super) fn pure(&mut self, code: TokenStream, args: impl IntoIterator<Item = Arg>, ty: Ty) -> Operand {
         self.op(Op::Pure(Code(code)), args, ty)
+    }
+
+    /// Panics with `message` unless `condition` holds. Unlike plain code, this may be repeated.
+    pub(super) fn check(&mut self, condition: TokenStream, message: &str, args: impl IntoIterator<Item = Arg>) {
+        self.pure(quote::quote!(::core::assert!(#condition, #message)), args, Ty::UNIT);
+    }
+
+    pub(super) fn check_above_zero(&mut self, count: &Operand, what: &str) {
+        if count.as_int().is_none_or(|count| count == 0) {
+            self.check(quote::quote!(__arg0 != 0), &format!("{what} must be above 0"), [count.clone().into()]);
+        }
     }
 
     pub(super) fn helper(&mut self, helper: Helper, operands: &[&Operand]) -> Operand {
@@ -154,6 +166,14 @@ impl Lowerer<'_> {
             Some(Step::Range { len, .. }) => len.clone(),
             _ => self.op(Op::Len, [Arg::Ref(place.clone())], Ty::Int),
         }
+    }
+
+    /// An array as long as `like`, with copies of the first elements of `sequence`.
+    pub(super) fn array_like(&mut self, like: Operand, sequence: &View) -> Lowered<Val> {
+        self.build(Some(like), |this, index| {
+            let element = this.element(sequence, &index);
+            Ok(this.duplicate(element.place).into())
+        })
     }
 
     /// The element at `index`, which the caller knows to be in bounds.

@@ -9,7 +9,7 @@ use super::method::Method;
 use super::value::{Val, View};
 use super::{Lowered, Lowerer};
 use crate::front::types::first_argument;
-use crate::ir::{Arg, Callee, Code, Constructor, Form, Op, Opaque, Place, Prim, Role, SeqKind, Step, Ty};
+use crate::ir::{Arg, Callee, Code, Constructor, Form, Op, Opaque, Place, Prim, Role, SeqKind, Step, Ty, Var};
 
 /// Types and traits whose functions are methods written as paths.
 const STANDARD_OWNERS: &[&str] = &[
@@ -110,7 +110,7 @@ impl Lowerer<'_> {
             ("Vec", "with_capacity", 1) => {
                 let capacity = self.integer(args.remove(0))?;
                 Ok(self
-                    .plain_op(quote!(#path(__arg0)), [capacity.into()], Ty::Seq(SeqKind::Vec, Ty::Unknown.into()))
+                    .pure(quote!(#path(__arg0)), [capacity.into()], Ty::Seq(SeqKind::Vec, Ty::Unknown.into()))
                     .into())
             }
             ("" | "mem", "drop", 1) if self.is_tracked(&args[0]) => Ok(Val::UNIT),
@@ -189,8 +189,9 @@ impl Lowerer<'_> {
         generics: proc_macro2::TokenStream,
     ) {
         if let Some(name) = path.path.get_ident() {
-            let code = quote!(__rt::is_standard(&#name::<#generics>, &#module::#name::<#generics>););
-            self.plain_statement(Vec::new(), code, Vec::new(), None);
+            let code = quote!(__rt::is_standard(&#name::<#generics>, &#module::#name::<#generics>));
+            // With no argument it would be removed as unused.
+            self.pure(code, [crate::ir::Operand::UNIT.into()], Ty::UNIT);
         }
     }
 
@@ -224,7 +225,7 @@ impl Lowerer<'_> {
             .unwrap_or_else(|| Err(self.unsupported(super::opaque::PLAIN_CODE)))
     }
 
-    fn may_overlap(&self, a: &Place, b: &Place) -> bool {
+    pub(super) fn may_overlap(&self, a: &Place, b: &Place) -> bool {
         self.alternatives(a).iter().any(|a| self.alternatives(b).iter().any(|b| !a.is_visibly_disjoint(b)))
     }
 
@@ -260,8 +261,10 @@ impl Lowerer<'_> {
                 Val::Ref(view) => view.place.as_var(),
                 _ => None,
             });
-            let closures: Vec<_> = roots.filter(|var| self.plain_closures.contains(var)).collect();
-            closures.into_iter().for_each(|closure| self.promote(closure));
+            // The callee may pass a derivative through a closure, or write one through a `&mut`.
+            let is_reached = |var: &Var| self.plain_closures.contains(var) || self.loans.holders.contains(var);
+            let reached: Vec<_> = roots.filter(is_reached).collect();
+            reached.into_iter().for_each(|var| self.promote(var));
         }
         let mut args = args.into_iter().map(|arg| self.call_arg(arg)).collect::<Lowered<Vec<_>>>()?;
         let copies = self.separate(&mut args)?;

@@ -129,7 +129,11 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn try_expr(&mut self, operand: &Expr) -> Lowered<Val> {
-        let val = self.expr(operand)?;
+        self.expr(operand).and_then(|val| self.try_value(val))
+    }
+
+    /// `val?`
+    pub(super) fn try_value(&mut self, val: Val) -> Lowered<Val> {
         let val = if matches!(val, Val::Maybe { .. }) { val } else { Val::Place(self.view(val)?) };
         let failure = match &val {
             Val::Place(view) => Some(view.place.clone()),
@@ -236,6 +240,7 @@ impl Lowerer<'_> {
 
     /// What patterns are matched against: a place stays a place.
     pub(super) fn scrutinee(&mut self, expr: &Expr, patterns: &[&Pat]) -> Lowered<Val> {
+        self.promote_split(patterns, expr);
         let val = if self.any_promoted(patterns) { self.structure(expr, None)? } else { self.lazy(expr, None)? };
         Ok(if let Val::Slot(_) = val { self.read(val) } else { val })
     }

@@ -25,13 +25,16 @@ impl Lowerer<'_> {
 
     /// Lowers the expression, leaving a place unread.
     pub(super) fn lazy(&mut self, expr: &Expr, expected: Option<&Type>) -> Lowered<Val> {
-        if self.in_library {
-            return self.structure(expr, expected);
-        }
-        if !self.is_transparent(expr) && !self.needs_lowering(expr) {
-            return self.plain(expr);
-        }
-        self.structure_or_plain(expr, expected)
+        let loans = self.loans.count();
+        let val = if self.in_library {
+            self.structure(expr, expected)
+        } else if self.is_transparent(expr) || self.needs_lowering(expr) {
+            self.structure_or_plain(expr, expected)
+        } else {
+            self.plain(expr)
+        }?;
+        self.loans.end_unless_in(&val, loans);
+        Ok(val)
     }
 
     pub(super) fn plain(&mut self, expr: &Expr) -> Lowered<Val> {
@@ -213,7 +216,7 @@ impl Lowerer<'_> {
                 self.promote(view.place.root);
                 Err(self.unsupported(super::assign::UNSEEN_REFERENCE))
             }
-            Val::Place(view) => Ok(Val::Ref(View { place: view.place, mutable })),
+            Val::Place(view) => Ok(Val::Ref(self.lend(View { place: view.place, mutable }))),
             val @ (Val::Operand(_) | Val::Tuple(_) | Val::Maybe { .. }) if mutable => {
                 let value = self.operand(val)?;
                 Ok(Val::Ref(View { place: self.copy(value, Role::Mutable).into(), mutable }))

@@ -6,6 +6,7 @@ use super::Lowerer;
 use super::expr::{bare, last_name, member_name};
 use super::macros::MacroKind;
 use super::mentions::is_compound_assignment;
+use super::pattern::bindings;
 use super::value::Val;
 use crate::ir::{FloatKind, Prim, SeqKind, Step, Ty};
 
@@ -40,6 +41,21 @@ pub const INTEGER_METHODS: &[&str] = &[
     "wrapping_sub",
 ];
 
+/// Methods of numbers that give a `bool` and have no effect.
+pub const NUMBER_TESTS: &[&str] = &[
+    "is_finite",
+    "is_infinite",
+    "is_multiple_of",
+    "is_nan",
+    "is_negative",
+    "is_normal",
+    "is_positive",
+    "is_power_of_two",
+    "is_sign_negative",
+    "is_sign_positive",
+    "is_subnormal",
+];
+
 /// The functions of `Float` that give a constant.
 pub const FLOAT_CONSTANTS: &[&str] = &[
     "zero",
@@ -71,7 +87,7 @@ impl Lowerer<'_> {
                 is_place(&borrow.expr) || (borrow.mutability.is_some() && is_scratch())
             }
             Expr::Array(_) | Expr::Repeat(_) => self.guess_ty(expr).is_fully_known(),
-            Expr::If(_) | Expr::Call(_) => self.guess_ty(expr).is_scalar(),
+            Expr::If(_) | Expr::Match(_) | Expr::Call(_) => self.guess_ty(expr).is_scalar(),
             Expr::Block(block) => {
                 matches!(&block.block.stmts[..], [syn::Stmt::Expr(only, None)] if self.is_transparent(only))
             }
@@ -79,7 +95,9 @@ impl Lowerer<'_> {
                 let name = call.method.to_string();
                 let borrows_part = name.starts_with("split_at") || name.starts_with("as_") && name.ends_with("slice");
                 self.guess_ty(expr).is_scalar()
-                    || (borrows_part && matches!(self.guess_ty(&call.receiver).peeled(), Ty::Seq(..)))
+                    || (borrows_part
+                        && matches!(self.guess_ty(&call.receiver).peeled(), Ty::Seq(..))
+                        && !self.lenders(expr).iter().any(|lender| self.is_split_by_rustc(lender)))
             }
             _ => false,
         }
@@ -119,6 +137,12 @@ impl Lowerer<'_> {
                 Some((_, other)) => self.guess_block(&branch.then_branch).unify(&self.guess_ty(other)),
                 None => Ty::UNIT,
             },
+            Expr::Match(cases)
+                if self.guess_ty(&cases.expr).is_scalar()
+                    && cases.arms.iter().all(|arm| bindings(&arm.pat).is_empty()) =>
+            {
+                cases.arms.iter().fold(Ty::Unknown, |ty, arm| ty.unify(&self.guess_ty(&arm.body)))
+            }
             Expr::ForLoop(_) | Expr::While(_) | Expr::Assign(_) => Ty::UNIT,
             Expr::Call(call) => self.guess_call(call),
             Expr::MethodCall(call) => self.guess_method(call),
@@ -169,6 +193,12 @@ impl Lowerer<'_> {
                 Ty::Seq(SeqKind::Vec, Ty::Unknown.into())
             }
             ty @ Ty::Float(FloatKind::F32 | FloatKind::F64) if name == "from" => ty,
+            Ty::Int
+                if (name == "from" || INTEGER_METHODS.contains(&name.as_str()))
+                    && call.args.iter().all(|arg| self.guess_ty(arg).is_scalar()) =>
+            {
+                Ty::Int
+            }
             ty @ Ty::Float(_)
                 if FLOAT_CONSTANTS.contains(&name.as_str()) || Prim::method(&name, call.args.len()).is_some() =>
             {
@@ -186,7 +216,9 @@ impl Lowerer<'_> {
         match self.guess_ty(&call.receiver).peeled() {
             ty @ Ty::Float(_) if Prim::method(&name, call.args.len() + 1).is_some() => ty.clone(),
             Ty::Int if INTEGER_METHODS.contains(&name.as_str()) => Ty::Int,
+            Ty::Int | Ty::Float(_) if NUMBER_TESTS.contains(&name.as_str()) => Ty::Bool,
             Ty::Seq(..) if name == "len" => Ty::Int,
+            Ty::Seq(..) if name == "is_empty" => Ty::Bool,
             Ty::Seq(_, element) if name == "to_vec" => Ty::Seq(SeqKind::Vec, element.clone()),
             _ if name == "len" && matches!(&*call.receiver, Expr::Path(path) if self.is_constant_path(path)) => Ty::Int,
             _ => Ty::Unknown,

@@ -120,6 +120,16 @@ impl Lowerer<'_> {
             let payload = (!payloads.is_empty()).then(|| self.layout(join, &payloads).into());
             return Layout::Maybe { present: self.declare(declarations, Ty::Bool), payload };
         }
+        // A constant that is sliced to stand in for an active sequence is a sequence too.
+        if vals.iter().any(|val| self.is_tracked(val)) {
+            for val in vals {
+                if let Val::Ref(view) = val
+                    && self.is_sliced_by_rustc(&view.place)
+                {
+                    self.promote(view.place.root);
+                }
+            }
+        }
         if vals.iter().all(|val| matches!(val, Val::Ref(view) if self.is_declared_before(view, first_inner))) {
             let mutable = vals.iter().all(|val| matches!(val, Val::Ref(view) if view.mutable));
             return Layout::Reference(self.new_slot(declarations, first_inner, mutable));

@@ -3,9 +3,12 @@
 //! A call is lowered by inlining the closure here, with the receiver as its first argument, so none of these needs a
 //! derivative rule. `pop_last` is `pop` on a vector that is not empty.
 
+use quote::quote;
+
 use super::closure::Closure;
 use super::value::Val;
 use super::{Lowered, Lowerer};
+use crate::ir::{Code, Constructor, Ty};
 
 /// Alternative names, the number of arguments with the receiver, and the definition.
 type Table = &'static [(&'static str, usize, &'static str)];
@@ -46,17 +49,22 @@ pub const SEQUENCE: Table = table! {
         if s.len() > 0 { Some((__borrow(s[s.len() - 1]), __borrow(s[..s.len() - 1]))) } else { None }
     }
 
+    // A view cannot have an array's type, or span several rows, so these lend a copy.
+    first_chunk_like(s, like) { let chunk = s.get(..like.len()).map(|part| __array(like, part)); chunk.as_ref() }
+    last_chunk_like(s, like) { s[s.len().saturating_sub(like.len())..].first_chunk_like(like) }
+    split_first_chunk_like(s, like) { s.first_chunk_like(like).zip(s.get(like.len()..)) }
+    split_last_chunk_like(s, like) { s.get(..s.len().saturating_sub(like.len())).zip(s.last_chunk_like(like)) }
+    as_flattened(rows) { let all = rows.concat(); all.as_slice() }
+
     clone_from(v, source) { *v = __value(source); }
     fill(s, value) { for element in s { *element = __value(value.clone()); } }
     fill_with(s, make) { for element in s { *element = make(); } }
     copy_from_slice | clone_from_slice(s, source) {
-        let (len, source_len) = (s.len(), source.len());
-        assert!(len == source_len, "source slice length ({}) does not match destination slice length ({})", source_len, len);
+        let len = __same_length(s, source);
         for i in 0..len { s[i] = __value(source[i]); }
     }
     swap_with_slice(s, other) {
-        let (len, other_len) = (s.len(), other.len());
-        assert!(len == other_len, "destination and source slices have different lengths");
+        let len = __same_length(s, other);
         for i in 0..len { core::mem::swap(&mut s[i], &mut other[i]); }
     }
     copy_within_range(s, a, b, to) {
@@ -146,6 +154,7 @@ pub const ITERATOR: Table = table! {
     count(items) { let mut count = 0usize; for _ in items { count += 1; } count }
     last(items) { items.reduce(|_, item| item) }
     nth(items, n) { items.skip(n).next() }
+    next_if(items, test) { if items.peek().is_some_and(test) { items.next() } else { None } }
     any(items, test) { for item in items { if test(item) { return true; } } false }
     all(items, test) { for item in items { if !test(item) { return false; } } true }
     find(items, test) { for item in items { if test(&item) { return Some(item); } } None }
@@ -225,6 +234,11 @@ pub fn is_mutator(name: &str) -> bool {
     name.contains("_mut") || STEMS.iter().any(|stem| name.starts_with(stem))
 }
 
+/// Whether a method of a sequence gives references to its parts.
+pub fn lends(name: &str) -> bool {
+    name != "split_off" && ["as_", "first", "last", "get", "split_"].iter().any(|stem| name.starts_with(stem))
+}
+
 pub fn borrows_option(name: &str) -> bool {
     is_mutator(name) || name.starts_with("as_") || matches!(name, "is_some" | "is_none" | "is_ok" | "is_err")
 }
@@ -240,6 +254,8 @@ pub fn is_unsupported(name: &str) -> bool {
         "as_flattened",
         "first_chunk",
         "last_chunk",
+        "split_first_chunk",
+        "split_last_chunk",
         "as_ptr",
         "as_mut_ptr",
         "get_unchecked",
@@ -256,10 +272,14 @@ impl Lowerer<'_> {
         Some(self.inline(&Closure::from_library(syntax), args))
     }
 
+    /// `Some(value)` or `Ok(value)`, whichever is expected.
+    pub(super) fn success(&mut self, value: Val) -> Lowered<Val> {
+        let ty = Ty::Maybe(self.ty(&value).into());
+        Ok(self.construct(Constructor::Payload(Code(quote!(__rt::success))), vec![value], ty)?.into())
+    }
+
     /// The few operations that the definitions need and Rust has no syntax for.
     pub(super) fn intrinsic(&mut self, name: &str, args: &[&syn::Expr]) -> Lowered<Val> {
-        use crate::ir::{Code, Constructor, Ty};
-        use quote::quote;
         let vals = args.iter().map(|arg| self.lazy(arg, None)).collect::<Lowered<Vec<_>>>()?;
         Ok(match (name, &vals[..]) {
             // A reference that is `&mut` if the place allows.
@@ -267,13 +287,23 @@ impl Lowerer<'_> {
             // A copy of a place, or of what a reference points to.
             ("__value", [Val::Place(view) | Val::Ref(view)]) => self.duplicate(view.place.clone()).into(),
             ("__value", [other]) => self.read(other.clone()),
+            ("__array", [like, sequence]) => {
+                let (like, sequence) = (self.operand(like.clone())?, self.view(sequence.clone())?);
+                self.array_like(like, &sequence)?
+            }
+            ("__same_length", [target, source]) => {
+                let (target, source) = (self.view(target.clone())?, self.view(source.clone())?);
+                let lengths = [self.len(&target.place), self.len(&source.place)];
+                self.check(
+                    quote!(__arg0 == __arg1),
+                    "the source and destination slices differ in length",
+                    lengths.clone().map(Into::into),
+                );
+                lengths[0].clone().into()
+            }
             ("__index", [index]) => self.integer(index.clone())?.into(),
             ("__default", []) => self.plain_op(quote!(::core::default::Default::default()), [], Ty::Unknown).into(),
-            // `Some` or `Ok`, whichever is expected.
-            ("__success", [value]) => {
-                let ty = Ty::Maybe(self.ty(value).into());
-                self.construct(Constructor::Payload(Code(quote!(__rt::success))), vec![value.clone()], ty)?.into()
-            }
+            ("__success", [value]) => self.success(value.clone())?,
             // An `Option`'s fallback takes nothing, and a `Result`'s takes the error.
             ("__recover", [failed, fallback @ Val::Closure(closure)]) if closure.arity() == 1 => {
                 let failed = self.operand(failed.clone())?;

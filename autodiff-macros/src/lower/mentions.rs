@@ -25,6 +25,8 @@ pub struct Mentions {
     pub jumps: bool,
     pub reads_bits: bool,
     pub writes_bits: bool,
+    /// It calls a method that only sequences have, and that lends part of one mutably.
+    pub splits_sequence: bool,
     loops: usize,
     labels: Vec<Lifetime>,
     closures: usize,
@@ -128,6 +130,8 @@ impl Visit<'_> for Mentions {
             |prefix| name.strip_prefix(prefix).is_some_and(|rest| rest == "bits" || rest.ends_with("e_bytes"));
         self.reads_bits |= converts("from_");
         self.writes_bits |= converts("to_");
+        self.splits_sequence |= name.ends_with("_mut") && (name.starts_with("split_") || name.contains("chunk"))
+            || matches!(name.as_str(), "first_mut" | "last_mut" | "as_mut_slice");
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {

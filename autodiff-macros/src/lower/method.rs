@@ -4,7 +4,7 @@ use quote::{format_ident, quote};
 use syn::{AngleBracketedGenericArguments, Expr, ExprMethodCall, Type, parse_quote};
 
 use super::expr::bare;
-use super::guess::INTEGER_METHODS;
+use super::guess::{INTEGER_METHODS, NUMBER_TESTS};
 use super::library;
 use super::opaque::PLAIN_CODE;
 use super::value::{Val, View};
@@ -74,6 +74,14 @@ impl Lowerer<'_> {
                     [start.into(), end.into()].into_iter().chain(self.exprs(call.args.iter().skip(1))?).collect();
                 return self.method(Val::Place(view), &Method { name, ..method }, args);
             }
+        }
+        if let (true, Some(generics)) = (is_sequence, &call.turbofish)
+            && let name = format!("{}_like", method.name)
+            && library::has(library::SEQUENCE, &name, 2)
+        {
+            let len = &generics.args[0];
+            let like = self.pure(quote!([(); #len]), [], Ty::Seq(SeqKind::Array, Ty::UNIT.into()));
+            return self.method(receiver, &Method::named(&name), vec![like.into()]);
         }
         // A float is passed by value, so it is read before the arguments can change it.
         let takes_value = Prim::method(&method.name, call.args.len() + 1).is_some() && self.has_effects_in(call);
@@ -155,7 +163,10 @@ impl Lowerer<'_> {
             && !matches!(ty, Ty::Float(_) | Ty::Seq(SeqKind::Array, _))
             && library::is_unsupported(name)
         {
-            let message = format!("`{name}` is not supported on active values; write it as a loop");
+            let message = match library::has(library::SEQUENCE, &format!("{name}_like"), 2) {
+                true => format!("the length of this chunk is unknown; write it, as in `{name}::<3>()`"),
+                false => format!("`{name}` is not supported on active values; write it as a loop"),
+            };
             // Left as plain code, a write would only be a borrow error.
             if matches!(&target, Val::Place(view) if view.mutable) {
                 self.errors.at(self.span, &message);
@@ -213,6 +224,7 @@ impl Lowerer<'_> {
             {
                 Some(self.bits_of(&method, target.clone()))
             }
+            (Ty::Int, _) if NUMBER_TESTS.contains(&name) => Some(self.pure_method(&method, operands(), Ty::Bool)),
             (Ty::Int, _) if INTEGER_METHODS.contains(&name) => Some(self.pure_method(&method, operands(), Ty::Int)),
             (Ty::Unknown, None) if INTEGER_METHODS.contains(&name) && name != "pow" => {
                 Some(self.pure_method(&method, operands(), Ty::Int))
@@ -277,6 +289,7 @@ impl Lowerer<'_> {
             match is_native {
                 true => self.native_sequence_method(view, name, args),
                 false => {
+                    let view = if library::lends(name) { self.lend_elements(view) } else { view };
                     self.library(library::SEQUENCE, name, [&[Val::Ref(view)], args].concat()).expect("just checked")
                 }
             }

@@ -15,6 +15,7 @@ mod iter;
 mod join;
 mod lambda;
 mod library;
+mod loan;
 mod macros;
 mod mentions;
 mod method;
@@ -34,6 +35,7 @@ use proc_macro2::{Span, TokenStream};
 
 use self::control::Target;
 use self::join::Join;
+use self::loan::Loans;
 use self::scope::{Knowledge, Scope, Site};
 use self::slot::{Choice, ReferenceSlot, SlotId};
 use self::value::{Val, View};
@@ -69,6 +71,7 @@ pub struct Lowerer<'a> {
     slots: Vec<ReferenceSlot>,
     slot_sites: Vec<(SlotId, Site)>,
     choices: HashMap<Var, Choice>,
+    loans: Loans,
     globals: HashMap<String, Var>,
     /// Closures left as plain code, since they capture nothing active.
     plain_closures: HashSet<Var>,
@@ -150,6 +153,7 @@ impl<'a> Lowerer<'a> {
             slots: Vec::new(),
             slot_sites: Vec::new(),
             choices: HashMap::new(),
+            loans: Loans::default(),
             globals: HashMap::new(),
             plain_closures: HashSet::new(),
             bits,

@@ -57,14 +57,18 @@ impl Lowerer<'_> {
 
     /// Emits `expr` unchanged. With a `refusal`, a derivative that would flow through it is an error.
     pub(super) fn opaque(&mut self, expr: &Expr, refusal: Option<Refusal>, ty: Ty) -> Lowered<Val> {
-        let captures = self.capture(&Mentions::of(expr), refusal.is_some())?;
+        let mentions = Mentions::of(expr);
+        let captures = self.capture(&mentions, refusal.is_some())?;
         let diverges = matches!(expr, Expr::Macro(call) if MacroKind::of(&call.mac) == MacroKind::Diverges);
         let code = captures.guard(captures.rename(expr));
         if diverges {
             self.effect(Op::Opaque(Opaque { code: Code(code), refusal: None, form: Form::Diverges }), captures.args);
             return Ok(Val::Never);
         }
-        Ok(self.op(Op::Opaque(Opaque { code: Code(code), refusal, form: Form::Expression }), captures.args, ty).into())
+        let value =
+            self.op(Op::Opaque(Opaque { code: Code(code), refusal, form: Form::Expression }), captures.args, ty);
+        self.loans.holders.extend(value.var().filter(|_| mentions.splits_sequence));
+        Ok(value.into())
     }
 
     pub(super) fn refusal(&self, message: &str) -> Option<Refusal> {
@@ -96,10 +100,19 @@ impl Lowerer<'_> {
                 None => strongest.push((name, *access)),
             }
         }
-        let mut captures = Captures::default();
+        let (mut captures, mut borrows) = (Captures::default(), Vec::new());
         for (name, access) in strongest {
             let Some(val) = self.scope.get(name).map(|binding| binding.val.clone()) else { continue };
+            // Nothing can be written through a shared reference, so this assigns the variable.
+            if let (Val::Slot(slot), Access::Write) = (&val, access)
+                && !self.is_mutable_slot(*slot)
+            {
+                self.materialize(*slot, PLAIN_CODE);
+            }
             let val = if let Val::Slot(_) = val { self.read(val) } else { val };
+            if let (Val::Ref(view), false) = (&val, self.is_tracked(&val)) {
+                borrows.push(view.clone());
+            }
             let writes = match self.is_tracked(&val) {
                 true => may_write_active && access == Access::Write,
                 false => access >= Access::MaybeWrite || matches!(val, Val::Ref(_)),
@@ -107,6 +120,7 @@ impl Lowerer<'_> {
             let var = self.capture_one(val, writes, &mut captures)?;
             captures.renamed.insert(name.clone(), var);
         }
+        self.check_disjoint(&borrows);
         if mentions.writes_bits {
             captures.args.push(Arg::Mut(self.bits.into()));
         } else if mentions.reads_bits {

@@ -11,7 +11,7 @@ use super::mentions::Mentions;
 use super::opaque::{Captures, PLAIN_CODE};
 use super::value::{Val, View};
 use super::{Lowered, Lowerer};
-use crate::ir::{Arg, Binary, Constructor, Op, Operand, Step, Ty};
+use crate::ir::{Arg, Binary, Constructor, Helper, Op, Operand, Step, Ty};
 
 /// Whether a lone capitalised name in a pattern can be a constant or a unit variant.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,7 +51,7 @@ impl Lowerer<'_> {
         is_real
             && !self.in_library
             && !self.is_tracked(val)
-            && (!self.ty(val).is_fully_known() || is_held_reference)
+            && (!self.ty(val).is_fully_known() || is_held_reference || self.is_split_by_rustc(val))
             && !self.any_promoted(&[pattern])
     }
 
@@ -88,6 +88,10 @@ impl Lowerer<'_> {
                 })
             }
             _ if self.is_native(pattern, val) => self.native_test(without_bindings(pattern), val),
+            // The error is a constant.
+            _ if is_error(pattern) && !subpatterns(pattern).all(|part| self.always_matches(part)) => {
+                self.native_test(without_bindings(pattern), val)
+            }
             Pat::Or(cases) => cases
                 .cases
                 .iter()
@@ -182,8 +186,7 @@ impl Lowerer<'_> {
                 }
                 self.bind_name(binding, val)
             }
-            _ if self.is_native(pattern, &val) => self.native_bind(pattern, &names, val),
-            Pat::TupleStruct(tuple) if last_name(&tuple.path) == "Err" => self.native_bind(pattern, &names, val),
+            _ if self.is_native(pattern, &val) || is_error(pattern) => self.native_bind(pattern, &names, val),
             Pat::Or(cases) => {
                 let bound = self.bind_first_match(&cases.cases.iter().collect::<Vec<_>>(), &names, &val)?;
                 names
@@ -211,12 +214,15 @@ impl Lowerer<'_> {
     }
 
     fn native_bind(&mut self, pattern: &Pat, names: &[&PatIdent], val: Val) -> Lowered<()> {
-        let is_error = matches!(pattern, Pat::TupleStruct(tuple) if last_name(&tuple.path) == "Err");
+        let is_error = is_error(pattern);
         let source = match val {
             Val::Ref(view) if !is_error => view.into_arg(),
             other => self.matched(other)?,
         };
         let vars: Vec<_> = names.iter().map(|binding| self.plain_binding(binding, Ty::Unknown)).collect();
+        if matches!((pattern, &source), (Pat::Slice(_), Arg::Mut(_))) {
+            self.loans.holders.extend(&vars);
+        }
         let pattern =
             Captures::binding(names.iter().map(|name| name.ident.clone()).zip(vars.clone())).rename_pattern(pattern);
         let refusal = self.refusal(PLAIN_CODE).filter(|_| !is_error);
@@ -251,7 +257,6 @@ impl Lowerer<'_> {
             Pat::Slice(slice) => self.slice_parts(&slice.elems, val),
             Pat::Tuple(tuple) => self.positional_parts(&tuple.elems, &val, Step::Field),
             Pat::TupleStruct(tuple) => match last_name(&tuple.path).as_str() {
-                "Err" => Err(self.unsupported("bind the error, then match on it")),
                 "Some" | "Ok" => {
                     let payload = self.as_maybe_in_place(&val)?.1.unwrap_or(Val::Never);
                     Ok(tuple.elems.iter().map(|inner| (inner, payload.clone())).collect())
@@ -296,11 +301,13 @@ impl Lowerer<'_> {
         let mut parts = Parts::new();
         for (index, pattern) in patterns.iter().enumerate().filter(|(_, p)| !matches!(p, Pat::Wild(_) | Pat::Rest(_))) {
             let part = if Some(index) == rest {
-                if !by_reference && !matches!(pattern, Pat::Ident(PatIdent { by_ref: Some(_), .. })) {
-                    return Err(self.unsupported("match on a reference to the array, so that the rest is a slice"));
-                }
                 let count = self.binary(Binary::Sub, &len, &Operand::int(patterns.len() - 1));
-                self.subslice(&view, &Operand::int(index), &count)
+                let others = self.subslice(&view, &Operand::int(index), &count);
+                if !by_reference && !matches!(pattern, Pat::Ident(PatIdent { by_ref: Some(_), .. })) {
+                    parts.push((pattern, self.shorter_array(&view, &others, patterns.len() - 1)?));
+                    continue;
+                }
+                others
             } else if rest.is_some_and(|rest| index > rest) {
                 let position = self.binary(Binary::Sub, &len, &Operand::int(patterns.len() - index));
                 self.element(&view, &position)
@@ -310,6 +317,14 @@ impl Lowerer<'_> {
             parts.push((pattern, if by_reference { Val::Ref(part) } else { self.part_of_value(&view, part) }));
         }
         Ok(parts)
+    }
+
+    /// A copy of `part`, which is all but `fewer` elements of the array `whole`. rustc works out its length.
+    fn shorter_array(&mut self, whole: &View, part: &View, fewer: usize) -> Lowered<Val> {
+        let outline = self.op(Op::Runtime(Helper::Outline), [Arg::Ref(whole.place.clone())], Ty::Record);
+        let (dropped, rest) = (vec![quote!(()); fewer], syn::Ident::new("rest", proc_macro2::Span::mixed_site()));
+        let like = self.pure(quote!({ let [#(#dropped,)* #rest @ ..] = __arg0; #rest }), [outline.into()], Ty::Record);
+        self.array_like(like, part)
     }
 
     /// What a pattern sees of `whole` at `step`: a reference if `whole` is one, as in Rust.
@@ -368,6 +383,10 @@ fn without_bindings(pattern: &Pat) -> proc_macro2::TokenStream {
     let mut pattern = pattern.clone();
     Eraser.visit_pat_mut(&mut pattern);
     quote!(#pattern)
+}
+
+fn is_error(pattern: &Pat) -> bool {
+    matches!(pattern, Pat::TupleStruct(tuple) if last_name(&tuple.path) == "Err")
 }
 
 fn is_rest(pattern: &Pat) -> bool {

@@ -6,6 +6,7 @@ use syn::Ident;
 use syn::ext::IdentExt;
 
 use super::value::Val;
+use crate::ir::VarInfo;
 
 /// Identifies a binding from one attempt at lowering to the next. Two that share a span are treated alike.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -14,6 +15,11 @@ pub struct Site(String);
 impl Site {
     pub fn of(name: &Ident) -> Self {
         Self(format!("{name} {:?}", name.span()))
+    }
+
+    /// For any variable, a parameter too.
+    pub fn of_var(var: &VarInfo) -> Self {
+        Self(format!("{:?} {:?}", var.name, var.span))
     }
 }
 
@@ -26,13 +32,16 @@ pub struct Knowledge {
     pub plain: HashSet<Site>,
     /// `mut` bindings of references that must be real at run time.
     pub materialized: HashSet<Site>,
-    /// Bindings of unknown type that are assigned as a whole.
-    pub reassigned: HashSet<Site>,
+    /// Bindings that may be references, and are assigned while something behind them is borrowed.
+    pub repointed: HashSet<Site>,
+    /// Constants of which plain code takes several parts at once.
+    pub split_by_rustc: HashSet<Site>,
 }
 
 impl Knowledge {
     pub fn size(&self) -> usize {
-        self.promoted.len() + self.plain.len() + self.materialized.len() + self.reassigned.len()
+        let Self { promoted, plain, materialized, repointed, split_by_rustc } = self;
+        [promoted, plain, materialized, repointed, split_by_rustc].iter().map(|sites| sites.len()).sum()
     }
 }
 

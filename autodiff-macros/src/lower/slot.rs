@@ -45,9 +45,19 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn is_declared_before(&self, view: &View, first_inner: usize) -> bool {
-        self.alternatives(&view.place)
-            .iter()
-            .all(|place| place.root.index() < first_inner || matches!(self.vars[place.root].role, Role::Global(_)))
+        self.alternatives(&view.place).iter().all(|place| {
+            (place.root.index() < first_inner || matches!(self.vars[place.root].role, Role::Global(_)))
+                && !self.is_sliced_by_rustc(place)
+        })
+    }
+
+    /// Whether an index on the way is a range value, which a slot's counters cannot hold.
+    pub(super) fn is_sliced_by_rustc(&self, place: &Place) -> bool {
+        place.index_vars().any(|index| self.vars[index].ty == Ty::Constant)
+    }
+
+    pub(super) fn is_mutable_slot(&self, slot: SlotId) -> bool {
+        self.slots[slot.0].mutable
     }
 
     pub(super) fn slot_accepts(&self, slot: SlotId, view: &View) -> bool {
@@ -61,6 +71,7 @@ impl Lowerer<'_> {
 
     pub(super) fn write_slot(&mut self, slot: SlotId, view: &View) -> Lowered<()> {
         self.for_alternatives(&view.place, &mut |this, place| {
+            let place = this.folded(&place);
             let place = this.as_range(place);
             let index = this.alternative_for(slot, &place)?;
             let template = this.slots[slot.0].alternatives[index].clone();
@@ -75,6 +86,16 @@ impl Lowerer<'_> {
             }
             Ok(())
         })
+    }
+
+    /// A part of a sub-slice as a part of the whole, so that walking along a slice stays in one alternative.
+    fn folded(&mut self, place: &Place) -> Place {
+        let step = |view: View, step: &Step| match step {
+            Step::Range { start, len } => self.subslice(&view, start, len),
+            Step::Index(index) if self.vars.operand_ty(index) == Ty::Int => self.element(&view, index),
+            other => view.then(other.clone()),
+        };
+        place.path.iter().fold(View::shared(place.root), step).place
     }
 
     /// A whole slice as a sub-slice of itself, so that both fit one alternative.

@@ -49,3 +49,22 @@ fn the_verifier_rejects_a_use_before_its_definition() {
     function.body.reverse();
     assert!(verify(&function).is_err_and(|fault| fault.contains("not in scope")));
 }
+
+#[test]
+fn constant_arithmetic_in_an_active_loop_can_be_repeated() {
+    let function = lowered(syn::parse_quote! {
+        fn weighted(x: &[f64], order: &[usize], rows: &[Vec<u8>], width: usize) -> f64 {
+            let mut sum = 0.0;
+            for i in (0..order.len() - 1).step_by(width) {
+                let j = usize::min(order[i] * 2 + 1, rows[i].len()) % width.pow(2);
+                let weight = match i % 3 { 0 => 1.0, _ => (-(j as f64) / f64::from(rows[i][j])).exp() };
+                if i.is_multiple_of(2) && !rows[j].is_empty() && weight.is_finite() {
+                    sum += weight * x.windows(width).map(|w| w[j]).sum::<f64>();
+                }
+            }
+            sum
+        }
+    });
+    let text = text(&function);
+    assert!(!text.contains("opaque") && !text.contains("call"), "{text}");
+}

@@ -23,6 +23,11 @@ struct Edge {
 impl Activity {
     /// The function must be [numbered](number).
     pub fn of(function: &Function) -> Self {
+        Self::cut_at(function, |var| function.vars[var].is_plain)
+    }
+
+    /// Nothing flows through the variables for which `is_cut` holds.
+    fn cut_at(function: &Function, is_cut: impl Fn(Var) -> bool) -> Self {
         let (edges, count) = (edges(function), function.vars.len());
         let mut activity = Self { varied_from: vec![None; count], useful: vec![false; count] };
         let (mut readers, mut writers) = (vec![Vec::new(); count], vec![Vec::new(); count]);
@@ -31,7 +36,8 @@ impl Activity {
             edge.outputs.iter().for_each(|(var, _)| writers[var.index()].push(edge));
         }
 
-        let is_sink = |var: Var| function.params.iter().any(|param| param.var == var && !param.is_active);
+        let is_sink =
+            |var: Var| is_cut(var) || function.params.iter().any(|param| param.var == var && !param.is_active);
         let active = function.params.iter().filter(|param| param.is_active);
         let mut pending: Vec<_> = active.map(|param| (param.var, Position(0))).collect();
         while let Some((var, from)) = pending.pop() {
@@ -47,6 +53,7 @@ impl Activity {
         let mut pending: Vec<_> = outputs.chain(function.result.var()).collect();
         while let Some(var) = pending.pop() {
             if function.vars[var].ty.may_have_derivative()
+                && !is_cut(var)
                 && !std::mem::replace(&mut activity.useful[var.index()], true)
             {
                 pending.extend(writers[var.index()].iter().flat_map(|edge| &edge.inputs));
@@ -117,14 +124,17 @@ impl Activity {
             }
             false
         };
+        // A plain variable passes no derivative on, but the value in it can still be hidden in a cell.
+        let exposed = Self { useful: self.useful.clone(), ..Self::cut_at(function, |_| false) };
         let mut checked = function.body.clone();
         rewrite(&mut checked, &mut |stmt, block| {
             if let Stmt::Inst(inst) = &stmt
-                && self.may_hide_input(vars, inst)
+                && exposed.may_hide_input(vars, inst)
+                && !self.flows_through(vars, inst)
             {
                 let is_suspect = |place: &Place| {
                     let info = &vars[place.root];
-                    !self.is_varied_at(place.root, Position(inst.position.0 - 1))
+                    !exposed.is_varied_at(place.root, Position(inst.position.0 - 1))
                         && !vars.place_ty(place).is_fully_known()
                         && vars.place_ty(place).may_have_derivative()
                         && !matches!(info.role, Role::Global(_))
@@ -140,13 +150,10 @@ impl Activity {
         function.body = checked;
     }
 
-    /// Whether the instruction hands an active value to code that is not differentiated.
+    /// Whether the instruction hands an active value to code that could keep it.
     fn may_hide_input(&self, vars: &Vars, inst: &Inst) -> bool {
         let only_looks = inst.result().is_some_and(|var| vars[var].ty == Ty::Constant);
-        matches!(inst.op, Op::Opaque(_) | Op::Call(_) | Op::Store)
-            && !only_looks
-            && self.has_varied_input(vars, inst)
-            && !self.flows_through(vars, inst)
+        matches!(inst.op, Op::Opaque(_) | Op::Call(_) | Op::Store) && !only_looks && self.has_varied_input(vars, inst)
     }
 }
 

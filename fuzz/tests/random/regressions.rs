@@ -116,3 +116,82 @@ fn a_constant_wins_a_running_maximum() {
     assert_eq!(f::value_and_grad(1.0), (2.0, 2.0));
     assert_eq!(f::value_and_grad(3.0), (9.0, 6.0));
 }
+
+#[test]
+fn a_slice_pattern_walks_one_of_two_slices() {
+    #[differentiable(reverse)]
+    fn f(x: &[f64]) -> f64 {
+        let table = [3.0, 5.0];
+        let mut rest = if x[0] > 0.0 { &table[..] } else { x };
+        let mut product = x[1];
+        while let [first, tail @ ..] = rest {
+            rest = tail;
+            product *= first;
+        }
+        product
+    }
+    assert_eq!(f::value_and_grad(&[1.0, 2.0]), (30.0, vec![0.0, 15.0]));
+    assert_eq!(f::value_and_grad(&[-1.0, 2.0]), (-4.0, vec![4.0, -4.0]));
+}
+
+#[test]
+fn a_constant_of_unknown_type_is_sliced_in_place_of_an_active_slice() {
+    fn table() -> [f64; 2] {
+        [3.0, 5.0]
+    }
+    #[differentiable(reverse)]
+    fn f(x: &[f64]) -> f64 {
+        let mut constants = table();
+        constants.swap(0, 1);
+        let chosen = if x[0] > 0.0 { x } else { &constants[..] };
+        chosen[0] * x[1]
+    }
+    assert_eq!(f::value_and_grad(&[1.0, 2.0]), (2.0, vec![2.0, 1.0]));
+    assert_eq!(f::value_and_grad(&[-1.0, 2.0]), (10.0, vec![0.0, 5.0]));
+}
+
+#[test]
+fn plain_code_takes_two_parts_of_a_constant() {
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        let mut table = [2.0, 3.0, 5.0];
+        if let [first, .., last] = &mut table[..] {
+            std::mem::swap(first, last);
+        }
+        let (left, right) = table.split_at_mut(1);
+        left.swap_with_slice(&mut right[..1]);
+        x * (table[0] + 10.0 * table[1])
+    }
+    assert_eq!(f::value_and_grad(1.0), (53.0, 53.0));
+}
+
+#[test]
+fn an_active_vec_is_only_counted() {
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        let mut seen = Vec::new();
+        seen.push(x);
+        seen.push(x * x);
+        seen.iter().filter(|value| **value > 1.0).count() as f64 * x
+    }
+    assert_eq!(f::value_and_grad(3.0), (6.0, 2.0));
+}
+
+#[test]
+fn a_callee_writes_to_part_of_a_constant_of_unknown_type() {
+    fn table() -> [f64; 3] {
+        [2.0, 3.0, 5.0]
+    }
+    #[differentiable(reverse)]
+    fn add_scaled(to: &mut [f64], from: &[f64], by: f64) {
+        to[0] += by * from[0];
+    }
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        let mut values = table();
+        let (left, right) = values.split_at_mut(1);
+        add_scaled(right, left, x);
+        values[1]
+    }
+    assert_eq!(f::value_and_grad(4.0), (11.0, 2.0));
+}

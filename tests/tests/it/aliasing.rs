@@ -318,3 +318,48 @@ programs! { x;
     }
     copied_stateful_closure { let mut a = x[0]; let mut f = move || { a *= x[1]; a }; let mut g = f; f() + f() * g() }
 }
+
+#[autodiff_core::differentiable(reverse)]
+fn after(values: &[f64], start: usize) -> &[f64] {
+    &values[start..]
+}
+
+// A borrow keeps its target when the reference that it came through is pointed elsewhere.
+programs! { x;
+    constant_repointed_while_iterated {
+        let (a, b) = ([1.0, 2.0, 3.0], [5.0, 7.0, 11.0]);
+        let (mut p, mut s) = (&a[..], 0.0);
+        for e in p.iter() { p = &b[..]; s += e * x[0] + p[0] * x[1]; }
+        s
+    }
+    view_repointed_while_iterated {
+        let (mut p, mut s) = (&x[..3], 0.0);
+        for e in p.iter() { p = &x[3..]; s += e.sin() * p[0]; }
+        s
+    }
+    result_repointed_while_iterated {
+        let (mut p, mut s) = (after(x, 3), 0.0);
+        for e in p.iter() { p = after(x, 1); s += e.sin() * p.len() as f64; }
+        s
+    }
+    result_repointed_under_an_option {
+        let mut p = after(x, 3);
+        let last = p.first();
+        p = after(x, 1);
+        last.unwrap().sin() * p[0]
+    }
+    references_swapped_under_a_borrow {
+        let (a, b) = ([1.0, 2.0], [5.0, 7.0]);
+        let (mut p, mut q) = (&a[..], &b[..]);
+        let items = p.iter().zip(x);
+        mem::swap(&mut p, &mut q);
+        items.map(|(w, x)| w * x).sum::<f64>() * p[0] + q[0]
+    }
+    field_repointed_under_a_borrow {
+        let (a, b) = ([1.0, 2.0], [5.0, 7.0]);
+        let mut pair = (&a[..], 1.0);
+        let first = &pair.0[0];
+        pair.0 = &b[..];
+        first * x[0] + pair.0[1] * x[1]
+    }
+}

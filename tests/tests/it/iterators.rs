@@ -169,3 +169,53 @@ programs! { x;
         copy.sum::<f64>() * it.sum::<f64>()
     }
 }
+
+programs! { x;
+    sum_of_options {
+        let root = |v: f64| if v > -1.5 { Some((v + 2.0).sqrt()) } else { None };
+        let product: Result<f64, ()> = x.iter().map(|v| root(*v).ok_or(())).product();
+        x.iter().map(|v| root(*v)).sum::<Option<f64>>().unwrap_or(x[0]) + product.unwrap_or(x[1])
+    }
+    peek_after_map {
+        let mut calls = 0.0;
+        let mut items = x.iter().map(|v| { calls += 1.0; v * calls }).peekable();
+        let mut s = 0.0;
+        while let Some(v) = items.next() { s += v * items.peek().copied().unwrap_or(2.0); }
+        s
+    }
+    peek_after_filter {
+        let mut items = x.iter().filter(|v| **v > 0.0).peekable();
+        let first = **items.peek().unwrap();
+        let small = items.next_if(|v| **v < 1.0).map_or(1.0, |v| v.sin());
+        first * small * items.sum::<f64>()
+    }
+    remainders {
+        let mut chunks = x.chunks_exact(4);
+        let first = chunks.next().unwrap();
+        let mut v = x.to_vec();
+        v.rchunks_exact_mut(4).into_remainder()[1] *= x[5];
+        weigh(chunks.remainder()) * first[0] + weigh(&v)
+    }
+    stepped_flatten {
+        let rows = [x[..2].to_vec(), Vec::new(), x[2..].to_vec()];
+        let mut items = rows.iter().flatten();
+        let first = items.next().unwrap();
+        first * items.fold(0.0, |s, v| 0.5 * s + v)
+    }
+    zipped_with_flat_map {
+        x.iter().zip(x.chunks(2).flat_map(|c| [c[1], c[0] * c[1]])).map(|(a, b)| a * b).sum()
+    }
+    chunks_as_arrays {
+        let (head, rest) = x.split_first_chunk::<2>().unwrap();
+        let [a, b, c] = *x.last_chunk::<3>().unwrap();
+        let (start, end) = rest.split_last_chunk::<1>().unwrap();
+        let missing = x.first_chunk::<7>().map_or(2.0, |chunk| chunk[0]);
+        weigh(head) * a + b * c * missing + weigh(start) * end[0]
+    }
+    as_flattened { weigh([[x[0], x[1]], [x[2], x[0] * x[3]]].as_flattened()) }
+    rest_by_value {
+        let [first, middle @ .., last] = [x[0], x[1], x[2], x[3]];
+        let pair: [f64; 2] = middle;
+        first * weigh(&pair) + last
+    }
+}

@@ -96,3 +96,18 @@ programs! { x;
     }
     result_or_else { logarithm(x[0]).or_else(|_| logarithm(-x[0])).unwrap() }
 }
+
+#[test]
+fn patterns_inside_an_error() {
+    #[differentiable(reverse)]
+    fn scaled(x: f64, by: Result<f64, (u8, u8)>) -> f64 {
+        match by {
+            Ok(by) => by * x,
+            Err((2, n)) => f64::from(n) * x,
+            Err((3 | 4, _)) => -x,
+            Err(_) => x * x,
+        }
+    }
+    let slopes = [Ok(7.0), Err((2, 9)), Err((4, 0)), Err((5, 0))].map(|by| scaled::grad(3.0, by).0);
+    assert_eq!(slopes, [7.0, 9.0, -1.0, 6.0]);
+}

@@ -1,6 +1,7 @@
 //! `Iterator`'s methods.
 
 use quote::{ToTokens, quote};
+use syn::Type;
 
 use super::super::library::{self, ITERATOR};
 use super::super::method::Method;
@@ -27,7 +28,10 @@ impl Lowerer<'_> {
         let name = method.name.as_str();
         let is_resumable = !matches!(iter.source, Source::Indexed(_) | Source::Flatten(_) | Source::Chain { .. });
         let iter = match (&iter.source, name) {
-            (_, "next" | "next_back" | "peek") => self.resumable(iter),
+            (_, "next" | "next_back" | "peek" | "next_if") => self.resumable(iter),
+            (Source::Indexed(items) | Source::Cursor { items, .. }, "remainder" | "into_remainder") => {
+                return self.remainder(&items.item);
+            }
             _ if is_resumable && BORROWERS.contains(&name) => Source::Borrowed(iter.into()).into(),
             (Source::Chain { first, .. }, _) if BORROWERS.contains(&name) && first.as_indexed().is_none() => {
                 Source::Borrowed(self.resumable(iter).into()).into()
@@ -63,29 +67,25 @@ impl Lowerer<'_> {
         iter.as_indexed().cloned().ok_or_else(|| self.unsupported(NEEDS_POSITIONS))
     }
 
-    fn peek(&mut self, iter: &Iter) -> Lowered<Val> {
-        match (&iter.source, &iter.stages[..]) {
-            (Source::Cursor { items, next, end }, []) if !items.item.runs_closure() => {
-                let remaining = self.remaining(items, *next, *end);
-                let has_item = self.binary(Binary::Gt, &remaining.len, &Operand::int(0));
-                let first = |this: &mut Self| {
-                    let item = this.item_at(&remaining.item, &Operand::int(0))?;
-                    Ok(Val::some(item))
-                };
-                let Val::Maybe { present, payload } = self.choose(has_item, first, |_| Ok(Val::NONE))? else {
-                    return Ok(Val::Never);
-                };
-                Ok(Val::Maybe { present, payload: payload.map(|item| self.reference_to(*item).into()) })
-            }
-            _ => Err(self.unsupported(NEEDS_POSITIONS)),
-        }
+    /// What `chunks_exact` or `rchunks_exact` leaves out.
+    fn remainder(&mut self, item: &Item) -> Lowered<Val> {
+        let (Item::Chunk { sequence, size, .. } | Item::BackChunk { sequence, size, .. }) = item else {
+            return Err(self.unsupported(NEEDS_POSITIONS));
+        };
+        let total = self.len(&sequence.place);
+        let len = self.binary(Binary::Rem, &total, size);
+        let start =
+            if let Item::Chunk { .. } = item { self.binary(Binary::Sub, &total, &len) } else { Operand::int(0) };
+        Ok(Val::Ref(self.subslice(sequence, &start, &len)))
     }
 
     fn adapt(&mut self, iter: Iter, name: &str, mut args: Vec<Val>) -> Lowered<Iter> {
         let (last, first) = (args.pop(), args.pop());
         let indexed = iter.as_indexed().cloned();
         let stage = match (name, last, indexed) {
-            ("into_iter" | "by_ref" | "fuse" | "peekable", None, _) => return Ok(iter),
+            ("into_iter" | "by_ref" | "fuse", None, _) => return Ok(iter),
+            ("peekable", None, Some(items)) if !items.item.runs_closure() => return Ok(iter),
+            ("peekable", None, _) => return self.peekable(iter),
             ("clone", None, Some(_)) => return Ok(iter),
             ("map", Some(f), Some(items)) => return Ok(items.wrap(|item| Item::Map(item, f.into())).into()),
             ("copied" | "cloned", None, Some(items)) => return Ok(items.wrap(Item::Copied).into()),
@@ -162,12 +162,7 @@ impl Lowerer<'_> {
     fn select(&mut self, iter: Iter, name: &str, count: Val) -> Lowered<Iter> {
         let (count, zero, one) = (self.integer(count)?, Operand::int(0), Operand::int(1));
         if name == "step_by" {
-            self.plain_statement(
-                Vec::new(),
-                quote!(::core::assert!(__arg0 != 0, "`step_by` needs a step above 0");),
-                vec![count.clone().into()],
-                None,
-            );
+            self.check_above_zero(&count, "the step of `step_by`");
         }
         let indexed = iter.as_indexed().filter(|items| name == "take" || !items.item.runs_closure()).cloned();
         Ok(match (name, indexed) {
@@ -209,13 +204,32 @@ impl Lowerer<'_> {
     /// `sum` or `product`.
     fn reduction(&mut self, iter: &Iter, prim: Prim, method: &Method<'_>) -> Lowered<Val> {
         let spelled = method.turbofish.and_then(|generics| type_arguments(generics).next());
-        let spelled =
-            spelled.or(method.expected).filter(|ty| self.types.read(ty).is_scalar() || method.turbofish.is_some());
+        let is_fallible = |ty: &&Type| matches!(self.types.read(ty), Ty::Maybe(_));
+        let Some(fallible) = spelled.or(method.expected).filter(is_fallible) else {
+            let spelled = spelled.or(method.expected.filter(|ty| self.types.read(ty).is_scalar()));
+            return self.total(iter, prim, spelled, |_, item| Ok(item));
+        };
+        let total = self.returning(true, |this| {
+            let total = this.total(iter, prim, last_segment(fallible).and_then(first_argument), Self::try_value)?;
+            this.success(total)
+        })?;
+        self.ascribe(total, fallible)
+    }
+
+    /// The sum or product of the `number` in each item.
+    fn total(
+        &mut self,
+        iter: &Iter,
+        prim: Prim,
+        spelled: Option<&Type>,
+        number: fn(&mut Self, Val) -> Lowered<Val>,
+    ) -> Lowered<Val> {
         let (start, total) =
             (self.hole(), self.new_var(spelled.map_or(Ty::Unknown, |ty| self.types.read(ty)), Role::Mutable));
-        self.vars[total].name = Name::Given(method.name.clone());
+        self.vars[total].name = Name::Given(if prim == Prim::Add { "sum" } else { "product" }.to_owned());
         self.vars[total].annotation = spelled.map(ToTokens::to_token_stream);
         self.drive(iter, &mut |this, item| {
+            let item = number(this, item)?;
             let ty = this.vars[total].ty.unify(this.ty(&item).peeled());
             this.vars[total].ty = if ty.is_scalar() { ty.clone() } else { Ty::Unknown };
             let new = match ty {
@@ -258,7 +272,7 @@ impl Lowerer<'_> {
                 let ty = spelled.map_or(Ty::Unknown, |ty| self.types.read(ty));
                 let ty = Ty::Seq(SeqKind::Vec, Ty::Unknown.into()).unify(&ty);
                 let capacity = iter.as_indexed().map_or(Operand::int(0), |items| items.len.clone());
-                let empty = self.plain_op(quote!(__rt::Vec::with_capacity(__arg0)), [capacity.into()], ty);
+                let empty = self.pure(quote!(__rt::Vec::with_capacity(__arg0)), [capacity.into()], ty);
                 self.library(ITERATOR, "collect_into", vec![Val::Iter(iter), empty.into()])
             }
         };

@@ -7,6 +7,7 @@
 
 mod adapt;
 mod indexed;
+mod resume;
 mod run;
 mod syntax;
 
@@ -38,6 +39,18 @@ enum Source {
         second: Box<Iter>,
     },
     Flatten(Box<Iter>),
+    /// A flattened iterator that has got as far as item `column` of its `row`.
+    FlatCursor {
+        rows: Indexed,
+        row: Var,
+        column: Var,
+    },
+    /// `held` is an `Option` with what `inner` last gave, which is the next item if `is_held`.
+    Peekable {
+        inner: Box<Iter>,
+        held: Var,
+        is_held: Var,
+    },
     /// Another iterator, which goes on from wherever this one stops.
     Borrowed(Box<Iter>),
 }

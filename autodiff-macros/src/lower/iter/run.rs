@@ -59,7 +59,11 @@ impl<'l> Lowerer<'l> {
                 let inner = this.iterate(inner)?;
                 this.drive(&inner, body)
             }),
-            Source::Plain(_) | Source::Generator(_) | Source::Borrowed(_) => self
+            Source::Plain(_)
+            | Source::Generator(_)
+            | Source::Borrowed(_)
+            | Source::FlatCursor { .. }
+            | Source::Peekable { .. } => self
                 .labelled(|this, done| {
                     this.repeat(LoopKind::Forever, &mut |this| {
                         let item = this.pull_source(source, done)?;
@@ -87,6 +91,13 @@ impl<'l> Lowerer<'l> {
             Source::Chain { first, second } => {
                 Source::Chain { first: self.resumable(*first).into(), second: self.resumable(*second).into() }
             }
+            Source::Flatten(outer) => match outer.as_indexed().cloned() {
+                Some(rows) => {
+                    let (row, column) = (self.state("row", Operand::int(0)), self.state("column", Operand::int(0)));
+                    Source::FlatCursor { rows, row, column }
+                }
+                None => Source::Flatten(outer),
+            },
             other => other,
         };
         iter.stages.iter_mut().for_each(|stage| self.prepare_zip(stage));
@@ -167,12 +178,18 @@ impl<'l> Lowerer<'l> {
                 this.labelled(|this, exhausted| this.pull(first, exhausted).map(|item| this.jump(found, item)))?;
                 this.pull(second, done)
             }),
-            Source::Indexed(_) | Source::Flatten(_) => Err(self
-                .unsupported("a flattened iterator over active values can only be consumed whole; `collect` it first")),
+            Source::FlatCursor { rows, row, column } => self.pull_flattened(rows, *row, *column, done),
+            Source::Peekable { inner, held, is_held } => {
+                self.hold_next(inner, *held, *is_held)?;
+                self.store((*is_held).into(), Operand::FALSE);
+                let item = self.duplicate((*held).into());
+                self.payload_or_leave(item.into(), done)
+            }
+            Source::Indexed(_) | Source::Flatten(_) => Err(self.unsupported(super::resume::NOT_STEPPABLE)),
         }
     }
 
-    fn leave_unless(&mut self, holds: Operand, exit: JoinId) -> Lowered<()> {
+    pub(super) fn leave_unless(&mut self, holds: Operand, exit: JoinId) -> Lowered<()> {
         self.either(
             holds,
             |_| Ok(()),
@@ -257,7 +274,7 @@ impl<'l> Lowerer<'l> {
     }
 
     /// Adds or subtracts one, and gives the old count.
-    fn step_counter(&mut self, counter: Var, direction: Binary) -> Operand {
+    pub(super) fn step_counter(&mut self, counter: Var, direction: Binary) -> Operand {
         let old = self.load(counter.into());
         let new = self.binary(direction, &old, &Operand::int(1));
         self.store(counter.into(), new);
@@ -288,6 +305,7 @@ impl<'l> Lowerer<'l> {
             }
             sequence => {
                 let view = self.view(sequence)?;
+                let view = self.lend_elements(view);
                 let yields = match ty {
                     _ if by_reference => Yield::Reference,
                     Ty::Unknown => Yield::AsBound,

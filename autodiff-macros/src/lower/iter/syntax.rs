@@ -233,15 +233,13 @@ impl Lowerer<'_> {
         if matches!(self.vars.place_ty(&sequence.place), Ty::Maybe(_)) {
             return self.iterate(Val::Ref(sequence));
         }
+        let sequence = self.lend_elements(sequence);
         let total = self.len(&sequence.place);
         let Some(size) = call.args.first() else {
             return Ok(Indexed { len: total, item: Item::Element(sequence, Yield::Reference) }.into());
         };
         let size = self.expr(size).and_then(|size| self.integer(size))?;
-        if size.as_int().is_none_or(|size| size == 0) {
-            let check = quote!(::core::assert!(__arg0 != 0, "the size of a window or chunk must be above 0"););
-            self.plain_statement(Vec::new(), check, vec![size.clone().into()], None);
-        }
+        self.check_above_zero(&size, "the size of a window or chunk");
         let len = match name.as_str() {
             "windows" => {
                 let overlap = self.binary(Binary::Sub, &size, &Operand::int(1));

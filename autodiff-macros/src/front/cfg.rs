@@ -1,0 +1,116 @@
+//! `#[cfg]` and `#[cfg_attr]` inside a body, which reach the macro unevaluated.
+//!
+//! The item is written out twice, once for each value of the first predicate and with the attribute on it again.
+//! rustc keeps one of the two and expands it, which settles the next predicate.
+
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::parse::{ParseStream, Parser};
+use syn::punctuated::Punctuated;
+use syn::visit::Visit;
+use syn::visit_mut::{self, VisitMut};
+use syn::{Attribute, Block, Expr, Item, Token};
+
+/// `None` if no body in the item has a predicate. `attribute` is the one being expanded.
+pub fn split(item: &TokenStream, attribute: &TokenStream) -> Option<TokenStream> {
+    let mut may_have_one = false;
+    super::body::each_ident(item.clone(), &mut |name| may_have_one |= name == "cfg" || name == "cfg_attr");
+    let item: &Item = &may_have_one.then(|| syn::parse2(item.clone()).ok())??;
+    let mut finder = Finder { is_in_body: false, predicate: None };
+    finder.visit_item(item);
+    let predicate = finder.predicate?;
+    let [on, off] = [true, false].map(|holds| {
+        let mut item = item.clone();
+        Settler { predicate: predicate.to_string(), holds }.visit_item_mut(&mut item);
+        item.into_token_stream()
+    });
+    // The survey of the body refuses an attribute in a place that is not handled here.
+    let is_settled = off.to_string() != item.to_token_stream().to_string();
+    is_settled.then(|| quote!(#[cfg(#predicate)] #attribute #on #[cfg(not(#predicate))] #attribute #off))
+}
+
+/// The predicate, and for `cfg_attr` the attributes that follow it.
+fn parts(attribute: &Attribute) -> Option<(TokenStream, Vec<TokenStream>)> {
+    let is_conditional = attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr");
+    let tokens: Vec<_> =
+        attribute.meta.require_list().ok().filter(|_| is_conditional)?.tokens.clone().into_iter().collect();
+    let pieces = tokens.split(|token| matches!(token, TokenTree::Punct(comma) if comma.as_char() == ','));
+    let mut pieces = pieces.filter(|piece| !piece.is_empty()).map(|piece| piece.iter().cloned().collect());
+    Some((pieces.next()?, pieces.collect()))
+}
+
+struct Finder {
+    is_in_body: bool,
+    predicate: Option<TokenStream>,
+}
+
+impl Visit<'_> for Finder {
+    fn visit_block(&mut self, block: &Block) {
+        let outer = std::mem::replace(&mut self.is_in_body, true);
+        syn::visit::visit_block(self, block);
+        self.is_in_body = outer;
+    }
+
+    fn visit_attribute(&mut self, attribute: &Attribute) {
+        if self.is_in_body && self.predicate.is_none() {
+            self.predicate = parts(attribute).map(|(predicate, _)| predicate);
+        }
+    }
+}
+
+struct Settler {
+    predicate: String,
+    holds: bool,
+}
+
+impl Settler {
+    /// Read from the tokens, since `syn` puts the attributes of `a += b` on `a`.
+    fn keeps(&self, node: &impl ToTokens) -> bool {
+        let leading = |input: ParseStream<'_>| Ok((Attribute::parse_outer(input)?, input.parse::<TokenStream>()?));
+        let removes = |attribute: &Attribute| attribute.path().is_ident("cfg") && self.followers(attribute).is_some();
+        self.holds
+            || !leading.parse2(node.to_token_stream()).is_ok_and(|(attributes, _)| attributes.iter().any(removes))
+    }
+
+    fn followers(&self, attribute: &Attribute) -> Option<Vec<TokenStream>> {
+        parts(attribute)
+            .filter(|(predicate, _)| predicate.to_string() == self.predicate)
+            .map(|(_, followers)| followers)
+    }
+
+    fn retain<T: ToTokens>(&self, list: &mut Punctuated<T, Token![,]>) {
+        *list = std::mem::take(list).into_pairs().filter(|pair| self.keeps(pair.value())).collect();
+    }
+}
+
+impl VisitMut for Settler {
+    fn visit_block_mut(&mut self, block: &mut Block) {
+        block.stmts.retain(|stmt| self.keeps(stmt));
+        visit_mut::visit_block_mut(self, block);
+    }
+
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        match expr {
+            Expr::Match(cases) => cases.arms.retain(|arm| self.keeps(arm)),
+            Expr::Struct(literal) => self.retain(&mut literal.fields),
+            Expr::Array(syn::ExprArray { elems: list, .. })
+            | Expr::Call(syn::ExprCall { args: list, .. })
+            | Expr::MethodCall(syn::ExprMethodCall { args: list, .. }) => self.retain(list),
+            _ => {}
+        }
+        visit_mut::visit_expr_mut(self, expr);
+    }
+
+    fn visit_attributes_mut(&mut self, attributes: &mut Vec<Attribute>) {
+        for attribute in std::mem::take(attributes) {
+            match self.followers(&attribute) {
+                Some(followers) if self.holds => attributes.extend(followers.into_iter().flat_map(|follower| {
+                    let brackets = Group::new(Delimiter::Bracket, follower);
+                    Attribute::parse_outer.parse2(quote!(# #brackets)).unwrap_or_default()
+                })),
+                Some(_) if attribute.path().is_ident("cfg_attr") => {}
+                _ => attributes.push(attribute),
+            }
+        }
+    }
+}
