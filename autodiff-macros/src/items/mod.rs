@@ -12,12 +12,16 @@ use crate::compile::{Source, compile};
 use crate::errors::Errors;
 use crate::front::options::Options;
 use crate::front::signature::Owner;
-use crate::front::steering;
+use crate::front::{cfg, steering};
 
 /// The item as it was, followed by its derivatives and any errors.
 pub fn differentiable(options: TokenStream, item: TokenStream) -> TokenStream {
     let (mut errors, is_steered) = (Errors::default(), steering::is_in(item.clone()));
-    let options = Options::default().with(options, &mut errors);
+    let (written, options) = (options.clone(), Options::default().with(options, &mut errors));
+    let runtime = &options.runtime;
+    if let Some(split) = cfg::split(&item, &quote!(#[#runtime::differentiable(#written)])) {
+        return split;
+    }
     let expanded = catch_unwind(AssertUnwindSafe(|| match syn::parse2(item.clone()) {
         Ok(parsed) => expand(parsed, &options, &mut errors),
         // rustc reports the syntax error itself.
