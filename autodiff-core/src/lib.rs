@@ -27,6 +27,7 @@ mod check;
 mod parameters;
 mod real;
 mod tangent;
+mod workspace;
 
 #[doc(hidden)]
 #[path = "runtime/mod.rs"]
@@ -37,6 +38,7 @@ pub use check::{WorstEntry, check_gradient};
 pub use parameters::Parameters;
 pub use real::Real;
 pub use tangent::{Differentiable, NoTangent, Tangent};
+pub use workspace::{Workspace, WorkspaceFull};
 
 /// Returns `value`. Inside a `#[differentiable]` body the result is a constant: no derivative flows through it.
 ///

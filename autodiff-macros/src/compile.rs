@@ -100,7 +100,7 @@ fn calls_itself(signature: &Signature, function: &Function, sweeps: &Sweeps) -> 
         .as_ref()
         .and_then(crate::front::types::last_segment)
         .map(|segment| segment.ident.to_string());
-    ir::each_inst(&sweeps.forward, &mut |inst| {
+    ir::each_inst(&[&sweeps.forward[..], &sweeps.reverse[..]].concat(), &mut |inst| {
         found |= match &inst.op {
             Op::Forward(Callee::Free { path, .. }, _) => {
                 signature.owner.self_ty.is_none() && path.0.to_string().trim_start_matches("self :: ") == own_name

@@ -1,6 +1,6 @@
 //! The convention between a differentiated caller and its callee.
 //!
-//! `forward(plain, modes, arguments..)` returns the result and a pullback. The pullback borrows nothing: it takes one
+//! `forward(plain, (memory, modes..), arguments..)` returns the result and a pullback, which borrows only `memory`. It takes one
 //! [`slot`] for each argument, then the result's adjoint. A slot holds the argument again, if the caller still has it,
 //! and the adjoint to add to. A pullback undoes its function's writes through `&mut` arguments.
 

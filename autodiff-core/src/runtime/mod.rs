@@ -8,8 +8,8 @@ mod float;
 mod lanes;
 mod primal;
 mod rules;
+mod storage;
 mod stream;
-mod tape;
 mod wide;
 
 pub use core::mem::swap;
@@ -24,7 +24,7 @@ pub use self::float::*;
 pub use self::lanes::*;
 pub use self::primal::*;
 pub use self::rules::*;
-pub use self::tape::*;
+pub use self::storage::*;
 pub use self::wide::*;
 pub use crate::{__if_alloc as if_alloc, __not_a_box as not_a_box, __tangent_plumbing as tangent_plumbing};
 pub use crate::{Differentiable, NoTangent, Real, Tangent};

@@ -109,6 +109,9 @@ pub trait Counter: Copy + PartialOrd {
     fn advanced(self, steps: usize) -> Self;
 
     fn wrapping_minus(self, other: Self) -> Self;
+
+    /// `self + step * times`, wrapping.
+    fn stepped(self, step: Self, times: usize) -> Self;
 }
 
 macro_rules! counter {
@@ -127,6 +130,11 @@ macro_rules! counter {
             #[inline(always)]
             fn wrapping_minus(self, other: Self) -> Self {
                 self.wrapping_sub(other)
+            }
+
+            #[inline(always)]
+            fn stepped(self, step: Self, times: usize) -> Self {
+                self.wrapping_add(step.wrapping_mul(times as Self))
             }
         }
     )*};
@@ -153,6 +161,17 @@ pub fn range_at<I: Counter>(start: I, _end: I, steps: usize) -> I {
 #[inline(always)]
 pub fn wrapping_sub<I: Counter>(a: I, b: I) -> I {
     a.wrapping_minus(b)
+}
+
+/// A counter after `times` additions of `step`.
+#[inline(always)]
+pub fn stepped_up<I: Counter>(first: I, step: I, times: usize) -> I {
+    first.stepped(step, times)
+}
+
+#[inline(always)]
+pub fn stepped_down<I: Counter>(first: I, step: I, times: usize) -> I {
+    first.stepped(first.wrapping_minus(first).wrapping_minus(step), times)
 }
 
 /// Whether a differentiable type is a reference, which decides what its patterns bind.
@@ -341,4 +360,11 @@ pub fn sealed<T: Sealed + ?Sized>(_: &T) {}
 #[track_caller]
 pub fn check_iterations(done: usize, limit: usize, message: &str) {
     assert!(done < limit, "{message}");
+}
+
+/// Puts a saved copy of a slice back.
+#[cfg(feature = "alloc")]
+#[inline]
+pub fn overwrite<T>(slice: &mut [T], mut copy: Vec<T>) {
+    slice.swap_with_slice(&mut copy);
 }

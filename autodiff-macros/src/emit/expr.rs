@@ -86,7 +86,12 @@ impl Emitter<'_> {
             }
             Op::Elementwise(code) => self.code(code, args),
             Op::Call(callee) => self.call(callee, args, None),
-            Op::Forward(callee, modes) => self.call(callee, args, Some(modes)),
+            Op::Forward(callee, handover) => self.call(callee, args, Some(handover)),
+            Op::NewTape { extents, complaint } => {
+                let (memory, extents) =
+                    (self.arg(&args[0]).tokens, Vec::from_iter(extents.iter().map(|e| self.extent(e))));
+                Expr::atom(quote_spanned!(span=> #rt::tape!(#memory, #complaint #(, #extents)*)))
+            }
             Op::Lambda(lambda) => Expr::loose(self.lambda(lambda)),
             Op::LambdaPullback(pullback) => Expr::loose(self.lambda_pullback(pullback, args)),
             Op::Pullback(slots) => self.pullback(slots, args),
@@ -286,8 +291,8 @@ impl Emitter<'_> {
         tokens.into_iter().map(fill_token).collect()
     }
 
-    /// A plain call, or with `modes` the forward half of a differentiated one.
-    fn call(&mut self, callee: &Callee, args: &[Arg], modes: Option<&[Mode]>) -> Expr {
+    /// A plain call, or with a `handover` the forward half of a differentiated one.
+    fn call(&mut self, callee: &Callee, args: &[Arg], handover: Option<&Handover>) -> Expr {
         let (rt, span) = (self.rt(), self.span);
         let generics = match callee {
             Callee::Free { generics, .. } | Callee::Associated { generics, .. } | Callee::Method { generics, .. } => {
@@ -296,11 +301,12 @@ impl Emitter<'_> {
             Callee::Closure => &None,
         };
         let plain_turbofish = generics.as_ref().map(|Code(generics)| quote!(::<#generics>));
-        let inferred = modes.into_iter().flatten().map(|_| quote!(_,));
+        let inferred = handover.into_iter().flat_map(|handover| 0..=handover.modes.len()).map(|_| quote!(_,));
         let turbofish = generics.as_ref().map(|Code(generics)| quote!(::<#generics #(#inferred)*>));
-        let modes = modes
-            .map(|modes| modes.iter().map(|mode| format_ident!("{mode:?}")))
-            .map(|modes| quote!((#(#rt::#modes,)*),));
+        let modes = handover.map(|Handover { memory, modes }| {
+            let (memory, modes) = (self.name(*memory), modes.iter().map(|mode| format_ident!("{mode:?}")));
+            quote!((#memory, #(#rt::#modes,)*),)
+        });
 
         let receiver = matches!(callee, Callee::Method { .. }).then(|| self.receiver(&args[0]));
         let writes = args.iter().any(|arg| matches!(arg, Arg::Mut(_)));
@@ -379,6 +385,24 @@ impl Emitter<'_> {
                 quote!(match &mut #name { #rt::Some(#name) => #rt::Some(#borrowed), #rt::None => #rt::None })
             }
             _ => quote!(#rt::Some(#borrowed)),
+        }
+    }
+
+    fn extent(&mut self, extent: &Extent) -> TokenStream {
+        let rt = self.rt();
+        let is_parameter = |count: &TokenStream| self.const_parameters.get(&count.to_string()).copied();
+        match extent {
+            Extent::Inferred(var) => self.name(*var).into_token_stream(),
+            Extent::AtMost(Code(count)) | Extent::Named(Code(count)) | Extent::OneMoreThan(Code(count)) => {
+                let name = if let Extent::OneMoreThan(_) = extent { quote!(OneMoreThan) } else { quote!(Times) };
+                // A const parameter cannot be cast.
+                match is_parameter(count) {
+                    Some(true) => quote!(#rt::#name::<#count>),
+                    Some(false) => quote!(#rt::Unbounded),
+                    None => quote!(#rt::#name::<{ (#count) as usize }>),
+                }
+            }
+            Extent::Unbounded => quote!(#rt::Unbounded),
         }
     }
 

@@ -1,7 +1,7 @@
 //! The hidden function that runs the forward sweep and returns the pullback.
 //!
 //! ```text
-//! fn __forward<Hold0, Hold1>(_: fn(&[f64], f64) -> f64, modes: (Hold0, Hold1), x: &[f64], k: f64)
+//! fn __forward<'w, S, Hold0, Hold1>(_: fn(&[f64], f64) -> f64, modes: (Memory<'w, S>, Hold0, Hold1), x: &[f64], k: f64)
 //!     -> (f64, impl FnOnce((Option<&[f64]>, Option<&mut [f64]>), (Unread, Option<&mut f64>), f64))
 //! ```
 //!
@@ -10,12 +10,14 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
+use syn::visit_mut::VisitMut;
 use syn::{GenericParam, parse_quote};
 
 use super::names::{Names, forward_function, forward_method};
 use super::stmt::Emitter;
 use super::types::{Api, borrowed, generic_names};
 use crate::front::signature::{OwnerKind, Parameter, Passing};
+use crate::front::types::last_segment;
 use crate::reverse::Sweeps;
 
 pub enum Body<'a> {
@@ -72,6 +74,9 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name:
 
     let mut generics = api.generics();
     api.remove_closure_types(&mut generics);
+    generics.params.insert(0, parse_quote!('storage));
+    generics.params.push(parse_quote!(StorageSource: #rt::Source));
+    let memory_ty = quote!(#rt::Memory<'storage, StorageSource>);
     for local in &locals {
         let (mode, bound) = (&local.mode, mode_bound(api, local, is_boxed));
         generics.params.push(parse_quote!(#mode: #bound));
@@ -88,12 +93,15 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name:
 
     let (slots, seed_ty): (Vec<_>, _) =
         (locals.iter().map(|local| slot_type(api, local)).collect(), api.tangent(output));
+    let boxed_ty = quote!(#rt::Box<dyn ::core::ops::FnOnce(#(#slots,)* #seed_ty) + 'storage>);
     let pullback_ty = match is_boxed
         && signature.owner.kind != OwnerKind::TraitImpl
         && signature.owner.kind != OwnerKind::Trait
     {
-        true => quote!(#rt::Box<dyn ::core::ops::FnOnce(#(#slots,)* #seed_ty)>),
-        false => quote!(impl ::core::ops::FnOnce(#(#slots,)* #seed_ty) + use<#(#lifetimes,)* #in_trait #(#captured),*>),
+        true => boxed_ty.clone(),
+        false => {
+            quote!(impl ::core::ops::FnOnce(#(#slots,)* #seed_ty) + use<#(#lifetimes,)* 'storage, #in_trait #(#captured),*>)
+        }
     };
 
     let (receiver, rest) = locals.split_at(usize::from(locals.first().is_some_and(|local| local.param.is_receiver)));
@@ -111,12 +119,22 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name:
     });
     let (impl_generics, _, where_clause) = generics.split_for_impl();
     let by_path = (!receiver.is_empty() && signature.owner.kind != OwnerKind::TraitImpl).then(|| {
-        let (values, types) = (locals.iter().map(|local| &local.value), signature.params.iter().map(|param| api.passed_type(param)));
+        let (mut generics, mut output) = (generics.clone(), output.clone());
+        let mut types: Vec<_> = signature.params.iter().map(|param| api.passed_type(param)).collect();
+        // Without `self`, the result has to say what it borrows from.
+        if let syn::Type::Reference(mut borrow) = signature.params[0].ty.clone() {
+            if borrow.lifetime.is_none() {
+                generics.params.insert(0, parse_quote!('lent));
+            }
+            LifetimeNamer(borrow.lifetime.get_or_insert(parse_quote!('lent))).visit_type_mut(&mut output);
+            types[0] = quote!(#borrow);
+        }
+        let (values, (impl_generics, ..)) = (locals.iter().map(|local| &local.value), generics.split_for_impl());
         let (this, args) = (borrowed_receiver(&locals[0]), rest.iter().map(|local| &local.value));
         let (wrapper, names) = (forward_function(&signature.name.to_string(), Span::call_site()), generic_names(&generics));
         let mode_types = mode_types.clone();
         quote! {
-            #prefix fn #wrapper #impl_generics(#modes: (#(#mode_types,)*), #(#values: #types),*) -> (#output, #pullback_ty)
+            #prefix fn #wrapper #impl_generics(#modes: (#memory_ty, #(#mode_types,)*), #(#values: #types),*) -> (#output, #pullback_ty)
             #where_clause
             {
                 Self::#name::<#(#names),*>(#this, #modes, #(#args),*)
@@ -124,7 +142,7 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name:
         }
     });
     let head = quote! {
-        fn #name #impl_generics(#receiver #plain #modes: (#(#mode_types,)*), #(#declarations),*) -> (#output, #pullback_ty)
+        fn #name #impl_generics(#receiver #plain #modes: (#memory_ty, #(#mode_types,)*), #(#declarations),*) -> (#output, #pullback_ty)
         #where_clause
     };
     if let Body::Required = body {
@@ -166,11 +184,7 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name:
         if param.is_active || param.closure.is_some() { quote!((#value, mut #gradient)) } else { quote!((#value, _)) }
     });
     let pullback = quote!(move |#(#patterns: #slots,)* mut #seed: #seed_ty| { #on_return #reverse #(#restores)* });
-    let pullback = if is_boxed {
-        quote!(#rt::Box::new(#pullback) as #rt::Box<dyn ::core::ops::FnOnce(#(#slots,)* #seed_ty)>)
-    } else {
-        pullback
-    };
+    let pullback = if is_boxed { quote!(#rt::Box::new(#pullback) as #boxed_ty) } else { pullback };
     quote! {
         #by_path
 
@@ -179,6 +193,22 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name:
             use #rt_name::prelude::*;
             #mention #rebind #on_entry #forward #on_exit
             (#result, #pullback)
+        }
+    }
+}
+
+/// Gives every elided lifetime this name.
+struct LifetimeNamer<'a>(&'a syn::Lifetime);
+
+impl VisitMut for LifetimeNamer<'_> {
+    fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
+        reference.lifetime.get_or_insert_with(|| self.0.clone());
+        syn::visit_mut::visit_type_reference_mut(self, reference);
+    }
+
+    fn visit_lifetime_mut(&mut self, lifetime: &mut syn::Lifetime) {
+        if lifetime.ident == "_" {
+            *lifetime = self.0.clone();
         }
     }
 }
@@ -246,14 +276,19 @@ fn locals<'a>(
             Passing::Shared | Passing::Value => Access::Unread,
         };
         let held = names.fresh_ident(&format!("held_{}", value.to_string().trim_start_matches("r#")));
-        Local { param, access, mode: format_ident!("Mode{index}"), index: index.into(), value, gradient, held }
+        Local { param, access, mode: format_ident!("Mode{index}"), index: (index + 1).into(), value, gradient, held }
     };
     api.signature.params.iter().enumerate().map(local).collect()
 }
 
 fn swept<'a>(api: &Api<'a>, sweeps: &Sweeps, items: &TokenStream, rt_name: &Ident) -> (Vec<Local<'a>>, Code) {
     let mut emitter = Emitter::new(&sweeps.vars, rt_name.clone());
-    emitter.names.fresh("modes");
+    let (modes, memory) = (emitter.names.fresh_ident("modes"), emitter.name(sweeps.memory));
+    let generics = [&api.signature.owner.generics, &api.signature.generics]
+        .into_iter()
+        .flat_map(|generics| generics.const_params());
+    let is_usize = |ty: &syn::Type| last_segment(ty).is_some_and(|segment| segment.ident == "usize");
+    emitter.const_parameters = generics.map(|param| (param.ident.to_string(), is_usize(&param.ty))).collect();
     let locals = locals(api, &mut emitter.names, |names, index| {
         let param = &sweeps.params[index];
         let value = names.of(&sweeps.vars, param.var);
@@ -267,7 +302,7 @@ fn swept<'a>(api: &Api<'a>, sweeps: &Sweeps, items: &TokenStream, rt_name: &Iden
         quote::ToTokens::into_token_stream(emitter.name(sweeps.result))
     };
     let (accessors, seed) = (constant_accessors(&emitter, rt_name), emitter.name(sweeps.seed));
-    (locals, Code { forward: quote!(#items #accessors #forward), result, reverse, seed })
+    (locals, Code { forward: quote!(#items #accessors let #memory = #modes.0; #forward), result, reverse, seed })
 }
 
 /// Every field of a constant is a constant.

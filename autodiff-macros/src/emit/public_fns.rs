@@ -1,4 +1,4 @@
-//! `vjp`, `value_and_grad` and `grad`. They are `#[inline]`, so that an unused one is never compiled.
+//! `vjp`, `vjp_in`, `value_and_grad` and `grad`. They are `#[inline]`, so that an unused one is never compiled.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
@@ -9,12 +9,14 @@ use super::names::{Names, forward_function};
 use super::types::{Api, borrowed, generic_names};
 use crate::front::signature::{OwnerKind, Parameter, Passing};
 use crate::front::types::{bare, find_type};
-use crate::ir::Ty;
+use crate::ir::{Inst, Op, Stmt, Ty, each_stmt};
+use crate::reverse::{Explanation, Sweeps};
 
-pub fn public_fns(api: &Api<'_>, _body: &Body<'_>, visibility: &TokenStream) -> TokenStream {
+pub fn public_fns(api: &Api<'_>, body: &Body<'_>, visibility: &TokenStream) -> TokenStream {
+    let explanation = explanation(api, body, visibility);
     // Only a differentiated caller can say what a closure's derivative is.
     if api.takes_closure() {
-        return TokenStream::new();
+        return explanation;
     }
     let mut names = Names::default();
     let params = &api.signature.params;
@@ -22,13 +24,63 @@ pub fn public_fns(api: &Api<'_>, _body: &Body<'_>, visibility: &TokenStream) -> 
     let gradient =
         |param: &Parameter| names.fresh_ident(&format!("d_{}", param.name.to_string().trim_start_matches("r#")));
     let gradients = params.iter().map(gradient).collect();
-    let [seed, value, pullback] = ["seed", "value", "pullback"].map(|name| names.fresh_ident(name));
-    let writer = Writer { api, visibility, gradients, seed, value, pullback };
+    let [seed, value, pullback, memory, workspace] =
+        ["seed", "value", "pullback", "memory", "workspace"].map(|name| names.fresh_ident(name));
+    let own_memory = own_memory(&api.rt, &memory, stack_bytes(body));
+    let writer = Writer { api, visibility, gradients, seed, value, pullback, memory, workspace, own_memory };
 
     let may_return_float = matches!(api.signature.types.read(&api.signature.output), Ty::Float(_) | Ty::Unknown);
     let (vjp, grads, rt) = (writer.vjp(), may_return_float.then(|| writer.grads()), &api.rt);
     let has_slice = writer.active().any(|(param, _)| find_type(&param.ty, |ty| matches!(ty, Type::Slice(_))).is_some());
-    if has_slice { quote!(#vjp #rt::if_alloc! { #grads }) } else { quote!(#vjp #grads) }
+    let grads = if has_slice { quote!(#rt::if_alloc! { #grads }) } else { quote!(#grads) };
+    quote!(#vjp #grads #explanation)
+}
+
+/// Defines `memory` for a function that is given no workspace: `bytes` of the stack, and then the heap.
+pub fn own_memory(rt: &TokenStream, memory: &Ident, bytes: usize) -> TokenStream {
+    let words = bytes / 16;
+    let [stack, arena] = ["stack_space", "storage_arena"].map(|name| Ident::new(name, Span::mixed_site()));
+    quote! {
+        let mut #stack = #rt::stack_space::<#words>();
+        let #arena = #rt::Arena::growing(::core::convert::AsMut::as_mut(&mut #stack));
+        let #memory = #rt::Memory::<#rt::Own>::of(&#arena);
+    }
+}
+
+/// Space that is never written costs nothing but the probing of its pages.
+pub fn stack_bytes(body: &Body<'_>) -> usize {
+    let Body::Sweeps { sweeps, .. } = body else { return if let Body::Required = body { 16 << 10 } else { 0 } };
+    let mut bytes = 0;
+    let mut note = |stmt: &Stmt| match stmt {
+        Stmt::Loop(repeat) if repeat.steering.max_iters.is_some() => bytes = 64 << 10,
+        Stmt::Inst(Inst { op: Op::Forward(..) | Op::NewTape { .. }, .. }) => bytes = bytes.max(16 << 10),
+        _ => {}
+    };
+    [&sweeps.forward, &sweeps.reverse].into_iter().for_each(|sweep| each_stmt(sweep, &mut note));
+    bytes
+}
+
+fn explanation(api: &Api<'_>, body: &Body<'_>, visibility: &TokenStream) -> TokenStream {
+    let Body::Sweeps { sweeps: Sweeps { explanation: Some(Explanation { text, graph }), .. }, .. } = body else {
+        return TokenStream::new();
+    };
+    let [explain, graph_name] = ["EXPLAIN", "GRAPH"].map(|suffix| sibling(api, suffix));
+    quote! {
+        /// What the reverse sweep stores, recomputes and inverts, and which loops are vectorized, by source line.
+        #[allow(non_upper_case_globals)]
+        #visibility const #explain: &'static str = #text;
+
+        /// The data flow in Graphviz's language, coloured by what is stored, recomputed and inverted.
+        #[allow(non_upper_case_globals)]
+        #visibility const #graph_name: &'static str = #graph;
+    }
+}
+
+fn sibling(api: &Api<'_>, suffix: &str) -> Ident {
+    match api.signature.owner.kind {
+        OwnerKind::Free => format_ident!("{suffix}"),
+        _ => format_ident!("{}_{suffix}", api.signature.name),
+    }
 }
 
 struct Writer<'a> {
@@ -38,6 +90,9 @@ struct Writer<'a> {
     seed: Ident,
     value: Ident,
     pullback: Ident,
+    memory: Ident,
+    workspace: Ident,
+    own_memory: TokenStream,
 }
 
 impl Writer<'_> {
@@ -49,45 +104,30 @@ impl Writer<'_> {
         self.params().filter(|(param, _)| param.is_active)
     }
 
-    fn name(&self, suffix: &str) -> Ident {
-        let signature = self.api.signature;
-        if signature.owner.kind == OwnerKind::Free {
-            format_ident!("{suffix}")
-        } else {
-            format_ident!("{}_{suffix}", signature.name)
-        }
-    }
-
-    /// Bounds that fail where the function is called, and not where it is defined, are written `for<'deferred>`.
-    fn generics(&self) -> syn::Generics {
-        let (mut generics, rt) = (self.api.generics(), &self.api.rt);
-        let slices =
-            self.active().filter(|(param, _)| param.passing == Passing::Exclusive).map(|(param, _)| &param.referent);
-        for slice in slices.filter(|ty| matches!(bare(ty), Type::Slice(_))) {
-            generics.make_where_clause().predicates.push(parse_quote!(for<'deferred> #slice: #rt::Owned<#rt::Active>));
-        }
-        generics
-    }
-
     fn forward(&self) -> TokenStream {
-        let (Self { value, pullback, .. }, signature, rt) = (self, self.api.signature, &self.api.rt);
+        let (Self { value, pullback, memory, .. }, signature, rt) = (self, self.api.signature, &self.api.rt);
         let modes =
             self.params().map(|(param, _)| if is_handed_again(param) { quote!(#rt::Again) } else { quote!(#rt::Once) });
         let (name, args) = (&signature.name, signature.params.iter().map(|param| &param.name));
         let mut generics = generic_names(&signature.generics);
         let inferred = signature.params.iter().map(|_| quote!(_));
-        let turbofish = quote!(::<#(#generics,)* #(#inferred),*>);
+        let turbofish = quote!(::<#(#generics,)* _, #(#inferred),*>);
         generics.truncate(generics.len() - signature.anonymous_generics);
         let (function, plain) = match signature.owner.kind {
             OwnerKind::Free => (format_ident!("__forward"), Some(quote!(#name::<#(#generics),*>,))),
             _ => (forward_function(&name.to_string(), Span::call_site()), None),
         };
-        quote!(let (#value, #pullback) = Self::#function #turbofish(#plain (#(#modes,)*), #(#args),*);)
+        quote!(let (#value, #pullback) = Self::#function #turbofish(#plain (#memory, #(#modes,)*), #(#args),*);)
     }
 
     /// Runs the pullback. It undoes the writes to `&mut` arguments, so their final values are put back afterwards.
-    fn reverse(&self, seed: TokenStream, gradient_of: impl Fn(&Ident) -> TokenStream) -> TokenStream {
-        let (rt, pullback) = (&self.api.rt, &self.pullback);
+    fn reverse(
+        &self,
+        seed: TokenStream,
+        gradient_of: impl Fn(&Ident) -> TokenStream,
+        check: &TokenStream,
+    ) -> TokenStream {
+        let (Self { pullback, memory, .. }, rt) = (self, &self.api.rt);
         let slots = self.params().map(|(param @ Parameter { name, .. }, gradient)| {
             let value = match param.passing {
                 _ if !is_handed_again(param) => quote!(()),
@@ -100,25 +140,32 @@ impl Writer<'_> {
                 .map_or(quote!(()), |gradient| quote!(#rt::Some(#gradient)));
             quote!(#rt::slot(#value, #gradient))
         });
-        let written: Vec<_> = self
-            .active()
-            .filter(|(param, _)| param.passing == Passing::Exclusive)
-            .map(|(param, _)| &param.name)
-            .collect();
-        let finals: Vec<_> =
-            (0..written.len()).map(|index| format_ident!("final_{index}", span = Span::mixed_site())).collect();
-        quote! {
-            #(let #finals = #rt::Owned::<#rt::Active>::owned_copy(&*#written);)*
-            #pullback(#(#slots,)* #seed);
-            #(#rt::Owned::<#rt::Active>::overwrite_with(#written, #finals);)*
-        }
+        let written = self.active().map(|(param, _)| param).filter(|param| param.passing == Passing::Exclusive);
+        let final_value = |(index, Parameter { name, referent, .. }): (usize, &Parameter)| {
+            let kept = format_ident!("final_{index}", span = Span::mixed_site());
+            if let Type::Slice(_) = bare(referent) {
+                let complaint = format!(
+                    "the final value of the slice `{name}` has to be kept during the reverse sweep, and there is no heap: \
+                     take an array, call `vjp_in` with a `Workspace`, or enable the `alloc` feature"
+                );
+                (
+                    quote!(let #kept = #rt::tape!(#memory, #complaint, #rt::Unbounded).holding(#name);),
+                    quote!(#kept.put_back(#name);),
+                )
+            } else {
+                let owned = quote!(#rt::Owned::<#rt::Active>);
+                (quote!(let #kept = #owned::owned_copy(&*#name);), quote!(#owned::overwrite_with(#name, #kept);))
+            }
+        };
+        let (keep, put_back): (TokenStream, TokenStream) = written.enumerate().map(final_value).unzip();
+        quote!(#keep #check #pullback(#(#slots,)* #seed); #put_back)
     }
 
     fn vjp(&self) -> TokenStream {
         let (Self { api, visibility, seed, value, .. }, signature, rt) = (self, self.api.signature, &self.api.rt);
         let params = self.params().map(|(param, gradient)| {
             let (declaration, ty) = (api.declaration(param), api.gradient(param));
-            if param.is_active { quote!(#declaration, #gradient: &mut #ty) } else { declaration }
+            (declaration, param.is_active.then(|| quote!(#gradient: &mut #ty,)))
         });
         // The gradient of a `&mut` argument has the shape of its final value, which only a slice is sure to keep.
         let is_checked_late =
@@ -141,9 +188,20 @@ impl Writer<'_> {
                 quote!(#seed),
             ),
         };
-        let (early, late, forward, reverse) =
-            (check(false), check(true), self.forward(), self.reverse(seed, |gradient| quote!(#gradient)));
-        let (name, generics) = (self.name("vjp"), self.generics());
+        let (early, late, forward) = (check(false), check(true), self.forward());
+        let (Self { memory, workspace, own_memory, .. }, name_in) = (self, sibling(api, "vjp_in"));
+        let [reverse, reverse_in] = [quote!(), quote!(#memory.check()?;)]
+            .map(|check| self.reverse(seed.clone(), |gradient| quote!(#gradient), &check));
+        let (params, has_receiver): (Vec<_>, _) =
+            (params.collect(), signature.params.first().is_some_and(|param| param.is_receiver));
+        let (receiver, rest) = params.split_at(usize::from(has_receiver));
+        let (receiver, receivers_gradient): (Vec<_>, Vec<_>) = receiver.iter().cloned().unzip();
+        let rest: Vec<_> = rest.iter().map(|(declaration, gradient)| quote!(#declaration, #gradient)).collect();
+        let doc_in = format!(
+            "[`Self::{}`], with its storage in a workspace.\n\n# Errors\n\nIf the workspace is too small.",
+            sibling(api, "vjp")
+        );
+        let (name, generics) = (sibling(api, "vjp"), api.generics());
         let (impl_generics, _, where_clause) = generics.split_for_impl();
         let doc = format!(
             "Runs `{}`, and adds `seed` times its derivative by each active parameter to the gradient that follows it.\n\n\
@@ -154,17 +212,30 @@ impl Writer<'_> {
             #[doc = #doc]
             #[inline]
             #[track_caller]
-            #visibility fn #name #impl_generics(#(#params,)* #seed_param) -> #output #where_clause {
-                #early #forward #late #seed_check #reverse
+            #visibility fn #name #impl_generics(#(#receiver, #receivers_gradient)* #(#rest)* #seed_param) -> #output #where_clause {
+                #early #own_memory #forward #late #seed_check #reverse
                 #value
+            }
+
+            #[doc = #doc_in]
+            #[inline]
+            #[track_caller]
+            #visibility fn #name_in #impl_generics(
+                #(#receiver,)* #workspace: &mut #rt::Workspace<'_>, #(#receivers_gradient)* #(#rest)* #seed_param
+            ) -> ::core::result::Result<#output, #rt::WorkspaceFull> #where_clause {
+                #early
+                #workspace.__lend(move |#memory| {
+                    #forward #late #seed_check #reverse_in
+                    #memory.check().map(|()| #value)
+                })
             }
         }
     }
 
     fn grads(&self) -> TokenStream {
-        let (Self { api, visibility, value, .. }, signature, rt) = (self, self.api.signature, &self.api.rt);
+        let (Self { api, visibility, value, own_memory, .. }, signature, rt) = (self, self.api.signature, &self.api.rt);
         let (output, seed_ty) = (&signature.output, api.tangent(&signature.output));
-        let mut generics = self.generics();
+        let mut generics = api.generics();
         if !signature.types.read(output).is_float() {
             generics.make_where_clause().predicates.push(parse_quote!(for<'deferred> #seed_ty: #rt::FloatResult));
         }
@@ -185,10 +256,13 @@ impl Writer<'_> {
             .collect()
         };
         let (early, late, forward) = (zeros(false), zeros(true), self.forward());
-        let reverse =
-            self.reverse(quote!(<#seed_ty as #rt::FloatResult>::unit_seed()), |gradient| quote!(&mut #gradient));
+        let reverse = self.reverse(
+            quote!(<#seed_ty as #rt::FloatResult>::unit_seed()),
+            |gradient| quote!(&mut #gradient),
+            &quote!(),
+        );
         let params: Vec<_> = signature.params.iter().map(|param| api.declaration(param)).collect();
-        let (grad, value_and_grad) = (self.name("grad"), self.name("value_and_grad"));
+        let (grad, value_and_grad) = (sibling(api, "grad"), sibling(api, "value_and_grad"));
         let [grad_doc, both_doc] =
             ["The gradient", "The value and the gradient"].map(|what| format!("{what} of `{}`.", signature.name));
         // `grad` repeats the body instead of calling the other, so that work which only the value needs is dead code.
@@ -197,7 +271,7 @@ impl Writer<'_> {
             #[inline]
             #[must_use]
             #visibility fn #value_and_grad #impl_generics(#(#params),*) -> (#output, #gradient_ty) #where_clause {
-                #early #forward #late #reverse
+                #early #own_memory #forward #late #reverse
                 (#value, #gradient)
             }
 
@@ -205,7 +279,7 @@ impl Writer<'_> {
             #[inline]
             #[must_use]
             #visibility fn #grad #impl_generics(#(#params),*) -> #gradient_ty #where_clause {
-                #early #forward #late #reverse
+                #early #own_memory #forward #late #reverse
                 #gradient
             }
         }

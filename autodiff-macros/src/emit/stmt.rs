@@ -18,6 +18,8 @@ pub struct Emitter<'a> {
     pub(super) span: Span,
     /// The tangent accessors that the code calls.
     pub accessors: BTreeSet<String>,
+    /// The const parameters in scope, and whether each is a `usize`.
+    pub const_parameters: HashMap<String, bool>,
     /// Set while an instruction borrows two parts of one tangent, which accessors cannot do.
     pub(super) splits_fields: bool,
     /// How often each variable is named in the code being written.
@@ -40,8 +42,19 @@ const MAX_INLINED: usize = 12;
 
 impl<'a> Emitter<'a> {
     pub fn new(vars: &'a Vars, rt: Ident) -> Self {
-        let (names, accessors, uses, waiting, closures) = Default::default();
-        Self { vars, names, rt, span: Span::call_site(), accessors, splits_fields: false, uses, waiting, closures }
+        let (names, accessors, const_parameters, uses, waiting, closures) = Default::default();
+        Self {
+            vars,
+            names,
+            rt,
+            span: Span::call_site(),
+            accessors,
+            const_parameters,
+            splits_fields: false,
+            uses,
+            waiting,
+            closures,
+        }
     }
 
     pub fn rt(&self) -> Ident {
@@ -212,6 +225,12 @@ impl<'a> Emitter<'a> {
         let optional = inst.written().find(|place| matches!(self.vars[place.root].role, Role::Optional));
         match (&inst.op, &inst.results[..]) {
             (Op::Opaque(Opaque { form: Form::Statement, .. }), _) => value,
+            (Op::Runtime(Helper::StopIfFull), _) => quote!(if #value { return; }),
+            (Op::Runtime(Helper::BoundBy), _) => quote!(#rt::without_alloc! { #value; }),
+            (Op::Runtime(Helper::InferredExtent), [var]) => {
+                let name = self.name(*var);
+                quote!(#rt::without_alloc! { let #name = #value; })
+            }
             (Op::Pullback(_) | Op::Lanes(..), []) => quote!(#value;),
             (_, []) => match optional.map(|place| self.name(place.root)) {
                 Some(name) => quote!(if let #rt::Some(#name) = #name.as_deref_mut() { #value; }),

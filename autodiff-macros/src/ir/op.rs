@@ -2,7 +2,7 @@
 
 use proc_macro2::Span;
 
-use super::{Block, Code, Member, Operand, Prim, Var, Variant};
+use super::{Block, Code, Extent, Member, Operand, Prim, Var, Variant};
 
 #[derive(Clone, Debug)]
 pub enum Op {
@@ -51,7 +51,13 @@ pub enum Op {
     /// A function of the runtime's, called by name.
     Runtime(Helper),
     /// The forward half of a differentiated call. Its results are the callee's result and its pullback.
-    Forward(Callee, Vec<Mode>),
+    Forward(Callee, Handover),
+    /// `[memory, inferred extents..]`: an empty tape, for records from loops of these extents, outermost first.
+    /// `complaint` is the error where such a tape has no place to be.
+    NewTape {
+        extents: Vec<Extent>,
+        complaint: String,
+    },
     /// `[pullback, seed, ..]`: the remaining arguments fill the slots, value first.
     Pullback(Vec<Slot>),
     /// `[operands..]`: what an overloaded operation's rule keeps of them.
@@ -226,6 +232,13 @@ pub struct Refusal {
     pub message: String,
 }
 
+/// What a differentiated call passes besides its arguments.
+#[derive(Clone, Debug)]
+pub struct Handover {
+    pub memory: Var,
+    pub modes: Vec<Mode>,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     /// The pullback is handed the argument again.
@@ -261,10 +274,15 @@ helpers! {
     repeatable {
         Shape "shape" FieldShape "field_shape" Zero "zero" Real "real" RangeLen "range_len" InclusiveLen "inclusive_len" RangeAt "range_at"
         IsPresent "is_present" Count "count" Outline "outline" EmptySum "empty_sum" EmptyProduct "empty_product"
+        SteppedUp "stepped_up" SteppedDown "stepped_down"
     }
     effects {
         Add "add" AddConverted "add_converted" AddEach "add_each" Reset "reset" Push "push" Pop "pop" Pull "pull" PullStrongly "pull_strongly"
         Claim "claim" Keep "keep" Saved "saved" Sealed "sealed" ConstantPart "constant_part" CheckRange "check_range"
-        NewTape "Tape::empty" TapeReserve "Tape::reserve" TapePush "Tape::push" TapePop "Tape::pop"
+        TapeReserve "Tape::reserve" TapePush "Tape::push" TapePop "Tape::pop" Overwrite "overwrite"
+        InferredExtent "inferred_extent" BoundBy "bound_by"
+        OpenScope "Memory::scope" ScopeMemory "Scope::memory" Watch "Memory::watch" StopIfFull "Watch::has_run_out"
+        Binomial "Snapshots::binomial" Online "Snapshots::online" BeginStep "Snapshots::begin" StepsTaken "Snapshots::steps"
+        SaveSnapshot "Snapshots::save" Rewind "Snapshots::rewind" LatestSnapshot "Snapshots::latest"
     }
 }

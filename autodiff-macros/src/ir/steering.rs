@@ -1,6 +1,6 @@
 //! What the user's attributes say about storing values for the reverse sweep.
 
-use super::Code;
+use super::{Code, Var};
 
 /// How the reverse sweep gets a forward value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -22,5 +22,24 @@ pub struct Steering {
 impl Steering {
     pub fn is_silent(&self) -> bool {
         self.checkpoint == Checkpoint::Auto && self.snapshots.is_none() && self.max_iters.is_none()
+    }
+}
+
+/// A bound on a loop's iterations.
+#[derive(Clone, Debug)]
+pub enum Extent {
+    Unbounded,
+    /// A constant `usize`.
+    AtMost(Code),
+    OneMoreThan(Code),
+    /// A `const` or a const parameter, of any integer type.
+    Named(Code),
+    /// The length of a value's type, which rustc gives to this variable's type.
+    Inferred(Var),
+}
+
+impl Extent {
+    pub fn inferred(&self) -> Option<Var> {
+        if let Self::Inferred(var) = self { Some(*var) } else { None }
     }
 }

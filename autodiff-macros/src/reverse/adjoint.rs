@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use super::counters::leaves;
 use super::ledger::Ledger;
 use super::memory::Memory;
 use super::{Node, Region, Settings};
@@ -16,6 +17,10 @@ pub struct Adjoint {
     pub seed: Var,
     /// For each parameter, what its gradient is added to.
     pub gradients: Vec<Option<Var>>,
+    pub inverses: HashMap<Var, Inst>,
+    /// The runtime's `Memory`, and what tells the pullback that it has run out.
+    pub storage: Var,
+    pub watch: Var,
 }
 
 pub struct Deriver<'a> {
@@ -30,16 +35,23 @@ pub struct Deriver<'a> {
     pub extrema: HashMap<Var, Var>,
     /// The instruction that makes each closure.
     pub lambdas: HashMap<Var, Inst>,
+    /// For each load of a counter, another way to get the value.
+    pub inverses: HashMap<Var, Inst>,
+    pub storage: Var,
+    pub watch: Var,
 }
 
 pub fn derive(function: &Function, activity: &Activity, memory: &Memory, settings: Settings) -> Adjoint {
-    let ledger = Ledger::new(function.vars.clone());
-    let (before, after, extrema) = Default::default();
+    let mut ledger = Ledger::new(function.vars.clone());
+    let [storage, watch] = ["memory", "watch"]
+        .map(|name| ledger.vars.add(Name::Given(name.to_owned()), Ty::Record, Role::Value, ledger.span));
+    let (before, after, extrema, inverses) = Default::default();
     let mut lambdas = HashMap::new();
     each_inst(&function.body, &mut |inst| {
         lambdas.extend(inst.result().filter(|_| matches!(inst.op, Op::Lambda(_))).map(|var| (var, inst.clone())));
     });
-    let mut deriver = Deriver { activity, memory, settings, ledger, before, after, extrema, lambdas };
+    let mut deriver =
+        Deriver { activity, memory, settings, ledger, before, after, extrema, lambdas, inverses, storage, watch };
     let ledger = &mut deriver.ledger;
     let (span, result_ty) = (ledger.span, function.vars.operand_ty(&function.result));
 
@@ -77,7 +89,7 @@ pub fn derive(function: &Function, activity: &Activity, memory: &Memory, setting
     if !diverges(&function.body) {
         body.nodes.push((Node::Inst { forward: give, reverse: Block::new() }, end));
     }
-    Adjoint { vars: deriver.ledger.vars, body, result, seed, gradients }
+    Adjoint { vars: deriver.ledger.vars, body, result, seed, gradients, inverses: deriver.inverses, storage, watch }
 }
 
 impl Deriver<'_> {
@@ -120,7 +132,7 @@ impl Deriver<'_> {
         for (index, stmt) in block.iter().enumerate().rev() {
             let end = ends[index];
             nodes.extend(shapes.remove(&Some(index)).into_iter().flatten().map(|shape| (plain(shape), end)));
-            let node = if is_reached { self.stmt(stmt) } else { unreversed(stmt) };
+            let node = if is_reached { self.stmt(stmt) } else { Node::Unreversed(stmt.clone()) };
             self.close(&mut nodes, Some(node), end);
         }
         finish(self);
@@ -184,12 +196,13 @@ impl Deriver<'_> {
                 Node::If { condition: branch.condition.clone(), sides }
             }
             Stmt::Loop(repeat) => self.repeat(repeat),
-            other => unreversed(other),
+            Stmt::Declare(var) => Node::Declare(*var),
+            Stmt::Labelled(..) | Stmt::Break(_) | Stmt::Hole(_) => unreachable!("jumps and holes are gone"),
         }
     }
 
     fn repeat(&mut self, repeat: &Loop) -> Node {
-        let (header, span) = (repeat.around(Block::new()), repeat.span);
+        let span = repeat.span;
         let extrema: Vec<_> = repeat.body.iter().filter_map(|stmt| self.running_extremum(stmt)).collect();
         let mut reads = Vec::new();
         for var in &extrema {
@@ -209,7 +222,15 @@ impl Deriver<'_> {
                 this.ledger.transfer(&(*element).into(), source);
             }
         };
-        let body = self.region(&repeat.body, &[], start, |_| {});
+        let mut body = self.region(&repeat.body, &[], start, |_| {});
+        let trip = self.ledger.vars.add(Name::Given("trip".to_owned()), Ty::Int, Role::Value, span);
+        self.invert_counters(repeat, trip);
+        let checkpoint =
+            [repeat.steering.checkpoint, self.settings.checkpoint].into_iter().find(|c| *c != Checkpoint::Auto);
+        // A loop that is run again from a saved state has to run its test again too.
+        if repeat.steering.snapshots.is_none() && checkpoint != Some(Checkpoint::Recompute) {
+            flatten_test(repeat, &mut body);
+        }
 
         // The starting value wins a tie, so it claims the adjoint first, and hands it back after the loop.
         let mut opening = Block::new();
@@ -223,7 +244,7 @@ impl Deriver<'_> {
             self.before.push(first);
             self.after.push(last);
         }
-        Node::Loop { header, opening, body }
+        Node::Loop { source: repeat.clone(), trip, opening, body }
     }
 
     fn running_extremum(&self, stmt: &Stmt) -> Option<Var> {
@@ -232,24 +253,28 @@ impl Deriver<'_> {
     }
 }
 
-fn plain(forward: Inst) -> Node {
-    Node::Inst { forward, reverse: Block::new() }
+/// Takes the body of a `while` loop out of its test, so that the test's outcome need not be stored.
+fn flatten_test(repeat: &Loop, body: &mut Region) {
+    let (Some(Stmt::If(test)), [before @ .., (Node::If { sides, .. }, _)]) = (repeat.body.last(), &mut body.nodes[..])
+    else {
+        return;
+    };
+    let is_exit =
+        |side: usize| leaves([&test.then, &test.otherwise][side], &repeat.exits) && !sides[side].has_reverse();
+    let Some(exit) = (0..2).find(|side| is_exit(*side) && !is_exit(1 - side)) else { return };
+    if before.iter().any(|(node, _)| node.has_reverse()) {
+        return;
+    }
+    let (rest, mut test) = (std::mem::take(&mut sides[1 - exit].nodes), test.clone());
+    [&mut test.then, &mut test.otherwise][1 - exit].clear();
+    let end = before.last().map_or(Position(0), |(_, end)| *end);
+    body.nodes.pop();
+    body.nodes.push((Node::LoopTest(test), end));
+    body.nodes.extend(rest);
 }
 
-/// A statement with no reverse code.
-fn unreversed(stmt: &Stmt) -> Node {
-    let region = |block: &Block| Region { nodes: block.iter().map(|stmt| (unreversed(stmt), Position(0))).collect() };
-    match stmt {
-        Stmt::Inst(inst) => plain(inst.clone()),
-        Stmt::Declare(var) => Node::Declare(*var),
-        Stmt::If(branch) => {
-            Node::If { condition: branch.condition.clone(), sides: [region(&branch.then), region(&branch.otherwise)] }
-        }
-        Stmt::Loop(repeat) => {
-            Node::Loop { header: repeat.around(Block::new()), opening: Block::new(), body: region(&repeat.body) }
-        }
-        Stmt::Labelled(..) | Stmt::Break(_) | Stmt::Hole(_) => unreachable!("jumps and holes are gone"),
-    }
+fn plain(forward: Inst) -> Node {
+    Node::Inst { forward, reverse: Block::new() }
 }
 
 /// A call's pullback takes a seed even if its result is unused.

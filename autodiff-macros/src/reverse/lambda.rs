@@ -7,7 +7,10 @@ use std::collections::HashSet;
 
 use quote::quote_spanned;
 
+use super::Settings;
 use super::adjoint::Deriver;
+use super::plan::effect;
+use super::replay::{open_scope, uses_memory};
 use crate::ir::*;
 use crate::passes::activity::Activity;
 
@@ -33,13 +36,20 @@ impl Deriver<'_> {
         let params = outer.chain(lambda.params.iter().map(|var| Param { var: *var, is_active: true })).collect();
         let (vars, body) = (std::mem::take(&mut self.ledger.vars), lambda.body.clone());
         let function = Function { vars, params, body, result: lambda.result.clone(), items: Default::default() };
-        let sweeps = super::differentiate(&function, &Activity::of(&function), &HashSet::new(), self.settings);
+        let settings = Settings { explain: false, ..self.settings };
+        let mut sweeps = super::differentiate(&function, &Activity::of(&function), &HashSet::new(), settings);
+        let is_storing = uses_memory(&sweeps.forward) || uses_memory(&sweeps.reverse);
+        if is_storing {
+            sweeps.forward.splice(..0, open_scope(&mut sweeps.vars, self.storage, sweeps.memory));
+            sweeps.reverse.insert(0, effect(Helper::StopIfFull, [self.watch.into()]));
+        }
         self.ledger.vars = sweeps.vars;
 
         let (outer, own) = sweeps.params.split_at(captured.len());
         let lent: Vec<_> = outer.iter().filter_map(|param| Some((param.var, param.adjoint?))).collect();
         let mut args: Vec<_> = lent.iter().map(|(var, _)| Arg::Mut(self.ledger.place(&(*var).into()))).collect();
         args.extend(made.args.iter().cloned());
+        args.extend([self.storage, self.watch].into_iter().filter(|_| is_storing).map(Arg::from));
         let pullback = LambdaPullback {
             lent: lent.into_iter().map(|(_, adjoint)| adjoint).collect(),
             params: own.iter().filter_map(|param| Some((param.var, param.adjoint?))).collect(),

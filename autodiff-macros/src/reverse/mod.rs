@@ -1,24 +1,36 @@
 //! Reverse mode: from a function to its forward and reverse sweeps.
 //!
 //! [`adjoint`] pairs each forward instruction with the code that undoes its effect on derivatives. [`plan`] then
-//! decides how that code gets the forward values it names, and assembles both sweeps. [`memory`] says which memory
-//! can be read again, and which writes must be undone for that.
+//! gets that code the forward values it names, as [`policy`] decides, and assembles both sweeps. A loop keeps a tape
+//! ([`loops`]) or is run again ([`replay`]). [`memory`] says which memory can be read again, and which writes must be
+//! undone for that.
 //!
 //! The adjoint of a variable `x` is named `d_x`.
 
 mod adjoint;
+mod counters;
+mod cut;
+mod explain;
+mod extents;
+mod inputs;
+mod keep;
 mod lambda;
+mod layout;
 mod ledger;
+mod loops;
 mod memory;
 mod plan;
 mod policy;
+mod replay;
+mod survey;
 mod transpose;
 
 use std::collections::HashSet;
 
+pub use self::explain::Explanation;
 use self::memory::Memory;
 pub use self::policy::DEFAULT_OPS_PER_BYTE;
-use crate::ir::{Block, Checkpoint, Function, Inst, Loop, Operand, Position, Var, Vars};
+use crate::ir::{Block, Checkpoint, Function, If, Inst, Loop, Operand, Position, Stmt, Var, Vars};
 use crate::passes::activity::Activity;
 use crate::vectorize::vectorize;
 
@@ -34,6 +46,8 @@ pub struct Settings {
 
 pub struct Sweeps {
     pub vars: Vars,
+    /// The runtime's `Memory`, which the caller hands in.
+    pub memory: Var,
     pub forward: Block,
     pub result: Var,
     /// The forward variables that the reverse sweep captures.
@@ -41,6 +55,7 @@ pub struct Sweeps {
     pub reverse: Block,
     pub seed: Var,
     pub params: Vec<SweptParam>,
+    pub explanation: Option<Explanation>,
 }
 
 pub struct SweptParam {
@@ -58,16 +73,21 @@ enum Node {
         reverse: Block,
     },
     Declare(Var),
+    /// A statement on a path that always panics.
+    Unreversed(Stmt),
     If {
         condition: Operand,
         sides: [Region; 2],
     },
-    /// `header.body` is empty. `opening` runs before the reversed loop.
+    /// `opening` runs before the reversed loop, in which `trip` is the number of the iteration.
     Loop {
-        header: Loop,
+        source: Loop,
+        trip: Var,
         opening: Block,
         body: Region,
     },
+    /// The test of a `while` loop. One side leaves the loop, and the other, empty here, is the rest of the body.
+    LoopTest(If),
     /// Reverse code that belongs to no instruction.
     Reverse(Block),
 }
@@ -78,18 +98,34 @@ struct Region {
     nodes: Vec<(Node, Position)>,
 }
 
+impl Node {
+    fn has_reverse(&self) -> bool {
+        match self {
+            Self::Inst { reverse, .. } | Self::Reverse(reverse) => !reverse.is_empty(),
+            Self::If { sides, .. } => sides.iter().any(Region::has_reverse),
+            Self::Loop { opening, body, .. } => !opening.is_empty() || body.has_reverse(),
+            Self::Declare(_) | Self::Unreversed(_) | Self::LoopTest(_) => false,
+        }
+    }
+}
+
+impl Region {
+    fn has_reverse(&self) -> bool {
+        self.nodes.iter().any(|(node, _)| node.has_reverse())
+    }
+}
+
 /// `unheld` are the reference parameters that the reverse sweep cannot be given again.
 pub fn differentiate(function: &Function, activity: &Activity, unheld: &HashSet<Var>, settings: Settings) -> Sweeps {
     let mut memory = Memory::new(function, activity, unheld);
     // Undoing a write needs its indices, which may be read from other memory whose writes must then be undone.
     loop {
         let adjoint = adjoint::derive(function, activity, &memory, settings);
-        let (mut sweeps, rereads) = plan::assemble(function, activity, &memory, adjoint);
+        let plan::Plan { mut sweeps, rereads, report } = plan::assemble(function, activity, &memory, adjoint, settings);
         if !memory.note_rereads(rereads) {
-            if settings.simd {
-                vectorize(&mut sweeps.forward, &mut sweeps.vars);
-                vectorize(&mut sweeps.reverse, &mut sweeps.vars);
-            }
+            let Sweeps { vars, forward, reverse, explanation, .. } = &mut sweeps;
+            let verdicts = settings.simd.then(|| [forward, reverse].map(|sweep| vectorize(sweep, vars)));
+            *explanation = settings.explain.then(|| report.explain(function, vars, verdicts.as_ref()));
             return sweeps;
         }
     }

@@ -10,119 +10,125 @@ use proc_macro2::Span;
 use quote::quote;
 
 use super::adjoint::Adjoint;
+use super::explain::{Fate, LoopNote, Report};
+use super::keep::keep_alive;
+use super::loops::{PendingTape, unpack};
 use super::memory::Memory;
-use super::policy::{Definition, Policy};
-use super::{Node, Region, Sweeps, SweptParam};
+use super::policy::Policy;
+use super::survey::Survey;
+use super::{Node, Region, Settings, Sweeps, SweptParam};
 use crate::ir::*;
 use crate::passes::activity::Activity;
 use crate::passes::dead_code::{self, Panics};
 
-/// Returns the sweeps, and the earliest forward read of each variable that they repeat.
+pub struct Plan {
+    pub sweeps: Sweeps,
+    /// The earliest forward read of each variable that the reverse sweep repeats.
+    pub rereads: HashMap<Var, Position>,
+    pub report: Report,
+}
+
 pub fn assemble(
     function: &Function,
     activity: &Activity,
     memory: &Memory,
     adjoint: Adjoint,
-) -> (Sweeps, HashMap<Var, Position>) {
-    let Adjoint { vars, mut body, result, seed, gradients } = adjoint;
-    let (definitions, named, horizons, free) = Default::default();
-    let policy = Policy { activity, memory, definitions, named, horizons, free, chain: 0 };
-    let (blocks, provided, rereads, tapes) = Default::default();
-    let mut planner = Planner { vars, policy, blocks, provided, rereads, tapes };
-    for param in &function.params {
-        planner
-            .policy
-            .definitions
-            .insert(param.var, Definition { depth: 0, frame: 0, inst: None, is_loop_index: false });
-    }
-    planner.survey(&mut body, 0, 0);
+    settings: Settings,
+) -> Plan {
+    let Adjoint { vars, body, result, seed, gradients, inverses, storage, watch } = adjoint;
+    let policy = Policy::new(&vars, activity, memory, Survey::of(&function.params, &body, inverses), settings);
+    let (blocks, provided, stored, rereads, tapes, loop_tests, open_ranges, report) = Default::default();
+    let params = function.params.iter().map(|param| param.var).collect();
+    let mut planner = Planner {
+        vars,
+        policy,
+        params,
+        memory: storage,
+        watch,
+        blocks,
+        provided,
+        stored,
+        rereads,
+        tapes,
+        loop_tests,
+        open_ranges,
+        is_replayed: false,
+        report,
+    };
 
-    let Assembled { forward, mut reverse, mut stored } = planner.region(body);
-    let Planner { mut vars, provided, rereads, tapes, .. } = planner;
-    let new_tape = |tape: &Var| Inst::new([*tape], Op::Runtime(Helper::NewTape), [], vars[*tape].span).into();
-    let mut forward: Block = tapes.iter().map(new_tape).chain(forward).collect();
-    stored.extend(tapes);
+    let Assembled { forward, mut reverse, stored: mut captured } = planner.region(body);
+    let (declarations, tapes) = planner.declare_tapes(0);
+    let Planner { mut vars, provided, stored, rereads, report, .. } = planner;
+    let mut forward = [declarations, forward].concat();
+    captured.extend(tapes);
 
-    dead_code::remove(&mut forward, &vars, stored.iter().copied().chain([result]), Panics::Keep);
-    keep_alive(&mut forward, &vars, &provided);
+    dead_code::remove(&mut forward, &vars, captured.iter().copied().chain([result]), Panics::Keep);
+    keep_alive(&mut forward, &vars, &stored);
     crate::passes::numbering::reuse_in(&mut reverse, &mut vars);
     dead_code::remove(&mut reverse, &vars, [], Panics::AlreadyChecked);
+    if use_counts([&reverse[..]], vars.len())[watch.index()] > 0 {
+        forward.insert(0, Inst::new([watch], Op::Runtime(Helper::Watch), [storage.into()], Span::call_site()).into());
+        captured.push(watch);
+    }
 
     let swept = |(param, adjoint): (&Param, Option<Var>)| SweptParam {
         var: param.var,
         adjoint,
-        is_reread: provided.contains_key(&param.var),
+        is_reread: provided.contains(&param.var),
     };
     let params = function.params.iter().zip(gradients).map(swept).collect();
-    (Sweeps { vars, forward, result, captured: stored, reverse, seed, params }, rereads)
+    let sweeps = Sweeps { vars, memory: storage, forward, result, captured, reverse, seed, params, explanation: None };
+    Plan { sweeps, rereads, report }
 }
 
 #[derive(Default)]
-struct OpenBlock {
+pub struct OpenBlock {
+    /// The last forward position that the reverse sweep has not undone yet.
+    horizon: Position,
     /// To run before the reverse code of the current node.
     recomputed: Block,
-    stored: Vec<Var>,
+    pub stored: Vec<Var>,
 }
 
-struct Assembled {
-    forward: Block,
-    reverse: Block,
-    stored: Vec<Var>,
+pub struct Assembled {
+    pub forward: Block,
+    pub reverse: Block,
+    pub stored: Vec<Var>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Provision {
-    Stored,
-    Otherwise,
-}
-
-struct Planner<'a> {
-    vars: Vars,
-    policy: Policy<'a>,
+pub struct Planner<'a> {
+    pub vars: Vars,
+    pub policy: Policy<'a>,
+    pub params: HashSet<Var>,
+    /// The runtime's `Memory`, and what tells the pullback that it has run out.
+    pub memory: Var,
+    watch: Var,
     blocks: Vec<OpenBlock>,
-    provided: HashMap<Var, Provision>,
+    /// The forward variables that reverse code can name, and those of them that are stored.
+    provided: HashSet<Var>,
+    stored: HashSet<Var>,
     rereads: HashMap<Var, Position>,
-    tapes: Vec<Var>,
+    pub tapes: Vec<PendingTape>,
+    /// The branches that the holes in forward code stand for.
+    pub loop_tests: Vec<If>,
+    /// The index of each counted loop, with its end.
+    pub open_ranges: HashMap<Var, Operand>,
+    /// Whether the current code is inside a loop that the reverse sweep may run again.
+    pub is_replayed: bool,
+    pub report: Report,
 }
 
 impl Planner<'_> {
-    fn survey(&mut self, region: &mut Region, depth: usize, frame: usize) {
-        let define = |this: &mut Self, var, inst| {
-            this.policy.definitions.insert(var, Definition { depth, frame, inst, is_loop_index: false });
-        };
-        for (node, _) in &mut region.nodes {
-            match node {
-                Node::Inst { forward, reverse } => {
-                    forward.results.iter().for_each(|var| define(self, *var, Some(forward.clone())));
-                    each_stmt(reverse, &mut |stmt| self.policy.named.extend(stmt.own_uses()));
-                }
-                Node::Declare(var) => define(self, *var, None),
-                Node::If { sides, .. } => sides.iter_mut().for_each(|side| self.survey(side, depth + 1, frame)),
-                Node::Loop { header, body, .. } => {
-                    if let LoopKind::Build { result, .. } = header.kind {
-                        define(self, result, None);
-                    }
-                    let index = Definition { depth: depth + 1, frame: depth + 1, inst: None, is_loop_index: true };
-                    self.policy.definitions.extend(header.kind.index().map(|var| (var, index)));
-                    self.survey(body, depth + 1, depth + 1);
-                }
-                Node::Reverse(_) => {}
-            }
-        }
-    }
-
-    fn region(&mut self, region: Region) -> Assembled {
+    pub(super) fn region(&mut self, region: Region) -> Assembled {
         self.blocks.push(OpenBlock::default());
-        self.policy.horizons.push(Position(0));
         let (mut forward, mut reverse) = (Vec::new(), Block::new());
         for (node, end) in region.nodes.into_iter().rev() {
-            *self.policy.horizons.last_mut().expect("just pushed") = end;
+            self.current().horizon = end;
             let (ahead, back) = self.node(node);
             reverse.append(&mut self.current().recomputed);
             reverse.extend(back);
             forward.push(ahead);
         }
-        self.policy.horizons.pop();
         let stored = self.blocks.pop().expect("just pushed").stored;
         let mut forward: Block = forward.into_iter().rev().flatten().collect();
         for var in stored.iter().filter(|var| self.policy.may_be_reference(&self.vars, **var)) {
@@ -131,27 +137,41 @@ impl Planner<'_> {
         Assembled { forward, reverse, stored }
     }
 
-    fn current(&mut self) -> &mut OpenBlock {
+    pub(super) fn current(&mut self) -> &mut OpenBlock {
         self.blocks.last_mut().expect("a block is open")
+    }
+
+    /// How far the reverse sweep has come in the block that defines `var`.
+    pub(super) fn horizon(&self, var: Var) -> Position {
+        self.blocks[self.policy.survey.definitions[&var].depth()].horizon
     }
 
     /// The node's forward and reverse code.
     fn node(&mut self, node: Node) -> (Block, Block) {
         match node {
-            Node::Inst { forward, reverse } => (vec![forward.into()], self.supplied(reverse)),
+            Node::Inst { forward, reverse } => match self.replay_call(&forward, &reverse) {
+                Some((plain, reverse)) => (vec![plain.into()], reverse),
+                None => (vec![forward.into()], self.supplied(reverse)),
+            },
             Node::Declare(var) => (vec![Stmt::Declare(var)], Block::new()),
+            Node::Unreversed(stmt) => (vec![stmt], Block::new()),
             Node::Reverse(code) => (Block::new(), self.supplied(code)),
             Node::If { condition, sides } => self.branch(condition, sides),
-            Node::Loop { header, opening, body } => {
+            Node::LoopTest(test) => {
+                self.loop_tests.push(test);
+                (vec![Stmt::Hole(0)], Block::new())
+            }
+            Node::Loop { source, trip, opening, body } => {
                 let mut reverse = self.supplied(opening);
-                let (forward, reversed) = self.repeat(header, body);
+                self.open_range(&source.kind);
+                let (forward, reversed) = self.repeat(&source, trip, body);
                 reverse.extend(reversed);
                 (forward, reverse)
             }
         }
     }
 
-    fn supplied(&mut self, code: Block) -> Block {
+    pub(super) fn supplied(&mut self, code: Block) -> Block {
         each_inst(&code, &mut |inst| self.supply_inputs(inst));
         code
     }
@@ -159,68 +179,93 @@ impl Planner<'_> {
     fn supply_inputs(&mut self, inst: &Inst) {
         // Reverse code has a position only where it reads memory as some forward instruction saw it.
         if inst.position > Position(0) {
-            for place in inst.args.iter().filter_map(Arg::place) {
-                self.rereads
-                    .entry(place.root)
-                    .and_modify(|first| *first = inst.position.min(*first))
-                    .or_insert(inst.position);
-            }
+            inst.args.iter().filter_map(Arg::place).for_each(|place| self.reread(place.root, inst.position));
         }
         inst.args.iter().flat_map(Arg::vars).for_each(|var| self.supply(var));
     }
 
+    pub(super) fn reread(&mut self, var: Var, position: Position) {
+        self.rereads.entry(var).and_modify(|first| *first = position.min(*first)).or_insert(position);
+    }
+
     /// Makes a forward variable available to the reverse code of the current node.
-    fn supply(&mut self, var: Var) {
-        let Some(definition) = self.policy.definitions.get(&var).filter(|_| !self.provided.contains_key(&var)) else {
+    pub(super) fn supply(&mut self, var: Var) {
+        let Some(definition) = self.policy.survey.definitions.get(&var).filter(|_| !self.provided.contains(&var))
+        else {
             return;
         };
-        let (depth, is_given) = (definition.depth, definition.is_loop_index || !self.vars[var].role.is_owned());
-        self.provided.insert(var, Provision::Otherwise);
+        let (depth, is_given) = (definition.depth(), definition.is_loop_index || !self.vars[var].role.is_owned());
+        self.provided.insert(var);
         if is_given {
             return;
         }
-        if let Some(inst) = self.policy.recomputation(&self.vars, var) {
+        if let Some(inst) = self.policy.recomputation(&self.vars, var, self.horizon(var)) {
+            let is_counter = matches!(inst.op, Op::Runtime(Helper::SteppedUp | Helper::SteppedDown));
+            self.note(var, if is_counter { Fate::Inverted } else { Fate::Recomputed });
             self.supply_inputs(&inst);
             self.blocks[depth].recomputed.push(inst.into());
         } else {
-            self.provided.insert(var, Provision::Stored);
+            self.note(var, Fate::Stored);
+            self.stored.insert(var);
             self.blocks[depth].stored.push(var);
         }
     }
 
-    fn supply_operand(&mut self, operand: &Operand) {
+    pub(super) fn supply_operand(&mut self, operand: &Operand) {
         operand.var().into_iter().for_each(|var| self.supply(var));
     }
 
-    fn inst(&mut self, block: &mut Block, op: Op, args: impl IntoIterator<Item = Arg>, ty: Ty) -> Var {
+    /// Says that reverse code defines `var` itself.
+    pub(super) fn made_again(&mut self, var: Var) {
+        self.provided.insert(var);
+        self.note(var, Fate::Recomputed);
+    }
+
+    /// Has a block that the reverse sweep runs again keep its own values, which then are not stored.
+    pub(super) fn keep_alive_in(&mut self, body: &mut Assembled) {
+        keep_alive(&mut body.forward, &self.vars, &self.stored);
+        each_stmt(&body.forward, &mut |stmt| stmt.defined().iter().for_each(|var| _ = self.stored.remove(var)));
+        let mut pending = body.stored.clone();
+        while let Some(var) = pending.pop() {
+            pending.extend(self.report.branches.get(&var).into_iter().flatten());
+            self.report.fates.entry(var).and_modify(|fate| *fate = Fate::Recomputed);
+        }
+    }
+
+    fn note(&mut self, var: Var, fate: Fate) {
+        if self.policy.settings.explain {
+            let source = self.policy.survey.definitions.get(&var).and_then(|definition| definition.source.clone());
+            self.report.sources.extend(source.map(|inst| (var, inst)));
+            self.report.fates.insert(var, fate);
+        }
+    }
+
+    pub(super) fn note_loop(&mut self, note: LoopNote) {
+        self.report.loops.push(note);
+    }
+
+    pub(super) fn inst(&mut self, block: &mut Block, op: Op, args: impl IntoIterator<Item = Arg>, ty: Ty) -> Var {
         let result = self.vars.temporary(ty, Span::call_site());
         block.push(Inst::new([result], op, args, Span::call_site()).into());
         result
     }
 
-    fn named(&mut self, name: &str, ty: Ty, span: Span) -> Var {
+    pub(super) fn named(&mut self, name: &str, ty: Ty, span: Span) -> Var {
         self.vars.add(Name::Given(name.to_owned()), ty, Role::Mutable, span)
     }
 
-    /// Ends the forward block by making its record.
-    fn pack(&mut self, block: &mut Assembled) -> Arg {
-        match block.stored[..] {
-            [only] => only.into(),
-            _ => self
-                .inst(
-                    &mut block.forward,
-                    Op::Construct(Constructor::Tuple),
-                    block.stored.iter().map(|var| Arg::from(*var)),
-                    Ty::Record,
-                )
-                .into(),
-        }
+    pub(super) fn stop_if_full(&self) -> Stmt {
+        effect(Helper::StopIfFull, [self.watch.into()])
     }
 
-    /// Starts the reverse block by unpacking the record that `helper` gets from `source`.
-    fn unpack(&mut self, block: &mut Assembled, helper: Helper, source: Arg) {
-        let opening = Inst::new(block.stored.clone(), Op::Runtime(helper), [source], Span::call_site());
-        block.reverse.insert(0, opening.into());
+    /// Ends a forward block by making its record.
+    pub(super) fn pack(&mut self, block: &mut Block, record: &[Var]) -> Arg {
+        match record {
+            [only] => (*only).into(),
+            _ => self
+                .inst(block, Op::Construct(Constructor::Tuple), record.iter().copied().map(Arg::from), Ty::Record)
+                .into(),
+        }
     }
 
     fn branch(&mut self, condition: Operand, sides: [Region; 2]) -> (Block, Block) {
@@ -230,16 +275,13 @@ impl Planner<'_> {
             if !side.stored.is_empty() {
                 let saved = self.named("saved", Ty::Record, Span::call_site());
                 forward.push(Inst::new([saved], Op::Pure(Code(quote!(__rt::None))), [], Span::call_site()).into());
-                let record = self.pack(&mut side);
-                let some = self.inst(
-                    &mut side.forward,
-                    Op::Construct(Constructor::Payload(Code(quote!(__rt::Some)))),
-                    [record],
-                    Ty::Record,
-                );
+                let (record, wrap) = (self.pack(&mut side.forward, &side.stored), Code(quote!(__rt::Some)));
+                let some =
+                    self.inst(&mut side.forward, Op::Construct(Constructor::Payload(wrap)), [record], Ty::Record);
                 side.forward
                     .push(Inst::new([], Op::Store, [Arg::Mut(saved.into()), some.into()], Span::call_site()).into());
-                self.unpack(&mut side, Helper::Saved, saved.into());
+                side.reverse.insert(0, unpack(side.stored.clone(), Helper::Saved, saved.into()));
+                self.report.branches.insert(saved, side.stored.clone());
                 self.current().stored.push(saved);
             }
             side
@@ -251,127 +293,9 @@ impl Planner<'_> {
         self.supply_operand(&condition);
         (forward, vec![Stmt::If(If { condition, then: then.reverse, otherwise: otherwise.reverse })])
     }
-
-    fn repeat(&mut self, header: Loop, body: Region) -> (Block, Block) {
-        let (mut body, span) = (self.region(body), header.span);
-        if body.reverse.is_empty() {
-            return (vec![Stmt::Loop(Loop { body: body.forward, ..header })], Block::new());
-        }
-        let (mut before, mut after) = (Block::new(), Block::new());
-        let order = if body.stored.is_empty() && only_accumulates(&body.reverse) {
-            Order::Ascending
-        } else {
-            Order::Descending
-        };
-        if !body.stored.is_empty() {
-            self.tape(&header, &mut body, &mut before);
-        }
-        let (index, start, end) = match &header.kind {
-            LoopKind::Range { index, start, end, .. } if header.exits.is_empty() => {
-                (*index, start.clone(), end.clone())
-            }
-            LoopKind::Build { index, result, .. } => {
-                let count = self.inst(&mut after, Op::Runtime(Helper::Count), [Arg::Ref((*result).into())], Ty::Int);
-                self.current().stored.push(count);
-                (*index, Operand::int(0), count.into())
-            }
-            kind => {
-                let (trip, trips) =
-                    (self.vars.temporary(Ty::Int, span), self.count_trips(&mut before, &mut body.forward, span));
-                if let LoopKind::Range { index, start, end, .. } = kind {
-                    [start, end].into_iter().for_each(|bound| self.supply_operand(bound));
-                    let args = [start.clone().into(), end.clone().into(), trip.into()];
-                    body.reverse.insert(0, Inst::new([*index], Op::Runtime(Helper::RangeAt), args, span).into());
-                }
-                (trip, Operand::int(0), trips.into())
-            }
-        };
-        [&start, &end].into_iter().for_each(|bound| self.supply_operand(bound));
-        before.push(Stmt::Loop(Loop { body: body.forward, ..header }));
-        before.extend(after);
-        let kind = LoopKind::Range { index, start, end, order };
-        (before, vec![Stmt::Loop(Loop::new(kind, body.reverse, span))])
-    }
-
-    fn tape(&mut self, header: &Loop, body: &mut Assembled, before: &mut Block) {
-        let tape = self.named("tape", Ty::Record, header.span);
-        self.tapes.push(tape);
-        if let (LoopKind::Range { start, end, .. }, []) = (&header.kind, &header.exits[..]) {
-            let trips =
-                self.inst(before, Op::Runtime(Helper::RangeLen), [start.clone().into(), end.clone().into()], Ty::Int);
-            before.push(
-                Inst::new([], Op::Runtime(Helper::TapeReserve), [Arg::Mut(tape.into()), trips.into()], header.span)
-                    .into(),
-            );
-        }
-        let record = self.pack(body);
-        body.forward
-            .push(Inst::new([], Op::Runtime(Helper::TapePush), [Arg::Mut(tape.into()), record], header.span).into());
-        self.unpack(body, Helper::TapePop, Arg::Mut(tape.into()));
-    }
-
-    fn count_trips(&mut self, before: &mut Block, body: &mut Block, span: Span) -> Var {
-        let trips = self.named("trips", Ty::Int, span);
-        before.push(Inst::new([trips], Op::Use, [Operand::Lit(Lit::Int(0, "usize".to_owned())).into()], span).into());
-        body.insert(
-            0,
-            Inst::new([], Op::Update(Prim::Add), [Arg::Mut(trips.into()), Operand::int(1).into()], span).into(),
-        );
-        self.current().stored.push(trips);
-        trips
-    }
 }
 
-/// Whether a reverse loop body only adds to adjoints that it does not read, so that its iterations commute.
-fn only_accumulates(body: &[Stmt]) -> bool {
-    let (mut local, mut read, mut added, mut overwrites) = (HashSet::new(), HashSet::new(), HashSet::new(), Vec::new());
-    each_stmt(body, &mut |stmt| {
-        local.extend(stmt.defined().iter().copied());
-        let Stmt::Inst(inst) = stmt else { return };
-        let adds = matches!(inst.op, Op::Update(_) | Op::Runtime(Helper::Add | Helper::AddConverted | Helper::Claim));
-        for arg in &inst.args {
-            match arg {
-                Arg::Mut(place) if adds => drop(added.insert(place.root)),
-                Arg::Mut(place) => overwrites.push(place.root),
-                other => read.extend(other.root()),
-            }
-        }
-    });
-    added.intersection(&read).chain(&overwrites).all(|var| local.contains(var))
-}
-
-/// Copies a value wherever the user's code moves it before the forward sweep has finished with it.
-fn keep_alive(forward: &mut Block, vars: &Vars, provided: &HashMap<Var, Provision>) {
-    let mut needed_until: HashMap<_, _> =
-        provided.iter().filter(|(_, how)| **how == Provision::Stored).map(|(var, _)| (*var, usize::MAX)).collect();
-    let mut order = 0;
-    each_inst(forward, &mut |inst| {
-        order += 1;
-        if matches!(inst.op, Op::Runtime(Helper::Shape | Helper::FieldShape | Helper::Count)) {
-            let until = needed_until.entry(inst.args[0].root().expect("it takes a place")).or_default();
-            *until = order.max(*until);
-        }
-    });
-    order = 0;
-    each_inst_mut(forward, &mut |inst| {
-        order += 1;
-        let is_users = inst.position > Position(0);
-        let is_receiver = |index| {
-            index == 0 && matches!(inst.op, Op::Call(Callee::Method { .. }) | Op::Forward(Callee::Method { .. }, _))
-        };
-        let consumes = !matches!(inst.op, Op::Binary(_) | Op::Pure(_) | Op::Residual(_) | Op::Same(_) | Op::Opaque(_));
-        for (index, arg) in inst.args.iter_mut().enumerate().filter(|_| is_users && consumes) {
-            let Some(place) =
-                arg.source().filter(|_| matches!(arg, Arg::Value(_) | Arg::Read(_)) && !is_receiver(index))
-            else {
-                continue;
-            };
-            let ty = vars.place_ty(&place);
-            let may_move =
-                vars[place.root].role.is_owned() && place.has_only_fields() && !ty.is_copy() && ty != Ty::Record;
-            if may_move && needed_until.get(&place.root).is_some_and(|until| order < *until) {
-                *arg = Arg::Duplicate(place);
-            }
-        }
-    });
+/// A call of the runtime's that gives nothing.
+pub fn effect(helper: Helper, args: impl IntoIterator<Item = Arg>) -> Stmt {
+    Inst::new([], Op::Runtime(helper), args, Span::call_site()).into()
 }

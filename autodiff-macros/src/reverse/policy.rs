@@ -1,83 +1,198 @@
 //! Whether the reverse sweep computes a forward value again, or is handed it.
+//!
+//! Every policy is one minimum cut, between the values that the forward sweep has and those that reverse code needs.
+//! Storing a value costs its bytes. Computing it costs its arithmetic, and makes its inputs needed in turn. The policies
+//! differ only in what they charge for arithmetic.
 
 use std::collections::{HashMap, HashSet};
 
+use super::Settings;
+use super::cut::{Network, SINK, SOURCE, UNCUTTABLE};
+use super::layout::Layout;
 use super::memory::Memory;
+use super::survey::Survey;
 use crate::ir::*;
 use crate::passes::activity::Activity;
 
+/// Writing an `f64` and reading it back costs about four additions.
 pub const DEFAULT_OPS_PER_BYTE: f64 = 0.5;
 
-/// A value at the end of a longer chain of definitions is stored, which keeps planning linear in the body's size.
-const MAX_CHAIN: usize = 48;
+/// A longer chain of definitions is broken by a stored value, which keeps planning linear in the body's size.
+const MAX_CHAIN: usize = 64;
 
-pub struct Definition {
-    /// How many blocks are around it.
-    pub depth: usize,
-    /// The depth of the innermost loop body around it, or 0.
-    pub frame: usize,
-    pub inst: Option<Inst>,
-    pub is_loop_index: bool,
-}
+/// How many times a loop is taken to run.
+const TRIPS: f64 = 8.0;
 
 pub struct Policy<'a> {
     pub activity: &'a Activity,
     pub memory: &'a Memory,
-    pub definitions: HashMap<Var, Definition>,
-    /// The variables that reverse code names itself, which are at hand whatever is decided.
-    pub named: HashSet<Var>,
-    /// For each open block, the last forward position that the reverse sweep has not undone yet.
-    pub horizons: Vec<Position>,
-    pub free: HashMap<(Var, Position), bool>,
-    /// How far back along a chain of definitions the current question has gone.
-    pub chain: usize,
+    pub survey: Survey,
+    pub settings: Settings,
+    /// The values that the cut would have computed again.
+    recomputed: HashSet<Var>,
 }
 
-impl Policy<'_> {
-    /// The instruction to run again for `var`, if that is better than storing it.
-    pub fn recomputation(&mut self, vars: &Vars, var: Var) -> Option<Inst> {
-        let inst = self.repeatable(vars, var)?.clone();
-        let is_cheap = match &inst.op {
-            Op::Math(prim) => prim.is_cheap(),
-            op => matches!(op, Op::Use | Op::Binary(_) | Op::Not | Op::Len | Op::Runtime(Helper::RangeAt)),
-        };
-        let in_loop = self.definitions[&var].frame > 0;
-        // Outside loops a stored value costs one register, so only what needs no other value is worth repeating.
-        let is_lookup = is_cheap && !matches!(inst.op, Op::Math(_));
-        let worthwhile = !self.is_storable(vars, var)
-            || ((in_loop || is_lookup) && self.is_free(vars, var))
-            || (in_loop
-                && is_cheap
-                && inputs(&inst).all(|input| self.named.contains(&input) || self.is_free_input(vars, var, input)));
-        worthwhile.then_some(inst)
+impl<'a> Policy<'a> {
+    pub fn new(vars: &Vars, activity: &'a Activity, memory: &'a Memory, survey: Survey, settings: Settings) -> Self {
+        let mut policy = Self { activity, memory, survey, settings, recomputed: HashSet::new() };
+        policy.recomputed = policy.cut(vars);
+        policy
     }
 
-    /// The definition of `var`, if running it where it is now needed gives the same value.
-    fn repeatable(&self, vars: &Vars, var: Var) -> Option<&Inst> {
-        let definition = self.definitions.get(&var)?;
-        let inst = definition.inst.as_ref().filter(|inst| inst.is_pure() && matches!(vars[var].role, Role::Value))?;
+    /// The instruction to run again for `var`, if that is better than storing it. The reverse sweep has undone the
+    /// forward one as far back as `horizon`.
+    pub fn recomputation(&self, vars: &Vars, var: Var, horizon: Position) -> Option<Inst> {
+        let is_better = self.recomputed.contains(&var) || !self.is_storable(vars, var);
+        self.repeatable(vars, var, horizon).filter(|_| is_better).cloned()
+    }
+
+    /// The attribute nearest to it, or else the function's option.
+    pub fn checkpoint(&self, asked: Checkpoint) -> Checkpoint {
+        if asked == Checkpoint::Auto { self.settings.checkpoint } else { asked }
+    }
+
+    fn cut(&self, vars: &Vars) -> HashSet<Var> {
+        let (order, candidates) = self.candidates(vars);
+        let free = self.free(vars, &order, &candidates);
+        let is_costly = |var: &&Var| self.is_value(vars, **var) && !free.contains(var);
+        let taped: HashSet<_> = self.survey.needs.keys().filter(is_costly).map(|var| self.frame(*var)).collect();
+
+        let (mut network, mut nodes) = (Network::new(), HashMap::<Var, (usize, usize)>::new());
+        for var in order {
+            let (made, had) = (network.node(), network.node());
+            let weight = |cost: f64| (cost * 64.0 * TRIPS.powi(self.survey.nesting(var).min(12) as i32)) as u128;
+            let bytes = Layout::of(&vars[var].ty).map_or(16, |layout| layout.size) as f64;
+            let storing = bytes * self.settings.ops_per_byte;
+            // Where nothing else is stored, storing one value would cost a tape and the loop's vector form.
+            let spares_tape = free.contains(&var) && self.frame(var).is_some() && !taped.contains(&self.frame(var));
+            let is_forced = !self.is_storable(vars, var)
+                || (spares_tape && self.checkpoint(vars[var].checkpoint) != Checkpoint::Store);
+            // Only a value that is `Copy` can be used again without a thought for who else needs it.
+            let moves = |inst: &Inst| inst.args.iter().any(|arg| !vars.arg_ty(arg).is_copy());
+            match candidates.get(&var).filter(|inst| is_forced || !moves(inst)) {
+                Some(inst) => {
+                    let cost =
+                        if is_forced { 0 } else { self.cost(vars, var, inst, storing).map_or(UNCUTTABLE, weight) };
+                    network.edge(SOURCE, made, cost);
+                    network.edge(made, had, if is_forced { UNCUTTABLE } else { weight(storing) + 1 });
+                    for (_, input) in inputs(inst).filter_map(|input| nodes.get(&input)) {
+                        network.edge(*input, made, UNCUTTABLE);
+                    }
+                }
+                None => {
+                    network.edge(SOURCE, made, UNCUTTABLE);
+                    network.edge(made, had, weight(storing) + 1);
+                }
+            }
+            if self.survey.needs.contains_key(&var) {
+                network.edge(had, SINK, UNCUTTABLE);
+            }
+            nodes.insert(var, (made, had));
+        }
+        let is_in_reverse = network.cut();
+        nodes.into_iter().filter(|(_, (made, _))| is_in_reverse[*made]).map(|(var, _)| var).collect()
+    }
+
+    fn frame(&self, var: Var) -> Option<usize> {
+        self.survey.definitions[&var].frame
+    }
+
+    /// Whether the variable has to be stored or computed. Parameters behind references and indices are just there.
+    fn is_value(&self, vars: &Vars, var: Var) -> bool {
+        self.survey.definitions.get(&var).is_some_and(|definition| !definition.is_loop_index)
+            && vars[var].role.is_owned()
+    }
+
+    /// The values that could come to be needed, in order, and the instructions of those that can be computed again.
+    fn candidates(&self, vars: &Vars) -> (Vec<Var>, HashMap<Var, &Inst>) {
+        let (mut horizons, mut order, mut candidates) = (self.survey.needs.clone(), Vec::new(), HashMap::new());
+        for var in self.survey.order.iter().rev().copied().filter(|var| self.is_value(vars, *var)) {
+            let Some(horizon) = horizons.get(&var).copied() else { continue };
+            order.push(var);
+            let Some(inst) = self.repeatable(vars, var, horizon) else { continue };
+            candidates.insert(var, inst);
+            let user = &self.survey.definitions[&var];
+            for input in inputs(inst).filter(|input| self.is_value(vars, *input)) {
+                let depth = self.survey.definitions[&input].depth();
+                let reached = if depth == user.depth() { horizon } else { user.ends[depth] };
+                horizons.entry(input).and_modify(|known| *known = reached.max(*known)).or_insert(reached);
+            }
+        }
+        order.reverse();
+        let mut chains = HashMap::new();
+        for var in &order {
+            let Some(inst) = candidates.get(var) else { continue };
+            match inputs(inst).filter_map(|input| chains.get(&input)).max().map_or(1, |longest| longest + 1) {
+                chain if chain <= MAX_CHAIN => drop(chains.insert(*var, chain)),
+                _ => drop(candidates.remove(var)),
+            }
+        }
+        (order, candidates)
+    }
+
+    /// The values that can be had in their loop without storing anything for each of its iterations.
+    fn free(&self, vars: &Vars, order: &[Var], candidates: &HashMap<Var, &Inst>) -> HashSet<Var> {
+        let mut free = HashSet::new();
+        for var in order {
+            let is_free =
+                |input| !self.is_value(vars, input) || self.frame(input) != self.frame(*var) || free.contains(&input);
+            if candidates.get(var).is_some_and(|inst| inputs(inst).all(is_free)) {
+                free.insert(*var);
+            }
+        }
+        free
+    }
+
+    /// What running `inst` again costs, in additions, or `None` if the policy forbids it.
+    fn cost(&self, vars: &Vars, var: Var, inst: &Inst, storing: f64) -> Option<f64> {
+        let starts_undoing = inst.args.iter().filter_map(Arg::place).any(|place| {
+            let last = self.memory.timeline.writes(place.root).last().filter(|write| write.latest >= inst.position);
+            last.is_some_and(|write| !self.memory.must_undo(place.root, write.position))
+        });
+        let arithmetic = match &inst.op {
+            // The values that are overwritten get stored instead, and there are often fewer of those.
+            _ if starts_undoing => return Some(0.9 * storing),
+            Op::Use | Op::Same(_) | Op::Len => return Some(0.0),
+            Op::Binary(Binary::Div | Binary::Rem) => 6.0,
+            Op::Binary(_) | Op::Runtime(_) if vars[var].ty == Ty::Int => return Some(0.0),
+            Op::Math(prim) if prim.is_cheap() => 1.0,
+            Op::Math(Prim::Powi | Prim::MulAdd) => 2.0,
+            Op::Math(Prim::Div | Prim::Recip | Prim::Sqrt) => 6.0,
+            Op::Math(prim) if prim.is_step() => 3.0,
+            Op::Math(_) | Op::Elementwise(_) | Op::Overloaded(_) | Op::Residual(_) => 30.0,
+            _ => 1.0,
+        };
+        match self.checkpoint(vars[var].checkpoint) {
+            Checkpoint::Auto => Some(arithmetic),
+            Checkpoint::Store => None,
+            Checkpoint::Recompute => Some(0.0),
+        }
+    }
+
+    /// The definition of `var`, if running it at `horizon` gives the same value.
+    fn repeatable(&self, vars: &Vars, var: Var, horizon: Position) -> Option<&Inst> {
+        let definition = self.survey.definitions.get(&var)?;
+        let inst = definition.inst().filter(|inst| inst.is_pure() && matches!(vars[var].role, Role::Value))?;
         let allocates = matches!(inst.op, Op::Construct(_) | Op::Unwrap | Op::Runtime(Helper::Outline))
             || inst.args.iter().any(|arg| matches!(arg, Arg::Duplicate(_)));
-        let horizon = self.horizons[definition.depth];
+        let is_lookup = |input: Var| {
+            let depth = self.survey.definitions.get(&input).map(|input| input.depth());
+            depth.is_some_and(|depth| {
+                self.is_lookup(vars, input, if depth == definition.depth() { horizon } else { definition.ends[depth] })
+            })
+        };
         let is_available = |arg: &Arg| match arg.place() {
-            Some(place) if !self.is_plain_value(vars, place) => self.can_reread(vars, inst, place, horizon),
-            _ => arg.root().is_none_or(|root| self.is_storable(vars, root) || self.is_lookup(vars, root)),
+            Some(place) if !is_plain_value(vars, place) => self.can_reread(vars, inst, place, horizon),
+            _ => arg.root().is_none_or(|root| self.is_storable(vars, root) || is_lookup(root)),
         };
         (!allocates && inst.args.iter().all(is_available)).then_some(inst)
     }
 
-    /// Whether the place is just a value that is defined once.
-    fn is_plain_value(&self, vars: &Vars, place: &Place) -> bool {
-        place.as_var().is_some_and(|var| {
-            matches!(vars[var].role, Role::Value | Role::Join) && !matches!(vars[var].ty, Ty::Seq(..))
-        })
-    }
-
-    /// Whether `var` has an unknown type but can be had again from parameters and constants.
-    fn is_lookup(&self, vars: &Vars, var: Var) -> bool {
+    /// Whether `var`, whatever its type, can be had again from parameters and constants.
+    pub fn is_lookup(&self, vars: &Vars, var: Var, horizon: Position) -> bool {
         let reads_own_memory =
             |inst: &Inst| inst.args.iter().filter_map(Arg::place).any(|place| vars[place.root].role.is_writable());
-        self.repeatable(vars, var).is_some_and(|inst| !reads_own_memory(inst))
+        self.repeatable(vars, var, horizon).is_some_and(|inst| !reads_own_memory(inst))
     }
 
     fn can_reread(&self, vars: &Vars, inst: &Inst, place: &Place, horizon: Position) -> bool {
@@ -94,30 +209,6 @@ impl Policy<'_> {
             && !self.memory.timeline.is_written_between(place.root, inst.position, horizon)
     }
 
-    /// Whether `var` can be had in its loop without storing anything for each iteration.
-    fn is_free(&mut self, vars: &Vars, var: Var) -> bool {
-        let key = (var, self.horizons[self.definitions[&var].depth]);
-        if let Some(known) = self.free.get(&key) {
-            return *known;
-        }
-        if self.chain == MAX_CHAIN {
-            return false;
-        }
-        self.chain += 1;
-        let inputs: Option<Vec<_>> = self.repeatable(vars, var).map(|inst| inputs(inst).collect());
-        let is_free = inputs.is_some_and(|inputs| inputs.into_iter().all(|input| self.is_free_input(vars, var, input)));
-        self.chain -= 1;
-        self.free.insert(key, is_free);
-        is_free
-    }
-
-    fn is_free_input(&mut self, vars: &Vars, user: Var, input: Var) -> bool {
-        let Some(definition) = self.definitions.get(&input).filter(|_| vars[input].role.is_owned()) else {
-            return true;
-        };
-        definition.is_loop_index || definition.frame < self.definitions[&user].frame || self.is_free(vars, input)
-    }
-
     /// Whether `var` is known to borrow nothing, and can be copied if the forward sweep goes on to move it.
     pub fn is_storable(&self, vars: &Vars, var: Var) -> bool {
         let ty = &vars[var].ty;
@@ -128,7 +219,7 @@ impl Policy<'_> {
     }
 
     pub fn may_be_reference(&self, vars: &Vars, var: Var) -> bool {
-        let inst = self.definitions.get(&var).and_then(|definition| definition.inst.as_ref());
+        let inst = self.survey.definitions.get(&var).and_then(|definition| definition.inst());
         vars[var].ty == Ty::Unknown
             && match (&vars[var].role, inst) {
                 (Role::Join, _) => true,
@@ -148,4 +239,11 @@ impl Policy<'_> {
 
 fn inputs(inst: &Inst) -> impl Iterator<Item = Var> {
     inst.args.iter().flat_map(Arg::vars)
+}
+
+/// Whether the place is just a value that is defined once.
+fn is_plain_value(vars: &Vars, place: &Place) -> bool {
+    place
+        .as_var()
+        .is_some_and(|var| matches!(vars[var].role, Role::Value | Role::Join) && !matches!(vars[var].ty, Ty::Seq(..)))
 }

@@ -305,11 +305,16 @@ impl Deriver<'_> {
         self.ledger
             .code
             .push(Inst { position: inst.position, ..Inst::new([], Op::Pullback(slots), args, inst.span) }.into());
+        self.ledger.effect(Op::Runtime(Helper::StopIfFull), [self.watch.into()]);
         overlapping.into_iter().for_each(|(source, apart)| self.ledger.transfer(&source, apart.into()));
         if closure.is_some() {
             return inst.clone();
         }
-        Inst { results: vec![inst.results[0], pullback], op: Op::Forward(callee.clone(), modes), ..inst.clone() }
+        Inst {
+            results: vec![inst.results[0], pullback],
+            op: Op::Forward(callee.clone(), Handover { memory: self.storage, modes }),
+            ..inst.clone()
+        }
     }
 
     /// A closure's argument as it was, where memory will not have it.

@@ -25,6 +25,7 @@ mod algorithms;
 mod aliasing;
 mod allocation;
 mod calls;
+mod checkpoint;
 mod closures;
 mod constants;
 mod control_flow;

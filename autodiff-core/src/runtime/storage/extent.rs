@@ -1,0 +1,121 @@
+//! Bounds on a loop's iterations, as types. They give a tape its length where it has to be an array.
+
+use core::marker::PhantomData;
+
+pub trait Extent {
+    /// Room for a `T` from each iteration.
+    type Slots<T>;
+
+    const IS_BOUNDED: bool = true;
+    /// What to say if the bound is missing or broken.
+    const COMPLAINT: &str = "";
+}
+
+pub struct Unbounded;
+
+impl Extent for Unbounded {
+    type Slots<T> = [T; 0];
+
+    const IS_BOUNDED: bool = false;
+}
+
+pub struct Times<const N: usize>;
+
+impl<const N: usize> Extent for Times<N> {
+    type Slots<T> = [T; N];
+}
+
+/// A `while` loop makes a record for the test that ends it, too.
+pub struct OneMoreThan<const N: usize>;
+
+impl<const N: usize> Extent for OneMoreThan<N> {
+    type Slots<T> = ([T; N], T);
+}
+
+/// A loop inside another.
+impl<Outer: Extent, Inner: Extent> Extent for (Outer, Inner) {
+    type Slots<T> = Outer::Slots<Inner::Slots<T>>;
+
+    const IS_BOUNDED: bool = Outer::IS_BOUNDED && Inner::IS_BOUNDED;
+    const COMPLAINT: &str = Outer::COMPLAINT;
+}
+
+/// An extent that rustc infers from [`bound_by`].
+impl<E: Extent> Extent for PhantomData<E> {
+    type Slots<T> = E::Slots<T>;
+
+    const IS_BOUNDED: bool = E::IS_BOUNDED;
+}
+
+#[inline(always)]
+pub fn inferred_extent<E>() -> PhantomData<E> {
+    PhantomData
+}
+
+#[inline(always)]
+pub fn bound_by<C: Container + ?Sized>(_: PhantomData<C::Extent>, _: &C) {}
+
+/// A type whose elements a loop may count.
+pub trait Container {
+    type Extent: Extent;
+}
+
+macro_rules! containers {
+    ($([$($generics:tt)*] $container:ty => $extent:ty;)*) => {$(
+        impl<$($generics)*> Container for $container {
+            type Extent = $extent;
+        }
+    )*};
+}
+
+containers! {
+    [T, const N: usize] [T; N] => Times<N>;
+    [T] [T] => Unbounded;
+    [T] Option<T> => Times<1>;
+    [T, E] Result<T, E> => Times<1>;
+    [C: Container + ?Sized] &C => C::Extent;
+}
+
+/// Makes a tape from a memory, a complaint and the extents of the loops around its records, outermost first.
+#[cfg(not(feature = "alloc"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __tape {
+    ($memory:expr, $complaint:literal $(, $extent:expr)*) => {{
+        struct Site;
+        impl $crate::__private::Extent for Site {
+            type Slots<T> = T;
+
+            const COMPLAINT: &str = $complaint;
+        }
+        let extent = Site;
+        $(let extent = (extent, $extent);)*
+        $crate::__private::Tape::empty($memory, extent)
+    }};
+}
+
+/// Makes a tape. With a heap, its extent is of no use.
+#[cfg(feature = "alloc")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __tape {
+    ($memory:expr, $($unused:tt)*) => {
+        $crate::__private::Tape::empty($memory, $crate::__private::Unbounded)
+    };
+}
+
+/// Keeps its input only where there is no allocator.
+#[cfg(not(feature = "alloc"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __without_alloc {
+    ($($statement:tt)*) => { $($statement)* };
+}
+
+/// Keeps its input only where there is no allocator.
+#[cfg(feature = "alloc")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __without_alloc {
+    ($($statement:tt)*) => {};
+}

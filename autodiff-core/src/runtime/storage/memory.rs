@@ -1,0 +1,132 @@
+//! The handle through which differentiated functions reach storage.
+
+use core::marker::PhantomData;
+
+use super::arena::{Top, Word};
+use super::stacked::Stacked;
+use super::{Arena, Extent, Records};
+use crate::WorkspaceFull;
+
+/// Who provides the storage.
+pub trait Source: 'static {
+    type Records<'w, E: Extent, T>: Records<'w, T>;
+    /// What a pullback keeps in order to see that storage has run out.
+    type Watch<'w>: Watch + Copy + 'w;
+
+    fn watch<'w>(arena: &'w Arena<'w>) -> Self::Watch<'w>;
+}
+
+/// `vjp` and `grad` do: from the stack, and then from the heap if there is one.
+pub enum Own {}
+
+impl Source for Own {
+    #[cfg(feature = "alloc")]
+    type Records<'w, E: Extent, T> = Stacked<'w, T>;
+    #[cfg(not(feature = "alloc"))]
+    type Records<'w, E: Extent, T> = super::inline::Inline<E, T>;
+    type Watch<'w> = ();
+
+    #[inline(always)]
+    fn watch<'w>(_: &'w Arena<'w>) {}
+}
+
+/// The caller of `vjp_in` does.
+pub enum Lent {}
+
+impl Source for Lent {
+    type Records<'w, E: Extent, T> = Stacked<'w, T>;
+    type Watch<'w> = &'w Arena<'w>;
+
+    #[inline(always)]
+    fn watch<'w>(arena: &'w Arena<'w>) -> &'w Arena<'w> {
+        arena
+    }
+}
+
+pub trait Watch {
+    fn has_run_out(self) -> bool;
+}
+
+impl Watch for () {
+    #[inline(always)]
+    fn has_run_out(self) -> bool {
+        false
+    }
+}
+
+impl Watch for &Arena<'_> {
+    #[inline(always)]
+    fn has_run_out(self) -> bool {
+        Arena::has_run_out(self)
+    }
+}
+
+pub struct Memory<'w, S> {
+    pub(super) arena: &'w Arena<'w>,
+    /// The scope that tapes made from it belong to.
+    pub(super) depth: usize,
+    source: PhantomData<S>,
+}
+
+impl<S> Clone for Memory<'_, S> {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<S> Copy for Memory<'_, S> {}
+
+impl<'w, S: Source> Memory<'w, S> {
+    #[inline(always)]
+    pub fn of(arena: &'w Arena<'w>) -> Self {
+        Self { arena, depth: 0, source: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn watch(self) -> S::Watch<'w> {
+        S::watch(self.arena)
+    }
+
+    #[inline(always)]
+    pub fn scope(self) -> Scope<'w, S> {
+        let (depth, top) = self.arena.open();
+        Scope { memory: Self { depth, ..self }, top }
+    }
+
+    /// Fails if a record has been lost for want of room.
+    #[inline(always)]
+    pub fn check(self) -> Result<(), WorkspaceFull> {
+        if self.watch().has_run_out() { Err(WorkspaceFull) } else { Ok(()) }
+    }
+}
+
+/// Storage for code that the reverse sweep runs again. Dropping it takes the storage back.
+pub struct Scope<'w, S> {
+    memory: Memory<'w, S>,
+    top: Top,
+}
+
+impl<S> Scope<'_, S> {
+    #[inline(always)]
+    pub fn memory(&self) -> Memory<'_, S> {
+        self.memory
+    }
+}
+
+impl<S> Drop for Scope<'_, S> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        // SAFETY: `open` gave both, and the tapes at this depth borrow `self`, so none of them is used again.
+        unsafe { self.memory.arena.close(self.memory.depth, self.top) }
+    }
+}
+
+/// What `vjp` fills before it turns to the heap, in units of 16 bytes. Without a heap, each tape brings its own.
+#[inline(always)]
+pub fn stack_space<const WORDS: usize>() -> impl AsMut<[Word]> {
+    #[cfg(feature = "alloc")]
+    return [Word::uninit(); WORDS];
+    #[cfg(not(feature = "alloc"))]
+    []
+}

@@ -1,0 +1,23 @@
+//! Where the forward sweep leaves values for the reverse sweep. This is the only module with `unsafe` code.
+//!
+//! Every differentiated function is handed a [`Memory`], and makes a [`Tape`] from it for each loop that stores
+//! anything. All tapes of one call share an [`Arena`]. Where there is neither a heap nor a workspace, a tape is an
+//! array whose length is its loop's [`Extent`].
+
+#![allow(unsafe_code)]
+
+mod arena;
+mod extent;
+#[cfg(not(feature = "alloc"))]
+mod inline;
+mod memory;
+mod snapshots;
+mod stacked;
+mod tape;
+
+pub use self::arena::Arena;
+pub use self::extent::*;
+pub use self::memory::*;
+pub use self::snapshots::Snapshots;
+pub use self::tape::*;
+pub use crate::{__tape as tape, __without_alloc as without_alloc, Workspace, WorkspaceFull};
