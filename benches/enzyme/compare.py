@@ -5,6 +5,7 @@ usage: compare.py [MODULE ...]      Run install.sh first. Both read $ENZYME_DIR,
 """
 
 import ctypes
+import hashlib
 import json
 import os
 import subprocess
@@ -17,7 +18,7 @@ from workloads import WORKLOADS
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 ENZYME = Path(os.environ.get("ENZYME_DIR", ROOT / "target/enzyme"))
-LIBRARIES = ROOT / "target/enzyme-problems"
+LIBRARIES = ENZYME / "problems"
 
 ROUNDS = 10
 SECONDS_PER_TURN = 0.008
@@ -66,10 +67,11 @@ class Ours:
 
 
 def build_c(module, flags):
-    """The loaded library, or None if Enzyme cannot compile the problem with these flags."""
+    """The loaded library, or None if Enzyme cannot compile the problem with these flags. Builds are kept."""
     sources = [HERE / f"{module}.c", HERE / "problem.h"]
-    library = LIBRARIES / f"{module}{''.join(flags)}.so"
-    if not library.exists() or library.stat().st_mtime < max(source.stat().st_mtime for source in sources):
+    recipe = "".join([source.read_text() for source in sources] + flags)
+    library = LIBRARIES / f"{module}-{hashlib.sha256(recipe.encode()).hexdigest()[:16]}.so"
+    if not library.exists():
         LIBRARIES.mkdir(parents=True, exist_ok=True)
         plugin, object_file = ENZYME / "Enzyme.so", library.with_suffix(".o")
         compiler = ["clang-15", "-O3", "-march=native", "-fno-math-errno", "-fPIC", f"-fpass-plugin={plugin}"]

@@ -11,27 +11,31 @@ static double log_normalizer(long d, long m, double gamma) {
 static double log_posterior(const double *restrict alpha, const double *restrict mu, const double *restrict q,
                             const double *restrict l, const double *restrict points, long d, long k, long n, long m,
                             double gamma) {
-    long size = d * (d + 1) / 2;
-    double *factors = reals(k * size), *log_determinants = reals(k), *centered = reals(d), *scores = reals(k);
+    long size = d * d, next = 0;
+    double *factors = reals(k * size), *log_determinants = reals(k), *whitened_means = reals(k * d), *scores = reals(k);
+    for (long c = 0; c < k; c++) {
+        for (long column = 0; column < d; column++) {
+            factors[c * size + column * d + column] = exp(q[c * d + column]);
+            log_determinants[c] += q[c * d + column];
+            for (long row = column + 1; row < d; row++) factors[c * size + row * d + column] = l[next++];
+        }
+    }
     for (long c = 0; c < k; c++) {
         for (long row = 0; row < d; row++) {
-            double *entries = factors + c * size + row * (row + 1) / 2;
-            for (long column = 0; column < row; column++)
-                entries[column] = l[c * (size - d) + column * (2 * d - column - 1) / 2 + row - column - 1];
-            entries[row] = exp(q[c * d + row]);
-            log_determinants[c] += q[c * d + row];
+            double whitened = 0;
+            for (long j = 0; j < d; j++) whitened += factors[c * size + row * d + j] * mu[c * d + j];
+            whitened_means[c * d + row] = whitened;
         }
     }
 
     double total = -n * (0.5 * d * log(2 * M_PI) + log_sum_exp(alpha, k));
     for (long i = 0; i < n; i++) {
         for (long c = 0; c < k; c++) {
-            for (long j = 0; j < d; j++) centered[j] = points[i * d + j] - mu[c * d + j];
             double distance = 0;
             for (long row = 0; row < d; row++) {
-                const double *entries = factors + c * size + row * (row + 1) / 2;
-                double whitened = 0;
-                for (long j = 0; j <= row; j++) whitened += entries[j] * centered[j];
+                const double *entries = factors + c * size + row * d;
+                double whitened = -whitened_means[c * d + row];
+                for (long j = 0; j <= row; j++) whitened += entries[j] * points[i * d + j];
                 distance += whitened * whitened;
             }
             scores[c] = alpha[c] + log_determinants[c] - 0.5 * distance;
@@ -41,7 +45,7 @@ static double log_posterior(const double *restrict alpha, const double *restrict
 
     for (long c = 0; c < k; c++) total += m * log_determinants[c];
     for (long i = 0; i < k * size; i++) total -= 0.5 * gamma * gamma * factors[i] * factors[i];
-    free(factors), free(log_determinants), free(centered), free(scores);
+    free(factors), free(log_determinants), free(whitened_means), free(scores);
     return total;
 }
 

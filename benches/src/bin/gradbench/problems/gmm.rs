@@ -31,17 +31,19 @@ fn log_gamma_of_half(n: usize) -> f64 {
     start + (2 - n % 2..n).step_by(2).map(|twice| (twice as f64 / 2.0).ln()).sum::<f64>()
 }
 
-/// Each component's triangular factor, row by row. `q` has the logarithms of the diagonals and `l` the columns below.
+/// Each component's triangular factor as a square matrix. `q` has the logarithms of the diagonals, and `l` the columns
+/// below them.
 #[differentiable(reverse)]
 fn factors(q: &[f64], l: &[f64], d: usize) -> Vec<f64> {
-    let (k, size) = (q.len() / d, d * (d + 1) / 2);
-    let mut factors = Vec::with_capacity(k * size);
-    for c in 0..k {
-        for row in 0..d {
-            for column in 0..row {
-                factors.push(l[c * (size - d) + column * (2 * d - column - 1) / 2 + row - column - 1]);
+    let mut factors = vec![0.0; q.len() * d];
+    let mut next = 0;
+    for (factor, logs) in factors.chunks_exact_mut(d * d).zip(q.chunks_exact(d)) {
+        for column in 0..d {
+            factor[column * d + column] = logs[column].exp();
+            for row in column + 1..d {
+                factor[row * d + column] = l[next];
+                next += 1;
             }
-            factors.push(q[c * d + row].exp());
         }
     }
     factors
@@ -50,22 +52,27 @@ fn factors(q: &[f64], l: &[f64], d: usize) -> Vec<f64> {
 #[differentiable(reverse, wrt(alpha, mu, q, l))]
 fn log_posterior(alpha: &[f64], mu: &[f64], q: &[f64], l: &[f64], points: &[f64], prior: Prior) -> f64 {
     let (k, d) = (alpha.len(), mu.len() / alpha.len());
-    let (n, size) = (points.len() / d, d * (d + 1) / 2);
-    let factors = factors(q, l, d);
+    let n = points.len() / d;
+    let factors: Vec<f64> = factors(q, l, d);
     let log_determinants: Vec<f64> = q.chunks_exact(d).map(|logs| logs.iter().sum()).collect();
+    // Q (x - mu) is Q x - Q mu, whose second term is the same for every point.
+    let mut whitened_means: Vec<f64> = Vec::with_capacity(k * d);
+    for (factor, mean) in factors.chunks_exact(d * d).zip(mu.chunks_exact(d)) {
+        for entries in factor.chunks_exact(d) {
+            whitened_means.push(entries.iter().zip(mean).map(|(entry, v)| entry * v).sum());
+        }
+    }
 
     let mut likelihood = -(n as f64) * (0.5 * d as f64 * TAU.ln() + log_sum_exp(alpha));
-    let (mut centered, mut scores) = (vec![0.0; d], vec![0.0; k]);
+    let mut scores = vec![0.0; k];
     for point in points.chunks_exact(d) {
         for c in 0..k {
-            let (mean, factor) = (&mu[c * d..][..d], &factors[c * size..][..size]);
-            for j in 0..d {
-                centered[j] = point[j] - mean[j];
-            }
             let mut distance = 0.0;
             for row in 0..d {
-                let entries = &factor[row * (row + 1) / 2..][..row + 1];
-                let whitened: f64 = entries.iter().zip(&centered).map(|(entry, offset)| entry * offset).sum();
+                let mut whitened = -whitened_means[c * d + row];
+                for j in 0..row + 1 {
+                    whitened += factors[(c * d + row) * d + j] * point[j];
+                }
                 distance += whitened * whitened;
             }
             scores[c] = alpha[c] + log_determinants[c] - 0.5 * distance;
