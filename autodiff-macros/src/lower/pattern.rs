@@ -11,7 +11,10 @@ use super::mentions::Mentions;
 use super::opaque::{Captures, PLAIN_CODE};
 use super::value::{Val, View};
 use super::{Lowered, Lowerer};
+use crate::front::body::each_ident;
 use crate::ir::{Arg, Binary, Constructor, Helper, Op, Operand, Step, Ty};
+
+const UNREADABLE: &str = "the names that this pattern binds cannot be seen; write the pattern out";
 
 /// Whether a lone capitalised name in a pattern can be a constant or a unit variant.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -177,6 +180,7 @@ impl Lowerer<'_> {
     fn bind(&mut self, pattern: &Pat, val: Val, position: Position) -> Lowered<()> {
         let names = self.names(pattern, position);
         match pattern {
+            _ if hides_names(pattern) => Err(self.unsupported(UNREADABLE)),
             _ if names.is_empty() => Ok(()),
             Pat::Paren(inner) => self.bind(&inner.pat, val, position),
             Pat::Type(typed) => self.ascribe(val, &typed.ty).and_then(|val| self.bind(&typed.pat, val, position)),
@@ -268,7 +272,7 @@ impl Lowerer<'_> {
                 let step = |field: &syn::FieldPat| member_step(&fields.path, position, member_name(&field.member));
                 wanted.map(|field| Ok((&*field.pat, self.part(&val, step(field))?))).collect()
             }
-            _ => Err(self.unsupported("this pattern cannot be matched against an active value; use `let` and `if`")),
+            _ => Err(self.unsupported(UNREADABLE)),
         }
     }
 
@@ -383,6 +387,21 @@ fn without_bindings(pattern: &Pat) -> proc_macro2::TokenStream {
     let mut pattern = pattern.clone();
     Eraser.visit_pat_mut(&mut pattern);
     quote!(#pattern)
+}
+
+/// Whether a macro in the pattern is given a name that it might bind.
+fn hides_names(pattern: &Pat) -> bool {
+    struct Finder(bool);
+    impl Visit<'_> for Finder {
+        fn visit_macro(&mut self, call: &syn::Macro) {
+            each_ident(call.tokens.clone(), &mut |name| self.0 |= name.to_string().starts_with(char::is_lowercase));
+        }
+
+        fn visit_expr(&mut self, _: &Expr) {}
+    }
+    let mut finder = Finder(false);
+    finder.visit_pat(pattern);
+    finder.0
 }
 
 fn is_error(pattern: &Pat) -> bool {

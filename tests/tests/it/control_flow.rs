@@ -143,3 +143,28 @@ programs! { x;
     }
     bool_as_a_number { f64::from(u8::from(x[0] > 0.0)) * x[1] + (x[2] < 0.0) as i32 as f64 * x[3] }
 }
+
+#[test]
+fn conditional_compilation() {
+    #[autodiff_core::differentiable(reverse)]
+    fn configured(x: f64, case: u8) -> f64 {
+        #[cfg(test)]
+        let mut y = x * x;
+        #[cfg(not(test))]
+        let mut y = no_such_function(x);
+        #[cfg(not(test))]
+        {
+            y *= 100.0;
+        }
+        #[cfg_attr(test, max_iters(1))]
+        for _ in 0..1 {
+            y *= x;
+        }
+        match case {
+            #[cfg(not(test))]
+            0 => 0.0,
+            _ => y,
+        }
+    }
+    assert_eq!(configured::value_and_grad(2.0, 0), (8.0, 12.0));
+}

@@ -40,4 +40,12 @@ fn drops_items_with_effects(x: &[f64]) -> f64 {
     products.take(2).rev().sum()
 }
 
+#[differentiable(reverse)]
+fn capture_changed_by_plain_code(x: f64) -> f64 {
+    let mut weights = vec![1.0, 2.0];
+    let y = twice(|v| v * x * weights[0], x);
+    weights.reverse();
+    y
+}
+
 fn main() {}

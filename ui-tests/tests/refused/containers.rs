@@ -23,4 +23,11 @@ fn not_differentiable(length: &Meters) -> f64 {
     length.0
 }
 
+#[differentiable(reverse, wrt(x))]
+fn through_a_copy_and_a_cell(x: f64, cell: &Cell<f64>) -> f64 {
+    let copy = vec![x];
+    cell.set(copy[0]);
+    cell.get()
+}
+
 fn main() {}

@@ -3,9 +3,11 @@ use autodiff_core::differentiable;
 use std::collections::VecDeque;
 use std::time::Duration;
 
+type Total = Option<f64>;
+
 #[differentiable(reverse)]
 fn sum_of_options(x: &[f64]) -> f64 {
-    x.iter().map(|v| Some(*v)).sum::<Option<f64>>().unwrap()
+    x.iter().map(|v| Some(*v)).sum::<Total>().unwrap()
 }
 
 #[differentiable(reverse)]

@@ -8,9 +8,8 @@ fn has_static(x: f64) -> f64 {
 
 #[differentiable(reverse)]
 fn has_cfg(x: f64) -> f64 {
-    #[cfg(debug_assertions)]
-    assert!(x > 0.0);
-    x
+    let scales = (2.0, #[cfg(debug_assertions)] 3.0);
+    x * scales.0
 }
 
 const SCALE: f64 = 3.0;

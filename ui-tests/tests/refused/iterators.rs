@@ -12,7 +12,7 @@ fn unknown_adaptor(x: &[f64]) -> f64 {
 
 #[differentiable(reverse)]
 fn stepped_flatten(x: &[Vec<f64>]) -> f64 {
-    let mut items = x.iter().flatten();
+    let mut items = x.iter().flat_map(|row| row.iter().filter(|v| **v > 0.0));
     *items.next().unwrap()
 }
 
@@ -41,7 +41,7 @@ fn reassigned(x: &[f64]) -> f64 {
 
 #[differentiable(reverse)]
 fn lost_positions(x: &[f64]) -> f64 {
-    **x.iter().filter(|v| **v > 0.0).peekable().peek().unwrap()
+    *x.iter().filter(|v| **v > 0.0).next_back().unwrap()
 }
 
 #[differentiable(reverse)]
@@ -54,6 +54,12 @@ fn zip_of_a_borrowed_iterator(x: &[f64]) -> f64 {
     let mut items = x.iter();
     let head: f64 = items.by_ref().zip(0..2).map(|(v, _)| v).sum();
     head * items.sum::<f64>()
+}
+
+#[differentiable(reverse)]
+fn chunk_of_unknown_length(x: &[f64]) -> f64 {
+    let [a, b] = x.first_chunk().unwrap();
+    a * b
 }
 
 fn main() {}

@@ -28,4 +28,9 @@ fn rule_is_not_a_path(x: f64) -> f64 {
 #[differentiable(reverse)]
 const NOT_A_FUNCTION: f64 = 1.0;
 
+#[differentiable(reverse, checkpoint = sometimes, ops_per_byte = many)]
+fn malformed_policy(x: f64) -> f64 {
+    x
+}
+
 fn main() {}

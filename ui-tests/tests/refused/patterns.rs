@@ -1,11 +1,16 @@
 use autodiff_core::differentiable;
 
+macro_rules! present {
+    ($name:ident) => {
+        Some($name)
+    };
+}
+
 #[differentiable(reverse)]
-fn inside_an_error(x: Result<f64, u8>) -> f64 {
+fn names_in_a_macro(x: Option<f64>, value: f64) -> f64 {
     match x {
-        Ok(v) => v,
-        Err(0) => 0.0,
-        Err(_) => 1.0,
+        present!(value) => value,
+        None => value,
     }
 }
 
@@ -21,16 +26,16 @@ fn unknown_tuple(x: f64) -> f64 {
 }
 
 #[differentiable(reverse)]
-fn rest_by_value(x: [f64; 3]) -> f64 {
-    let [first, rest @ ..] = x;
-    first * rest[1]
-}
-
-#[differentiable(reverse)]
 fn rest_in_assignment(x: (f64, f64, f64)) -> f64 {
     let first;
     (first, ..) = x;
     first
+}
+
+#[differentiable(reverse)]
+fn range_without_a_start(x: f64) -> f64 {
+    let below = ..x;
+    below.end
 }
 
 fn main() {}

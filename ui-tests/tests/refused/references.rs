@@ -44,4 +44,13 @@ fn too_many_targets(a: Six, b: Six, c: Six, which: u8) -> f64 {
     }
 }
 
+#[differentiable(reverse)]
+fn pointed_at_a_later_variable(mut x: f64) -> f64 {
+    let mut target = &mut x;
+    let mut y = *target * 2.0;
+    target = &mut y;
+    *target *= 3.0;
+    y
+}
+
 fn main() {}

@@ -201,7 +201,9 @@ impl Lowerer<'_> {
             bound.as_ref().map(|expr| self.expr(expr).and_then(|val| self.integer(val))).transpose()
         };
         let (Some(start), end) = (bound(&range.start)?, bound(&range.end)?) else {
-            return Err(self.unsupported("a range without a start can only index a slice directly"));
+            return Err(self.unsupported(
+                "a range without a start can only index a slice directly; keep its end in a variable instead",
+            ));
         };
         let is_exact = end.is_some() && matches!(range.limits, RangeLimits::HalfOpen(_));
         let len = match &end {

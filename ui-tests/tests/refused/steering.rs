@@ -1,0 +1,34 @@
+use autodiff_core::differentiable;
+
+#[differentiable(reverse)]
+fn malformed(mut x: f64) -> f64 {
+    #[checkpoint(sometimes)]
+    let y = x.sin();
+    #[max_iters]
+    while x > 1.0 {
+        x *= 0.5;
+    }
+    #[checkpoint(snapshots = 0)]
+    for _ in 0..3 {
+        x *= y;
+    }
+    #[checkpoint(store)]
+    #[checkpoint(recompute)]
+    for _ in 0..3 {
+        x *= y;
+    }
+    x
+}
+
+#[differentiable(reverse)]
+fn misplaced(mut x: f64) -> f64 {
+    #[max_iters(3)]
+    let y = x.sin();
+    #[checkpoint(store)]
+    if y > 0.0 {
+        x *= y;
+    }
+    x
+}
+
+fn main() {}
