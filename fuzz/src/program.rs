@@ -82,16 +82,38 @@ pub enum Modes {
 pub enum Entry {
     ValueAndGrad,
     Vjp,
+    /// `vjp_in`, with a workspace that has been used before.
+    GrownWorkspace,
+    /// `vjp_in`, over too few bytes if they turn out to be enough, and otherwise over just enough.
+    FixedWorkspace,
 }
 
 impl Entry {
-    pub const ALL: &[Self] = &[Self::ValueAndGrad, Self::Vjp];
+    pub const ALL: &[Self] = &[Self::ValueAndGrad, Self::Vjp, Self::GrownWorkspace, Self::FixedWorkspace];
 
     /// A closure with the signature of `f::vjp`.
     pub fn source(self) -> &'static str {
         match self {
             Self::ValueAndGrad => "|x, dx, seed| oracle::check::add_scaled(f::value_and_grad(x), dx, seed)",
             Self::Vjp => "|x, dx, seed| f::vjp(x, dx, seed)",
+            Self::GrownWorkspace => {
+                "|x, dx, seed| {
+                    let mut workspace = autodiff_core::Workspace::new();
+                    f::vjp_in(&mut workspace, x, &mut dx.to_vec(), seed).unwrap();
+                    f::vjp_in(&mut workspace, x, dx, seed).unwrap()
+                }"
+            }
+            Self::FixedWorkspace => {
+                "|x, dx, seed| {
+                    let mut measured = autodiff_core::Workspace::new();
+                    f::vjp_in(&mut measured, x, &mut dx.to_vec(), seed).unwrap();
+                    let over = |len: usize, dx: &mut [f64]| {
+                        f::vjp_in(&mut autodiff_core::Workspace::over(&mut vec![0xa5; len + 1][1..]), x, dx, seed)
+                    };
+                    let (few, enough) = (measured.high_water() * 2 / 3, measured.high_water() + 15);
+                    over(if over(few, &mut dx.to_vec()).is_ok() { few } else { enough }, dx).unwrap()
+                }"
+            }
         }
     }
 }

@@ -140,6 +140,8 @@ pub const OPTION: Table = table! {
     ok_or_else(o, error) { if let Some(value) = o { Ok(value) } else { Err(error()) } }
     copied | cloned(o) { if let Some(value) = o { Some(value.clone()) } else { None } }
     take(o) { core::mem::replace(o, None) }
+    take_if(o, test) { if o.as_mut().is_some_and(test) { o.take() } else { None } }
+    unzip(o) { if let Some((a, b)) = o { (Some(a), Some(b)) } else { (None, None) } }
     replace(o, value) { core::mem::replace(o, Some(value)) }
     insert(o, value) { *o = Some(value); o.as_mut().unwrap() }
     get_or_insert(o, value) { if o.is_none() { *o = Some(value); } o.as_mut().unwrap() }
@@ -155,6 +157,9 @@ pub const ITERATOR: Table = table! {
     last(items) { items.reduce(|_, item| item) }
     nth(items, n) { items.skip(n).next() }
     next_if(items, test) { if items.peek().is_some_and(test) { items.next() } else { None } }
+    nth_back(items, n) { for _ in 0..__index(n) { items.next_back()?; } items.next_back() }
+    rfind(items, test) { while let Some(item) = items.next_back() { if test(&item) { return Some(item); } } None }
+    try_for_each(items, f) { for item in items { f(item)?; } __success(()) }
     any(items, test) { for item in items { if test(item) { return true; } } false }
     all(items, test) { for item in items { if !test(item) { return false; } } true }
     find(items, test) { for item in items { if test(&item) { return Some(item); } } None }

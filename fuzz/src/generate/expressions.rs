@@ -92,6 +92,9 @@ const FLOATS: Table = &[
     (1, "(#j: { if $B { break #j $F; } $F })"),
     (1, "(match $S { [#r1, .., #r2] => {~ $F } [#r3] => {~ $F } _ => $F })"),
     (1, "({ let [#f1, _, #f2] = $A;~ $F })"),
+    (1, "({ let [#f, #a @ ..] = [$F, $F, $F, $F];~ $F })"),
+    (1, "$S.first_chunk::<3>().map_or($F, |&#a|~ $F)"),
+    (1, "$S.chunks_exact(3).remainder().iter().sum::<f64>()"),
     (1, "(*(if $B { &@f1 } else { &@f2 }))"),
     (3, "@q[$U % @q.len()]"),
     (2, "$S[0]"),
@@ -184,6 +187,7 @@ const ITERATORS: Table = &[
     (1, "$S.chunks_exact(2).map(|#s|~ #s[1] * $F)"),
     (1, "$S.rchunks(4).map(|#s|~ $F)"),
     (2, "(0..@q.len()).map(|#u|~ @q[#u] * $F)"),
+    (1, "$I.zip(@n.iter().flatten()).map(|(#f, #r)|~ #f * #r)"),
     (1, "$V.into_iter()"),
     (1, "$A.into_iter()"),
     (1, "$O.into_iter()"),
@@ -206,6 +210,8 @@ const OPTIONS: Table = &[
     (1, "$I.max_by(|#k1, #k2| #k1.partial_cmp(#k2).unwrap())"),
     (1, "$I.min_by(|#k1, #k2| #k1.total_cmp(#k2))"),
     (1, "$S.last().copied()"),
+    (1, "$I.map(|#f|~ $O).sum::<Option<f64>>()"),
+    (1, "$S.iter().copied().filter(|&#f|~ $B).next_back()"),
 ];
 
 const STRUCTS: Table = &[

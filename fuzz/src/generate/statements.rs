@@ -111,6 +111,10 @@ pub const CONTROL: Table = &[
     (1, "#j: { $C if $B { break #j; } $C }"),
     (1, "{ let mut #k = $V; while let Some(#f) = #k.pop() {~ $X } }"),
     (1, "{ let mut #k = $I; if let Some(#f1) = #k.next() {~ for #f2 in #k {~ $X } } }"),
+    (
+        1,
+        "{ let mut #k = $I.peekable(); while let Some(#f1) = #k.next() { let #f2 = #k.peek().copied().unwrap_or(#f1);~ $X } }",
+    ),
     (1, "$I.for_each(|#f| {~ $C });"),
     (1, "{ let (#k1, #k2) = ($F, $F); let mut #k = |#f: f64| {~ $C }; #k(#k1); #k(#k2); }"),
     (2, "@*f = @f * { $X $F };"),
@@ -139,6 +143,7 @@ pub const BORROWS: Table = &[
     (2, "for (#R, #f) in @!q.iter_mut().zip($I) {~ «*#R ¦+=¦ #f * $F»; }"),
     (1, "{ let #s = $S;~ $X }"),
     (1, "{ let mut #s = $S; let #r = &#s[0]; #s = $S;~ «@=f ¦+=¦ *#r * #s[0]»; }"),
+    (1, "{ let (mut #s, #k) = ($S, $S); for #r in #s.iter() { #s = #k;~ «@=f ¦+=¦ *#r * #s[0]»; } }"),
     (1, "{ let mut #k = $S; while let [#r, #k1 @ ..] = #k {~ #k = #k1; $X } }"),
 ];
 

@@ -212,6 +212,20 @@ programs! { x;
         let missing = x.first_chunk::<7>().map_or(2.0, |chunk| chunk[0]);
         weigh(head) * a + b * c * missing + weigh(start) * end[0]
     }
+    from_the_back {
+        let mut items = x.iter().filter(|v| **v > -1.0);
+        let (last, third) = (items.next_back().unwrap(), items.nth_back(1).unwrap());
+        last * third.sin() + items.sum::<f64>() * x.iter().rfind(|v| **v > 0.0).unwrap()
+    }
+    clone_after_filter {
+        let positive = x.iter().filter(|v| **v > 0.0);
+        positive.clone().product::<f64>() / positive.sum::<f64>()
+    }
+    try_for_each {
+        let mut s = x[5];
+        x.iter().try_for_each(|v| { s *= v; (*v > 0.0).then_some(()) }).map_or(s, |()| s * s)
+    }
+    boxed_slice { let squares: Box<[f64]> = x.iter().map(|v| v * v).collect(); squares[0] * squares[1] }
     as_flattened { weigh([[x[0], x[1]], [x[2], x[0] * x[3]]].as_flattened()) }
     rest_by_value {
         let [first, middle @ .., last] = [x[0], x[1], x[2], x[3]];

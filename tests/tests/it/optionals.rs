@@ -94,6 +94,11 @@ programs! { x;
         }
         o.as_deref().map_or(0.0, |v| v[0] * v[2])
     }
+    take_if_and_unzip {
+        let mut o = Some(x[0]);
+        let (a, b) = o.take_if(|v| *v > 0.0).zip(Some(x[1])).unzip();
+        a.unwrap_or(x[2]) * b.unwrap_or(x[3]) + o.unwrap_or(0.0)
+    }
     result_or_else { logarithm(x[0]).or_else(|_| logarithm(-x[0])).unwrap() }
 }
 

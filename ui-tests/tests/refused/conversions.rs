@@ -2,8 +2,8 @@ use autodiff_core::differentiable;
 
 #[differentiable(reverse)]
 fn no_rule(x: Vec<f64>) -> f64 {
-    let boxed: Box<[f64]> = x.into();
-    boxed[0]
+    let present: Option<Vec<f64>> = x.into();
+    present.unwrap()[0]
 }
 
 struct Settings {

@@ -2,12 +2,7 @@ use autodiff_core::differentiable;
 
 #[differentiable(reverse)]
 fn unknown_adaptor(x: &[f64]) -> f64 {
-    let mut s = 0.0;
-    x.iter().try_for_each(|v| {
-        s += v;
-        Some(())
-    });
-    s
+    x.iter().try_rfold(1.0, |product, v| Some(product * v)).unwrap()
 }
 
 #[differentiable(reverse)]
@@ -41,7 +36,7 @@ fn reassigned(x: &[f64]) -> f64 {
 
 #[differentiable(reverse)]
 fn lost_positions(x: &[f64]) -> f64 {
-    *x.iter().filter(|v| **v > 0.0).next_back().unwrap()
+    *x.iter().chain(x).next_back().unwrap()
 }
 
 #[differentiable(reverse)]
@@ -60,6 +55,16 @@ fn zip_of_a_borrowed_iterator(x: &[f64]) -> f64 {
 fn chunk_of_unknown_length(x: &[f64]) -> f64 {
     let [a, b] = x.first_chunk().unwrap();
     a * b
+}
+
+#[differentiable(reverse)]
+fn clone_with_state(x: &[f64]) -> f64 {
+    let mut count = 0.0;
+    let items = x.iter().map(move |v| {
+        count += 1.0;
+        v * count
+    });
+    items.clone().sum::<f64>() * items.sum::<f64>()
 }
 
 fn main() {}

@@ -16,7 +16,7 @@ pub const NEEDS_POSITIONS: &str =
     "this needs the position of each item, which an earlier adaptor has lost; `collect` first";
 
 /// The methods that take `&mut self`, and so leave the rest of the items for later.
-const BORROWERS: &[&str] = &["by_ref", "nth", "any", "all", "find", "find_map", "position", "try_fold"];
+const BORROWERS: &[&str] = &["by_ref", "nth", "any", "all", "find", "find_map", "position", "try_fold", "try_for_each"];
 
 impl Lowerer<'_> {
     pub(in super::super) fn iterator_method(
@@ -28,7 +28,7 @@ impl Lowerer<'_> {
         let name = method.name.as_str();
         let is_resumable = !matches!(iter.source, Source::Indexed(_) | Source::Flatten(_) | Source::Chain { .. });
         let iter = match (&iter.source, name) {
-            (_, "next" | "next_back" | "peek" | "next_if") => self.resumable(iter),
+            (_, "next" | "next_back" | "nth_back" | "rfind" | "peek" | "next_if") => self.resumable(iter),
             (Source::Indexed(items) | Source::Cursor { items, .. }, "remainder" | "into_remainder") => {
                 return self.remainder(&items.item);
             }
@@ -86,7 +86,12 @@ impl Lowerer<'_> {
             ("into_iter" | "by_ref" | "fuse", None, _) => return Ok(iter),
             ("peekable", None, Some(items)) if !items.item.runs_closure() => return Ok(iter),
             ("peekable", None, _) => return self.peekable(iter),
-            ("clone", None, Some(_)) => return Ok(iter),
+            ("clone", None, _)
+                if matches!(&iter.source, Source::Indexed(items) if !items.item.drops_effects(true))
+                    && !iter.stages.iter().any(Stage::has_state) =>
+            {
+                return Ok(iter);
+            }
             ("map", Some(f), Some(items)) => return Ok(items.wrap(|item| Item::Map(item, f.into())).into()),
             ("copied" | "cloned", None, Some(items)) => return Ok(items.wrap(Item::Copied).into()),
             ("enumerate", None, Some(items)) => {
@@ -129,11 +134,8 @@ impl Lowerer<'_> {
     }
 
     fn reversed(&mut self, iter: Iter) -> Lowered<Iter> {
-        let ignores_order = |stage: &Stage| {
-            matches!(stage, Stage::Map(_) | Stage::Filter(_) | Stage::FilterMap(_) | Stage::Copied | Stage::Inspect(_))
-        };
         let drops_effects = matches!(&iter.source, Source::Indexed(items) if items.item.drops_effects(false));
-        if drops_effects || !iter.stages.iter().all(ignores_order) {
+        if drops_effects || !iter.stages.iter().all(Stage::ignores_order) {
             return Err(self.unsupported(NEEDS_POSITIONS));
         }
         let source = match iter.source {
@@ -261,10 +263,14 @@ impl Lowerer<'_> {
             Some("Option" | "Result") if container.and_then(first_argument).is_some() => {
                 self.library(ITERATOR, "collect_all", vec![Val::Iter(iter)])
             }
+            Some("Box") => {
+                let collected = self.collect(iter, &Method::named("collect"))?;
+                Some(self.method(collected, &Method::named("into_boxed_slice"), Vec::new()))
+            }
             Some(name)
                 if name.ends_with("Map")
                     || name.ends_with("Set")
-                    || ["String", "VecDeque", "BinaryHeap", "Box"].contains(&name) =>
+                    || ["String", "VecDeque", "BinaryHeap"].contains(&name) =>
             {
                 return Err(self.unsupported(format!("active values cannot be collected into a `{name}`; use a `Vec`")));
             }

@@ -30,6 +30,12 @@ enum Source {
         next: Var,
         end: Var,
     },
+    /// The same items, taken from the end.
+    BackCursor {
+        items: Indexed,
+        next: Var,
+        end: Var,
+    },
     /// A variable that holds a real iterator over constants.
     Plain(Var),
     /// A closure that gives an `Option`.
@@ -84,6 +90,28 @@ enum Stage {
         then: Operand,
     },
     Zip(Iter),
+}
+
+impl Stage {
+    /// Whether it treats each item alike, whichever came before it.
+    fn ignores_order(&self) -> bool {
+        matches!(self, Self::Map(_) | Self::Filter(_) | Self::FilterMap(_) | Self::Copied | Self::Inspect(_))
+    }
+
+    /// Whether something in it changes as items pass, which two copies of the iterator must not share.
+    fn has_state(&self) -> bool {
+        match self {
+            Self::Map(f)
+            | Self::Inspect(f)
+            | Self::Filter(f)
+            | Self::FilterMap(f)
+            | Self::MapWhile(f)
+            | Self::TakeWhile(f) => {
+                matches!(f, Val::Closure(closure) if closure.has_effects())
+            }
+            other => !matches!(other, Self::Copied),
+        }
+    }
 }
 
 impl From<Source> for Iter {

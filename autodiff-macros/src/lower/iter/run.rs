@@ -62,6 +62,7 @@ impl<'l> Lowerer<'l> {
             Source::Plain(_)
             | Source::Generator(_)
             | Source::Borrowed(_)
+            | Source::BackCursor { .. }
             | Source::FlatCursor { .. }
             | Source::Peekable { .. } => self
                 .labelled(|this, done| {
@@ -113,17 +114,14 @@ impl<'l> Lowerer<'l> {
     }
 
     pub(super) fn next_back(&mut self, iter: &Iter) -> Lowered<Val> {
-        let (Source::Cursor { items, next, end }, []) = (&iter.source, &iter.stages[..]) else {
-            return Err(self.unsupported(super::adapt::NEEDS_POSITIONS));
-        };
-        let (next, last) = (self.load((*next).into()), self.load((*end).into()));
-        let has_item = self.binary(Binary::Lt, &next, &last);
-        let take = |this: &mut Self| {
-            let last = this.binary(Binary::Sub, &last, &Operand::int(1));
-            this.store((*end).into(), last.clone());
-            this.item_at(&items.item, &last).map(Val::some)
-        };
-        self.choose(has_item, take, |_| Ok(Val::NONE))
+        match iter.source.clone() {
+            Source::Cursor { items, next, end }
+                if iter.stages.iter().all(Stage::ignores_order) && !items.item.drops_effects(false) =>
+            {
+                self.next(&Iter { source: Source::BackCursor { items, next, end }, stages: iter.stages.clone() })
+            }
+            _ => Err(self.unsupported(super::adapt::NEEDS_POSITIONS)),
+        }
     }
 
     /// The next item. If there is none, this leaves `done`.
@@ -157,6 +155,14 @@ impl<'l> Lowerer<'l> {
                 let following = self.binary(Binary::Add, &position, &Operand::int(1));
                 self.store((*next).into(), following);
                 self.item_at(&items.item, &position)
+            }
+            Source::BackCursor { items, next, end } => {
+                let (first, past) = (self.load((*next).into()), self.load((*end).into()));
+                let has_item = self.binary(Binary::Lt, &first, &past);
+                self.leave_unless(has_item, done)?;
+                let last = self.binary(Binary::Sub, &past, &Operand::int(1));
+                self.store((*end).into(), last.clone());
+                self.item_at(&items.item, &last)
             }
             Source::Plain(iterator) => {
                 let item = self.plain_op(
