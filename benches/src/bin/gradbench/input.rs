@@ -5,7 +5,7 @@ use std::error::Error;
 use serde::Deserialize;
 
 /// The error's text goes into the answer.
-pub type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
+pub type Result<T, E = Box<dyn Error + Send + Sync>> = std::result::Result<T, E>;
 
 pub fn require(holds: bool, requirement: &str) -> Result<()> {
     if holds { Ok(()) } else { Err(format!("bad input: {requirement}").into()) }
@@ -38,7 +38,7 @@ impl Table {
 impl TryFrom<Vec<Vec<f64>>> for Table {
     type Error = &'static str;
 
-    fn try_from(rows: Vec<Vec<f64>>) -> std::result::Result<Self, Self::Error> {
+    fn try_from(rows: Vec<Vec<f64>>) -> Result<Self, Self::Error> {
         let columns = rows.first().map_or(0, Vec::len);
         if rows.iter().any(|row| row.len() != columns) {
             return Err("the rows of a table differ in length");

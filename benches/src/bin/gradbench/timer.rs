@@ -3,6 +3,7 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
+use autodiff_core::{Workspace, WorkspaceFull};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -38,23 +39,28 @@ impl Timer {
         }
     }
 
-    /// Times `add_to` on gradients of the given lengths. They are kept between runs, and zeroing them is timed.
+    /// Times `vjp_in` on gradients of the given lengths. They and the workspace are kept between runs, and zeroing
+    /// them is timed.
     pub fn gradients<const N: usize>(
         &mut self,
         lens: [usize; N],
-        mut add_to: impl FnMut([&mut [f64]; N]) -> f64,
-    ) -> [Vec<f64>; N] {
-        let mut gradients = lens.map(|len| vec![0.0; len]);
+        mut vjp_in: impl FnMut(&mut Workspace, [&mut [f64]; N]) -> Result<f64, WorkspaceFull>,
+    ) -> Result<[Vec<f64>; N]> {
+        let (mut workspace, mut gradients) = (Workspace::new(), lens.map(|len| vec![0.0; len]));
         self.run(|| {
             gradients.iter_mut().for_each(|gradient| gradient.fill(0.0));
-            add_to(gradients.each_mut().map(Vec::as_mut_slice))
-        });
-        gradients
+            vjp_in(&mut workspace, gradients.each_mut().map(Vec::as_mut_slice))
+        })?;
+        Ok(gradients)
     }
 
-    pub fn gradient(&mut self, len: usize, mut add_to: impl FnMut(&mut [f64]) -> f64) -> Vec<f64> {
-        let [gradient] = self.gradients([len], |[gradient]| add_to(gradient));
-        gradient
+    pub fn gradient(
+        &mut self,
+        len: usize,
+        mut vjp_in: impl FnMut(&mut Workspace, &mut [f64]) -> Result<f64, WorkspaceFull>,
+    ) -> Result<Value> {
+        let [gradient] = self.gradients([len], |workspace, [gradient]| vjp_in(workspace, gradient))?;
+        Ok(json!(gradient))
     }
 
     pub fn timings(&self) -> Value {

@@ -36,7 +36,8 @@ pub fn evaluate(function: &str, input: Value, timer: &mut Timer) -> Result<Value
     let columns = (1 << ell) - 1;
     match function {
         "primal" => Ok(json!(timer.run(|| minor(&matrix, ell, 0, columns)))),
-        "gradient" => Ok(json!(timer.gradient(ell * ell, |slopes| minor::vjp(&matrix, slopes, ell, 0, columns, 1.0)))),
+        "gradient" => timer
+            .gradient(ell * ell, |workspace, slopes| minor::vjp_in(workspace, &matrix, slopes, ell, 0, columns, 1.0)),
         _ => unknown(function),
     }
 }

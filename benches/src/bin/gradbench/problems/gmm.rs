@@ -112,10 +112,11 @@ pub fn evaluate(function: &str, input: Value, timer: &mut Timer) -> Result<Value
         }
         "jacobian" => {
             let inputs = [&alpha, &mu.entries, &q.entries, &l.entries];
-            let [d_alpha, d_mu, d_q, d_l] = timer.gradients(inputs.map(Vec::len), |[d_alpha, d_mu, d_q, d_l]| {
-                let [alpha, mu, q, l] = inputs;
-                log_posterior::vjp(alpha, d_alpha, mu, d_mu, q, d_q, l, d_l, &x.entries, prior, 1.0)
-            });
+            let [d_alpha, d_mu, d_q, d_l] =
+                timer.gradients(inputs.map(Vec::len), |workspace, [d_alpha, d_mu, d_q, d_l]| {
+                    let [alpha, mu, q, l] = inputs;
+                    log_posterior::vjp_in(workspace, alpha, d_alpha, mu, d_mu, q, d_q, l, d_l, &x.entries, prior, 1.0)
+                })?;
             Ok(json!({ "alpha": d_alpha, "mu": mu.shape(&d_mu), "q": q.shape(&d_q), "l": l.shape(&d_l) }))
         }
         _ => unknown(function),

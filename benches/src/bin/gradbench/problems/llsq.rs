@@ -34,7 +34,7 @@ pub fn evaluate(function: &str, input: Value, timer: &mut Timer) -> Result<Value
     require(n >= 2, "`n` must be at least 2")?;
     match function {
         "primal" => Ok(json!(timer.run(|| squared_error(&x, n)))),
-        "gradient" => Ok(json!(timer.gradient(x.len(), |dx| squared_error::vjp(&x, dx, n, 1.0)))),
+        "gradient" => timer.gradient(x.len(), |workspace, dx| squared_error::vjp_in(workspace, &x, dx, n, 1.0)),
         _ => unknown(function),
     }
 }

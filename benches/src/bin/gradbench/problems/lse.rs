@@ -23,7 +23,7 @@ pub fn evaluate(function: &str, input: Value, timer: &mut Timer) -> Result<Value
     require(!x.is_empty(), "`x` must not be empty")?;
     match function {
         "primal" => Ok(json!(timer.run(|| log_sum_exp(&x)))),
-        "gradient" => Ok(json!(timer.gradient(x.len(), |dx| log_sum_exp::vjp(&x, dx, 1.0)))),
+        "gradient" => timer.gradient(x.len(), |workspace, dx| log_sum_exp::vjp_in(workspace, &x, dx, 1.0)),
         _ => unknown(function),
     }
 }

@@ -73,9 +73,9 @@ pub fn evaluate(function: &str, input: Value, timer: &mut Timer) -> Result<Value
     match function {
         "objective" => Ok(json!(timer.run(|| loss(&layers, &extra, &start, &sequence)))),
         "jacobian" => {
-            let gradients = timer.gradients([layers.len(), extra.len()], |[d_layers, d_extra]| {
-                loss::vjp(&layers, d_layers, &extra, d_extra, &start, &sequence, 1.0)
-            });
+            let gradients = timer.gradients([layers.len(), extra.len()], |workspace, [d_layers, d_extra]| {
+                loss::vjp_in(workspace, &layers, d_layers, &extra, d_extra, &start, &sequence, 1.0)
+            })?;
             Ok(json!(gradients.concat()))
         }
         _ => unknown(function),

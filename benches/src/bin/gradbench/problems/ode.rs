@@ -54,7 +54,7 @@ pub fn evaluate(function: &str, input: Value, timer: &mut Timer) -> Result<Value
     require(!x.is_empty() && s > 0, "`x` must not be empty, and `s` must be positive")?;
     match function {
         "primal" => Ok(json!(timer.run(|| solve(&x, s)))),
-        "gradient" => Ok(json!(timer.gradient(x.len(), |dx| last_component::vjp(&x, dx, s, 1.0)))),
+        "gradient" => timer.gradient(x.len(), |workspace, dx| last_component::vjp_in(workspace, &x, dx, s, 1.0)),
         _ => unknown(function),
     }
 }
