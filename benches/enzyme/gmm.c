@@ -7,45 +7,47 @@ static double log_normalizer(long d, long m, double gamma) {
     return freedom * d * (log(gamma) - 0.5 * M_LN2) - d * (d - 1) / 4.0 * log(M_PI) - log_gammas;
 }
 
+static inline long column_start(long column, long d) { return column * (2 * d + 1 - column) / 2; }
+
 // Without the prior's constant factor.
 static double log_posterior(const double *restrict alpha, const double *restrict mu, const double *restrict q,
                             const double *restrict l, const double *restrict points, long d, long k, long n, long m,
                             double gamma) {
-    long size = d * d, next = 0;
-    double *factors = reals(k * size), *log_determinants = reals(k), *whitened_means = reals(k * d), *scores = reals(k);
-    for (long c = 0; c < k; c++) {
-        for (long column = 0; column < d; column++) {
-            factors[c * size + column * d + column] = exp(q[c * d + column]);
-            log_determinants[c] += q[c * d + column];
-            for (long row = column + 1; row < d; row++) factors[c * size + row * d + column] = l[next++];
-        }
+    long below = d * (d - 1) / 2, size = d + below, next = 0;
+    double *factors = reals(k * size), *log_determinants = reals(k), *peaks = reals(k), *whitened_origin = reals(d * k);
+    for (long column = 0; column < d; column++) {
+        double *entries = factors + column_start(column, d) * k;
+        for (long c = 0; c < k; c++) entries[c] = exp(q[c * d + column]);
+        for (long row = column + 1; row < d; row++, next++)
+            for (long c = 0; c < k; c++) entries[(row - column) * k + c] = l[c * below + next];
     }
     for (long c = 0; c < k; c++) {
-        for (long row = 0; row < d; row++) {
-            double whitened = 0;
-            for (long j = 0; j < d; j++) whitened += factors[c * size + row * d + j] * mu[c * d + j];
-            whitened_means[c * d + row] = whitened;
+        for (long j = 0; j < d; j++) log_determinants[c] += q[c * d + j];
+        peaks[c] = alpha[c] + log_determinants[c];
+    }
+    for (long column = 0; column < d; column++) {
+        for (long row = column; row < d; row++) {
+            const double *entries = factors + (column_start(column, d) + row - column) * k;
+            for (long c = 0; c < k; c++) whitened_origin[row * k + c] -= entries[c] * mu[c * d + column];
         }
     }
 
-    double total = -n * (0.5 * d * log(2 * M_PI) + log_sum_exp(alpha, k));
+    double total = -n * (0.5 * d * log(2 * M_PI) + log_sum_exp(alpha, k)), *whitened = reals(d * k), *scores = reals(k);
     for (long i = 0; i < n; i++) {
-        for (long c = 0; c < k; c++) {
-            double distance = 0;
-            for (long row = 0; row < d; row++) {
-                const double *entries = factors + c * size + row * d;
-                double whitened = -whitened_means[c * d + row];
-                for (long j = 0; j <= row; j++) whitened += entries[j] * points[i * d + j];
-                distance += whitened * whitened;
-            }
-            scores[c] = alpha[c] + log_determinants[c] - 0.5 * distance;
+        for (long j = 0; j < d * k; j++) whitened[j] = whitened_origin[j];
+        for (long column = 0; column < d; column++) {
+            const double *entries = factors + column_start(column, d) * k, x = points[i * d + column];
+            for (long j = 0; j < (d - column) * k; j++) whitened[column * k + j] += entries[j] * x;
         }
+        for (long c = 0; c < k; c++) scores[c] = peaks[c];
+        for (long row = 0; row < d; row++)
+            for (long c = 0; c < k; c++) scores[c] -= 0.5 * whitened[row * k + c] * whitened[row * k + c];
         total += log_sum_exp(scores, k);
     }
 
     for (long c = 0; c < k; c++) total += m * log_determinants[c];
     for (long i = 0; i < k * size; i++) total -= 0.5 * gamma * gamma * factors[i] * factors[i];
-    free(factors), free(log_determinants), free(whitened_means), free(scores);
+    free(factors), free(log_determinants), free(peaks), free(whitened_origin), free(whitened), free(scores);
     return total;
 }
 

@@ -1,5 +1,7 @@
 //! Bundle adjustment: how far each point's projection by a camera is from where it was seen.
 
+use std::array::from_fn;
+
 use autodiff_core::differentiable;
 use serde::Deserialize;
 use serde_json::{Value, from_value, json};
@@ -33,7 +35,7 @@ fn rotate(rotation: [f64; 3], v: [f64; 3]) -> [f64; 3] {
     let ((sin, cos), inverse) = (angle.sin_cos(), 1.0 / angle);
     let axis = rotation.map(|r| r * inverse);
     let (normal, along) = (cross(axis, v), dot(axis, v) * (1.0 - cos));
-    std::array::from_fn(|i| v[i] * cos + normal[i] * sin + axis[i] * along)
+    from_fn(|i| v[i] * cos + normal[i] * sin + axis[i] * along)
 }
 
 #[differentiable(reverse, wrt(camera, point, weight))]
@@ -73,14 +75,23 @@ impl Jacobian {
         self.entries.clear();
     }
 
-    fn push_block(&mut self, first_column: usize, entries: &[f64]) {
-        self.columns.extend((0..entries.len()).map(|offset| (first_column + offset) as u32));
-        self.entries.extend_from_slice(entries);
-    }
-
-    fn end_row(&mut self) {
+    fn push_row<const N: usize>(&mut self, columns: [u32; N], entries: [f64; N]) {
+        self.columns.extend_from_slice(&columns);
+        self.entries.extend_from_slice(&entries);
         self.row_ends.push(self.entries.len() as u32);
     }
+}
+
+/// The columns or the entries of a reprojection error's row.
+fn row<T: Copy>(camera: [T; 11], point: [T; 3], weight: T) -> [T; 15] {
+    let mut row = [weight; 15];
+    row[..11].copy_from_slice(&camera);
+    row[11..14].copy_from_slice(&point);
+    row
+}
+
+fn columns_from<const N: usize>(first: usize) -> [u32; N] {
+    from_fn(|offset| first as u32 + offset as u32)
 }
 
 impl Scene {
@@ -116,16 +127,14 @@ impl Scene {
                 );
                 row
             });
-            for (d_camera, d_point, d_weight) in &rows {
-                jacobian.push_block(11 * camera, d_camera);
-                jacobian.push_block(first_point + 3 * point, d_point);
-                jacobian.push_block(first_weight + i, &[*d_weight]);
-                jacobian.end_row();
+            let columns =
+                row(columns_from(11 * camera), columns_from(first_point + 3 * point), (first_weight + i) as u32);
+            for (d_camera, d_point, d_weight) in rows {
+                jacobian.push_row(columns, row(d_camera, d_point, d_weight));
             }
         }
         for (i, &weight) in self.weights.iter().enumerate() {
-            jacobian.push_block(first_weight + i, &[weight_error::grad(weight)]);
-            jacobian.end_row();
+            jacobian.push_row(columns_from(first_weight + i), [weight_error::grad(weight)]);
         }
     }
 }

@@ -31,51 +31,59 @@ fn log_gamma_of_half(n: usize) -> f64 {
     start + (2 - n % 2..n).step_by(2).map(|twice| (twice as f64 / 2.0).ln()).sum::<f64>()
 }
 
-/// Each component's triangular factor as a square matrix. `q` has the logarithms of the diagonals, and `l` the columns
-/// below them.
+/// The triangular factors column by column, with the `k` components' entries side by side. That makes a column of all
+/// of them one long run. `q` has the logarithms of the diagonals, and `l` the columns below them.
 #[differentiable(reverse)]
-fn factors(q: &[f64], l: &[f64], d: usize) -> Vec<f64> {
-    let mut factors = vec![0.0; q.len() * d];
+fn factors(q: &[f64], l: &[f64], k: usize) -> Vec<f64> {
+    let (d, below) = (q.len() / k, l.len() / k);
+    let mut factors = Vec::with_capacity(q.len() + l.len());
     let mut next = 0;
-    for (factor, logs) in factors.chunks_exact_mut(d * d).zip(q.chunks_exact(d)) {
-        for column in 0..d {
-            factor[column * d + column] = logs[column].exp();
-            for row in column + 1..d {
-                factor[row * d + column] = l[next];
-                next += 1;
-            }
+    for column in 0..d {
+        factors.extend((0..k).map(|c| q[c * d + column].exp()));
+        for _ in column + 1..d {
+            factors.extend((0..k).map(|c| l[c * below + next]));
+            next += 1;
         }
     }
     factors
+}
+
+/// Where a column of the factors starts, in rows of `k` entries.
+fn column_start(column: usize, d: usize) -> usize {
+    column * (2 * d + 1 - column) / 2
 }
 
 #[differentiable(reverse, wrt(alpha, mu, q, l))]
 fn log_posterior(alpha: &[f64], mu: &[f64], q: &[f64], l: &[f64], points: &[f64], prior: Prior) -> f64 {
     let (k, d) = (alpha.len(), mu.len() / alpha.len());
     let n = points.len() / d;
-    let factors: Vec<f64> = factors(q, l, d);
+    let factors: Vec<f64> = factors(q, l, k);
     let log_determinants: Vec<f64> = q.chunks_exact(d).map(|logs| logs.iter().sum()).collect();
+    let peaks: Vec<f64> = alpha.iter().zip(&log_determinants).map(|(weight, volume)| weight + volume).collect();
     // Q (x - mu) is Q x - Q mu, whose second term is the same for every point.
-    let mut whitened_means: Vec<f64> = Vec::with_capacity(k * d);
-    for (factor, mean) in factors.chunks_exact(d * d).zip(mu.chunks_exact(d)) {
-        for entries in factor.chunks_exact(d) {
-            whitened_means.push(entries.iter().zip(mean).map(|(entry, v)| entry * v).sum());
+    let mut whitened_origin = vec![0.0; d * k];
+    for column in 0..d {
+        for row in column..d {
+            let entries = &factors[(column_start(column, d) + row - column) * k..][..k];
+            for c in 0..k {
+                whitened_origin[row * k + c] -= entries[c] * mu[c * d + column];
+            }
         }
     }
 
     let mut likelihood = -(n as f64) * (0.5 * d as f64 * TAU.ln() + log_sum_exp(alpha));
-    let mut scores = vec![0.0; k];
     for point in points.chunks_exact(d) {
-        for c in 0..k {
-            let mut distance = 0.0;
-            for row in 0..d {
-                let mut whitened = -whitened_means[c * d + row];
-                for j in 0..row + 1 {
-                    whitened += factors[(c * d + row) * d + j] * point[j];
-                }
-                distance += whitened * whitened;
+        let mut whitened = whitened_origin.clone();
+        for (column, x) in point.iter().enumerate() {
+            for (sum, entry) in whitened[column * k..].iter_mut().zip(&factors[column_start(column, d) * k..]) {
+                *sum += entry * x;
             }
-            scores[c] = alpha[c] + log_determinants[c] - 0.5 * distance;
+        }
+        let mut scores = peaks.clone();
+        for row in whitened.chunks_exact(k) {
+            for (score, offset) in scores.iter_mut().zip(row) {
+                *score -= 0.5 * offset * offset;
+            }
         }
         likelihood += log_sum_exp(&scores);
     }
