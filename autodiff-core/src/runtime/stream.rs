@@ -1,33 +1,15 @@
-//! Slices cut into vectors, so that a vector loop checks their lengths once.
+//! Slices cut to a vector loop's length, so that it checks their lengths once.
 //!
 //! A gradient that the caller has no use for is `None`. It has room for anything, and writing it does nothing.
 
-use super::{Lanes, SIMD, Wide};
+use super::{Assumption, Chunk, Chunks, Lanes, Wide};
 use crate::Real;
 
-type Array<T> = <<T as Real>::Wide as Wide<T>>::Array;
+pub struct Stream<'a, T>(&'a [T]);
 
-pub struct Stream<'a, T: Real>(&'a [Array<T>]);
-
-pub struct StreamMut<'a, T: Real>(Option<&'a mut [Array<T>]>);
+pub struct StreamMut<'a, T>(Option<&'a mut [T]>);
 
 impl<T: Real> Lanes<T> {
-    /// Whether a loop of this many iterations fills a vector, on a target that has them.
-    #[inline(always)]
-    pub fn fill(trips: usize) -> bool {
-        SIMD && trips >= Self::WIDTH
-    }
-
-    #[inline(always)]
-    pub fn chunks_in(trips: usize) -> usize {
-        trips / Self::WIDTH
-    }
-
-    #[inline(always)]
-    pub fn start_of(chunk: usize) -> usize {
-        chunk * Self::WIDTH
-    }
-
     /// How many values there are from `first` on.
     #[inline(always)]
     pub fn room(values: &[T], first: usize) -> usize {
@@ -40,20 +22,24 @@ impl<T: Real> Lanes<T> {
     }
 
     #[inline(always)]
-    pub fn stream(values: &[T], first: usize, chunks: usize) -> Stream<'_, T> {
-        Stream(&T::Wide::arrays(values.get(first..).unwrap_or_default())[..chunks])
+    #[track_caller]
+    pub fn stream(values: &[T], first: usize, chunks: Chunks<T>) -> Stream<'_, T> {
+        Stream(&values[first..][..chunks.trips])
     }
 
     #[inline(always)]
     pub fn stream_mut(
         values: Option<&mut (impl AsMut<[T]> + ?Sized)>,
         first: usize,
-        chunks: usize,
+        chunks: Chunks<T>,
     ) -> StreamMut<'_, T> {
-        StreamMut(
-            values
-                .map(|values| &mut T::Wide::arrays_mut(values.as_mut().get_mut(first..).unwrap_or_default())[..chunks]),
-        )
+        StreamMut(values.map(|values| &mut values.as_mut()[first..][..chunks.trips]))
+    }
+
+    /// Asks for an adjoint of unknown type as a slice of `T`s.
+    #[inline(always)]
+    pub fn assume<S: ?Sized>(adjoint: Option<&mut S>) -> Assumption<[T], Option<&mut S>> {
+        super::assume(adjoint)
     }
 
     /// Adds the lanes that the last [`shifted`](Self::shifted) moved out.
@@ -61,12 +47,12 @@ impl<T: Real> Lanes<T> {
     pub fn add_carry(
         values: Option<&mut (impl AsMut<[T]> + ?Sized)>,
         first: usize,
-        chunks: usize,
+        chunks: Chunks<T>,
         carry: Self,
         by: usize,
     ) {
-        if let Some(values) = values.filter(|_| chunks > 0) {
-            let rest = &mut values.as_mut()[first + Self::start_of(chunks)..][..by];
+        if let Some(values) = values {
+            let rest = &mut values.as_mut()[first + chunks.covered()..][..by];
             for (lane, value) in rest.iter_mut().enumerate() {
                 *value += carry.lane(Self::WIDTH + lane - by);
             }
@@ -74,28 +60,50 @@ impl<T: Real> Lanes<T> {
     }
 }
 
+impl<T: Real> Chunk<T> {
+    /// Where to start cutting a stream into vectors, and which of them is this chunk's. For a loop that only counts
+    /// up, the compiler can then see that no vector is out of bounds.
+    #[inline(always)]
+    fn cut(self) -> (usize, usize) {
+        if self.of.descends || self.of.overlaps { (self.position(0), 0) } else { (0, self.number) }
+    }
+}
+
 impl<T: Real> Stream<'_, T> {
     #[inline(always)]
-    pub fn load(&self, chunk: usize) -> Lanes<T> {
-        Lanes(T::Wide::from_array(self.0[chunk]))
+    pub fn load(&self, chunk: Chunk<T>) -> Lanes<T> {
+        let (start, index) = chunk.cut();
+        Lanes(T::Wide::from_array(T::Wide::arrays(&self.0[start..])[index]))
     }
 }
 
 impl<T: Real> StreamMut<'_, T> {
     #[inline(always)]
-    pub fn load(&self, chunk: usize) -> Lanes<T> {
-        self.0.as_deref().map_or(Lanes::splat(T::zero()), |arrays| Stream(arrays).load(chunk))
-    }
-
-    #[inline(always)]
-    pub fn store(&mut self, chunk: usize, lanes: Lanes<T>) {
-        if let Some(arrays) = &mut self.0 {
-            arrays[chunk] = lanes.0.to_array();
+    pub fn load(&self, chunk: Chunk<T>) -> Lanes<T> {
+        match &self.0 {
+            Some(values) => Stream(values).load(chunk),
+            None => Lanes::splat(T::zero()),
         }
     }
 
     #[inline(always)]
-    pub fn add(&mut self, chunk: usize, lanes: Lanes<T>) {
+    pub fn store(&mut self, chunk: Chunk<T>, lanes: Lanes<T>) {
+        if let Some(values) = &mut self.0 {
+            let (start, index) = chunk.cut();
+            T::Wide::arrays_mut(&mut values[start..])[index] = lanes.0.to_array();
+        }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, chunk: Chunk<T>, lanes: Lanes<T>) {
         self.store(chunk, self.load(chunk) + lanes);
+    }
+
+    /// For terms that are nearly always zero.
+    #[inline(always)]
+    pub fn add_if_any(&mut self, chunk: Chunk<T>, lanes: Lanes<T>) {
+        if !lanes.0.simd_eq(T::Wide::splat(T::zero())).all() {
+            self.add(chunk, lanes);
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! The SIMD registers of this build, and the inputs on which `wide`'s maths can be trusted.
+//! The SIMD registers of this build, and the constants of the maths on them.
 
 use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
@@ -10,8 +10,52 @@ pub use wide::{f32x16 as WideF32, f64x8 as WideF64};
 /// Whether the target has SIMD registers. Without them, vector loops are dead code.
 pub const SIMD: bool = cfg!(any(target_feature = "sse2", target_feature = "neon", target_feature = "simd128"));
 
+/// Whether a vector `mul_add` is one instruction, which rounds once.
+pub const FMA: bool = cfg!(any(target_feature = "fma", all(target_arch = "aarch64", target_feature = "neon")));
+
+/// What `exp` needs to know of a float type.
+pub struct Exponential<T: 'static> {
+    /// Adding this rounds to an integer, and leaves it in the lowest bits with the exponent's bias added.
+    pub rounder: T,
+    /// ln 2 in two parts, the first so short that its multiples are exact.
+    pub ln_2: [T; 2],
+    /// The polynomial that meets (e^r - 1 - r) / r² at the Chebyshev nodes of ±ln 2 / 2, lowest power first.
+    pub series: &'static [T],
+    /// Up to this magnitude the result is a normal number.
+    pub normal_within: T,
+    /// Beyond this magnitude the result is zero or infinite.
+    pub saturated_beyond: T,
+}
+
+const EXPONENTIAL_F32: Exponential<f32> = Exponential {
+    rounder: (3 << 22) as f32 + 127.0,
+    ln_2: [0.691_406_25, 0.001_740_930_6],
+    series: &[0.5, 0.166_665_78, 0.041_666_556, 0.008_363_179, 0.001_392_618_4],
+    normal_within: 87.0,
+    saturated_beyond: 104.0,
+};
+
+const EXPONENTIAL_F64: Exponential<f64> = Exponential {
+    rounder: (3_u64 << 51) as f64 + 1023.0,
+    ln_2: [0.693_147_180_369_123_8, 1.908_214_929_270_587_7e-10],
+    series: &[
+        0.500_000_000_000_000_1,
+        0.166_666_666_666_666_69,
+        0.041_666_666_666_624_13,
+        0.008_333_333_333_330_062,
+        0.001_388_888_891_721_371_7,
+        0.000_198_412_698_630_536_18,
+        2.480_152_129_595_437_6e-5,
+        2.755_726_845_999_706_4e-6,
+        2.762_008_844_540_974_6e-7,
+        2.510_038_549_551_032e-8,
+    ],
+    normal_within: 708.0,
+    saturated_beyond: 746.0,
+};
+
 /// A register of `T`s. A mask has the same type, with all bits of a lane set or clear.
-pub trait Wide<T>:
+pub trait Wide<T: 'static>:
     Copy
     + Add<Output = Self>
     + Sub<Output = Self>
@@ -23,15 +67,17 @@ pub trait Wide<T>:
     + Not<Output = Self>
 {
     type Array: Copy + AsRef<[T]> + AsMut<[T]>;
+    /// An `R` for each lane.
+    type Each<R>: AsRef<[R]> + AsMut<[R]>;
 
     const WIDTH: usize;
-    /// `exp` and `exp_m1` are accurate up to this magnitude.
-    const EXP_LIMIT: T;
+    const EXPONENTIAL: Exponential<T>;
     /// `sin` and `cos` are accurate up to this magnitude.
     const TRIG_LIMIT: T;
 
     fn splat(value: T) -> Self;
     fn from_fn(lane: impl FnMut(usize) -> T) -> Self;
+    fn each<R>(lane: impl FnMut(usize) -> R) -> Self::Each<R>;
     fn from_array(lanes: Self::Array) -> Self;
     fn arrays(values: &[T]) -> &[Self::Array];
     fn arrays_mut(values: &mut [T]) -> &mut [Self::Array];
@@ -43,19 +89,22 @@ pub trait Wide<T>:
     fn select(self, yes: Self, no: Self) -> Self;
     fn any(self) -> bool;
     fn all(self) -> bool;
+    fn to_bitmask(self) -> u32;
+    fn reduce_add(self) -> T;
 
     fn abs(self) -> Self;
     fn sqrt(self) -> Self;
     fn floor(self) -> Self;
     fn ceil(self) -> Self;
-    fn exp(self) -> Self;
-    fn exp_m1(self) -> Self;
+    fn copysign(self, sign: Self) -> Self;
+    fn mul_add(self, factor: Self, term: Self) -> Self;
     fn ln(self) -> Self;
     fn ln_1p(self) -> Self;
-    fn sin(self) -> Self;
-    fn cos(self) -> Self;
-    fn tanh(self) -> Self;
+    fn sin_cos(self) -> (Self, Self);
     fn atan(self) -> Self;
+
+    /// Moves the lowest bits of each lane into its exponent.
+    fn into_exponent(self) -> Self;
 }
 
 macro_rules! forward_to_wide {
@@ -68,12 +117,13 @@ macro_rules! forward_to_wide {
 }
 
 macro_rules! wide {
-    ($wide:ident, $float:ty, $exp_limit:literal, $trig_limit:literal) => {
+    ($wide:ident, $float:ty, $exponential:ident, $trig_limit:literal) => {
         impl Wide<$float> for $wide {
             type Array = [$float; size_of::<Self>() / size_of::<$float>()];
+            type Each<R> = [R; size_of::<Self>() / size_of::<$float>()];
 
             const WIDTH: usize = size_of::<Self>() / size_of::<$float>();
-            const EXP_LIMIT: $float = $exp_limit;
+            const EXPONENTIAL: Exponential<$float> = $exponential;
             const TRIG_LIMIT: $float = $trig_limit;
 
             #[inline(always)]
@@ -105,6 +155,16 @@ macro_rules! wide {
                 values.as_chunks_mut().0
             }
 
+            #[inline(always)]
+            fn each<R>(lane: impl FnMut(usize) -> R) -> Self::Each<R> {
+                core::array::from_fn(lane)
+            }
+
+            #[inline(always)]
+            fn into_exponent(self) -> Self {
+                Self::from_bits(self.to_bits() << (<$float>::MANTISSA_DIGITS - 1))
+            }
+
             forward_to_wide! {
                 to_array() -> Self::Array;
                 simd_lt(other) -> Self;
@@ -113,22 +173,22 @@ macro_rules! wide {
                 select(yes, no) -> Self;
                 any() -> bool;
                 all() -> bool;
+                to_bitmask() -> u32;
+                reduce_add() -> $float;
                 abs() -> Self;
                 sqrt() -> Self;
                 floor() -> Self;
                 ceil() -> Self;
-                exp() -> Self;
-                exp_m1() -> Self;
+                copysign(sign) -> Self;
+                mul_add(factor, term) -> Self;
                 ln() -> Self;
                 ln_1p() -> Self;
-                sin() -> Self;
-                cos() -> Self;
-                tanh() -> Self;
+                sin_cos() -> (Self, Self);
                 atan() -> Self;
             }
         }
     };
 }
 
-wide!(WideF32, f32, 87.0, 1e2);
-wide!(WideF64, f64, 700.0, 1e6);
+wide!(WideF32, f32, EXPONENTIAL_F32, 1e2);
+wide!(WideF64, f64, EXPONENTIAL_F64, 1e6);

@@ -1,6 +1,7 @@
 //! Passes and analyses that do not depend on the mode of differentiation.
 
 pub mod activity;
+pub mod assume;
 pub mod dead_code;
 mod idioms;
 pub mod jumps;

@@ -1,263 +1,203 @@
-//! The vector loop's reads and writes of memory.
+//! The vector loop's reads and writes of neighbouring floats.
 //!
-//! A *stream* is a run of floats that the loop steps through one at a time. Iterations may be reordered only if each
-//! variable that the loop writes is either only added to, or only ever touched at one stream.
+//! A *stream* is a run of floats that the loop steps through one at a time. The vector loop keeps the body's order of
+//! reads and writes, so it differs from the scalar loop only where two streams lie less than a vector apart.
 
-use quote::quote;
+use std::collections::HashSet;
 
-use super::widen::{Class, Counting};
-use super::{Part, Vectorizer};
-use crate::ir::*;
+use super::accesses::{are_aligned, is_always_there, may_overlap};
+use super::builder::{Class, Part, Vectorizer};
+use super::indices::Counting;
+use super::*;
 
-/// Sums into streams this close together are merged. It is below the narrowest vector's width.
-const MAX_SHIFT: isize = 3;
+/// Streams that are known to be closer than this meet within the narrowest vector.
+pub const NARROWEST: isize = 4;
 
 #[derive(Default)]
 pub struct Streams {
-    all: Vec<Stream>,
-    /// Roots that are added to other than through a stream.
-    summed: Vec<Var>,
-    /// Roots that are pushed to, or that hold a running maximum or minimum: each may be touched only once.
-    exclusive: Vec<Var>,
+    pub all: Vec<Stream>,
+    /// The reads and writes whose order matters.
+    touches: Vec<Touch>,
 }
 
-struct Stream {
-    base: Place,
-    index: Counting,
-    /// Set once it is read or overwritten.
+pub struct Stream {
+    pub base: Place,
+    pub index: Counting,
+    /// Whether it is the same throughout the loop, and has limited it to what is in bounds.
+    pub is_fixed: bool,
     view: Option<Var>,
-    /// What the body adds to it, if that is all it does.
-    terms: Vec<Var>,
+    /// What the body adds to it, where that can wait until the body's end.
+    pub terms: Vec<Var>,
+}
+
+#[derive(Clone, Copy)]
+struct Touch {
+    stream: usize,
+    writes: bool,
+    is_in_inner_loop: bool,
 }
 
 impl Vectorizer<'_> {
     fn as_stream(&self, place: &Place) -> Option<(Place, Counting)> {
         let (base, Step::Index(index)) = place.split_last()? else { return None };
         let Class::Counting(counting) = self.classes.get(&index.var()?)? else { return None };
-        let is_fixed = base.index_vars().all(|var| self.is_invariant(var)) && !self.classes.contains_key(&base.root);
-        (is_fixed && self.vars.place_ty(place).is_float()).then(|| (base, counting.clone()))
+        let is_shared = base.index_vars().all(|var| self.is_uniform(var)) && self.is_invariant(base.root);
+        (is_shared && self.vars.place_ty(place).is_float()).then(|| (base, counting.clone()))
     }
 
     pub(super) fn is_stream(&self, place: &Place) -> bool {
         self.as_stream(place).is_some()
     }
 
-    /// The stream's index in `all`. The first use limits the vector loop to what is in bounds.
-    fn stream(&mut self, place: &Place) -> Option<usize> {
-        let (base, index) = self.as_stream(place)?;
-        let is_same = |known: &Stream| {
-            known.base == base && (&known.index.terms, known.index.offset) == (&index.terms, index.offset)
-        };
-        if let Some(known) = self.streams.all.iter().position(is_same) {
-            return Some(known);
+    /// The stream's index in `all`.
+    pub(super) fn stream(&mut self, place: &Place) -> Widened<usize> {
+        let (base, index) = self.as_stream(place).ok_or(if place.has_only_fields() { CARRIES } else { MAY_COLLIDE })?;
+        let in_base = || self.streams.all.iter().enumerate().filter(|(_, known)| known.is_fixed && known.base == base);
+        if let Some((known, _)) = in_base().find(|(_, known)| known.index.distance_to(&index) == Some(0)) {
+            return Ok(known);
         }
-        // Finding a row can panic, so it must be one that the scalar loop is sure to find.
-        if self.mask.is_some() && !base.has_only_fields() && self.streams.all.iter().all(|known| known.base != base) {
-            return None;
+        // Finding a row can panic, so only one that the scalar loop is sure to find is found ahead.
+        let is_found = !self.is_conditional() || is_always_there(&base) || in_base().next().is_some();
+        let is_fixed = is_found && base.index_vars().chain(index.first.var()).all(|var| self.is_invariant(var));
+        if is_fixed {
+            let (function, whole) = self.whole(Part::Hoisted, &base, ["room", "room_mut"]);
+            let room = self.lanes(Part::Hoisted, function, [whole, index.first.clone().into()], Ty::Int);
+            self.limits.push(room);
+        } else if self.mask.is_some() {
+            return Err(MAY_PANIC);
         }
-        let (function, whole) = self.whole(&base, ["room", "room_mut"]);
-        let room = self.lanes(Part::Hoisted, function, [whole, index.first.clone().into()], Ty::Int);
-        self.limits.push(room.into());
-        self.streams.all.push(Stream { base, index, view: None, terms: Vec::new() });
-        Some(self.streams.all.len() - 1)
+        self.streams.all.push(Stream { base, index, is_fixed, view: None, terms: Vec::new() });
+        Ok(self.streams.all.len() - 1)
     }
 
-    fn whole(&self, base: &Place, [shared, exclusive]: [&'static str; 2]) -> (&'static str, Arg) {
-        if self.written.contains(&base.root) {
-            (exclusive, Arg::Mut(base.clone()))
-        } else {
-            (shared, Arg::Ref(base.clone()))
+    /// A tangent's fields are reached mutably even to read them.
+    fn is_borrowed_mutably(&self, base: &Place) -> bool {
+        self.accesses.changes(base)
+            || (self.vars[base.root].is_tangent && !base.path.is_empty() && self.is_assumed(base))
+    }
+
+    fn is_assumed(&self, base: &Place) -> bool {
+        matches!(base.path.last(), Some(Step::Assume(_)))
+    }
+
+    /// The whole sequence, as the first or the second function takes it.
+    pub(super) fn whole(
+        &mut self,
+        part: Part,
+        base: &Place,
+        [shared, exclusive]: [&'static str; 2],
+    ) -> (&'static str, Arg) {
+        match base.split_last() {
+            _ if !self.is_borrowed_mutably(base) => (shared, Arg::Ref(base.clone())),
+            Some((unknown, Step::Assume(_))) => {
+                let question = self.lanes(part, "assume", [Arg::Mut(unknown)], Ty::Record);
+                (exclusive, self.op(part, Op::Method("get"), [question.into()], Ty::Record).into())
+            }
+            _ => (exclusive, Arg::Mut(base.clone())),
         }
     }
 
-    /// The stream, cut into vectors.
-    fn open(&mut self, part: Part, stream: usize) -> Var {
-        let Stream { base, index, .. } = &self.streams.all[stream];
-        let (root, first, (function, whole)) =
-            (base.root, index.first.clone(), self.whole(base, ["stream", "stream_mut"]));
-        let view = self.lanes(part, function, [whole, first.into(), self.chunks.into()], Ty::Record);
-        (self.vars[view].name, self.vars[view].role) = (Name::Prefixed("stream_", root), Role::Mutable);
+    /// The stream's view, for use in the next statement. [`Self::finish_streams`] decides where it is opened.
+    pub(super) fn view(&mut self, stream: usize) -> Var {
+        let Stream { base, view, .. } = &mut self.streams.all[stream];
+        let name = Name::Prefixed("stream_", base.root);
+        let view = *view.get_or_insert_with(|| self.vars.add(name, Ty::Record, Role::Mutable, self.span));
+        self.push(Part::Body, Stmt::Hole(stream));
         view
     }
 
-    fn view(&mut self, stream: usize) -> Var {
-        let view = self.streams.all[stream].view.unwrap_or_else(|| self.open(Part::Prologue, stream));
-        *self.streams.all[stream].view.insert(view)
+    fn open(&mut self, part: Part, stream: usize) {
+        let Stream { base, index, view, .. } = &self.streams.all[stream];
+        let (base, first, view) = (base.clone(), index.first.clone(), *view);
+        let (function, whole) = self.whole(part, &base, ["stream", "stream_mut"]);
+        let args = [whole, first.into(), self.chunks.into()];
+        self.push(part, Inst::new(view, Op::Lanes(function, self.kind.clone()), args, self.span));
     }
 
-    pub(super) fn load(&mut self, place: &Place) -> Option<Var> {
+    /// The stream at `place`, for a read or write that must keep its order.
+    pub(super) fn touch(&mut self, place: &Place, writes: bool) -> Widened<usize> {
         let stream = self.stream(place)?;
-        self.add_now(stream);
+        if self.accesses.changes(place) {
+            self.streams.touches.push(Touch { stream, writes, is_in_inner_loop: self.depth > 0 });
+        }
+        Ok(stream)
+    }
+
+    pub(super) fn load(&mut self, place: &Place) -> Widened<Var> {
+        let stream = self.touch(place, false)?;
         let view = self.view(stream);
-        Some(self.op(Part::Body, Op::Method("load"), [Arg::Ref(view.into()), self.chunk.into()], self.vector_ty()))
+        Ok(self.op(Part::Body, Op::Method("load"), [Arg::Ref(view.into()), self.chunk.into()], self.vector_ty()))
     }
 
-    /// Adds what was being put off, because the stream is about to be read or overwritten.
-    fn add_now(&mut self, stream: usize) {
-        for term in std::mem::take(&mut self.streams.all[stream].terms) {
-            let view = self.view(stream);
-            self.effect(Part::Body, Op::Method("add"), [Arg::Mut(view.into()), self.chunk.into(), term.into()]);
-        }
+    pub(super) fn store(&mut self, place: &Place, inst: &Inst) -> Widened<()> {
+        let stream = self.touch(place, true)?;
+        let (new, mask) = (self.assigned(inst)?, self.writing_lanes());
+        let old = if mask.is_some() { self.load(place)? } else { new };
+        let merged = self.blend(mask, new, old);
+        self.write("store", stream, merged);
+        Ok(())
     }
 
-    pub(super) fn check_index(&mut self, inst: &Inst) -> Option<()> {
-        if inst.args.iter().flat_map(Arg::vars).all(|var| self.is_invariant(var)) {
-            return self.mask.is_none().then(|| self.hoisted.push(inst.clone().into()));
-        }
-        let Class::Counting(index) = self.classes.get(&inst.args[0].root()?)? else { return None };
-        let args = [inst.args[1].clone(), index.first.clone().into()];
-        inst.args[1].vars().all(|var| self.is_invariant(var)).then(|| {
-            let room =
-                self.op(Part::Hoisted, Op::Pure(Code(quote!(usize::saturating_sub(__arg0, __arg1)))), args, Ty::Int);
-            self.limits.push(room.into());
-        })
+    pub(super) fn write(&mut self, method: &'static str, stream: usize, vector: Var) {
+        let view = self.view(stream);
+        self.work.shared += self.weighed(1);
+        self.effect(Part::Body, Op::Method(method), [Arg::Mut(view.into()), self.chunk.into(), vector.into()]);
     }
 
-    pub(super) fn write(&mut self, inst: &Inst) -> Option<()> {
-        let [Arg::Mut(place), Arg::Value(value)] = &inst.args[..] else { return None };
-        let value = self.vector(value).filter(|value| matches!(self.vars[*value].ty, Ty::Lanes(_)))?;
-        let is_fixed =
-            place.index_vars().all(|var| self.is_invariant(var)) && (self.mask.is_none() || place.has_only_fields());
-        match inst.op {
-            Op::Update(prim @ (Prim::Add | Prim::Sub)) => {
-                let signed = if prim == Prim::Sub {
-                    self.op(Part::Body, Op::Math(Prim::Neg), [value.into()], self.vector_ty())
-                } else {
-                    value
-                };
-                let zero = self.vector(&Operand::float(-0.0))?;
-                let term = self.where_unmasked(signed, zero);
-                if self.is_stream(place) {
-                    return self.stream(place).map(|stream| self.streams.all[stream].terms.push(term));
-                }
-                self.streams.summed.push(place.root);
-                if is_fixed {
-                    self.reduce(Prim::Add, place, zero, term);
-                    Some(())
-                } else {
-                    self.scatter(place, term)
-                }
-            }
-            Op::Update(prim) if is_fixed && self.mask.is_none() => {
-                self.streams.exclusive.push(place.root);
-                let current = self.op(Part::Hoisted, Op::Use, [Arg::Read(place.clone())], self.scalar_ty());
-                let start = self.vector(&current.into())?;
-                self.reduce(prim, place, start, value);
-                Some(())
-            }
-            Op::Store => {
-                let stream = self.stream(place)?;
-                self.add_now(stream);
-                let old = if self.mask.is_some() { self.load(place)? } else { value };
-                let (new, view) = (self.where_unmasked(value, old), self.view(stream));
-                self.effect(Part::Body, Op::Method("store"), [Arg::Mut(view.into()), self.chunk.into(), new.into()]);
-                Some(())
-            }
-            Op::Push if is_fixed && self.mask.is_none() && matches!(self.vars.place_ty(place), Ty::Seq(..)) => {
-                self.streams.exclusive.push(place.root);
-                self.effect(Part::Body, Op::Method("append_to"), [value.into(), inst.args[0].clone()]);
-                Some(())
-            }
-            _ => None,
-        }
-    }
-
-    /// Keeps a running result in each lane, and combines the lanes after the loop.
-    fn reduce(&mut self, prim: Prim, place: &Place, start: Var, value: Var) {
-        let running = self.running("lanes_", place.root, start);
-        self.effect(Part::Body, Op::Update(prim), [Arg::Mut(running.into()), value.into()]);
-        let combine = match prim {
-            Prim::Max => "largest",
-            Prim::Min => "smallest",
-            _ => "sum",
+    pub(super) fn finish_streams(&mut self) -> Widened<()> {
+        self.keep_apart()?;
+        // A view stays open across the loop unless something else there borrows the same variable.
+        let (mut body, mut named) = (self.take(Part::Body), HashSet::new());
+        each_stmt(&body, &mut |stmt| named.extend(stmt.own_uses()));
+        let is_held = |stream: &Stream| {
+            let others =
+                || self.streams.all.iter().filter(|other| other.view.is_some() && other.base.root == stream.base.root);
+            let is_contested = self.accesses.changes(&stream.base.root.into())
+                || others().any(|other| self.is_borrowed_mutably(&other.base));
+            let is_alone = others().count() == 1 && !named.contains(&stream.base.root);
+            stream.is_fixed && stream.view.is_some() && (is_alone || !is_contested)
         };
-        let total = self.op(Part::Epilogue, Op::Method(combine), [Arg::Read(running.into())], self.scalar_ty());
-        self.effect(Part::Epilogue, Op::Update(prim), [Arg::Mut(place.clone()), total.into()]);
+        let held: Vec<_> = self.streams.all.iter().map(is_held).collect();
+        (0..held.len()).filter(|stream| held[*stream]).for_each(|stream| self.open(Part::Prologue, stream));
+        rewrite(&mut body, &mut |stmt, block| match stmt {
+            Stmt::Hole(stream) if held[stream] => {}
+            Stmt::Hole(stream) => block.extend(self.nested(|this| this.open(Part::Body, stream)).0),
+            other => block.push(other),
+        });
+        self.parts[Part::Body as usize] = body;
+        Ok(())
     }
 
-    fn running(&mut self, prefix: &'static str, of: Var, start: Var) -> Var {
-        let running = self.op(Part::Prologue, Op::Use, [start.into()], self.vector_ty());
-        (self.vars[running].name, self.vars[running].role) = (Name::Prefixed(prefix, of), Role::Mutable);
-        running
-    }
-
-    /// Adds each lane where its own index says, one after another, since two may be the same.
-    fn scatter(&mut self, place: &Place, term: Var) -> Option<()> {
-        self.gathers = true;
-        let (lane, mut body) = self.for_one_lane(place.index_vars()).filter(|_| self.mask.is_none())?;
-        let value = self.vars.temporary(self.scalar_ty(), self.span);
-        body.push(Inst::new([value], Op::Method("lane"), [term.into(), lane.into()], self.span).into());
-        body.push(Inst::new([], Op::Update(Prim::Add), [Arg::Mut(place.clone()), value.into()], self.span).into());
-        let width = self.lanes(Part::Body, "start_of", [Operand::int(1).into()], Ty::Int);
-        let kind = LoopKind::Range { index: lane, start: Operand::int(0), end: width.into(), order: Order::Ascending };
-        self.body.push(Stmt::Loop(Loop::new(kind, body, self.span)));
-        Some(())
-    }
-
-    /// Checks that the iterations are independent, and adds what was put off.
-    pub(super) fn finish_streams(&mut self) -> Option<()> {
-        let Streams { all, summed, exclusive } = &self.streams;
-        let touches = |root: Var| {
-            all.iter()
-                .map(|stream| &stream.base.root)
-                .chain(summed)
-                .chain(exclusive)
-                .filter(|other| **other == root)
-                .count()
-        };
-        let viewed = all.iter().filter(|stream| stream.view.is_some() && self.written.contains(&stream.base.root));
-        if viewed.map(|stream| &stream.base.root).chain(exclusive).any(|root| touches(*root) > 1) {
-            return None;
-        }
-        let mut pending: Vec<_> = (0..all.len()).filter(|stream| !all[*stream].terms.is_empty()).collect();
-        pending.sort_by_key(|stream| all[*stream].index.offset);
-        while let Some(&lowest) = pending.first() {
-            let all = &self.streams.all;
-            let is_near = |other: &usize| {
-                let (a, b) = (&all[lowest], &all[*other]);
-                a.base == b.base && a.index.terms == b.index.terms && b.index.offset - a.index.offset <= MAX_SHIFT
-            };
-            let neighbours;
-            (neighbours, pending) = pending.into_iter().partition(is_near);
-            self.add_together(&neighbours)?;
-        }
-        Some(())
-    }
-
-    /// Adds to neighbouring streams with one store. Overlapping stores would stall each load that follows them, so
-    /// the lanes that belong further on wait in a register for the next vector.
-    fn add_together(&mut self, neighbours: &[usize]) -> Option<()> {
-        let (lowest, zero, add) = (neighbours[0], self.vector(&Operand::float(-0.0))?, || Op::Math(Prim::Add));
-        let Stream { base, index: Counting { first, offset, .. }, view, .. } = &self.streams.all[lowest];
-        let (base, first, offset, view) = (base.clone(), first.clone(), *offset, *view);
-        let mut aligned = Vec::new();
-        for stream in neighbours {
-            let terms = std::mem::take(&mut self.streams.all[*stream].terms).into_iter();
-            let sum = terms.reduce(|a, b| self.op(Part::Body, add(), [a.into(), b.into()], self.vector_ty()))?;
-            let by = Arg::from(Operand::int((self.streams.all[*stream].index.offset - offset).unsigned_abs()));
-            if *stream == lowest {
-                aligned.push(sum);
-                continue;
+    /// Makes sure that no lane touches early what an earlier iteration touches later in the body.
+    fn keep_apart(&mut self) -> Widened<()> {
+        let (touches, mut pairs) = (&self.streams.touches, Vec::new());
+        for (position, early) in touches.iter().enumerate() {
+            for late in touches[position..].iter().filter(|late| early.writes || late.writes) {
+                let is_unordered = early.is_in_inner_loop || late.is_in_inner_loop;
+                if self.order == Order::Ascending || is_unordered {
+                    pairs.push([early.stream, late.stream]);
+                }
+                if self.order == Order::Descending || is_unordered {
+                    pairs.push([late.stream, early.stream]);
+                }
             }
-            let carry = self.running("carry_", base.root, zero);
-            aligned.push(self.op(
-                Part::Body,
-                Op::Method("shifted"),
-                [sum.into(), Arg::Read(carry.into()), by.clone()],
-                self.vector_ty(),
-            ));
-            self.effect(Part::Body, Op::Store, [Arg::Mut(carry.into()), sum.into()]);
-            let args = [Arg::Mut(base.clone()), first.clone().into(), self.chunks.into(), Arg::Read(carry.into()), by];
-            self.effect(Part::Epilogue, Op::Lanes("add_carry", self.kind.clone()), args);
         }
-        let total =
-            aligned.into_iter().reduce(|a, b| self.op(Part::Body, add(), [a.into(), b.into()], self.vector_ty()))?;
-        // Only one view of a variable can stay open across the loop.
-        let is_alone =
-            self.streams.all.iter().filter(|stream| stream.base.root == base.root).count() == neighbours.len();
-        let part = if is_alone && !self.gathers { Part::Prologue } else { Part::Body };
-        let view = view.unwrap_or_else(|| self.open(part, lowest));
-        self.effect(Part::Body, Op::Method("add"), [Arg::Mut(view.into()), self.chunk.into(), total.into()]);
-        Some(())
+        pairs.sort_unstable();
+        pairs.dedup();
+        for pair in pairs {
+            let [low, high] = pair.map(|stream| &self.streams.all[stream]);
+            match low.index.distance_to(&high.index) {
+                _ if !may_overlap(&low.base, &high.base) => {}
+                _ if !(low.is_fixed && high.is_fixed && are_aligned(&low.base, &high.base)) => return Err(MAY_COLLIDE),
+                Some(..=0) => {}
+                Some(1..NARROWEST) if low.base == high.base => return Err(CARRIES),
+                _ => {
+                    let firsts = [low, high].map(|stream| Arg::from(stream.index.first.clone()));
+                    let is_clear = self.lanes(Part::Hoisted, "is_clear", firsts, Ty::Bool);
+                    self.conditions.push(is_clear);
+                }
+            }
+        }
+        Ok(())
     }
 }

@@ -1,0 +1,100 @@
+//! A loop's iterations, cut into vectors. Lanes are in ascending order whichever way the loop goes.
+
+use core::marker::PhantomData;
+use core::ops::Range;
+
+use super::super::{Counter, SIMD};
+use super::{Lanes, Mask};
+use crate::Real;
+
+#[derive(Clone, Copy)]
+pub struct Chunks<T> {
+    /// At least one vector's worth.
+    pub(in super::super) trips: usize,
+    pub(in super::super) descends: bool,
+    /// Whether a last chunk takes the iterations that are left over, by repeating some of the chunk before.
+    pub(in super::super) overlaps: bool,
+    float: PhantomData<T>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Chunk<T> {
+    pub(in super::super) of: Chunks<T>,
+    /// How many chunks run before it.
+    pub(in super::super) number: usize,
+}
+
+impl<T: Real> Lanes<T> {
+    /// Whether a loop of this many iterations fills a vector, on a target that has them.
+    #[inline(always)]
+    pub fn fill(trips: usize) -> bool {
+        SIMD && trips >= Self::WIDTH
+    }
+
+    #[inline(always)]
+    pub fn width() -> usize {
+        Self::WIDTH
+    }
+
+    #[inline(always)]
+    pub fn chunks(trips: usize, descends: bool, overlaps: bool) -> Chunks<T> {
+        Chunks { trips, descends, overlaps, float: PhantomData }
+    }
+
+    /// Whether a vector from `low` can be kept clear of another lane's element in the vector from `high`.
+    #[inline(always)]
+    pub fn is_clear(low: usize, high: usize) -> bool {
+        !(1..Self::WIDTH).contains(&high.wrapping_sub(low))
+    }
+}
+
+impl<T: Real> Chunks<T> {
+    #[inline(always)]
+    pub fn count(self) -> usize {
+        if self.overlaps { self.trips.div_ceil(Lanes::<T>::WIDTH) } else { self.trips / Lanes::<T>::WIDTH }
+    }
+
+    /// How many iterations they run.
+    #[inline(always)]
+    pub fn covered(self) -> usize {
+        if self.overlaps { self.trips } else { self.count() * Lanes::<T>::WIDTH }
+    }
+
+    #[inline(always)]
+    pub fn chunk(self, number: usize) -> Chunk<T> {
+        Chunk { of: self, number }
+    }
+}
+
+impl<T: Real> Chunk<T> {
+    /// How many lanes repeat the chunk before.
+    #[inline(always)]
+    pub(super) fn repeated(self) -> usize {
+        if self.of.overlaps { ((self.number + 1) * Lanes::<T>::WIDTH).saturating_sub(self.of.trips) } else { 0 }
+    }
+
+    /// How far the lane's iteration is from the loop's lowest.
+    #[inline(always)]
+    pub fn position(self, lane: usize) -> usize {
+        let passed = self.number * Lanes::<T>::WIDTH - self.repeated();
+        lane + if self.of.descends { self.of.trips - Lanes::<T>::WIDTH - passed } else { passed }
+    }
+
+    #[inline(always)]
+    pub(super) fn fresh_lanes(self) -> Range<usize> {
+        if self.of.descends { 0..Lanes::<T>::WIDTH - self.repeated() } else { self.repeated()..Lanes::<T>::WIDTH }
+    }
+
+    /// The lanes whose iterations have not run yet.
+    #[inline(always)]
+    pub fn fresh(self) -> Mask<T> {
+        let float = |lanes: usize| T::narrowed((lanes as u8).into());
+        let turn = Lanes::gather(|lane| float(if self.of.descends { Lanes::<T>::WIDTH - 1 - lane } else { lane }));
+        turn.ge(Lanes::splat(float(self.repeated())))
+    }
+}
+
+#[inline(always)]
+pub fn wrapping_add<I: Counter>(a: I, b: I) -> I {
+    a.wrapping_minus(b.wrapping_minus(b).wrapping_minus(b))
+}

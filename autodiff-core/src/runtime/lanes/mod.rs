@@ -1,0 +1,169 @@
+//! Several loop iterations at once, with the results that the scalar functions give, to rounding.
+
+mod chunks;
+mod maths;
+mod records;
+mod running;
+
+use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
+
+pub use self::chunks::{Chunk, Chunks, wrapping_add};
+use super::Wide;
+use crate::Real;
+
+#[derive(Clone, Copy)]
+pub struct Lanes<T: Real>(pub(super) T::Wide);
+
+#[derive(Clone, Copy)]
+pub struct Mask<T: Real>(T::Wide);
+
+macro_rules! operators {
+    ($type:ident: $($trait:ident $method:ident),*) => {$(
+        impl<T: Real> $trait for $type<T> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Self(self.0.$method(other.0))
+            }
+        }
+    )*};
+}
+
+operators!(Lanes: Add add, Sub sub, Mul mul, Div div);
+operators!(Mask: BitAnd bitand, BitOr bitor);
+
+impl<T: Real> Neg for Lanes<T> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Self(-self.0)
+    }
+}
+
+impl<T: Real> Not for Mask<T> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        Self(!self.0)
+    }
+}
+
+impl<T: Real> Mask<T> {
+    #[inline(always)]
+    pub fn gather(mut lane: impl FnMut(usize) -> bool) -> Self {
+        Lanes::gather(|index| if lane(index) { T::one() } else { T::zero() }).eq(Lanes::splat(T::one()))
+    }
+
+    #[inline(always)]
+    pub fn lane(self, lane: usize) -> bool {
+        self.0.to_bitmask() >> lane & 1 == 1
+    }
+
+    #[inline(always)]
+    pub fn select(self, yes: Lanes<T>, no: Lanes<T>) -> Lanes<T> {
+        Lanes(self.0.select(yes.0, no.0))
+    }
+
+    /// `lanes` where it is set, and zero elsewhere.
+    #[inline(always)]
+    pub fn keep(self, lanes: Lanes<T>) -> Lanes<T> {
+        Lanes(self.0 & lanes.0)
+    }
+}
+
+/// Moving between memory, scalars and lanes.
+impl<T: Real> Lanes<T> {
+    pub const WIDTH: usize = T::Wide::WIDTH;
+
+    #[inline(always)]
+    pub fn splat(value: T) -> Self {
+        Self(T::Wide::splat(value))
+    }
+
+    #[inline(always)]
+    pub fn gather(lane: impl FnMut(usize) -> T) -> Self {
+        Self(T::Wide::from_fn(lane))
+    }
+
+    #[inline(always)]
+    pub fn lane(self, lane: usize) -> T {
+        self.0.to_array().as_ref()[lane]
+    }
+
+    #[inline(always)]
+    pub fn splat_mask(set: bool) -> Mask<T> {
+        Mask::gather(|_| set)
+    }
+
+    /// The lanes moved up by `by`, with the last lanes of `previous` moved in. Adding this at one address replaces
+    /// adding `self` at an overlapping one, which would stall the next load.
+    #[inline(always)]
+    pub fn shifted(self, previous: Self, by: usize) -> Self {
+        Self::gather(|lane| if lane < by { previous.lane(Self::WIDTH + lane - by) } else { self.lane(lane - by) })
+    }
+
+    #[inline(always)]
+    pub fn sum(self) -> T {
+        self.0.reduce_add()
+    }
+
+    #[inline(always)]
+    fn reduce(self, combine: impl Fn(T, T) -> T) -> T {
+        let mut lanes = self.0.to_array();
+        let (lanes, mut half) = (lanes.as_mut(), Self::WIDTH / 2);
+        while half > 0 {
+            for lane in 0..half {
+                lanes[lane] = combine(lanes[lane], lanes[lane + half]);
+            }
+            half /= 2;
+        }
+        lanes[0]
+    }
+
+    /// [`claim`](super::claim) for each lane in turn.
+    #[inline(always)]
+    pub fn claim(self, adjoint: &mut T, extremum: T) -> Self {
+        if self.eq(Self::splat(extremum)).0.any() {
+            Self::gather(|lane| super::claim(adjoint, self.lane(lane), extremum))
+        } else {
+            Self::splat(T::zero())
+        }
+    }
+}
+
+/// Comparisons.
+#[allow(clippy::should_implement_trait)]
+impl<T: Real> Lanes<T> {
+    #[inline(always)]
+    pub fn lt(self, other: Self) -> Mask<T> {
+        Mask(self.0.simd_lt(other.0))
+    }
+
+    #[inline(always)]
+    pub fn le(self, other: Self) -> Mask<T> {
+        Mask(self.0.simd_le(other.0))
+    }
+
+    #[inline(always)]
+    pub fn gt(self, other: Self) -> Mask<T> {
+        other.lt(self)
+    }
+
+    #[inline(always)]
+    pub fn ge(self, other: Self) -> Mask<T> {
+        other.le(self)
+    }
+
+    #[inline(always)]
+    pub fn eq(self, other: Self) -> Mask<T> {
+        Mask(self.0.simd_eq(other.0))
+    }
+
+    #[inline(always)]
+    pub fn ne(self, other: Self) -> Mask<T> {
+        !self.eq(other)
+    }
+}

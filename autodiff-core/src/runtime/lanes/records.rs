@@ -1,0 +1,145 @@
+//! Pushing and popping a vector's worth of records. They lie as the scalar loop would leave them, so the loop that
+//! pops them need not be vectorized as the one that pushed them was.
+
+use super::super::{Tape, Wide};
+use super::{Chunk, Lanes, Mask};
+use crate::Real;
+
+/// A float, a `bool`, or a tuple of them.
+pub trait Record<T: Real>: Copy + Default {
+    type Vectors: Vectors<T, Record = Self>;
+}
+
+/// A record for each lane.
+pub trait Vectors<T: Real>: Copy {
+    type Record: Copy;
+
+    fn record(self, lane: usize) -> Self::Record;
+
+    fn from_records(record: impl Fn(usize) -> Self::Record) -> Self;
+}
+
+macro_rules! single {
+    ($($record:ty => $vector:ident),*) => {$(
+        impl<T: Real> Record<T> for $record {
+            type Vectors = $vector<T>;
+        }
+
+        impl<T: Real> Vectors<T> for $vector<T> {
+            type Record = $record;
+
+            #[inline(always)]
+            fn record(self, lane: usize) -> $record {
+                self.lane(lane)
+            }
+
+            #[inline(always)]
+            fn from_records(record: impl Fn(usize) -> $record) -> Self {
+                Self::gather(record)
+            }
+        }
+    )*};
+}
+
+single!(T => Lanes, bool => Mask);
+
+macro_rules! tuples {
+    ([$($item:ident $index:tt)*]) => {};
+    ([$($item:ident $index:tt)*] $next:ident $position:tt $($rest:tt)*) => {
+        tuples!(@one $($item $index)* $next $position);
+        tuples!([$($item $index)* $next $position] $($rest)*);
+    };
+    (@one $($item:ident $index:tt)*) => {
+        impl<T: Real, $($item: Record<T>),*> Record<T> for ($($item,)*) {
+            type Vectors = ($($item::Vectors,)*);
+        }
+
+        impl<T: Real, $($item: Vectors<T>),*> Vectors<T> for ($($item,)*) {
+            type Record = ($($item::Record,)*);
+
+            #[inline(always)]
+            fn record(self, lane: usize) -> Self::Record {
+                ($(self.$index.record(lane),)*)
+            }
+
+            #[inline(always)]
+            fn from_records(record: impl Fn(usize) -> Self::Record) -> Self {
+                ($($item::from_records(|lane| record(lane).$index),)*)
+            }
+        }
+    };
+}
+
+tuples!([] A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11);
+
+/// A tape or a `Vec`.
+pub trait Pile {
+    type Item;
+
+    fn pile_up(&mut self, items: &[Self::Item]);
+
+    /// Moves the last items out, in their order.
+    fn take_top(&mut self, into: &mut [Self::Item]);
+}
+
+impl<R: Copy> Pile for Tape<R> {
+    type Item = R;
+
+    #[inline(always)]
+    fn pile_up(&mut self, items: &[R]) {
+        items.iter().for_each(|item| self.push(*item));
+    }
+
+    #[inline(always)]
+    fn take_top(&mut self, into: &mut [R]) {
+        into.iter_mut().rev().for_each(|item| *item = self.pop());
+    }
+}
+
+#[cfg(feature = "alloc")]
+impl<R: Copy> Pile for alloc::vec::Vec<R> {
+    type Item = R;
+
+    #[inline(always)]
+    fn pile_up(&mut self, items: &[R]) {
+        self.extend_from_slice(items);
+    }
+
+    #[inline(always)]
+    fn take_top(&mut self, into: &mut [R]) {
+        let rest = self.len() - into.len();
+        into.copy_from_slice(&self[rest..]);
+        self.truncate(rest);
+    }
+}
+
+impl<T: Real> Chunk<T> {
+    /// The same chunk with every lane counted, for records that do not outlive it.
+    #[inline(always)]
+    pub fn whole(mut self) -> Self {
+        self.of.overlaps = false;
+        self
+    }
+
+    // Each branch has its own array, so that a whole chunk's stays in registers.
+    #[inline(always)]
+    pub fn push<V: Vectors<T>>(self, pile: &mut impl Pile<Item = V::Record>, vectors: V) {
+        if self.repeated() == 0 {
+            pile.pile_up(T::Wide::each(|lane| vectors.record(lane)).as_ref());
+        } else {
+            pile.pile_up(&T::Wide::each(|lane| vectors.record(lane)).as_ref()[self.fresh_lanes()]);
+        }
+    }
+
+    #[inline(always)]
+    pub fn pop<R: Record<T>>(self, pile: &mut impl Pile<Item = R>) -> R::Vectors {
+        if self.repeated() == 0 { take(pile, 0..Lanes::<T>::WIDTH) } else { take(pile, self.fresh_lanes()) }
+    }
+}
+
+#[inline(always)]
+fn take<T: Real, R: Record<T>>(pile: &mut impl Pile<Item = R>, lanes: core::ops::Range<usize>) -> R::Vectors {
+    let mut records = T::Wide::each(|_| R::default());
+    pile.take_top(&mut records.as_mut()[lanes]);
+    Vectors::from_records(|lane| records.as_ref()[lane])
+}

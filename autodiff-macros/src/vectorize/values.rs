@@ -1,0 +1,203 @@
+//! Turns the scalar body's values into vectors.
+
+use super::accesses::is_always_there;
+use super::builder::{Class, Part, Vectorizer};
+use super::*;
+use crate::passes::dead_code::cannot_panic;
+
+/// What a scalar `exp` or the like costs, in additions.
+const TRANSCENDENTAL: usize = 20;
+
+impl Vectorizer<'_> {
+    pub(super) fn value(&mut self, result: Var, inst: &Inst) -> Widened<()> {
+        let inputs: Vec<_> = inst.args.iter().flat_map(Arg::vars).collect();
+        let changes = |place: &Place| match inst.op {
+            Op::Len => self.accesses.resizes(place),
+            _ => self.accesses.changes(place),
+        };
+        let changing = inst.args.iter().filter_map(Arg::source).find(changes);
+        if changing.is_none() && inputs.iter().all(|var| self.is_uniform(*var)) {
+            return self.uniform(result, inst, inputs.iter().all(|var| self.is_invariant(*var)));
+        }
+        let class = if let Some(counting) = self.counting(inst) {
+            Class::Counting(counting)
+        } else if let Some(vector) = self.vector_form(result, inst)? {
+            self.named(vector, result)
+        } else if let Some(place) = changing {
+            return Err(if place.has_only_fields() { CARRIES } else { MAY_COLLIDE });
+        } else {
+            return self.lanewise(result, inst);
+        };
+        self.classes.insert(result, class);
+        Ok(())
+    }
+
+    pub(super) fn named(&mut self, vector: Var, scalar: Var) -> Class {
+        if matches!(self.vars[vector].name, Name::Temporary) && !matches!(self.vars[scalar].name, Name::Temporary) {
+            self.vars[vector].name = Name::Prefixed("lanes_", scalar);
+        }
+        Class::Vector(vector)
+    }
+
+    fn uniform(&mut self, result: Var, inst: &Inst, is_invariant: bool) -> Widened<()> {
+        // Running it once for all lanes would have to copy what it makes.
+        let ty = self.vars[result].ty.clone();
+        if !ty.is_copy() && !matches!((&inst.op, &ty), (Op::Runtime(_), Ty::Record)) {
+            return Err(NOT_NUMBERS);
+        }
+        if is_invariant && (!self.is_conditional() || self.cannot_panic(inst)) {
+            self.classes.remove(&result);
+            self.push(Part::Hoisted, inst.clone());
+        } else if self.mask.is_none() || self.cannot_panic(inst) {
+            self.classes.insert(result, Class::Uniform);
+            self.push(Part::Body, inst.clone());
+        } else {
+            return Err(MAY_PANIC);
+        }
+        Ok(())
+    }
+
+    pub(super) fn cannot_panic(&self, inst: &Inst) -> bool {
+        let is_there = inst.args.iter().filter_map(Arg::place).all(is_always_there);
+        match &inst.op {
+            Op::Pure(code) | Op::Convert(code) if code.0.to_string().starts_with("__arg0 as") => is_there,
+            Op::Use | Op::Len | Op::Elementwise(_) => is_there,
+            _ => cannot_panic(self.vars, inst),
+        }
+    }
+
+    /// The instruction on whole vectors, if it has such a form.
+    fn vector_form(&mut self, result: Var, inst: &Inst) -> Widened<Option<Var>> {
+        let is_vector = |var: Var| matches!(self.classes.get(&var), Some(Class::Vector(_) | Class::Carried(_)));
+        let has_vector = inst.args.iter().filter_map(Arg::root).any(is_vector);
+        let is_copy = matches!(inst.op, Op::Use) || (matches!(inst.op, Op::Same(_)) && self.vars[result].ty.is_float());
+        Ok(Some(match (&inst.op, &inst.args[..]) {
+            (_, [Arg::Read(place) | Arg::Duplicate(place)]) if is_copy && self.is_stream(place) => self.load(place)?,
+            (_, [source @ (Arg::Value(_) | Arg::Read(_) | Arg::Duplicate(_))]) if is_copy && has_vector => {
+                self.part_of_vector(&source.source().ok_or(NOT_NUMBERS)?)?
+            }
+            (Op::Math(prim), _) => return self.vector_math(*prim, result, inst),
+            (Op::Binary(binary), args) if has_vector && *binary != Binary::Xor => {
+                let vectors = self.vectors(args)?;
+                if binary.comparison().is_some() != matches!(self.vars[vectors[0]].ty, Ty::Lanes(_)) {
+                    return Ok(None);
+                }
+                self.logic(inst.op.clone(), &vectors)
+            }
+            (Op::Not, args) if has_vector => {
+                let vectors = self.vectors(args)?;
+                self.logic(Op::Not, &vectors)
+            }
+            (Op::Construct(Constructor::Tuple) | Op::Elementwise(_), args) => {
+                let vectors = self.vectors(args)?;
+                let ty = self.widened(&self.vars[result].ty, vectors.iter().map(|vector| &self.vars[*vector].ty));
+                self.work.shared +=
+                    self.weighed(if matches!(inst.op, Op::Elementwise(_)) { TRANSCENDENTAL * 2 } else { 0 });
+                self.op(Part::Body, inst.op.clone(), vectors.into_iter().map(Arg::from), ty)
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    /// The type of a tuple of vectors: of the scalar tuple's items if those are known, and else of `items`.
+    fn widened<'t>(&self, scalar: &Ty, items: impl Iterator<Item = &'t Ty>) -> Ty {
+        match scalar {
+            Ty::Tuple(scalars) => {
+                let widen = |ty: &Ty| if *ty == Ty::Bool { Ty::Mask(self.kind.clone()) } else { self.vector_ty() };
+                Ty::Tuple(scalars.iter().map(widen).collect())
+            }
+            _ => Ty::Tuple(items.cloned().collect()),
+        }
+    }
+
+    fn part_of_vector(&mut self, place: &Place) -> Widened<Var> {
+        if place.path.is_empty() {
+            return self.vector(&place.root.into());
+        }
+        let Some(Class::Vector(tuple)) = self.classes.get(&place.root) else { return Err(NOT_NUMBERS) };
+        let field = place.with_root(*tuple);
+        let ty = Some(self.vars.place_ty(&field)).filter(Ty::is_copy).ok_or(NOT_NUMBERS)?;
+        Ok(self.op(Part::Body, Op::Use, [Arg::Read(field)], ty))
+    }
+
+    fn vector_math(&mut self, prim: Prim, result: Var, inst: &Inst) -> Widened<Option<Var>> {
+        use Prim::*;
+        let is_square = prim == Powi && inst.args[1].operand().and_then(Operand::as_int) == Some(2);
+        let cost = match prim {
+            Add | Sub | Mul | Neg | Abs | Copysign | Signum | Max | Min | Clamp | Floor | Ceil | MulAdd => 1,
+            Select | IfUsed | StrongMul => 1,
+            SlopedAs => return self.vectors(&inst.args[..1]).map(|value| Some(value[0])),
+            Div | Recip | Sqrt => 4,
+            _ if self.exact.contains(&result) && !is_square => return Ok(None),
+            Powi | PowiSlope => 2,
+            Exp | ExpM1 | Ln | Ln1p | Sin | Cos | Tanh | Atan => TRANSCENDENTAL,
+            _ => return Ok(None),
+        };
+        let (floats, scalars) =
+            inst.args.split_at(if matches!(prim, Powi | PowiSlope | Clamp) { 1 } else { prim.arity() });
+        if !scalars.iter().flat_map(Arg::vars).all(|var| self.is_uniform(var)) || (prim == Clamp && self.mask.is_some())
+        {
+            return Ok(None);
+        }
+        let (vectors, ty) = (self.vectors(floats)?, self.vector_ty());
+        self.work.shared += self.weighed(cost);
+        if !matches!(prim, Sin | Cos) {
+            let args = vectors.into_iter().map(Arg::from).chain(scalars.iter().cloned());
+            return Ok(Some(self.op(Part::Body, inst.op.clone(), args, ty)));
+        }
+        let both = self.sin_cos.get(&vectors[0]).copied().unwrap_or_else(|| {
+            self.op(Part::Body, Op::Method("sin_cos"), [vectors[0].into()], Ty::Tuple(vec![ty.clone(); 2]))
+        });
+        self.sin_cos.insert(vectors[0], both);
+        Ok(Some(self.op(Part::Body, Op::Use, [Arg::Read(Place::from(both).field(usize::from(prim == Cos)))], ty)))
+    }
+
+    /// What the vector is the product of, if it is one.
+    pub(super) fn factors(&self, vector: Var) -> Option<[Var; 2]> {
+        let product = self.origins.get(&vector).filter(|inst| matches!(inst.op, Op::Math(Prim::Mul)))?;
+        Some([product.args[0].root()?, product.args[1].root()?])
+    }
+
+    fn vectors(&mut self, args: &[Arg]) -> Widened<Vec<Var>> {
+        let vector = |arg: &Arg| match arg {
+            Arg::Value(operand) => self.vector(operand),
+            Arg::Read(place) if place.path.is_empty() => self.vector(&place.root.into()),
+            _ => Err(NOT_NUMBERS),
+        };
+        args.iter().map(vector).collect()
+    }
+
+    /// A float as lanes, a `bool` as a mask, or a tuple of them as a tuple of those.
+    pub(super) fn vector(&mut self, operand: &Operand) -> Widened<Var> {
+        let class = operand.var().and_then(|var| self.classes.get(&var));
+        if let Some(Class::Vector(vector)) = class {
+            return Ok(*vector);
+        }
+        let ty = match self.vars.operand_ty(operand) {
+            Ty::Float(_) => self.vector_ty(),
+            Ty::Bool => Ty::Mask(self.kind.clone()),
+            _ => return Err(NOT_NUMBERS),
+        };
+        match class {
+            Some(Class::Carried(carried)) => Ok(self.op(Part::Body, Op::Use, [Arg::Read((*carried).into())], ty)),
+            Some(Class::Uniform) => Ok(self.splat(Part::Body, operand, ty)),
+            Some(_) => self.gather(operand, ty),
+            None if operand.var().is_some_and(|var| self.accesses.changes(&var.into())) => Err(CARRIES),
+            None => {
+                let splat = self.splats.get(operand).copied().unwrap_or_else(|| self.splat(Part::Hoisted, operand, ty));
+                self.splats.insert(operand.clone(), splat);
+                Ok(splat)
+            }
+        }
+    }
+
+    fn splat(&mut self, part: Part, operand: &Operand, ty: Ty) -> Var {
+        let value = match (operand, &self.kind) {
+            (Operand::Lit(Lit::Float(..)), FloatKind::Generic(_)) => {
+                self.op(part, Op::Runtime(Helper::Real), [operand.clone().into()], self.scalar_ty()).into()
+            }
+            _ => operand.clone(),
+        };
+        self.lanes(part, if matches!(ty, Ty::Mask(_)) { "splat_mask" } else { "splat" }, [value.into()], ty)
+    }
+}
