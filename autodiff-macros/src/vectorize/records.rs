@@ -1,6 +1,6 @@
 //! Pushing to and popping from tapes and `Vec`s.
 
-use super::builder::{Part, Vectorizer};
+use super::builder::{Class, Part, Vectorizer};
 use super::*;
 
 /// The runtime transposes tuples of up to this many values.
@@ -14,12 +14,42 @@ impl Vectorizer<'_> {
         if self.mask.is_some() || !is_known {
             return Err(RECORDS);
         }
+        // A tape that lasts for one chunk is filled and emptied by inner loops, with a vector for each record.
+        if is_tape && !self.is_invariant(pile.root) {
+            return Ok(self.op(Part::Body, Op::Method("whole"), [self.chunk.into()], Ty::Int).into());
+        }
         let is_own = self.is_invariant(pile.root) && pile.index_vars().all(|var| self.is_invariant(var));
         if !is_own || self.depth > 0 || self.order != order || !self.accesses.is_private(pile) {
             return Err(CARRIES);
         }
         self.work.shared += self.weighed(1);
         Ok(self.chunk.into())
+    }
+
+    /// Setting up the tapes of inner loops.
+    pub(super) fn storage(&mut self, inst: &Inst) -> Widened<()> {
+        let mut inst = inst.clone();
+        match inst.op {
+            _ if self.mask.is_some() => return Err(RECORDS),
+            Op::NewTape { .. } => {
+                let have_tapes = self.lanes(Part::Hoisted, "have_tapes", [], Ty::Bool);
+                self.conditions.push(have_tapes);
+            }
+            Op::Runtime(Helper::TapeReserve) if inst.written().any(|tape| self.is_invariant(tape.root)) => {
+                return Err(CARRIES);
+            }
+            Op::Runtime(Helper::TapeReserve) if inst.args[1].vars().all(|var| self.is_uniform(var)) => {
+                let args = [inst.args[1].clone(), self.lanes(Part::Body, "width", [], Ty::Int).into()];
+                inst.args[1] = self.op(Part::Body, Op::Method("saturating_mul"), args, Ty::Int).into();
+            }
+            Op::Runtime(Helper::TapeReserve) => return Err(UNEVEN),
+            Op::Runtime(Helper::OpenScope | Helper::ScopeMemory | Helper::StopIfFull | Helper::InferredExtent) => {}
+            Op::Runtime(Helper::BoundBy) if inst.args.iter().flat_map(Arg::vars).all(|var| self.is_uniform(var)) => {}
+            _ => return Err(NOT_NUMBERS),
+        }
+        self.classes.extend(inst.results.iter().map(|var| (*var, Class::Uniform)));
+        self.push(Part::Body, inst);
+        Ok(())
     }
 
     /// Transposing a record costs something for each of its values.

@@ -76,7 +76,7 @@ impl Vectorizer<'_> {
             (_, _, [result]) if inst.is_pure() && self.vars[*result].role.is_writable() => self.local(*result, inst),
             (_, _, [result]) if inst.is_pure() => self.value(*result, inst),
             (Op::Call(_) | Op::Forward(..) | Op::Pullback(_) | Op::Opaque(_), ..) => Err(CALLS),
-            (Op::Runtime(Helper::TapeReserve), ..) => Err(CARRIES),
+            (Op::NewTape { .. } | Op::Runtime(_), ..) => self.storage(inst),
             _ => Err(NOT_NUMBERS),
         }
     }

@@ -1,7 +1,7 @@
 //! Pushing and popping a vector's worth of records. They lie as the scalar loop would leave them, so the loop that
 //! pops them need not be vectorized as the one that pushed them was.
 
-use super::super::{Tape, Wide};
+use super::super::{Extent, Source, Tape, Wide};
 use super::{Chunk, Lanes, Mask};
 use crate::Real;
 
@@ -82,17 +82,17 @@ pub trait Pile {
     fn take_top(&mut self, into: &mut [Self::Item]);
 }
 
-impl<R: Copy> Pile for Tape<R> {
+impl<S: Source, E: Extent, R: Copy> Pile for Tape<'_, S, E, R> {
     type Item = R;
 
     #[inline(always)]
     fn pile_up(&mut self, items: &[R]) {
-        items.iter().for_each(|item| self.push(*item));
+        self.push_all(items);
     }
 
     #[inline(always)]
     fn take_top(&mut self, into: &mut [R]) {
-        into.iter_mut().rev().for_each(|item| *item = self.pop());
+        self.pop_all(into);
     }
 }
 
@@ -110,6 +110,14 @@ impl<R: Copy> Pile for alloc::vec::Vec<R> {
         let rest = self.len() - into.len();
         into.copy_from_slice(&self[rest..]);
         self.truncate(rest);
+    }
+}
+
+impl<T: Real> Lanes<T> {
+    /// Whether a tape can hold a record from each lane. Without a heap it has room for one iteration's only.
+    #[inline(always)]
+    pub fn have_tapes() -> bool {
+        cfg!(feature = "alloc")
     }
 }
 
