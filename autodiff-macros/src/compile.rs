@@ -5,15 +5,18 @@ use std::collections::HashSet;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use crate::emit::companion::{Api, Body, companion};
+use crate::emit::companion::{Api, Body, LinearBody, Modes, companion};
 use crate::errors::Errors;
+use crate::forward::{self, Convention};
 use crate::front::body::{each_ident, survey};
 use crate::front::options::Options;
-use crate::front::signature::{Owner, Passing, Signature};
+use crate::front::rule::call_of_rule;
+use crate::front::signature::{Owner, Parameter, Passing, Signature};
 use crate::ir::{self, Callee, Function, Op};
 use crate::lower::lower;
 use crate::passes::activity::Activity;
 use crate::reverse::{self, Sweeps};
+use crate::vectorize::vectorize;
 
 pub struct Source<'a> {
     pub visibility: &'a syn::Visibility,
@@ -31,39 +34,47 @@ pub fn runtime_path(options: &Options) -> TokenStream {
 pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &mut Errors) -> TokenStream {
     let mut found = Errors::default();
     let signature = Signature::read(source.signature, owner, options, &mut found);
-    if !found.is_empty() {
-        // Still look at the body, so that all the mistakes are reported together.
-        source
-            .body
-            .filter(|_| options.reverse_rule.is_none())
-            .map(|body| differentiate(&signature, body, options, &mut found));
-        errors.extend(found);
+    let has_signature = found.is_empty();
+    errors.extend(found);
+    // Even without one, look at the body, so that all the mistakes are reported together.
+    let body = source.body.filter(|_| options.reads_body()).and_then(|body| analyse(&signature, body, errors));
+    if !has_signature {
         return TokenStream::new();
     }
-    let swept = source
-        .body
-        .filter(|_| options.reverse_rule.is_none())
-        .and_then(|body| differentiate(&signature, body, options, errors));
-    let body = match (&swept, &options.reverse_rule, source.body) {
-        (Some((function, sweeps)), ..) => Body::Sweeps {
-            sweeps,
-            items: &function.items,
-            is_recursive: options.recursive || calls_itself(&signature, function, sweeps),
-        },
-        (_, Some(rule), Some(_)) => Body::Rule(rule),
-        (.., None) => Body::Required,
-        _ => Body::Failed,
-    };
+    if let (true, Some(rule), None) = (options.hessian, &options.reverse_rule, &options.forward_rule) {
+        let message = "second derivatives through a custom rule come from its forward rule; \
+                       add `forward = rule`, with `#[differentiable(reverse)]` on that function";
+        errors.push(syn::Error::new_spanned(rule, message));
+    }
+
     let api = Api { signature: &signature, rt: runtime_path(options) };
-    companion(&api, &body, source.visibility, &runtime_name(source))
+    let swept = body.as_ref().filter(|_| options.reverse && options.reverse_rule.is_none());
+    let swept = swept.map(|(function, activity)| Reversed::of(&api, &signature, function, activity, options));
+    let linear = |is_second_order| source.body.and_then(|_| linearized(&api, body.as_ref(), options, is_second_order));
+    let first = options.forward.then(|| linear(false)).flatten().map(|function| vectorized(function, options));
+    let second = options.hessian.then(|| linear(true)).flatten().map(|function| {
+        let options = Options { explain: false, ..options.clone() };
+        Reversed::of(&api, &api.linear_signature(), &function, &Activity::of(&function), &options)
+    });
+
+    let missing = || if source.body.is_none() { Body::Required } else { Body::Failed };
+    let modes = Modes {
+        reverse: options.reverse.then(|| match source.body.and(options.reverse_rule.as_ref()) {
+            Some(rule) => Body::Rule(rule),
+            None => swept.as_ref().map_or_else(missing, Reversed::body),
+        }),
+        forward: options.forward.then(|| match &first {
+            Some(function) => LinearBody::Function(function),
+            None if source.body.is_none() => LinearBody::Required,
+            None => LinearBody::Failed,
+        }),
+        second: options.hessian.then(|| second.as_ref().map_or_else(missing, Reversed::body)),
+    };
+    companion(&api, &modes, source.visibility, &runtime_name(source))
 }
 
-fn differentiate(
-    signature: &Signature,
-    body: &syn::Block,
-    options: &Options,
-    errors: &mut Errors,
-) -> Option<(Function, Sweeps)> {
+/// The body as IR, unless it has mistakes.
+fn analyse(signature: &Signature, body: &syn::Block, errors: &mut Errors) -> Option<(Function, Activity)> {
     let mut found = Errors::default();
     let items = survey(&signature.name, body, &mut found);
     let analysed = items.map(|items| lower(signature, body, items, &mut found)).map(|mut function| {
@@ -77,23 +88,66 @@ fn differentiate(
     });
     let is_sound = found.is_empty();
     errors.extend(found);
-    let (function, activity) = analysed.filter(|_| is_sound)?;
+    analysed.filter(|_| is_sound)
+}
 
-    let is_unheld = |(param, _): &(&crate::front::signature::Parameter, _)| {
-        param.closure.is_some() || (param.passing != Passing::Value && !param.can_be_held())
-    };
-    let unheld: HashSet<_> =
-        signature.params.iter().zip(&function.params).filter(is_unheld).map(|(_, param)| param.var).collect();
-    let Options { checkpoint, ops_per_byte, explain, simd, strong_zero, .. } = *options;
-    let settings = reverse::Settings { checkpoint, ops_per_byte, explain, simd, strong_zero };
-    let sweeps = reverse::differentiate(&function, &activity, &unheld, settings);
-    Some((function, sweeps))
+struct Reversed {
+    sweeps: Sweeps,
+    items: TokenStream,
+    is_recursive: bool,
+}
+
+impl Reversed {
+    /// `function` has `signature`, and is the one that `api` describes or its linearization.
+    fn of(api: &Api<'_>, signature: &Signature, function: &Function, activity: &Activity, options: &Options) -> Self {
+        let is_unheld = |(param, _): &(&Parameter, _)| {
+            param.closure.is_some() || (param.passing != Passing::Value && !param.can_be_held())
+        };
+        let unheld: HashSet<_> =
+            signature.params.iter().zip(&function.params).filter(is_unheld).map(|(_, param)| param.var).collect();
+        let Options { checkpoint, ops_per_byte, explain, simd, strong_zero, .. } = *options;
+        let settings = reverse::Settings { checkpoint, ops_per_byte, explain, simd, strong_zero };
+        let sweeps = reverse::differentiate(function, activity, &unheld, settings);
+        let is_recursive = options.recursive || calls_itself(api.signature, function, &sweeps);
+        Self { sweeps, items: function.items.clone(), is_recursive }
+    }
+
+    fn body(&self) -> Body<'_> {
+        Body::Sweeps { sweeps: &self.sweeps, items: &self.items, is_recursive: self.is_recursive }
+    }
+}
+
+fn linearized(
+    api: &Api<'_>,
+    body: Option<&(Function, Activity)>,
+    options: &Options,
+    is_second_order: bool,
+) -> Option<Function> {
+    let convention = Convention { takes_plain: api.is_free(), output: api.linear_output() };
+    let settings = forward::Settings { strong_zero: options.strong_zero, is_second_order };
+    match &options.forward_rule {
+        Some(rule) => {
+            Some(forward::by_rule(&call_of_rule(api.signature, rule), api.forward_rule_check(rule), &convention))
+        }
+        None => body.map(|(function, activity)| forward::linearize(function, activity, &convention, settings)),
+    }
+}
+
+fn vectorized(mut function: Function, options: &Options) -> Function {
+    if options.simd {
+        vectorize(&mut function.body, &mut function.vars);
+    }
+    function
 }
 
 /// A pullback that holds its own function's would have an infinite type, so it is boxed.
 fn calls_itself(signature: &Signature, function: &Function, sweeps: &Sweeps) -> bool {
     let (own_name, mut found) = (signature.name.to_string(), false);
-    let receiver = function.params.first().filter(|_| signature.params[0].is_receiver).map(|param| param.var);
+    let receiver = function
+        .params
+        .first()
+        .filter(|_| signature.params.first().is_some_and(|param| param.is_receiver))
+        .map(|param| param.var);
     let own_type = signature
         .owner
         .self_ty
@@ -101,15 +155,16 @@ fn calls_itself(signature: &Signature, function: &Function, sweeps: &Sweeps) -> 
         .and_then(crate::front::types::last_segment)
         .map(|segment| segment.ident.to_string());
     ir::each_inst(&[&sweeps.forward[..], &sweeps.reverse[..]].concat(), &mut |inst| {
-        found |= match &inst.op {
-            Op::Forward(Callee::Free { path, .. }, _) => {
+        let Op::Forward(callee, _) = &inst.op else { return };
+        found |= match if let Callee::Linearized(callee) = callee { &**callee } else { callee } {
+            Callee::Free { path, .. } => {
                 signature.owner.self_ty.is_none() && path.0.to_string().trim_start_matches("self :: ") == own_name
             }
-            Op::Forward(Callee::Associated { owner, name, .. }, _) => {
+            Callee::Associated { owner, name, .. } => {
                 let owner = owner.0.clone().into_iter().next().map(|token| token.to_string());
                 *name == own_name && (owner.as_deref() == Some("Self") || owner == own_type)
             }
-            Op::Forward(Callee::Method { name, .. }, _) => {
+            Callee::Method { name, .. } => {
                 *name == own_name && inst.args[0].place().and_then(ir::Place::as_var) == receiver && receiver.is_some()
             }
             _ => false,

@@ -5,6 +5,7 @@
 mod compile;
 mod emit;
 mod errors;
+mod forward;
 mod front;
 mod ir;
 mod items;
@@ -20,8 +21,10 @@ use proc_macro::TokenStream;
 ///
 /// | Option | Meaning |
 /// | --- | --- |
-/// | `reverse` | Generates `grad`, `value_and_grad` and `vjp`. |
-/// | `reverse = rule` | Uses `rule`, which has the signature of `vjp`, instead of reading the body. |
+/// | `reverse` | Generates `grad`, `value_and_grad`, `vjp` and `jacobian`. |
+/// | `forward` | Generates `jvp` and `jacobian`. |
+/// | `hessian` | Both modes, and `hvp` and `hessian`. Other differentiated bodies may then call `grad` and `jvp`. |
+/// | `reverse = rule`, `forward = rule` | Uses `rule`, which has the signature of `vjp` or `jvp`, instead of the body. |
 /// | `wrt(a, b)` | The active parameters. By default, all but integers, `bool`s and strings. |
 /// | `checkpoint = policy` | How the reverse sweep gets forward values: `auto` (the default), `store` or `recompute`. |
 /// | `ops_per_byte = N` | How many arithmetic operations `auto` will repeat to save storing one byte. |
@@ -48,4 +51,10 @@ pub fn derive_differentiable(item: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn float_rules(_: TokenStream) -> TokenStream {
     emit::float_rules::float_rules().into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn float_bends(_: TokenStream) -> TokenStream {
+    emit::float_bends::float_bends().into()
 }

@@ -8,8 +8,9 @@ use std::f64::consts::{LN_2, LN_10, LOG2_E, LOG10_E, PI};
 use std::ops;
 
 use proc_macro2::Span;
+use quote::quote;
 
-use crate::ir::{Arg, Binary, Block, FloatKind, Helper, Inst, Op, Operand, Prim, Ty, Vars};
+use crate::ir::{Arg, Binary, Block, Code, FloatKind, Helper, Inst, Op, Operand, Prim, Ty, Vars};
 
 /// What multiplies the derivative of one operand.
 #[derive(Clone, Debug)]
@@ -80,9 +81,15 @@ pub fn partial(formulas: &Formulas<'_>, prim: Prim, operands: &[Operand], result
             Some(n) => times(k(n as f64) * x.with(Powi, formulas.term(Operand::int(n - 1)))),
             None => times(x.with(PowiSlope, operand(1))),
         },
+        (PowiSlope, 0) => {
+            let curvature = Op::Pure(Code(quote!(__rt::powi_curvature(__arg0, __arg1))));
+            times(formulas.apply(curvature, formulas.float(), &[x, operand(1)]))
+        }
         (Powf, 0) => {
+            // At a zero exponent the formula stays wherever it can, since its slope in the exponent is not zero.
             let exponent = operand(1);
-            times(exponent.is(Binary::Eq, k(0.0)).select(k(0.0), exponent * x.with(Powf, exponent - k(1.0))))
+            let slope = exponent * x.with(Powf, exponent - k(1.0));
+            times((exponent.is(Binary::Eq, k(0.0)) & slope.is_nan()).select(k(0.0), slope))
         }
         (Powf, _) => times((x.is(Binary::Eq, k(0.0)) & y.is(Binary::Eq, k(0.0))).select(k(0.0), y * x.apply(Ln))),
 

@@ -36,6 +36,9 @@ pub trait Accumulate<Other: ?Sized> {
 )]
 pub trait Sink<Wanted: ?Sized> {
     fn sink(&mut self) -> Option<&mut Wanted>;
+
+    /// The same, for a tangent that is only read.
+    fn source(&self) -> Option<&Wanted>;
 }
 
 /// The impls that are the same for every tangent type, but would overlap with `NoTangent`'s as blanket impls.
@@ -43,6 +46,16 @@ pub trait Sink<Wanted: ?Sized> {
 #[macro_export]
 macro_rules! __tangent_plumbing {
     ([$($generics:tt)*] $tangent:ty $(where $($bounds:tt)*)?) => {
+        $crate::__tangent_plumbing!(@unsized [$($generics)*] $tangent $(where $($bounds)*)?);
+
+        impl<$($generics)*> $crate::__private::Conform<Self> for $tangent $(where $($bounds)*)? {
+            #[inline]
+            fn conformed(stored: Self) -> Self {
+                stored
+            }
+        }
+    };
+    (@unsized [$($generics:tt)*] $tangent:ty $(where $($bounds:tt)*)?) => {
         impl<$($generics)*> $crate::__private::Accumulate<$crate::NoTangent> for $tangent $(where $($bounds)*)? {
             #[inline]
             fn accumulate(&mut self, _: &$crate::NoTangent) {}
@@ -51,6 +64,11 @@ macro_rules! __tangent_plumbing {
         impl<$($generics)*> $crate::__private::Sink<Self> for $tangent $(where $($bounds)*)? {
             #[inline]
             fn sink(&mut self) -> ::core::option::Option<&mut Self> {
+                ::core::option::Option::Some(self)
+            }
+
+            #[inline]
+            fn source(&self) -> ::core::option::Option<&Self> {
                 ::core::option::Option::Some(self)
             }
         }
@@ -66,6 +84,11 @@ macro_rules! __not_a_box {
 
         #[inline]
         fn unboxed(&mut self) -> &mut Self {
+            self
+        }
+
+        #[inline]
+        fn unboxed_ref(&self) -> &Self {
             self
         }
     };
@@ -107,11 +130,13 @@ impl<T: ?Sized> super::Fallback for Field<'_, T> {
 pub mod tuple_fields {
     macro_rules! fields {
         ($before:tt) => {};
-        ([$($before:ident)*] ($trait:ident $method:ident $index:tt) $($rest:tt)*) => {
+        ([$($before:ident)*] ($trait:ident $method:ident $reader:ident $index:tt) $($rest:tt)*) => {
             pub trait $trait {
                 type Field;
 
                 fn $method(&mut self) -> &mut Self::Field;
+
+                fn $reader(&self) -> &Self::Field;
             }
 
             impl $trait for crate::NoTangent {
@@ -121,22 +146,32 @@ pub mod tuple_fields {
                 fn $method(&mut self) -> &mut Self {
                     self
                 }
+
+                #[inline(always)]
+                fn $reader(&self) -> &Self {
+                    self
+                }
             }
 
-            tuples!(($trait $method $index) [$($before)*] [] $($rest)*);
+            tuples!(($trait $method $reader $index) [$($before)*] [] $($rest)*);
             fields!([$($before)* $trait] $($rest)*);
         };
     }
 
     /// One impl for each length of tuple that has the field. The other fields' types borrow their traits' names.
     macro_rules! tuples {
-        (($trait:ident $method:ident $index:tt) [$($before:ident)*] [$($after:ident)*]) => {
+        (($trait:ident $method:ident $reader:ident $index:tt) [$($before:ident)*] [$($after:ident)*]) => {
             impl<$($before,)* T, $($after,)*> $trait for ($($before,)* T, $($after,)*) {
                 type Field = T;
 
                 #[inline(always)]
                 fn $method(&mut self) -> &mut T {
                     &mut self.$index
+                }
+
+                #[inline(always)]
+                fn $reader(&self) -> &T {
+                    &self.$index
                 }
             }
         };
@@ -147,8 +182,10 @@ pub mod tuple_fields {
     }
 
     fields! {
-        [] (__Field0 d_0 0) (__Field1 d_1 1) (__Field2 d_2 2) (__Field3 d_3 3) (__Field4 d_4 4) (__Field5 d_5 5)
-        (__Field6 d_6 6) (__Field7 d_7 7) (__Field8 d_8 8) (__Field9 d_9 9) (__Field10 d_10 10) (__Field11 d_11 11)
+        []
+        (__Field0 d_0 r_0 0) (__Field1 d_1 r_1 1) (__Field2 d_2 r_2 2) (__Field3 d_3 r_3 3)
+        (__Field4 d_4 r_4 4) (__Field5 d_5 r_5 5) (__Field6 d_6 r_6 6) (__Field7 d_7 r_7 7)
+        (__Field8 d_8 r_8 8) (__Field9 d_9 r_9 9) (__Field10 d_10 r_10 10) (__Field11 d_11 r_11 11)
     }
 }
 
@@ -174,6 +211,11 @@ pub fn reset<D: Sink<Old> + ?Sized, Old: Tangent>(adjoint: &mut D, old: &Shape<O
 #[inline]
 pub fn unbox<D: Tangent>(adjoint: &mut D) -> &mut D::Unboxed {
     adjoint.unboxed()
+}
+
+#[inline]
+pub fn unbox_ref<D: Tangent>(tangent: &D) -> &D::Unboxed {
+    tangent.unboxed_ref()
 }
 
 /// The adjoint of a `Vec`, which grows and shrinks as the reverse sweep passes `pop` and `push`.
@@ -226,13 +268,15 @@ pub fn pop<S: Stack>(stack: &mut S) -> S::Item {
     stack.pop_item()
 }
 
-/// `+=` back across a cast, `From` or `TryFrom`.
+/// `+=` in either direction across a cast, `From` or `TryFrom`.
 #[diagnostic::on_unimplemented(
     message = "a derivative flows through a conversion that has no rule",
     note = "convert with a `#[differentiable]` function, or wrap the value in `detach(..)`"
 )]
 pub trait Converted<Result: ?Sized> {
     fn add_converted(&mut self, result: &Result);
+
+    fn convert_into(&self, result: &mut Result);
 }
 
 impl<Source: Real, Result: Real> Converted<Result> for Source {
@@ -240,22 +284,38 @@ impl<Source: Real, Result: Real> Converted<Result> for Source {
     fn add_converted(&mut self, result: &Result) {
         *self += Self::narrowed(result.widened());
     }
+
+    #[inline]
+    fn convert_into(&self, result: &mut Result) {
+        *result += Result::narrowed(self.widened());
+    }
 }
 
 impl<Source: Real> Converted<NoTangent> for Source {
     #[inline]
     fn add_converted(&mut self, _: &NoTangent) {}
+
+    #[inline]
+    fn convert_into(&self, _: &mut NoTangent) {}
 }
 
 impl<Result: ?Sized> Converted<Result> for NoTangent {
     #[inline]
     fn add_converted(&mut self, _: &Result) {}
+
+    #[inline]
+    fn convert_into(&self, _: &mut Result) {}
 }
 
 impl<Source: Real, Result: Real> Converted<Option<Result>> for Source {
     #[inline]
     fn add_converted(&mut self, result: &Option<Result>) {
         *self += Self::narrowed(result.map_or(0.0, Real::widened));
+    }
+
+    #[inline]
+    fn convert_into(&self, result: &mut Option<Result>) {
+        result.iter_mut().for_each(|result| *result += Result::narrowed(self.widened()));
     }
 }
 
@@ -272,6 +332,11 @@ macro_rules! converted_sequence {
             fn add_converted(&mut self, result: &$result) {
                 self.accumulate(result);
             }
+
+            #[inline]
+            fn convert_into(&self, result: &mut $result) {
+                result.accumulate(self);
+            }
         }
 
         impl<T: Tangent, $($generics)*> Converted<Result<$result, NoTangent>> for $source {
@@ -280,6 +345,11 @@ macro_rules! converted_sequence {
                 if let Ok(result) = result {
                     self.accumulate(result);
                 }
+            }
+
+            #[inline]
+            fn convert_into(&self, result: &mut Result<$result, NoTangent>) {
+                result.iter_mut().for_each(|result| result.accumulate(self));
             }
         }
     };
@@ -305,12 +375,22 @@ macro_rules! converted_tuple {
             fn add_converted(&mut self, result: &[T; $length]) {
                 $(self.$index.accumulate(&result[$index]);)*
             }
+
+            #[inline]
+            fn convert_into(&self, result: &mut [T; $length]) {
+                result.add_converted(self);
+            }
         }
 
         impl<T: Tangent> Converted<($($item,)*)> for [T; $length] {
             #[inline]
             fn add_converted(&mut self, result: &($($item,)*)) {
                 $(self[$index].accumulate(&result.$index);)*
+            }
+
+            #[inline]
+            fn convert_into(&self, result: &mut ($($item,)*)) {
+                result.add_converted(self);
             }
         }
     )*};
@@ -386,11 +466,18 @@ pub fn check_shape<T: Fits + ?Sized>(what: &str, value: &T, gradient: &T::Gradie
 )]
 pub trait FloatResult {
     fn unit_seed() -> Self;
+
+    fn zero_seed() -> Self;
 }
 
 impl<T: Real> FloatResult for T {
     #[inline]
     fn unit_seed() -> T {
         T::one()
+    }
+
+    #[inline]
+    fn zero_seed() -> T {
+        T::zero()
     }
 }

@@ -67,12 +67,22 @@ impl<T> Sink<[T]> for Vec<T> {
     fn sink(&mut self) -> Option<&mut [T]> {
         Some(self)
     }
+
+    #[inline]
+    fn source(&self) -> Option<&[T]> {
+        Some(self)
+    }
 }
 
 impl<T, const N: usize> Sink<[T; N]> for Vec<T> {
     #[inline]
     fn sink(&mut self) -> Option<&mut [T; N]> {
         self.as_mut_slice().try_into().ok()
+    }
+
+    #[inline]
+    fn source(&self) -> Option<&[T; N]> {
+        self.as_slice().try_into().ok()
     }
 }
 
@@ -120,6 +130,11 @@ impl<T: Tangent> Tangent for Box<T> {
     fn unboxed(&mut self) -> &mut T {
         self
     }
+
+    #[inline]
+    fn unboxed_ref(&self) -> &T {
+        self
+    }
 }
 
 impl<T: Tangent> Accumulate<Self> for Box<T> {
@@ -134,6 +149,11 @@ crate::__tangent_plumbing!([T] Box<T>);
 impl<T> Sink<T> for Box<T> {
     #[inline]
     fn sink(&mut self) -> Option<&mut T> {
+        Some(self)
+    }
+
+    #[inline]
+    fn source(&self) -> Option<&T> {
         Some(self)
     }
 }

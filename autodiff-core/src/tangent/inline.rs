@@ -62,13 +62,23 @@ impl<T, const N: usize> Sink<[T]> for [T; N] {
     fn sink(&mut self) -> Option<&mut [T]> {
         Some(self)
     }
+
+    #[inline]
+    fn source(&self) -> Option<&[T]> {
+        Some(self)
+    }
 }
 
-crate::__tangent_plumbing!([T][T]);
+crate::__tangent_plumbing!(@unsized [T] [T]);
 
 impl<T: Tangent, const N: usize> Sink<[T; N]> for [T] {
     #[inline]
     fn sink(&mut self) -> Option<&mut [T; N]> {
+        self.try_into().ok()
+    }
+
+    #[inline]
+    fn source(&self) -> Option<&[T; N]> {
         self.try_into().ok()
     }
 }

@@ -7,7 +7,7 @@ mod scalar;
 
 use core::fmt::Debug;
 
-use crate::__private::{Accumulate, ByValue, Mismatch, Passing, Presence, Sink};
+use crate::__private::{Accumulate, ByValue, Conform, Mismatch, Passing, Presence, Sink};
 
 /// A type that derivatives can be taken with respect to, or flow through.
 ///
@@ -61,6 +61,7 @@ pub trait Tangent:
     + Accumulate<Self>
     + Accumulate<NoTangent>
     + Sink<Self>
+    + Conform<Self>
 {
     /// The lengths and variants in a tangent. It takes no space where the type fixes them.
     #[doc(hidden)]
@@ -79,6 +80,9 @@ pub trait Tangent:
 
     #[doc(hidden)]
     fn unboxed(&mut self) -> &mut Self::Unboxed;
+
+    #[doc(hidden)]
+    fn unboxed_ref(&self) -> &Self::Unboxed;
 }
 
 /// The tangent of a value that has no derivative, such as an integer.

@@ -117,6 +117,11 @@ impl<Wanted: ?Sized> Sink<Wanted> for NoTangent {
     fn sink(&mut self) -> Option<&mut Wanted> {
         None
     }
+
+    #[inline]
+    fn source(&self) -> Option<&Wanted> {
+        None
+    }
 }
 
 // Every element of a constant is a constant.

@@ -316,15 +316,19 @@ impl<'a> Model<'a> {
                 .iter()
                 .flat_map(|field| prefixes.into_iter().flatten().map(move |prefix| (field, prefix)));
             let method = |(field @ Field { own, member, .. }, prefix): (&Field<'_>, _)| {
-                let (name, ty) = (
-                    accessor(prefix, &member.to_token_stream().to_string(), Span::call_site()),
-                    self.tangent_of(field),
-                );
-                let pattern = variant.owns(tangent);
+                let (member, ty, pattern) =
+                    (member.to_token_stream().to_string(), self.tangent_of(field), variant.owns(tangent));
+                let [writer, reader] =
+                    [true, false].map(|mutable| accessor(prefix, &member, mutable, Span::call_site()));
+                let body = quote!(match self { #pattern => #own, _ => ::core::unreachable!() });
                 quote! {
                     #[doc(hidden)]
                     #[inline(always)]
-                    pub fn #name(&mut self) -> &mut #ty { match self { #pattern => #own, _ => ::core::unreachable!() } }
+                    pub fn #writer(&mut self) -> &mut #ty { #body }
+
+                    #[doc(hidden)]
+                    #[inline(always)]
+                    pub fn #reader(&self) -> &#ty { #body }
                 }
             };
             pairs.flat_map(method).collect()

@@ -30,7 +30,7 @@ impl Expr {
         Self { tokens: tokens.into_token_stream(), precedence: Precedence::Atom }
     }
 
-    fn loose(tokens: TokenStream) -> Self {
+    pub(super) fn loose(tokens: TokenStream) -> Self {
         Self { tokens, precedence: Precedence::Lowest }
     }
 
@@ -85,6 +85,8 @@ impl Emitter<'_> {
                 self.code(code, args)
             }
             Op::Elementwise(code) => self.code(code, args),
+            Op::Call(Callee::Linearized(callee)) => self.linearized_call(callee, args, None),
+            Op::Forward(Callee::Linearized(callee), handover) => self.linearized_call(callee, args, Some(handover)),
             Op::Call(callee) => self.call(callee, args, None),
             Op::Forward(callee, handover) => self.call(callee, args, Some(handover)),
             Op::NewTape { extents, complaint } => {
@@ -95,8 +97,9 @@ impl Emitter<'_> {
             Op::Lambda(lambda) => Expr::loose(self.lambda(lambda)),
             Op::LambdaPullback(pullback) => Expr::loose(self.lambda_pullback(pullback, args)),
             Op::Pullback(slots) => self.pullback(slots, args),
+            Op::Residual(Overload::Tangent { rule, .. }) => self.operator_tangent(rule, None, args),
             Op::Residual(overload) => {
-                let rule = ident(&overload.rule_name(), span);
+                let rule = ident(overload.rule_name(), span);
                 let operands = args.iter().map(|arg| self.arg(arg).at_least(Precedence::Prefix)).collect::<Vec<_>>();
                 let operands = operands.into_iter().chain(std::iter::repeat(quote!(()))).take(3);
                 Expr::atom(quote_spanned!(span=> #rt::residual(#rt::op::#rule, #(&#operands),*)))
@@ -132,7 +135,7 @@ impl Emitter<'_> {
     }
 
     /// rustc borrows a receiver as the method requires.
-    fn receiver(&mut self, arg: &Arg) -> TokenStream {
+    pub(super) fn receiver(&mut self, arg: &Arg) -> TokenStream {
         match arg {
             Arg::Read(place) | Arg::Ref(place)
                 if place.as_var().is_some_and(|var| matches!(self.vars[var].role, Role::Shared)) =>
@@ -218,6 +221,7 @@ impl Emitter<'_> {
                 Some(symbol) => self.infix(&symbol.to_string(), args),
                 None => self.method(prim.name(), args),
             },
+            Overload::Tangent { rule, is_strong } => self.operator_tangent(rule, Some(is_strong), args),
             Overload::SinCos => self.method("sin_cos", args),
             Overload::Assign(prim) => {
                 let operator = self.operator(&format!("{}=", prim.symbol().unwrap_or_default()));
@@ -298,7 +302,7 @@ impl Emitter<'_> {
             Callee::Free { generics, .. } | Callee::Associated { generics, .. } | Callee::Method { generics, .. } => {
                 generics
             }
-            Callee::Closure => &None,
+            Callee::Closure | Callee::Linearized(_) => &None,
         };
         let plain_turbofish = generics.as_ref().map(|Code(generics)| quote!(::<#generics>));
         let inferred = handover.into_iter().flat_map(|handover| 0..=handover.modes.len()).map(|_| quote!(_,));
@@ -318,13 +322,14 @@ impl Emitter<'_> {
         };
         let args: Vec<_> = args[usize::from(receiver.is_some())..].iter().map(argument).collect();
         match callee {
+            Callee::Linearized(_) => unreachable!("`linearized_call` writes those"),
             Callee::Closure => {
                 let (closure, args) = (&args[0], &args[1..]);
                 Expr::atom(quote_spanned!(span=> #closure(#(#args),*)))
             }
             Callee::Free { path: Code(path), .. } if takes_closure && modes.is_some() => {
                 let stand_in = quote!(#rt::AddDifferentiableReverseToTheFunctionOrDetachTheCall);
-                through_companion(path, &stand_in, &quote!((), #modes #(#args),*), span)
+                through_companion(path, &stand_in, &quote_spanned!(span=> __forward((), #modes #(#args),*)), span)
             }
             Callee::Method { name, .. } => {
                 let name = if modes.is_some() { forward_method(name, span) } else { ident(name, span) };
@@ -344,7 +349,12 @@ impl Emitter<'_> {
             }
             Callee::Free { path: Code(path), .. } => {
                 let stand_in = format_ident!("Plain{}{}", if writes { "Mut" } else { "" }, args.len());
-                through_companion(path, &quote!(#rt::#stand_in), &quote!(#path, #modes #(#args),*), span)
+                through_companion(
+                    path,
+                    &quote!(#rt::#stand_in),
+                    &quote_spanned!(span=> __forward(#path, #modes #(#args),*)),
+                    span,
+                )
             }
         }
     }
@@ -355,8 +365,11 @@ impl Emitter<'_> {
         let closure = args[0].place().map(|place| self.name(place.root));
         let mut parts = args[2..].iter();
         let slots = slots.iter().map(|slot| {
-            let value =
-                slot.has_value.then(|| parts.next()).flatten().map_or(quote!(()), |value| self.arg(value).tokens);
+            let value = match slot.has_value.then(|| parts.next()).flatten() {
+                Some(value) if closure.is_some() => self.arg(value).tokens,
+                Some(value) => self.handed(value),
+                None => quote!(()),
+            };
             let adjoint = slot.has_adjoint.then(|| parts.next()?.place()).flatten();
             if let Some(var) = adjoint.map(|place| place.root).filter(|var| self.vars[*var].ty == Ty::Closure) {
                 let name = self.name(var);
@@ -434,11 +447,9 @@ impl Emitter<'_> {
 }
 
 /// The runtime has stand-ins for plain functions of up to this many arguments.
-const MAX_PLAIN_ARGUMENTS: usize = 8;
+pub(super) const MAX_PLAIN_ARGUMENTS: usize = 8;
 
 /// The inner import shadows the stand-in only if the function has a companion.
-fn through_companion(path: &TokenStream, stand_in: &TokenStream, args: &TokenStream, span: Span) -> Expr {
-    Expr::loose(
-        quote_spanned!(span=> { use #stand_in as __callee; { use #path as __callee; __callee::__forward(#args) } }),
-    )
+pub(super) fn through_companion(path: &TokenStream, stand_in: &TokenStream, call: &TokenStream, span: Span) -> Expr {
+    Expr::loose(quote_spanned!(span=> { use #stand_in as __callee; { use #path as __callee; __callee::#call } }))
 }

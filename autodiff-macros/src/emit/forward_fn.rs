@@ -10,7 +10,6 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::visit_mut::VisitMut;
 use syn::{GenericParam, parse_quote};
 
 use super::names::{Names, forward_function, forward_method};
@@ -119,16 +118,7 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name:
     });
     let (impl_generics, _, where_clause) = generics.split_for_impl();
     let by_path = (!receiver.is_empty() && signature.owner.kind != OwnerKind::TraitImpl).then(|| {
-        let (mut generics, mut output) = (generics.clone(), output.clone());
-        let mut types: Vec<_> = signature.params.iter().map(|param| api.passed_type(param)).collect();
-        // Without `self`, the result has to say what it borrows from.
-        if let syn::Type::Reference(mut borrow) = signature.params[0].ty.clone() {
-            if borrow.lifetime.is_none() {
-                generics.params.insert(0, parse_quote!('lent));
-            }
-            LifetimeNamer(borrow.lifetime.get_or_insert(parse_quote!('lent))).visit_type_mut(&mut output);
-            types[0] = quote!(#borrow);
-        }
+        let (generics, types, output) = api.without_self(&generics);
         let (values, (impl_generics, ..)) = (locals.iter().map(|local| &local.value), generics.split_for_impl());
         let (this, args) = (borrowed_receiver(&locals[0]), rest.iter().map(|local| &local.value));
         let (wrapper, names) = (forward_function(&signature.name.to_string(), Span::call_site()), generic_names(&generics));
@@ -193,22 +183,6 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name:
             use #rt_name::prelude::*;
             #mention #rebind #on_entry #forward #on_exit
             (#result, #pullback)
-        }
-    }
-}
-
-/// Gives every elided lifetime this name.
-struct LifetimeNamer<'a>(&'a syn::Lifetime);
-
-impl VisitMut for LifetimeNamer<'_> {
-    fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
-        reference.lifetime.get_or_insert_with(|| self.0.clone());
-        syn::visit_mut::visit_type_reference_mut(self, reference);
-    }
-
-    fn visit_lifetime_mut(&mut self, lifetime: &mut syn::Lifetime) {
-        if lifetime.ident == "_" {
-            *lifetime = self.0.clone();
         }
     }
 }
@@ -306,11 +280,14 @@ fn swept<'a>(api: &Api<'a>, sweeps: &Sweeps, items: &TokenStream, rt_name: &Iden
 }
 
 /// Every field of a constant is a constant.
-fn constant_accessors(emitter: &Emitter<'_>, rt: &Ident) -> Option<TokenStream> {
-    let accessors = emitter.accessors.iter().map(|name| Ident::new(name, Span::call_site()));
+pub(super) fn constant_accessors(emitter: &Emitter<'_>, rt: &Ident) -> Option<TokenStream> {
+    let accessors = emitter.accessors.iter().map(|name| {
+        let (mutability, name) = (name.starts_with('d').then(|| quote!(mut)), Ident::new(name, Span::call_site()));
+        quote!(fn #name(&#mutability self) -> &#mutability Self { self })
+    });
     (!emitter.accessors.is_empty()).then(|| {
         quote! {
-            trait ConstantFields { #(fn #accessors(&mut self) -> &mut Self { self })* }
+            trait ConstantFields { #(#accessors)* }
             impl ConstantFields for #rt::NoTangent {}
         }
     })

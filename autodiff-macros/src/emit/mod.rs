@@ -3,12 +3,18 @@
 pub mod companion;
 pub mod derive;
 mod expr;
+pub mod float_bends;
 pub mod float_rules;
 mod forward_fn;
+mod jvp_fn;
 mod lambda;
+mod linear_expr;
+pub mod linear_operator;
+mod linear_signature;
 mod names;
 pub mod operator;
 mod place;
 mod public_fns;
+mod second_order;
 mod stmt;
 mod types;

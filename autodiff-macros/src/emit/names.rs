@@ -65,16 +65,37 @@ pub fn ident(name: &str, span: Span) -> Ident {
 
 /// A method has no companion to import, so a missing attribute shows up as a missing method. Its name is the advice.
 pub fn forward_method(name: &str, span: Span) -> Ident {
-    Ident::new(&format!("{}__add_differentiable_reverse_or_use_detach", name.trim_start_matches("r#")), span)
+    hidden(name, mode_needed(name, "reverse"), true, span)
 }
 
 /// The same, for a call by path. That passes a receiver as it is declared, where a method call always borrows it.
 pub fn forward_function(name: &str, span: Span) -> Ident {
-    Ident::new(&format!("{}__add_differentiable_reverse_or_detach_the_call", name.trim_start_matches("r#")), span)
+    hidden(name, mode_needed(name, "reverse"), false, span)
 }
 
-/// The method of a derived tangent that gives a field's tangent. `NoTangent` gets one too.
-pub fn accessor(variant: Option<&str>, member: &str, span: Span) -> Ident {
+/// What the linearization of a method is called, or with `None` that of a free function, in its companion.
+pub fn linearized_name(method: Option<&str>) -> String {
+    format!("{}__jvp", method.unwrap_or_default().trim_start_matches("r#"))
+}
+
+/// The hidden function that has this [`linearized_name`].
+pub fn hidden_jvp(linearized: &str, is_method_call: bool, span: Span) -> Ident {
+    hidden(linearized, mode_needed(linearized.trim_end_matches("__jvp"), "forward"), is_method_call, span)
+}
+
+/// To differentiate a function that is itself a derivative takes `hessian`.
+fn mode_needed(name: &str, otherwise: &'static str) -> &'static str {
+    if name.ends_with("__jvp") || crate::ir::NESTABLE.contains(&name) { "hessian" } else { otherwise }
+}
+
+fn hidden(name: &str, mode: &str, is_method_call: bool, span: Span) -> Ident {
+    let (name, otherwise) =
+        (name.trim_start_matches("r#"), if is_method_call { "use_detach" } else { "detach_the_call" });
+    Ident::new(&format!("{name}__add_differentiable_{mode}_or_{otherwise}"), span)
+}
+
+/// The method of a derived tangent that borrows a field's tangent. `NoTangent` gets one too.
+pub fn accessor(variant: Option<&str>, member: &str, mutable: bool, span: Span) -> Ident {
     let variant = variant.map_or(String::new(), |name| format!("{}_", name.trim_start_matches("r#")));
-    Ident::new(&format!("d_{variant}{}", member.trim_start_matches("r#")), span)
+    Ident::new(&format!("{}_{variant}{}", if mutable { 'd' } else { 'r' }, member.trim_start_matches("r#")), span)
 }

@@ -59,7 +59,7 @@ impl Emitter<'_> {
                 let is_direct =
                     self.splits_fields || (depth == 0 && !info.role.is_owned()) || matches!(ty.peeled(), Ty::Tuple(_));
                 (base, is_reference) = match info.is_tangent {
-                    true => self.tangent_step(base, is_reference, step, &ty, is_direct),
+                    true => self.tangent_step((base, is_reference), step, &ty, is_direct, mutable),
                     false => self.step(base, is_reference, step, mutable),
                 };
             }
@@ -121,15 +121,23 @@ impl Emitter<'_> {
         (quote!([#element]), element)
     }
 
-    /// A tangent is always reached mutably. A field may be a skipped one, whose own fields exist only as accessors.
-    fn tangent_step(&mut self, base: Expr, is_reference: bool, step: &Step, ty: &Ty, is_direct: bool) -> (Expr, bool) {
+    /// A field may be a skipped one, whose own fields exist only as accessors.
+    fn tangent_step(
+        &mut self,
+        (base, is_reference): (Expr, bool),
+        step: &Step,
+        ty: &Ty,
+        is_direct: bool,
+        mutable: bool,
+    ) -> (Expr, bool) {
         let (variant, member) = match step {
             Step::Field(member) if !is_direct => (None, member),
             Step::Variant(variant, member) => (Some(variant.name.as_str()), member),
             Step::Deref => {
                 let (rt, target) =
                     (self.rt(), if is_reference { base.dereferenced() } else { base }.at_least(Precedence::Prefix));
-                return (Expr::atom(quote!(#rt::unbox(&mut #target))), true);
+                let unboxed = if mutable { quote!(#rt::unbox(&mut #target)) } else { quote!(#rt::unbox_ref(&#target)) };
+                return (Expr::atom(unboxed), true);
             }
             Step::Assume(ty) => {
                 let (rt, (ty, number)) = (self.rt(), self.assumed_types(ty));
@@ -138,11 +146,11 @@ impl Emitter<'_> {
                 return (Expr::atom(quote!(#rt::or_spare::<_, #number>(#present))), true);
             }
             Step::Element(index) if matches!(ty, Ty::Seq(..)) => {
-                return self.step(base, is_reference, &Step::Index(index.clone()), true);
+                return self.step(base, is_reference, &Step::Index(index.clone()), mutable);
             }
-            other => return self.step(base, is_reference, other, true),
+            other => return self.step(base, is_reference, other, mutable),
         };
-        let (base, method) = (base.at_least(Precedence::Atom), accessor(variant, member, self.span));
+        let (base, method) = (base.at_least(Precedence::Atom), accessor(variant, member, mutable, self.span));
         if variant.is_some() || member.parse::<usize>().is_err() {
             self.accessors.insert(method.to_string());
         }

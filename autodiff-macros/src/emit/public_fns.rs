@@ -2,14 +2,14 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
-use syn::{Type, parse_quote};
+use syn::Type;
 
 use super::forward_fn::Body;
 use super::names::{Names, forward_function};
 use super::types::{Api, borrowed, generic_names};
 use crate::front::signature::{OwnerKind, Parameter, Passing};
-use crate::front::types::{bare, find_type};
-use crate::ir::{Inst, Op, Stmt, Ty, each_stmt};
+use crate::front::types::bare;
+use crate::ir::{Inst, Op, Stmt, each_stmt};
 use crate::reverse::{Explanation, Sweeps};
 
 pub fn public_fns(api: &Api<'_>, body: &Body<'_>, visibility: &TokenStream) -> TokenStream {
@@ -29,10 +29,7 @@ pub fn public_fns(api: &Api<'_>, body: &Body<'_>, visibility: &TokenStream) -> T
     let own_memory = own_memory(&api.rt, &memory, stack_bytes(body));
     let writer = Writer { api, visibility, gradients, seed, value, pullback, memory, workspace, own_memory };
 
-    let may_return_float = matches!(api.signature.types.read(&api.signature.output), Ty::Float(_) | Ty::Unknown);
-    let (vjp, grads, rt) = (writer.vjp(), may_return_float.then(|| writer.grads()), &api.rt);
-    let has_slice = writer.active().any(|(param, _)| find_type(&param.ty, |ty| matches!(ty, Type::Slice(_))).is_some());
-    let grads = if has_slice { quote!(#rt::if_alloc! { #grads }) } else { quote!(#grads) };
+    let (vjp, grads) = (writer.vjp(), api.may_return_float().then(|| api.if_gradients_exist(writer.grads())));
     quote!(#vjp #grads #explanation)
 }
 
@@ -64,7 +61,7 @@ fn explanation(api: &Api<'_>, body: &Body<'_>, visibility: &TokenStream) -> Toke
     let Body::Sweeps { sweeps: Sweeps { explanation: Some(Explanation { text, graph }), .. }, .. } = body else {
         return TokenStream::new();
     };
-    let [explain, graph_name] = ["EXPLAIN", "GRAPH"].map(|suffix| sibling(api, suffix));
+    let [explain, graph_name] = ["EXPLAIN", "GRAPH"].map(|suffix| api.sibling(suffix));
     quote! {
         /// What the reverse sweep stores, recomputes and inverts, and which loops are vectorized, by source line.
         #[allow(non_upper_case_globals)]
@@ -73,13 +70,6 @@ fn explanation(api: &Api<'_>, body: &Body<'_>, visibility: &TokenStream) -> Toke
         /// The data flow in Graphviz's language, coloured by what is stored, recomputed and inverted.
         #[allow(non_upper_case_globals)]
         #visibility const #graph_name: &'static str = #graph;
-    }
-}
-
-fn sibling(api: &Api<'_>, suffix: &str) -> Ident {
-    match api.signature.owner.kind {
-        OwnerKind::Free => format_ident!("{suffix}"),
-        _ => format_ident!("{}_{suffix}", api.signature.name),
     }
 }
 
@@ -189,7 +179,7 @@ impl Writer<'_> {
             ),
         };
         let (early, late, forward) = (check(false), check(true), self.forward());
-        let (Self { memory, workspace, own_memory, .. }, name_in) = (self, sibling(api, "vjp_in"));
+        let (Self { memory, workspace, own_memory, .. }, name_in) = (self, api.sibling("vjp_in"));
         let [reverse, reverse_in] = [quote!(), quote!(#memory.check()?;)]
             .map(|check| self.reverse(seed.clone(), |gradient| quote!(#gradient), &check));
         let (params, has_receiver): (Vec<_>, _) =
@@ -199,9 +189,9 @@ impl Writer<'_> {
         let rest: Vec<_> = rest.iter().map(|(declaration, gradient)| quote!(#declaration, #gradient)).collect();
         let doc_in = format!(
             "[`Self::{}`], with its storage in a workspace.\n\n# Errors\n\nIf the workspace is too small.",
-            sibling(api, "vjp")
+            api.sibling("vjp")
         );
-        let (name, generics) = (sibling(api, "vjp"), api.generics());
+        let (name, generics) = (api.sibling("vjp"), api.generics());
         let (impl_generics, _, where_clause) = generics.split_for_impl();
         let doc = format!(
             "Runs `{}`, and adds `seed` times its derivative by each active parameter to the gradient that follows it.\n\n\
@@ -235,18 +225,9 @@ impl Writer<'_> {
     fn grads(&self) -> TokenStream {
         let (Self { api, visibility, value, own_memory, .. }, signature, rt) = (self, self.api.signature, &self.api.rt);
         let (output, seed_ty) = (&signature.output, api.tangent(&signature.output));
-        let mut generics = api.generics();
-        if !signature.types.read(output).is_float() {
-            generics.make_where_clause().predicates.push(parse_quote!(for<'deferred> #seed_ty: #rt::FloatResult));
-        }
+        let generics = api.float_result_generics();
         let (impl_generics, _, where_clause) = generics.split_for_impl();
-        let (types, gradients): (Vec<_>, Vec<_>) =
-            self.active().map(|(param, gradient)| (api.tangent(&param.referent), gradient)).unzip();
-        let (gradient_ty, gradient) = if let ([ty], [gradient]) = (&types[..], &gradients[..]) {
-            (quote!(#ty), quote!(#gradient))
-        } else {
-            (quote!((#(#types),*)), quote!((#(#gradients),*)))
-        };
+        let (gradient_ty, gradient) = (api.gradients(), api.gathered(|index, _| &self.gradients[index]));
         let zeros = |late: bool| -> TokenStream {
             let made = self.active().filter(|(param, _)| (param.passing == Passing::Exclusive) == late);
             made.flat_map(|(param, gradient)| {
@@ -262,7 +243,7 @@ impl Writer<'_> {
             &quote!(),
         );
         let params: Vec<_> = signature.params.iter().map(|param| api.declaration(param)).collect();
-        let (grad, value_and_grad) = (sibling(api, "grad"), sibling(api, "value_and_grad"));
+        let (grad, value_and_grad) = (api.sibling("grad"), api.sibling("value_and_grad"));
         let [grad_doc, both_doc] =
             ["The gradient", "The value and the gradient"].map(|what| format!("{what} of `{}`.", signature.name));
         // `grad` repeats the body instead of calling the other, so that work which only the value needs is dead code.

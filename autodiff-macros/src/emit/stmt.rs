@@ -134,9 +134,9 @@ impl<'a> Emitter<'a> {
     fn instruction(&mut self, inst: &Inst, tokens: &mut TokenStream) {
         self.span = inst.span;
         let roots: Vec<_> = inst.args.iter().filter_map(Arg::place).map(|place| place.root).collect();
-        self.splits_fields = roots
-            .iter()
-            .any(|root| self.vars[*root].is_tangent && roots.iter().filter(|other| *other == root).count() > 1);
+        self.splits_fields = inst.written().any(|Place { root, .. }| {
+            self.vars[*root].is_tangent && roots.iter().filter(|other| *other == root).count() > 1
+        });
 
         // A place needs its root by name, and a `&mut` must not meet a read of memory in the same expression.
         // Only the built-in `+=` evaluates its right side before borrowing its left.

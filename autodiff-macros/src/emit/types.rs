@@ -1,14 +1,14 @@
 //! The types and bounds in generated signatures.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 use syn::{Generics, Type, WherePredicate, parse_quote};
 
 use crate::front::body::each_ident;
 use crate::front::signature::{OwnerKind, Parameter, Passing, Signature};
-use crate::front::types::{bare, first_argument, last_segment};
+use crate::front::types::{bare, find_type, first_argument, last_segment};
 use crate::ir::Ty;
 
 /// A function's signature, and the path to the runtime.
@@ -59,7 +59,7 @@ impl Api<'_> {
         self.gradient_of(&param.referent)
     }
 
-    fn gradient_of(&self, referent: &Type) -> TokenStream {
+    pub fn gradient_of(&self, referent: &Type) -> TokenStream {
         match bare(referent) {
             Type::Slice(slice) => {
                 let element = self.tangent(&slice.elem);
@@ -155,6 +155,80 @@ impl Api<'_> {
         Some(quote!(dyn ::core::ops::FnMut(#(#slots,)* #seed)))
     }
 
+    /// The generics, parameter types and result of a method that takes its receiver as an ordinary parameter. Without
+    /// `self`, the result has to say what it borrows from.
+    pub fn without_self(&self, generics: &Generics) -> (Generics, Vec<TokenStream>, Type) {
+        let (mut generics, mut output) = (generics.clone(), self.signature.output.clone());
+        let mut types: Vec<_> = self.signature.params.iter().map(|param| self.passed_type(param)).collect();
+        if let Type::Reference(mut borrow) = self.signature.params[0].ty.clone() {
+            if borrow.lifetime.is_none() {
+                generics.params.insert(0, parse_quote!('lent));
+            }
+            LifetimeNamer(borrow.lifetime.get_or_insert(parse_quote!('lent))).visit_type_mut(&mut output);
+            types[0] = quote!(#borrow);
+        }
+        (generics, types, output)
+    }
+
+    /// The generics of an operator's rule, and the same without lifetimes. A residual's type names its operands' types
+    /// with `'static` for every lifetime.
+    pub fn generics_of_residual(&self) -> [Generics; 2] {
+        let (mut generics, names) = (self.generics(), self.signature.generics.type_params().map(|param| &param.ident));
+        let outlive = names.map(|name| -> WherePredicate { parse_quote!(#name: 'static) });
+        generics.make_where_clause().predicates.extend(outlive);
+        let mut owned = generics.clone();
+        owned.params.retain(|param| !matches!(param, syn::GenericParam::Lifetime(_)));
+        [generics, owned]
+    }
+
+    /// The name of a generated function: as it is in a free function's companion, and otherwise after the method's.
+    pub fn sibling(&self, suffix: &str) -> syn::Ident {
+        match self.signature.owner.kind {
+            OwnerKind::Free => format_ident!("{suffix}"),
+            _ => format_ident!("{}_{suffix}", self.signature.name),
+        }
+    }
+
+    /// The active parameters, with their positions among all.
+    pub fn active(&self) -> impl Iterator<Item = (usize, &Parameter)> + Clone {
+        self.signature.params.iter().enumerate().filter(|(_, param)| param.is_active)
+    }
+
+    /// What `part` gives for the one active parameter, or else a tuple of that for each.
+    pub fn gathered<T: ToTokens>(&self, part: impl Fn(usize, &Parameter) -> T) -> TokenStream {
+        match &self.active().map(|(index, param)| part(index, param)).collect::<Vec<_>>()[..] {
+            [only] => only.to_token_stream(),
+            parts => quote!((#(#parts),*)),
+        }
+    }
+
+    /// The type that `grad` returns.
+    pub fn gradients(&self) -> TokenStream {
+        self.gathered(|_, param| self.tangent(&param.referent))
+    }
+
+    /// Whether the result is a float, as far as its spelling shows.
+    pub fn may_return_float(&self) -> bool {
+        matches!(self.signature.types.read(&self.signature.output), Ty::Float(_) | Ty::Unknown)
+    }
+
+    /// The generics of a function that needs a float result. The bound fails where it is called, not here.
+    pub fn float_result_generics(&self) -> Generics {
+        let (mut generics, rt, output) = (self.generics(), &self.rt, &self.signature.output);
+        if !self.signature.types.read(output).is_float() {
+            let tangent = self.tangent(output);
+            generics.make_where_clause().predicates.push(parse_quote!(for<'deferred> #tangent: #rt::FloatResult));
+        }
+        generics
+    }
+
+    /// Leaves out functions that make whole gradients, where a slice's would need an allocator that is not there.
+    pub fn if_gradients_exist(&self, functions: TokenStream) -> TokenStream {
+        let is_slice = |ty: &Type| matches!(ty, Type::Slice(_));
+        let (has_slice, rt) = (self.active().any(|(_, param)| find_type(&param.ty, is_slice).is_some()), &self.rt);
+        if has_slice { quote!(#rt::if_alloc! { #functions }) } else { functions }
+    }
+
     /// The parameter as a generated function declares it.
     pub fn declaration(&self, param: &Parameter) -> TokenStream {
         let (name, ty) = (&param.name, &param.ty);
@@ -165,6 +239,22 @@ impl Api<'_> {
             }
             (true, _) => quote!(#name),
             (false, _) => quote!(#name: #ty),
+        }
+    }
+}
+
+/// Gives every elided lifetime this name.
+struct LifetimeNamer<'a>(&'a syn::Lifetime);
+
+impl VisitMut for LifetimeNamer<'_> {
+    fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
+        reference.lifetime.get_or_insert_with(|| self.0.clone());
+        syn::visit_mut::visit_type_reference_mut(self, reference);
+    }
+
+    fn visit_lifetime_mut(&mut self, lifetime: &mut syn::Lifetime) {
+        if lifetime.ident == "_" {
+            *lifetime = self.0.clone();
         }
     }
 }

@@ -3,6 +3,7 @@
 pub mod body;
 pub mod cfg;
 pub mod options;
+pub mod rule;
 pub mod signature;
 pub mod steering;
 pub mod types;

@@ -15,6 +15,9 @@ use crate::reverse::DEFAULT_OPS_PER_BYTE;
 pub struct Options {
     pub reverse: bool,
     pub reverse_rule: Option<Path>,
+    pub forward: bool,
+    pub forward_rule: Option<Path>,
+    pub hessian: bool,
     pub wrt: Option<Vec<Ident>>,
     pub checkpoint: Checkpoint,
     pub ops_per_byte: f64,
@@ -31,6 +34,9 @@ impl Default for Options {
         Self {
             reverse: false,
             reverse_rule: None,
+            forward: false,
+            forward_rule: None,
+            hessian: false,
             wrt: None,
             checkpoint: Checkpoint::Auto,
             ops_per_byte: DEFAULT_OPS_PER_BYTE,
@@ -59,25 +65,31 @@ impl Options {
         });
         let parsed = parser.parse2(tokens);
         mistakes.extend(parsed.err());
-        if mistakes.is_empty() && !self.reverse && !self.skip {
-            errors.at(Span::call_site(), "name a mode: `#[differentiable(reverse)]`");
+        if mistakes.is_empty() && !self.reverse && !self.forward && !self.skip {
+            errors.at(
+                Span::call_site(),
+                "name a mode, as in `#[differentiable(reverse)]`: `reverse`, `forward` or `hessian`",
+            );
         }
         mistakes.into_iter().for_each(|error| errors.push(error));
         self
+    }
+
+    /// Whether some mode has no custom rule.
+    pub fn reads_body(&self) -> bool {
+        (self.reverse && self.reverse_rule.is_none()) || (self.forward && self.forward_rule.is_none())
     }
 
     fn read(&mut self, meta: &ParseNestedMeta<'_>) -> syn::Result<()> {
         let name = meta.path.get_ident().map(Ident::to_string).unwrap_or_default();
         match name.as_str() {
             "reverse" => {
-                self.reverse = true;
-                if meta.input.peek(Token![=]) {
-                    let rule = meta.value()?.parse();
-                    self.reverse_rule = Some(rule.map_err(|_| {
-                        meta.error("write `reverse = path`, naming a function with the signature of `vjp`")
-                    })?);
-                }
+                (self.reverse, self.reverse_rule) = (true, rule(meta, &name, "vjp")?.or(self.reverse_rule.take()))
             }
+            "forward" => {
+                (self.forward, self.forward_rule) = (true, rule(meta, &name, "jvp")?.or(self.forward_rule.take()))
+            }
+            "hessian" => (self.reverse, self.forward, self.hessian) = (true, true, true),
             "wrt" => {
                 if !meta.input.peek(syn::token::Paren) {
                     return Err(meta.error("list the active parameters in parentheses: `wrt(a, b)`"));
@@ -116,7 +128,8 @@ impl Options {
             "skip" => self.skip = true,
             _ => {
                 return Err(meta.error(
-                    "unknown option; the options are `reverse`, `reverse = rule`, `wrt(..)`, `simd = false`, \
+                    "unknown option; the options are `reverse`, `forward`, `hessian`, `reverse = rule`, `forward = rule`, \
+                     `wrt(..)`, `simd = false`, \
                      `checkpoint = policy`, `ops_per_byte = N`, `explain`, `strong_zero`, `recursive`, `skip` and `crate = path`",
                 ));
             }
@@ -127,4 +140,10 @@ impl Options {
             Err(meta.input.error(format!("expected `,` after `{name}`")))
         }
     }
+}
+
+/// The custom rule after a mode, if there is one.
+fn rule(meta: &ParseNestedMeta<'_>, mode: &str, model: &str) -> syn::Result<Option<Path>> {
+    let mistake = |_| meta.error(format!("write `{mode} = path`, naming a function with the signature of `{model}`"));
+    meta.input.peek(Token![=]).then(|| meta.value()?.parse().map_err(mistake)).transpose()
 }

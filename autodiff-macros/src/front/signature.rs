@@ -74,7 +74,7 @@ impl Signature {
         if let Some(token) = &sig.asyncness {
             errors.at(token.span, "an `async` function cannot be differentiated; move the maths to a plain function");
         }
-        if let (syn::Safety::Unsafe(token), None) = (&sig.safety, &options.reverse_rule) {
+        if let (syn::Safety::Unsafe(token), true) = (&sig.safety, options.reads_body()) {
             errors.at(token.span, "an `unsafe` function cannot be differentiated; wrap it, with `reverse = rule`");
         }
         let mut output = match &sig.output {

@@ -2,7 +2,7 @@
 
 use proc_macro2::Span;
 
-use super::{Block, Code, Extent, Member, Operand, Prim, Var, Variant};
+use super::{Block, Code, Extent, Member, Operand, Prim, Step, Var, Variant};
 
 #[derive(Clone, Debug)]
 pub enum Op {
@@ -124,21 +124,48 @@ pub enum Constructor {
     ToVec,
 }
 
+impl Constructor {
+    /// Where an argument ends up in the result.
+    pub fn part(&self, index: usize) -> Option<Step> {
+        match self {
+            Self::Tuple => Some(Step::Field(index.to_string())),
+            Self::Array | Self::Vec => Some(Step::Index(Operand::int(index))),
+            Self::Payload(_) => Some(Step::Payload),
+            Self::Boxed => Some(Step::Deref),
+            Self::Struct { variant, members, .. } => {
+                let member = members.get(index)?.clone();
+                Some(variant.clone().map_or(Step::Field(member.clone()), |variant| Step::Variant(variant, member)))
+            }
+            Self::RepeatArray(_) | Self::RepeatVec | Self::Binding | Self::ToVec => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Overload {
     Prim(Prim),
     /// `a op= b`, giving the new `a`.
     Assign(Prim),
     SinCos,
+    /// `[a, tangent of a, b, tangent of b, ..]`: the tangent of the operation that has this rule.
+    Tangent {
+        rule: &'static str,
+        is_strong: bool,
+    },
 }
 
 impl Overload {
     /// The marker type in the runtime's `op` module.
-    pub fn rule_name(self) -> String {
+    pub fn rule_name(self) -> &'static str {
         match self {
-            Self::Prim(prim) => prim.name().to_owned(),
-            Self::Assign(prim) => format!("{}_assign", prim.name()),
-            Self::SinCos => "sin_cos".to_owned(),
+            Self::Prim(prim) => prim.name(),
+            Self::Assign(Prim::Add) => "add_assign",
+            Self::Assign(Prim::Sub) => "sub_assign",
+            Self::Assign(Prim::Mul) => "mul_assign",
+            Self::Assign(Prim::Div) => "div_assign",
+            Self::Assign(_) => "rem_assign",
+            Self::SinCos => "sin_cos",
+            Self::Tangent { rule, .. } => rule,
         }
     }
 }
@@ -174,6 +201,9 @@ impl Binary {
     }
 }
 
+/// The functions of a companion that a differentiated body may call.
+pub const NESTABLE: [&str; 3] = ["grad", "value_and_grad", "jvp"];
+
 #[derive(Clone, Debug)]
 pub enum Callee {
     /// A free function. `generics` is the inside of the turbofish.
@@ -184,6 +214,8 @@ pub enum Callee {
     Closure,
     /// The first argument is the receiver.
     Method { name: String, generics: Option<Code> },
+    /// The function's linearization, which takes what [`Convention`](crate::forward::Convention) lists.
+    Linearized(Box<Callee>),
 }
 
 #[derive(Clone, Debug)]
@@ -278,6 +310,7 @@ helpers! {
     }
     effects {
         Add "add" AddConverted "add_converted" AddEach "add_each" Reset "reset" Push "push" Pop "pop" Pull "pull" PullStrongly "pull_strongly"
+        PullTangent "pull_tangent"
         Claim "claim" Keep "keep" Saved "saved" Sealed "sealed" ConstantPart "constant_part" CheckRange "check_range"
         TapeReserve "Tape::reserve" TapePush "Tape::push" TapePop "Tape::pop" Overwrite "overwrite"
         InferredExtent "inferred_extent" BoundBy "bound_by"

@@ -7,6 +7,7 @@ use syn::{ImplItem, ImplItemFn, ItemImpl, ItemTrait, TraitItem, Type, parse_quot
 use super::own_options;
 use crate::compile::{Source, compile, runtime_path};
 use crate::emit::companion::Api;
+use crate::emit::linear_operator::Operator;
 use crate::emit::operator;
 use crate::errors::Errors;
 use crate::front::options::Options;
@@ -98,8 +99,9 @@ fn inherent(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors: &m
         .is_some_and(|receiver| !matches!(receiver.kind, syn::ReceiverKind::Reference(_, _, Some(_))));
     let rule =
         (is_float_named && takes_shared && method.sig.generics.params.is_empty() && !siblings.is_empty()).then(|| {
-            let vjp = format_ident!("{name}_vjp");
-            rule(&as_free_function(block, method), name, quote!(<#self_ty>::#vjp), true, options)
+            let callee =
+                Signature::read(&method.sig, &owner(OwnerKind::Inherent, block), options, &mut Errors::default());
+            rules(&as_free_function(block, method), name, self_ty.to_token_stream(), Some(&callee), options)
         });
     quote!(impl #impl_generics #self_ty #where_clause { #siblings } #rule)
 }
@@ -114,14 +116,27 @@ fn operator(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors: &m
     let (options, name) = (Options { wrt, ..options.clone() }, &function.sig.ident);
     let source = Source { visibility: &function.vis, signature: &function.sig, body: Some(&function.block) };
     let companion = compile(&source, &Owner::default(), &options, errors);
-    let rule = (!companion.is_empty()).then(|| rule(&function, &method.sig.ident, quote!(#name::vjp), false, &options));
+    let rule = (!companion.is_empty()).then(|| rules(&function, &method.sig.ident, quote!(#name), None, &options));
     let allow = crate::emit::companion::allowed_lints();
     quote!(#allow #function #companion #rule)
 }
 
-fn rule(function: &syn::ItemFn, name: &Ident, vjp: TokenStream, is_method: bool, options: &Options) -> TokenStream {
+/// The runtime's rules for each mode. They call the derivatives that `owner` has, of `method` or else of `function`.
+fn rules(
+    function: &syn::ItemFn,
+    name: &Ident,
+    owner: TokenStream,
+    method: Option<&Signature>,
+    options: &Options,
+) -> TokenStream {
     let signature = Signature::read(&function.sig, &Owner::default(), options, &mut Errors::default());
-    operator::rule(&Api { signature: &signature, rt: runtime_path(options) }, name, &vjp, is_method)
+    let [api, callee] =
+        [&signature, method.unwrap_or(&signature)].map(|signature| Api { signature, rt: runtime_path(options) });
+    let vjp = callee.sibling("vjp");
+    let reverse = options.reverse.then(|| operator::rule(&api, name, &quote!(<#owner>::#vjp), method.is_some()));
+    let operator = Operator { api: &api, name, callee: &callee, owner };
+    let (linear, curved) = (options.forward.then(|| operator.linear()), options.hessian.then(|| operator.curved()));
+    quote!(#reverse #linear #curved)
 }
 
 /// An index that is a tuple becomes a call. Any other looks like a slice's, so the tangent is indexed the same way.

@@ -58,7 +58,8 @@ impl Deriver<'_> {
                 let adjoint = Place::from(self.ledger.finished(result));
                 for index in 0..inst.args.len() {
                     let Some(source) = self.active(inst, index) else { continue };
-                    match (&inst.op, part_step(&inst.op, index)) {
+                    let step = if let Op::Construct(constructor) = &inst.op { constructor.part(index) } else { None };
+                    match (&inst.op, step) {
                         (Op::Construct(Constructor::Binding), _) if index == 0 => {}
                         (Op::Unwrap, _) => self.ledger.transfer(&source.then(Step::Payload), adjoint.clone()),
                         (_, Some(step)) => self.ledger.transfer(&source, adjoint.then(step)),
@@ -126,8 +127,12 @@ impl Deriver<'_> {
         let residual = ledger.vars.add(Name::Given("slopes".to_owned()), Ty::Record, Role::Value, inst.span);
         self.before.push(Inst::new([residual], Op::Residual(overload), inst.args.clone(), inst.span));
         let seed = ledger.finished(result);
-        let pull = if self.settings.strong_zero { Helper::PullStrongly } else { Helper::Pull };
-        let pulled = ledger.op(Op::Runtime(pull), [residual.into(), seed.into()], Ty::Tuple(vec![Ty::Unknown; 3]));
+        let (pull, parts) = match overload {
+            Overload::Tangent { .. } => (Helper::PullTangent, 6),
+            _ if self.settings.strong_zero => (Helper::PullStrongly, 3),
+            _ => (Helper::Pull, 3),
+        };
+        let pulled = ledger.op(Op::Runtime(pull), [residual.into(), seed.into()], Ty::Tuple(vec![Ty::Unknown; parts]));
         for index in 0..inst.args.len() {
             if let Some(target) = self.active(inst, index) {
                 self.ledger.transfer(&target, Place::from(pulled).field(index));
@@ -326,21 +331,5 @@ impl Deriver<'_> {
         };
         let copy = self.save("kept_", op, source, Ty::Record);
         if matches!(arg, Arg::Ref(_)) { Arg::Ref(copy.into()) } else { copy.into() }
-    }
-}
-
-/// Where a constructor's argument ends up in its result.
-fn part_step(op: &Op, index: usize) -> Option<Step> {
-    let Op::Construct(constructor) = op else { return None };
-    match constructor {
-        Constructor::Tuple => Some(Step::Field(index.to_string())),
-        Constructor::Array | Constructor::Vec => Some(Step::Index(Operand::int(index))),
-        Constructor::Payload(_) => Some(Step::Payload),
-        Constructor::Boxed => Some(Step::Deref),
-        Constructor::Struct { variant, members, .. } => {
-            let member = members.get(index)?.clone();
-            Some(variant.clone().map_or(Step::Field(member.clone()), |variant| Step::Variant(variant, member)))
-        }
-        Constructor::RepeatArray(_) | Constructor::RepeatVec | Constructor::Binding | Constructor::ToVec => None,
     }
 }

@@ -112,6 +112,7 @@ fn callee_name(callee: &Callee) -> String {
         Callee::Free { path, .. } => path.0.to_string(),
         Callee::Associated { name, .. } | Callee::Method { name, .. } => name.clone(),
         Callee::Closure => "a closure".to_owned(),
+        Callee::Linearized(callee) => format!("the tangent of {}", callee_name(callee)),
     }
 }
 
@@ -120,7 +121,7 @@ fn op_name(op: &Op) -> String {
         Op::Math(prim) | Op::Overloaded(Overload::Prim(prim)) => {
             prim.symbol().map_or(prim.name().to_owned(), String::from)
         }
-        Op::Overloaded(overload) => overload.rule_name(),
+        Op::Overloaded(overload) => overload.rule_name().to_owned(),
         Op::Binary(binary) => binary.symbol().to_owned(),
         Op::Call(callee) | Op::Forward(callee, _) => callee_name(callee),
         Op::Runtime(helper) => helper.path().to_owned(),

@@ -1,0 +1,285 @@
+//! Passing, copying and storing the tangents of forward mode, whose types the macro cannot name.
+//!
+//! A linearized function takes its arguments and then one tangent for each, and returns its result and the result's
+//! tangent. The caller does not know how the callee declares a parameter, so it lends what it has, through [`feed`].
+
+use core::borrow::Borrow;
+use core::ops::Deref;
+
+use super::{Absent, Accumulate, Again, Content, Converted, FromValue, IsConstant, LosesNothing, NotInWrt, Once};
+use super::{PlainSlot, Present, Shape, Sink, ToPlain, Unread, Writable, saved, zero};
+use crate::{Differentiable, NoTangent, Tangent};
+
+/// A borrowed tangent, or nothing where the value is a constant.
+pub trait Loan<'a> {
+    type Tangent: ?Sized + 'a;
+
+    fn loaned(self) -> Option<&'a Self::Tangent>;
+}
+
+macro_rules! loans {
+    ($([$($generics:tt)*] $loan:ty => $tangent:ty, $this:ident => $loaned:expr;)*) => {$(
+        impl<'a, $($generics)*> Loan<'a> for $loan {
+            type Tangent = $tangent;
+
+            #[inline(always)]
+            fn loaned($this) -> Option<&'a $tangent> {
+                $loaned
+            }
+        }
+    )*};
+}
+
+loans! {
+    [] () => NoTangent, self => None;
+    [D: ?Sized] &'a D => D, self => Some(self);
+    [D: ?Sized] &'a mut D => D, self => Some(self);
+    [D: ?Sized] Option<&'a D> => D, self => self;
+}
+
+/// The loan as the type that is wanted, mirroring the coercion of the value.
+#[inline(always)]
+pub fn view<'a, Wanted: ?Sized>(loan: impl Loan<'a, Tangent: Sink<Wanted>>) -> Option<&'a Wanted> {
+    loan.loaned()?.source()
+}
+
+/// The tangent of an active parameter that is not `&mut`. It is missing if the argument is a constant.
+pub struct Direction<'a, D: ?Sized>(pub Option<&'a D>);
+
+impl<D: ?Sized> Clone for Direction<'_, D> {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<D: ?Sized> Copy for Direction<'_, D> {}
+
+/// For a direction that the user has given.
+impl<D: ?Sized> Deref for Direction<'_, D> {
+    type Target = D;
+
+    #[inline(always)]
+    fn deref(&self) -> &D {
+        saved(self.0)
+    }
+}
+
+impl<'a, D: ?Sized> Direction<'a, D> {
+    /// The tangent, or else the zero tangent of `value`, which is kept in `spare`.
+    #[inline(always)]
+    pub fn or_zero<T: Differentiable<Tangent: Borrow<D>> + ?Sized>(
+        self,
+        spare: &'a mut Option<T::Tangent>,
+        value: &T,
+    ) -> &'a D {
+        self.0.unwrap_or_else(|| T::Tangent::borrow(spare.insert(value.zero_tangent())))
+    }
+}
+
+/// Adapts what the caller has to the tangent that the callee takes.
+#[inline(always)]
+pub fn feed<Had, Wanted: Feed<Had>>(had: Had) -> Wanted {
+    Wanted::fed(had)
+}
+
+#[diagnostic::on_unimplemented(
+    message = "the callee takes a derivative with this argument, but here it is a constant",
+    note = "remove the `detach`, or leave the parameter out of the callee's `wrt(..)`; write a closure in place"
+)]
+pub trait Feed<Had> {
+    fn fed(had: Had) -> Self;
+}
+
+impl<'a, D: ?Sized, L: Loan<'a, Tangent: Sink<D>>> Feed<L> for Direction<'a, D> {
+    #[inline(always)]
+    fn fed(loan: L) -> Self {
+        Self(view(loan))
+    }
+}
+
+impl<'a, D: ?Sized, A: Sink<D> + Content<Presence: Writable<D>> + ?Sized> Feed<&'a mut A> for &'a mut D {
+    #[inline(always)]
+    fn fed(tangent: &'a mut A) -> Self {
+        saved(tangent.sink())
+    }
+}
+
+impl<'a, L: Loan<'a, Tangent: Content<Presence: IsConstant>>> Feed<L> for NotInWrt {
+    #[inline(always)]
+    fn fed(_: L) -> Self {
+        Self
+    }
+}
+
+/// The tangent of an argument to a plain function whose outputs have the tangent `R`.
+pub struct Dropped<R>(Option<R>);
+
+impl<'a, R: Tangent, L: Loan<'a, Tangent: Content<Presence: LosesNothing<R::Presence>>>> Feed<L> for Dropped<R> {
+    #[inline(always)]
+    fn fed(_: L) -> Self {
+        Self(None)
+    }
+}
+
+/// A tangent of the given shape, copied from `source` or zero.
+#[inline(always)]
+pub fn fitted<'a, L: Loan<'a>, D: Tangent + Accumulate<L::Tangent>>(source: L, shape: &Shape<D>) -> D {
+    let mut tangent = zero(shape);
+    source.loaned().into_iter().for_each(|source| tangent.accumulate(source));
+    tangent
+}
+
+/// The same, across a cast, `From` or `TryFrom`.
+#[inline(always)]
+pub fn converted<'a, D: Tangent>(source: impl Loan<'a, Tangent: Converted<D>>, shape: &Shape<D>) -> D {
+    let mut tangent = zero(shape);
+    source.loaned().into_iter().for_each(|source| source.convert_into(&mut tangent));
+    tangent
+}
+
+/// A zero that nothing has been added to is `-0.0`, which would surprise whoever prints it.
+#[inline(always)]
+pub fn without_negative_zeros<R, D: Tangent>((value, mut tangent): (R, D)) -> (R, D) {
+    tangent.update_numbers(None, &mut |number, _| number + 0.0);
+    (value, tangent)
+}
+
+/// What is left of a tangent when it is stored in a field: nothing, if the field is skipped.
+#[diagnostic::on_unimplemented(
+    message = "the derivative of a `{Stored}` cannot flow into a `{Self}`",
+    note = "convert the value element by element, or wrap it in `detach(..)`"
+)]
+pub trait Conform<Stored> {
+    fn conformed(stored: Stored) -> Self;
+}
+
+impl<Stored> Conform<Stored> for NoTangent {
+    #[inline(always)]
+    fn conformed(_: Stored) -> Self {
+        Self
+    }
+}
+
+#[inline(always)]
+pub fn conform<Stored, D: Conform<Stored>>(stored: Stored) -> D {
+    D::conformed(stored)
+}
+
+/// Compiles only if the place that plain code is about to write has no derivative.
+#[inline(always)]
+pub fn constant_tangent<D: Content<Presence: IsConstant> + ?Sized>(_: &D) {}
+
+/// A tangent that is handed to a pullback again, in second order.
+pub struct Handed<Reference>(pub Reference);
+
+impl<'a, D: ?Sized, L: Loan<'a, Tangent: Sink<D>>> FromValue<Handed<L>> for Option<&'a D> {
+    #[inline(always)]
+    fn from_value(Handed(loan): Handed<L>) -> Self {
+        view(loan)
+    }
+}
+
+impl<'a, D: ?Sized, A: Sink<D> + ?Sized> FromValue<Handed<&'a mut A>> for Option<&'a mut D> {
+    #[inline(always)]
+    fn from_value(Handed(tangent): Handed<&'a mut A>) -> Self {
+        tangent.sink()
+    }
+}
+
+impl<'a, D: ?Sized> FromValue<Direction<'a, D>> for Option<&'a D> {
+    #[inline(always)]
+    fn from_value(direction: Direction<'a, D>) -> Self {
+        direction.0
+    }
+}
+
+/// A skipped field has no tangent to hand over again, so the callee must keep the zeros that it made.
+pub trait Lending {
+    type Mode;
+
+    const MODE: Self::Mode;
+}
+
+impl Lending for Present {
+    type Mode = Again;
+
+    const MODE: Again = Again;
+}
+
+impl Lending for Absent {
+    type Mode = Once;
+
+    const MODE: Once = Once;
+}
+
+#[inline(always)]
+pub fn lending<D: Content<Presence = P> + ?Sized, P: Lending>(_: &D) -> P::Mode {
+    P::MODE
+}
+
+/// Stand-ins for the companion of a function that has none, by number of arguments. See [`super::Plain1`].
+macro_rules! stand_ins {
+    ($($name:ident $writing:ident ($($argument:ident $type:ident),*))*) => {$(
+        stand_ins!(@one $name NoTangent, $($argument $type),*);
+        stand_ins!(@one $writing f64, $($argument $type),*);
+    )*};
+    (@one $name:ident $written:ty, $($argument:ident $type:ident),*) => {
+        #[allow(clippy::too_many_arguments, clippy::type_complexity, non_snake_case)]
+        impl super::$name {
+            #[inline(always)]
+            pub fn __jvp__add_differentiable_forward_or_detach_the_call<R: Differentiable, $($type),*>(
+                plain: impl FnOnce($($type),*) -> R,
+                $($argument: $type,)*
+                $(_: stand_ins!(@for $type Dropped<(R::Tangent, $written)>),)*
+                _pass: impl Sized,
+            ) -> (R, R::Tangent) {
+                with_zero(plain($($argument),*))
+            }
+
+            #[inline(always)]
+            pub fn __jvp__add_differentiable_hessian_or_detach_the_call<R: Differentiable, $($type),*>(
+                _modes: impl Sized,
+                plain: impl FnOnce($($type),*) -> R,
+                $($argument: $type,)*
+                $(_: stand_ins!(@for $type Dropped<(R::Tangent, $written)>),)*
+                _pass: impl Sized,
+            ) -> (
+                (R, R::Tangent),
+                fn(
+                    Ignored,
+                    $(stand_ins!(@for $type PlainSlot<R, $written>),)*
+                    $(stand_ins!(@for $type PlainSlot<R, $written>),)*
+                    Ignored,
+                    (R::Tangent, R::Tangent),
+                ),
+            ) {
+                (with_zero(plain($($argument),*)), |_, $(stand_ins!(@ignore $type), stand_ins!(@ignore $type),)* _, _| {})
+            }
+        }
+    };
+    (@for $type:ident $result:ty) => { $result };
+    (@ignore $type:ident) => { _ };
+}
+
+type Ignored = (Unread, ToPlain<NoTangent>);
+
+#[inline(always)]
+fn with_zero<R: Differentiable>(result: R) -> (R, R::Tangent) {
+    let tangent = result.zero_tangent();
+    (result, tangent)
+}
+
+stand_ins! {
+    Plain1 PlainMut1 (a A)
+    Plain2 PlainMut2 (a A, b B)
+    Plain3 PlainMut3 (a A, b B, c C)
+    Plain4 PlainMut4 (a A, b B, c C, d D)
+    Plain5 PlainMut5 (a A, b B, c C, d D, e E)
+    Plain6 PlainMut6 (a A, b B, c C, d D, e E, f F)
+    Plain7 PlainMut7 (a A, b B, c C, d D, e E, f F, g G)
+    Plain8 PlainMut8 (a A, b B, c C, d D, e E, f F, g G, h H)
+}
+
+/// The stand-in for a plain function that takes a closure. It has no methods, so its name ends up in the error.
+pub enum AddDifferentiableForwardToTheFunctionOrDetachTheCall {}

@@ -1,0 +1,102 @@
+//! The instructions that only a linearized function has: calls of other such functions, and operators' tangents.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, quote_spanned};
+
+use super::expr::{Expr, MAX_PLAIN_ARGUMENTS, Precedence, through_companion};
+use super::names::{forward_function, forward_method, hidden_jvp, ident, linearized_name};
+use super::stmt::Emitter;
+use crate::ir::*;
+
+impl Emitter<'_> {
+    /// Calls the linearization of `callee`, or with a `handover` the forward half of its derivative.
+    pub(super) fn linearized_call(&mut self, callee: &Callee, args: &[Arg], handover: Option<&Handover>) -> Expr {
+        let (rt, span) = (self.rt(), self.span);
+        let (name, generics) = match callee {
+            Callee::Free { generics, .. } => (linearized_name(None), generics),
+            Callee::Associated { name, generics, .. } | Callee::Method { name, generics } => {
+                (linearized_name(Some(name)), generics)
+            }
+            Callee::Closure | Callee::Linearized(_) => unreachable!("only a function is linearized, and only once"),
+        };
+        let is_method = matches!(callee, Callee::Method { .. });
+        let name = match (handover, is_method) {
+            (None, _) => hidden_jvp(&name, is_method, span),
+            (_, true) => forward_method(&name, span),
+            (_, false) => forward_function(&name, span),
+        };
+        let inferred = (0..handover.map_or(1, |handover| handover.modes.len() + 2)).map(|_| quote!(_,));
+        let turbofish = generics.as_ref().map(|Code(generics)| quote!(::<#generics #(#inferred)*>));
+
+        let count = (args.len() - 1) / 2;
+        let tangents = args.len() - 1 - count..args.len() - 1;
+        let modes = handover.map(|handover| self.linearized_modes(handover, args));
+        let receiver = is_method.then(|| self.receiver(&args[0]));
+        let passed = args.iter().enumerate().skip(usize::from(is_method)).map(|(index, arg)| {
+            let is_fed = tangents.contains(&index) && *self.vars.arg_ty(arg).peeled() != Ty::Closure;
+            let closure = arg.root().and_then(|var| self.closures.get(&var)).map(|(closure, _)| quote!(&#closure));
+            let value = closure.unwrap_or_else(|| self.arg(arg).tokens);
+            if is_fed { quote_spanned!(span=> #rt::feed(#value)) } else { value }
+        });
+        let passed: Vec<_> = passed.collect();
+        let call = quote_spanned!(span=> #name #turbofish(#modes #(#passed),*));
+        match callee {
+            Callee::Associated { owner: Code(owner), .. } => Expr::atom(quote!(#owner #call)),
+            Callee::Free { path: Code(path), .. } if generics.is_some() || count > MAX_PLAIN_ARGUMENTS => {
+                Expr::atom(quote_spanned!(span=> #path::#call))
+            }
+            Callee::Free { path: Code(path), .. } => {
+                let writes = args.iter().any(|arg| matches!(arg, Arg::Mut(_)));
+                let stand_in = if args.iter().any(|arg| *self.vars.arg_ty(arg).peeled() == Ty::Closure) {
+                    format_ident!("AddDifferentiableForwardToTheFunctionOrDetachTheCall")
+                } else {
+                    format_ident!("Plain{}{count}", if writes { "Mut" } else { "" })
+                };
+                through_companion(path, &quote!(#rt::#stand_in), &call, span)
+            }
+            _ => Expr::atom(quote_spanned!(span=> #receiver.#call)),
+        }
+    }
+
+    /// Only rustc knows whether a field has a tangent to hand over again.
+    fn linearized_modes(&mut self, Handover { memory, modes }: &Handover, args: &[Arg]) -> TokenStream {
+        let (rt, memory) = (self.rt(), self.name(*memory));
+        let mode = |(mode, arg): (&Mode, &Arg)| match arg.place().filter(|place| self.may_lack_tangent(place)) {
+            Some(place) if *mode == Mode::Again => {
+                let tangent = self.borrow(place, false).tokens;
+                quote!(#rt::lending(#tangent))
+            }
+            _ => {
+                let mode = format_ident!("{mode:?}");
+                quote!(#rt::#mode)
+            }
+        };
+        let modes: Vec<_> = modes.iter().zip(args).map(mode).collect();
+        quote!((#memory, #(#modes,)*),)
+    }
+
+    fn may_lack_tangent(&self, place: &Place) -> bool {
+        self.vars[place.root].is_tangent && self.vars.place_ty(place) == Ty::Unknown
+    }
+
+    /// An argument that a pullback is given again.
+    pub(super) fn handed(&mut self, arg: &Arg) -> TokenStream {
+        let (rt, value) = (self.rt(), self.arg(arg).tokens);
+        if arg.place().is_some_and(|place| self.may_lack_tangent(place)) { quote!(#rt::Handed(#value)) } else { value }
+    }
+
+    /// `args` holds each operand and then its tangent. With no `strength`, it is the residual that is taken.
+    pub(super) fn operator_tangent(&mut self, rule: &str, strength: Option<bool>, args: &[Arg]) -> Expr {
+        let (rt, span) = (self.rt(), self.span);
+        let mut operand = |index: usize| match args.get(index) {
+            Some(arg) => self.arg(arg).at_least(Precedence::Prefix),
+            None => quote!(()),
+        };
+        let (values, tangents, rule) = ([0, 2, 4].map(&mut operand), [1, 3, 5].map(&mut operand), ident(rule, span));
+        let function = match strength {
+            Some(is_strong) => quote_spanned!(span=> tangent::<#is_strong, _, _, _, _>),
+            None => quote_spanned!(span=> tangent_residual),
+        };
+        Expr::atom(quote_spanned!(span=> #rt::#function(#rt::op::#rule, (#(&#values),*), (#(#tangents),*))))
+    }
+}

@@ -1,0 +1,128 @@
+//! The signature of a linearized function. Its parameters are in the order of [`Convention`](crate::forward::Convention).
+//!
+//! ```text
+//! fn f(x: &[f64], n: usize, out: &mut V) -> f64
+//! fn __jvp<__Pass>(plain: fn(..) -> f64, x: &[f64], n: usize, out: &mut V,
+//!                  dot_x: Direction<[f64]>, dot_n: NotInWrt, dot_out: &mut VTangent, pass: PhantomData<__Pass>) -> (f64, f64)
+//! ```
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+use syn::{Type, parse_quote};
+
+use super::names::{Names, linearized_name};
+use super::types::{Api, generic_names};
+use crate::front::signature::{OwnerKind, Parameter, Passing, Signature};
+use crate::front::types::bare;
+
+impl Api<'_> {
+    pub fn is_free(&self) -> bool {
+        self.signature.owner.kind == OwnerKind::Free
+    }
+
+    pub fn linearized_name(&self) -> String {
+        linearized_name((!self.is_free()).then(|| self.signature.name.to_string()).as_deref())
+    }
+
+    /// The function itself, as its generated functions name it.
+    pub fn plain(&self) -> TokenStream {
+        let (name, mut generics) = (&self.signature.name, generic_names(&self.signature.generics));
+        generics.truncate(generics.len() - self.signature.anonymous_generics);
+        let owner = (!self.is_free()).then(|| quote!(Self::));
+        quote!(#owner #name::<#(#generics),*>)
+    }
+
+    pub fn linear_output(&self) -> TokenStream {
+        let (output, tangent) = (&self.signature.output, self.tangent(&self.signature.output));
+        quote!((#output, #tangent))
+    }
+
+    pub fn linear_signature(&self) -> Signature {
+        let (mut linear, mut names) = (self.signature.clone(), self.names_taken());
+        let (types, output) = (self.signature.params.iter().map(|param| &param.ty), &self.signature.output);
+        let plain = if self.takes_closure() { parse_quote!(()) } else { parse_quote!(fn(#(#types),*) -> #output) };
+        let plain = self.is_free().then(|| constant(names.fresh_ident("plain"), plain));
+        let tangents: Vec<_> = linear
+            .params
+            .iter()
+            .map(|param| self.tangent_parameter(param, prefixed(&mut names, "dot_", param)))
+            .collect();
+        let pass = constant(names.fresh_ident("pass"), parse_quote!(::core::marker::PhantomData<__Pass>));
+        linear.params = plain.into_iter().chain(linear.params).chain(tangents).chain([pass]).collect();
+
+        let output = self.linear_output();
+        (linear.name, linear.output) = (format_ident!("{}", self.linearized_name()), parse_quote!(#output));
+        linear.generics.params.push(parse_quote!(__Pass: 'static));
+        linear.anonymous_generics += 1;
+        if self.is_free() {
+            linear.owner.kind = OwnerKind::Inherent;
+        }
+        linear
+    }
+
+    fn tangent_parameter(&self, param: &Parameter, name: Ident) -> Parameter {
+        let (rt, gradient) = (&self.rt, self.gradient(param));
+        if let Some(closure) = &param.closure {
+            return Parameter { closure: Some(self.linear_closure(closure)), ..constant(name, param.ty.clone()) };
+        }
+        let (passing, ty) = match param.passing {
+            _ if !param.is_active => return constant(name, parse_quote!(#rt::NotInWrt)),
+            Passing::Exclusive => (Passing::Exclusive, parse_quote!(&mut #gradient)),
+            _ => (Passing::Shared, parse_quote!(#rt::Direction<'_, #gradient>)),
+        };
+        Parameter { passing, referent: parse_quote!(#gradient), is_active: true, ..constant(name, ty) }
+    }
+
+    fn linear_closure(&self, closure: &syn::ParenthesizedGenericArguments) -> syn::ParenthesizedGenericArguments {
+        let inputs: Vec<_> = closure.inputs.iter().map(|input| &input.ty).collect();
+        let tangents = inputs.iter().map(|ty| match bare(ty) {
+            Type::Reference(reference) => self.gradient_of(&reference.elem),
+            other => self.gradient_of(other),
+        });
+        let output: Type = match &closure.output {
+            syn::ReturnType::Type(_, ty) => (**ty).clone(),
+            syn::ReturnType::Default => parse_quote!(()),
+        };
+        let tangent = self.tangent(&output);
+        parse_quote!((#(#inputs,)* #(&#tangents),*) -> (#output, #tangent))
+    }
+
+    /// The arguments of the linearized function, each as `argument` gives it for a parameter and its index.
+    pub fn linear_arguments(
+        &self,
+        plain: &TokenStream,
+        pass: &TokenStream,
+        argument: impl Fn(usize, &Parameter) -> [TokenStream; 2],
+    ) -> TokenStream {
+        let both = self.signature.params.iter().enumerate().map(|(index, param)| {
+            let ([value, tangent], rt) = (argument(index, param), &self.rt);
+            (value, if param.is_active { tangent } else { quote!(#rt::NotInWrt) })
+        });
+        let (values, tangents): (Vec<_>, Vec<_>) = both.unzip();
+        let plain = self.is_free().then(|| quote!(#plain,));
+        quote!(#plain #(#values,)* #(#tangents,)* ::core::marker::PhantomData::<#pass>)
+    }
+
+    /// The turbofish of a sibling that has one more type parameter, the pass.
+    pub fn with_pass(&self, pass: &TokenStream) -> TokenStream {
+        let generics = generic_names(&self.signature.generics);
+        quote!(::<#(#generics,)* #pass>)
+    }
+
+    pub fn names_taken(&self) -> Names {
+        let mut names = Names::default();
+        self.signature.params.iter().for_each(|param| drop(names.fresh(&param.name.to_string())));
+        names
+    }
+}
+
+/// A new name for something that belongs to the parameter.
+pub fn prefixed(names: &mut Names, prefix: &str, param: &Parameter) -> Ident {
+    names.fresh_ident(&format!("{prefix}{}", param.name.to_string().trim_start_matches("r#")))
+}
+
+/// An inactive parameter that is passed by value.
+pub fn constant(name: Ident, ty: Type) -> Parameter {
+    let (pattern, referent, passing) = (parse_quote!(#name), ty.clone(), Passing::Value);
+    Parameter { pattern, name, ty, referent, passing, is_active: false, is_receiver: false, closure: None }
+}

@@ -1,0 +1,44 @@
+//! A function that has a custom rule in place of a body.
+
+use quote::{ToTokens, quote};
+use syn::spanned::Spanned;
+
+use super::signature::{Passing, Signature};
+use crate::ir::{Callee, Code, Function, Inst, Name, Op, Operand, Param, Role, Ty, Vars};
+
+/// The function's parameters, and a body that is one call of `rule`, still without its arguments.
+pub fn call_of_rule(signature: &Signature, rule: &syn::Path) -> Function {
+    let mut vars = Vars::default();
+    let params = signature.params.iter().map(|param| {
+        let (ty, role) = match param.passing {
+            _ if param.closure.is_some() => (Ty::Closure, Role::Shared),
+            Passing::Value => (signature.types.read(&param.referent), Role::Value),
+            Passing::Shared => (signature.types.read(&param.referent), Role::Shared),
+            Passing::Exclusive => (signature.types.read(&param.referent), Role::Exclusive),
+        };
+        let name = if param.is_receiver { "this".to_owned() } else { param.name.to_string() };
+        Param { var: vars.add(Name::Given(name), ty, role, param.name.span()), is_active: param.is_active }
+    });
+    let params = params.collect();
+    let returned = vars.temporary(Ty::Unknown, rule.span());
+    let body = vec![Inst::new([returned], Op::Call(callee(rule)), [], rule.span()).into()];
+    let result = if signature.returns_unit() { Operand::UNIT } else { returned.into() };
+    Function { vars, params, body, result, items: Default::default() }
+}
+
+fn callee(rule: &syn::Path) -> Callee {
+    let mut segments: Vec<_> = rule.segments.iter().collect();
+    let (last, root) = (segments.pop().expect("a path has a segment"), &rule.leading_colon);
+    let generics = match &last.arguments {
+        syn::PathArguments::AngleBracketed(generics) => {
+            Some(Code(generics.args.iter().flat_map(|arg| quote!(#arg,)).collect()))
+        }
+        _ => None,
+    };
+    let (owner, name) = (quote!(#root #(#segments::)*), &last.ident);
+    if segments.last().is_some_and(|owner| owner.ident.to_string().starts_with(char::is_uppercase)) {
+        Callee::Associated { owner: Code(owner), name: name.to_string(), generics }
+    } else {
+        Callee::Free { path: Code([owner, name.to_token_stream()].into_iter().collect()), generics }
+    }
+}
