@@ -5,8 +5,14 @@ use core::fmt;
 use crate::{Differentiable, NoTangent, Real, Tangent};
 
 /// A type-level `bool`: whether a tangent holds any float.
-pub trait Presence {
+pub trait Presence: 'static {
     type Or<Other: Presence>: Presence;
+    /// A `T`, or nothing.
+    type IfAbsent<T>;
+
+    fn if_absent<T>(make: impl FnOnce() -> T) -> Self::IfAbsent<T>;
+
+    fn kept<T>(kept: &Self::IfAbsent<T>) -> Option<&T>;
 }
 
 pub enum Present {}
@@ -14,10 +20,30 @@ pub enum Absent {}
 
 impl Presence for Present {
     type Or<Other: Presence> = Self;
+    type IfAbsent<T> = ();
+
+    #[inline(always)]
+    fn if_absent<T>(_: impl FnOnce() -> T) {}
+
+    #[inline(always)]
+    fn kept<T>((): &()) -> Option<&T> {
+        None
+    }
 }
 
 impl Presence for Absent {
     type Or<Other: Presence> = Other;
+    type IfAbsent<T> = T;
+
+    #[inline(always)]
+    fn if_absent<T>(make: impl FnOnce() -> T) -> T {
+        make()
+    }
+
+    #[inline(always)]
+    fn kept<T>(kept: &T) -> Option<&T> {
+        Some(kept)
+    }
 }
 
 /// `+=` between adjoints. [`NoTangent`] on either side makes it do nothing.

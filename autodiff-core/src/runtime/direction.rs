@@ -3,11 +3,12 @@
 //! A linearized function takes its arguments and then one tangent for each, and returns its result and the result's
 //! tangent. The caller does not know how the callee declares a parameter, so it lends what it has, through [`feed`].
 
-use core::borrow::Borrow;
+use core::borrow::{Borrow, BorrowMut};
+use core::marker::PhantomData;
 use core::ops::Deref;
 
-use super::{Absent, Accumulate, Again, Content, Converted, FromValue, IsConstant, LosesNothing, NotInWrt, Once};
-use super::{PlainSlot, Present, Shape, Sink, ToPlain, Unread, Writable, saved, zero};
+use super::{Accumulate, Active, Content, Converted, FromValue, Held, Hold, IsConstant, LosesNothing, NotInWrt};
+use super::{Owned, PlainSlot, Presence, Shape, Sink, Stack, ToPlain, Unread, Writable, saved, zero};
 use crate::{Differentiable, NoTangent, Tangent};
 
 /// A borrowed tangent, or nothing where the value is a constant.
@@ -162,8 +163,14 @@ impl<Stored> Conform<Stored> for NoTangent {
 }
 
 #[inline(always)]
-pub fn conform<Stored, D: Conform<Stored>>(stored: Stored) -> D {
+pub fn conform<Stored, D: Conform<Stored>>(stored: Stored, _field: &PhantomData<D>) -> D {
     D::conformed(stored)
+}
+
+/// The same, for a tangent that is pushed.
+#[inline(always)]
+pub fn conform_item<Stored, S: Stack<Item: Conform<Stored>>>(stored: Stored, _field: &PhantomData<S>) -> S::Item {
+    Conform::conformed(stored)
 }
 
 /// Compiles only if the place that plain code is about to write has no derivative.
@@ -194,28 +201,48 @@ impl<'a, D: ?Sized> FromValue<Direction<'a, D>> for Option<&'a D> {
     }
 }
 
-/// A skipped field has no tangent to hand over again, so the callee must keep the zeros that it made.
-pub trait Lending {
-    type Mode;
-
-    const MODE: Self::Mode;
-}
-
-impl Lending for Present {
-    type Mode = Again;
-
-    const MODE: Again = Again;
-}
-
-impl Lending for Absent {
-    type Mode = Once;
-
-    const MODE: Once = Once;
-}
+/// The mode in which a tangent of presence `P` is passed. A skipped field has none to hand over again, so the callee
+/// must keep the zeros that it makes.
+pub struct Lending<P>(PhantomData<P>);
 
 #[inline(always)]
-pub fn lending<D: Content<Presence = P> + ?Sized, P: Lending>(_: &D) -> P::Mode {
-    P::MODE
+pub fn lending<D: Content + ?Sized>(_: &D) -> Lending<D::Presence> {
+    Lending(PhantomData)
+}
+
+pub struct KeptZeros<P: Presence, Zeros>(P::IfAbsent<Zeros>);
+
+impl<P: Presence, D: Owned<Active> + ?Sized> Hold<D, Active> for Lending<P> {
+    type Held = KeptZeros<P, D::Copy>;
+
+    #[inline(always)]
+    fn hold(&self, tangent: &D) -> Self::Held {
+        KeptZeros(P::if_absent(|| tangent.owned_copy()))
+    }
+}
+
+/// Without an allocator a slice cannot be given zeros in the first place.
+#[cfg(not(feature = "alloc"))]
+impl<P, D> Hold<[D], Active> for Lending<P> {
+    type Held = super::Again;
+
+    #[inline(always)]
+    fn hold(&self, _: &[D]) -> super::Again {
+        super::Again
+    }
+}
+
+impl<P: Presence, D: ?Sized, Zeros: BorrowMut<D>> Held<D> for KeptZeros<P, Zeros> {
+    #[inline(always)]
+    fn or<'a>(&'a self, again: Option<&'a D>) -> &'a D {
+        saved(P::kept(&self.0).map(Zeros::borrow).or(again))
+    }
+
+    /// A constant is never lent for writing.
+    #[inline(always)]
+    fn or_mut<'a>(&'a mut self, again: Option<&'a mut D>) -> &'a mut D {
+        saved(again)
+    }
 }
 
 /// Stand-ins for the companion of a function that has none, by number of arguments. See [`super::Plain1`].
@@ -283,3 +310,11 @@ stand_ins! {
 
 /// The stand-in for a plain function that takes a closure. It has no methods, so its name ends up in the error.
 pub enum AddDifferentiableForwardToTheFunctionOrDetachTheCall {}
+
+impl<T: crate::Real> super::Lanes<T> {
+    /// See [`sloped_as`](super::sloped_as).
+    #[inline(always)]
+    pub fn sloped_as(self, _model: Self) -> Self {
+        self
+    }
+}

@@ -1,5 +1,6 @@
 //! The tangents of loads, writes and constructors.
 
+use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::Linearizer;
@@ -132,7 +133,7 @@ impl Linearizer<'_> {
             Op::Update(prim) => self.running_extremum(prim, place, &inst.args[1]),
             Op::Push => {
                 let element = self.copy(&inst.args[1], None);
-                let element = self.conformed(element, &place);
+                let element = self.conformed(element, &place, quote!(conform_item));
                 self.out.keep(inst);
                 self.out.effect(Op::Push, [target, element.into()]);
             }
@@ -176,16 +177,20 @@ impl Linearizer<'_> {
     }
 
     fn store(&mut self, place: &Place, tangent: Operand) {
-        let tangent = self.conformed(tangent, place);
+        let tangent = self.conformed(tangent, place, quote!(conform));
         let target = self.mirror(place).expect("only a variable with a tangent is mirrored");
         self.out.effect(Op::Store, [Arg::Mut(target), tangent.into()]);
     }
 
-    fn conformed(&mut self, tangent: Operand, target: &Place) -> Operand {
-        if !self.may_be_skipped(target) {
-            return tangent;
-        }
-        self.tangent_op(Op::Same(Code(quote!(__rt::conform(__arg0)))), [tangent.into()], &Ty::Unknown).into()
+    /// What the runtime's `function` leaves of a tangent that is written to the tangent of `target`.
+    fn conformed(&mut self, tangent: Operand, target: &Place, function: TokenStream) -> Operand {
+        let Some(field) = self.mirror(target).filter(|_| self.may_be_skipped(target)) else { return tangent };
+        let field = self.out.op(Op::Runtime(Helper::TypeOf), [Arg::Ref(field)], Ty::Record);
+        // Reverse mode takes `Same` to leave its argument where it is.
+        let is_kept = |var: &Var| self.out.settings.is_second_order && !self.out.vars[*var].ty.is_copy();
+        let tangent = tangent.var().filter(is_kept).map_or(tangent.into(), |var| Arg::Duplicate(var.into()));
+        let conform = Op::Same(Code(quote!(__rt::#function(__arg0, __arg1))));
+        self.tangent_op(conform, [tangent, Arg::Ref(field.into())], &Ty::Unknown).into()
     }
 
     /// Whether the place's tangent may be `NoTangent` whatever the place holds.

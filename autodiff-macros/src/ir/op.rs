@@ -306,7 +306,7 @@ helpers! {
     repeatable {
         Shape "shape" FieldShape "field_shape" Zero "zero" Real "real" RangeLen "range_len" InclusiveLen "inclusive_len" RangeAt "range_at"
         IsPresent "is_present" Count "count" Outline "outline" EmptySum "empty_sum" EmptyProduct "empty_product"
-        SteppedUp "stepped_up" SteppedDown "stepped_down"
+        SteppedUp "stepped_up" SteppedDown "stepped_down" TypeOf "type_of"
     }
     effects {
         Add "add" AddConverted "add_converted" AddEach "add_each" Reset "reset" Push "push" Pop "pop" Pull "pull" PullStrongly "pull_strongly"
