@@ -9,7 +9,9 @@ use super::method::Method;
 use super::value::{Val, View};
 use super::{Lowered, Lowerer};
 use crate::front::types::first_argument;
-use crate::ir::{Arg, Callee, Code, Constructor, Form, Op, Opaque, Place, Prim, Role, SeqKind, Step, Ty, Var};
+use crate::ir::{
+    Arg, Callee, Code, Constructor, Form, NESTABLE, Op, Opaque, Place, Prim, Role, SeqKind, Step, Ty, Var,
+};
 
 /// Types and traits whose functions are methods written as paths.
 const STANDARD_OWNERS: &[&str] = &[
@@ -329,7 +331,10 @@ fn callee(path: &ExprPath, owner: &str) -> Callee {
         }
         _ => None,
     };
-    if path.qself.is_none() && !owner.starts_with(char::is_uppercase) {
+    // `g::grad` belongs to the companion of `g`, a type whose name is in lower case.
+    let is_derivative =
+        !matches!(owner, "" | "self" | "super" | "crate") && NESTABLE.contains(&last_name(&path.path).as_str());
+    if path.qself.is_none() && !owner.starts_with(char::is_uppercase) && !is_derivative {
         return Callee::Free { path: Code(stem.into_token_stream()), generics };
     }
     // Everything up to the last name, including the `::` before it.
