@@ -4,6 +4,7 @@ mod ba;
 mod det;
 mod gmm;
 mod hello;
+mod kmeans;
 mod llsq;
 mod lse;
 mod lstm;
@@ -23,6 +24,7 @@ pub fn find(module: &str) -> Result<Evaluate> {
         "det" => det::evaluate,
         "gmm" => gmm::evaluate,
         "hello" => hello::evaluate,
+        "kmeans" => kmeans::evaluate,
         "llsq" => llsq::evaluate,
         "lse" => lse::evaluate,
         "lstm" => lstm::evaluate,
