@@ -38,7 +38,10 @@ impl Linearizer<'_> {
             _ => None,
         };
         let tangent = |this: &mut Self, arg: &Arg| match arg.root().and_then(|var| this.lambdas.get(&var)).cloned() {
-            Some(made) => this.lambda(&made).into(),
+            Some(made) => {
+                this.out.vars[made.results[0]].is_plain = true;
+                this.lambda(&made).into()
+            }
             None => this.loan(arg),
         };
         let tangents: Vec<Arg> = values.iter().map(|arg| tangent(self, arg)).collect();

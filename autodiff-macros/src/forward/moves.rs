@@ -69,7 +69,7 @@ impl Spender<'_> {
             (Op::Use, [arg @ Arg::Duplicate(_)]) if !self.is_rehearsal => {
                 let is_spent = |var: &Var| self.vars[*var].is_tangent && own.contains(var) && !live.contains(var);
                 if let Some(var) = arg.place().and_then(Place::as_var).filter(is_spent) {
-                    *arg = Arg::Read(var.into());
+                    *arg = if let Role::Mutable = self.vars[var].role { Arg::Read(var.into()) } else { var.into() };
                 }
             }
             _ => {}

@@ -54,7 +54,10 @@ impl Linearizer<'_> {
         } else {
             let role = if info.role.is_writable() { Role::Mutable } else { Role::Value };
             let (value, var) = (self.out.settle(&term), self.tangent_var(primal, role));
-            self.out.define([var], Op::Use, [value.into()]);
+            match self.out.code.last_mut() {
+                Some(Stmt::Inst(last)) if is_made_for_this(last, &value, &self.out.vars) => last.results = vec![var],
+                _ => self.out.define([var], Op::Use, [value.into()]),
+            }
         }
     }
 
@@ -184,6 +187,12 @@ impl Linearizer<'_> {
             self.tangent_op(Op::Pure(Code(quote!(__rt::NoTangent))), [], ty).into()
         }
     }
+}
+
+/// Whether `last` makes `tangent`, which nothing else has a name for.
+fn is_made_for_this(last: &Inst, tangent: &Operand, vars: &Vars) -> bool {
+    let is_fresh = |var: Var| vars[var].is_tangent && matches!(vars[var].name, Name::Temporary);
+    last.result().is_some_and(|var| tangent.var() == Some(var) && is_fresh(var) && !vars[var].ty.is_float())
 }
 
 /// What is known of the tangent of a `ty`. A slice's is a slice where it is borrowed, and otherwise a `Vec`.

@@ -274,8 +274,12 @@ impl Deriver<'_> {
         let (mut modes, mut slots, mut lent, mut overlapping) =
             (Vec::new(), Vec::new(), Vec::<Place>::new(), Vec::new());
         for (index, arg) in inst.args.iter().enumerate().skip(usize::from(closure.is_some())) {
-            if let Some(made @ Inst { op: Op::Lambda(lambda), .. }) =
-                arg.root().and_then(|var| self.lambdas.get(&var)).cloned().as_ref()
+            if let Some(made @ Inst { op: Op::Lambda(lambda), .. }) = arg
+                .root()
+                .filter(|var| !self.ledger.vars[*var].is_plain)
+                .and_then(|var| self.lambdas.get(&var))
+                .cloned()
+                .as_ref()
             {
                 args.push(Arg::Mut(self.lambda_pullback(made, lambda, inst.position).into()));
                 modes.push(Mode::Once);
