@@ -61,6 +61,9 @@ impl Lowerer<'_> {
         let mut function =
             Function { vars: std::mem::take(&mut self.vars), params: all, body, result, items: Default::default() };
         jumps::eliminate(&mut function);
+        ir::number(&mut function.body);
+        let activity = Activity::of(&function);
+        self.useful_in_lambdas.extend(function.vars.iter().skip(first_own).filter(|var| activity.is_useful(*var)));
         simplify::simplify(&mut function);
         Activity::of(&function).guard(&mut function, &mut self.errors);
         self.vars = function.vars;

@@ -61,6 +61,8 @@ pub struct Lowerer<'a> {
 
     vars: Vars,
     tracked: HashSet<Var>,
+    /// A closure that is passed on is analysed as a function of its own.
+    useful_in_lambdas: HashSet<Var>,
     sites: HashMap<Var, Site>,
     block: Block,
     holes: Vec<Block>,
@@ -91,7 +93,7 @@ pub fn lower(signature: &Signature, body: &syn::Block, items: TokenStream, error
         let known = knowledge.size();
         let mut lowerer = Lowerer::new(&signature.types, &mut knowledge, signature.name.span());
         let (params, result) = lowerer.function(signature, body);
-        let Lowerer { vars, block, mut holes, sites, tracked, errors: found, .. } = lowerer;
+        let Lowerer { vars, block, mut holes, sites, tracked, useful_in_lambdas, errors: found, .. } = lowerer;
         if knowledge.size() > known {
             continue;
         }
@@ -100,7 +102,7 @@ pub fn lower(signature: &Signature, body: &syn::Block, items: TokenStream, error
         jumps::eliminate(&mut function);
 
         ir::number(&mut function.body);
-        knowledge.plain.extend(plain_sites(&function, &sites, &tracked));
+        knowledge.plain.extend(plain_sites(&function, &sites, &tracked, &useful_in_lambdas));
         if knowledge.size() == known {
             errors.extend(found);
             simplify::simplify(&mut function);
@@ -111,13 +113,24 @@ pub fn lower(signature: &Signature, body: &syn::Block, items: TokenStream, error
 
 /// The tracked bindings of unknown type that no derivative gets from to the result. They may have any type at all,
 /// so they are lowered again as plain Rust.
-fn plain_sites(function: &Function, sites: &HashMap<Var, Site>, tracked: &HashSet<Var>) -> HashSet<Site> {
+fn plain_sites(
+    function: &Function,
+    sites: &HashMap<Var, Site>,
+    tracked: &HashSet<Var>,
+    in_lambdas: &HashSet<Var>,
+) -> HashSet<Site> {
     let activity = Activity::of(function);
-    let mut is_plain: HashMap<&Site, bool> = HashMap::new();
-    for (var, site) in sites.iter().filter(|(var, _)| tracked.contains(var)) {
-        *is_plain.entry(site).or_insert(true) &= !activity.is_useful(*var) && !function.vars[*var].ty.is_scalar();
-    }
-    is_plain.into_iter().filter(|(_, is_plain)| *is_plain).map(|(site, _)| site.clone()).collect()
+    let is_needed = |var: &Var| {
+        activity.is_useful(*var)
+            || in_lambdas.contains(var)
+            || (tracked.contains(var) && function.vars[*var].ty.is_scalar())
+    };
+    let needed: HashSet<_> = sites.iter().filter(|(var, _)| is_needed(var)).map(|(_, site)| site).collect();
+    sites
+        .iter()
+        .filter(|(var, site)| tracked.contains(var) && !needed.contains(site))
+        .map(|(_, site)| site.clone())
+        .collect()
 }
 
 fn fill_holes(block: &mut Block, holes: &mut [Block]) {
@@ -144,6 +157,7 @@ impl<'a> Lowerer<'a> {
             errors: Errors::default(),
             vars,
             tracked: HashSet::new(),
+            useful_in_lambdas: HashSet::new(),
             sites: HashMap::new(),
             block: vec![Stmt::Declare(bits)],
             holes: Vec::new(),

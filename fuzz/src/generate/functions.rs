@@ -38,6 +38,14 @@ pub const HELPERS: &[Helper] = &[
         &[(Statement, "let #f = NAME(&mut @!f, &mut @!v);~"), (Statement, "NAME(&mut @!q[0], &mut @!v);")],
     ),
     helper("fn NAME(#S: &mut [f64; 3], #R: &mut f64) {~ $Y }", "", &[(Statement, "NAME(&mut @!a, &mut @!f);")]),
+    helper(
+        "fn NAME(#c: impl Fn(f64) -> f64, mut #F: f64) -> f64 {~ $Y #c($F) * #c(#F) }",
+        "$F",
+        &[
+            (Float, "({ let #k1 = $F; NAME(|#k| { let #k2 = #k * #k1; #k2.sin() + #k }, $F) })"),
+            (Float, "({ let #k1 = $A; NAME(move |#k: f64| #k1.iter().map(|#k2| (#k * #k2).sin()).sum(), $F) })"),
+        ],
+    ),
     helper("fn NAME(#N: &mut Vec<Vec<f64>>, #f: f64) {~ $Y }", "", &[(Statement, "NAME(&mut @!n, $F);")]),
     helper(
         "fn NAME(mut #A: [f64; 3], #f: f64) -> (f64, [f64; 3]) {~ $Y ($F, #A) }",

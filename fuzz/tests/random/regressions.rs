@@ -195,3 +195,22 @@ fn a_callee_writes_to_part_of_a_constant_of_unknown_type() {
     }
     assert_eq!(f::value_and_grad(4.0), (11.0, 2.0));
 }
+
+#[test]
+fn a_passed_closure_has_bindings_of_unknown_type() {
+    #[differentiable(reverse)]
+    fn apply(function: impl Fn(f64) -> f64, x: f64) -> f64 {
+        function(x)
+    }
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        apply(
+            |y| {
+                let square = y * y;
+                apply(|z| z * square, y)
+            },
+            x,
+        )
+    }
+    assert_eq!(f::value_and_grad(3.0), (27.0, 27.0));
+}
