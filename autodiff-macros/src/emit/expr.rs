@@ -401,24 +401,6 @@ impl Emitter<'_> {
         }
     }
 
-    fn extent(&mut self, extent: &Extent) -> TokenStream {
-        let rt = self.rt();
-        let is_parameter = |count: &TokenStream| self.const_parameters.get(&count.to_string()).copied();
-        match extent {
-            Extent::Inferred(var) => self.name(*var).into_token_stream(),
-            Extent::AtMost(Code(count)) | Extent::Named(Code(count)) | Extent::OneMoreThan(Code(count)) => {
-                let name = if let Extent::OneMoreThan(_) = extent { quote!(OneMoreThan) } else { quote!(Times) };
-                // A const parameter cannot be cast.
-                match is_parameter(count) {
-                    Some(true) => quote!(#rt::#name::<#count>),
-                    Some(false) => quote!(#rt::Unbounded),
-                    None => quote!(#rt::#name::<{ (#count) as usize }>),
-                }
-            }
-            Extent::Unbounded => quote!(#rt::Unbounded),
-        }
-    }
-
     fn vector_type(&self, inst: &Inst) -> TokenStream {
         let (rt, ty) = (self.rt(), &self.vars[inst.results[0]].ty);
         let name = ident(if matches!(ty, Ty::Mask(_)) { "Mask" } else { "Lanes" }, Span::call_site());

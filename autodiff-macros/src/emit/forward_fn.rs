@@ -16,7 +16,6 @@ use super::names::{Names, forward_function, forward_method};
 use super::stmt::Emitter;
 use super::types::{Api, borrowed, generic_names};
 use crate::front::signature::{OwnerKind, Parameter, Passing};
-use crate::front::types::last_segment;
 use crate::reverse::Sweeps;
 
 pub enum Body<'a> {
@@ -258,11 +257,7 @@ fn locals<'a>(
 fn swept<'a>(api: &Api<'a>, sweeps: &Sweeps, items: &TokenStream, rt_name: &Ident) -> (Vec<Local<'a>>, Code) {
     let mut emitter = Emitter::new(&sweeps.vars, rt_name.clone());
     let (modes, memory) = (emitter.names.fresh_ident("modes"), emitter.name(sweeps.memory));
-    let generics = [&api.signature.owner.generics, &api.signature.generics]
-        .into_iter()
-        .flat_map(|generics| generics.const_params());
-    let is_usize = |ty: &syn::Type| last_segment(ty).is_some_and(|segment| segment.ident == "usize");
-    emitter.const_parameters = generics.map(|param| (param.ident.to_string(), is_usize(&param.ty))).collect();
+    emitter.generic_names = super::extent::generic_names(api.signature);
     let locals = locals(api, &mut emitter.names, |names, index| {
         let param = &sweeps.params[index];
         let value = names.of(&sweeps.vars, param.var);

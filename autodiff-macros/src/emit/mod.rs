@@ -3,6 +3,7 @@
 pub mod companion;
 pub mod derive;
 mod expr;
+mod extent;
 pub mod float_bends;
 pub mod float_rules;
 mod forward_fn;

@@ -18,8 +18,8 @@ pub struct Emitter<'a> {
     pub(super) span: Span,
     /// The tangent accessors that the code calls.
     pub accessors: BTreeSet<String>,
-    /// The const parameters in scope, and whether each is a `usize`.
-    pub const_parameters: HashMap<String, bool>,
+    /// The generic parameters in scope, and whether each is a `usize` constant.
+    pub generic_names: HashMap<String, bool>,
     /// Set while an instruction borrows two parts of one tangent, which accessors cannot do.
     pub(super) splits_fields: bool,
     /// How often each variable is named in the code being written.
@@ -42,14 +42,14 @@ const MAX_INLINED: usize = 12;
 
 impl<'a> Emitter<'a> {
     pub fn new(vars: &'a Vars, rt: Ident) -> Self {
-        let (names, accessors, const_parameters, uses, waiting, closures) = Default::default();
+        let (names, accessors, generic_names, uses, waiting, closures) = Default::default();
         Self {
             vars,
             names,
             rt,
             span: Span::call_site(),
             accessors,
-            const_parameters,
+            generic_names,
             splits_fields: false,
             uses,
             waiting,
@@ -226,7 +226,7 @@ impl<'a> Emitter<'a> {
         match (&inst.op, &inst.results[..]) {
             (Op::Opaque(Opaque { form: Form::Statement, .. }), _) => value,
             (Op::Runtime(Helper::StopIfFull), _) => quote!(if #value { return; }),
-            (Op::Runtime(Helper::BoundBy), _) => quote!(#rt::without_alloc! { #value; }),
+            (Op::Runtime(Helper::BoundBy), _) => quote!(#rt::without_alloc! { #value.get(); }),
             (Op::Runtime(Helper::InferredExtent), [var]) => {
                 let name = self.name(*var);
                 quote!(#rt::without_alloc! { let #name = #value; })

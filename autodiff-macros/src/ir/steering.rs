@@ -32,14 +32,32 @@ pub enum Extent {
     /// A constant `usize`.
     AtMost(Code),
     OneMoreThan(Code),
-    /// A `const` or a const parameter, of any integer type.
-    Named(Code),
+    /// How far a constant expression or a const parameter, of any integer type, is on one side of zero.
+    Named(Code, Side),
+    Sum(Box<[Self; 2]>),
+    Product(Box<[Self; 2]>),
     /// The length of a value's type, which rustc gives to this variable's type.
     Inferred(Var),
 }
 
 impl Extent {
-    pub fn inferred(&self) -> Option<Var> {
-        if let Self::Inferred(var) = self { Some(*var) } else { None }
+    pub fn inferred(&self) -> Vec<Var> {
+        match self {
+            Self::Inferred(var) => vec![*var],
+            Self::Sum(parts) | Self::Product(parts) => parts.iter().flat_map(Self::inferred).collect(),
+            _ => Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Above,
+    Below,
+}
+
+impl Side {
+    pub fn opposite(self) -> Self {
+        if self == Self::Above { Self::Below } else { Self::Above }
     }
 }

@@ -17,6 +17,7 @@ mod keep;
 mod lambda;
 mod layout;
 mod ledger;
+mod limits;
 mod loops;
 mod memory;
 mod plan;

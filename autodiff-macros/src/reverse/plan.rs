@@ -112,7 +112,7 @@ pub struct Planner<'a> {
     /// The branches that the holes in forward code stand for.
     pub loop_tests: Vec<If>,
     /// The index of each counted loop, with its end.
-    pub open_ranges: HashMap<Var, Operand>,
+    pub open_ranges: HashMap<Var, (Operand, Operand)>,
     /// Whether the current code is inside a loop that the reverse sweep may run again.
     pub is_replayed: bool,
     pub report: Report,

@@ -25,14 +25,20 @@ impl<const N: usize> Extent for Times<N> {
     type Slots<T> = [T; N];
 }
 
-/// A `while` loop makes a record for the test that ends it, too.
-pub struct OneMoreThan<const N: usize>;
-
-impl<const N: usize> Extent for OneMoreThan<N> {
-    type Slots<T> = ([T; N], T);
+#[must_use]
+pub const fn above_zero(value: i128) -> usize {
+    if value > 0 { value as usize } else { 0 }
 }
 
-/// A loop inside another.
+pub struct Plus<A, B>(pub A, pub B);
+
+impl<A: Extent, B: Extent> Extent for Plus<A, B> {
+    type Slots<T> = (A::Slots<T>, B::Slots<T>);
+
+    const IS_BOUNDED: bool = A::IS_BOUNDED && B::IS_BOUNDED;
+}
+
+/// A product, as for a loop inside another.
 impl<Outer: Extent, Inner: Extent> Extent for (Outer, Inner) {
     type Slots<T> = Outer::Slots<Inner::Slots<T>>;
 
@@ -52,8 +58,25 @@ pub fn inferred_extent<E>() -> PhantomData<E> {
     PhantomData
 }
 
+/// Its `get` makes `E` the extent of `C`, or unbounded if `C` is some other type with a `len`.
+pub struct Bound<E, C: ?Sized>(PhantomData<E>, PhantomData<C>);
+
 #[inline(always)]
-pub fn bound_by<C: Container + ?Sized>(_: PhantomData<C::Extent>, _: &C) {}
+pub fn bound_by<E, C: ?Sized>(extent: PhantomData<E>, _: &C) -> Bound<E, C> {
+    Bound(extent, PhantomData)
+}
+
+impl<E, C: Container<Extent = E> + ?Sized> Bound<E, C> {
+    #[inline(always)]
+    pub fn get(self) {}
+}
+
+impl<C: ?Sized> crate::__private::Fallback for Bound<Unbounded, C> {
+    type Output = ();
+
+    #[inline(always)]
+    fn get(self) {}
+}
 
 /// A type whose elements a loop may count.
 pub trait Container {
@@ -74,6 +97,7 @@ containers! {
     [T] Option<T> => Times<1>;
     [T, E] Result<T, E> => Times<1>;
     [C: Container + ?Sized] &C => C::Extent;
+    [C: Container + ?Sized] &mut C => C::Extent;
 }
 
 /// Makes a tape from a memory, a complaint and the extents of the loops around its records, outermost first.

@@ -1,0 +1,70 @@
+//! Bounds on loops, as values whose types give a tape its length.
+
+use std::collections::HashMap;
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use syn::GenericParam;
+
+use super::stmt::Emitter;
+use crate::front::signature::{OwnerKind, Signature};
+use crate::front::types::last_segment;
+use crate::ir::{Code, Extent, Side};
+
+/// The names that stable Rust allows in no const argument, unless one is the whole of it, and whether each is a `usize`.
+pub fn generic_names(signature: &Signature) -> HashMap<String, bool> {
+    let owner = &signature.owner;
+    let entry = |param: &GenericParam| match param {
+        GenericParam::Const(param) => {
+            Some((param.ident.to_string(), last_segment(&param.ty).is_some_and(|segment| segment.ident == "usize")))
+        }
+        GenericParam::Type(param) => Some((param.ident.to_string(), false)),
+        GenericParam::Lifetime(_) => None,
+    };
+    let is_self_generic = owner.kind == OwnerKind::Trait || !owner.generics.params.is_empty();
+    let params = owner.generics.params.iter().chain(&signature.generics.params);
+    params.filter_map(entry).chain(is_self_generic.then(|| ("Self".to_owned(), false))).collect()
+}
+
+impl Emitter<'_> {
+    pub(super) fn extent(&mut self, extent: &Extent) -> TokenStream {
+        let rt = self.rt();
+        let mut pair = |[a, b]: &[Extent; 2]| [self.extent(a), self.extent(b)];
+        match extent {
+            Extent::Sum(terms) => {
+                let terms = pair(terms);
+                quote!(#rt::Plus(#(#terms),*))
+            }
+            Extent::Product(factors) => {
+                let factors = pair(factors);
+                quote!((#(#factors),*))
+            }
+            Extent::Inferred(var) => self.name(*var).into_token_stream(),
+            Extent::AtMost(Code(count)) => self.times(count, Side::Above),
+            Extent::Named(Code(count), side) => self.times(count, *side),
+            Extent::OneMoreThan(Code(count)) => {
+                let count = self.times(count, Side::Above);
+                quote!(#rt::Plus(#count, #rt::Times::<1>))
+            }
+            Extent::Unbounded => quote!(#rt::Unbounded),
+        }
+    }
+
+    fn times(&self, count: &TokenStream, side: Side) -> TokenStream {
+        let rt = self.rt();
+        match (self.generic_names.get(&count.to_string()), side) {
+            (Some(true), Side::Above) => quote!(#rt::Times::<#count>),
+            (Some(true), Side::Below) => quote!(#rt::Times::<0>),
+            _ if self.is_generic(count.clone()) => quote!(#rt::Unbounded),
+            (_, Side::Above) => quote!(#rt::Times::<{ #rt::above_zero((#count) as i128) }>),
+            (_, Side::Below) => quote!(#rt::Times::<{ #rt::above_zero(-((#count) as i128)) }>),
+        }
+    }
+
+    fn is_generic(&self, tokens: TokenStream) -> bool {
+        tokens.into_iter().any(|token| match token {
+            TokenTree::Group(group) => self.is_generic(group.stream()),
+            other => self.generic_names.contains_key(&other.to_string()),
+        })
+    }
+}
