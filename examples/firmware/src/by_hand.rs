@@ -1,0 +1,59 @@
+//! The same gradients written by hand, to compare with. Each returns the value too, and stores only what it must.
+
+use crate::control::{EFFORT, Gains, GainsTangent, HORIZON, Motor, MotorTangent, PERIOD, SUPPLY, Sample};
+
+pub fn tracking_cost(gains: &Gains, motor: &Motor, target: f32) -> (f32, GainsTangent) {
+    let (mut speed, mut error_sum, mut cost) = (0.0, 0.0, 0.0);
+    let mut tape = [(0.0, 0.0, 0.0); HORIZON];
+    for record in &mut tape {
+        let error = target - speed;
+        error_sum += error;
+        let volts = gains.volts(error, error_sum);
+        *record = (speed, error_sum, volts);
+        speed = motor.step(speed, volts);
+        cost += error * error + EFFORT * volts * volts;
+    }
+
+    let (push, decay, curve) = (PERIOD * motor.torque, 1.0 - PERIOD * motor.friction, 2.0 * PERIOD * motor.drag);
+    let (mut d_speed, mut d_error_sum) = (0.0, 0.0);
+    let mut gradient = GainsTangent { proportional: 0.0, integral: 0.0 };
+    for &(speed, error_sum, volts) in tape.iter().rev() {
+        let error = target - speed;
+        let mut d_error = error + error;
+        if volts.abs() < SUPPLY {
+            let d_volts = push * d_speed + 2.0 * EFFORT * volts;
+            gradient.proportional += d_volts * error;
+            gradient.integral += d_volts * error_sum;
+            d_error += d_volts * gains.proportional;
+            d_error_sum += d_volts * gains.integral;
+        }
+        d_speed = d_speed * (decay - curve * speed) - (d_error + d_error_sum);
+    }
+    (cost, gradient)
+}
+
+/// `speeds` must be as long as `log`.
+pub fn model_error(motor: &Motor, log: &[Sample], speeds: &mut [f32]) -> (f32, MotorTangent) {
+    let speeds = &mut speeds[..log.len()];
+    let (mut speed, mut total) = (0.0, 0.0);
+    for (sample, before) in log.iter().zip(speeds.iter_mut()) {
+        *before = speed;
+        speed = motor.step(speed, sample.volts);
+        let miss = speed - sample.speed;
+        total += miss * miss;
+    }
+
+    // The adjoint of the speed is halved, and the constant factors are left to the end.
+    let (decay, curve) = (1.0 - PERIOD * motor.friction, 2.0 * PERIOD * motor.drag);
+    let (mut d_speed, mut torque, mut friction, mut drag) = (0.0, 0.0, 0.0, 0.0);
+    for (sample, &before) in log.iter().zip(speeds.iter()).rev() {
+        d_speed += speed - sample.speed;
+        speed = before;
+        torque += d_speed * sample.volts;
+        friction += d_speed * speed;
+        drag += d_speed * speed * speed;
+        d_speed *= decay - curve * speed;
+    }
+    let scale = 2.0 * PERIOD;
+    (total, MotorTangent { torque: scale * torque, friction: -scale * friction, drag: -scale * drag })
+}
