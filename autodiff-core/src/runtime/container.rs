@@ -150,6 +150,12 @@ pub fn swap_elements<S: Swap + ?Sized>(sequence: &mut S, a: usize, b: usize) {
     sequence.swap_elements(a, b);
 }
 
+/// The parts with these starts and lengths, which came from the two sides of a split.
+#[inline]
+pub fn two_parts<T>(whole: &mut [T], parts: [(usize, usize); 2]) -> [&mut [T]; 2] {
+    saved(whole.get_disjoint_mut(parts.map(|(start, len)| start..start + len)).ok())
+}
+
 #[inline(always)]
 pub fn count<H: Holder>(holder: &H) -> usize {
     holder.element_count()

@@ -231,6 +231,7 @@ pub trait Owned<Kind> {
 
 macro_rules! owned {
     ($kind:ty, $bound:path, $copy:path) => {
+        #[diagnostic::do_not_recommend]
         impl<T: $bound> Owned<$kind> for T {
             type Copy = T;
 

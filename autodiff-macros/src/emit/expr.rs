@@ -306,7 +306,10 @@ impl Emitter<'_> {
         };
         let plain_turbofish = generics.as_ref().map(|Code(generics)| quote!(::<#generics>));
         let inferred = handover.into_iter().flat_map(|handover| 0..=handover.modes.len()).map(|_| quote!(_,));
-        let turbofish = generics.as_ref().map(|Code(generics)| quote!(::<#generics #(#inferred)*>));
+        let closures = args.iter().filter(|arg| *self.vars.arg_ty(arg).peeled() == Ty::Closure).count();
+        let named =
+            generics.as_ref().and_then(|Code(named)| without_closure_types(named, handover.map_or(0, |_| closures)));
+        let turbofish = named.map(|named| quote!(::<#named #(#inferred)*>));
         let modes = handover.map(|Handover { memory, modes }| {
             let (memory, modes) = (self.name(*memory), modes.iter().map(|mode| format_ident!("{mode:?}")));
             quote!((#memory, #(#rt::#modes,)*),)
@@ -314,7 +317,6 @@ impl Emitter<'_> {
 
         let receiver = matches!(callee, Callee::Method { .. }).then(|| self.receiver(&args[0]));
         let writes = args.iter().any(|arg| matches!(arg, Arg::Mut(_)));
-        let takes_closure = args.iter().any(|arg| *self.vars.arg_ty(arg).peeled() == Ty::Closure);
         let argument = |arg: &Arg| match arg.root().and_then(|var| self.closures.get(&var)) {
             Some((closure, is_borrowed)) if *is_borrowed || modes.is_some() => quote!(&#closure),
             Some((closure, _)) => closure.clone(),
@@ -327,9 +329,14 @@ impl Emitter<'_> {
                 let (closure, args) = (&args[0], &args[1..]);
                 Expr::atom(quote_spanned!(span=> #closure(#(#args),*)))
             }
-            Callee::Free { path: Code(path), .. } if takes_closure && modes.is_some() => {
+            Callee::Free { path: Code(path), .. } if closures > 0 && modes.is_some() => {
                 let stand_in = quote!(#rt::AddDifferentiableReverseToTheFunctionOrDetachTheCall);
-                through_companion(path, &stand_in, &quote_spanned!(span=> __forward((), #modes #(#args),*)), span)
+                through_companion(
+                    path,
+                    &stand_in,
+                    &quote_spanned!(span=> __forward #turbofish((), #modes #(#args),*)),
+                    span,
+                )
             }
             Callee::Method { name, .. } => {
                 let name = if modes.is_some() { forward_method(name, span) } else { ident(name, span) };
@@ -426,6 +433,19 @@ impl Emitter<'_> {
         }
         .map_or(quote!(_), ToTokens::into_token_stream)
     }
+}
+
+/// A turbofish's arguments, each with its comma, less the `_`s at its end that stand for closures: a forward half takes
+/// those as `&dyn Fn`. `None` if it leaves everything to inference.
+fn without_closure_types(arguments: &TokenStream, closures: usize) -> Option<TokenStream> {
+    let mut tokens: Vec<_> = arguments.clone().into_iter().collect();
+    let is_blank = |token: &TokenTree| ["_", ","].contains(&token.to_string().as_str());
+    let blanks = tokens.iter().rev().take_while(|token| is_blank(token)).count();
+    if blanks == tokens.len() {
+        return None;
+    }
+    tokens.truncate(tokens.len() - 2 * closures.min(blanks.saturating_sub(1) / 2));
+    Some(tokens.into_iter().collect())
 }
 
 /// The runtime has stand-ins for plain functions of up to this many arguments.

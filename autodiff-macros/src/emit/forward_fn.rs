@@ -67,7 +67,7 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name:
         Body::Rule(rule) => ruled(api, rule),
         Body::Required | Body::Failed => stub(api),
     };
-    let is_boxed = matches!(body, Body::Sweeps { is_recursive: true, .. });
+    let is_erased = matches!(body, Body::Sweeps { is_recursive: true, .. });
     let (modes, output) = (Ident::new("modes", Span::mixed_site()), &signature.output);
 
     let mut generics = api.generics();
@@ -76,31 +76,26 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name:
     generics.params.push(parse_quote!(StorageSource: #rt::Source));
     let memory_ty = quote!(#rt::Memory<'storage, StorageSource>);
     for local in &locals {
-        let (mode, bound) = (&local.mode, mode_bound(api, local, is_boxed));
+        let (mode, bound) = (&local.mode, mode_bound(api, local, is_erased));
         generics.params.push(parse_quote!(#mode: #bound));
     }
     let all_generics = || signature.owner.generics.params.iter().chain(&generics.params);
     let captured = [generic_names(&signature.owner.generics), generic_names(&generics)].concat();
-    let lifetimes = signature.owner.generics.lifetimes().map(|param| &param.lifetime);
+    let lifetimes: Vec<_> = signature.owner.generics.lifetimes().map(|param| &param.lifetime).collect();
     let in_trait = (signature.owner.kind == OwnerKind::Trait).then(|| quote!(Self,));
     let outlives = all_generics()
-        .filter(|_| is_boxed)
+        .filter(|_| is_erased)
         .filter_map(|param| if let GenericParam::Type(param) = param { Some(&param.ident) } else { None });
     let outlives: Vec<syn::WherePredicate> = outlives.map(|name| parse_quote!(#name: 'static)).collect();
     generics.make_where_clause().predicates.extend(outlives);
+    if is_erased && signature.owner.kind == OwnerKind::Inherent {
+        let outlives = lifetimes.iter().map(|lifetime| -> syn::WherePredicate { parse_quote!(#lifetime: 'storage) });
+        generics.make_where_clause().predicates.extend(outlives);
+    }
 
     let (slots, seed_ty): (Vec<_>, _) =
         (locals.iter().map(|local| slot_type(api, local)).collect(), api.tangent(output));
-    let boxed_ty = quote!(#rt::Box<dyn ::core::ops::FnOnce(#(#slots,)* #seed_ty) + 'storage>);
-    let pullback_ty = match is_boxed
-        && signature.owner.kind != OwnerKind::TraitImpl
-        && signature.owner.kind != OwnerKind::Trait
-    {
-        true => boxed_ty.clone(),
-        false => {
-            quote!(impl ::core::ops::FnOnce(#(#slots,)* #seed_ty) + use<#(#lifetimes,)* 'storage, #in_trait #(#captured),*>)
-        }
-    };
+    let pullback_ty = quote!(impl ::core::ops::FnOnce(#(#slots,)* #seed_ty) + use<#(#lifetimes,)* 'storage, #in_trait #(#captured),*>);
 
     let (receiver, rest) = locals.split_at(usize::from(locals.first().is_some_and(|local| local.param.is_receiver)));
     let (receiver, rebind): (TokenStream, TokenStream) = receiver.iter().map(|local| receiver_of(api, local)).unzip();
@@ -173,7 +168,7 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name:
         if param.is_active || param.closure.is_some() { quote!((#value, mut #gradient)) } else { quote!((#value, _)) }
     });
     let pullback = quote!(move |#(#patterns: #slots,)* mut #seed: #seed_ty| { #on_return #reverse #(#restores)* });
-    let pullback = if is_boxed { quote!(#rt::Box::new(#pullback) as #boxed_ty) } else { pullback };
+    let pullback = if is_erased { erased(rt, &pullback, &quote!(#modes.0), &slots, &seed_ty) } else { pullback };
     quote! {
         #by_path
 
@@ -184,6 +179,27 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name:
             (#result, #pullback)
         }
     }
+}
+
+/// Moves a pullback to the arena, and gives one that calls it there without holding its type.
+fn erased(
+    rt: &TokenStream,
+    pullback: &TokenStream,
+    memory: &TokenStream,
+    slots: &[TokenStream],
+    seed: &TokenStream,
+) -> TokenStream {
+    let types: Vec<_> = slots.iter().chain([seed]).collect();
+    let args: Vec<_> = (0..types.len()).map(|index| format_ident!("slot_{index}", span = Span::mixed_site())).collect();
+    let [once, placed] = ["once", "placed"].map(|name| Ident::new(name, Span::mixed_site()));
+    quote!({
+        let mut #once = #rt::Some(#pullback);
+        let mut #placed = #memory.place::<_, dyn ::core::ops::FnMut(#(#types),*) + 'storage>(
+            move |#(#args: #types),*| #rt::saved(#once.take())(#(#args),*),
+            |#once| #once,
+        );
+        move |#(#args: #types),*| #placed.content()(#(#args),*)
+    })
 }
 
 /// A receiver is always borrowed, since the caller cannot know whether the method would have consumed it.
@@ -202,10 +218,10 @@ fn borrowed_receiver(Local { param, value, .. }: &Local<'_>) -> TokenStream {
     if param.passing == Passing::Value { quote!(&#value) } else { quote!(#value) }
 }
 
-fn mode_bound(api: &Api<'_>, local: &Local<'_>, is_boxed: bool) -> TokenStream {
+fn mode_bound(api: &Api<'_>, local: &Local<'_>, is_erased: bool) -> TokenStream {
     let (rt, referent) = (&api.rt, &local.param.referent);
     let kind = if local.param.is_active { quote!(Active) } else { quote!(Constant) };
-    let outlives = |name: TokenStream| is_boxed.then(|| quote!(, #name: 'static));
+    let outlives = |name: TokenStream| is_erased.then(|| quote!(, #name: 'static));
     let (held, original) = (outlives(quote!(Held)), outlives(quote!(Original)));
     match local.access {
         Access::Unread => quote!(::core::marker::Sized),

@@ -17,5 +17,6 @@ pub mod operator;
 mod place;
 mod public_fns;
 mod second_order;
+mod split;
 mod stmt;
 mod types;

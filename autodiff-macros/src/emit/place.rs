@@ -47,6 +47,9 @@ impl Emitter<'_> {
     }
 
     pub(super) fn place(&mut self, place: &Place, mutable: bool) -> Expr {
+        if let Some((_, part)) = self.split_parts.iter().find(|(known, _)| known == place) {
+            return part.clone();
+        }
         let info = &self.vars[place.root];
         let (mut base, mut is_reference) = match &info.role {
             Role::Global(path) => (Expr::atom(path.clone()), false),

@@ -26,8 +26,10 @@ pub fn public_fns(api: &Api<'_>, body: &Body<'_>, visibility: &TokenStream) -> T
     let gradients = params.iter().map(gradient).collect();
     let [seed, value, pullback, memory, workspace] =
         ["seed", "value", "pullback", "memory", "workspace"].map(|name| names.fresh_ident(name));
+    let is_fused = matches!(body, Body::Sweeps { sweeps, .. } if sweeps.is_fused)
+        && matches!(api.signature.owner.kind, OwnerKind::Free | OwnerKind::Inherent);
     let own_memory = own_memory(&api.rt, &memory, stack_bytes(body));
-    let writer = Writer { api, visibility, gradients, seed, value, pullback, memory, workspace, own_memory };
+    let writer = Writer { api, visibility, gradients, seed, value, pullback, memory, workspace, own_memory, is_fused };
 
     let (vjp, grads) = (writer.vjp(), api.may_return_float().then(|| api.if_gradients_exist(writer.grads())));
     quote!(#vjp #grads #explanation)
@@ -47,7 +49,7 @@ pub fn own_memory(rt: &TokenStream, memory: &Ident, bytes: usize) -> TokenStream
 /// Space that is never written costs nothing but the probing of its pages.
 pub fn stack_bytes(body: &Body<'_>) -> usize {
     let Body::Sweeps { sweeps, .. } = body else { return if let Body::Required = body { 16 << 10 } else { 0 } };
-    let mut bytes = 0;
+    let mut bytes = if matches!(body, Body::Sweeps { is_recursive: true, .. }) { 16 << 10 } else { 0 };
     let mut note = |stmt: &Stmt| match stmt {
         Stmt::Loop(repeat) if repeat.steering.max_iters.is_some() => bytes = 64 << 10,
         Stmt::Inst(Inst { op: Op::Forward(..) | Op::NewTape { .. }, .. }) => bytes = bytes.max(16 << 10),
@@ -83,6 +85,8 @@ struct Writer<'a> {
     memory: Ident,
     workspace: Ident,
     own_memory: TokenStream,
+    /// Whether the pullback delivers the result. A trait's method may be overridden by one that does not.
+    is_fused: bool,
 }
 
 impl Writer<'_> {
@@ -94,8 +98,9 @@ impl Writer<'_> {
         self.params().filter(|(param, _)| param.is_active)
     }
 
-    fn forward(&self) -> TokenStream {
+    fn forward(&self, wants_result: bool) -> TokenStream {
         let (Self { value, pullback, memory, .. }, signature, rt) = (self, self.api.signature, &self.api.rt);
+        let memory = if self.is_fused { quote!(#memory.fusing::<#wants_result>()) } else { quote!(#memory) };
         let modes =
             self.params().map(|(param, _)| if is_handed_again(param) { quote!(#rt::Again) } else { quote!(#rt::Once) });
         let (name, args) = (&signature.name, signature.params.iter().map(|param| &param.name));
@@ -117,7 +122,7 @@ impl Writer<'_> {
         gradient_of: impl Fn(&Ident) -> TokenStream,
         check: &TokenStream,
     ) -> TokenStream {
-        let (Self { pullback, memory, .. }, rt) = (self, &self.api.rt);
+        let (Self { pullback, memory, value, .. }, rt) = (self, &self.api.rt);
         let slots = self.params().map(|(param @ Parameter { name, .. }, gradient)| {
             let value = match param.passing {
                 _ if !is_handed_again(param) => quote!(()),
@@ -148,7 +153,8 @@ impl Writer<'_> {
             }
         };
         let (keep, put_back): (TokenStream, TokenStream) = written.enumerate().map(final_value).unzip();
-        quote!(#keep #check #pullback(#(#slots,)* #seed); #put_back)
+        let delivery = self.is_fused.then(|| quote!(let #value = #memory.delivered(#value);));
+        quote!(#keep #check #pullback(#(#slots,)* #seed); #put_back #delivery)
     }
 
     fn vjp(&self) -> TokenStream {
@@ -178,7 +184,7 @@ impl Writer<'_> {
                 quote!(#seed),
             ),
         };
-        let (early, late, forward) = (check(false), check(true), self.forward());
+        let (early, late, forward) = (check(false), check(true), self.forward(true));
         let (Self { memory, workspace, own_memory, .. }, name_in) = (self, api.sibling("vjp_in"));
         let [reverse, reverse_in] = [quote!(), quote!(#memory.check()?;)]
             .map(|check| self.reverse(seed.clone(), |gradient| quote!(#gradient), &check));
@@ -236,7 +242,8 @@ impl Writer<'_> {
             })
             .collect()
         };
-        let (early, late, forward) = (zeros(false), zeros(true), self.forward());
+        let (early, late, forward) = (zeros(false), zeros(true), self.forward(true));
+        let forward_alone = self.forward(false);
         let reverse = self.reverse(
             quote!(<#seed_ty as #rt::FloatResult>::unit_seed()),
             |gradient| quote!(&mut #gradient),
@@ -260,7 +267,7 @@ impl Writer<'_> {
             #[inline]
             #[must_use]
             #visibility fn #grad #impl_generics(#(#params),*) -> #gradient_ty #where_clause {
-                #early #own_memory #forward #late #reverse
+                #early #own_memory #forward_alone #late #reverse
                 #gradient
             }
         }

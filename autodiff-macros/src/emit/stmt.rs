@@ -22,6 +22,8 @@ pub struct Emitter<'a> {
     pub generic_names: HashMap<String, bool>,
     /// Set while an instruction borrows two parts of one tangent, which accessors cannot do.
     pub(super) splits_fields: bool,
+    /// What the current instruction calls the parts of a sequence that were split off for it.
+    pub(super) split_parts: Vec<(Place, Expr)>,
     /// How often each variable is named in the code being written.
     uses: Vec<usize>,
     waiting: Vec<Waiting>,
@@ -51,6 +53,7 @@ impl<'a> Emitter<'a> {
             accessors,
             generic_names,
             splits_fields: false,
+            split_parts: Vec::new(),
             uses,
             waiting,
             closures,
@@ -160,7 +163,9 @@ impl<'a> Emitter<'a> {
             self.waiting.iter().filter(|waiting| inst.args.iter().flat_map(Arg::vars).any(|var| var == waiting.var));
         let (size, reads_memory) =
             parts.fold((1, !roots.is_empty()), |(size, reads), part| (size + part.size, reads || part.reads_memory));
+        self.split_arguments(inst, tokens);
         let expr = self.inst(inst);
+        self.split_parts.clear();
         if matches!(inst.op, Op::Lambda(_) | Op::LambdaPullback(_)) {
             let is_borrowed = matches!(&inst.op, Op::Lambda(lambda) if lambda.is_borrowed);
             self.closures.insert(inst.results[0], (expr.tokens, is_borrowed));

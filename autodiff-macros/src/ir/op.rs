@@ -313,6 +313,8 @@ helpers! {
         PullTangent "pull_tangent"
         Claim "claim" Keep "keep" Saved "saved" Sealed "sealed" ConstantPart "constant_part" CheckRange "check_range"
         TapeReserve "Tape::reserve" TapePush "Tape::push" TapePop "Tape::pop" Overwrite "overwrite"
+        Deferral "Memory::deferral" InnerMemory "Memory::inner" Defers "Deferral::defers" Deliver "Deferral::deliver"
+        KeepForLater "Deferral::keep" KeptForLater "Kept::open"
         InferredExtent "inferred_extent" BoundBy "bound_by"
         OpenScope "Memory::scope" ScopeMemory "Scope::memory" Watch "Memory::watch" StopIfFull "Watch::has_run_out"
         Binomial "Snapshots::binomial" Online "Snapshots::online" BeginStep "Snapshots::begin" StepsTaken "Snapshots::steps"

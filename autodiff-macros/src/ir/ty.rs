@@ -73,6 +73,11 @@ impl Ty {
         matches!(self, Self::Float(_))
     }
 
+    /// Whether a literal has to be converted to be of this type.
+    pub fn is_generic_float(&self) -> bool {
+        matches!(self, Self::Float(FloatKind::Generic(_)))
+    }
+
     pub fn is_scalar(&self) -> bool {
         matches!(self, Self::Float(_) | Self::Int | Self::Bool)
     }

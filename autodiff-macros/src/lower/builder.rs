@@ -181,7 +181,7 @@ impl Lowerer<'_> {
         match sequence.place.split_last() {
             Some((base, Step::Range { start, .. })) => {
                 let index = self.binary(Binary::Add, start, index);
-                View { place: base.then(Step::Index(index)), mutable: sequence.mutable }
+                self.part_of_range(sequence, base.then(Step::Index(index)))
             }
             _ => sequence.then(Step::Index(index.clone())),
         }
@@ -201,10 +201,15 @@ impl Lowerer<'_> {
         match sequence.place.split_last() {
             Some((base, Step::Range { start: offset, .. })) => {
                 let start = self.binary(Binary::Add, offset, start);
-                View { place: base.then(Step::Range { start, len: len.clone() }), mutable: sequence.mutable }
+                self.part_of_range(sequence, base.then(Step::Range { start, len: len.clone() }))
             }
             _ => sequence.then(Step::Range { start: start.clone(), len: len.clone() }),
         }
+    }
+
+    fn part_of_range(&mut self, range: &View, place: Place) -> View {
+        self.loans.note_part(&range.place, &place);
+        View { place, mutable: range.mutable }
     }
 
     /// The statements that `build` emits, with its own scope for names.

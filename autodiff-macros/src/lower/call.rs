@@ -296,12 +296,25 @@ impl Lowerer<'_> {
         self.arg(val)
     }
 
-    /// The borrow checker cannot see that two views of one sequence are disjoint, as `split_at_mut` promised, so one
+    /// Whether the call can be handed these two parts of one sequence as they are, by splitting it again.
+    fn can_split(&self, pair: [&Arg; 2], args: &[Arg]) -> bool {
+        let [Some(a), Some(b)] = pair.map(Arg::place) else { return false };
+        let Some((whole, _)) = a.split_last() else { return false };
+        // A constant of unknown type may have no tangent to split.
+        matches!(self.vars.place_ty(&whole), Ty::Seq(..))
+            && b.split_last().is_some_and(|(other, _)| other == whole)
+            && !self.choices.contains_key(&whole.root)
+            && self.loans.are_split(a, b)
+            && args.iter().filter_map(Arg::place).filter(|place| self.may_overlap(place, &whole)).count() == 2
+    }
+
+    /// The borrow checker cannot see that two views of one variable are disjoint. Unless they can be split apart, one
     /// goes through a copy. Returns the places to copy back to, with their copies.
     fn separate(&mut self, args: &mut [Arg]) -> Lowered<Vec<(Place, Place)>> {
         let mut copies = Vec::new();
         for (first, second) in (0..args.len()).flat_map(|second| (0..second).map(move |first| (first, second))) {
             let (index, place) = match (&args[first], &args[second]) {
+                (a, b) if self.can_split([a, b], args) => continue,
                 (Arg::Mut(a), Arg::Mut(b) | Arg::Ref(b)) if self.may_overlap(a, b) => (second, b.clone()),
                 (Arg::Ref(a), Arg::Mut(b)) if self.may_overlap(a, b) => (first, a.clone()),
                 _ => continue,

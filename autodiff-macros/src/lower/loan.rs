@@ -4,6 +4,8 @@
 //! that is meanwhile pointed elsewhere, and rustc rejects it if plain code is handed two parts of one sequence.
 //! Lowering notices both, and starts again with real references for that variable.
 
+use std::collections::HashSet;
+
 use syn::{Expr, Pat};
 
 use super::Lowerer;
@@ -20,12 +22,45 @@ pub struct Loans {
     /// Those assigned to a variable, which outlast the expression that made them.
     lasting: Vec<Place>,
     /// Variables in which plain code may have put a `&mut` to part of a sequence.
-    pub holders: std::collections::HashSet<Var>,
+    pub holders: HashSet<Var>,
+    /// The sub-slices and elements that are known to lie on one side of a split.
+    sides: Vec<(Place, Side)>,
+}
+
+#[derive(Clone, Copy)]
+struct Side {
+    split: usize,
+    is_first: bool,
 }
 
 impl Loans {
     pub fn count(&self) -> usize {
         self.live.len()
+    }
+
+    /// Notes the two parts in what `split_at_mut` or a relative gave.
+    pub fn note_split(&mut self, result: &Val) {
+        match result.parts() {
+            [Val::Ref(first), Val::Ref(second)] => {
+                let side = |is_first| Side { split: self.sides.len(), is_first };
+                self.sides.extend([(first.place.clone(), side(true)), (second.place.clone(), side(false))]);
+            }
+            parts => parts.iter().for_each(|part| self.note_split(part)),
+        }
+    }
+
+    pub fn note_part(&mut self, whole: &Place, part: &Place) {
+        let inherited: Vec<_> = self.sides_of(whole).map(|side| (part.clone(), side)).collect();
+        self.sides.extend(inherited);
+    }
+
+    fn sides_of(&self, place: &Place) -> impl Iterator<Item = Side> {
+        self.sides.iter().filter(move |(known, _)| known == place).map(|(_, side)| *side)
+    }
+
+    /// Whether the two are parts of one sequence, from opposite sides of a split.
+    pub fn are_split(&self, a: &Place, b: &Place) -> bool {
+        self.sides_of(a).any(|a| self.sides_of(b).any(|b| a.split == b.split && a.is_first != b.is_first))
     }
 
     /// Ends the loans made since there were `count`, unless `val` may hold them.

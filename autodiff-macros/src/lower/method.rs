@@ -290,7 +290,13 @@ impl Lowerer<'_> {
                 true => self.native_sequence_method(view, name, args),
                 false => {
                     let view = if library::lends(name) { self.lend_elements(view) } else { view };
-                    self.library(library::SEQUENCE, name, [&[Val::Ref(view)], args].concat()).expect("just checked")
+                    let result = self
+                        .library(library::SEQUENCE, name, [&[Val::Ref(view)], args].concat())
+                        .expect("just checked")?;
+                    if writes && name.starts_with("split_") {
+                        self.loans.note_split(&result);
+                    }
+                    Ok(result)
                 }
             }
         }))

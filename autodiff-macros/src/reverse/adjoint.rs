@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::counters::leaves;
+use super::fold::Foldable;
 use super::ledger::Ledger;
 use super::memory::Memory;
 use super::{Node, Region, Settings};
@@ -37,6 +38,7 @@ pub struct Deriver<'a> {
     pub lambdas: HashMap<Var, Inst>,
     /// For each load of a counter, another way to get the value.
     pub inverses: HashMap<Var, Inst>,
+    pub foldable: Foldable,
     pub storage: Var,
     pub watch: Var,
 }
@@ -50,8 +52,20 @@ pub fn derive(function: &Function, activity: &Activity, memory: &Memory, setting
     each_inst(&function.body, &mut |inst| {
         lambdas.extend(inst.result().filter(|_| matches!(inst.op, Op::Lambda(_))).map(|var| (var, inst.clone())));
     });
-    let mut deriver =
-        Deriver { activity, memory, settings, ledger, before, after, extrema, lambdas, inverses, storage, watch };
+    let mut deriver = Deriver {
+        activity,
+        memory,
+        settings,
+        ledger,
+        before,
+        after,
+        extrema,
+        lambdas,
+        inverses,
+        foldable: Foldable::of(function),
+        storage,
+        watch,
+    };
     let ledger = &mut deriver.ledger;
     let (span, result_ty) = (ledger.span, function.vars.operand_ty(&function.result));
 

@@ -1,6 +1,6 @@
 //! What a piece of forward code takes from outside it, and whether the reverse sweep can have that again.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::plan::Planner;
 use crate::ir::*;
@@ -16,7 +16,7 @@ pub struct Inputs {
     /// Read and written, and so carried from one iteration to the next.
     pub state: Vec<Var>,
     /// Only written. Running the code again leaves those writes out.
-    pub outputs: HashSet<Var>,
+    pub outputs: BTreeSet<Var>,
     /// Where the code starts.
     pub position: Position,
 }

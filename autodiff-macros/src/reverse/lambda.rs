@@ -11,12 +11,14 @@ use super::Settings;
 use super::adjoint::Deriver;
 use super::plan::effect;
 use super::replay::{open_scope, uses_memory};
+use super::transpose::Loans;
 use crate::ir::*;
 use crate::passes::activity::Activity;
 
 impl Deriver<'_> {
-    /// `made` is the instruction that makes the closure, and `position` is that of the call.
-    pub(super) fn lambda_pullback(&mut self, made: &Inst, lambda: &Lambda, position: Position) -> Var {
+    /// `made` is the instruction that makes the closure.
+    pub(super) fn lambda_pullback(&mut self, made: &Inst, lambda: &Lambda, call: &Inst, loans: &mut Loans) -> Var {
+        let position = call.position;
         let captured: Vec<_> = made.args.iter().filter_map(Arg::root).collect();
         let vars = &self.ledger.vars;
         let is_lost = |var: &Var| {
@@ -47,7 +49,7 @@ impl Deriver<'_> {
 
         let (outer, own) = sweeps.params.split_at(captured.len());
         let lent: Vec<_> = outer.iter().filter_map(|param| Some((param.var, param.adjoint?))).collect();
-        let mut args: Vec<_> = lent.iter().map(|(var, _)| Arg::Mut(self.ledger.place(&(*var).into()))).collect();
+        let mut args: Vec<_> = lent.iter().map(|(var, _)| Arg::Mut(self.lend((*var).into(), call, loans))).collect();
         args.extend(made.args.iter().cloned());
         args.extend([self.storage, self.watch].into_iter().filter(|_| is_storing).map(Arg::from));
         let pullback = LambdaPullback {

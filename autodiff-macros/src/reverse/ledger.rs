@@ -82,11 +82,15 @@ impl Ledger {
     }
 
     pub fn zero(&mut self, ty: &Ty) -> Operand {
+        self.constant(0.0, ty)
+    }
+
+    pub fn constant(&mut self, value: f64, ty: &Ty) -> Operand {
         match ty {
             Ty::Float(FloatKind::Generic(_)) => {
-                self.op(Op::Runtime(Helper::Real), [Operand::float(0.0).into()], ty.clone()).into()
+                self.op(Op::Runtime(Helper::Real), [Operand::float(value).into()], ty.clone()).into()
             }
-            _ => Operand::float(0.0),
+            _ => Operand::float(value),
         }
     }
 
@@ -123,16 +127,19 @@ impl Ledger {
         }
         // A reference to a float has the float's adjoint.
         let adjoint = self.stored[&root];
-        if self.vars[adjoint].ty.is_float() { adjoint.into() } else { primal.with_root(adjoint) }
+        let is_assumed = matches!(primal.path.last(), Some(Step::Assume(_)));
+        if self.vars[adjoint].ty.is_float() && !is_assumed { adjoint.into() } else { primal.with_root(adjoint) }
+    }
+
+    /// Whether it is a float that the current block defines once.
+    pub fn is_local(&self, var: Var) -> bool {
+        let (info, is_here) = (&self.vars[var], |depth: &usize| depth + 1 == self.declarations.len());
+        matches!(info.role, Role::Value) && info.ty.is_float() && self.depth_of.get(&var).is_some_and(is_here)
     }
 
     /// Adds a float to the adjoint of `target`.
     pub fn give(&mut self, target: &Place, term: Term) {
-        let is_local = |var: &Var| {
-            let info = &self.vars[*var];
-            matches!(info.role, Role::Value) && info.ty.is_float() && self.depth_of[var] + 1 == self.declarations.len()
-        };
-        if let Some(var) = target.as_var().filter(is_local) {
+        if let Some(var) = target.as_var().filter(|var| self.is_local(*var)) {
             return self.terms.entry(var).or_default().push(term);
         }
         let (adjoint, ty) = (self.place(target), self.vars.operand_ty(&term.value));
@@ -162,7 +169,9 @@ impl Ledger {
     /// The term as a plain value, with its sign and gate applied.
     pub fn settle(&mut self, term: Term, ty: &Ty) -> Operand {
         let value = if term.is_negated { self.math(Prim::Neg, &[&term.value], ty) } else { term.value };
-        term.gate.map_or(value.clone(), |gate| self.math(Prim::IfUsed, &[&gate, &value], ty))
+        term.gate
+            .filter(|gate| *gate != Operand::TRUE)
+            .map_or(value.clone(), |gate| self.math(Prim::IfUsed, &[&gate, &value], ty))
     }
 
     /// The whole adjoint of a float, at its definition.
@@ -172,20 +181,7 @@ impl Ledger {
         if let Some(stored) = self.stored.get(&var).copied() {
             terms.insert(0, Operand::from(self.op(Op::Use, [Arg::Read(stored.into())], ty.clone())).into());
         }
-        let mut groups: Vec<Term> = Vec::new();
-        for term in terms {
-            match groups.iter().position(|group| group.gate == term.gate) {
-                Some(index) => groups[index] = self.sum(groups[index].clone(), term, &ty),
-                None => groups.push(term),
-            }
-        }
-        let total = match groups.len() {
-            0 | 1 => groups.pop()?,
-            _ => {
-                let settled: Vec<Term> = groups.into_iter().map(|group| self.settle(group, &ty).into()).collect();
-                settled.into_iter().reduce(|a, b| self.sum(a, b, &ty))?
-            }
-        };
+        let total = self.sum_all(terms, &ty)?;
         let is_unnamed = |value: &Var| matches!(self.vars[*value].name, Name::Temporary) && !total.is_negated;
         if let (Name::Given(_), Some(value)) = (&self.vars[var].name, total.value.var().filter(is_unnamed))
             && !self.stored.contains_key(&var)
@@ -193,6 +189,22 @@ impl Ledger {
             self.vars[value].name = Name::Prefixed("d_", var);
         }
         Some(total)
+    }
+
+    /// Terms that share a gate keep it.
+    pub fn sum_all(&mut self, terms: Vec<Term>, ty: &Ty) -> Option<Term> {
+        let mut groups: Vec<Term> = Vec::new();
+        for term in terms {
+            match groups.iter().position(|group| group.gate == term.gate) {
+                Some(index) => groups[index] = self.sum(groups[index].clone(), term, ty),
+                None => groups.push(term),
+            }
+        }
+        if groups.len() < 2 {
+            return groups.pop();
+        }
+        let settled: Vec<Term> = groups.into_iter().map(|group| self.settle(group, ty).into()).collect();
+        settled.into_iter().reduce(|a, b| self.sum(a, b, ty))
     }
 
     fn sum(&mut self, a: Term, b: Term, ty: &Ty) -> Term {

@@ -45,7 +45,7 @@ impl Planner<'_> {
             other => other.err().flatten(),
         };
 
-        let commutes = body.stored.is_empty() && only_accumulates(&body.reverse);
+        let commutes = body.stored.is_empty() && only_accumulates(&body.reverse, HashSet::new());
         let mut records = std::mem::take(&mut body.stored);
         self.note_loop(LoopNote { span: source.span, method: Method::Tape(records.clone()), declined });
         if !records.is_empty() {
@@ -157,8 +157,9 @@ pub fn has_storage(body: &Assembled, inner_tapes: usize) -> bool {
 }
 
 /// Whether a reverse loop body only adds to adjoints that it does not read, so that its iterations commute.
-pub fn only_accumulates(body: &[Stmt]) -> bool {
-    let (mut local, mut read, mut added, mut overwrites) = (HashSet::new(), HashSet::new(), HashSet::new(), Vec::new());
+/// `local` are made anew for each iteration, besides what the body defines.
+pub fn only_accumulates(body: &[Stmt], mut local: HashSet<Var>) -> bool {
+    let (mut read, mut added, mut overwrites) = (HashSet::new(), HashSet::new(), Vec::new());
     each_stmt(body, &mut |stmt| {
         local.extend(stmt.defined().iter().copied());
         let Stmt::Inst(inst) = stmt else { return };

@@ -12,6 +12,8 @@ mod counters;
 mod cut;
 mod explain;
 mod extents;
+mod fold;
+mod fusion;
 mod inputs;
 mod keep;
 mod lambda;
@@ -56,6 +58,8 @@ pub struct Sweeps {
     pub reverse: Block,
     pub seed: Var,
     pub params: Vec<SweptParam>,
+    /// Whether the result can be left to the reverse sweep, which saves a pass.
+    pub is_fused: bool,
     pub explanation: Option<Explanation>,
 }
 

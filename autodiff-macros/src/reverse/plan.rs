@@ -11,6 +11,7 @@ use quote::quote;
 
 use super::adjoint::Adjoint;
 use super::explain::{Fate, LoopNote, Report};
+use super::fusion::Fusion;
 use super::keep::keep_alive;
 use super::loops::{PendingTape, unpack};
 use super::memory::Memory;
@@ -35,13 +36,14 @@ pub fn assemble(
     adjoint: Adjoint,
     settings: Settings,
 ) -> Plan {
-    let Adjoint { vars, body, result, seed, gradients, inverses, storage, watch } = adjoint;
+    let Adjoint { mut vars, body, result, seed, gradients, inverses, storage, watch } = adjoint;
     let policy = Policy::new(&vars, activity, memory, Survey::of(&function.params, &body, inverses), settings);
     let (blocks, provided, stored, rereads, tapes, loop_tests, open_ranges, report) = Default::default();
-    let params = function.params.iter().map(|param| param.var).collect();
+    let (params, fusion) = (function.params.iter().map(|param| param.var).collect(), Fusion::new(function, &mut vars));
     let mut planner = Planner {
         vars,
         policy,
+        fusion,
         params,
         memory: storage,
         watch,
@@ -58,14 +60,14 @@ pub fn assemble(
 
     let Assembled { forward, mut reverse, stored: mut captured } = planner.region(body);
     let (declarations, tapes) = planner.declare_tapes(0);
-    let Planner { mut vars, provided, stored, rereads, report, .. } = planner;
     let mut forward = [declarations, forward].concat();
-    captured.extend(tapes);
+    captured.extend(tapes.into_iter().chain(planner.finish_fusion(&mut forward, &mut reverse)));
+    let Planner { mut vars, provided, stored, rereads, report, fusion, .. } = planner;
 
     dead_code::remove(&mut forward, &vars, captured.iter().copied().chain([result]), Panics::Keep);
     keep_alive(&mut forward, &vars, &stored);
     crate::passes::numbering::reuse_in(&mut reverse, &mut vars);
-    dead_code::remove(&mut reverse, &vars, [], Panics::AlreadyChecked);
+    dead_code::remove(&mut reverse, &vars, fusion.checked.iter().copied(), Panics::AlreadyChecked);
     if use_counts([&reverse[..]], vars.len())[watch.index()] > 0 {
         forward.insert(0, Inst::new([watch], Op::Runtime(Helper::Watch), [storage.into()], Span::call_site()).into());
         captured.push(watch);
@@ -77,7 +79,8 @@ pub fn assemble(
         is_reread: provided.contains(&param.var),
     };
     let params = function.params.iter().zip(gradients).map(swept).collect();
-    let sweeps = Sweeps { vars, memory: storage, forward, result, captured, reverse, seed, params, explanation: None };
+    let (memory, is_fused) = (storage, fusion.is_used());
+    let sweeps = Sweeps { vars, memory, forward, result, captured, reverse, seed, params, is_fused, explanation: None };
     Plan { sweeps, rereads, report }
 }
 
@@ -99,6 +102,7 @@ pub struct Assembled {
 pub struct Planner<'a> {
     pub vars: Vars,
     pub policy: Policy<'a>,
+    pub fusion: Fusion<'a>,
     pub params: HashSet<Var>,
     /// The runtime's `Memory`, and what tells the pullback that it has run out.
     pub memory: Var,

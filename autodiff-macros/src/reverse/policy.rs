@@ -58,7 +58,17 @@ impl<'a> Policy<'a> {
         let taped: HashSet<_> = self.survey.needs.keys().filter(is_costly).map(|var| self.frame(*var)).collect();
 
         let (mut network, mut nodes) = (Network::new(), HashMap::<Var, (usize, usize)>::new());
+        let mut invariant = HashSet::new();
         for var in order {
+            // The compiler moves such a value out of the loop.
+            let is_fixed = |input: Var| {
+                invariant.contains(&input)
+                    || self.survey.definitions.get(&input).is_none_or(|input| input.frame != self.frame(var))
+            };
+            let is_arithmetic = |inst: &&Inst| matches!(inst.op, Op::Math(_)) && inputs(inst).all(is_fixed);
+            invariant.extend(
+                candidates.get(&var).is_some_and(is_arithmetic).then_some(var).filter(|_| self.frame(var).is_some()),
+            );
             let (made, had) = (network.node(), network.node());
             let weight = |cost: f64| (cost * 64.0 * TRIPS.powi(self.survey.nesting(var).min(12) as i32)) as u128;
             let bytes = Layout::of(&vars[var].ty).map_or(16, |layout| layout.size) as f64;
@@ -66,9 +76,12 @@ impl<'a> Policy<'a> {
             // Where nothing else is stored, storing one value would cost a tape and the loop's vector form.
             let spares_tape = free.contains(&var) && self.frame(var).is_some() && !taped.contains(&self.frame(var));
             let is_forced = !self.is_storable(vars, var)
+                || invariant.contains(&var)
                 || (spares_tape && self.checkpoint(vars[var].checkpoint) != Checkpoint::Store);
             // Only a value that is `Copy` can be used again without a thought for who else needs it.
-            let moves = |inst: &Inst| inst.args.iter().any(|arg| !vars.arg_ty(arg).is_copy());
+            let moves = |inst: &Inst| {
+                !matches!(inst.op, Op::Residual(_)) && inst.args.iter().any(|arg| !vars.arg_ty(arg).is_copy())
+            };
             match candidates.get(&var).filter(|inst| is_forced || !moves(inst)) {
                 Some(inst) => {
                     let cost =
@@ -155,7 +168,7 @@ impl<'a> Policy<'a> {
             Op::Use | Op::Same(_) | Op::Len => return Some(0.0),
             Op::Binary(Binary::Div | Binary::Rem) => 6.0,
             Op::Binary(_) | Op::Runtime(_) if vars[var].ty == Ty::Int => return Some(0.0),
-            Op::Math(prim) if prim.is_cheap() => 1.0,
+            Op::Math(prim) | Op::Residual(Overload::Prim(prim) | Overload::Assign(prim)) if prim.is_cheap() => 1.0,
             Op::Math(Prim::Powi | Prim::MulAdd) => 2.0,
             Op::Math(Prim::Div | Prim::Recip | Prim::Sqrt) => 6.0,
             Op::Math(prim) if prim.is_step() => 3.0,

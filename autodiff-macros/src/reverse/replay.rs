@@ -4,6 +4,8 @@
 //! from, runs the version that stores, and reverses that at once. The code keeps its own variables, which then shadow
 //! the ones outside.
 
+use std::collections::HashSet;
+
 use proc_macro2::Span;
 
 use super::explain::{LoopNote, Method};
@@ -33,7 +35,9 @@ impl Planner<'_> {
             return Err(None);
         }
         let inputs = self.inputs(body, &own, Licence::Proven).map_err(|_| None)?;
-        let is_independent = inputs.state.is_empty() && source.exits.is_empty() && !has_fragile_output(body, &inputs);
+        let is_constant = |var: &Var| !self.policy.activity.is_active(*var);
+        let is_independent =
+            inputs.state.iter().all(is_constant) && source.exits.is_empty() && !has_fragile_output(body, &inputs);
         if is_independent || (checkpoint == Checkpoint::Recompute && !inputs.state.is_empty()) {
             Ok(inputs)
         } else {
@@ -51,8 +55,19 @@ impl Planner<'_> {
         let inputs = self.replay_plan(source, &body.forward)?;
         // A copy of the state for each iteration pays only if it stands in for more than a few scalars.
         let has_bulk = inner_tapes > 0 || uses_memory(&body.forward);
-        let is_cheap = inputs.state.is_empty() || source.steering.snapshots.is_some();
-        if has_storage(body, inner_tapes) && (is_cheap || has_bulk) { Ok(inputs) } else { Err(None) }
+        let is_asked = self.policy.checkpoint(source.steering.checkpoint) == Checkpoint::Recompute;
+        let is_cheap =
+            self.runs_forwards(&inputs, body) || inputs.state.is_empty() || source.steering.snapshots.is_some();
+        let saves_storage = has_storage(body, inner_tapes) && (is_cheap || (has_bulk && is_asked));
+        if saves_storage || self.can_fuse(source, &inputs) { Ok(inputs) } else { Err(None) }
+    }
+
+    /// Whether the iterations can be reversed in their own order, so that a constant state carries on as it did.
+    fn runs_forwards(&self, inputs: &Inputs, body: &Assembled) -> bool {
+        let is_constant = |var: &Var| !self.policy.activity.is_active(*var) && self.vars[*var].role.is_owned();
+        let mut local: HashSet<_> = self.tapes.iter().map(|tape| tape.var).collect();
+        each_stmt(&body.forward, &mut |stmt| local.extend(stmt.defined()));
+        inputs.state.iter().all(is_constant) && only_accumulates(&body.reverse, local)
     }
 
     pub(super) fn replay(
@@ -62,14 +77,17 @@ impl Planner<'_> {
         mut body: Assembled,
         outer_tapes: usize,
     ) -> (Block, Block) {
-        let source = halves.source;
+        let (source, runs_forwards) = (halves.source, self.runs_forwards(inputs, &body));
+        let is_fused = self.can_fuse(source, inputs);
         self.keep_alive_in(&mut body);
         let (tapes, _) = self.declare_tapes(outer_tapes);
-        let storing = self.in_scope([tapes, body.forward].concat());
+        let mut storing = self.in_scope([tapes, body.forward].concat());
         // Rounding must not send the two runs down different paths, so where it could they are the same code.
         let is_fragile = has_fragile_output(&source.body, inputs) || (!inputs.state.is_empty() && has_choice(source));
         let mut plain = if is_fragile { storing.clone() } else { source.body.clone() };
-        let mut step = self.repeated(storing, inputs, &body.reverse, is_fragile);
+        let mut kept = if is_fused { self.fuse(source, inputs, &mut storing) } else { Vec::new() };
+        each_stmt(&body.reverse, &mut |stmt| kept.extend(stmt.own_uses()));
+        let mut step = self.repeated(storing, inputs, kept, is_fragile);
         step.extend(uses_memory(&step).then(|| self.stop_if_full()));
         let is_made = |step: &Block, var: Var| step.iter().any(|stmt| stmt.defined() == [var]);
         body.reverse
@@ -79,12 +97,13 @@ impl Planner<'_> {
         let mut reverse = self.provide(inputs, &mut halves.before);
         let (mut trips, mut order) = (None, Order::Descending);
         let method = match &source.steering.snapshots {
-            _ if inputs.state.is_empty() => {
-                order = if only_accumulates(&step) { Order::Ascending } else { order };
-                Method::Replay(Vec::new())
+            _ if runs_forwards || inputs.state.is_empty() => {
+                reverse.extend(self.keep_copies(&inputs.state, &mut halves.before));
+                order = if runs_forwards { Order::Ascending } else { order };
+                if is_fused { Method::Fused } else { Method::Replay(Vec::new()) }
             }
             Some(limit) => {
-                let advance = self.repeated(plain.clone(), inputs, &[], is_fragile);
+                let advance = self.repeated(plain.clone(), inputs, Vec::new(), is_fragile);
                 trips = Some(self.snapshots(&mut halves, inputs, limit, [&mut plain, &mut step], advance));
                 Method::Snapshots(limit.clone(), inputs.state.clone())
             }
@@ -102,7 +121,12 @@ impl Planner<'_> {
         };
         self.note_loop(LoopNote { span: source.span, method, declined: None });
         reverse.push(self.reversed(&mut halves, &mut plain, trips, step, order));
-        (halves.around(plain), if inputs.copied.is_empty() { reverse } else { vec![scope(reverse)] })
+        let reverse = if reverse.len() == 1 { reverse } else { vec![scope(reverse)] };
+        if is_fused {
+            let forward = self.unless_deferred(vec![Stmt::Loop(source.around(plain))]);
+            return ([halves.before, forward].concat(), reverse);
+        }
+        (halves.around(plain), reverse)
     }
 
     /// Has `forward` save states when the schedule says so, and `step` start by advancing from the latest of them.
@@ -184,8 +208,8 @@ impl Planner<'_> {
         if uses_memory(&code) { [open_scope(&mut self.vars, self.memory, self.memory), code].concat() } else { code }
     }
 
-    /// The code without its outputs, and without what neither they nor `reverse` need.
-    fn repeated(&mut self, mut code: Block, inputs: &Inputs, reverse: &[Stmt], is_fragile: bool) -> Block {
+    /// The code without its outputs, and without what neither its state nor `kept` need.
+    fn repeated(&mut self, mut code: Block, inputs: &Inputs, mut kept: Vec<Var>, is_fragile: bool) -> Block {
         rewrite(&mut code, &mut |stmt, block| {
             if !matches!(&stmt, Stmt::Inst(inst) if blind_target(inst).is_some_and(|var| inputs.outputs.contains(&var)))
             {
@@ -193,8 +217,7 @@ impl Planner<'_> {
             }
         });
         if !is_fragile {
-            let mut kept = inputs.state.clone();
-            each_stmt(reverse, &mut |stmt| kept.extend(stmt.own_uses()));
+            kept.extend(&inputs.state);
             dead_code::remove(&mut code, &self.vars, kept, Panics::AlreadyChecked);
         }
         code
@@ -206,8 +229,12 @@ impl Planner<'_> {
             self.reread(*var, inputs.position);
             self.supply(*var);
         }
+        self.keep_copies(&inputs.copied, before)
+    }
+
+    fn keep_copies(&mut self, vars: &[Var], before: &mut Block) -> Block {
         let mut bindings = Block::new();
-        for var in &inputs.copied {
+        for var in vars {
             let copy = self.copy(before, *var);
             self.current().stored.push(copy);
             bindings.extend(self.rebind(*var, copy));
@@ -277,7 +304,7 @@ pub fn uses_memory(code: &[Stmt]) -> bool {
     each_inst(code, &mut |inst| {
         found |= matches!(
             inst.op,
-            Op::Forward(..) | Op::NewTape { .. } | Op::Runtime(Helper::OpenScope | Helper::StopIfFull)
+            Op::Forward(..) | Op::NewTape { .. } | Op::Runtime(Helper::OpenScope | Helper::StopIfFull | Helper::Defers)
         );
     });
     found

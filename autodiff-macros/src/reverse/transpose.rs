@@ -5,6 +5,14 @@ use super::ledger::Term;
 use crate::ir::*;
 use crate::rules::{self, Formulas, Partial};
 
+/// The adjoints that one pullback is lent.
+#[derive(Default)]
+pub struct Loans {
+    direct: Vec<Place>,
+    /// Shared arguments can overlap. The later one's adjoint is collected in a variable of its own, then added.
+    apart: Vec<(Place, Var)>,
+}
+
 impl Deriver<'_> {
     /// Writes the instruction's reverse code, and returns what the forward sweep runs in its place.
     pub(super) fn transpose(&mut self, inst: &Inst) -> Inst {
@@ -43,7 +51,7 @@ impl Deriver<'_> {
     fn pure(&mut self, inst: &Inst, result: Var) {
         let ty = self.ledger.vars[result].ty.peeled().clone();
         match &inst.op {
-            Op::Math(prim) => self.math(inst, *prim, result),
+            Op::Math(_) => self.math(inst, result),
             Op::Use | Op::Same(_) if ty.is_float() => {
                 if let (Some(source), Some(total)) = (self.active(inst, 0), self.ledger.total(result)) {
                     self.ledger.give(&source, total);
@@ -79,22 +87,30 @@ impl Deriver<'_> {
         }
     }
 
-    fn math(&mut self, inst: &Inst, prim: Prim, result: Var) {
-        let Some(seed) = self.ledger.total(result) else { return };
-        let operands: Vec<_> = inst.args.iter().filter_map(Arg::operand).cloned().collect();
-        let ty = self.ledger.vars[result].ty.clone();
-        for index in 0..operands.len() {
-            let Some(target) = self.active(inst, index) else { continue };
-            let kind = ty.float_kind().cloned().unwrap_or(FloatKind::Inferred);
-            let formulas = Formulas::new(&mut self.ledger.vars, &mut self.ledger.code, kind, inst.span);
-            let partial = rules::partial(&formulas, prim, &operands, &result.into(), index);
-            if let Some(term) = self.scale(&seed, partial, &ty) {
-                self.ledger.give(&target, term);
-            }
+    fn math(&mut self, inst: &Inst, result: Var) {
+        if !self.fold(result)
+            && let Some(seed) = self.ledger.total(result)
+        {
+            self.math_terms(inst, &seed).into_iter().for_each(|(target, term)| self.ledger.give(&target, term));
         }
     }
 
-    fn scale(&mut self, seed: &Term, partial: Partial, ty: &Ty) -> Option<Term> {
+    /// What each active operand of a float operation gets of its result's adjoint.
+    pub(super) fn math_terms(&mut self, inst: &Inst, seed: &Term) -> Vec<(Place, Term)> {
+        let (Op::Math(prim), result) = (&inst.op, inst.results[0]) else { return Vec::new() };
+        let operands: Vec<_> = inst.args.iter().filter_map(Arg::operand).cloned().collect();
+        let ty = self.ledger.vars[result].ty.clone();
+        let term = |index| {
+            let target = self.active(inst, index)?;
+            let kind = ty.float_kind().cloned().unwrap_or(FloatKind::Inferred);
+            let formulas = Formulas::new(&mut self.ledger.vars, &mut self.ledger.code, kind, inst.span);
+            let partial = rules::partial(&formulas, *prim, &operands, &result.into(), index);
+            Some((target, self.scale(seed, partial, &ty)?))
+        };
+        (0..operands.len()).filter_map(term).collect()
+    }
+
+    pub(super) fn scale(&mut self, seed: &Term, partial: Partial, ty: &Ty) -> Option<Term> {
         let ledger = &mut self.ledger;
         let (prim, factor) = match partial {
             Partial::Zero => return None,
@@ -271,8 +287,7 @@ impl Deriver<'_> {
         let closure = inst.args.first().and_then(Arg::source).filter(|_| matches!(callee, Callee::Closure));
         let called = closure.as_ref().map_or(pullback.into(), |closure| Arg::Mut(self.ledger.place(closure)));
         let mut args = vec![called, self.ledger.finished(inst.results[0]).into()];
-        let (mut modes, mut slots, mut lent, mut overlapping) =
-            (Vec::new(), Vec::new(), Vec::<Place>::new(), Vec::new());
+        let (mut modes, mut slots, mut loans) = (Vec::new(), Vec::new(), Loans::default());
         for (index, arg) in inst.args.iter().enumerate().skip(usize::from(closure.is_some())) {
             if let Some(made @ Inst { op: Op::Lambda(lambda), .. }) = arg
                 .root()
@@ -281,7 +296,7 @@ impl Deriver<'_> {
                 .cloned()
                 .as_ref()
             {
-                args.push(Arg::Mut(self.lambda_pullback(made, lambda, inst.position).into()));
+                args.push(Arg::Mut(self.lambda_pullback(made, lambda, inst, &mut loans).into()));
                 modes.push(Mode::Once);
                 slots.push(Slot { has_value: false, has_adjoint: true });
                 continue;
@@ -298,24 +313,13 @@ impl Deriver<'_> {
 
             let source = self.active(inst, index);
             slots.push(Slot { has_value, has_adjoint: source.is_some() });
-            let Some(source) = source else { continue };
-            if lent.iter().all(|other| other.is_visibly_disjoint(&source)) {
-                args.push(Arg::Mut(self.ledger.place(&source)));
-                lent.push(source);
-            } else {
-                // Only shared arguments can overlap. The later one's adjoint is collected apart, then added.
-                let shape = self.save("shape_", Op::Runtime(Helper::Shape), Arg::Ref(source.clone()), Ty::Record);
-                let apart = self.ledger.op(Op::Runtime(Helper::Zero), [Arg::Ref(shape.into())], Ty::Unknown);
-                self.ledger.vars[apart].role = Role::Mutable;
-                args.push(Arg::Mut(apart.into()));
-                overlapping.push((source, apart));
-            }
+            args.extend(source.map(|source| Arg::Mut(self.lend(source, inst, &mut loans))));
         }
         self.ledger
             .code
             .push(Inst { position: inst.position, ..Inst::new([], Op::Pullback(slots), args, inst.span) }.into());
         self.ledger.effect(Op::Runtime(Helper::StopIfFull), [self.watch.into()]);
-        overlapping.into_iter().for_each(|(source, apart)| self.ledger.transfer(&source, apart.into()));
+        loans.apart.into_iter().for_each(|(source, apart)| self.ledger.transfer(&source, apart.into()));
         if closure.is_some() {
             return inst.clone();
         }
@@ -324,6 +328,20 @@ impl Deriver<'_> {
             op: Op::Forward(callee.clone(), Handover { memory: self.storage, modes }),
             ..inst.clone()
         }
+    }
+
+    /// The adjoint of `source`, to lend to the pullback of `call` beside those in `loans`.
+    pub(super) fn lend(&mut self, source: Place, call: &Inst, loans: &mut Loans) -> Place {
+        let is_exclusive = call.written().any(|written| !written.is_visibly_disjoint(&source));
+        if is_exclusive || loans.direct.iter().all(|other| other.is_visibly_disjoint(&source)) {
+            loans.direct.push(source.clone());
+            return self.ledger.place(&source);
+        }
+        let shape = self.save("shape_", Op::Runtime(Helper::Shape), Arg::Ref(source.clone()), Ty::Record);
+        let apart = self.ledger.op(Op::Runtime(Helper::Zero), [Arg::Ref(shape.into())], Ty::Unknown);
+        self.ledger.vars[apart].role = Role::Mutable;
+        loans.apart.push((source, apart));
+        apart.into()
     }
 
     /// A closure's argument as it was, where memory will not have it.

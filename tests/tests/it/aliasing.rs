@@ -363,3 +363,53 @@ programs! { x;
         first * x[0] + pair.0[1] * x[1]
     }
 }
+
+#[autodiff_core::differentiable(reverse)]
+fn couple(left: &mut [f64], right: &mut [f64]) {
+    right[0] *= left[left.len() - 1].sin();
+    left[0] += right[0];
+}
+
+#[autodiff_core::differentiable(reverse)]
+fn absorb(into: &mut f64, from: &[f64]) {
+    *into *= (from[0] + from[from.len() - 1]).sin();
+}
+
+programs! { x;
+    both_halves_passed_mutably {
+        let mut v = x.to_vec();
+        for i in 1..5 {
+            let (left, right) = v.split_at_mut(i);
+            couple(left, right);
+            couple(&mut right[1..], left);
+            absorb(&mut right[0], left);
+        }
+        weigh(&v)
+    }
+    an_element_and_the_rest_passed {
+        let mut v = x.to_vec();
+        if let Some((first, rest)) = v[1..].split_first_mut() { absorb(first, rest); }
+        weigh(&v)
+    }
+    one_half_passed_twice {
+        let mut v = x.to_vec();
+        let (left, _) = v.split_at_mut(3);
+        left[0] *= left[1];
+        dot(left, left) * dot(&left[1..], &left[..2])
+    }
+}
+
+#[test]
+fn the_halves_of_a_split_are_not_copied() {
+    #[autodiff_core::differentiable(reverse)]
+    fn distance(left: &mut [f64], right: &mut [f64]) -> f64 {
+        right[0] *= left[0];
+        right[0] * detach(right.as_ptr().addr().wrapping_sub(left.as_ptr().addr())) as f64
+    }
+    #[autodiff_core::differentiable(reverse)]
+    fn split(mut x: [f64; 4]) -> f64 {
+        let (left, right) = x.split_at_mut(3);
+        distance(left, right)
+    }
+    assert_eq!(split::value_and_grad([2.0, 0.0, 0.0, 5.0]), (240.0, [120.0, 0.0, 0.0, 48.0]));
+}

@@ -313,7 +313,7 @@ fn a_while_loop_stores_neither_its_counter_nor_its_test() {
     let (bytes, text) = bytes_per_iteration!(f64, (), |x, n| {
         let (mut a, mut i) = (x, 0);
         while i < n {
-            a = (a * i as f64).sin();
+            a = a * a + x * i as f64;
             i += 1;
         }
         a
@@ -333,7 +333,7 @@ fn independent_iterations_keep_storage_for_one_of_them() {
             }
             sum += a;
         }
-        sum
+        sum * sum
     });
     assert_eq!(bytes, 0);
     assert!(text.contains("runs each iteration again"), "{text}");
@@ -353,4 +353,114 @@ fn a_branch_is_counted_with_its_tag_and_padding() {
         a
     });
     assert_eq!(bytes, 24);
+}
+
+#[test]
+fn a_recurrence_stores_the_product_of_its_partials() {
+    let (bytes, text) = bytes_per_iteration!(f64, (), |x, n| {
+        let mut a = x;
+        for _ in 0..n {
+            a = (a.exp().sin() * a.cos()).tanh();
+        }
+        a
+    });
+    assert_eq!(bytes, 8);
+    assert!(!text.contains("recomputed"), "{text}");
+}
+
+#[test]
+fn a_constant_recurrence_is_run_again_in_its_own_order() {
+    let (bytes, _) = bytes_per_iteration!(f64, (), |x, n| {
+        let (mut sum, mut power) = (0.0, 1.0);
+        for _ in 0..n {
+            sum += (x * power).sin();
+            power *= 0.9;
+        }
+        sum * sum
+    });
+    assert_eq!(bytes, 0);
+}
+
+programs! {
+    x;
+    folded_partials_with_several_inputs {
+        let (mut a, mut b) = (x[0], x[1]);
+        for _ in 0..5 {
+            let inner = (a - b).sin() / (2.0 + a.cos());
+            (a, b) = (-(inner * inner.exp()).atan() - b, a.max(b).cos() * x[2]);
+        }
+        a * b
+    }
+    a_constant_recurrence_beside_a_sum {
+        let mut total = 0.0;
+        for t in [0.3, -0.7] {
+            let (mut value, mut power) = (1.0, 1.0);
+            for coefficient in x {
+                value -= coefficient * power;
+                power *= t;
+            }
+            total += value * value * power;
+        }
+        total
+    }
+    fused_sums_with_arithmetic_between_and_after {
+        let mut sum = x[0] * x[1];
+        for v in x {
+            sum -= v.exp();
+        }
+        let half = sum / x.len() as f64;
+        let (mut squares, mut count) = (0.0, 0.0_f64);
+        for w in x.windows(2) {
+            sum += w[0] * w[1];
+            squares += (w[0] - w[1]).powi(2);
+            count += 1.0;
+        }
+        sum += weigh(x);
+        3.0 * (half - sum) + squares + count.floor()
+    }
+    a_sum_that_a_slope_needs_is_not_fused {
+        let sum: f64 = x.iter().map(|v| v * v).sum();
+        sum * x[0] + x.iter().map(|v| v.sin()).sum::<f64>()
+    }
+    two_closures_that_capture_one_variable {
+        #[differentiable(reverse)]
+        fn both<const N: usize>(f: impl Fn(f64) -> f64, g: impl Fn(f64) -> f64, y: &f64) -> f64 {
+            f(*y) * g(*y) * N as f64
+        }
+        let k = x[0].sin();
+        both::<3>(|v| v * k * x[1], |v| v + k + x[2], &x[3])
+    }
+}
+
+#[test]
+fn a_fused_sum_gives_its_value_and_its_panics() {
+    #[differentiable(reverse, explain)]
+    fn mean_square<T: num_traits::Float>(x: &[T], divisor: usize, n: usize) -> T {
+        let mut sum = T::zero();
+        for i in 0..n {
+            let _unused = i / divisor;
+            sum = sum + x[i] * x[i];
+        }
+        sum / (T::one() + T::one())
+    }
+    assert!(mean_square::EXPLAIN.contains("both sweeps in one pass"), "{}", mean_square::EXPLAIN);
+    assert_eq!(mean_square::value_and_grad(&[3.0_f32; 40], 1, 40), (180.0, vec![3.0; 40]));
+    assert_eq!(mean_square::vjp_in(&mut Workspace::over(&mut []), &[3.0], &mut [0.0], 1, 1, 0.0), Ok(4.5));
+    assert!(panic_message(|| mean_square::grad(&[3.0; 40], 1, 41)).contains("out of bounds"));
+    assert!(panic_message(|| mean_square::grad(&[3.0; 40], 0, 40)).contains("divide by zero"));
+}
+
+#[test]
+fn recursion_keeps_its_values_in_the_workspace() {
+    #[differentiable(reverse)]
+    fn power(x: f64, n: u32) -> f64 {
+        let parts = vec![x; 1];
+        if n == 0 { 1.0 } else { parts[0] * power(x, n - 1) }
+    }
+    let run = |size| {
+        let mut slope = 0.0;
+        power::vjp_in(&mut Workspace::over(&mut vec![0; size]), 2.0, &mut slope, 5, 1.0).map(|value| (value, slope))
+    };
+    assert_eq!(run(4000), Ok((32.0, 80.0)));
+    assert!(run(100).is_err());
 }

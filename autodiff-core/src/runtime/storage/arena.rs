@@ -9,6 +9,8 @@ use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 use core::ptr::NonNull;
 
+use super::fusing::Delivery;
+
 /// The unit of buffers that we make ourselves, aligned for any usual record.
 pub(crate) type Word = MaybeUninit<u128>;
 
@@ -19,6 +21,7 @@ pub struct Arena<'bytes> {
     /// How many scopes are open. Only tapes of the innermost may take bytes.
     depth: Cell<usize>,
     has_run_out: Cell<bool>,
+    pub(super) result: Cell<Delivery>,
     /// What it has taken from the heap, or `None` if it may not.
     #[cfg(feature = "alloc")]
     blocks: Option<RefCell<Vec<Vec<Word>>>>,
@@ -78,6 +81,7 @@ impl<'bytes> Arena<'bytes> {
             most: Cell::new(0),
             depth: Cell::new(0),
             has_run_out: Cell::new(false),
+            result: Cell::default(),
             #[cfg(feature = "alloc")]
             blocks: None,
             bytes: PhantomData,

@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use super::arena::{Top, Word};
 use super::stacked::Stacked;
-use super::{Arena, Extent, Records};
+use super::{Arena, Deferral, Extent, Records};
 use crate::WorkspaceFull;
 
 /// Who provides the storage.
@@ -12,8 +12,15 @@ pub trait Source: 'static {
     type Records<'w, E: Extent, T>: Records<'w, T>;
     /// What a pullback keeps in order to see that storage has run out.
     type Watch<'w>: Watch + Copy + 'w;
+    /// Whether the result can wait for the pullback.
+    type Deferral<'w>: Deferral + 'w;
+    type Inner: Source;
+
+    const HAS_ARENA: bool;
 
     fn watch<'w>(arena: &'w Arena<'w>) -> Self::Watch<'w>;
+
+    fn deferral<'w>(arena: &'w Arena<'w>) -> Self::Deferral<'w>;
 }
 
 /// `vjp` and `grad` do: from the stack, and then from the heap if there is one.
@@ -25,6 +32,13 @@ impl Source for Own {
     #[cfg(not(feature = "alloc"))]
     type Records<'w, E: Extent, T> = super::inline::Inline<E, T>;
     type Watch<'w> = ();
+    type Deferral<'w> = ();
+    type Inner = Self;
+
+    const HAS_ARENA: bool = cfg!(feature = "alloc");
+
+    #[inline(always)]
+    fn deferral<'w>(_: &'w Arena<'w>) {}
 
     #[inline(always)]
     fn watch<'w>(_: &'w Arena<'w>) {}
@@ -36,6 +50,13 @@ pub enum Lent {}
 impl Source for Lent {
     type Records<'w, E: Extent, T> = Stacked<'w, T>;
     type Watch<'w> = &'w Arena<'w>;
+    type Deferral<'w> = ();
+    type Inner = Self;
+
+    const HAS_ARENA: bool = true;
+
+    #[inline(always)]
+    fn deferral<'w>(_: &'w Arena<'w>) {}
 
     #[inline(always)]
     fn watch<'w>(arena: &'w Arena<'w>) -> &'w Arena<'w> {
@@ -81,6 +102,11 @@ impl<'w, S: Source> Memory<'w, S> {
     #[inline(always)]
     pub fn of(arena: &'w Arena<'w>) -> Self {
         Self { arena, depth: 0, source: PhantomData }
+    }
+
+    #[inline(always)]
+    pub(super) fn cast<Other>(self) -> Memory<'w, Other> {
+        Memory { arena: self.arena, depth: self.depth, source: PhantomData }
     }
 
     #[inline(always)]

@@ -8,15 +8,18 @@
 
 mod arena;
 mod extent;
+mod fusing;
 #[cfg(not(feature = "alloc"))]
 mod inline;
 mod memory;
+mod placed;
 mod snapshots;
 mod stacked;
 mod tape;
 
 pub use self::arena::Arena;
 pub use self::extent::*;
+pub use self::fusing::{Deferral, Kept};
 pub use self::memory::*;
 pub use self::snapshots::Snapshots;
 pub use self::tape::*;

@@ -45,6 +45,7 @@ pub struct LoopNote {
 pub enum Method {
     Tape(Vec<Var>),
     Replay(Vec<Var>),
+    Fused,
     Snapshots(Code, Vec<Var>),
 }
 

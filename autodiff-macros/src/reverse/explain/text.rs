@@ -62,6 +62,7 @@ fn method(report: &Report, vars: &Vars, note: &LoopNote) -> String {
     match &note.method {
         Method::Tape(record) if record.is_empty() => "stores nothing".to_owned(),
         Method::Tape(record) => format!("stores {} per iteration", size(record)),
+        Method::Fused => "stores nothing, and runs both sweeps in one pass".to_owned(),
         Method::Replay(state) if state.is_empty() => "stores nothing, and runs each iteration again".to_owned(),
         Method::Replay(state) => format!("stores {} per iteration, and runs each iteration again", size(state)),
         Method::Snapshots(limit, state) => {
