@@ -71,7 +71,11 @@ fn log_posterior(alpha: &[f64], mu: &[f64], q: &[f64], l: &[f64], points: &[f64]
         }
     }
 
-    let mut likelihood = -(n as f64) * (0.5 * d as f64 * TAU.ln() + log_sum_exp(alpha));
+    let squares: f64 = factors.iter().map(|entry| entry * entry).sum();
+    let log_prior = k as f64 * prior.log_normalizer(d) + f64::from(prior.m) * log_determinants.iter().sum::<f64>()
+        - 0.5 * prior.gamma * prior.gamma * squares;
+    let mut total: f64 = log_prior - n as f64 * (0.5 * d as f64 * TAU.ln() + log_sum_exp(alpha));
+    #[checkpoint(recompute)]
     for point in points.chunks_exact(d) {
         let mut whitened = whitened_origin.clone();
         for (column, x) in point.iter().enumerate() {
@@ -85,12 +89,10 @@ fn log_posterior(alpha: &[f64], mu: &[f64], q: &[f64], l: &[f64], points: &[f64]
                 *score -= 0.5 * offset * offset;
             }
         }
-        likelihood += log_sum_exp(&scores);
+        let likelihood: f64 = log_sum_exp(&scores);
+        total += likelihood;
     }
-
-    let squares: f64 = factors.iter().map(|entry| entry * entry).sum();
-    likelihood + k as f64 * prior.log_normalizer(d) + f64::from(prior.m) * log_determinants.iter().sum::<f64>()
-        - 0.5 * prior.gamma * prior.gamma * squares
+    total
 }
 
 #[derive(Deserialize)]
