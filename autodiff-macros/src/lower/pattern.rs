@@ -258,7 +258,7 @@ impl Lowerer<'_> {
     fn implicit_parts<'p>(&mut self, pattern: &'p Pat, val: Val, position: Position) -> Lowered<Parts<'p>> {
         match pattern {
             Pat::Reference(reference) => Ok(vec![(&reference.pat, self.deref(val)?)]),
-            Pat::Slice(slice) => self.slice_parts(&slice.elems, val),
+            Pat::Slice(slice) => self.slice_parts(&slice.elems, val, position),
             Pat::Tuple(tuple) => self.positional_parts(&tuple.elems, &val, Step::Field),
             Pat::TupleStruct(tuple) => match last_name(&tuple.path).as_str() {
                 "Some" | "Ok" => {
@@ -297,10 +297,20 @@ impl Lowerer<'_> {
         wanted.map(|(i, pattern)| Ok((pattern, self.part(val, step(index(i).to_string()))?))).collect()
     }
 
-    fn slice_parts<'p>(&mut self, patterns: &'p Punctuated<Pat, Token![,]>, val: Val) -> Lowered<Parts<'p>> {
+    fn slice_parts<'p>(
+        &mut self,
+        patterns: &'p Punctuated<Pat, Token![,]>,
+        val: Val,
+        position: Position,
+    ) -> Lowered<Parts<'p>> {
         let rest = patterns.iter().position(is_rest);
-        let by_reference = matches!(self.ty(&val), Ty::Ref(_));
+        // A value whose length has to be tested is a slice, whose rest can be bound only through a reference.
+        let is_unspelled_slice = self.ty(&val) == Ty::Unknown
+            && position == Position::Refutable
+            && rest.is_some_and(|rest| matches!(patterns[rest], Pat::Ident(PatIdent { by_ref: None, .. })));
+        let by_reference = is_unspelled_slice || matches!(self.ty(&val), Ty::Ref(_));
         let view = self.view(val)?;
+        let view = View { mutable: view.mutable && !is_unspelled_slice, ..view };
         let len = if rest.is_some() { self.len(&view.place) } else { Operand::UNIT };
         let mut parts = Parts::new();
         for (index, pattern) in patterns.iter().enumerate().filter(|(_, p)| !matches!(p, Pat::Wild(_) | Pat::Rest(_))) {

@@ -214,3 +214,43 @@ fn a_passed_closure_has_bindings_of_unknown_type() {
     }
     assert_eq!(f::value_and_grad(3.0), (27.0, 27.0));
 }
+
+#[test]
+fn a_slice_pattern_walks_a_returned_slice() {
+    #[differentiable(reverse)]
+    fn tail(x: &[f64]) -> &[f64] {
+        &x[1..]
+    }
+    #[differentiable(reverse)]
+    fn f(x: &[f64]) -> f64 {
+        let (mut rest, mut product) = (tail(x), 1.0);
+        while let [first, others @ ..] = rest {
+            rest = others;
+            product *= *first;
+        }
+        product
+    }
+    assert_eq!(f::value_and_grad(&[2.0, 3.0, 5.0]), (15.0, vec![0.0, 5.0, 3.0]));
+}
+
+#[test]
+fn a_method_takes_self_by_value_at_second_order() {
+    #[derive(autodiff_core::Differentiable)]
+    struct Model {
+        weights: Vec<f64>,
+    }
+    #[differentiable(hessian)]
+    impl Model {
+        fn scaled(mut self, by: f64) -> Self {
+            self.weights[0] *= by;
+            self
+        }
+    }
+    #[differentiable(hessian)]
+    fn f(x: f64) -> f64 {
+        let mut model = Model { weights: vec![x * x] };
+        model = model.scaled(x);
+        model.weights[0]
+    }
+    assert_eq!(f::hvp(2.0, 1.0), 12.0);
+}
