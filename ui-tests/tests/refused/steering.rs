@@ -31,4 +31,19 @@ fn misplaced(mut x: f64) -> f64 {
     x
 }
 
+fn counter(counts: &mut [f64]) -> &mut f64 {
+    &mut counts[0]
+}
+
+#[differentiable(reverse, wrt(x))]
+fn snapshot_of_a_borrow(mut x: f64, counts: &mut [f64]) -> f64 {
+    let count = counter(counts);
+    #[checkpoint(snapshots = 2)]
+    for _ in 0..9 {
+        *count += 1.0;
+        x = (x * *count).sin();
+    }
+    x
+}
+
 fn main() {}
