@@ -269,22 +269,25 @@ impl Deriver<'_> {
 
 /// Takes the body of a `while` loop out of its test, so that the test's outcome need not be stored.
 fn flatten_test(repeat: &Loop, body: &mut Region) {
-    let (Some(Stmt::If(test)), [before @ .., (Node::If { sides, .. }, _)]) = (repeat.body.last(), &mut body.nodes[..])
+    // Only declarations of adjoints follow the last statement's node.
+    let Some(at) = body.nodes.iter().rposition(|(node, _)| !matches!(node, Node::Reverse(_))) else { return };
+    let (Some(Stmt::If(test)), [before @ .., (Node::If { sides, .. }, _)]) =
+        (repeat.body.last(), &mut body.nodes[..=at])
     else {
         return;
     };
     let is_exit =
         |side: usize| leaves([&test.then, &test.otherwise][side], &repeat.exits) && !sides[side].has_reverse();
     let Some(exit) = (0..2).find(|side| is_exit(*side) && !is_exit(1 - side)) else { return };
-    if before.iter().any(|(node, _)| node.has_reverse()) {
+    // In the iteration that leaves, nothing uses what the test computed, so there is nothing to reverse.
+    let is_idle = |node: &Node| !node.has_reverse() || matches!(node, Node::Inst { forward, .. } if forward.is_pure());
+    if !before.iter().all(|(node, _)| is_idle(node)) {
         return;
     }
     let (rest, mut test) = (std::mem::take(&mut sides[1 - exit].nodes), test.clone());
     [&mut test.then, &mut test.otherwise][1 - exit].clear();
     let end = before.last().map_or(Position(0), |(_, end)| *end);
-    body.nodes.pop();
-    body.nodes.push((Node::LoopTest(test), end));
-    body.nodes.extend(rest);
+    body.nodes.splice(at..=at, [(Node::LoopTest(test), end)].into_iter().chain(rest));
 }
 
 fn plain(forward: Inst) -> Node {

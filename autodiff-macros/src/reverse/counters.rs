@@ -27,8 +27,8 @@ impl Deriver<'_> {
             if !is_counter || writes[&counter] > 1 || !step.var().is_none_or(is_fixed) {
                 continue;
             }
-            let first = self.ledger.vars.add(Name::Prefixed("first_", counter), Ty::Int, Role::Value, store.span);
-            self.before.push(Inst::new([first], Op::Use, [Arg::Read(counter.into())], store.span));
+            let first = self.ledger.vars.add(Name::Prefixed("first_", counter), Ty::Int, Role::Value, repeat.span);
+            self.before.push(Inst::new([first], Op::Use, [Arg::Read(counter.into())], repeat.span));
             for (_, load) in loads.iter().filter(|(var, load)| *var == counter && load.position < store.position) {
                 let args = vec![first.into(), step.clone().into(), trip.into()];
                 self.inverses.insert(load.results[0], Inst { op: Op::Runtime(helper), args, ..(*load).clone() });

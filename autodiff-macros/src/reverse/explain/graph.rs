@@ -69,7 +69,7 @@ impl Drawing<'_> {
             };
             self.node(var, &label);
         }
-        let inputs = || inst.args.iter().filter(|arg| !matches!(arg, Arg::Mut(_))).filter_map(Arg::root);
+        let inputs = || inst.args.iter().filter(|arg| !matches!(arg, Arg::Mut(_))).flat_map(Arg::vars);
         for output in inst.results.iter().copied().chain(inst.written().map(|place| place.root)) {
             self.edges.extend(inputs().map(|input| (input, output)));
         }

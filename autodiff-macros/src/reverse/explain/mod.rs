@@ -80,6 +80,7 @@ impl Report {
             (_, Op::Runtime(Helper::Shape | Helper::FieldShape), Some(read)) => format!("the shape of {read}"),
             (Name::Given(_), ..) => name(vars, var),
             (Name::Prefixed("old_", _), _, Some(read)) => format!("the overwritten {read}"),
+            (Name::Prefixed("first_", _), _, Some(read)) => format!("{read} before the loop"),
             (_, Op::Use, Some(read)) => read,
             (_, op, _) => format!("the result of `{}`", op_name(op)),
         }
@@ -125,7 +126,6 @@ fn op_name(op: &Op) -> String {
         Op::Overloaded(overload) => overload.rule_name().to_owned(),
         Op::Binary(binary) => binary.symbol().to_owned(),
         Op::Call(callee) | Op::Forward(callee, _) => callee_name(callee),
-        Op::Runtime(helper) => helper.path().to_owned(),
         Op::Convert(_) => "as".to_owned(),
         Op::Use | Op::Same(_) => "=".to_owned(),
         Op::Len => "len".to_owned(),
