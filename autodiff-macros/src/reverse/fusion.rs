@@ -165,7 +165,7 @@ impl Planner<'_> {
         };
         for inst in tail {
             let (result, mut inst) = (inst.results[0], Inst { position: Position(0), ..inst.clone() });
-            if let Some(read) = inst.args[0].place().map(|place| place.root) {
+            if let Some(read) = inst.args[0].place().map(|place| place.root).filter(|read| !made.contains(read)) {
                 let (mut value, ty) = (carry_over(self, result, reverse), self.vars[result].ty.clone());
                 let position = self.policy.survey.definitions[&result].ends[0];
                 for sum in sums.iter().filter(|sum| sum.target == read && sum.end < position) {
