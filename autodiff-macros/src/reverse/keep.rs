@@ -22,7 +22,15 @@ pub fn keep_alive(forward: &mut Block, vars: &Vars, stored: &HashSet<Var>) {
         let is_receiver = |index| {
             index == 0 && matches!(inst.op, Op::Call(Callee::Method { .. }) | Op::Forward(Callee::Method { .. }, _))
         };
-        let consumes = !matches!(inst.op, Op::Binary(_) | Op::Pure(_) | Op::Residual(_) | Op::Same(_) | Op::Opaque(_));
+        let consumes = !matches!(
+            inst.op,
+            Op::Binary(_)
+                | Op::Pure(_)
+                | Op::Residual(_)
+                | Op::Same(_)
+                | Op::Opaque(_)
+                | Op::Overloaded(Overload::Tangent { .. })
+        );
         for (index, arg) in inst.args.iter_mut().enumerate().filter(|_| is_users && consumes) {
             let Some(place) =
                 arg.source().filter(|_| matches!(arg, Arg::Value(_) | Arg::Read(_)) && !is_receiver(index))

@@ -198,7 +198,12 @@ impl<'a> Policy<'a> {
             Some(place) if !is_plain_value(vars, place) => self.can_reread(vars, inst, place, horizon),
             _ => arg.root().is_none_or(|root| self.is_storable(vars, root) || is_lookup(root)),
         };
-        (!allocates && inst.args.iter().all(is_available)).then_some(inst)
+        // Handing a value on again would take it from whatever else needs it.
+        let hands_on = matches!(inst.op, Op::Use)
+            && inst.args[0].source().is_some_and(|source| is_plain_value(vars, &source))
+            && !vars[var].ty.is_copy()
+            && self.is_storable(vars, var);
+        (!allocates && !hands_on && inst.args.iter().all(is_available)).then_some(inst)
     }
 
     /// Whether `var`, whatever its type, can be had again from parameters and constants.
@@ -233,14 +238,20 @@ impl<'a> Policy<'a> {
 
     pub fn may_be_reference(&self, vars: &Vars, var: Var) -> bool {
         let inst = self.survey.definitions.get(&var).and_then(|definition| definition.inst());
+        let is_callees_result = |place: &Place| {
+            let made = self.survey.definitions.get(&place.root).and_then(|definition| definition.source.as_ref());
+            matches!(made.map(|inst| &inst.op), Some(Op::Forward(Callee::Linearized(_), _)))
+                && *place == Place::from(place.root).field(0)
+        };
         vars[var].ty == Ty::Unknown
+            && !vars[var].is_tangent
             && match (&vars[var].role, inst) {
                 (Role::Join, _) => true,
                 (Role::Value, Some(inst)) => match (&inst.op, inst.args.first()) {
                     (Op::Use, Some(Arg::Value(Operand::Var(source)))) => self.may_be_reference(vars, *source),
-                    (Op::Use, Some(source)) => {
-                        source.place().is_some_and(|place| place.path.is_empty() || place.path.contains(&Step::Payload))
-                    }
+                    (Op::Use, Some(source)) => source.place().is_some_and(|place| {
+                        place.path.is_empty() || place.path.contains(&Step::Payload) || is_callees_result(place)
+                    }),
                     (op, _) => {
                         matches!(op, Op::Forward(..) | Op::Call(_) | Op::Construct(Constructor::Binding) | Op::Unwrap)
                     }
