@@ -18,13 +18,14 @@ pub struct Report {
     /// Programs that agreed with the oracle at one point or more.
     pub compared: usize,
     pub points: usize,
+    pub refused: usize,
     pub failures: Vec<(u64, Outcome)>,
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { programs, with_structs, compared, points, failures } = self;
-        write!(f, "{programs} programs ({with_structs} with structs), {} failed; ", failures.len())?;
+        let Self { programs, with_structs, compared, points, refused, failures } = self;
+        write!(f, "{programs} programs ({with_structs} with structs), {} failed, {refused} refused; ", failures.len())?;
         write!(f, "{compared} compared, at {points} of {} points", programs * LENGTHS.len())
     }
 }
@@ -42,12 +43,16 @@ pub fn run(runner: &Runner, seeds: Range<u64>, modes: Modes, jobs: usize) -> io:
         report.programs += programs.len();
         report.with_structs += programs.iter().filter(|program| program.has_structs()).count();
         for (seed, outcome) in batch.into_iter().zip(outcomes) {
-            if let Outcome::Agrees(points) = outcome {
-                report.compared += usize::from(points > 0);
-                report.points += points;
-            } else {
-                eprintln!("seed {seed}: {outcome:?}");
-                report.failures.push((seed, outcome));
+            match outcome {
+                Outcome::Agrees(points) => {
+                    report.compared += usize::from(points > 0);
+                    report.points += points;
+                }
+                Outcome::Refused => report.refused += 1,
+                failure => {
+                    eprintln!("seed {seed}: {failure:?}");
+                    report.failures.push((seed, failure));
+                }
             }
         }
         eprintln!("{report}");

@@ -14,6 +14,8 @@ pub enum Outcome {
     Mismatch(String),
     /// The macro refused the program, panicked, or wrote code that does not compile.
     CompileError(String),
+    /// A loop with `snapshots` uses a `&mut` that plain code made, which is documented not to compile.
+    Refused,
     /// The program is wrong without the macro.
     Invalid(String),
 }
@@ -80,7 +82,7 @@ impl Runner {
                 break left;
             }
             let errors = String::from_utf8_lossy(&output.stderr);
-            left.iter().for_each(|&i| outcomes[i] = blame(&errors, &batch, i));
+            left.iter().for_each(|&i| outcomes[i] = blame(&errors, &batch, programs, i));
             if left.iter().all(|&i| outcomes[i].is_none()) {
                 return Err(io::Error::other(errors));
             }
@@ -128,14 +130,22 @@ fn main_source(included: &[usize]) -> String {
     format!("{modules}fn main() {{ oracle::check::main(&[\n{cases}]) }}\n")
 }
 
-fn blame(errors: &str, batch: &Path, program: usize) -> Option<Outcome> {
+fn blame(errors: &str, batch: &Path, programs: &[Program], program: usize) -> Option<Outcome> {
     let first_in = |module: &str| {
         let file = format!("{module}{program}.rs");
         let (_, error) = errors.lines().find_map(|line| line.split_once(&format!("{file}:")))?;
         let (position, message) = error.split_once(": ")?;
         Some(format!("{message}, at `{}`", excerpt(&batch.join(file), position).unwrap_or_default()))
     };
-    first_in("twin").map(Outcome::Invalid).or_else(|| first_in("subject").map(Outcome::CompileError))
+    first_in("twin").map(Outcome::Invalid).or_else(|| {
+        let error = first_in("subject")?;
+        let has_snapshots = programs[program].source().contains("snapshots");
+        Some(if has_snapshots && error.contains("Original<'_, &mut") {
+            Outcome::Refused
+        } else {
+            Outcome::CompileError(error)
+        })
+    })
 }
 
 /// The text that starts at `line:column`.

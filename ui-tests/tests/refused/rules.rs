@@ -18,4 +18,19 @@ fn wrong_type(x: f64) -> f64 {
     x
 }
 
+#[differentiable(forward = without_a_gradient)]
+fn no_tangent_returned(x: f64) -> f64 {
+    x
+}
+
+fn identity_vjp(x: f64, dx: &mut f64, seed: f64) -> f64 {
+    *dx += seed;
+    x
+}
+
+#[differentiable(hessian, reverse = identity_vjp)]
+fn second_order_without_a_forward_rule(x: f64) -> f64 {
+    x
+}
+
 fn main() {}
