@@ -17,7 +17,10 @@ fn minor(matrix: &[f64], size: usize, row: usize, columns: u32) -> f64 {
     for _ in row..size {
         let column = remaining.trailing_zeros();
         remaining &= remaining - 1;
-        sum += sign * matrix[row * size + column as usize] * minor(matrix, size, row + 1, columns ^ (1 << column));
+        // Storing every call of the expansion would take gigabytes at size 11.
+        #[checkpoint(recompute)]
+        let rest: f64 = minor(matrix, size, row + 1, columns ^ (1 << column));
+        sum += sign * matrix[row * size + column as usize] * rest;
         sign = -sign;
     }
     sum
