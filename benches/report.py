@@ -25,6 +25,8 @@ TABLES = {
     "slices-default": (f"{RUN} kernels slices", DEFAULT),
     "generic-default": (f"{RUN} kernels generic", DEFAULT),
     "scaling": (f"{RUN} scaling", NATIVE),
+    "policies": (f"{RUN} policies", NATIVE),
+    "structs": ("benches/structs.sh", {}),
     "compile-time": ("benches/compile-time.sh", {}),
 }
 
