@@ -37,7 +37,7 @@ pub use autodiff_macros::{Differentiable, differentiable};
 pub use check::{WorstEntry, check_gradient};
 pub use parameters::Parameters;
 pub use real::Real;
-pub use tangent::{Differentiable, NoTangent, Tangent};
+pub use tangent::{Differentiable, Jacobian, NoTangent, Tangent};
 pub use workspace::{Workspace, WorkspaceFull};
 
 /// Returns `value`. Inside a `#[differentiable]` body the result is a constant: no derivative flows through it.

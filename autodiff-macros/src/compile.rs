@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use crate::emit::companion::{Api, Body, LinearBody, Modes, companion};
+use crate::emit::companion::{Api, Body, LinearBody, Modes, companion, hidden_functions};
+use crate::emit::nested::{Nestable, nestables};
 use crate::errors::Errors;
 use crate::forward::{self, Convention};
 use crate::front::body::{each_ident, survey};
@@ -70,7 +71,10 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
         }),
         second: options.hessian.then(|| second.as_ref().map_or_else(missing, Reversed::body)),
     };
-    companion(&api, &modes, source.visibility, &runtime_name(source))
+    let rt_name = runtime_name(source);
+    companion(&api, &modes, source.visibility, &rt_name, |visibility| {
+        if options.hessian { nested_derivatives(&api, visibility, &rt_name) } else { TokenStream::new() }
+    })
 }
 
 /// The body as IR, unless it has mistakes.
@@ -123,14 +127,32 @@ fn linearized(
     options: &Options,
     is_second_order: bool,
 ) -> Option<Function> {
-    let convention = Convention { takes_plain: api.is_free(), output: api.linear_output() };
     let settings = forward::Settings { strong_zero: options.strong_zero, is_second_order };
     match &options.forward_rule {
-        Some(rule) => {
-            Some(forward::by_rule(&call_of_rule(api.signature, rule), api.forward_rule_check(rule), &convention))
-        }
-        None => body.map(|(function, activity)| forward::linearize(function, activity, &convention, settings)),
+        Some(rule) => Some(by_rule(api, rule)),
+        None => body.map(|(function, activity)| forward::linearize(function, activity, &convention(api), settings)),
     }
+}
+
+fn by_rule(api: &Api<'_>, rule: &syn::Path) -> Function {
+    forward::by_rule(&call_of_rule(api.signature, rule), api.forward_rule_check(rule), &convention(api))
+}
+
+fn convention(api: &Api<'_>) -> Convention {
+    Convention { takes_plain: api.is_free(), output: api.linear_output() }
+}
+
+/// Makes `grad`, `value_and_grad` and `jvp` differentiable in their turn.
+fn nested_derivatives(api: &Api<'_>, visibility: &TokenStream, rt_name: &syn::Ident) -> TokenStream {
+    let derivatives =
+        nestables(api, visibility).into_iter().map(|Nestable { signature, reverse_rule, forward_rule, rules }| {
+            let api = Api { signature: &signature, rt: api.rt.clone() };
+            let linearized = by_rule(&api, &forward_rule);
+            let (reverse, forward) = (Some(Body::Rule(&reverse_rule)), Some(LinearBody::Function(&linearized)));
+            let hidden = hidden_functions(&api, &Modes { reverse, forward, second: None }, visibility, rt_name);
+            quote!(#rules #hidden)
+        });
+    api.if_gradients_exist(derivatives.collect())
 }
 
 fn vectorized(mut function: Function, options: &Options) -> Function {

@@ -61,3 +61,23 @@ pub fn panic_message<R>(f: impl FnOnce() -> R) -> String {
     let text = payload.downcast_ref::<&str>().map(|text| (*text).to_owned());
     text.or_else(|| payload.downcast_ref::<String>().cloned()).unwrap_or_default()
 }
+
+/// Checks `jvp` against `grad`, which is checked against finite differences, and `hvp` against differences of `grad`.
+#[track_caller]
+pub fn check_all_modes(
+    f: fn(&[f64]) -> f64,
+    grad: fn(&[f64]) -> Vec<f64>,
+    jvp: fn(&[f64], &[f64]) -> (f64, f64),
+    hvp: fn(&[f64], &[f64]) -> Vec<f64>,
+) {
+    let mut is_curved = false;
+    for (x, v) in (0..4).map(|seed| (sample(6, seed), sample(6, seed + 9))) {
+        let slope_along = |x: &[f64]| grad(x).iter().zip(&v).map(|(slope, step)| slope * step).sum::<f64>();
+        assert_close(&grad(&x), &finite_differences(f, &x), 1e-5, &format!("gradient at {x:?}"));
+        assert_close(&<[f64; 2]>::from(jvp(&x, &v)), &[f(&x), slope_along(&x)], 1e-11, &format!("jvp at {x:?}"));
+        let expected = finite_differences(slope_along, &x);
+        assert_close(&hvp(&x, &v), &expected, 1e-5, &format!("hvp at {x:?}"));
+        is_curved |= expected.iter().any(|entry| entry.abs() > 1e-3);
+    }
+    assert!(is_curved, "the program is linear, so it checks nothing");
+}

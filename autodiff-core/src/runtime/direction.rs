@@ -308,6 +308,9 @@ stand_ins! {
     Plain8 PlainMut8 (a A, b B, c C, d D, e E, f F, g G, h H)
 }
 
+/// What a function that has only forward mode offers to a caller in reverse mode, so that its name is in the error.
+pub struct AddReverseToTheFunctionsModes;
+
 /// The stand-in for a plain function that takes a closure. It has no methods, so its name ends up in the error.
 pub enum AddDifferentiableForwardToTheFunctionOrDetachTheCall {}
 

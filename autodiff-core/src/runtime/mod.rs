@@ -6,6 +6,7 @@ mod call;
 mod container;
 mod direction;
 mod float;
+mod jacobian;
 mod lanes;
 mod linear;
 mod primal;
@@ -24,14 +25,16 @@ pub use self::call::*;
 pub use self::container::*;
 pub use self::direction::*;
 pub use self::float::*;
+pub use self::jacobian::*;
 pub use self::lanes::*;
 pub use self::linear::*;
 pub use self::primal::*;
 pub use self::rules::*;
 pub use self::storage::*;
 pub use self::wide::*;
+pub use crate::tangent::grid::{Grid, Row, total_floats};
 pub use crate::{__if_alloc as if_alloc, __not_a_box as not_a_box, __tangent_plumbing as tangent_plumbing};
-pub use crate::{Differentiable, NoTangent, Real, Tangent};
+pub use crate::{Differentiable, NoTangent, Parameters, Real, Tangent};
 #[cfg(feature = "alloc")]
 pub use alloc::{boxed::Box, vec::Vec};
 

@@ -2,6 +2,7 @@
 
 use core::array;
 
+use super::grid::{Grid, Row, total_floats, tuple_grid};
 use crate::__private::{Absent, Accumulate, ByValue, Fits, Mismatch, Presence, Sink};
 use crate::{Differentiable, NoTangent, Tangent};
 
@@ -161,6 +162,7 @@ macro_rules! tuples {
         }
 
         crate::__tangent_plumbing!([$($item),*] ($($item,)*));
+        tuple_grid!($($item $index),*);
     )*};
 }
 

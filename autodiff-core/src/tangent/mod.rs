@@ -1,5 +1,6 @@
 //! Which types have derivatives, and the types of those derivatives.
 
+pub(crate) mod grid;
 #[cfg(feature = "alloc")]
 mod heap;
 mod inline;
@@ -7,7 +8,7 @@ mod scalar;
 
 use core::fmt::Debug;
 
-use crate::__private::{Accumulate, ByValue, Conform, Mismatch, Passing, Presence, Sink};
+use crate::__private::{Accumulate, ByValue, Conform, Grid, Mismatch, Passing, Presence, Sink};
 
 /// A type that derivatives can be taken with respect to, or flow through.
 ///
@@ -62,6 +63,7 @@ pub trait Tangent:
     + Accumulate<NoTangent>
     + Sink<Self>
     + Conform<Self>
+    + Grid
 {
     /// The lengths and variants in a tangent. It takes no space where the type fixes them.
     #[doc(hidden)]
@@ -88,3 +90,9 @@ pub trait Tangent:
 /// The tangent of a value that has no derivative, such as an integer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct NoTangent;
+
+/// What `jacobian` returns for a result of type `R`: its shape, with each float replaced by a gradient `G`.
+///
+/// That is `G` for a float, `[G; M]` for an array and `Vec<G>` for a `Vec`. For a derived type it is a type with the same
+/// variants and field names.
+pub type Jacobian<R, G> = <<R as Differentiable>::Tangent as Grid>::Rows<G>;

@@ -5,6 +5,7 @@ use quote::quote;
 
 pub use super::forward_fn::Body;
 use super::forward_fn::forward_fn;
+use super::jacobian::Matrices;
 pub use super::jvp_fn::LinearBody;
 use super::jvp_fn::{jvp, linearized_fn};
 use super::public_fns::public_fns;
@@ -28,14 +29,31 @@ pub struct Modes<'a> {
     pub second: Option<Body<'a>>,
 }
 
-/// For a free function, a type of the same name. For a method, its siblings.
-pub fn companion(api: &Api<'_>, modes: &Modes<'_>, visibility: &syn::Visibility, rt_name: &Ident) -> TokenStream {
+/// For a free function, a type of the same name. For a method, its siblings. `more` adds to them, given their visibility.
+pub fn companion(
+    api: &Api<'_>,
+    modes: &Modes<'_>,
+    visibility: &syn::Visibility,
+    rt_name: &Ident,
+    more: impl FnOnce(&TokenStream) -> TokenStream,
+) -> TokenStream {
     let (name, allow) = (&api.signature.name, allowed_lints());
+    let own = if api.is_free() { quote!(pub) } else { quote!(#allow #visibility) };
+    // A trait's public functions serve all its impls.
+    let public = (api.signature.owner.kind != OwnerKind::TraitImpl).then(|| public_functions(api, modes, &own));
+    let (hidden, more) = (hidden_functions(api, modes, &own, rt_name), more(&own));
     if !api.is_free() {
-        return functions(api, modes, &quote!(#allow #visibility), rt_name);
+        return quote!(#hidden #public #more);
     }
-    let (doc, functions) =
-        (format!("The derivatives of the function `{name}`."), functions(api, modes, &quote!(pub), rt_name));
+    let (doc, rt) = (format!("The derivatives of the function `{name}`."), &api.rt);
+    // What a caller in reverse mode finds instead of a function. Its type is the advice.
+    let advice = modes.reverse.is_none().then(|| {
+        quote! {
+            #[doc(hidden)]
+            #[allow(non_upper_case_globals)]
+            pub const __forward: #rt::AddReverseToTheFunctionsModes = #rt::AddReverseToTheFunctionsModes;
+        }
+    });
     quote! {
         #[doc = #doc]
         #allow
@@ -43,35 +61,43 @@ pub fn companion(api: &Api<'_>, modes: &Modes<'_>, visibility: &syn::Visibility,
         #visibility enum #name {}
 
         #allow
-        impl #name { #functions }
+        impl #name { #advice #hidden #public #more }
     }
 }
 
-fn functions(api: &Api<'_>, modes: &Modes<'_>, visibility: &TokenStream, rt_name: &Ident) -> TokenStream {
+/// What differentiated callers use.
+pub fn hidden_functions(api: &Api<'_>, modes: &Modes<'_>, visibility: &TokenStream, rt_name: &Ident) -> TokenStream {
     let is_required =
         matches!(modes.reverse, Some(Body::Required)) || matches!(modes.forward, Some(LinearBody::Required));
-    let (hidden, inline) = (quote!(#[doc(hidden)] #visibility), (!is_required).then(|| quote!(#[inline])));
-    let (prefix, signature) = (quote!(#inline #hidden), modes.forward.as_ref().map(|_| api.linear_signature()));
-    let linear = signature.as_ref().map(|signature| Api { signature, rt: api.rt.clone() });
-    let (first, second) = (linear.as_ref().zip(modes.forward.as_ref()), linear.as_ref().zip(modes.second.as_ref()));
-
-    let mut functions = TokenStream::new();
-    functions.extend(modes.reverse.iter().map(|body| forward_fn(api, body, &prefix, rt_name)));
-    functions.extend(first.map(|(linear, body)| linearized_fn(linear, body, &prefix, rt_name)));
-    functions.extend(second.map(|(linear, body)| forward_fn(linear, body, &prefix, rt_name)));
-    // The trait has the rest.
-    if api.signature.owner.kind == OwnerKind::TraitImpl {
-        return functions;
+    let inline = (!is_required).then(|| quote!(#[inline]));
+    let prefix = quote!(#[doc(hidden)] #inline #visibility);
+    let mut functions: TokenStream = modes.reverse.iter().map(|body| forward_fn(api, body, &prefix, rt_name)).collect();
+    if let Some(body) = &modes.forward {
+        let linear = Api { signature: &api.linear_signature(), rt: api.rt.clone() };
+        functions.extend(linearized_fn(&linear, body, &prefix, rt_name));
+        functions.extend(modes.second.iter().map(|body| forward_fn(&linear, body, &prefix, rt_name)));
     }
-    functions.extend(modes.reverse.iter().map(|body| public_fns(api, body, visibility)));
+    functions
+}
+
+fn public_functions(api: &Api<'_>, modes: &Modes<'_>, visibility: &TokenStream) -> TokenStream {
+    let mut functions: TokenStream = modes.reverse.iter().map(|body| public_fns(api, body, visibility)).collect();
     // Only a differentiated caller can say what a closure's derivative is.
     if api.takes_closure() {
         return functions;
     }
-    functions.extend(first.map(|_| jvp(api, visibility)));
-    if let Some((linear, body)) = second {
-        functions.extend(public_fns(linear, body, &hidden));
-        functions.extend(api.may_return_float().then(|| api.if_gradients_exist(products(api, visibility))));
+    functions.extend(modes.forward.iter().map(|_| jvp(api, visibility)));
+    let matrices = Matrices::new(api, visibility);
+    let mut whole: TokenStream =
+        matrices.iter().map(|matrices| matrices.jacobians(modes.reverse.is_some(), modes.forward.is_some())).collect();
+    if let Some(body) = &modes.second {
+        let linear = Api { signature: &api.linear_signature(), rt: api.rt.clone() };
+        functions.extend(public_fns(&linear, body, &quote!(#[doc(hidden)] #visibility)));
+        if api.may_return_float() {
+            whole.extend(products(api, visibility));
+            whole.extend(matrices.iter().map(Matrices::hessian));
+        }
     }
+    functions.extend(api.if_gradients_exist(whole));
     functions
 }

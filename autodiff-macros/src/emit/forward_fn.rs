@@ -361,10 +361,9 @@ fn ruled<'a>(api: &Api<'a>, rule: &syn::Path) -> (Vec<Local<'a>>, Code) {
             types.extend(quote!(&mut #gradient_ty,));
         }
     }
-    let (output, name, values) = (&signature.output, &signature.name, locals.iter().map(|local| &local.value));
+    let (output, plain, values) = (&signature.output, api.plain(), locals.iter().map(|local| &local.value));
     let (seed_arg, seed_ty) = (!signature.returns_unit()).then(|| (seed.clone(), api.tangent(output))).unzip();
-    let owner = (signature.owner.kind != OwnerKind::Free).then(|| quote!(Self::));
-    forward.extend(quote!(let #result = #owner #name(#(#values),*);));
+    forward.extend(quote!(let #result = #plain(#(#values),*);));
     let checked = names.fresh_ident("rule");
     let check = quote_spanned!(rule.span()=> let #checked: fn(#types #seed_ty) -> #output = #rule;);
     (

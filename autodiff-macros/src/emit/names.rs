@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use proc_macro2::{Ident, Span};
 
-use crate::ir::{Name, Var, Vars};
+use crate::ir::{NESTABLE, Name, Var, Vars};
 
 #[derive(Default)]
 pub struct Names {
@@ -65,12 +65,12 @@ pub fn ident(name: &str, span: Span) -> Ident {
 
 /// A method has no companion to import, so a missing attribute shows up as a missing method. Its name is the advice.
 pub fn forward_method(name: &str, span: Span) -> Ident {
-    hidden(name, mode_needed(name, "reverse"), true, span)
+    hidden(name, reverse_mode(name), true, span)
 }
 
 /// The same, for a call by path. That passes a receiver as it is declared, where a method call always borrows it.
 pub fn forward_function(name: &str, span: Span) -> Ident {
-    hidden(name, mode_needed(name, "reverse"), false, span)
+    hidden(name, reverse_mode(name), false, span)
 }
 
 /// What the linearization of a method is called, or with `None` that of a free function, in its companion.
@@ -80,12 +80,13 @@ pub fn linearized_name(method: Option<&str>) -> String {
 
 /// The hidden function that has this [`linearized_name`].
 pub fn hidden_jvp(linearized: &str, is_method_call: bool, span: Span) -> Ident {
-    hidden(linearized, mode_needed(linearized.trim_end_matches("__jvp"), "forward"), is_method_call, span)
+    let is_nested = NESTABLE.contains(&linearized.trim_end_matches("__jvp"));
+    hidden(linearized, if is_nested { "forward_and_hessian" } else { "forward" }, is_method_call, span)
 }
 
 /// To differentiate a function that is itself a derivative takes `hessian`.
-fn mode_needed(name: &str, otherwise: &'static str) -> &'static str {
-    if name.ends_with("__jvp") || crate::ir::NESTABLE.contains(&name) { "hessian" } else { otherwise }
+fn reverse_mode(name: &str) -> &'static str {
+    if name.ends_with("__jvp") || NESTABLE.contains(&name) { "hessian" } else { "reverse" }
 }
 
 fn hidden(name: &str, mode: &str, is_method_call: bool, span: Span) -> Ident {

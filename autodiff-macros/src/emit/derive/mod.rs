@@ -2,6 +2,8 @@
 //!
 //! A struct is treated as an enum with one variant. Braced patterns, as in `Pair { 0: a, 1: b }`, suit every kind.
 
+mod grid;
+
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -129,8 +131,8 @@ impl<'a> Model<'a> {
     }
 
     /// A type with the model's variants and fields, and other types in them.
-    fn mirror(&self, name: &Ident, field_ty: impl Fn(&Field<'_>) -> TokenStream) -> TokenStream {
-        let (generics, _, where_clause) = self.tangent_generics.split_for_impl();
+    fn mirror(&self, name: &Ident, generics: &Generics, field_ty: impl Fn(&Field<'_>) -> TokenStream) -> TokenStream {
+        let (generics, _, where_clause) = generics.split_for_impl();
         let bodies = self.variants.iter().map(|variant| {
             let fields = variant.fields.iter().map(|field| {
                 let (syn::Field { vis, ident, colon_token, .. }, ty) = (field.syntax, field_ty(field));
@@ -162,8 +164,8 @@ impl<'a> Model<'a> {
     fn generate(&self) -> TokenStream {
         let (Self { input, rt, tangent, .. }, allow, shape) = (self, allowed_lints(), format_ident!("TangentShape"));
         let (doc, visibility) = (format!("The tangent of [`{}`].", input.ident), &input.vis);
-        let definition = self.mirror(tangent, |field| self.tangent_of(field));
-        let shape_definition = self.mirror(&shape, |field| {
+        let definition = self.mirror(tangent, &self.tangent_generics, |field| self.tangent_of(field));
+        let shape_definition = self.mirror(&shape, &self.tangent_generics, |field| {
             let tangent = self.tangent_of(field);
             quote!(<#tangent as #rt::Tangent>::Shape)
         });
@@ -171,7 +173,7 @@ impl<'a> Model<'a> {
             self.differentiable(&input.ident, &self.generics, &shape),
             self.differentiable(tangent, &self.tangent_generics, &shape),
         ];
-        let (tangent_impls, accessors) = (self.tangent_impls(&shape), self.accessors());
+        let (tangent_impls, accessors, grid) = (self.tangent_impls(&shape), self.accessors(), self.grid());
         quote! {
             #[doc = #doc]
             #allow
@@ -182,7 +184,7 @@ impl<'a> Model<'a> {
             const _: () = {
                 use #rt::prelude::*;
                 pub #shape_definition
-                #(#impls)* #tangent_impls #accessors
+                #(#impls)* #tangent_impls #accessors #grid
             };
         }
     }
@@ -266,16 +268,7 @@ impl<'a> Model<'a> {
                 (variant.owns(tangent), variant.others(tangent), variant.active());
             quote!((#own_pattern, #other_pattern) => { #(#rt::add(#own, #other);)* })
         });
-        let shown = self.each(|variant| {
-            let (pattern, name) = (variant.owns(tangent), variant.name.unwrap_or(tangent).to_string());
-            let fields = variant.fields.iter().map(|Field { syntax, own, .. }| {
-                let label = syntax.ident.iter().map(Ident::to_string);
-                quote!(.field(#(#label,)* #own))
-            });
-            let builder =
-                if let Fields::Named(_) = variant.syntax { quote!(debug_struct) } else { quote!(debug_tuple) };
-            quote!(#pattern => f.#builder(#name) #(#fields)* .finish(),)
-        });
+        let shown = self.shown(tangent);
         quote! {
             impl #impl_generics #rt::Tangent for #tangent #arguments #where_clause {
                 type Shape = #shape #arguments;
@@ -299,9 +292,24 @@ impl<'a> Model<'a> {
             }
 
             impl #impl_generics ::core::fmt::Debug for #tangent #arguments #where_clause {
-                fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result { match self { #shown } }
+                fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result { #shown }
             }
         }
+    }
+
+    /// The body of `Debug::fmt` for one of the mirrored types.
+    fn shown(&self, mirror: &Ident) -> TokenStream {
+        let shown = self.each(|variant| {
+            let (pattern, name) = (variant.owns(mirror), variant.name.unwrap_or(mirror).to_string());
+            let fields = variant.fields.iter().map(|Field { syntax, own, .. }| {
+                let label = syntax.ident.iter().map(Ident::to_string);
+                quote!(.field(#(#label,)* #own))
+            });
+            let builder =
+                if let Fields::Named(_) = variant.syntax { quote!(debug_struct) } else { quote!(debug_tuple) };
+            quote!(#pattern => f.#builder(#name) #(#fields)* .finish(),)
+        });
+        quote!(match self { #shown })
     }
 
     /// A struct also answers as a variant of its own name, since a pattern does not show which it is.
