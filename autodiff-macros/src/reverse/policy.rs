@@ -170,7 +170,7 @@ impl<'a> Policy<'a> {
             Op::Binary(_) | Op::Runtime(_) if vars[var].ty == Ty::Int => return Some(0.0),
             Op::Math(prim) | Op::Residual(Overload::Prim(prim) | Overload::Assign(prim)) if prim.is_cheap() => 1.0,
             Op::Math(Prim::Powi | Prim::MulAdd) => 2.0,
-            Op::Math(Prim::Div | Prim::Recip | Prim::Sqrt) => 6.0,
+            Op::Math(Prim::Div | Prim::Recip | Prim::Sqrt) => 3.0,
             Op::Math(prim) if prim.is_step() => 3.0,
             Op::Math(_) | Op::Elementwise(_) | Op::Overloaded(_) | Op::Residual(_) => 30.0,
             _ => 1.0,
