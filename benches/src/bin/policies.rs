@@ -37,17 +37,17 @@ macro_rules! programs {
                 u.iter().map(|u| u * u).sum()
             }
 
-            /// The squared error of a network with 16 inputs and 32 hidden units, on 64 samples.
-            pub fn network(weights: &[f64]) -> f64 {
+            /// The squared error of a network with 16 inputs and 32 hidden units, on rows of inputs and a target.
+            #[differentiable(wrt(weights))]
+            pub fn network(weights: &[f64], data: &[f64]) -> f64 {
                 let (first, second) = weights.split_at(16 * 32);
                 let mut loss = 0.0;
-                for sample in 0..64 {
-                    let input: [f64; 16] = std::array::from_fn(|i| ((sample * 7 + i * 3) % 11) as f64 / 11.0 - 0.5);
-                    let mut output = 0.0;
+                for sample in data.chunks_exact(17) {
+                    let (input, mut output) = (&sample[..16], 0.0);
                     for (row, weight) in first.chunks_exact(16).zip(second) {
-                        output += weight * row.iter().zip(&input).map(|(w, x)| w * x).sum::<f64>().tanh();
+                        output += weight * row.iter().zip(input).map(|(w, x)| w * x).sum::<f64>().tanh();
                     }
-                    loss += (output - (sample % 2) as f64).powi(2);
+                    loss += (output - sample[16]).powi(2);
                 }
                 loss
             }
@@ -61,18 +61,18 @@ programs!(recompute);
 
 /// Prints one row: for each policy, its time over the function's and the most bytes that it held.
 macro_rules! compare {
-    ($program:ident, $len:expr) => {{
+    ($program:ident, $len:expr $(, $data:expr)?) => {{
         let x = samples($len, 1);
         let mut runs = [(); 3].map(|()| (Workspace::new(), vec![0.0; x.len()]));
         let [a, s, r] = &mut runs;
         let [value, times @ ..] = fastest([
-            &mut || _ = black_box(auto::$program(black_box(&x))),
-            &mut || _ = black_box(auto::$program::vjp_in(&mut a.0, black_box(&x), &mut a.1, 1.0)),
-            &mut || _ = black_box(store::$program::vjp_in(&mut s.0, black_box(&x), &mut s.1, 1.0)),
-            &mut || _ = black_box(recompute::$program::vjp_in(&mut r.0, black_box(&x), &mut r.1, 1.0)),
+            &mut || _ = black_box(auto::$program(black_box(&x) $(, $data)?)),
+            &mut || _ = black_box(auto::$program::vjp_in(&mut a.0, black_box(&x), &mut a.1, $($data,)? 1.0)),
+            &mut || _ = black_box(store::$program::vjp_in(&mut s.0, black_box(&x), &mut s.1, $($data,)? 1.0)),
+            &mut || _ = black_box(recompute::$program::vjp_in(&mut r.0, black_box(&x), &mut r.1, $($data,)? 1.0)),
         ]);
-        for gradient in [store::$program::grad(&x), recompute::$program::grad(&x)] {
-            assert_agree(stringify!($program), &gradient, &auto::$program::grad(&x));
+        for gradient in [store::$program::grad(&x $(, $data)?), recompute::$program::grad(&x $(, $data)?)] {
+            assert_agree(stringify!($program), &gradient, &auto::$program::grad(&x $(, $data)?));
         }
         print!("| {} |", stringify!($program));
         for (time, (workspace, _)) in times.iter().zip(&runs) {
@@ -87,5 +87,6 @@ fn main() {
     println!("|{}", " --- |".repeat(8));
     compare!(ode, 5);
     compare!(stencil, 1000);
-    compare!(network, 16 * 32 + 32);
+    let data = samples(64 * 17, 2);
+    compare!(network, 16 * 32 + 32, &data);
 }
