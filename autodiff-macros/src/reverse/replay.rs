@@ -7,6 +7,7 @@
 use std::collections::HashSet;
 
 use proc_macro2::Span;
+use quote::quote;
 
 use super::explain::{LoopNote, Method};
 use super::inputs::{Inputs, Licence, Obstacle, blind_target};
@@ -247,7 +248,8 @@ impl Planner<'_> {
         let (op, arg, ty) = match &info.ty {
             Ty::Seq(SeqKind::Slice, _) => (Op::Construct(Constructor::ToVec), Arg::Ref(place), Ty::Record),
             ty if ty.is_copy() => (Op::Use, Arg::Read(place), ty.clone()),
-            _ => (Op::Use, Arg::Duplicate(place), Ty::Record),
+            _ if self.policy.is_storable(&self.vars, var) => (Op::Use, Arg::Duplicate(place), Ty::Record),
+            _ => (Op::Pure(Code(quote!(__rt::snapshot_of(__arg0)))), Arg::Ref(place), Ty::Record),
         };
         let span = info.span;
         let copy = self.vars.add(Name::Prefixed("saved_", var), ty, Role::Value, span);

@@ -30,7 +30,7 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
-fn allocations<R>(f: impl FnOnce() -> R) -> usize {
+pub(crate) fn allocations<R>(f: impl FnOnce() -> R) -> usize {
     let before = ALLOCATIONS.get();
     black_box(f());
     ALLOCATIONS.get() - before

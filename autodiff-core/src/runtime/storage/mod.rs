@@ -21,6 +21,6 @@ pub use self::arena::Arena;
 pub use self::extent::*;
 pub use self::fusing::{Deferral, Kept};
 pub use self::memory::*;
-pub use self::snapshots::Snapshots;
+pub use self::snapshots::{Snapshots, snapshot_of};
 pub use self::tape::*;
 pub use crate::{__tape as tape, __without_alloc as without_alloc, Workspace, WorkspaceFull};

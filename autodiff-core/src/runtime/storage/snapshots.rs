@@ -113,3 +113,18 @@ fn stride(steps: usize, slots: usize) -> usize {
         }
     }
 }
+
+#[diagnostic::on_unimplemented(
+    message = "a loop with `snapshots` uses this `{Self}`, so the reverse sweep needs a copy of it",
+    note = "derive `Clone` for it, use the variable that it borrows from instead, or remove `snapshots`"
+)]
+pub trait Repeatable: Clone {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Clone> Repeatable for T {}
+
+/// Copies a constant of a type that the macro does not know.
+#[inline]
+pub fn snapshot_of<T: Repeatable>(constant: &T) -> T {
+    constant.clone()
+}
