@@ -114,3 +114,36 @@ fn camera_blocks_match_differences() {
         assert_close(&output("ba", "jacobian", &input)[62..92], &rows.concat());
     }
 }
+
+#[test]
+fn hand_jacobian_matches_differences() {
+    let transforms: Vec<_> = (0..22).map(|bone| table(bone + 4, 4)[bone..].to_vec()).collect();
+    let parents: Vec<_> = (0..22).map(|bone| if bone % 4 == 1 { 0 } else { bone - 1 }).collect();
+    let model = json!({
+        "parents": parents, "base_relatives": transforms, "inverse_base_absolutes": transforms,
+        "base_positions": table(3, 4), "weights": table(3, 22), "triangles": [[2, 0, 1]], "is_mirrored": true,
+    });
+    let data = json!({ "model": model, "points": [[1, 2, 3]], "correspondences": [0] });
+    for us in [json!([[0.2, 0.3]]), json!([])] {
+        let input = json!({ "theta": autodiff_bench::samples(26, 1), "us": us, "data": data });
+        let rows = [0, 1, 2].map(|row| differences("ht", "objective", &input, &["us", "theta"], row));
+        assert_close(&output("ht", "jacobian", &input), &rows.concat());
+    }
+}
+
+#[test]
+fn a_newton_step_leads_each_centroid_to_its_mean() {
+    let input = json!({ "points": [[0, 0], [2, 4], [9, 9]], "centroids": [[2, 1], [8, 7]] });
+    assert_eq!(output("kmeans", "cost", &input), [19.0]);
+    assert_eq!(output("kmeans", "dir", &input), [1.0, -1.0, -1.0, -2.0]);
+}
+
+/// The answers are GradBench's, for its standard inputs.
+#[test]
+fn every_pair_of_modes_finds_the_optimum() {
+    for modes in ["ff", "fr", "rf", "rr"] {
+        assert_close(&output("particle", modes, &json!({ "w": 0 })), &[0.207_191_87]);
+        let saddle = output("saddle", modes, &json!({ "start": [1, 1] }));
+        assert_close(&saddle.iter().map(|x| x * 1e6).collect::<Vec<_>>(), &[8.246_325; 4]);
+    }
+}

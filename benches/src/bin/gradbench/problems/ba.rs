@@ -113,20 +113,8 @@ impl Scene {
         let first_weight = first_point + 3 * self.points.len();
         jacobian.clear();
         for (i, (camera, point)) in self.observations() {
-            let rows = [[1.0, 0.0], [0.0, 1.0]].map(|seed| {
-                let mut row = ([0.0; 11], [0.0; 3], 0.0);
-                reprojection::vjp(
-                    &self.cameras[camera],
-                    &mut row.0,
-                    &self.points[point],
-                    &mut row.1,
-                    self.weights[i],
-                    &mut row.2,
-                    &self.features[i],
-                    seed,
-                );
-                row
-            });
+            let rows =
+                reprojection::jacobian(&self.cameras[camera], &self.points[point], self.weights[i], &self.features[i]);
             let columns =
                 row(columns_from(11 * camera), columns_from(first_point + 3 * point), (first_weight + i) as u32);
             for (d_camera, d_point, d_weight) in rows {
