@@ -7,7 +7,9 @@ use core::any::{Any, TypeId};
 use core::marker::PhantomData;
 use core::ops::{Deref, DerefMut, Index, IndexMut};
 
-use super::{Counter, Fallback, Number, Sequence};
+use num_traits::AsPrimitive;
+
+use super::{Fallback, Number, Sequence};
 
 /// A number, if `N` is one, or a sequence of numbers, if `N` is a slice. They need not be the same numbers as `N`'s.
 pub trait Resembles<N: ?Sized> {
@@ -60,7 +62,7 @@ fn identity_as<Cast: Any + Copy>(identity: impl Any) -> Option<Cast> {
 
 /// `value`, if `N` is its type.
 #[inline(always)]
-pub(super) fn same<E: ?Sized + 'static, N: ?Sized + 'static>(value: &E) -> Option<&N> {
+fn same<E: ?Sized + 'static, N: ?Sized + 'static>(value: &E) -> Option<&N> {
     let identity: fn(&E) -> &E = |value| value;
     identity_as::<fn(&E) -> &N>(identity).map(|cast| cast(value))
 }
@@ -69,6 +71,11 @@ pub(super) fn same<E: ?Sized + 'static, N: ?Sized + 'static>(value: &E) -> Optio
 fn same_mut<E: ?Sized + 'static, N: ?Sized + 'static>(value: &mut E) -> Option<&mut N> {
     let identity: fn(&mut E) -> &mut E = |value| value;
     identity_as::<fn(&mut E) -> &mut N>(identity).map(|cast| cast(value))
+}
+
+#[inline(always)]
+pub fn same_as<E: 'static, N: Copy + 'static>(value: E) -> Option<N> {
+    same(&value).copied()
 }
 
 /// A question about whether `Subject` is or leads to an `N`, which `get` answers.
@@ -178,6 +185,21 @@ impl<E> IndexMut<usize> for Adjoint<'_, [E], E> {
 
 /// An integer that is added to or multiplied by an assumed `usize`, and so is one if the assumption holds.
 #[inline(always)]
-pub fn as_index<I: Counter + 'static>(index: I) -> usize {
-    same(&index).copied().unwrap_or_default()
+pub fn as_index<I: AsPrimitive<usize>>(index: I) -> usize {
+    index.as_()
+}
+
+/// Whether the float type to assume is `f32`.
+pub struct IsSingle<const IS_SINGLE: bool>;
+
+pub trait Precision {
+    type Float;
+}
+
+impl Precision for IsSingle<true> {
+    type Float = f32;
+}
+
+impl Precision for IsSingle<false> {
+    type Float = f64;
 }

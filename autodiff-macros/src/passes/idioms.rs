@@ -4,8 +4,7 @@ use super::dead_code::cannot_panic;
 use crate::ir::*;
 
 /// Finds `s = s + v`, and `m = m.max(v)` in a loop that does nothing else with `m`.
-pub fn find_updates(function: &mut Function) {
-    let Function { vars, body, .. } = function;
+pub fn find_updates(body: &mut Block, vars: &Vars) {
     let uses = use_counts([&body[..]], vars.len());
     each_block_mut(body, &mut |block| fuse(block, vars, &uses, &|prim, _| matches!(prim, Prim::Add | Prim::Sub)));
     each_stmt_mut(body, &mut |stmt| {
@@ -68,8 +67,7 @@ fn as_update(
 }
 
 /// Turns a branch that only picks between cheap floats into a selection, which can be computed again anywhere.
-pub fn find_selects(function: &mut Function) {
-    let Function { vars, body, .. } = function;
+pub fn find_selects(body: &mut Block, vars: &mut Vars) {
     rewrite(body, &mut |stmt, block| {
         let (Some(Stmt::Declare(var)), Stmt::If(branch)) = (block.last(), &stmt) else { return block.push(stmt) };
         let (var, sides) = (*var, [&branch.then, &branch.otherwise]);

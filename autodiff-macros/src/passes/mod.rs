@@ -2,9 +2,11 @@
 
 pub mod activity;
 pub mod assume;
+pub mod copy;
 pub mod dead_code;
 mod idioms;
 pub mod jumps;
 pub mod numbering;
+pub mod products;
 pub mod simplify;
 pub mod timeline;

@@ -6,8 +6,8 @@ use crate::ir::*;
 
 pub fn simplify(function: &mut Function) {
     merge_copies(function);
-    idioms::find_updates(function);
-    idioms::find_selects(function);
+    idioms::find_updates(&mut function.body, &function.vars);
+    idioms::find_selects(&mut function.body, &mut function.vars);
     numbering::reuse_values(function);
     dead_code::remove(&mut function.body, &function.vars, function.result.var(), Panics::Keep);
     number(&mut function.body);

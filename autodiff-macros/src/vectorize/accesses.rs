@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use crate::ir::*;
+use crate::passes::assume::is_length;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -24,7 +25,7 @@ impl Accesses {
                 let kind = match (&inst.op, arg) {
                     (Op::Update(Prim::Add | Prim::Sub), Arg::Mut(_)) => Kind::Add,
                     (_, Arg::Mut(_)) => Kind::Write,
-                    (Op::Len, _) => Kind::Length,
+                    (op, _) if is_length(op) => Kind::Length,
                     _ => Kind::Read,
                 };
                 all.extend(arg.source().map(|place| (place, kind)));

@@ -21,6 +21,7 @@ use quote::quote;
 use super::builder::{Class, Part, Vectorizer};
 use super::indices::Counting;
 use super::*;
+use crate::passes::copy::name_start;
 
 /// Constant trip counts below this stay scalar: the widest vector would not fit.
 const MIN_TRIPS: usize = 8;
@@ -37,7 +38,9 @@ pub fn vector_loop(repeat: &Loop, vars: &mut Vars, exact: &HashSet<Var>) -> Wide
     if end.as_int().is_some_and(|end| end < start.as_int().unwrap_or(0) + MIN_TRIPS) {
         return Err(TOO_SHORT);
     }
-    let range = Range { index: *index, bounds: [start.clone(), end.clone()], order: *order };
+    let named = name_start(&mut repeat.around(Block::new()), vars);
+    let start = named.as_ref().map_or(start.clone(), |named| named.defined()[0].into());
+    let range = Range { index: *index, bounds: [start, end.clone()], order: *order };
     let kind = float_kind(&repeat.body, vars).ok_or(NO_FLOAT_TYPE)?;
     let attempt = |vars: &mut Vars, overlaps| {
         let mut vectorizer = Vectorizer::new(vars, kind.clone(), &repeat.body, exact, repeat.span);
@@ -48,7 +51,8 @@ pub fn vector_loop(repeat: &Loop, vars: &mut Vars, exact: &HashSet<Var>) -> Wide
     };
     let (plain, is_heavy) = attempt(vars, false)?;
     let overlapping: Option<Widened<_>> = is_heavy.then(|| attempt(vars, true));
-    Ok(overlapping.and_then(Result::ok).map_or(plain, |(framed, _)| framed))
+    let (ahead, rest) = overlapping.and_then(Result::ok).map_or(plain, |(framed, _)| framed);
+    Ok((named.into_iter().chain(ahead).collect(), rest))
 }
 
 /// The one float type that the block names.

@@ -11,6 +11,7 @@ mod accesses;
 mod builder;
 mod exact;
 mod frame;
+mod function;
 mod indices;
 mod records;
 mod statements;
@@ -22,7 +23,10 @@ use std::collections::HashSet;
 
 use proc_macro2::Span;
 
+pub use self::frame::float_kind;
+pub use self::function::{VectorCode, vectorize_function};
 use crate::ir::*;
+use crate::passes::assume::is_assumption;
 
 /// What became of one loop.
 #[derive(Clone, Debug)]
@@ -42,6 +46,7 @@ const TOO_SHORT: Obstacle = "it is shorter than a vector";
 const INNER_LOOPS_ARE: Obstacle = "the loops inside it are vectorized instead";
 const NO_FLOAT_TYPE: Obstacle = "its floats are not all of one known type";
 const NOT_NUMBERS: Obstacle = "it handles values other than single numbers";
+const UNASSUMED: Obstacle = "only if its types turn out not to be plain numbers, or a helper not to be arithmetic";
 const CALLS: Obstacle = "it makes a call or runs plain code";
 const CARRIES: Obstacle = "an iteration uses a value from the one before";
 const MAY_COLLIDE: Obstacle = "an iteration may read what another writes";
@@ -58,6 +63,17 @@ pub fn vectorize(block: &mut Block, vars: &mut Vars) -> Vec<Verdict> {
     search.verdicts
 }
 
+/// Whether all the work of the loop would be done in vectors.
+pub fn would_vectorize(repeat: &Loop, vars: &mut Vars) -> bool {
+    vectorize(&mut vec![Stmt::Loop(repeat.clone())], vars).last().is_some_and(Verdict::is_served)
+}
+
+impl Verdict {
+    fn is_served(&self) -> bool {
+        matches!(self.obstacle, None | Some(INNER_LOOPS_ARE))
+    }
+}
+
 struct Search<'a> {
     vars: &'a mut Vars,
     exact: HashSet<Var>,
@@ -69,6 +85,13 @@ impl Search<'_> {
         for mut stmt in std::mem::take(block) {
             match &mut stmt {
                 Stmt::Loop(repeat) => block.extend(self.repeat(repeat)),
+                Stmt::If(versions) if is_assumption(&versions.condition, self.vars) => {
+                    self.block(&mut versions.then);
+                    let first = self.verdicts.len();
+                    self.block(&mut versions.otherwise);
+                    let scalar = self.verdicts[first..].iter_mut().filter(|verdict| !verdict.is_served());
+                    scalar.for_each(|verdict| verdict.obstacle = Some(UNASSUMED));
+                }
                 other => other.blocks_mut().into_iter().for_each(|inner| self.block(inner)),
             }
             block.push(stmt);
@@ -80,8 +103,7 @@ impl Search<'_> {
         let (scalar, first_inner) = (repeat.clone(), self.verdicts.len());
         self.block(&mut repeat.body);
         let inner = &mut self.verdicts[first_inner..];
-        let is_served = |verdict: &Verdict| matches!(verdict.obstacle, None | Some(INNER_LOOPS_ARE));
-        let outcome = if !inner.is_empty() && inner.iter().all(is_served) {
+        let outcome = if !inner.is_empty() && inner.iter().all(Verdict::is_served) {
             Err(INNER_LOOPS_ARE)
         } else {
             frame::vector_loop(&scalar, self.vars, &self.exact)

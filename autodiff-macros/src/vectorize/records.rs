@@ -56,6 +56,7 @@ impl Vectorizer<'_> {
     fn transposed(&mut self, ty: &Ty) -> Widened<()> {
         let Ty::Tuple(fields) = ty else { return Ok(()) };
         self.work.added += self.weighed(fields.len());
+        fields.iter().try_for_each(|field| self.transposed(field))?;
         if (1..=MAX_FIELDS).contains(&fields.len()) { Ok(()) } else { Err(RECORDS) }
     }
 
@@ -71,11 +72,7 @@ impl Vectorizer<'_> {
         let args = [self.chunk_for(pile, inst, Order::Descending)?, inst.args[0].clone()];
         let mut vectors = Vec::new();
         for scalar in &inst.results {
-            let ty = match self.vars[*scalar].ty {
-                Ty::Float(_) => self.vector_ty(),
-                Ty::Bool => Ty::Mask(self.kind.clone()),
-                _ => return Err(RECORDS),
-            };
+            let ty = self.widened(&self.vars[*scalar].ty).ok_or(RECORDS)?;
             let vector = self.vars.temporary(ty, self.span);
             let class = self.named(vector, *scalar);
             self.classes.insert(*scalar, class);

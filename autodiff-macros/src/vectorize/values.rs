@@ -3,6 +3,7 @@
 use super::accesses::is_always_there;
 use super::builder::{Class, Part, Vectorizer};
 use super::*;
+use crate::passes::assume::{is_index_cast, is_length};
 use crate::passes::dead_code::cannot_panic;
 
 /// What a scalar `exp` or the like costs, in additions.
@@ -11,9 +12,9 @@ const TRANSCENDENTAL: usize = 20;
 impl Vectorizer<'_> {
     pub(super) fn value(&mut self, result: Var, inst: &Inst) -> Widened<()> {
         let inputs: Vec<_> = inst.args.iter().flat_map(Arg::vars).collect();
-        let changes = |place: &Place| match inst.op {
-            Op::Len => self.accesses.resizes(place),
-            _ => self.accesses.changes(place),
+        let changes = |place: &Place| match is_length(&inst.op) {
+            true => self.accesses.resizes(place),
+            false => self.accesses.changes(place),
         };
         let changing = inst.args.iter().filter_map(Arg::source).find(changes);
         if changing.is_none() && inputs.iter().all(|var| self.is_uniform(*var)) {
@@ -62,6 +63,7 @@ impl Vectorizer<'_> {
         match &inst.op {
             Op::Pure(code) | Op::Convert(code) if code.0.to_string().starts_with("__arg0 as") => is_there,
             Op::Use | Op::Len | Op::Elementwise(_) => is_there,
+            op if is_index_cast(op) => true,
             _ => cannot_panic(self.vars, inst),
         }
     }
@@ -90,7 +92,10 @@ impl Vectorizer<'_> {
             }
             (Op::Construct(Constructor::Tuple) | Op::Elementwise(_), args) => {
                 let vectors = self.vectors(args)?;
-                let ty = self.widened(&self.vars[result].ty, vectors.iter().map(|vector| &self.vars[*vector].ty));
+                let ty = match self.vars[result].ty.clone() {
+                    Ty::Record => Ty::Tuple(vectors.iter().map(|vector| self.vars[*vector].ty.clone()).collect()),
+                    known => self.widened(&known).ok_or(NOT_NUMBERS)?,
+                };
                 self.work.shared +=
                     self.weighed(if matches!(inst.op, Op::Elementwise(_)) { TRANSCENDENTAL * 2 } else { 0 });
                 self.op(Part::Body, inst.op.clone(), vectors.into_iter().map(Arg::from), ty)
@@ -99,14 +104,13 @@ impl Vectorizer<'_> {
         }))
     }
 
-    /// The type of a tuple of vectors: of the scalar tuple's items if those are known, and else of `items`.
-    fn widened<'t>(&self, scalar: &Ty, items: impl Iterator<Item = &'t Ty>) -> Ty {
+    /// The type that has one `scalar` for each lane.
+    pub(super) fn widened(&self, scalar: &Ty) -> Option<Ty> {
         match scalar {
-            Ty::Tuple(scalars) => {
-                let widen = |ty: &Ty| if *ty == Ty::Bool { Ty::Mask(self.kind.clone()) } else { self.vector_ty() };
-                Ty::Tuple(scalars.iter().map(widen).collect())
-            }
-            _ => Ty::Tuple(items.cloned().collect()),
+            Ty::Float(_) => Some(self.vector_ty()),
+            Ty::Bool => Some(Ty::Mask(self.kind.clone())),
+            Ty::Tuple(items) => items.iter().map(|item| self.widened(item)).collect::<Option<_>>().map(Ty::Tuple),
+            _ => None,
         }
     }
 
@@ -173,11 +177,8 @@ impl Vectorizer<'_> {
         if let Some(Class::Vector(vector)) = class {
             return Ok(*vector);
         }
-        let ty = match self.vars.operand_ty(operand) {
-            Ty::Float(_) => self.vector_ty(),
-            Ty::Bool => Ty::Mask(self.kind.clone()),
-            _ => return Err(NOT_NUMBERS),
-        };
+        let ty = self.vars.operand_ty(operand);
+        let ty = self.widened(&ty).filter(|_| ty.is_scalar()).ok_or(NOT_NUMBERS)?;
         match class {
             Some(Class::Carried(carried)) => Ok(self.op(Part::Body, Op::Use, [Arg::Read((*carried).into())], ty)),
             Some(Class::Uniform) => Ok(self.splat(Part::Body, operand, ty)),

@@ -1,5 +1,7 @@
 //! Slice loops at every length to past two vector widths, with and without SIMD.
 
+mod untyped;
+
 use std::iter::Sum;
 use std::ops::AddAssign;
 

@@ -98,3 +98,9 @@ impl<T: Real> Chunk<T> {
 pub fn wrapping_add<I: Counter>(a: I, b: I) -> I {
     a.wrapping_minus(b.wrapping_minus(b).wrapping_minus(b))
 }
+
+/// How many whole blocks of `N` to cut a loop into: none, unless it has `least` trips and the target has vectors.
+#[inline(always)]
+pub fn blocks_of<const N: usize>(trips: usize, least: usize) -> usize {
+    if SIMD && trips >= least { trips / N } else { 0 }
+}

@@ -1,13 +1,15 @@
 //! Several loop iterations at once, with the results that the scalar functions give, to rounding.
 
 mod chunks;
+mod helpers;
 mod maths;
 mod records;
 mod running;
 
 use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
-pub use self::chunks::{Chunk, Chunks, wrapping_add};
+pub use self::chunks::{Chunk, Chunks, blocks_of, wrapping_add};
+pub use self::helpers::*;
 use super::Wide;
 use crate::Real;
 

@@ -1,0 +1,167 @@
+//! Gives a loop over values of unknown type a second version, in which they are plain numbers.
+//!
+//! The macro cannot see that `self.weights` holds floats, or that `sigmoid` is only arithmetic, but rustc can:
+//!
+//! ```text
+//! for i in 0..n { s += sigmoid(self.w[i] * x[i]) }
+//!
+//! if self.w is a sequence of f64 && sigmoid has a vector form {
+//!     for i in 0..n { s += elementwise sigmoid(self.w![i] * x[i]) }
+//! } else {
+//!     for i in 0..n { s += sigmoid(self.w[i] * x[i]) }
+//! }
+//! ```
+//!
+//! The tests are constants, so only one version is left in the program. The first is differentiated and vectorized
+//! like any loop over slices. It is made only where the vectorizer would take it.
+
+mod loads;
+mod numbers;
+mod questions;
+mod retype;
+
+use std::collections::{HashMap, HashSet};
+
+use self::questions::Question;
+use self::retype::{Retyped, retype};
+pub use self::retype::{is_index_cast, is_length};
+use super::copy::{fresh_copy, is_plain_nest, name_start};
+use super::{idioms, numbering};
+use crate::ir::*;
+use crate::vectorize::{float_kind, would_vectorize};
+
+/// The name of each variable that chooses between two versions. It is not one that a user would choose.
+const ASSUMPTION: &str = "__is_numeric";
+
+pub fn is_assumption(condition: &Operand, vars: &Vars) -> bool {
+    condition.var().is_some_and(|var| matches!(&vars[var].name, Name::Given(name) if name == ASSUMPTION))
+}
+
+/// `likely` is the float type to assume where a loop names none. Returns whether any loop got a second version.
+pub fn version_loops(function: &mut Function, is_active: &dyn Fn(&Inst) -> bool, likely: &FloatKind) -> bool {
+    let Function { vars, body, .. } = function;
+    let mut search = Search {
+        vars,
+        is_active,
+        likely,
+        depth: 0,
+        known_at: HashMap::new(),
+        unsettled: HashSet::new(),
+        has_found: false,
+    };
+    search.block(body);
+    search.has_found
+}
+
+/// The body of a function of floats with every type assumed, after the code that tests that, and the test's result.
+pub fn whole_function(function: &mut Function, kind: &FloatKind) -> Option<(Block, Operand)> {
+    let Function { vars, body, result, .. } = function;
+    let span = proc_macro2::Span::call_site();
+    let value = vars.temporary(Ty::Float(kind.clone()), span);
+    body.push(Inst::new([value], Op::Use, [std::mem::replace(result, value.into()).into()], span).into());
+    let Retyped { before, body: typed, tests, .. } = retype(std::mem::take(body), vars, kind)?;
+    *body = [before, typed].concat();
+    super::simplify::simplify(function);
+    let holds = function.vars.temporary(Ty::Bool, span);
+    Some((Question::all(&tests, holds, &mut function.vars), holds.into()))
+}
+
+struct Search<'a> {
+    vars: &'a mut Vars,
+    is_active: &'a dyn Fn(&Inst) -> bool,
+    likely: &'a FloatKind,
+    depth: usize,
+    /// The depth of the block from which on rustc knows each local's type.
+    known_at: HashMap<Var, usize>,
+    /// Variables such as an empty `Vec`, whose types rustc may not have inferred yet. A test would decide wrongly.
+    unsettled: HashSet<Var>,
+    has_found: bool,
+}
+
+/// Tests that go as far out as their variables allow, so that no loop has to store their result.
+struct Pending {
+    depth: usize,
+    code: Block,
+}
+
+impl Search<'_> {
+    /// Returns the tests that belong before the statement that this block is in.
+    fn block(&mut self, block: &mut Block) -> Vec<Pending> {
+        let mut outer = Vec::new();
+        for mut stmt in std::mem::take(block) {
+            let mut pending = Vec::new();
+            if let Some((versions, tests)) = if let Stmt::Loop(repeat) = &stmt { self.versions(repeat) } else { None } {
+                (stmt, pending, self.has_found) = (versions, vec![tests], true);
+            } else {
+                self.depth += 1;
+                stmt.blocks_mut().into_iter().for_each(|inner| pending.extend(self.block(inner)));
+                self.depth -= 1;
+            }
+            block.extend(pending.extract_if(.., |tests| tests.depth >= self.depth).flat_map(|tests| tests.code));
+            outer.extend(pending);
+            self.note(&stmt);
+            block.push(stmt);
+        }
+        outer
+    }
+
+    fn note(&mut self, stmt: &Stmt) {
+        self.known_at.extend(stmt.defined().iter().map(|var| (*var, self.depth)));
+        let Stmt::Inst(inst) = stmt else { return };
+        if matches!(inst.op, Op::Store | Op::Push)
+            && inst.args[1].root().is_none_or(|var| !self.unsettled.contains(&var))
+        {
+            let settled = inst.written().map(|place| place.root).filter(|root| self.unsettled.remove(root));
+            self.known_at.extend(settled.map(|root| (root, self.depth)));
+        }
+        let is_open = match &inst.op {
+            Op::Opaque(_) | Op::Pure(_) | Op::Convert(_) => true,
+            Op::Construct(Constructor::Vec) if inst.args.is_empty() => true,
+            _ => inst.args.iter().filter_map(Arg::root).any(|var| self.unsettled.contains(&var)),
+        };
+        let is_unknown = |var: &&Var| !self.vars[**var].ty.is_fully_known() && self.vars[**var].annotation.is_none();
+        self.unsettled.extend(inst.results.iter().filter(|_| is_open).filter(is_unknown));
+    }
+
+    fn versions(&mut self, repeat: &Loop) -> Option<(Stmt, Pending)> {
+        let (mut has_unknown, mut is_active, mut lacks_derivative) = (false, false, false);
+        each_inst(&repeat.body, &mut |inst| {
+            let is_unknown_float = |arg: &Arg| {
+                matches!(inst.op, Op::Use | Op::Same(_) | Op::Store) && *self.vars.arg_ty(arg).peeled() == Ty::Unknown
+            };
+            has_unknown |= matches!(inst.op, Op::Overloaded(_) | Op::Call(_))
+                || (inst.args.iter().any(is_unknown_float)
+                    && inst.results.iter().all(|var| self.vars[*var].ty != Ty::Int));
+            is_active |= (self.is_active)(inst);
+            // Only a call that is differentiated is sure to be of something that can be imported.
+            lacks_derivative |= matches!(inst.op, Op::Call(_)) && !(self.is_active)(inst);
+        });
+        if !has_unknown || !is_active || lacks_derivative || !is_plain_nest(repeat, self.vars) {
+            return None;
+        }
+        let kind = float_kind(&repeat.body, self.vars).unwrap_or_else(|| self.likely.clone());
+        let (mut otherwise, mut code) = (vec![Stmt::Loop(repeat.clone())], Block::new());
+        each_stmt_mut(&mut otherwise, &mut |stmt| {
+            if let Stmt::Loop(repeat) = stmt {
+                code.extend(name_start(repeat, self.vars));
+            }
+        });
+        let [Stmt::Loop(original)] = &otherwise[..] else { unreachable!("it was made from a loop") };
+        let copy = fresh_copy(original, self.vars);
+        let Retyped { before, mut body, after, tests } = retype(vec![Stmt::Loop(copy)], self.vars, &kind)?;
+        idioms::find_updates(&mut body, self.vars);
+        idioms::find_selects(&mut body, self.vars);
+        numbering::reuse_in(&mut body, self.vars);
+
+        let roots: Vec<_> = tests.iter().filter_map(Question::root).collect();
+        let gains = matches!(&body[..], [Stmt::Loop(typed)] if would_vectorize(typed, self.vars));
+        if !gains || tests.is_empty() || roots.iter().any(|root| self.unsettled.contains(root)) {
+            return None;
+        }
+        let holds = self.vars.add(Name::Given(ASSUMPTION.to_owned()), Ty::Bool, Role::Value, repeat.span);
+        let depth = roots.iter().filter_map(|root| self.known_at.get(root).copied()).max().unwrap_or(0);
+        let then = [before, body, after].concat();
+        code.extend(Question::all(&tests, holds, self.vars));
+        Some((Stmt::If(If { condition: holds.into(), then, otherwise }), Pending { depth, code }))
+    }
+}

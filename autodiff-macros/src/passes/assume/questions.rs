@@ -1,0 +1,74 @@
+//! The questions that rustc answers for an assumption. None of them runs the user's code.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::quote;
+
+use crate::ir::*;
+
+#[derive(PartialEq)]
+pub enum Question {
+    /// The place is a number, or a slice of numbers, of this type.
+    Holds(Place, Ty),
+    /// The function has a vector form that takes this many floats.
+    HasLanes(Code, FloatKind, usize),
+}
+
+impl Question {
+    /// Every index is left out, since the test may be far from where it is computed.
+    pub fn holds(mut place: Place, ty: Ty) -> Self {
+        place.path.iter_mut().flat_map(Step::operands_mut).for_each(|index| *index = Operand::int(0));
+        Self::Holds(place, ty)
+    }
+
+    pub fn root(&self) -> Option<Var> {
+        if let Self::Holds(place, _) = self { Some(place.root) } else { None }
+    }
+
+    /// The code that defines `result` as whether they all pass.
+    pub fn all(tests: &[Self], result: Var, vars: &mut Vars) -> Block {
+        let (mut args, mut answers) = (Vec::new(), vec![quote!(true)]);
+        for test in tests {
+            answers.push(match test {
+                Self::Holds(place, ty) => {
+                    let (ty, subject) = (spelled(ty), ident(&Placeholder::Arg(args.len()).name()));
+                    args.push(Arg::Ref(place.clone()));
+                    let subject = quote!(if false { __rt::type_of(#subject) } else { ::core::marker::PhantomData });
+                    quote!(__rt::assume::<#ty, _>(#subject).get())
+                }
+                Self::HasLanes(path, kind, arity) => {
+                    with_vector_form(path, kind, *arity, |form| quote!(__rt::has_lanes(#form)))
+                }
+            });
+        }
+        let answers = &answers[usize::from(!tests.is_empty())..];
+        vec![Inst::new([result], Op::Pure(Code(quote!(#((#answers))&&*))), args, vars[result].span).into()]
+    }
+}
+
+/// The code that `using` makes of a function's vector form, or of a stand-in that gives `None`.
+pub fn with_vector_form(
+    Code(path): &Code,
+    kind: &FloatKind,
+    arity: usize,
+    using: impl FnOnce(TokenStream) -> TokenStream,
+) -> TokenStream {
+    let float = spelled(&Ty::Float(kind.clone()));
+    let code = using(quote!(__callee::__lanes::<#float, #arity>));
+    // The inner import shadows the first only if the function has a companion.
+    quote!({ use __rt::{Plain1 as __callee, WithoutLanes as _}; { use #path as __callee; #code } })
+}
+
+pub fn spelled(ty: &Ty) -> TokenStream {
+    match ty {
+        Ty::Seq(_, element) => {
+            let element = spelled(element);
+            quote!([#element])
+        }
+        Ty::Float(kind) => kind.name().map(ident).into_iter().flat_map(|name| quote!(#name)).collect(),
+        _ => quote!(usize),
+    }
+}
+
+pub fn ident(name: &str) -> Ident {
+    Ident::new(name, Span::call_site())
+}

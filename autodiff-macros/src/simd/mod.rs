@@ -1,0 +1,50 @@
+//! What `simd = true` adds to reverse mode, apart from the vectorizer's own work on the finished sweeps.
+
+mod helper;
+
+use proc_macro2::{Ident, TokenStream};
+
+pub use self::helper::VectorForm;
+use crate::emit::companion::Api;
+use crate::emit::vector_form::{float_by_size, vector_form};
+use crate::front::likely_float::LikelyFloat;
+use crate::front::signature::{OwnerKind, Passing};
+use crate::ir::{self, FloatKind, Function};
+use crate::passes::activity::Activity;
+use crate::passes::dead_code::{self, Panics};
+use crate::passes::{assume, products};
+use crate::reverse::Settings;
+
+/// The function with its loops rewritten so that more of them can be vectorized once it is differentiated.
+pub fn with_vector_loops(function: &Function, activity: &Activity, api: &Api<'_>) -> Option<(Function, Activity)> {
+    let Api { signature, rt } = api;
+    let mut has_loop = false;
+    ir::each_stmt(&function.body, &mut |stmt| has_loop |= matches!(stmt, ir::Stmt::Loop(_)));
+    let (likely, mut rewritten) = has_loop.then(|| (LikelyFloat::of(signature), function.clone()))?;
+    let is_versioned =
+        assume::version_loops(&mut rewritten, &|inst| activity.flows_through(&function.vars, inst), &likely.kind);
+    if !(products::split_products(&mut rewritten) || is_versioned) {
+        return None;
+    }
+    let Function { vars, body, result, items, .. } = &mut rewritten;
+    items.extend(likely.alias.map(|alias| float_by_size(&alias, rt)));
+    dead_code::remove(body, vars, result.var(), Panics::Keep);
+    ir::number(body);
+    let activity = Activity::of(&rewritten);
+    Some((rewritten, activity))
+}
+
+/// The vector form of a free function from floats to a float, for its callers' loops.
+pub fn helper_form(function: &Function, api: &Api<'_>, settings: Settings, rt_name: &Ident) -> Option<TokenStream> {
+    let Api { signature, rt } = api;
+    let likely = LikelyFloat::of(signature);
+    let is_generic = matches!(&likely.kind, FloatKind::Generic(_)) && likely.alias.is_none();
+    let is_of_floats = signature.owner.kind == OwnerKind::Free
+        && signature.generics.params.len() == usize::from(is_generic)
+        && !signature.params.is_empty()
+        && signature.params.iter().all(|param| param.passing == Passing::Value && likely.may_be(signature, &param.ty))
+        && likely.may_be(signature, &signature.output);
+    let mut form = is_of_floats.then(|| helper::vector_form(function, &likely.kind, settings))??;
+    form.items.extend(likely.alias.map(|alias| float_by_size(&alias, rt)));
+    Some(vector_form(&form, signature, rt, rt_name))
+}
