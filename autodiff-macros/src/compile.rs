@@ -17,6 +17,7 @@ use crate::ir::{self, Callee, Function, Op};
 use crate::lower::lower;
 use crate::passes::activity::Activity;
 use crate::reverse::{self, Sweeps};
+use crate::simd;
 use crate::vectorize::vectorize;
 
 pub struct Source<'a> {
@@ -50,6 +51,9 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
 
     let api = Api { signature: &signature, rt: runtime_path(options) };
     let swept = body.as_ref().filter(|_| options.reverse && options.reverse_rule.is_none());
+    let primal = swept.filter(|_| options.simd);
+    let tuned = primal.and_then(|(function, activity)| simd::with_vector_loops(function, activity, &api));
+    let swept = tuned.as_ref().or(swept);
     let swept = swept.map(|(function, activity)| Reversed::of(&api, &signature, function, activity, options));
     let linear = |is_second_order| source.body.and_then(|_| linearized(&api, body.as_ref(), options, is_second_order));
     let first = options.forward.then(|| linear(false)).flatten().map(|function| vectorized(function, options));
@@ -72,9 +76,18 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
         second: options.hessian.then(|| second.as_ref().map_or_else(missing, Reversed::body)),
     };
     let rt_name = runtime_name(source);
-    companion(&api, &modes, source.visibility, &rt_name, |visibility| {
+    let helper = primal.filter(|_| swept.as_ref().is_some_and(|swept| !swept.is_recursive));
+    let helper =
+        helper.and_then(|(function, _)| simd::helper_form(function, &api, reverse_settings(options), &rt_name));
+    let companion = companion(&api, &modes, source.visibility, &rt_name, |visibility| {
         if options.hessian { nested_derivatives(&api, visibility, &rt_name) } else { TokenStream::new() }
-    })
+    });
+    quote!(#companion #helper)
+}
+
+fn reverse_settings(options: &Options) -> reverse::Settings {
+    let Options { checkpoint, ops_per_byte, explain, simd, strong_zero, .. } = *options;
+    reverse::Settings { checkpoint, ops_per_byte, explain, simd, strong_zero }
 }
 
 /// The body as IR, unless it has mistakes.
@@ -109,9 +122,7 @@ impl Reversed {
         };
         let unheld: HashSet<_> =
             signature.params.iter().zip(&function.params).filter(is_unheld).map(|(_, param)| param.var).collect();
-        let Options { checkpoint, ops_per_byte, explain, simd, strong_zero, .. } = *options;
-        let settings = reverse::Settings { checkpoint, ops_per_byte, explain, simd, strong_zero };
-        let sweeps = reverse::differentiate(function, activity, &unheld, settings);
+        let sweeps = reverse::differentiate(function, activity, &unheld, reverse_settings(options));
         let is_recursive = options.recursive || calls_itself(api.signature, function, &sweeps);
         Self { sweeps, items: function.items.clone(), is_recursive }
     }

@@ -13,6 +13,7 @@ mod lower;
 mod passes;
 mod reverse;
 mod rules;
+mod simd;
 mod vectorize;
 
 use proc_macro::TokenStream;

@@ -22,3 +22,4 @@ mod second_order;
 mod split;
 mod stmt;
 mod types;
+pub mod vector_form;
