@@ -55,7 +55,7 @@ const EXPONENTIAL_F64: Exponential<f64> = Exponential {
 };
 
 /// A register of `T`s. A mask has the same type, with all bits of a lane set or clear.
-pub trait Wide<T: 'static>:
+pub trait Wide<T: Copy + 'static>:
     Copy
     + Add<Output = Self>
     + Sub<Output = Self>
@@ -66,9 +66,8 @@ pub trait Wide<T: 'static>:
     + BitOr<Output = Self>
     + Not<Output = Self>
 {
-    type Array: Copy + AsRef<[T]> + AsMut<[T]>;
     /// An `R` for each lane.
-    type Each<R>: AsRef<[R]> + AsMut<[R]>;
+    type Each<R: Copy>: Copy + AsRef<[R]> + AsMut<[R]>;
 
     const WIDTH: usize;
     const EXPONENTIAL: Exponential<T>;
@@ -77,11 +76,11 @@ pub trait Wide<T: 'static>:
 
     fn splat(value: T) -> Self;
     fn from_fn(lane: impl FnMut(usize) -> T) -> Self;
-    fn each<R>(lane: impl FnMut(usize) -> R) -> Self::Each<R>;
-    fn from_array(lanes: Self::Array) -> Self;
-    fn arrays(values: &[T]) -> &[Self::Array];
-    fn arrays_mut(values: &mut [T]) -> &mut [Self::Array];
-    fn to_array(self) -> Self::Array;
+    fn each<R: Copy>(lane: impl FnMut(usize) -> R) -> Self::Each<R>;
+    fn from_array(lanes: Self::Each<T>) -> Self;
+    fn arrays(values: &[T]) -> &[Self::Each<T>];
+    fn arrays_mut(values: &mut [T]) -> &mut [Self::Each<T>];
+    fn to_array(self) -> Self::Each<T>;
 
     fn simd_lt(self, other: Self) -> Self;
     fn simd_le(self, other: Self) -> Self;
@@ -119,8 +118,7 @@ macro_rules! forward_to_wide {
 macro_rules! wide {
     ($wide:ident, $float:ty, $exponential:ident, $trig_limit:literal) => {
         impl Wide<$float> for $wide {
-            type Array = [$float; size_of::<Self>() / size_of::<$float>()];
-            type Each<R> = [R; size_of::<Self>() / size_of::<$float>()];
+            type Each<R: Copy> = [R; size_of::<Self>() / size_of::<$float>()];
 
             const WIDTH: usize = size_of::<Self>() / size_of::<$float>();
             const EXPONENTIAL: Exponential<$float> = $exponential;
@@ -141,22 +139,22 @@ macro_rules! wide {
             }
 
             #[inline(always)]
-            fn from_array(lanes: Self::Array) -> Self {
+            fn from_array(lanes: Self::Each<$float>) -> Self {
                 Self::from_array(lanes)
             }
 
             #[inline(always)]
-            fn arrays(values: &[$float]) -> &[Self::Array] {
+            fn arrays(values: &[$float]) -> &[Self::Each<$float>] {
                 values.as_chunks().0
             }
 
             #[inline(always)]
-            fn arrays_mut(values: &mut [$float]) -> &mut [Self::Array] {
+            fn arrays_mut(values: &mut [$float]) -> &mut [Self::Each<$float>] {
                 values.as_chunks_mut().0
             }
 
             #[inline(always)]
-            fn each<R>(lane: impl FnMut(usize) -> R) -> Self::Each<R> {
+            fn each<R: Copy>(lane: impl FnMut(usize) -> R) -> Self::Each<R> {
                 core::array::from_fn(lane)
             }
 
@@ -166,7 +164,7 @@ macro_rules! wide {
             }
 
             forward_to_wide! {
-                to_array() -> Self::Array;
+                to_array() -> Self::Each<$float>;
                 simd_lt(other) -> Self;
                 simd_le(other) -> Self;
                 simd_eq(other) -> Self;

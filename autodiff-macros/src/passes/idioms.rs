@@ -91,3 +91,15 @@ fn picked(side: &[Stmt], var: Var, vars: &Vars) -> Option<Arg> {
         is_float && store.args[0] == Arg::Mut(var.into()) && work.len() <= MAX_SPECULATED && work.iter().all(is_cheap);
     fits.then(|| store.args[1].clone())
 }
+
+/// Finds `1.0 / x`, whose slope then takes a product where a quotient's takes a second division.
+pub fn find_reciprocals(body: &mut Block, vars: &Vars) {
+    each_inst_mut(body, &mut |inst| {
+        if let (Op::Math(Prim::Div), [Arg::Value(one), divisor]) = (&inst.op, &inst.args[..])
+            && one.as_float() == Some(1.0)
+            && matches!(vars.arg_ty(divisor), Ty::Float(FloatKind::F32 | FloatKind::F64))
+        {
+            (inst.op, inst.args) = (Op::Math(Prim::Recip), vec![divisor.clone()]);
+        }
+    });
+}

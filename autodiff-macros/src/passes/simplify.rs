@@ -8,6 +8,7 @@ pub fn simplify(function: &mut Function) {
     merge_copies(function);
     idioms::find_updates(&mut function.body, &function.vars);
     idioms::find_selects(&mut function.body, &mut function.vars);
+    idioms::find_reciprocals(&mut function.body, &function.vars);
     numbering::reuse_values(function);
     dead_code::remove(&mut function.body, &function.vars, function.result.var(), Panics::Keep);
     number(&mut function.body);

@@ -17,10 +17,22 @@ pub trait Vectors<T: Real>: Copy {
     fn record(self, lane: usize) -> Self::Record;
 
     fn from_records(record: impl Fn(usize) -> Self::Record) -> Self;
+
+    #[inline(always)]
+    fn transposed(self) -> Each<T, Self::Record> {
+        T::Wide::each(|lane| self.record(lane))
+    }
+
+    #[inline(always)]
+    fn from_transposed(records: Each<T, Self::Record>) -> Self {
+        Self::from_records(|lane| records.as_ref()[lane])
+    }
 }
 
+type Each<T, R> = <<T as Real>::Wide as Wide<T>>::Each<R>;
+
 macro_rules! single {
-    ($($record:ty => $vector:ident),*) => {$(
+    ($($record:ty => $vector:ident { $($shortcuts:tt)* })*) => {$(
         impl<T: Real> Record<T> for $record {
             type Vectors = $vector<T>;
         }
@@ -37,11 +49,26 @@ macro_rules! single {
             fn from_records(record: impl Fn(usize) -> $record) -> Self {
                 Self::gather(record)
             }
+
+            $($shortcuts)*
         }
     )*};
 }
 
-single!(T => Lanes, bool => Mask);
+single! {
+    bool => Mask {}
+    T => Lanes {
+        #[inline(always)]
+        fn transposed(self) -> Each<T, T> {
+            self.0.to_array()
+        }
+
+        #[inline(always)]
+        fn from_transposed(records: Each<T, T>) -> Self {
+            Self(T::Wide::from_array(records))
+        }
+    }
+}
 
 macro_rules! tuples {
     ([$($item:ident $index:tt)*]) => {};
@@ -113,29 +140,14 @@ impl<R: Copy> Pile for alloc::vec::Vec<R> {
     }
 }
 
-impl<T: Real> Lanes<T> {
-    /// Whether a tape can hold a record from each lane. Without a heap it has room for one iteration's only.
-    #[inline(always)]
-    pub fn have_tapes() -> bool {
-        cfg!(feature = "alloc")
-    }
-}
-
 impl<T: Real> Chunk<T> {
-    /// The same chunk with every lane counted, for records that do not outlive it.
-    #[inline(always)]
-    pub fn whole(mut self) -> Self {
-        self.of.overlaps = false;
-        self
-    }
-
     // Each branch has its own array, so that a whole chunk's stays in registers.
     #[inline(always)]
     pub fn push<V: Vectors<T>>(self, pile: &mut impl Pile<Item = V::Record>, vectors: V) {
         if self.repeated() == 0 {
-            pile.pile_up(T::Wide::each(|lane| vectors.record(lane)).as_ref());
+            pile.pile_up(vectors.transposed().as_ref());
         } else {
-            pile.pile_up(&T::Wide::each(|lane| vectors.record(lane)).as_ref()[self.fresh_lanes()]);
+            pile.pile_up(&vectors.transposed().as_ref()[self.fresh_lanes()]);
         }
     }
 
@@ -149,5 +161,5 @@ impl<T: Real> Chunk<T> {
 fn take<T: Real, R: Record<T>>(pile: &mut impl Pile<Item = R>, lanes: core::ops::Range<usize>) -> R::Vectors {
     let mut records = T::Wide::each(|_| R::default());
     pile.take_top(&mut records.as_mut()[lanes]);
-    Vectors::from_records(|lane| records.as_ref()[lane])
+    Vectors::from_transposed(records)
 }

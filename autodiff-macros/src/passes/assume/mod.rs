@@ -151,6 +151,7 @@ impl Search<'_> {
         let Retyped { before, mut body, after, tests } = retype(vec![Stmt::Loop(copy)], self.vars, &kind)?;
         idioms::find_updates(&mut body, self.vars);
         idioms::find_selects(&mut body, self.vars);
+        idioms::find_reciprocals(&mut body, self.vars);
         numbering::reuse_in(&mut body, self.vars);
 
         let roots: Vec<_> = tests.iter().filter_map(Question::root).collect();
