@@ -1,7 +1,7 @@
 //! Tidies the IR as lowered, so that less of it needs differentiating and storing.
 
 use super::dead_code::{self, Panics};
-use super::{idioms, numbering};
+use super::{hoist, idioms, numbering};
 use crate::ir::*;
 
 pub fn simplify(function: &mut Function) {
@@ -9,6 +9,7 @@ pub fn simplify(function: &mut Function) {
     idioms::find_updates(&mut function.body, &function.vars);
     idioms::find_selects(&mut function.body, &mut function.vars);
     idioms::find_reciprocals(&mut function.body, &function.vars);
+    hoist::hoist_invariants(&mut function.body, &function.vars);
     numbering::reuse_values(function);
     dead_code::remove(&mut function.body, &function.vars, function.result.var(), Panics::Keep);
     number(&mut function.body);

@@ -4,7 +4,7 @@ use super::builder::{Class, Part, Vectorizer};
 use super::*;
 
 /// The runtime transposes tuples of up to this many values.
-const MAX_FIELDS: usize = 12;
+const MAX_FIELDS: usize = 20;
 
 impl Vectorizer<'_> {
     /// The chunk whose lanes go to or come from `pile`, which a loop in this `order` can do as the scalar loop does.

@@ -5,6 +5,7 @@ use super::builder::{Class, Part, Vectorizer};
 use super::*;
 use crate::passes::assume::{is_index_cast, is_length};
 use crate::passes::dead_code::cannot_panic;
+use crate::passes::hoist::is_cast;
 
 /// What a scalar `exp` or the like costs, in additions.
 const TRANSCENDENTAL: usize = 20;
@@ -61,7 +62,7 @@ impl Vectorizer<'_> {
     pub(super) fn cannot_panic(&self, inst: &Inst) -> bool {
         let is_there = inst.args.iter().filter_map(Arg::place).all(is_always_there);
         match &inst.op {
-            Op::Pure(code) | Op::Convert(code) if code.0.to_string().starts_with("__arg0 as") => is_there,
+            op if is_cast(op) => is_there,
             Op::Use | Op::Len | Op::Elementwise(_) => is_there,
             op if is_index_cast(op) => true,
             _ => cannot_panic(self.vars, inst),

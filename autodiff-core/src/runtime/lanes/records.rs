@@ -6,8 +6,10 @@ use super::{Chunk, Lanes, Mask};
 use crate::Real;
 
 /// A float, a `bool`, or a tuple of them.
-pub trait Record<T: Real>: Copy + Default {
+pub trait Record<T: Real>: Copy {
     type Vectors: Vectors<T, Record = Self>;
+
+    fn blank() -> Self;
 }
 
 /// A record for each lane.
@@ -35,6 +37,11 @@ macro_rules! single {
     ($($record:ty => $vector:ident { $($shortcuts:tt)* })*) => {$(
         impl<T: Real> Record<T> for $record {
             type Vectors = $vector<T>;
+
+            #[inline(always)]
+            fn blank() -> Self {
+                Self::default()
+            }
         }
 
         impl<T: Real> Vectors<T> for $vector<T> {
@@ -79,6 +86,11 @@ macro_rules! tuples {
     (@one $($item:ident $index:tt)*) => {
         impl<T: Real, $($item: Record<T>),*> Record<T> for ($($item,)*) {
             type Vectors = ($($item::Vectors,)*);
+
+            #[inline(always)]
+            fn blank() -> Self {
+                ($($item::blank(),)*)
+            }
         }
 
         impl<T: Real, $($item: Vectors<T>),*> Vectors<T> for ($($item,)*) {
@@ -97,7 +109,7 @@ macro_rules! tuples {
     };
 }
 
-tuples!([] A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11);
+tuples!([] A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11 M 12 N 13 O 14 P 15 Q 16 R 17 S 18 U 19);
 
 /// A tape or a `Vec`.
 pub trait Pile {
@@ -159,7 +171,7 @@ impl<T: Real> Chunk<T> {
 
 #[inline(always)]
 fn take<T: Real, R: Record<T>>(pile: &mut impl Pile<Item = R>, lanes: core::ops::Range<usize>) -> R::Vectors {
-    let mut records = T::Wide::each(|_| R::default());
+    let mut records = T::Wide::each(|_| R::blank());
     pile.take_top(&mut records.as_mut()[lanes]);
     Vectors::from_transposed(records)
 }

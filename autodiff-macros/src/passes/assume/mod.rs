@@ -26,7 +26,7 @@ use self::questions::Question;
 use self::retype::{Retyped, retype};
 pub use self::retype::{is_index_cast, is_length};
 use super::copy::{fresh_copy, is_plain_nest, name_start};
-use super::{idioms, numbering};
+use super::{hoist, idioms, numbering};
 use crate::ir::*;
 use crate::vectorize::{float_kind, would_vectorize};
 
@@ -152,10 +152,11 @@ impl Search<'_> {
         idioms::find_updates(&mut body, self.vars);
         idioms::find_selects(&mut body, self.vars);
         idioms::find_reciprocals(&mut body, self.vars);
+        hoist::hoist_invariants(&mut body, self.vars);
         numbering::reuse_in(&mut body, self.vars);
 
         let roots: Vec<_> = tests.iter().filter_map(Question::root).collect();
-        let gains = matches!(&body[..], [Stmt::Loop(typed)] if would_vectorize(typed, self.vars));
+        let gains = matches!(&body[..], [.., Stmt::Loop(typed)] if would_vectorize(typed, self.vars));
         if !gains || tests.is_empty() || roots.iter().any(|root| self.unsettled.contains(root)) {
             return None;
         }
