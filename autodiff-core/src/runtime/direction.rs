@@ -313,11 +313,3 @@ pub struct AddReverseToTheFunctionsModes;
 
 /// The stand-in for a plain function that takes a closure. It has no methods, so its name ends up in the error.
 pub enum AddDifferentiableForwardToTheFunctionOrDetachTheCall {}
-
-impl<T: crate::Real> super::Lanes<T> {
-    /// See [`sloped_as`](super::sloped_as).
-    #[inline(always)]
-    pub fn sloped_as(self, _model: Self) -> Self {
-        self
-    }
-}

@@ -75,7 +75,6 @@ pub trait Wide<T: Copy + 'static>:
     const TRIG_LIMIT: T;
 
     fn splat(value: T) -> Self;
-    fn from_fn(lane: impl FnMut(usize) -> T) -> Self;
     fn each<R: Copy>(lane: impl FnMut(usize) -> R) -> Self::Each<R>;
     fn from_array(lanes: Self::Each<T>) -> Self;
     fn arrays(values: &[T]) -> &[Self::Each<T>];
@@ -130,15 +129,6 @@ macro_rules! wide {
             }
 
             #[inline(always)]
-            fn from_fn(mut lane: impl FnMut(usize) -> $float) -> Self {
-                let mut lanes = [0.0; Self::WIDTH];
-                for (index, value) in lanes.iter_mut().enumerate() {
-                    *value = lane(index);
-                }
-                Self::from_array(lanes)
-            }
-
-            #[inline(always)]
             fn from_array(lanes: Self::Each<$float>) -> Self {
                 Self::from_array(lanes)
             }
@@ -154,8 +144,13 @@ macro_rules! wide {
             }
 
             #[inline(always)]
-            fn each<R: Copy>(lane: impl FnMut(usize) -> R) -> Self::Each<R> {
-                core::array::from_fn(lane)
+            fn each<R: Copy>(mut lane: impl FnMut(usize) -> R) -> Self::Each<R> {
+                // `array::from_fn` is not always inlined, and then its lanes go through memory one at a time.
+                let mut lanes = [lane(0); Self::WIDTH];
+                for (index, value) in lanes.iter_mut().enumerate().skip(1) {
+                    *value = lane(index);
+                }
+                lanes
             }
 
             #[inline(always)]

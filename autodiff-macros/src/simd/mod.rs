@@ -12,7 +12,7 @@ use crate::front::signature::{OwnerKind, Passing};
 use crate::ir::{self, FloatKind, Function};
 use crate::passes::activity::Activity;
 use crate::passes::dead_code::{self, Panics};
-use crate::passes::{assume, products};
+use crate::passes::{assume, float_kinds, products};
 use crate::reverse::Settings;
 
 /// The function with its loops rewritten so that more of them can be vectorized once it is differentiated.
@@ -21,6 +21,7 @@ pub fn with_vector_loops(function: &Function, activity: &Activity, api: &Api<'_>
     let mut has_loop = false;
     ir::each_stmt(&function.body, &mut |stmt| has_loop |= matches!(stmt, ir::Stmt::Loop(_)));
     let (likely, mut rewritten) = has_loop.then(|| (LikelyFloat::of(signature), function.clone()))?;
+    float_kinds::settle_float_kinds(&mut rewritten, &signature.types.read(&signature.output));
     let is_versioned =
         assume::version_loops(&mut rewritten, &|inst| activity.flows_through(&function.vars, inst), &likely.kind);
     if !(products::split_products(&mut rewritten) || is_versioned) {

@@ -24,7 +24,7 @@ use super::*;
 use crate::passes::copy::name_start;
 
 /// Constant trip counts below this stay scalar: the widest vector would not fit.
-const MIN_TRIPS: usize = 8;
+pub const MIN_TRIPS: usize = 8;
 
 /// From this much work in an iteration, masking every write costs less than finishing the loop in scalars.
 const HEAVY: usize = 40;

@@ -23,7 +23,7 @@ use std::collections::HashSet;
 
 use proc_macro2::Span;
 
-pub use self::frame::float_kind;
+pub use self::frame::{MIN_TRIPS, float_kind};
 pub use self::function::{VectorCode, vectorize_function};
 use crate::ir::*;
 use crate::passes::assume::is_assumption;

@@ -1,5 +1,6 @@
 //! Slice loops at every length to past two vector widths, with and without SIMD.
 
+mod maths;
 mod untyped;
 
 use std::iter::Sum;
@@ -154,6 +155,40 @@ kernels! { x, y, c, zero;
             v[i] = v[i] + v[i - 1].sin() * y[i].cos();
         }
         v.into_iter().sum()
+    }
+    halves_in_place {
+        let mut v = x.to_vec();
+        let half = v.len() / 3;
+        for i in 0..v.len() - half {
+            v[i + half] = (v[i] * y[i]).sin() * c.exp().tanh() + v[i + half].exp().ln();
+        }
+        v.iter().map(|&a| a * a).sum()
+    }
+    horner {
+        let mut s = zero;
+        for i in 0..x.len() {
+            let mut value = c;
+            for j in 0..y.len().min(5) {
+                value = value * x[i] + y[j];
+            }
+            s += value.sin();
+        }
+        s
+    }
+    long_product {
+        let mut p = c;
+        for i in 0..x.len() * 3 {
+            p = p * (x[i / 3] * y[i % x.len()]).cos().abs().sqrt().sqrt().max(c.cos().abs().sqrt());
+        }
+        p
+    }
+    maximum_of_exponentials {
+        let (mut m, mut s) = (zero, c);
+        for i in 0..x.len() {
+            m = m.max((x[i] * c).exp().tanh() * y[i].exp());
+            s += x[i];
+        }
+        m * s
     }
     log_sum_exp {
         let m = x.iter().fold(c, |m, &a| m.max(a));

@@ -62,6 +62,13 @@ pub fn elementwise<T: Real, V: Element<T>, const N: usize>(
     form: impl FnOnce([Lanes<T>; N]) -> Option<ValueAndSlopes<Lanes<T>, N>>,
     arguments: [V; N],
 ) -> ValueAndSlopes<V, N> {
-    let (value, slopes) = form(core::array::from_fn(|index| arguments[index].to_lanes())).expect("`has_lanes` said so");
-    (V::from_lanes(value), core::array::from_fn(|index| V::from_lanes(slopes[index])))
+    let (mut vectors, mut slopes) = ([Lanes::splat(T::zero()); N], arguments);
+    for index in 0..N {
+        vectors[index] = arguments[index].to_lanes();
+    }
+    let (value, vectors) = form(vectors).expect("`has_lanes` said so");
+    for index in 0..N {
+        slopes[index] = V::from_lanes(vectors[index]);
+    }
+    (V::from_lanes(value), slopes)
 }

@@ -87,7 +87,7 @@ impl<T: Real> Lanes<T> {
 
     #[inline(always)]
     pub fn gather(lane: impl FnMut(usize) -> T) -> Self {
-        Self(T::Wide::from_fn(lane))
+        Self(T::Wide::from_array(T::Wide::each(lane)))
     }
 
     #[inline(always)]

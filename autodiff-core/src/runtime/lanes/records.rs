@@ -159,19 +159,26 @@ impl<T: Real> Chunk<T> {
         if self.repeated() == 0 {
             pile.pile_up(vectors.transposed().as_ref());
         } else {
-            pile.pile_up(&vectors.transposed().as_ref()[self.fresh_lanes()]);
+            // A copy of variable length would be a call.
+            let records = vectors.transposed();
+            for lane in self.fresh_lanes() {
+                pile.pile_up(&records.as_ref()[lane..=lane]);
+            }
         }
     }
 
     #[inline(always)]
     pub fn pop<R: Record<T>>(self, pile: &mut impl Pile<Item = R>) -> R::Vectors {
-        if self.repeated() == 0 { take(pile, 0..Lanes::<T>::WIDTH) } else { take(pile, self.fresh_lanes()) }
+        if self.repeated() == 0 {
+            let mut records = T::Wide::each(|_| R::blank());
+            pile.take_top(records.as_mut());
+            Vectors::from_transposed(records)
+        } else {
+            let mut records = T::Wide::each(|_| R::blank());
+            for lane in self.fresh_lanes().rev() {
+                pile.take_top(&mut records.as_mut()[lane..=lane]);
+            }
+            Vectors::from_transposed(records)
+        }
     }
-}
-
-#[inline(always)]
-fn take<T: Real, R: Record<T>>(pile: &mut impl Pile<Item = R>, lanes: core::ops::Range<usize>) -> R::Vectors {
-    let mut records = T::Wide::each(|_| R::blank());
-    pile.take_top(&mut records.as_mut()[lanes]);
-    Vectors::from_transposed(records)
 }

@@ -13,7 +13,8 @@
 //! ```
 //!
 //! The tests are constants, so only one version is left in the program. The first is differentiated and vectorized
-//! like any loop over slices. It is made only where the vectorizer would take it.
+//! like any loop over slices. Even if it stays scalar it stores less than the rules for unknown types do,
+//! but a helper's vector form is called only from a loop that the vectorizer would take.
 
 mod loads;
 mod numbers;
@@ -28,7 +29,7 @@ pub use self::retype::{is_index_cast, is_length};
 use super::copy::{fresh_copy, is_plain_nest, name_start};
 use super::{hoist, idioms, numbering};
 use crate::ir::*;
-use crate::vectorize::{float_kind, would_vectorize};
+use crate::vectorize::{MIN_TRIPS, float_kind, would_vectorize};
 
 /// The name of each variable that chooses between two versions. It is not one that a user would choose.
 const ASSUMPTION: &str = "__is_numeric";
@@ -47,6 +48,7 @@ pub fn version_loops(function: &mut Function, is_active: &dyn Fn(&Inst) -> bool,
         depth: 0,
         known_at: HashMap::new(),
         unsettled: HashSet::new(),
+        may_be_empty: HashSet::new(),
         has_found: false,
     };
     search.block(body);
@@ -75,6 +77,8 @@ struct Search<'a> {
     known_at: HashMap<Var, usize>,
     /// Variables such as an empty `Vec`, whose types rustc may not have inferred yet. A test would decide wrongly.
     unsettled: HashSet<Var>,
+    /// Variables that have been without a value, so that a test can name them only where the loop reads them.
+    may_be_empty: HashSet<Var>,
     has_found: bool,
 }
 
@@ -107,7 +111,14 @@ impl Search<'_> {
 
     fn note(&mut self, stmt: &Stmt) {
         self.known_at.extend(stmt.defined().iter().map(|var| (*var, self.depth)));
+        if let Stmt::Declare(var) = stmt {
+            self.may_be_empty.insert(*var);
+        }
         let Stmt::Inst(inst) = stmt else { return };
+        let may_move = !matches!(inst.op, Op::Overloaded(_) | Op::Binary(_) | Op::Same(_) | Op::Use);
+        let moved = inst.args.iter().filter(|arg| may_move && matches!(arg, Arg::Value(_) | Arg::Read(_)));
+        let moved = moved.filter_map(|arg| arg.source()?.as_var()).filter(|var| !self.vars[*var].ty.is_copy());
+        self.may_be_empty.extend(moved.filter(|var| matches!(self.vars[*var].role, Role::Mutable)));
         if matches!(inst.op, Op::Store | Op::Push)
             && inst.args[1].root().is_none_or(|var| !self.unsettled.contains(&var))
         {
@@ -156,12 +167,23 @@ impl Search<'_> {
         numbering::reuse_in(&mut body, self.vars);
 
         let roots: Vec<_> = tests.iter().filter_map(Question::root).collect();
-        let gains = matches!(&body[..], [.., Stmt::Loop(typed)] if would_vectorize(typed, self.vars));
-        if !gains || tests.is_empty() || roots.iter().any(|root| self.unsettled.contains(root)) {
+        let is_short =
+            matches!(&repeat.kind, LoopKind::Range { end, .. } if end.as_int().is_some_and(|end| end < MIN_TRIPS));
+        let gains = match &body[..] {
+            [.., Stmt::Loop(typed)] if roots.len() < tests.len() => would_vectorize(typed, self.vars),
+            _ => !is_short,
+        };
+        let mut assigned = HashSet::new();
+        each_inst(&repeat.body, &mut |inst| assigned.extend(inst.written().filter_map(Place::as_var)));
+        let is_untestable =
+            |root| self.unsettled.contains(root) || (self.may_be_empty.contains(root) && assigned.contains(root));
+        if !gains || tests.is_empty() || roots.iter().any(is_untestable) {
             return None;
         }
         let holds = self.vars.add(Name::Given(ASSUMPTION.to_owned()), Ty::Bool, Role::Value, repeat.span);
-        let depth = roots.iter().filter_map(|root| self.known_at.get(root).copied()).max().unwrap_or(0);
+        let depth_of =
+            |root| if self.may_be_empty.contains(root) { Some(&self.depth) } else { self.known_at.get(root) };
+        let depth = roots.iter().filter_map(depth_of).copied().max().unwrap_or(0);
         let then = [before, body, after].concat();
         code.extend(Question::all(&tests, holds, self.vars));
         Some((Stmt::If(If { condition: holds.into(), then, otherwise }), Pending { depth, code }))

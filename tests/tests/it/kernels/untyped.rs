@@ -312,3 +312,19 @@ fn a_range_of_literals_counts_in_its_own_type() {
         assert_eq!((value, gradient[50_000]), (typed(&x), 2.5e9));
     }
 }
+
+#[test]
+fn recurrences_over_fields() {
+    #[differentiable(reverse)]
+    fn filtered(layer: &Layer) -> f64 {
+        let (mut state, mut scratch) = (layer.scale, 0.5);
+        for w in &layer.weights {
+            scratch = state * layer.scale + w * scratch;
+            state = (state + scratch).sin() * 0.5;
+            scratch = scratch.cos();
+        }
+        state
+    }
+    let flat = |(value, gradient)| (value, Layer::flat(gradient));
+    check(|x| filtered(&Layer::new(x)), |x| flat(filtered::value_and_grad(&Layer::new(x))));
+}
