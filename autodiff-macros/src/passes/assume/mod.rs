@@ -170,7 +170,7 @@ impl Search<'_> {
         let is_short =
             matches!(&repeat.kind, LoopKind::Range { end, .. } if end.as_int().is_some_and(|end| end < MIN_TRIPS));
         let gains = match &body[..] {
-            [.., Stmt::Loop(typed)] if roots.len() < tests.len() => would_vectorize(typed, self.vars),
+            [.., Stmt::Loop(typed)] if tests.iter().any(Question::is_for_vectors) => would_vectorize(typed, self.vars),
             _ => !is_short,
         };
         let mut assigned = HashSet::new();

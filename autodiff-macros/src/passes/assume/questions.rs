@@ -20,6 +20,12 @@ impl Question {
         Self::Holds(place, ty)
     }
 
+    /// Whether only vectors would make up for it. A helper's vector form is slow on scalars, and a field of an element
+    /// is so often not a number that the second version would mostly cost compile time.
+    pub fn is_for_vectors(&self) -> bool {
+        !matches!(self, Self::Holds(place, ty) if !ty.is_scalar() || place.has_only_fields())
+    }
+
     pub fn root(&self) -> Option<Var> {
         if let Self::Holds(place, _) = self { Some(place.root) } else { None }
     }

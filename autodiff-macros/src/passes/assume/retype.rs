@@ -175,6 +175,11 @@ impl Retyper<'_> {
         if matches!(inst.op, Op::Push) {
             return (self.vars.place_ty(&target) == Ty::Seq(SeqKind::Vec, self.float().into())).then_some(());
         }
+        // Its adjoint will be read, through a mutable borrow, which the accessors that read a tangent's fields do not give.
+        let direct = usize::from(!self.vars[target.root].role.is_owned());
+        if target.path.iter().skip(direct).any(|step| !matches!(step, Step::Index(_))) {
+            return None;
+        }
         inst.args[0] = Arg::Mut(self.place(target, &self.float())?);
         Some(())
     }
