@@ -4,31 +4,27 @@ void __enzyme_fwddiff(void *function, ...);
 
 enum { BONES = 22, PARAMETERS = 26 };
 
+// By columns.
 typedef double Transform[4][4];
 
 typedef struct {
+    unsigned vertex, bone;
+    double weight;
+} Influence;
+
+typedef struct {
     long vertices, points;
-    const double *parents, *relatives, *inverse_absolutes, *positions, *weights, *corners, *targets;
+    const double *parents, *relatives, *inverse_absolutes, *positions, *corners, *targets;
+    Influence *influences;
+    long influence_count;
 } Scene;
 
-static inline void compose(const Transform a, const Transform b, Transform product) {
-    for (int i = 0; i < 4; i++)
-        for (int j = 0; j < 4; j++)
-            product[i][j] = a[i][0] * b[0][j] + a[i][1] * b[1][j] + a[i][2] * b[2][j] + a[i][3] * b[3][j];
-}
-
 static inline void apply(const Transform t, const double *p, double *restrict moved) {
-    for (int i = 0; i < 3; i++) moved[i] = t[i][0] * p[0] + t[i][1] * p[1] + t[i][2] * p[2] + t[i][3];
+    for (int i = 0; i < 4; i++) moved[i] = t[0][i] * p[0] + t[1][i] * p[1] + t[2][i] * p[2] + t[3][i] * p[3];
 }
 
-static inline void placement(const double *theta, Transform t) {
-    double angle = sqrt(theta[0] * theta[0] + theta[1] * theta[1] + theta[2] * theta[2]);
-    double x = 0, y = 0, z = 0, s = 0, c = 1;
-    if (angle >= 1e-4) x = theta[0] / angle, y = theta[1] / angle, z = theta[2] / angle, s = sin(angle), c = cos(angle);
-    double v = 1 - c;
-    t[0][0] = c + x * x * v, t[0][1] = x * y * v - z * s, t[0][2] = x * z * v + y * s, t[0][3] = theta[3];
-    t[1][0] = x * y * v + z * s, t[1][1] = c + y * y * v, t[1][2] = y * z * v - x * s, t[1][3] = theta[4];
-    t[2][0] = x * z * v - y * s, t[2][1] = y * z * v + x * s, t[2][2] = c + z * z * v, t[2][3] = theta[5];
+static inline void compose(const Transform a, const Transform b, Transform product) {
+    for (int column = 0; column < 4; column++) apply(a, b[column], product[column]);
 }
 
 static inline void pose(const double *restrict theta, const Scene *scene, double *restrict vertices) {
@@ -39,34 +35,41 @@ static inline void pose(const double *restrict theta, const Scene *scene, double
         flexions[bone] = angles[0], spreads[bone] = angles[1];
         flexions[bone + 1] = angles[2], flexions[bone + 2] = angles[3];
     }
-    Transform absolutes[BONES], skins[BONES], placed;
+
+    double angle = sqrt(theta[0] * theta[0] + theta[1] * theta[1] + theta[2] * theta[2]);
+    double x = 0, y = 0, z = 0, s = 0, c = 1;
+    if (angle >= 1e-4) x = theta[0] / angle, y = theta[1] / angle, z = theta[2] / angle, s = sin(angle), c = cos(angle);
+    double v = 1 - c;
+    Transform orientation = {{c + x * x * v, x * y * v + z * s, x * z * v - y * s, 0},
+                             {x * y * v - z * s, c + y * y * v, y * z * v + x * s, 0},
+                             {x * z * v + y * s, y * z * v - x * s, c + z * z * v, 0},
+                             {0, 0, 0, 1}};
+
+    Transform absolutes[BONES], bones[BONES], relative;
     for (int b = 0; b < BONES; b++) {
         double sx = sin(flexions[b]), cx = cos(flexions[b]), sz = sin(spreads[b]), cz = cos(spreads[b]);
-        Transform joint = {{cz, -sz * cx, sz * sx, 0}, {sz, cz * cx, -cz * sx, 0}, {0, sx, cx, 0}, {0, 0, 0, 1}};
-        Transform relative;
+        Transform joint = {{cz, sz, 0, 0}, {-sz * cx, cz * cx, sx, 0}, {sz * sx, -cz * sx, cx, 0}, {0, 0, 0, 1}};
         long parent = scene->parents[b];
-        compose((const void *)(scene->relatives + 16 * b), joint, parent < 0 ? absolutes[b] : relative);
-        if (parent >= 0) compose(absolutes[parent], relative, absolutes[b]);
-        compose(absolutes[b], (const void *)(scene->inverse_absolutes + 16 * b), skins[b]);
+        compose((const void *)(scene->relatives + 16 * b), joint, relative);
+        compose(parent < 0 ? orientation : absolutes[parent], relative, absolutes[b]);
+        compose(absolutes[b], (const void *)(scene->inverse_absolutes + 16 * b), bones[b]);
     }
-    placement(theta, placed);
-    for (long v = 0; v < scene->vertices; v++) {
-        double blend[3] = {0}, moved[3];
-        for (int b = 0; b < BONES; b++) {
-            double weight = scene->weights[v * BONES + b];
-            if (weight == 0) continue;
-            apply(skins[b], scene->positions + 4 * v, moved);
-            for (int i = 0; i < 3; i++) blend[i] += weight * moved[i];
-        }
-        apply(placed, blend, vertices + 3 * v);
+
+    for (long vertex = 0; vertex < scene->vertices; vertex++)
+        for (int i = 0; i < 4; i++) vertices[4 * vertex + i] = i < 3 ? theta[3 + i] : 0;
+    for (long at = 0; at < scene->influence_count; at++) {
+        Influence influence = scene->influences[at];
+        double moved[4];
+        apply(bones[influence.bone], scene->positions + 4 * influence.vertex, moved);
+        for (int i = 0; i < 4; i++) vertices[4 * influence.vertex + i] += influence.weight * moved[i];
     }
 }
 
 static inline void miss(const double *restrict us, const double *restrict vertices, const Scene *scene, long point,
                         double *restrict error) {
     const double *corners = scene->corners + 3 * point;
-    const double *a = vertices + 3 * (long)corners[0], *b = vertices + 3 * (long)corners[1];
-    const double *c = vertices + 3 * (long)corners[2];
+    const double *a = vertices + 4 * (long)corners[0], *b = vertices + 4 * (long)corners[1];
+    const double *c = vertices + 4 * (long)corners[2];
     for (int i = 0; i < 3; i++)
         error[i] = scene->targets[3 * point + i] - (us[0] * a[i] + us[1] * b[i] + (1 - us[0] - us[1]) * c[i]);
 }
@@ -78,19 +81,27 @@ static void errors(const double *restrict theta, const double *restrict us, cons
 }
 
 static Scene scene_of(const long *size, double *const *array) {
-    return (Scene){size[0], size[1], array[2], array[3], array[4], array[5], array[6], array[7], array[8]};
+    Influence *influences = malloc(size[0] * BONES * sizeof *influences);
+    long count = 0;
+    for (unsigned vertex = 0; vertex < size[0]; vertex++) {
+        for (unsigned bone = 0; bone < BONES; bone++) {
+            double weight = array[6][vertex * BONES + bone];
+            if (weight != 0) influences[count++] = (Influence){vertex, bone, weight};
+        }
+    }
+    return (Scene){size[0], size[1], array[2], array[3], array[4], array[5], array[7], array[8], influences, count};
 }
 
 void value(const long *size, double *const *array, double *output) {
     Scene scene = scene_of(size, array);
-    double *vertices = reals(3 * scene.vertices);
+    double *vertices = reals(4 * scene.vertices);
     errors(array[0], array[1], &scene, vertices, output);
-    free(vertices);
+    free(vertices), free(scene.influences);
 }
 
 void derivative(const long *size, double *const *array, double *output) {
     Scene scene = scene_of(size, array);
-    long rows = 3 * scene.points, coordinates = 3 * scene.vertices, bytes = sizeof(double);
+    long rows = 3 * scene.points, coordinates = 4 * scene.vertices, bytes = sizeof(double);
     double seeds[PARAMETERS][PARAMETERS] = {0}, *values = reals(rows), *slopes = reals(PARAMETERS * rows);
     double *vertices = reals(coordinates), *d_vertices = reals(PARAMETERS * coordinates);
     for (int j = 0; j < PARAMETERS; j++) seeds[j][j] = 1;
@@ -108,5 +119,5 @@ void derivative(const long *size, double *const *array, double *output) {
             for (int j = 0; j < PARAMETERS; j++) entries[2 + j] = slopes[j * rows + row];
         }
     }
-    free(values), free(slopes), free(vertices), free(d_vertices);
+    free(values), free(slopes), free(vertices), free(d_vertices), free(scene.influences);
 }

@@ -103,6 +103,8 @@ def ht(vertices, points):
     model = arrays | {"triangles": corners, "is_mirrored": False, "bone_count": 22, "bone_names": [""] * 22}
     theta, us, targets = normal(26), drawn(lambda: rng.random() / 2, points, 2), normal(points, 3)
     data = {"model": model, "points": targets, "correspondences": [*range(points)]}
+    for name in ("base_relatives", "inverse_base_absolutes"):
+        arrays[name] = [[list(column) for column in zip(*rows)] for rows in arrays[name]]
     message, arrays = {"theta": theta, "us": us, "data": data}, [theta, us, *arrays.values(), corners, targets]
     description = f"{vertices} vertices, {points} points"
     return Workload("ht", description, message, [vertices, points], arrays, ("objective", "jacobian"))

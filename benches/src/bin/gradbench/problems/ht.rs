@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use autodiff_core::differentiable;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::{Value, from_value, json};
 
 use crate::input::{Result, require, unknown};
@@ -14,7 +14,9 @@ const BONES: usize = 22;
 #[derive(Deserialize)]
 struct Model {
     parents: [isize; BONES],
+    #[serde(deserialize_with = "by_columns")]
     base_relatives: [[[f64; 4]; 4]; BONES],
+    #[serde(deserialize_with = "by_columns")]
     inverse_base_absolutes: [[[f64; 4]; 4]; BONES],
     base_positions: Vec<[f64; 4]>,
     weights: Vec<[f64; BONES]>,
@@ -22,42 +24,49 @@ struct Model {
     is_mirrored: bool,
 }
 
+fn by_columns<'de, D: Deserializer<'de>>(input: D) -> Result<[[[f64; 4]; 4]; BONES], D::Error> {
+    let matrices = <[[[f64; 4]; 4]; BONES]>::deserialize(input)?;
+    Ok(matrices.map(|rows| from_fn(|column| rows.map(|row| row[column]))))
+}
+
+/// Transforms are kept as columns, so that applying one is four operations on whole columns.
 #[differentiable(forward)]
-fn compose(a: &[[f64; 4]; 4], b: &[[f64; 4]; 4]) -> [[f64; 4]; 4] {
-    from_fn(|i| from_fn(|j| a[i][0] * b[0][j] + a[i][1] * b[1][j] + a[i][2] * b[2][j] + a[i][3] * b[3][j]))
+fn apply(transform: &[[f64; 4]; 4], [x, y, z, w]: [f64; 4]) -> [f64; 4] {
+    let mut moved = [0.0; 4];
+    for i in 0..4 {
+        moved[i] = transform[0][i] * x + transform[1][i] * y + transform[2][i] * z + transform[3][i] * w;
+    }
+    moved
 }
 
 #[differentiable(forward)]
-fn apply(transform: &[[f64; 4]; 4], [x, y, z]: [f64; 3]) -> [f64; 3] {
-    from_fn(|i| transform[i][0] * x + transform[i][1] * y + transform[i][2] * z + transform[i][3])
+fn compose(a: &[[f64; 4]; 4], b: &[[f64; 4]; 4]) -> [[f64; 4]; 4] {
+    [apply(a, b[0]), apply(a, b[1]), apply(a, b[2]), apply(a, b[3])]
 }
 
 /// A turn about x, and then one about z.
 #[differentiable(forward)]
 fn joint(flexion: f64, spread: f64) -> [[f64; 4]; 4] {
     let ((sx, cx), (sz, cz)) = (flexion.sin_cos(), spread.sin_cos());
-    [[cz, -sz * cx, sz * sx, 0.0], [sz, cz * cx, -cz * sx, 0.0], [0.0, sx, cx, 0.0], [0.0, 0.0, 0.0, 1.0]]
+    [[cz, sz, 0.0, 0.0], [-sz * cx, cz * cx, sx, 0.0], [sz * sx, -cz * sx, cx, 0.0], [0.0, 0.0, 0.0, 1.0]]
 }
 
-/// The whole hand's rotation, given as axis times angle, and its translation.
+/// The whole hand's mirroring, and then its rotation, which is given as axis times angle.
 #[differentiable(forward)]
-fn placement(theta: &[f64; 26]) -> [[f64; 4]; 4] {
-    let angle = (theta[0] * theta[0] + theta[1] * theta[1] + theta[2] * theta[2]).sqrt();
-    let ([x, y, z], (sin, cos)) = if angle < 1e-4 {
-        ([0.0; 3], (0.0, 1.0))
-    } else {
-        ([theta[0] / angle, theta[1] / angle, theta[2] / angle], angle.sin_cos())
-    };
-    let v = 1.0 - cos;
+fn orientation([x, y, z]: [f64; 3], is_mirrored: bool) -> [[f64; 4]; 4] {
+    let angle = (x * x + y * y + z * z).sqrt();
+    let ([x, y, z], (sin, cos)) =
+        if angle < 1e-4 { ([0.0; 3], (0.0, 1.0)) } else { ([x / angle, y / angle, z / angle], angle.sin_cos()) };
+    let (v, side) = (1.0 - cos, if is_mirrored { -1.0 } else { 1.0 });
     [
-        [cos + x * x * v, x * y * v - z * sin, x * z * v + y * sin, theta[3]],
-        [x * y * v + z * sin, cos + y * y * v, y * z * v - x * sin, theta[4]],
-        [x * z * v - y * sin, y * z * v + x * sin, cos + z * z * v, theta[5]],
+        [side * (cos + x * x * v), side * (x * y * v + z * sin), side * (x * z * v - y * sin), 0.0],
+        [x * y * v - z * sin, cos + y * y * v, y * z * v + x * sin, 0.0],
+        [x * z * v + y * sin, y * z * v - x * sin, cos + z * z * v, 0.0],
         [0.0, 0.0, 0.0, 1.0],
     ]
 }
 
-/// What each bone does to a vertex of the hand at rest.
+/// What each bone does to a vertex of the hand at rest, but for the whole hand's translation.
 #[differentiable(forward, wrt(theta))]
 fn bone_transforms(theta: &[f64; 26], model: &Model) -> [[[f64; 4]; 4]; BONES] {
     let (mut flexions, mut spreads) = ([0.0; BONES], [0.0; BONES]);
@@ -66,35 +75,46 @@ fn bone_transforms(theta: &[f64; 26], model: &Model) -> [[[f64; 4]; 4]; BONES] {
         (flexions[bone], spreads[bone]) = (angles[0], angles[1]);
         (flexions[bone + 1], flexions[bone + 2]) = (angles[2], angles[3]);
     }
-    let mut absolutes = [[[0.0; 4]; 4]; BONES];
+    let orientation = orientation([theta[0], theta[1], theta[2]], model.is_mirrored);
+    let (mut absolutes, mut transforms) = ([[[0.0; 4]; 4]; BONES], [[[0.0; 4]; 4]; BONES]);
     for bone in 0..BONES {
         let relative = compose(&model.base_relatives[bone], &joint(flexions[bone], spreads[bone]));
-        absolutes[bone] = match usize::try_from(model.parents[bone]) {
-            Ok(parent) => compose(&absolutes[parent], &relative),
-            Err(_) => relative,
-        };
+        let parent = usize::try_from(model.parents[bone]).map_or(orientation, |parent| absolutes[parent]);
+        absolutes[bone] = compose(&parent, &relative);
+        transforms[bone] = compose(&absolutes[bone], &model.inverse_base_absolutes[bone]);
     }
-    from_fn(|bone| compose(&absolutes[bone], &model.inverse_base_absolutes[bone]))
+    transforms
+}
+
+/// A weight that is not zero. There are few, and each pass of the Jacobian visits only those.
+struct Influence {
+    vertex: u32,
+    bone: u32,
+    weight: f64,
+}
+
+fn influences(model: &Model) -> Vec<Influence> {
+    let mut influences = Vec::with_capacity(4 * model.weights.len());
+    for (vertex, weights) in (0..).zip(&model.weights) {
+        for (bone, &weight) in (0..).zip(weights) {
+            if weight != 0.0 {
+                influences.push(Influence { vertex, bone, weight });
+            }
+        }
+    }
+    influences
 }
 
 #[differentiable(forward, wrt(theta))]
-fn vertices(theta: &[f64; 26], model: &Model) -> Vec<[f64; 3]> {
-    let (bones, placement) = (bone_transforms(theta, model), placement(theta));
-    let mut vertices = Vec::with_capacity(model.weights.len());
-    for (&[x, y, z, _], weights) in model.base_positions.iter().zip(&model.weights) {
-        let mut blend = [0.0; 3];
-        for (bone, &weight) in bones.iter().zip(weights) {
-            if weight != 0.0 {
-                let moved = apply(bone, [x, y, z]);
-                for i in 0..3 {
-                    blend[i] += weight * moved[i];
-                }
-            }
+fn vertices(theta: &[f64; 26], model: &Model, influences: &[Influence]) -> Vec<[f64; 4]> {
+    let bones: [[[f64; 4]; 4]; BONES] = bone_transforms(theta, model);
+    let mut vertices = vec![[theta[3], theta[4], theta[5], 0.0]; model.base_positions.len()];
+    for influence in influences {
+        let (vertex, weight): (usize, f64) = (influence.vertex as usize, influence.weight);
+        let moved: [f64; 4] = apply(&bones[influence.bone as usize], model.base_positions[vertex]);
+        for i in 0..4 {
+            vertices[vertex][i] += weight * moved[i];
         }
-        if model.is_mirrored {
-            blend[0] = -blend[0];
-        }
-        vertices.push(apply(&placement, blend));
     }
     vertices
 }
@@ -109,14 +129,23 @@ struct Target {
 /// `shift` is added to every target's coordinates. An error depends on no other target's, so the derivatives by
 /// `shift` are those by its own.
 #[differentiable(forward, wrt(shift, theta))]
-fn errors(shift: [f64; 2], theta: &[f64; 26], model: &Model, targets: &[Target]) -> Vec<[f64; 3]> {
-    let vertices = vertices(theta, model);
-    let error = |target: &Target| {
+fn errors(
+    shift: [f64; 2],
+    theta: &[f64; 26],
+    model: &Model,
+    influences: &[Influence],
+    targets: &[Target],
+) -> Vec<[f64; 3]> {
+    let vertices: Vec<[f64; 4]> = vertices(theta, model, influences);
+    let mut errors = vec![[0.0; 3]; targets.len()];
+    for (error, target) in errors.iter_mut().zip(targets) {
         let (u, v) = (target.coordinates[0] + shift[0], target.coordinates[1] + shift[1]);
         let [a, b, c] = target.corners;
-        from_fn(|i| target.position[i] - (u * vertices[a][i] + v * vertices[b][i] + (1.0 - u - v) * vertices[c][i]))
-    };
-    targets.iter().map(error).collect()
+        for i in 0..3 {
+            error[i] = target.position[i] - (u * vertices[a][i] + v * vertices[b][i] + (1.0 - u - v) * vertices[c][i]);
+        }
+    }
+    errors
 }
 
 #[derive(Deserialize)]
@@ -154,9 +183,11 @@ pub fn evaluate(function: &str, input: Value, timer: &mut Timer) -> Result<Value
     require(model.weights.len() == model.base_positions.len(), "each vertex must have a row of weights")?;
     require((0..).zip(model.parents).all(|(bone, parent)| parent < bone), "a parent must be an earlier bone")?;
     match function {
-        "objective" => Ok(json!(timer.run(|| errors([0.0; 2], &theta, model, &targets)).as_flattened())),
+        "objective" => {
+            Ok(json!(timer.run(|| errors([0.0; 2], &theta, model, &influences(model), &targets)).as_flattened()))
+        }
         "jacobian" => {
-            let rows = timer.run(|| errors::jacobian([0.0; 2], &theta, model, &targets));
+            let rows = timer.run(|| errors::jacobian([0.0; 2], &theta, model, &influences(model), &targets));
             let own_columns = if us.is_empty() { 0 } else { 2 };
             Ok(rows.iter().flatten().map(|(own, shared)| [&own[..own_columns], shared].concat()).collect())
         }
