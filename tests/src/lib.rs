@@ -7,3 +7,11 @@ pub mod strict;
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/checkpointing.md")]
+struct Checkpointing;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/forward.md")]
+struct Forward;

@@ -7,14 +7,14 @@
 use autodiff_core::differentiable;
 
 /// Straight-line code with a branch.
-#[differentiable(reverse)]
+#[differentiable(hessian)]
 #[must_use]
 pub fn huber(error: f64, limit: f64) -> f64 {
     if error.abs() <= limit { 0.5 * error * error } else { limit * (error.abs() - 0.5 * limit) }
 }
 
 /// A vectorized loop with a call in it, and one without.
-#[differentiable(reverse, wrt(values))]
+#[differentiable(hessian, wrt(values))]
 #[must_use]
 pub fn loss(values: &[f64], targets: &[f64]) -> f64 {
     let penalty: f64 = values.iter().map(|value| value * value).sum();
@@ -22,7 +22,7 @@ pub fn loss(values: &[f64], targets: &[f64]) -> f64 {
 }
 
 /// Mutation, a tape and a jump.
-#[differentiable(reverse)]
+#[differentiable(hessian)]
 pub fn compound(values: &mut [f32], limit: f32) {
     let mut history = vec![1.0];
     for value in values {

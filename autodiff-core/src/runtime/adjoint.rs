@@ -46,6 +46,20 @@ impl Presence for Absent {
     }
 }
 
+/// The tangent of a type that visibly holds no `Result`, and so one that [`Differentiable::duplicated`] can always copy.
+/// An error may be of any type, so only `Clone` can copy that.
+pub trait Infallible {}
+
+impl Infallible for f32 {}
+impl Infallible for f64 {}
+impl Infallible for NoTangent {}
+impl<T: Infallible> Infallible for Option<T> {}
+impl<T: Infallible, const N: usize> Infallible for [T; N] {}
+#[cfg(feature = "alloc")]
+impl<T: Infallible> Infallible for alloc::vec::Vec<T> {}
+#[cfg(feature = "alloc")]
+impl<T: Infallible> Infallible for alloc::boxed::Box<T> {}
+
 /// `+=` between adjoints. [`NoTangent`] on either side makes it do nothing.
 #[diagnostic::on_unimplemented(
     message = "the derivative of a `{Other}` cannot flow into a `{Self}`",

@@ -23,6 +23,7 @@ pub trait Grid {
     /// Sets one float. If there are too few, gives the number that it would have among those that follow.
     fn set_float(&mut self, index: usize, value: f64) -> Option<usize>;
 
+    /// A copy of `row` for each float.
     fn rows<G: Row>(&self, row: &G) -> Self::Rows<G>;
 
     /// Visits each float with its row.

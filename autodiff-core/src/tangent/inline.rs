@@ -3,7 +3,7 @@
 use core::array;
 
 use super::grid::{Grid, Row, total_floats, tuple_grid};
-use crate::__private::{Absent, Accumulate, ByValue, Fits, Mismatch, Presence, Sink};
+use crate::__private::{Absent, Accumulate, ByValue, Fits, Infallible, Mismatch, Presence, Sink};
 use crate::{Differentiable, NoTangent, Tangent};
 
 /// The walks over a sequence's floats, for its `Differentiable` impl.
@@ -162,6 +162,8 @@ macro_rules! tuples {
         }
 
         crate::__tangent_plumbing!([$($item),*] ($($item,)*));
+        impl<$($item: Infallible),*> Infallible for ($($item,)*) {}
+
         tuple_grid!($($item $index),*);
     )*};
 }
@@ -270,7 +272,9 @@ impl<T: Differentiable, E> Differentiable for Result<T, E> {
     fn duplicated(&self) -> Self {
         match self {
             Ok(value) => Ok(value.duplicated()),
-            Err(_) => panic!("the reverse sweep needs a copy of an `Err`; match on the `Result` before storing it"),
+            Err(_) => panic!(
+                "the derivative needs a copy of this `Err`; make the error `Clone`, or match on the `Result` sooner"
+            ),
         }
     }
 }

@@ -193,18 +193,19 @@ impl<'a> Model<'a> {
         let (Self { rt, tangent, .. }, (impl_generics, arguments, where_clause)) = (self, generics.split_for_impl());
         let (_, tangent_arguments, _) = self.tangent_generics.split_for_impl();
         let (this, result) = (format_ident!("Self"), quote!(::core::result::Result));
-        let rebuilt = |target: &Ident, active: TokenStream, constant: &dyn Fn(&Ident) -> TokenStream| {
+        type Part<'a> = &'a dyn Fn(&Ident) -> TokenStream;
+        let rebuilt = |target: &Ident, active: Part<'_>, constant: Part<'_>| {
             self.each(|variant| {
                 let value = |Field { own, is_constant, .. }: &Field<'_>| {
-                    if *is_constant { constant(own) } else { quote!(#rt::Differentiable::#active(#own)) }
+                    if *is_constant { constant(own) } else { active(own) }
                 };
                 let (pattern, built) = (variant.owns(&this), variant.braced(target, value));
                 quote!(#pattern => #built,)
             })
         };
         let (shapes, copies) = (
-            rebuilt(shape, quote!(tangent_shape), &|_| quote!(())),
-            rebuilt(&this, quote!(duplicated), &|own| quote!(#rt::Skipped(#own).get())),
+            rebuilt(shape, &|own| quote!(#rt::Differentiable::tangent_shape(#own)), &|_| quote!(())),
+            rebuilt(&this, &|own| quote!(#rt::duplicate(#own).get()), &|own| quote!(#rt::Skipped(#own).get())),
         );
         let mismatches = self.each(|variant| {
             let (own_pattern, other_pattern, (own, other)) = (variant.owns(&this), variant.others(tangent), variant.active());
@@ -283,6 +284,8 @@ impl<'a> Model<'a> {
                 #[inline]
                 fn accumulate(&mut self, other: &Self) { match (self, other) { #sums _ => {} } }
             }
+
+            impl #impl_generics #rt::Infallible for #tangent #arguments #where_clause {}
 
             #rt::tangent_plumbing!([#params] #tangent #arguments #where_clause);
 
