@@ -48,7 +48,10 @@ pub fn run(runner: &Runner, seeds: Range<u64>, modes: Modes, jobs: usize) -> io:
                     report.compared += usize::from(points > 0);
                     report.points += points;
                 }
-                Outcome::Refused => report.refused += 1,
+                Outcome::Refused => {
+                    eprintln!("seed {seed}: refused");
+                    report.refused += 1;
+                }
                 failure => {
                     eprintln!("seed {seed}: {failure:?}");
                     report.failures.push((seed, failure));

@@ -14,7 +14,7 @@ pub enum Outcome {
     Mismatch(String),
     /// The macro refused the program, panicked, or wrote code that does not compile.
     CompileError(String),
-    /// A loop with `snapshots` uses a `&mut` that plain code made, which is documented not to compile.
+    /// A loop with `snapshots` uses a borrow that plain code made, which is documented not to compile.
     Refused,
     /// The program is wrong without the macro.
     Invalid(String),
@@ -140,7 +140,7 @@ fn blame(errors: &str, batch: &Path, programs: &[Program], program: usize) -> Op
     first_in("twin").map(Outcome::Invalid).or_else(|| {
         let error = first_in("subject")?;
         let has_snapshots = programs[program].source().contains("snapshots");
-        Some(if has_snapshots && error.contains("Original<'_, &mut") {
+        Some(if has_snapshots && ["Original<'_, ", "E0716"].iter().any(|sign| error.contains(sign)) {
             Outcome::Refused
         } else {
             Outcome::CompileError(error)

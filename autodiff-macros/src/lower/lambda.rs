@@ -43,8 +43,10 @@ impl Lowerer<'_> {
             params.push(var);
             args.push(if self.vars[var].role.is_owned() { var.into() } else { Val::Ref(View::shared(var)) });
         }
-        let (mut body, result) =
-            self.nested(|this| this.inline(&closure, args).and_then(|result| this.operand(result)))?;
+        let was_in_lambda = std::mem::replace(&mut self.in_lambda, true);
+        let lowered = self.nested(|this| this.inline(&closure, args).and_then(|result| this.operand(result)));
+        self.in_lambda = was_in_lambda;
+        let (mut body, result) = lowered?;
         super::fill_holes(&mut body, &mut self.holes);
 
         let (mut captured, mut seen) = (Vec::new(), HashSet::new());

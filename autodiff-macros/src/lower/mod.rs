@@ -83,6 +83,10 @@ pub struct Lowerer<'a> {
     span: Span,
     /// Set inside the [`library`], whose code is always taken apart and whose errors belong to its caller.
     in_library: bool,
+    /// Set inside a closure that is passed on. Its derivative has no signature to infer types from.
+    in_lambda: bool,
+    /// Set inside a loop with snapshots, which cannot copy a real iterator that borrows.
+    in_snapshots: bool,
     inlining_depth: usize,
 }
 
@@ -173,6 +177,8 @@ impl<'a> Lowerer<'a> {
             bits,
             span,
             in_library: false,
+            in_lambda: false,
+            in_snapshots: false,
             inlining_depth: 0,
         }
     }

@@ -46,7 +46,7 @@ pub const HELPERS: &[Helper] = &[
             (Float, "({ let #k1 = $A; NAME(move |#k: f64| #k1.iter().map(|#k2| (#k * #k2).sin()).sum(), $F) })"),
         ],
     ),
-    helper("fn NAME(#N: &mut Vec<Vec<f64>>, #f: f64) {~ $Y }", "", &[(Statement, "NAME(&mut @!n, $F);")]),
+    helper("fn NAME(#M: &mut Vec<Vec<f64>>, #f: f64) {~ $Y }", "", &[(Statement, "NAME(&mut @!n, $F);")]),
     helper(
         "fn NAME(mut #A: [f64; 3], #f: f64) -> (f64, [f64; 3]) {~ $Y ($F, #A) }",
         "($F, $A)",

@@ -254,3 +254,31 @@ fn a_method_takes_self_by_value_at_second_order() {
     }
     assert_eq!(f::hvp(2.0, 1.0), 12.0);
 }
+
+#[test]
+fn snapshots_of_a_loop_over_filtered_constants() {
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        let (table, mut y) = ([1.0, -1.0, 2.0], x);
+        #[checkpoint(snapshots = 2)]
+        for step in table.iter().filter(|step| **step > 0.0) {
+            y = y * x + step;
+        }
+        y
+    }
+    assert_eq!(f::value_and_grad(2.0), (12.0, 13.0));
+}
+
+#[test]
+fn only_the_callee_gives_the_type_of_a_passed_closures_sum() {
+    #[differentiable(hessian)]
+    fn apply(function: impl Fn(f64) -> f64, x: f64) -> f64 {
+        function(x)
+    }
+    #[differentiable(hessian, checkpoint = recompute)]
+    fn f(x: f64) -> f64 {
+        let weights = [apply(|y| y * y, x), x];
+        apply(move |y: f64| weights.iter().map(|weight| y * weight).sum(), x)
+    }
+    assert_eq!(f::hvp(2.0, 1.0), 14.0);
+}

@@ -10,7 +10,7 @@ use super::super::{Lowered, Lowerer};
 use super::indexed::{Indexed, Item};
 use super::{Iter, Source, Stage};
 use crate::front::types::{first_argument, last_segment, type_arguments};
-use crate::ir::{Binary, Helper, Name, Op, Operand, Overload, Prim, Role, SeqKind, Ty};
+use crate::ir::{Arg, Binary, Helper, Name, Op, Operand, Overload, Prim, Role, SeqKind, Ty};
 
 pub const NEEDS_POSITIONS: &str =
     "this needs the position of each item, which an earlier adaptor has lost; `collect` first";
@@ -243,10 +243,14 @@ impl Lowerer<'_> {
                     this.binary(if prim == Prim::Add { Binary::Add } else { Binary::Mul }, &old, &item).into()
                 }
                 _ => {
-                    let (old, item) = (this.load(total.into()), this.arg(item)?);
-                    let item =
-                        this.op(Op::Same(crate::ir::Code(quote!(__rt::number(__arg0)))), [item], Ty::Unknown).into();
-                    this.overloaded(Overload::Prim(prim), vec![old.into(), item])?
+                    let item = this.arg(item)?;
+                    let item = this.op(Op::Same(crate::ir::Code(quote!(__rt::number(__arg0)))), [item], Ty::Unknown);
+                    if this.in_lambda {
+                        let tied = [Arg::Read(total.into()), item.clone().into()];
+                        this.pure(quote!(::core::mem::drop([__arg0, __arg1])), tied, Ty::UNIT);
+                    }
+                    let old = this.load(total.into());
+                    this.overloaded(Overload::Prim(prim), vec![old.into(), item.into()])?
                 }
             };
             this.operand(new).map(|new| this.store(total.into(), new))

@@ -168,7 +168,8 @@ impl Lowerer<'_> {
                 !matches!(range.start.as_deref(), Some(Expr::Lit(syn::ExprLit { lit: syn::Lit::Char(_), .. })))
             }
             Expr::MethodCall(call) if self.is_source(call) => is_sequence(&call.receiver),
-            Expr::MethodCall(call) if INDEXED.iter().any(|name| call.method == name) => {
+            Expr::MethodCall(_) if is_sequence(expr) => true,
+            Expr::MethodCall(call) if self.in_snapshots || INDEXED.iter().any(|name| call.method == name) => {
                 self.is_iterator(&call.receiver) && self.is_simple_iterator(&call.receiver)
             }
             other => is_sequence(other),
