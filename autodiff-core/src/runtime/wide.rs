@@ -13,7 +13,7 @@ pub const SIMD: bool = cfg!(any(target_feature = "sse2", target_feature = "neon"
 /// Whether a vector `mul_add` is one instruction, which rounds once.
 pub const FMA: bool = cfg!(any(target_feature = "fma", all(target_arch = "aarch64", target_feature = "neon")));
 
-/// What `exp` needs to know of a float type.
+/// What `exp` and `ln` need to know of a float type.
 pub struct Exponential<T: 'static> {
     /// Adding this rounds to an integer, and leaves it in the lowest bits with the exponent's bias added.
     pub rounder: T,
@@ -21,9 +21,11 @@ pub struct Exponential<T: 'static> {
     pub ln_2: [T; 2],
     /// The polynomial that meets (e^r - 1 - r) / r² at the Chebyshev nodes of ±ln 2 / 2, lowest power first.
     pub series: &'static [T],
-    /// Up to this magnitude the result is a normal number.
+    /// The same for (2 atanh(s) / s - 2) / s² as a function of s², up to s = 3 - √8.
+    pub atanh_series: &'static [T],
+    /// Up to this magnitude e^x is a normal number.
     pub normal_within: T,
-    /// Beyond this magnitude the result is zero or infinite.
+    /// Beyond this magnitude e^x is zero or infinite.
     pub saturated_beyond: T,
 }
 
@@ -31,6 +33,7 @@ const EXPONENTIAL_F32: Exponential<f32> = Exponential {
     rounder: (3 << 22) as f32 + 127.0,
     ln_2: [0.691_406_25, 0.001_740_930_6],
     series: &[0.5, 0.166_665_78, 0.041_666_556, 0.008_363_179, 0.001_392_618_4],
+    atanh_series: &[0.666_666_87, 0.399_887_7, 0.295_804],
     normal_within: 87.0,
     saturated_beyond: 104.0,
 };
@@ -49,6 +52,15 @@ const EXPONENTIAL_F64: Exponential<f64> = Exponential {
         2.755_726_845_999_706_4e-6,
         2.762_008_844_540_974_6e-7,
         2.510_038_549_551_032e-8,
+    ],
+    atanh_series: &[
+        0.666_666_666_666_667,
+        0.399_999_999_998_992_4,
+        0.285_714_286_260_958_9,
+        0.222_222_111_151_441_6,
+        0.181_828_905_566_956_02,
+        0.153_316_740_301_678_6,
+        0.146_170_375_487_916_5,
     ],
     normal_within: 708.0,
     saturated_beyond: 746.0,
@@ -96,13 +108,13 @@ pub trait Wide<T: Copy + 'static>:
     fn ceil(self) -> Self;
     fn copysign(self, sign: Self) -> Self;
     fn mul_add(self, factor: Self, term: Self) -> Self;
-    fn ln(self) -> Self;
-    fn ln_1p(self) -> Self;
     fn sin_cos(self) -> (Self, Self);
     fn atan(self) -> Self;
 
     /// Moves the lowest bits of each lane into its exponent.
     fn into_exponent(self) -> Self;
+    /// The integer below the binary logarithm of a positive normal number.
+    fn exponent(self) -> Self;
 }
 
 macro_rules! forward_to_wide {
@@ -158,6 +170,14 @@ macro_rules! wide {
                 Self::from_bits(self.to_bits() << (<$float>::MANTISSA_DIGITS - 1))
             }
 
+            #[inline(always)]
+            fn exponent(self) -> Self {
+                const DIGITS: u32 = <$float>::MANTISSA_DIGITS - 1;
+                let whole = Self::splat((1_u64 << DIGITS) as $float);
+                let bias = Self::splat((<$float>::MAX_EXP - 1) as $float);
+                (Self::from_bits(self.to_bits() >> DIGITS) | whole) - (whole + bias)
+            }
+
             forward_to_wide! {
                 to_array() -> Self::Each<$float>;
                 simd_lt(other) -> Self;
@@ -174,8 +194,6 @@ macro_rules! wide {
                 ceil() -> Self;
                 copysign(sign) -> Self;
                 mul_add(factor, term) -> Self;
-                ln() -> Self;
-                ln_1p() -> Self;
                 sin_cos() -> (Self, Self);
                 atan() -> Self;
             }

@@ -51,6 +51,8 @@ impl Emitter<'_> {
             return part.clone();
         }
         let info = &self.vars[place.root];
+        // An assumed adjoint is borrowed mutably even to read it.
+        let mutable = mutable || (info.is_tangent && place.path.iter().any(|step| matches!(step, Step::Assume(_))));
         let (mut base, mut is_reference) = match &info.role {
             Role::Global(path) => (Expr::atom(path.clone()), false),
             role => (Expr::atom(self.name(place.root)), !role.is_owned()),

@@ -63,7 +63,8 @@ pub struct Vectorizer<'a> {
 
     pub classes: HashMap<Var, Class>,
     pub splats: HashMap<Operand, Var>,
-    pub sin_cos: HashMap<Var, Var>,
+    /// The vector maths that is at hand, by its name and operands. A sweep that runs code again repeats much of it.
+    pub computed: HashMap<(&'static str, Vec<Var>), Var>,
     /// The instruction that made each vector.
     pub origins: HashMap<Var, Inst>,
     /// Lanewise values that could panic, and that no vector code has computed yet.
@@ -80,7 +81,7 @@ impl<'a> Vectorizer<'a> {
     pub fn new(vars: &'a mut Vars, kind: FloatKind, body: &[Stmt], exact: &'a HashSet<Var>, span: Span) -> Self {
         let [chunks, chunk] =
             ["chunks", "chunk"].map(|name| vars.add(Name::Given(name.to_owned()), Ty::Int, Role::Value, span));
-        let (classes, splats, sin_cos, origins, unchecked, streams) = Default::default();
+        let (classes, splats, computed, origins, unchecked, streams) = Default::default();
         let (limits, conditions, work, parts) = Default::default();
         Self {
             vars,
@@ -96,7 +97,7 @@ impl<'a> Vectorizer<'a> {
             depth: 0,
             classes,
             splats,
-            sin_cos,
+            computed,
             origins,
             unchecked,
             streams,

@@ -50,12 +50,12 @@ impl Vectorizer<'_> {
                 _ => {}
             }
         }
-        let outer = (self.classes.clone(), self.sin_cos.clone());
+        let outer = (self.classes.clone(), self.computed.clone());
         self.classes.insert(*index, Class::Uniform);
         self.depth += 1;
         let (body, outcome) = self.nested(|this| this.block(&repeat.body));
         self.depth -= 1;
-        (self.classes, self.sin_cos) = outer;
+        (self.classes, self.computed) = outer;
         self.push(Part::Body, Stmt::Loop(Loop::new(repeat.kind.clone(), body, repeat.span)));
         outcome
     }

@@ -28,6 +28,8 @@ pub struct Stream {
     view: Option<Var>,
     /// What the body adds to it, where that can wait until the body's end.
     pub terms: Vec<Var>,
+    /// The variable in which inner loops collect such terms.
+    pub collected: Option<Var>,
 }
 
 #[derive(Clone, Copy)]
@@ -66,7 +68,7 @@ impl Vectorizer<'_> {
         } else if self.mask.is_some() {
             return Err(MAY_PANIC);
         }
-        self.streams.all.push(Stream { base, index, is_fixed, view: None, terms: Vec::new() });
+        self.streams.all.push(Stream { base, index, is_fixed, view: None, terms: Vec::new(), collected: None });
         Ok(self.streams.all.len() - 1)
     }
 

@@ -2,7 +2,7 @@
 
 use super::accesses::is_always_there;
 use super::builder::{Class, Part, Vectorizer};
-use super::streams::NARROWEST;
+use super::streams::{NARROWEST, Stream};
 use super::*;
 
 /// What a scalar reduction waits for the step before, in additions.
@@ -29,6 +29,7 @@ impl Vectorizer<'_> {
             match self.origins.get(&value).map(|origin| &origin.op) {
                 Some(Op::Method("claim")) => self.write("add_if_any", stream, term),
                 _ if self.depth == 0 => self.streams.all[stream].terms.push(term),
+                _ if self.streams.all[stream].is_fixed => self.collect(stream, term),
                 _ => self.write("add", stream, term),
             }
             return Ok(());
@@ -55,6 +56,17 @@ impl Vectorizer<'_> {
         self.classes.insert(scalar, Class::Vector(term));
         self.work.added += self.weighed(SCATTER);
         self.each_lane(&Inst::new([], Op::Update(Prim::Add), [Arg::Mut(place.clone()), scalar.into()], self.span))
+    }
+
+    /// Keeps an inner loop's terms in a register, where adding each to memory would wait for the one before.
+    fn collect(&mut self, stream: usize, term: Var) {
+        let (ty, Stream { base, collected, .. }) = (self.vector_ty(), &mut self.streams.all[stream]);
+        let name = Name::Prefixed("terms_", base.root);
+        let collected = *collected.get_or_insert_with(|| self.vars.add(name, ty.clone(), Role::Mutable, self.span));
+        let old = self.op(Part::Body, Op::Use, [Arg::Read(collected.into())], ty);
+        let new = self.math(Prim::Add, &[old, term]);
+        self.work.shared += self.weighed(1);
+        self.effect(Part::Body, Op::Store, [Arg::Mut(collected.into()), new.into()]);
     }
 
     /// Whether it is one float throughout the loop, which can be reached before and after it.
@@ -109,6 +121,14 @@ impl Vectorizer<'_> {
 
     /// Adds the terms that were put off.
     pub(super) fn finish_sums(&mut self) -> Widened<()> {
+        for stream in 0..self.streams.all.len() {
+            let Some(collected) = self.streams.all[stream].collected else { continue };
+            let nothing = self.vector(&Operand::float(-0.0))?;
+            self.parts[Part::Body as usize]
+                .insert(0, Inst::new([collected], Op::Use, [nothing.into()], self.span).into());
+            let total = self.op(Part::Body, Op::Use, [Arg::Read(collected.into())], self.vector_ty());
+            self.streams.all[stream].terms.push(total);
+        }
         let all = &self.streams.all;
         let mut pending: Vec<_> = (0..all.len()).filter(|stream| !all[*stream].terms.is_empty()).collect();
         pending.sort_by_key(|stream| all[*stream].index.offset);

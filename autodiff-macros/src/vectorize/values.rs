@@ -145,16 +145,18 @@ impl Vectorizer<'_> {
             return Ok(None);
         }
         let (vectors, ty) = (self.vectors(floats)?, self.vector_ty());
-        self.work.shared += self.weighed(cost);
-        if !matches!(prim, Sin | Cos) {
-            let args = vectors.into_iter().map(Arg::from).chain(scalars.iter().cloned());
-            return Ok(Some(self.op(Part::Body, inst.op.clone(), args, ty)));
-        }
-        let both = self.sin_cos.get(&vectors[0]).copied().unwrap_or_else(|| {
-            self.op(Part::Body, Op::Method("sin_cos"), [vectors[0].into()], Ty::Tuple(vec![ty.clone(); 2]))
+        let (name, op, made_ty) = match prim {
+            Sin | Cos => ("sin_cos", Op::Method("sin_cos"), Ty::Tuple(vec![ty.clone(); 2])),
+            _ => (prim.name(), inst.op.clone(), ty.clone()),
+        };
+        let key = (name, vectors.clone());
+        let made = self.computed.get(&key).copied().filter(|_| scalars.is_empty()).unwrap_or_else(|| {
+            self.work.shared += self.weighed(cost);
+            self.op(Part::Body, op, vectors.into_iter().map(Arg::from).chain(scalars.iter().cloned()), made_ty)
         });
-        self.sin_cos.insert(vectors[0], both);
-        Ok(Some(self.op(Part::Body, Op::Use, [Arg::Read(Place::from(both).field(usize::from(prim == Cos)))], ty)))
+        self.computed.insert(key, made);
+        let part = matches!(prim, Sin | Cos).then(|| Place::from(made).field(usize::from(prim == Cos)));
+        Ok(Some(part.map_or(made, |part| self.op(Part::Body, Op::Use, [Arg::Read(part)], ty))))
     }
 
     /// What the vector is the product of, if it is one.

@@ -1,7 +1,8 @@
 //! Calling the vector form of a function of floats.
 //!
 //! The companion of such a function has `__lanes`, which gives its value and its slopes. It takes any float type and
-//! any number of arguments, so that every call compiles, and gives `None` for all but the function's own.
+//! any number of arguments, so that every call compiles, and gives `None` for all but the function's own. Generated code
+//! calls it by name, since a function that is passed as a value may not be inlined.
 
 use super::Lanes;
 use crate::Real;
@@ -18,11 +19,10 @@ pub trait WithoutLanes {
 
 impl<Companion> WithoutLanes for Companion {}
 
+/// Arguments with which to ask whether there is a vector form.
 #[inline(always)]
-pub fn has_lanes<T: Real, const N: usize>(
-    form: impl FnOnce([Lanes<T>; N]) -> Option<ValueAndSlopes<Lanes<T>, N>>,
-) -> bool {
-    super::super::SIMD && form([Lanes::splat(T::one()); N]).is_some()
+pub fn any_lanes<T: Real, const N: usize>() -> [Lanes<T>; N] {
+    [Lanes::splat(T::one()); N]
 }
 
 /// A float, or a vector of them.
@@ -58,15 +58,21 @@ impl<T: Real> Element<T> for Lanes<T> {
 
 /// Scalars go through the vector form too, so that a value has the same bits in every loop that computes it.
 #[inline(always)]
-pub fn elementwise<T: Real, V: Element<T>, const N: usize>(
-    form: impl FnOnce([Lanes<T>; N]) -> Option<ValueAndSlopes<Lanes<T>, N>>,
-    arguments: [V; N],
-) -> ValueAndSlopes<V, N> {
-    let (mut vectors, mut slopes) = ([Lanes::splat(T::zero()); N], arguments);
+pub fn to_lanes<T: Real, V: Element<T>, const N: usize>(arguments: [V; N]) -> [Lanes<T>; N] {
+    let mut vectors = any_lanes();
     for index in 0..N {
         vectors[index] = arguments[index].to_lanes();
     }
-    let (value, vectors) = form(vectors).expect("`has_lanes` said so");
+    vectors
+}
+
+/// What a vector form gave, as scalars if `arguments` were.
+#[inline(always)]
+pub fn from_lanes<T: Real, V: Element<T>, const N: usize>(
+    given: Option<ValueAndSlopes<Lanes<T>, N>>,
+    arguments: [V; N],
+) -> ValueAndSlopes<V, N> {
+    let ((value, vectors), mut slopes) = (given.expect("the loop asked first"), arguments);
     for index in 0..N {
         slopes[index] = V::from_lanes(vectors[index]);
     }

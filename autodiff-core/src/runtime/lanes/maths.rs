@@ -1,6 +1,6 @@
 //! The float methods on vectors. A lane's result never depends on the other lanes.
 
-use core::f64::consts::LOG2_E;
+use core::f64::consts::{LOG2_E, SQRT_2};
 
 use super::super::{Exponential, FMA, Wide, powi_slope};
 use super::{Lanes, Mask};
@@ -36,17 +36,19 @@ impl<T: Real> Lanes<T> {
         let Exponential { rounder, ln_2: [high, low], series, .. } = Self::EXPONENTIAL;
         let k = Self::splat(rounder).plus_product(self, Self::of(LOG2_E)) - Self::splat(rounder);
         let r = self.plus_product(k, Self::splat(-high)).plus_product(k, Self::splat(-low));
-        // Terms go in pairs, which halves the chain of operations that wait for each other.
-        let square = r * r;
-        let mut pairs = series.chunks(2).rev().map(|pair| match *pair {
-            [even, odd] => Self::splat(even).plus_product(r, Self::splat(odd)),
-            _ => Self::splat(pair[0]),
-        });
-        let mut sum = pairs.next().unwrap_or(square);
-        for pair in pairs {
-            sum = pair.plus_product(sum, square);
+        (k, r.plus_product(r.polynomial(series), r * r))
+    }
+
+    /// Terms go in pairs, which halves the chain of operations that wait for each other.
+    #[inline(always)]
+    fn polynomial(self, coefficients: &[T]) -> Self {
+        let (pairs, odd_one) = coefficients.as_chunks();
+        let mut sum = odd_one.first().map(|highest| Self::splat(*highest));
+        for [even, odd] in pairs.iter().rev() {
+            let pair = Self::splat(*even).plus_product(self, Self::splat(*odd));
+            sum = Some(if let Some(higher) = sum { pair.plus_product(higher, self * self) } else { pair });
         }
-        (k, r.plus_product(sum, square))
+        sum.unwrap_or(Self::of(0.0))
     }
 
     /// 2 to the nearest integer power, which must give a normal number.
@@ -91,14 +93,34 @@ impl<T: Real> Lanes<T> {
         self.abs().gt(Self::of(20.0)).select(Self::of(1.0), below_one / (below_one + Self::of(2.0))).copysign(self)
     }
 
+    /// The `k` for which self / 2^k is nearest to one, and whether 2^-k is a normal number.
+    #[inline(always)]
+    fn nearest_exponent(self) -> (Self, Mask<T>) {
+        let least = T::min_positive_value() * T::narrowed(4.0);
+        (Self((self * Self::of(SQRT_2)).0.exponent()), self.within(least, least.recip()))
+    }
+
+    /// ln(2^k (1 + f)) for a small `f`, by ln(1 + f) = 2 atanh(f / (2 + f)).
+    #[inline(always)]
+    fn joined_logarithm(k: Self, f: Self) -> Self {
+        let Exponential { ln_2: [high, low], atanh_series, .. } = Self::EXPONENTIAL;
+        let s = f / (Self::of(2.0) + f);
+        let excess = (-f).plus_product(s * s, (s * s).polynomial(atanh_series));
+        ((k * Self::splat(low)).plus_product(s, excess) + f).plus_product(k, Self::splat(high))
+    }
+
     #[inline(always)]
     pub fn ln(self) -> Self {
-        self.mended(Self(self.0.ln()), self.within(T::min_positive_value(), T::max_value()), T::ln)
+        let (k, trusted) = self.nearest_exponent();
+        self.mended(Self::joined_logarithm(k, self * (-k).power_of_two() - Self::of(1.0)), trusted, T::ln)
     }
 
     #[inline(always)]
     pub fn ln_1p(self) -> Self {
-        self.mended(Self(self.0.ln_1p()), self.within(T::narrowed(-0.999), T::narrowed(1e30)), T::ln_1p)
+        let (k, trusted) = (self + Self::of(1.0)).nearest_exponent();
+        let scale = (-k).power_of_two();
+        let fast = Self::joined_logarithm(k, (scale - Self::of(1.0)).plus_product(self, scale));
+        self.mended(fast.copysign(self), trusted, T::ln_1p)
     }
 
     #[inline(always)]
@@ -120,12 +142,13 @@ impl<T: Real> Lanes<T> {
     /// `fast`, with the scalar function's results in the lanes outside `trusted`.
     #[inline(always)]
     fn mended(self, fast: Self, trusted: Mask<T>, scalar: impl Fn(T) -> T) -> Self {
+        // It is not given `fast`, so that an unused result costs only the test.
         #[cold]
         #[inline(never)]
-        fn mend<T: Real>(x: Lanes<T>, fast: Lanes<T>, trusted: Mask<T>, scalar: impl Fn(T) -> T) -> Lanes<T> {
-            Lanes::gather(|lane| if trusted.lane(lane) { fast.lane(lane) } else { scalar(x.lane(lane)) })
+        fn slowly<T: Real>(x: Lanes<T>, trusted: Mask<T>, scalar: impl Fn(T) -> T) -> Lanes<T> {
+            Lanes::gather(|lane| if trusted.lane(lane) { T::zero() } else { scalar(x.lane(lane)) })
         }
-        if trusted.0.all() { fast } else { mend(self, fast, trusted, scalar) }
+        if trusted.0.all() { fast } else { trusted.select(fast, slowly(self, trusted, scalar)) }
     }
 
     #[inline(always)]

@@ -41,9 +41,12 @@ impl Question {
                     let subject = quote!(if false { __rt::type_of(#subject) } else { ::core::marker::PhantomData });
                     quote!(__rt::assume::<#ty, _>(#subject).get())
                 }
-                Self::HasLanes(path, kind, arity) => {
-                    with_vector_form(path, kind, *arity, |form| quote!(__rt::has_lanes(#form)))
-                }
+                Self::HasLanes(path, kind, arity) => with_vector_form(
+                    path,
+                    kind,
+                    *arity,
+                    |form| quote!(__rt::SIMD && #form(__rt::any_lanes()).is_some()),
+                ),
             });
         }
         let answers = &answers[usize::from(!tests.is_empty())..];

@@ -175,11 +175,6 @@ impl Retyper<'_> {
         if matches!(inst.op, Op::Push) {
             return (self.vars.place_ty(&target) == Ty::Seq(SeqKind::Vec, self.float().into())).then_some(());
         }
-        // Its adjoint will be read, through a mutable borrow, which the accessors that read a tangent's fields do not give.
-        let direct = usize::from(!self.vars[target.root].role.is_owned());
-        if target.path.iter().skip(direct).any(|step| !matches!(step, Step::Index(_))) {
-            return None;
-        }
         inst.args[0] = Arg::Mut(self.place(target, &self.float())?);
         Some(())
     }
@@ -298,12 +293,13 @@ impl Retyper<'_> {
 
         let args = (0..arity).map(|index| ident(&Placeholder::Arg(index).name()));
         let (positions, both) = (0..arity, proc_macro2::Ident::new("value_and_slopes", Span::mixed_site()));
-        let code = with_vector_form(
-            path,
-            self.kind,
-            arity,
-            |form| quote!(let #both = __rt::elementwise(#form, [#(#args),*]); (#both.0, #(#both.1[#positions]),*)),
-        );
+        let code = with_vector_form(path, self.kind, arity, |form| {
+            quote! {
+                let #both = [#(#args),*];
+                let #both = __rt::from_lanes(#form(__rt::to_lanes(#both)), #both);
+                (#both.0, #(#both.1[#positions]),*)
+            }
+        });
         let results =
             self.op(Op::Elementwise(Code(code)), inst.args.clone(), Ty::Tuple(vec![float.clone(); arity + 1]));
         let field =

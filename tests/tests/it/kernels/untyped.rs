@@ -328,3 +328,16 @@ fn recurrences_over_fields() {
     let flat = |(value, gradient)| (value, Layer::flat(gradient));
     check(|x| filtered(&Layer::new(x)), |x| flat(filtered::value_and_grad(&Layer::new(x))));
 }
+
+#[test]
+fn a_field_of_a_local_written_in_place() {
+    #[differentiable(reverse)]
+    fn squashed(mut layer: Layer) -> f64 {
+        for i in 0..layer.weights.len() {
+            layer.weights[i] = (layer.weights[i] * layer.scale).sin();
+        }
+        layer.rows()
+    }
+    let flat = |(value, gradient)| (value, Layer::flat(gradient));
+    check(|x| squashed(Layer::new(x)), |x| flat(squashed::value_and_grad(Layer::new(x))));
+}
