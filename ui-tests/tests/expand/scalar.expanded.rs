@@ -40,9 +40,18 @@ enum wave {}
 impl wave {
     #[doc(hidden)]
     #[inline]
-    pub fn __forward<Mode0: ::core::marker::Sized, Mode1: ::core::marker::Sized>(
+    pub fn __forward<
+        'storage,
+        StorageSource: ::autodiff_core::__private::Source,
+        Mode0: ::core::marker::Sized,
+        Mode1: ::core::marker::Sized,
+    >(
         _: fn(f64, f64) -> f64,
-        modes: (Mode0, Mode1),
+        modes: (
+            ::autodiff_core::__private::Memory<'storage, StorageSource>,
+            Mode0,
+            Mode1,
+        ),
         amplitude: f64,
         phase: f64,
     ) -> (
@@ -57,10 +66,11 @@ impl wave {
                 ::autodiff_core::__private::Option<&mut f64>,
             ),
             f64,
-        ) + use<Mode0, Mode1>,
+        ) + use<'storage, StorageSource, Mode0, Mode1>,
     ) {
         use ::autodiff_core::__private as rt;
         use rt::prelude::*;
+        let memory = modes.0;
         let t1 = phase.sin();
         let result = amplitude * t1;
         (
@@ -118,12 +128,20 @@ Where the function does, and if a gradient or the seed has the wrong shape.*/
             &phase,
             &*d_phase,
         );
+        let mut stack_space = ::autodiff_core::__private::stack_space::<0usize>();
+        let storage_arena = ::autodiff_core::__private::Arena::growing(
+            ::core::convert::AsMut::as_mut(&mut stack_space),
+        );
+        let memory = ::autodiff_core::__private::Memory::<
+            ::autodiff_core::__private::Own,
+        >::of(&storage_arena);
         let (value, pullback) = Self::__forward::<
+            _,
             _,
             _,
         >(
             wave,
-            (::autodiff_core::__private::Once, ::autodiff_core::__private::Once),
+            (memory, ::autodiff_core::__private::Once, ::autodiff_core::__private::Once),
             amplitude,
             phase,
         );
@@ -141,6 +159,63 @@ Where the function does, and if a gradient or the seed has the wrong shape.*/
         );
         value
     }
+    /**[`Self::vjp`], with its storage in a workspace.
+
+# Errors
+
+If the workspace is too small.*/
+    #[inline]
+    #[track_caller]
+    pub fn vjp_in(
+        workspace: &mut ::autodiff_core::__private::Workspace<'_>,
+        amplitude: f64,
+        d_amplitude: &mut f64,
+        phase: f64,
+        d_phase: &mut f64,
+        seed: f64,
+    ) -> ::core::result::Result<f64, ::autodiff_core::__private::WorkspaceFull> {
+        ::autodiff_core::__private::check_shape(
+            "the gradient of `amplitude`",
+            &amplitude,
+            &*d_amplitude,
+        );
+        ::autodiff_core::__private::check_shape(
+            "the gradient of `phase`",
+            &phase,
+            &*d_phase,
+        );
+        workspace
+            .__lend(move |memory| {
+                let (value, pullback) = Self::__forward::<
+                    _,
+                    _,
+                    _,
+                >(
+                    wave,
+                    (
+                        memory,
+                        ::autodiff_core::__private::Once,
+                        ::autodiff_core::__private::Once,
+                    ),
+                    amplitude,
+                    phase,
+                );
+                ::autodiff_core::__private::check_shape("the seed", &value, &seed);
+                memory.check()?;
+                pullback(
+                    ::autodiff_core::__private::slot(
+                        (),
+                        ::autodiff_core::__private::Some(d_amplitude),
+                    ),
+                    ::autodiff_core::__private::slot(
+                        (),
+                        ::autodiff_core::__private::Some(d_phase),
+                    ),
+                    seed,
+                );
+                memory.check().map(|()| value)
+            })
+    }
     ///The value and the gradient of `wave`.
     #[inline]
     #[must_use]
@@ -151,12 +226,20 @@ Where the function does, and if a gradient or the seed has the wrong shape.*/
         let mut d_phase = ::autodiff_core::__private::Differentiable::zero_tangent(
             &phase,
         );
+        let mut stack_space = ::autodiff_core::__private::stack_space::<0usize>();
+        let storage_arena = ::autodiff_core::__private::Arena::growing(
+            ::core::convert::AsMut::as_mut(&mut stack_space),
+        );
+        let memory = ::autodiff_core::__private::Memory::<
+            ::autodiff_core::__private::Own,
+        >::of(&storage_arena);
         let (value, pullback) = Self::__forward::<
+            _,
             _,
             _,
         >(
             wave,
-            (::autodiff_core::__private::Once, ::autodiff_core::__private::Once),
+            (memory, ::autodiff_core::__private::Once, ::autodiff_core::__private::Once),
             amplitude,
             phase,
         );
@@ -183,12 +266,20 @@ Where the function does, and if a gradient or the seed has the wrong shape.*/
         let mut d_phase = ::autodiff_core::__private::Differentiable::zero_tangent(
             &phase,
         );
+        let mut stack_space = ::autodiff_core::__private::stack_space::<0usize>();
+        let storage_arena = ::autodiff_core::__private::Arena::growing(
+            ::core::convert::AsMut::as_mut(&mut stack_space),
+        );
+        let memory = ::autodiff_core::__private::Memory::<
+            ::autodiff_core::__private::Own,
+        >::of(&storage_arena);
         let (value, pullback) = Self::__forward::<
+            _,
             _,
             _,
         >(
             wave,
-            (::autodiff_core::__private::Once, ::autodiff_core::__private::Once),
+            (memory, ::autodiff_core::__private::Once, ::autodiff_core::__private::Once),
             amplitude,
             phase,
         );
@@ -204,6 +295,178 @@ Where the function does, and if a gradient or the seed has the wrong shape.*/
             <f64 as ::autodiff_core::__private::FloatResult>::unit_seed(),
         );
         (d_amplitude, d_phase)
+    }
+    #[doc(hidden)]
+    #[inline]
+    pub fn __jvp_matrix<
+        __Matrix: ::autodiff_core::__private::Matrix<
+                (f64, ::autodiff_core::__private::NoTangent),
+                (f64, f64),
+            >,
+    >(
+        amplitude: f64,
+        phase: f64,
+        index: impl ::core::ops::FnOnce(
+            &(f64, ::autodiff_core::__private::NoTangent),
+            &(f64, f64),
+        ) -> __Matrix,
+    ) -> (f64, __Matrix) {
+        use ::autodiff_core::__private::prelude::*;
+        let original_amplitude = &amplitude;
+        let original_phase = &phase;
+        let zero = (
+            ::autodiff_core::__private::Differentiable::zero_tangent(original_amplitude),
+            ::autodiff_core::__private::Differentiable::zero_tangent(original_phase),
+        );
+        let value = wave(
+            ::autodiff_core::__private::repeated::<
+                ::autodiff_core::__private::Active,
+                _,
+            >(original_amplitude)
+                .get(),
+            ::autodiff_core::__private::repeated::<
+                ::autodiff_core::__private::Active,
+                _,
+            >(original_phase)
+                .get(),
+        );
+        let outputs = (
+            ::autodiff_core::__private::Differentiable::zero_tangent(&value),
+            ::autodiff_core::__private::NoTangent,
+        );
+        let mut matrix = index(&outputs, &zero);
+        ::autodiff_core::__private::Matrix::set_rows(
+            &mut matrix,
+            &outputs,
+            &zero,
+            |index, (d_amplitude, d_phase)| {
+                let (value, ::autodiff_core::__private::NoTangent) = ::autodiff_core::__private::unit(
+                    &outputs,
+                    index,
+                );
+                Self::vjp(
+                    ::autodiff_core::__private::repeated::<
+                        ::autodiff_core::__private::Active,
+                        _,
+                    >(original_amplitude)
+                        .get(),
+                    d_amplitude,
+                    ::autodiff_core::__private::repeated::<
+                        ::autodiff_core::__private::Active,
+                        _,
+                    >(original_phase)
+                        .get(),
+                    d_phase,
+                    value,
+                );
+            },
+        );
+        (value, matrix)
+    }
+    ///The result of `wave`, with each float replaced by its gradient.
+    #[inline]
+    #[must_use]
+    pub fn jacobian(
+        amplitude: f64,
+        phase: f64,
+    ) -> ::autodiff_core::__private::Rows<f64, (f64, f64)> {
+        let (_, matrix) = Self::__jvp_matrix::<
+            _,
+        >(amplitude, phase, ::autodiff_core::__private::nested);
+        matrix.0
+    }
+    ///The value of `wave`, and [`Self::jacobian`].
+    #[inline]
+    #[must_use]
+    pub fn value_and_jacobian(
+        amplitude: f64,
+        phase: f64,
+    ) -> (f64, ::autodiff_core::__private::Rows<f64, (f64, f64)>) {
+        let (value, matrix) = Self::__jvp_matrix::<
+            _,
+        >(amplitude, phase, ::autodiff_core::__private::nested);
+        (value, matrix.0)
+    }
+    /**Runs `wave`, and fills the buffer that follows each active parameter with the derivatives by it, row after row. The rows are the floats of the result, and then those of the `&mut` parameters. An empty buffer is skipped.
+
+# Panics
+
+Where the function does, and if a buffer has the wrong length.*/
+    #[inline]
+    pub fn jacobian_into<__Entry: ::autodiff_core::__private::Real>(
+        amplitude: f64,
+        d_amplitude: &mut [__Entry],
+        phase: f64,
+        d_phase: &mut [__Entry],
+    ) -> f64 {
+        let matrix = [
+            ::autodiff_core::__private::Block {
+                name: "amplitude",
+                width: ::autodiff_core::__private::Parameters::parameter_count(
+                    &amplitude,
+                ),
+                entries: d_amplitude,
+            },
+            ::autodiff_core::__private::Block {
+                name: "phase",
+                width: ::autodiff_core::__private::Parameters::parameter_count(&phase),
+                entries: d_phase,
+            },
+        ];
+        Self::__jvp_matrix::<
+            _,
+        >(
+                amplitude,
+                phase,
+                |outputs, _| ::autodiff_core::__private::blocks(outputs, matrix),
+            )
+            .0
+    }
+}
+#[allow(
+    unused,
+    non_snake_case,
+    non_camel_case_types,
+    irrefutable_let_patterns,
+    unreachable_pub,
+    private_bounds
+)]
+#[allow(
+    private_interfaces,
+    unused_qualifications,
+    clippy::all,
+    clippy::pedantic,
+    clippy::nursery,
+    clippy::restriction
+)]
+impl wave {
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn __lanes<__Asked: ::autodiff_core::__private::Real, const __ARITY: usize>(
+        arguments: [::autodiff_core::__private::Lanes<__Asked>; __ARITY],
+    ) -> ::autodiff_core::__private::Option<
+        ::autodiff_core::__private::ValueAndSlopes<
+            ::autodiff_core::__private::Lanes<__Asked>,
+            __ARITY,
+        >,
+    > {
+        use ::autodiff_core::__private as rt;
+        use rt::prelude::*;
+        let t1 = (true);
+        if !(t1) {
+            return rt::None;
+        }
+        let [amplitude, phase] = rt::same_as::<_, [rt::Lanes<f64>; 2usize]>(arguments)?;
+        let seed: f64 = 1.0;
+        let t2 = rt::Lanes::<f64>::splat(-0.0);
+        let t3 = rt::Lanes::<f64>::splat(seed);
+        let t4 = phase.sin_cos();
+        let lanes_result = amplitude * t4.0;
+        let lanes_d_amplitude_2 = t3 * t4.0;
+        let lanes_d_phase_2 = t3 * amplitude * t4.1;
+        let t5 = t2 + t3.if_used(lanes_d_amplitude_2);
+        let t6 = t2 + t3.if_used(lanes_d_phase_2);
+        rt::same_as((lanes_result, [t5, t6]))
     }
 }
 fn main() {}

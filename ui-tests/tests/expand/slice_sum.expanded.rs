@@ -41,13 +41,15 @@ impl squared_norm {
     #[doc(hidden)]
     #[inline]
     pub fn __forward<
+        'storage,
+        StorageSource: ::autodiff_core::__private::Source,
         Mode0: ::autodiff_core::__private::Hold<
                 [f64],
                 ::autodiff_core::__private::Active,
             >,
     >(
         _: fn(&[f64]) -> f64,
-        modes: (Mode0,),
+        modes: (::autodiff_core::__private::Memory<'storage, StorageSource>, Mode0),
         x: &[f64],
     ) -> (
         f64,
@@ -57,33 +59,46 @@ impl squared_norm {
                 ::autodiff_core::__private::Option<&mut [f64]>,
             ),
             f64,
-        ) + use<Mode0>,
+        ) + use<'storage, StorageSource, Mode0>,
     ) {
         use ::autodiff_core::__private as rt;
         use rt::prelude::*;
+        let memory = modes.0;
+        let deferral = rt::Memory::deferral(memory);
+        let memory = rt::Memory::inner(memory);
         let t1 = x.len();
         let mut sum: f64 = rt::empty_sum();
-        let t2 = rt::range_len(0, t1);
-        let mut vectorized = 0;
-        if rt::Lanes::<f64>::fill(t2) {
-            let chunks = rt::Lanes::<
-                f64,
-            >::chunks_in(usize::min(t2, rt::Lanes::<f64>::room(x, 0)));
-            let mut stream_x = rt::Lanes::<f64>::stream(x, 0, chunks);
-            let mut lanes_sum = rt::Lanes::<f64>::splat(-0.0);
-            for chunk in 0..chunks {
-                let t3 = stream_x.load(chunk);
-                lanes_sum += t3 * t3;
+        let t2 = rt::Deferral::defers(deferral);
+        if !t2 {
+            let t3 = rt::range_len(0, t1);
+            let mut vectorized = 0;
+            if rt::Lanes::<f64>::fill(t3) {
+                let t4 = usize::min(t3, rt::Lanes::<f64>::room(x, 0));
+                let t5 = rt::Lanes::<f64>::splat(-0.0);
+                if rt::Lanes::<f64>::fill(t4) {
+                    let chunks = rt::Lanes::<f64>::chunks(t4, false, false);
+                    let mut lanes_sum = t5.running();
+                    let mut stream_x = rt::Lanes::<f64>::stream(x, 0, chunks);
+                    for number in 0..chunks.count() {
+                        let chunk = chunks.chunk(number);
+                        let t6 = stream_x.load(chunk);
+                        let t7 = t6 * t6;
+                        lanes_sum.add_product(t6, t6);
+                    }
+                    let t8 = lanes_sum.sum();
+                    sum += t8;
+                    vectorized = chunks.covered();
+                }
             }
-            sum += lanes_sum.sum();
-            vectorized = rt::Lanes::<f64>::start_of(chunks);
+            for t9 in rt::range_at(0, t1, vectorized)..t1 {
+                let t10 = x[t9];
+                sum += t10 * t10;
+            }
         }
-        for t4 in rt::range_at(0, t1, vectorized)..t1 {
-            let t5 = x[t4];
-            sum += t5 * t5;
-        }
-        let result = sum;
-        let held_x = rt::Hold::hold(&modes.0, &*x);
+        let t11 = sum;
+        let result = t11;
+        let t12 = rt::Deferral::keep(deferral, t11);
+        let held_x = rt::Hold::hold(&modes.1, &*x);
         (
             result,
             move |
@@ -97,37 +112,50 @@ impl squared_norm {
                 mut seed: f64|
             {
                 let x = rt::Held::or(&held_x, x);
+                let mut deferred_sum: f64 = -0.0;
                 let mut d_sum: f64 = 0.0;
                 d_sum += seed;
                 let t1 = x.len();
-                let t6 = rt::range_len(0, t1);
+                let t13 = rt::range_len(0, t1);
                 let mut vectorized_2 = 0;
-                if rt::Lanes::<f64>::fill(t6) {
-                    let t7 = d_sum;
-                    let t8 = rt::Lanes::<f64>::splat(t7);
-                    let t9 = rt::Lanes::<f64>::splat(-0.0);
-                    let t10 = rt::Lanes::<f64>::room(x, 0);
-                    let t11 = rt::Lanes::<f64>::room_mut(d_x.as_deref_mut(), 0);
-                    let chunks_2 = rt::Lanes::<
-                        f64,
-                    >::chunks_in(usize::min(usize::min(t6, t10), t11));
-                    let mut stream_x_2 = rt::Lanes::<f64>::stream(x, 0, chunks_2);
-                    let mut stream_d_x = rt::Lanes::<
-                        f64,
-                    >::stream_mut(d_x.as_deref_mut(), 0, chunks_2);
-                    for chunk_2 in 0..chunks_2 {
-                        let t12 = t8 * stream_x_2.load(chunk_2);
-                        stream_d_x.add(chunk_2, t8.if_used(t12 + t12));
+                if rt::Lanes::<f64>::fill(t13) {
+                    let t14 = d_sum;
+                    let t15 = rt::Lanes::<f64>::splat(t14);
+                    let t16 = rt::Lanes::<f64>::room(x, 0);
+                    let t17 = rt::Lanes::<f64>::splat(-0.0);
+                    let t18 = rt::Lanes::<f64>::room_mut(d_x.as_deref_mut(), 0);
+                    let t19 = usize::min(usize::min(t13, t16), t18);
+                    if rt::Lanes::<f64>::fill(t19) {
+                        let chunks_2 = rt::Lanes::<f64>::chunks(t19, false, false);
+                        let mut lanes_deferred_sum = t17.running();
+                        let mut stream_x_2 = rt::Lanes::<f64>::stream(x, 0, chunks_2);
+                        let mut stream_d_x = rt::Lanes::<
+                            f64,
+                        >::stream_mut(d_x.as_deref_mut(), 0, chunks_2);
+                        for number_2 in 0..chunks_2.count() {
+                            let chunk_2 = chunks_2.chunk(number_2);
+                            let t20 = stream_x_2.load(chunk_2);
+                            let t21 = t20 * t20;
+                            lanes_deferred_sum.add_product(t20, t20);
+                            let t22 = t15 * t20;
+                            stream_d_x.add(chunk_2, t15.if_used(t22 + t22));
+                        }
+                        let t23 = lanes_deferred_sum.sum();
+                        deferred_sum += t23;
+                        vectorized_2 = chunks_2.covered();
                     }
-                    vectorized_2 = rt::Lanes::<f64>::start_of(chunks_2);
                 }
-                for t4 in rt::range_at(0, t1, vectorized_2)..t1 {
-                    let t7 = d_sum;
-                    let t13 = t7 * x[t4];
+                for t9 in rt::range_at(0, t1, vectorized_2)..t1 {
+                    let t10 = x[t9];
+                    deferred_sum += t10 * t10;
+                    let t14 = d_sum;
+                    let t24 = t14 * t10;
                     if let rt::Some(d_x) = d_x.as_deref_mut() {
-                        d_x[t4] += rt::if_used(t7, t13 + t13);
+                        d_x[t9] += rt::if_used(t14, t24 + t24);
                     }
                 }
+                let t25: f64 = rt::Kept::open(t12);
+                rt::Deferral::deliver(deferral, t25 + deferred_sum);
             },
         )
     }
@@ -140,24 +168,78 @@ Where the function does, and if a gradient or the seed has the wrong shape.*/
     #[track_caller]
     pub fn vjp(x: &[f64], d_x: &mut [f64], seed: f64) -> f64 {
         ::autodiff_core::__private::check_shape("the gradient of `x`", &*x, &*d_x);
+        let mut stack_space = ::autodiff_core::__private::stack_space::<0usize>();
+        let storage_arena = ::autodiff_core::__private::Arena::growing(
+            ::core::convert::AsMut::as_mut(&mut stack_space),
+        );
+        let memory = ::autodiff_core::__private::Memory::<
+            ::autodiff_core::__private::Own,
+        >::of(&storage_arena);
         let (value, pullback) = Self::__forward::<
             _,
-        >(squared_norm, (::autodiff_core::__private::Again,), x);
+            _,
+        >(squared_norm, (memory.fusing::<true>(), ::autodiff_core::__private::Again), x);
         ::autodiff_core::__private::check_shape("the seed", &value, &seed);
         pullback(
             ::autodiff_core::__private::slot(x, ::autodiff_core::__private::Some(d_x)),
             seed,
         );
+        let value = memory.delivered(value);
         value
+    }
+    /**[`Self::vjp`], with its storage in a workspace.
+
+# Errors
+
+If the workspace is too small.*/
+    #[inline]
+    #[track_caller]
+    pub fn vjp_in(
+        workspace: &mut ::autodiff_core::__private::Workspace<'_>,
+        x: &[f64],
+        d_x: &mut [f64],
+        seed: f64,
+    ) -> ::core::result::Result<f64, ::autodiff_core::__private::WorkspaceFull> {
+        ::autodiff_core::__private::check_shape("the gradient of `x`", &*x, &*d_x);
+        workspace
+            .__lend(move |memory| {
+                let (value, pullback) = Self::__forward::<
+                    _,
+                    _,
+                >(
+                    squared_norm,
+                    (memory.fusing::<true>(), ::autodiff_core::__private::Again),
+                    x,
+                );
+                ::autodiff_core::__private::check_shape("the seed", &value, &seed);
+                memory.check()?;
+                pullback(
+                    ::autodiff_core::__private::slot(
+                        x,
+                        ::autodiff_core::__private::Some(d_x),
+                    ),
+                    seed,
+                );
+                let value = memory.delivered(value);
+                memory.check().map(|()| value)
+            })
     }
     ///The value and the gradient of `squared_norm`.
     #[inline]
     #[must_use]
     pub fn value_and_grad(x: &[f64]) -> (f64, ::autodiff_core::__private::Vec<f64>) {
         let mut d_x = ::autodiff_core::__private::Differentiable::zero_tangent(&*x);
+        let mut stack_space = ::autodiff_core::__private::stack_space::<0usize>();
+        let storage_arena = ::autodiff_core::__private::Arena::growing(
+            ::core::convert::AsMut::as_mut(&mut stack_space),
+        );
+        let memory = ::autodiff_core::__private::Memory::<
+            ::autodiff_core::__private::Own,
+        >::of(&storage_arena);
         let (value, pullback) = Self::__forward::<
             _,
-        >(squared_norm, (::autodiff_core::__private::Again,), x);
+            _,
+        >(squared_norm, (memory.fusing::<true>(), ::autodiff_core::__private::Again), x);
         pullback(
             ::autodiff_core::__private::slot(
                 x,
@@ -165,6 +247,7 @@ Where the function does, and if a gradient or the seed has the wrong shape.*/
             ),
             <f64 as ::autodiff_core::__private::FloatResult>::unit_seed(),
         );
+        let value = memory.delivered(value);
         (value, d_x)
     }
     ///The gradient of `squared_norm`.
@@ -172,9 +255,21 @@ Where the function does, and if a gradient or the seed has the wrong shape.*/
     #[must_use]
     pub fn grad(x: &[f64]) -> ::autodiff_core::__private::Vec<f64> {
         let mut d_x = ::autodiff_core::__private::Differentiable::zero_tangent(&*x);
+        let mut stack_space = ::autodiff_core::__private::stack_space::<0usize>();
+        let storage_arena = ::autodiff_core::__private::Arena::growing(
+            ::core::convert::AsMut::as_mut(&mut stack_space),
+        );
+        let memory = ::autodiff_core::__private::Memory::<
+            ::autodiff_core::__private::Own,
+        >::of(&storage_arena);
         let (value, pullback) = Self::__forward::<
             _,
-        >(squared_norm, (::autodiff_core::__private::Again,), x);
+            _,
+        >(
+            squared_norm,
+            (memory.fusing::<false>(), ::autodiff_core::__private::Again),
+            x,
+        );
         pullback(
             ::autodiff_core::__private::slot(
                 x,
@@ -182,7 +277,90 @@ Where the function does, and if a gradient or the seed has the wrong shape.*/
             ),
             <f64 as ::autodiff_core::__private::FloatResult>::unit_seed(),
         );
+        let value = memory.delivered(value);
         d_x
+    }
+    #[doc(hidden)]
+    #[inline]
+    pub fn __jvp_matrix<
+        __Matrix: ::autodiff_core::__private::Matrix<
+                (f64, ::autodiff_core::__private::NoTangent),
+                ::autodiff_core::__private::Vec<f64>,
+            >,
+    >(
+        x: &[f64],
+        index: impl ::core::ops::FnOnce(
+            &(f64, ::autodiff_core::__private::NoTangent),
+            &::autodiff_core::__private::Vec<f64>,
+        ) -> __Matrix,
+    ) -> (f64, __Matrix) {
+        use ::autodiff_core::__private::prelude::*;
+        let original_x = x;
+        let zero = ::autodiff_core::__private::Differentiable::zero_tangent(original_x);
+        let value = squared_norm(original_x);
+        let outputs = (
+            ::autodiff_core::__private::Differentiable::zero_tangent(&value),
+            ::autodiff_core::__private::NoTangent,
+        );
+        let mut matrix = index(&outputs, &zero);
+        ::autodiff_core::__private::Matrix::set_rows(
+            &mut matrix,
+            &outputs,
+            &zero,
+            |index, d_x| {
+                let (value, ::autodiff_core::__private::NoTangent) = ::autodiff_core::__private::unit(
+                    &outputs,
+                    index,
+                );
+                Self::vjp(original_x, d_x, value);
+            },
+        );
+        (value, matrix)
+    }
+    ///The result of `squared_norm`, with each float replaced by its gradient.
+    #[inline]
+    #[must_use]
+    pub fn jacobian(
+        x: &[f64],
+    ) -> ::autodiff_core::__private::Rows<f64, ::autodiff_core::__private::Vec<f64>> {
+        let (_, matrix) = Self::__jvp_matrix::<_>(x, ::autodiff_core::__private::nested);
+        matrix.0
+    }
+    ///The value of `squared_norm`, and [`Self::jacobian`].
+    #[inline]
+    #[must_use]
+    pub fn value_and_jacobian(
+        x: &[f64],
+    ) -> (
+        f64,
+        ::autodiff_core::__private::Rows<f64, ::autodiff_core::__private::Vec<f64>>,
+    ) {
+        let (value, matrix) = Self::__jvp_matrix::<
+            _,
+        >(x, ::autodiff_core::__private::nested);
+        (value, matrix.0)
+    }
+    /**Runs `squared_norm`, and fills the buffer that follows each active parameter with the derivatives by it, row after row. The rows are the floats of the result, and then those of the `&mut` parameters. An empty buffer is skipped.
+
+# Panics
+
+Where the function does, and if a buffer has the wrong length.*/
+    #[inline]
+    pub fn jacobian_into<__Entry: ::autodiff_core::__private::Real>(
+        x: &[f64],
+        d_x: &mut [__Entry],
+    ) -> f64 {
+        let matrix = [
+            ::autodiff_core::__private::Block {
+                name: "x",
+                width: ::autodiff_core::__private::Parameters::parameter_count(&*x),
+                entries: d_x,
+            },
+        ];
+        Self::__jvp_matrix::<
+            _,
+        >(x, |outputs, _| ::autodiff_core::__private::blocks(outputs, matrix))
+            .0
     }
 }
 fn main() {}

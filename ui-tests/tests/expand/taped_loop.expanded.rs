@@ -43,9 +43,18 @@ enum iterate {}
 impl iterate {
     #[doc(hidden)]
     #[inline]
-    pub fn __forward<Mode0: ::core::marker::Sized, Mode1: ::core::marker::Sized>(
+    pub fn __forward<
+        'storage,
+        StorageSource: ::autodiff_core::__private::Source,
+        Mode0: ::core::marker::Sized,
+        Mode1: ::core::marker::Sized,
+    >(
         _: fn(f64, usize) -> f64,
-        modes: (Mode0, Mode1),
+        modes: (
+            ::autodiff_core::__private::Memory<'storage, StorageSource>,
+            Mode0,
+            Mode1,
+        ),
         x: f64,
         steps: usize,
     ) -> (
@@ -57,11 +66,15 @@ impl iterate {
             ),
             (::autodiff_core::__private::Unread, ::autodiff_core::__private::NotInWrt),
             f64,
-        ) + use<Mode0, Mode1>,
+        ) + use<'storage, StorageSource, Mode0, Mode1>,
     ) {
         use ::autodiff_core::__private as rt;
         use rt::prelude::*;
-        let mut tape = rt::Tape::empty();
+        let memory = modes.0;
+        let mut tape = ::autodiff_core::__private::Tape::empty(
+            memory,
+            ::autodiff_core::__private::Unbounded,
+        );
         let mut x_2 = x;
         rt::Tape::reserve(&mut tape, rt::range_len(0, steps));
         for t1 in 0..steps {
@@ -113,12 +126,20 @@ Where the function does, and if a gradient or the seed has the wrong shape.*/
     #[track_caller]
     pub fn vjp(x: f64, d_x: &mut f64, steps: usize, seed: f64) -> f64 {
         ::autodiff_core::__private::check_shape("the gradient of `x`", &x, &*d_x);
+        let mut stack_space = ::autodiff_core::__private::stack_space::<1024usize>();
+        let storage_arena = ::autodiff_core::__private::Arena::growing(
+            ::core::convert::AsMut::as_mut(&mut stack_space),
+        );
+        let memory = ::autodiff_core::__private::Memory::<
+            ::autodiff_core::__private::Own,
+        >::of(&storage_arena);
         let (value, pullback) = Self::__forward::<
+            _,
             _,
             _,
         >(
             iterate,
-            (::autodiff_core::__private::Once, ::autodiff_core::__private::Once),
+            (memory, ::autodiff_core::__private::Once, ::autodiff_core::__private::Once),
             x,
             steps,
         );
@@ -130,17 +151,69 @@ Where the function does, and if a gradient or the seed has the wrong shape.*/
         );
         value
     }
+    /**[`Self::vjp`], with its storage in a workspace.
+
+# Errors
+
+If the workspace is too small.*/
+    #[inline]
+    #[track_caller]
+    pub fn vjp_in(
+        workspace: &mut ::autodiff_core::__private::Workspace<'_>,
+        x: f64,
+        d_x: &mut f64,
+        steps: usize,
+        seed: f64,
+    ) -> ::core::result::Result<f64, ::autodiff_core::__private::WorkspaceFull> {
+        ::autodiff_core::__private::check_shape("the gradient of `x`", &x, &*d_x);
+        workspace
+            .__lend(move |memory| {
+                let (value, pullback) = Self::__forward::<
+                    _,
+                    _,
+                    _,
+                >(
+                    iterate,
+                    (
+                        memory,
+                        ::autodiff_core::__private::Once,
+                        ::autodiff_core::__private::Once,
+                    ),
+                    x,
+                    steps,
+                );
+                ::autodiff_core::__private::check_shape("the seed", &value, &seed);
+                memory.check()?;
+                pullback(
+                    ::autodiff_core::__private::slot(
+                        (),
+                        ::autodiff_core::__private::Some(d_x),
+                    ),
+                    ::autodiff_core::__private::slot((), ()),
+                    seed,
+                );
+                memory.check().map(|()| value)
+            })
+    }
     ///The value and the gradient of `iterate`.
     #[inline]
     #[must_use]
     pub fn value_and_grad(x: f64, steps: usize) -> (f64, f64) {
         let mut d_x = ::autodiff_core::__private::Differentiable::zero_tangent(&x);
+        let mut stack_space = ::autodiff_core::__private::stack_space::<1024usize>();
+        let storage_arena = ::autodiff_core::__private::Arena::growing(
+            ::core::convert::AsMut::as_mut(&mut stack_space),
+        );
+        let memory = ::autodiff_core::__private::Memory::<
+            ::autodiff_core::__private::Own,
+        >::of(&storage_arena);
         let (value, pullback) = Self::__forward::<
+            _,
             _,
             _,
         >(
             iterate,
-            (::autodiff_core::__private::Once, ::autodiff_core::__private::Once),
+            (memory, ::autodiff_core::__private::Once, ::autodiff_core::__private::Once),
             x,
             steps,
         );
@@ -159,12 +232,20 @@ Where the function does, and if a gradient or the seed has the wrong shape.*/
     #[must_use]
     pub fn grad(x: f64, steps: usize) -> f64 {
         let mut d_x = ::autodiff_core::__private::Differentiable::zero_tangent(&x);
+        let mut stack_space = ::autodiff_core::__private::stack_space::<1024usize>();
+        let storage_arena = ::autodiff_core::__private::Arena::growing(
+            ::core::convert::AsMut::as_mut(&mut stack_space),
+        );
+        let memory = ::autodiff_core::__private::Memory::<
+            ::autodiff_core::__private::Own,
+        >::of(&storage_arena);
         let (value, pullback) = Self::__forward::<
+            _,
             _,
             _,
         >(
             iterate,
-            (::autodiff_core::__private::Once, ::autodiff_core::__private::Once),
+            (memory, ::autodiff_core::__private::Once, ::autodiff_core::__private::Once),
             x,
             steps,
         );
@@ -177,6 +258,113 @@ Where the function does, and if a gradient or the seed has the wrong shape.*/
             <f64 as ::autodiff_core::__private::FloatResult>::unit_seed(),
         );
         d_x
+    }
+    #[doc(hidden)]
+    #[inline]
+    pub fn __jvp_matrix<
+        __Matrix: ::autodiff_core::__private::Matrix<
+                (f64, ::autodiff_core::__private::NoTangent),
+                f64,
+            >,
+    >(
+        x: f64,
+        steps: usize,
+        index: impl ::core::ops::FnOnce(
+            &(f64, ::autodiff_core::__private::NoTangent),
+            &f64,
+        ) -> __Matrix,
+    ) -> (f64, __Matrix) {
+        use ::autodiff_core::__private::prelude::*;
+        let original_x = &x;
+        let original_steps = &steps;
+        let zero = ::autodiff_core::__private::Differentiable::zero_tangent(original_x);
+        let value = iterate(
+            ::autodiff_core::__private::repeated::<
+                ::autodiff_core::__private::Active,
+                _,
+            >(original_x)
+                .get(),
+            ::autodiff_core::__private::repeated::<
+                ::autodiff_core::__private::Constant,
+                _,
+            >(original_steps)
+                .get(),
+        );
+        let outputs = (
+            ::autodiff_core::__private::Differentiable::zero_tangent(&value),
+            ::autodiff_core::__private::NoTangent,
+        );
+        let mut matrix = index(&outputs, &zero);
+        ::autodiff_core::__private::Matrix::set_rows(
+            &mut matrix,
+            &outputs,
+            &zero,
+            |index, d_x| {
+                let (value, ::autodiff_core::__private::NoTangent) = ::autodiff_core::__private::unit(
+                    &outputs,
+                    index,
+                );
+                Self::vjp(
+                    ::autodiff_core::__private::repeated::<
+                        ::autodiff_core::__private::Active,
+                        _,
+                    >(original_x)
+                        .get(),
+                    d_x,
+                    ::autodiff_core::__private::repeated::<
+                        ::autodiff_core::__private::Constant,
+                        _,
+                    >(original_steps)
+                        .get(),
+                    value,
+                );
+            },
+        );
+        (value, matrix)
+    }
+    ///The result of `iterate`, with each float replaced by its gradient.
+    #[inline]
+    #[must_use]
+    pub fn jacobian(x: f64, steps: usize) -> ::autodiff_core::__private::Rows<f64, f64> {
+        let (_, matrix) = Self::__jvp_matrix::<
+            _,
+        >(x, steps, ::autodiff_core::__private::nested);
+        matrix.0
+    }
+    ///The value of `iterate`, and [`Self::jacobian`].
+    #[inline]
+    #[must_use]
+    pub fn value_and_jacobian(
+        x: f64,
+        steps: usize,
+    ) -> (f64, ::autodiff_core::__private::Rows<f64, f64>) {
+        let (value, matrix) = Self::__jvp_matrix::<
+            _,
+        >(x, steps, ::autodiff_core::__private::nested);
+        (value, matrix.0)
+    }
+    /**Runs `iterate`, and fills the buffer that follows each active parameter with the derivatives by it, row after row. The rows are the floats of the result, and then those of the `&mut` parameters. An empty buffer is skipped.
+
+# Panics
+
+Where the function does, and if a buffer has the wrong length.*/
+    #[inline]
+    pub fn jacobian_into<__Entry: ::autodiff_core::__private::Real>(
+        x: f64,
+        d_x: &mut [__Entry],
+        steps: usize,
+    ) -> f64 {
+        let matrix = [
+            ::autodiff_core::__private::Block {
+                name: "x",
+                width: ::autodiff_core::__private::Parameters::parameter_count(&x),
+                entries: d_x,
+            },
+        ];
+        Self::__jvp_matrix::<
+            _,
+        >(x, steps, |outputs, _| ::autodiff_core::__private::blocks(outputs, matrix))
+            .0
     }
 }
 fn main() {}
