@@ -82,7 +82,7 @@ impl Runner {
                 break left;
             }
             let errors = String::from_utf8_lossy(&output.stderr);
-            left.iter().for_each(|&i| outcomes[i] = blame(&errors, &batch, programs, i));
+            left.iter().for_each(|&i| outcomes[i] = blame(&errors, &batch, i));
             if left.iter().all(|&i| outcomes[i].is_none()) {
                 return Err(io::Error::other(errors));
             }
@@ -130,7 +130,7 @@ fn main_source(included: &[usize]) -> String {
     format!("{modules}fn main() {{ oracle::check::main(&[\n{cases}]) }}\n")
 }
 
-fn blame(errors: &str, batch: &Path, programs: &[Program], program: usize) -> Option<Outcome> {
+fn blame(errors: &str, batch: &Path, program: usize) -> Option<Outcome> {
     let first_in = |module: &str| {
         let file = format!("{module}{program}.rs");
         let (_, error) = errors.lines().find_map(|line| line.split_once(&format!("{file}:")))?;
@@ -139,12 +139,8 @@ fn blame(errors: &str, batch: &Path, programs: &[Program], program: usize) -> Op
     };
     first_in("twin").map(Outcome::Invalid).or_else(|| {
         let error = first_in("subject")?;
-        let has_snapshots = programs[program].source().contains("snapshots");
-        Some(if has_snapshots && ["Original<'_, ", "E0716"].iter().any(|sign| error.contains(sign)) {
-            Outcome::Refused
-        } else {
-            Outcome::CompileError(error)
-        })
+        Some(if error.contains("a loop with `snapshots` uses") { Outcome::Refused } else { Outcome::CompileError(error) })
+    })
     })
 }
 

@@ -18,6 +18,11 @@ const fn helper(definition: &'static str, result: &'static str, calls: &'static 
 
 pub const HELPERS: &[Helper] = &[
     helper("fn NAME(mut #F: f64, #f: f64) -> f64 {~ $Y $F $D }", "$F", &[(Float, "NAME($F, $F)")]),
+    helper(
+        "fn NAME(#f1: f64, #f2: f64) -> f64 {~ if #f1 > #f2 { return #f1.tanh() * #f2; } $F }",
+        "$F",
+        &[(Float, "NAME($F, $F)"), (Statement, "for &#f in @q.iter() {~ «@!f ¦+=¦ NAME(#f, $F)»; }")],
+    ),
     helper("fn NAME(#r: &f64, #u: usize) -> f64 {~ $f $Y $F $D }", "$F", &[(Float, "NAME(&$F, $U)")]),
     helper(
         "fn NAME(#s1: &[f64], #s2: &[f64]) -> f64 {~ $f $Y $F $D }",

@@ -6,8 +6,8 @@ use std::time::Duration;
 use super::dual::{self, Dual, Noise, OutOfRange};
 use super::random::Random;
 
-/// Long enough for vector loops with and without a remainder, and one too short for them.
-pub const LENGTHS: [usize; 4] = [23, 32, 5, 21];
+/// Long enough for vector loops with and without a remainder, one too short for them, and one for unrolled ones.
+pub const LENGTHS: [usize; 5] = [23, 32, 5, 73, 21];
 const TOLERANCE: f64 = 1e-7;
 const NOISE: f64 = 1e-13;
 const NOISY_RUNS: u64 = 24;
