@@ -139,8 +139,11 @@ fn blame(errors: &str, batch: &Path, program: usize) -> Option<Outcome> {
     };
     first_in("twin").map(Outcome::Invalid).or_else(|| {
         let error = first_in("subject")?;
-        Some(if error.contains("a loop with `snapshots` uses") { Outcome::Refused } else { Outcome::CompileError(error) })
-    })
+        Some(if error.contains("a loop with `snapshots` uses") {
+            Outcome::Refused
+        } else {
+            Outcome::CompileError(error)
+        })
     })
 }
 

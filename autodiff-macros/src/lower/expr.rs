@@ -132,8 +132,14 @@ impl Lowerer<'_> {
     }
 
     fn path(&mut self, path: &ExprPath) -> Val {
-        if let Some(binding) = path.path.get_ident().and_then(|name| self.scope.get(name)) {
-            return binding.val.clone();
+        if let Some(val) =
+            path.path.get_ident().and_then(|name| self.scope.get(name)).map(|binding| binding.val.clone())
+        {
+            // A promoted reference becomes a slot, whose offsets a snapshot can copy.
+            if let (true, Val::Place(view), Ty::Ref(_)) = (self.in_snapshots, &val, self.ty(&val)) {
+                self.promote(view.place.root);
+            }
+            return val;
         }
         let name = last_name(&path.path);
         if name == "None" && path.path.segments.iter().all(|segment| segment.arguments.is_none()) {

@@ -85,7 +85,7 @@ pub struct Lowerer<'a> {
     in_library: bool,
     /// Set inside a closure that is passed on. Its derivative has no signature to infer types from.
     in_lambda: bool,
-    /// Set inside a loop with snapshots, which cannot copy a real iterator that borrows.
+    /// Set inside a loop with snapshots, which cannot copy a real reference or an iterator that holds one.
     in_snapshots: bool,
     inlining_depth: usize,
 }

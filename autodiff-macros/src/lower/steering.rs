@@ -32,7 +32,8 @@ impl Lowerer<'_> {
             message: format!("the loop at line {} ran past its `#[max_iters({})]`", self.span.start().line, count.0),
             count,
         });
-        let was_in_snapshots = std::mem::replace(&mut self.in_snapshots, steering.snapshots.is_some());
+        let was_in_snapshots = self.in_snapshots;
+        self.in_snapshots |= steering.snapshots.is_some();
         let lowered = self.steered(&steering, |this| lower(this, limit.as_ref()));
         self.in_snapshots = was_in_snapshots;
         lowered

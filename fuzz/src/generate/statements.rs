@@ -169,11 +169,23 @@ pub const KERNELS: Table = &[
     (2, "for #k in 0..@!q1.len().min(@q2.len()) { let #f = @q2[#k];~ if $B { @q1[#k] = #f * $F; } }"),
     (1, "for #k in 0..@q1.len() { if #k < @q2.len() { let #f = @q2[#k];~ «@!f ¦+=¦ @q1[#k] * $F»; } }"),
     (1, "for #k in 0..@q.len() / 2 { «@!f ¦+=¦ @q[2 * #k] * @q[@q.len() - 1 - #k] * $F»; }"),
-    (2, "{ let (#k1, #k2) = ($U % 6, $U % 6); for #k in 0..@!q.len().saturating_sub(5) { let #f = @q[#k + #k1];~ @q[#k + #k2] = 0.5 * #f + $F.sin(); } }"),
-    (1, "{ let #k1 = $U % 6; for #k in (#k1..@!q.len()).rev() { let #f = @q[#k - #k1];~ @q[#k] = #f.tanh() * #f.cos().exp() + $F.sin(); } }"),
+    (
+        2,
+        "{ let (#k1, #k2) = ($U % 6, $U % 6); for #k in 0..@!q.len().saturating_sub(5) { let #f = @q[#k + #k1];~ @q[#k + #k2] = 0.5 * #f + $F.sin(); } }",
+    ),
+    (
+        1,
+        "{ let #k1 = $U % 6; for #k in (#k1..@!q.len()).rev() { let #f = @q[#k - #k1];~ @q[#k] = #f.tanh() * #f.cos().exp() + $F.sin(); } }",
+    ),
     (1, "for &#f in @q.iter() {~ «@!f ¦+=¦ #f.tanh() * (#f * $F).sin() + #f.cos().exp()»; }"),
-    (1, "{ let #k1 = [2usize, 0, 2, 7, 1, 9, 4, 4, 3, 8, 5]; for #k in 0..#k1.len() { let #f = @q[#k1[#k] % @q.len()];~ «@!f ¦+=¦ #f * $F»; } }"),
-    (2, "for &#f in @q1.iter() {~ let mut #k = $F; for #k1 in 0..@q2.len() { #k = (#k * #f + @q2[#k1]).sin(); } «@!f ¦+=¦ #k * #f»; }"),
+    (
+        1,
+        "{ let #k1 = [2usize, 0, 2, 7, 1, 9, 4, 4, 3, 8, 5]; for #k in 0..#k1.len() { let #f = @q[#k1[#k] % @q.len()];~ «@!f ¦+=¦ #f * $F»; } }",
+    ),
+    (
+        2,
+        "for &#f in @q1.iter() {~ let mut #k = $F; for #k1 in 0..@q2.len() { #k = (#k * #f + @q2[#k1]).sin(); } «@!f ¦+=¦ #k * #f»; }",
+    ),
     (2, "for #R in @!q.iter_mut() {~ *#R = $F; }"),
     (1, "for (#R, #r) in @!q1.iter_mut().zip(@q2.iter()) {~ *#R = $F; «@!f ¦+=¦ *#R * *#r»; }"),
     (1, "for #k in 0..@q1.len().min(3) { for #k1 in #k..@q2.len() { «@!f ¦+=¦ @q1[#k] * @q2[#k1] * $F»; } }"),

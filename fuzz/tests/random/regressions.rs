@@ -282,3 +282,19 @@ fn only_the_callee_gives_the_type_of_a_passed_closures_sum() {
     }
     assert_eq!(f::hvp(2.0, 1.0), 14.0);
 }
+
+#[test]
+fn snapshots_of_a_loop_that_walks_a_constant() {
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        let table = [1.0, 2.0];
+        let (mut rest, mut y) = (&table[..], x);
+        #[checkpoint(snapshots = 2)]
+        for _ in 0..2 {
+            y = y * x + rest[0];
+            rest = &rest[1..];
+        }
+        y
+    }
+    assert_eq!(f::value_and_grad(2.0), (12.0, 13.0));
+}
