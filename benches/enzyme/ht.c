@@ -84,10 +84,11 @@ static Scene scene_of(const long *size, double *const *array) {
     Influence *influences = malloc(size[0] * BONES * sizeof *influences);
     long count = 0;
     for (unsigned vertex = 0; vertex < size[0]; vertex++) {
-        for (unsigned bone = 0; bone < BONES; bone++) {
-            double weight = array[6][vertex * BONES + bone];
-            if (weight != 0) influences[count++] = (Influence){vertex, bone, weight};
-        }
+        const double *weights = array[6] + vertex * BONES;
+        unsigned bones = 0;
+        for (int bone = 0; bone < BONES; bone++) bones |= (unsigned)(weights[bone] != 0) << bone;
+        for (; bones; bones &= bones - 1)
+            influences[count++] = (Influence){vertex, __builtin_ctz(bones), weights[__builtin_ctz(bones)]};
     }
     return (Scene){size[0], size[1], array[2], array[3], array[4], array[5], array[7], array[8], influences, count};
 }

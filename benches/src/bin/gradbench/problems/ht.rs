@@ -96,10 +96,12 @@ struct Influence {
 fn influences(model: &Model) -> Vec<Influence> {
     let mut influences = Vec::with_capacity(4 * model.weights.len());
     for (vertex, weights) in (0..).zip(&model.weights) {
-        for (bone, &weight) in (0..).zip(weights) {
-            if weight != 0.0 {
-                influences.push(Influence { vertex, bone, weight });
-            }
+        // A branch on each weight would often be mispredicted.
+        let mut bones = (0..BONES).fold(0u32, |bones, bone| bones | u32::from(weights[bone] != 0.0) << bone);
+        while bones != 0 {
+            let bone = bones.trailing_zeros();
+            influences.push(Influence { vertex, bone, weight: weights[bone as usize] });
+            bones &= bones - 1;
         }
     }
     influences
