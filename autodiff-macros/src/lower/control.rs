@@ -75,7 +75,7 @@ impl Lowerer<'_> {
             }
             _ => false,
         };
-        if block.block.stmts.iter().any(is_plain_value) {
+        if !self.in_library && block.block.stmts.iter().any(is_plain_value) {
             let checkpoint = self.checkpoint();
             match self.scoped(|this| this.statements(&block.block, expected)) {
                 // The value is an iterator or a closure, which needs the block's variables to live on.

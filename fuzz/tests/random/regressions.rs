@@ -298,3 +298,13 @@ fn snapshots_of_a_loop_that_walks_a_constant() {
     }
     assert_eq!(f::value_and_grad(2.0), (12.0, 13.0));
 }
+
+#[test]
+fn a_chunk_of_a_constant_starts_where_an_active_value_says() {
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        let table = [2.0, 3.0, 5.0];
+        table[usize::from(x > 0.0)..].first_chunk::<2>().map_or(x, |&[a, b]| a * b * x)
+    }
+    assert_eq!(f::value_and_grad(2.0), (30.0, 15.0));
+}
