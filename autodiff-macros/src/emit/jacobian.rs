@@ -304,16 +304,16 @@ impl<'a> Matrices<'a> {
 
     /// Each column is one product with the Hessian.
     pub fn hessian(&self) -> TokenStream {
-        let (Self { api, visibility, zero, matrix, outputs, others, .. }, rt, pass) =
+        let (Self { api, visibility, zero, matrix, others, .. }, rt, pass) =
             (self, &self.api.rt, quote!(__Pass));
         let args = api.second_arguments(&api.plain(), &pass, |index, param| {
-            let product = &others[index];
-            let position = syn::Index::from(api.active().take_while(|(other, _)| *other < index).count());
+            let (product, original) = (&others[index], &self.originals[index]);
+            let unwanted = quote!(#rt::Differentiable::zero_tangent(#original));
             SecondArgument {
                 value: self.again(index, param),
                 tangent: self.seed(index, param),
                 of_value: quote!(#product),
-                of_tangent: if api.active().count() == 1 { quote!(#outputs) } else { quote!(#outputs.#position) },
+                of_tangent: (param.passing == Passing::Exclusive).then_some(unwanted),
             }
         });
         let (vjp, turbofish, seed) = (api.second_vjp(), api.with_pass(&pass), api.second_seed(None));
@@ -323,7 +323,7 @@ impl<'a> Matrices<'a> {
             quote!(mut #product)
         });
         let pass = quote! {
-            let [#bindings, mut #outputs] = [(); 2].map(|()| #rt::zero(&#rt::shape(#zero)));
+            let #bindings = #rt::zero(&#rt::shape(#zero));
             Self::#vjp #turbofish(#args, #seed);
             (#products, #rt::NoTangent)
         };

@@ -170,7 +170,7 @@ impl Operator<'_> {
                 value,
                 tangent,
                 of_value: quote!(values.#position),
-                of_tangent: quote!(tangents.#position),
+                of_tangent: Some(quote!(tangents.#position)),
             }
         });
         let (start, seed) = match self.assigns() {

@@ -70,7 +70,8 @@ impl Api<'_> {
             Passing::Exclusive => (Passing::Exclusive, parse_quote!(&mut #gradient)),
             _ => (Passing::Shared, parse_quote!(#rt::Direction<'_, #gradient>)),
         };
-        Parameter { passing, referent: parse_quote!(#gradient), is_active: true, ..constant(name, ty) }
+        let is_direction = passing == Passing::Shared;
+        Parameter { passing, referent: parse_quote!(#gradient), is_active: true, is_direction, ..constant(name, ty) }
     }
 
     fn linear_closure(&self, closure: &syn::ParenthesizedGenericArguments) -> syn::ParenthesizedGenericArguments {
@@ -124,5 +125,5 @@ pub fn prefixed(names: &mut Names, prefix: &str, param: &Parameter) -> Ident {
 /// An inactive parameter that is passed by value.
 pub fn constant(name: Ident, ty: Type) -> Parameter {
     let (pattern, referent, passing) = (parse_quote!(#name), ty.clone(), Passing::Value);
-    Parameter { pattern, name, ty, referent, passing, is_active: false, is_receiver: false, closure: None }
+    Parameter { pattern, name, ty, referent, passing, is_active: false, is_receiver: false, is_direction: false, closure: None }
 }

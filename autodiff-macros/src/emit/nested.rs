@@ -106,7 +106,7 @@ impl Nesting<'_> {
         let (api, rt) = (self.api, &self.api.rt);
         let args = api.second_arguments(&api.plain(), &quote!(()), |index, param| {
             let [value, tangent, of_value, of_tangent] = argument(index, param);
-            SecondArgument { value, tangent: quote!(#rt::feed(#tangent)), of_value, of_tangent }
+            SecondArgument { value, tangent: quote!(#rt::feed(#tangent)), of_value, of_tangent: Some(of_tangent) }
         });
         let (vjp, turbofish) = (api.second_vjp(), api.with_pass(&quote!(())));
         quote!(Self::#vjp #turbofish(#args, #seed))

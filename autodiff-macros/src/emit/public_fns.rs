@@ -132,7 +132,7 @@ impl Writer<'_> {
             let gradient = param
                 .is_active
                 .then(|| gradient_of(gradient))
-                .map_or(quote!(()), |gradient| quote!(#rt::Some(#gradient)));
+                .map_or(quote!(()), |gradient| if param.is_direction { gradient } else { quote!(#rt::Some(#gradient)) });
             quote!(#rt::slot(#value, #gradient))
         });
         let written = self.active().map(|(param, _)| param).filter(|param| param.passing == Passing::Exclusive);
@@ -161,13 +161,14 @@ impl Writer<'_> {
         let (Self { api, visibility, seed, value, .. }, signature, rt) = (self, self.api.signature, &self.api.rt);
         let params = self.params().map(|(param, gradient)| {
             let (declaration, ty) = (api.declaration(param), api.gradient(param));
-            (declaration, param.is_active.then(|| quote!(#gradient: &mut #ty,)))
+            let ty = if param.is_direction { quote!(#rt::Option<&mut #ty>) } else { quote!(&mut #ty) };
+            (declaration, param.is_active.then(|| quote!(#gradient: #ty,)))
         });
         // The gradient of a `&mut` argument has the shape of its final value, which only a slice is sure to keep.
         let is_checked_late =
             |param: &Parameter| param.passing == Passing::Exclusive && !matches!(bare(&param.referent), Type::Slice(_));
         let check = |late: bool| -> TokenStream {
-            let checked = self.active().filter(|(param, _)| is_checked_late(param) == late);
+            let checked = self.active().filter(|(param, _)| !param.is_direction && is_checked_late(param) == late);
             checked
                 .flat_map(|(param, gradient)| {
                     let (what, value) = (format!("the gradient of `{}`", param.name), borrowed(param, &param.name));

@@ -4,19 +4,20 @@
 //! gradient of the direction is the function's own.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
 use super::jvp_fn::Directed;
 use super::linear_signature::prefixed;
 use super::types::{Api, borrowed};
-use crate::front::signature::Parameter;
+use crate::front::signature::{Parameter, Passing};
 
 /// One argument of the linearized function's `vjp`, with the places that its two gradients are added to.
 pub struct SecondArgument {
     pub value: TokenStream,
     pub tangent: TokenStream,
     pub of_value: TokenStream,
-    pub of_tangent: TokenStream,
+    /// A `&mut` parameter must have this one.
+    pub of_tangent: Option<TokenStream>,
 }
 
 impl Api<'_> {
@@ -34,7 +35,12 @@ impl Api<'_> {
         self.linear_arguments(plain, pass, |index, param| {
             let SecondArgument { value, tangent, of_value, of_tangent } = argument(index, param);
             let value = if param.is_active { quote!(#value, &mut #of_value) } else { value };
-            [value, quote!(#tangent, &mut #of_tangent)]
+            let of_tangent = match (of_tangent, &self.rt) {
+                (Some(gradient), _) if param.passing == Passing::Exclusive => quote!(&mut #gradient),
+                (Some(gradient), rt) => quote!(#rt::Some(&mut #gradient)),
+                (None, rt) => quote!(#rt::None),
+            };
+            [value, quote!(#tangent, #of_tangent)]
         })
     }
 
@@ -51,27 +57,29 @@ pub fn products(api: &Api<'_>, visibility: &TokenStream) -> TokenStream {
     let (directed, rt, mut names) = (Directed::new(api), &api.rt, api.names_taken());
     let [products, gradients] = ["curved_", "d_"]
         .map(|prefix| Vec::from_iter(api.signature.params.iter().map(|param| prefixed(&mut names, prefix, param))));
-    let zeros = api.active().map(|(index, param)| {
-        let (product, gradient, value) = (&products[index], &gradients[index], borrowed(param, &param.name));
-        quote!(let [mut #product, mut #gradient] = [(); 2].map(|()| #rt::Differentiable::zero_tangent(#value));)
-    });
-    let args = api.second_arguments(&api.plain(), &quote!(()), |index, Parameter { name, .. }| {
-        let (product, gradient) = (&products[index], &gradients[index]);
-        SecondArgument {
-            value: quote!(#name),
+    let body = |with_gradient: bool| {
+        let gradient = |index: usize, param: &Parameter| {
+            (with_gradient || param.passing == Passing::Exclusive).then_some(&gradients[index])
+        };
+        let zeros = api.active().map(|(index, param)| {
+            let (names, value) = ([&products[index]].into_iter().chain(gradient(index, param)), borrowed(param, &param.name));
+            quote!(#(let mut #names = #rt::Differentiable::zero_tangent(#value);)*)
+        });
+        let args = api.second_arguments(&api.plain(), &quote!(()), |index, param| SecondArgument {
+            value: param.name.to_token_stream(),
             tangent: directed.fed(index),
-            of_value: quote!(#product),
-            of_tangent: quote!(#gradient),
-        }
-    });
-    let (checks, vjp, turbofish, seed) =
-        (directed.checks(), api.second_vjp(), api.with_pass(&quote!(())), api.second_seed(None));
-    let body = quote!(#checks #(#zeros)* Self::#vjp #turbofish(#args, #seed););
+            of_value: products[index].to_token_stream(),
+            of_tangent: gradient(index, param).map(ToTokens::to_token_stream),
+        });
+        let (checks, vjp, turbofish, seed) =
+            (directed.checks(), api.second_vjp(), api.with_pass(&quote!(())), api.second_seed(None));
+        quote!(#checks #(#zeros)* Self::#vjp #turbofish(#args, #seed);)
+    };
 
     let [product, gradient] = [&products, &gradients].map(|names| api.gathered(|index, _| &names[index]));
     let (declarations, ty, generics) = (directed.declarations(), api.gradients(), api.float_result_generics());
     let (impl_generics, _, where_clause) = generics.split_for_impl();
-    let function = |suffix: &str, what: &str, output: TokenStream, result: TokenStream| {
+    let function = |suffix: &str, what: &str, output: TokenStream, body: TokenStream| {
         let name = api.sibling(suffix);
         let doc = format!(
             "{what} of `{}` times the tangents that follow the active parameters.\n\n\
@@ -84,12 +92,12 @@ pub fn products(api: &Api<'_>, visibility: &TokenStream) -> TokenStream {
             #[must_use]
             #[track_caller]
             #visibility fn #name #impl_generics(#declarations) -> #output #where_clause {
-                #body #result
+                #body
             }
         }
     };
-    let both =
-        function("grad_and_hvp", "The gradient, and the Hessian", quote!((#ty, #ty)), quote!((#gradient, #product)));
-    let alone = function("hvp", "The Hessian", ty, product);
+    let (both, alone) = (body(true), body(false));
+    let both = function("grad_and_hvp", "The gradient, and the Hessian", quote!((#ty, #ty)), quote!(#both (#gradient, #product)));
+    let alone = function("hvp", "The Hessian", ty, quote!(#alone #product));
     quote!(#alone #both)
 }

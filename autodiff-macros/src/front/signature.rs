@@ -45,6 +45,8 @@ pub struct Parameter {
     pub passing: Passing,
     pub is_active: bool,
     pub is_receiver: bool,
+    /// A shared tangent of a linearized function. Few callers want the gradient by it, so that is optional.
+    pub is_direction: bool,
     /// The `Fn(..) -> _` bound, if it is a closure.
     pub closure: Option<syn::ParenthesizedGenericArguments>,
 }
@@ -136,7 +138,7 @@ fn parameter(index: usize, input: &FnArg, namer: &mut ImplTraitNamer) -> Paramet
         _ => format_ident!("arg{index}", span = Span::mixed_site()),
     };
     let is_receiver = matches!(input, FnArg::Receiver(_));
-    Parameter { pattern, name, ty, referent, passing, is_active: false, is_receiver, closure: None }
+    Parameter { pattern, name, ty, referent, passing, is_active: false, is_receiver, is_direction: false, closure: None }
 }
 
 /// `vjp` has more reference parameters than the function, so the result must say which one it borrows from.
