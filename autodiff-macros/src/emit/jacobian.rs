@@ -304,8 +304,7 @@ impl<'a> Matrices<'a> {
 
     /// Each column is one product with the Hessian.
     pub fn hessian(&self) -> TokenStream {
-        let (Self { api, visibility, zero, matrix, others, .. }, rt, pass) =
-            (self, &self.api.rt, quote!(__Pass));
+        let (Self { api, visibility, zero, matrix, others, .. }, rt, pass) = (self, &self.api.rt, quote!(__Pass));
         let args = api.second_arguments(&api.plain(), &pass, |index, param| {
             let (product, original) = (&others[index], &self.originals[index]);
             let unwanted = quote!(#rt::Differentiable::zero_tangent(#original));

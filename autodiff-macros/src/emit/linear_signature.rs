@@ -125,5 +125,15 @@ pub fn prefixed(names: &mut Names, prefix: &str, param: &Parameter) -> Ident {
 /// An inactive parameter that is passed by value.
 pub fn constant(name: Ident, ty: Type) -> Parameter {
     let (pattern, referent, passing) = (parse_quote!(#name), ty.clone(), Passing::Value);
-    Parameter { pattern, name, ty, referent, passing, is_active: false, is_receiver: false, is_direction: false, closure: None }
+    Parameter {
+        pattern,
+        name,
+        ty,
+        referent,
+        passing,
+        is_active: false,
+        is_receiver: false,
+        is_direction: false,
+        closure: None,
+    }
 }

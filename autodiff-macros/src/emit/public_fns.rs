@@ -129,10 +129,9 @@ impl Writer<'_> {
                 Passing::Exclusive => quote!(&mut *#name),
                 _ => quote!(#name),
             };
-            let gradient = param
-                .is_active
-                .then(|| gradient_of(gradient))
-                .map_or(quote!(()), |gradient| if param.is_direction { gradient } else { quote!(#rt::Some(#gradient)) });
+            let gradient = param.is_active.then(|| gradient_of(gradient)).map_or(quote!(()), |gradient| {
+                if param.is_direction { gradient } else { quote!(#rt::Some(#gradient)) }
+            });
             quote!(#rt::slot(#value, #gradient))
         });
         let written = self.active().map(|(param, _)| param).filter(|param| param.passing == Passing::Exclusive);

@@ -62,7 +62,8 @@ pub fn products(api: &Api<'_>, visibility: &TokenStream) -> TokenStream {
             (with_gradient || param.passing == Passing::Exclusive).then_some(&gradients[index])
         };
         let zeros = api.active().map(|(index, param)| {
-            let (names, value) = ([&products[index]].into_iter().chain(gradient(index, param)), borrowed(param, &param.name));
+            let (names, value) =
+                ([&products[index]].into_iter().chain(gradient(index, param)), borrowed(param, &param.name));
             quote!(#(let mut #names = #rt::Differentiable::zero_tangent(#value);)*)
         });
         let args = api.second_arguments(&api.plain(), &quote!(()), |index, param| SecondArgument {
@@ -97,7 +98,12 @@ pub fn products(api: &Api<'_>, visibility: &TokenStream) -> TokenStream {
         }
     };
     let (both, alone) = (body(true), body(false));
-    let both = function("grad_and_hvp", "The gradient, and the Hessian", quote!((#ty, #ty)), quote!(#both (#gradient, #product)));
+    let both = function(
+        "grad_and_hvp",
+        "The gradient, and the Hessian",
+        quote!((#ty, #ty)),
+        quote!(#both (#gradient, #product)),
+    );
     let alone = function("hvp", "The Hessian", ty, quote!(#alone #product));
     quote!(#alone #both)
 }

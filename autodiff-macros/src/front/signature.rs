@@ -138,7 +138,17 @@ fn parameter(index: usize, input: &FnArg, namer: &mut ImplTraitNamer) -> Paramet
         _ => format_ident!("arg{index}", span = Span::mixed_site()),
     };
     let is_receiver = matches!(input, FnArg::Receiver(_));
-    Parameter { pattern, name, ty, referent, passing, is_active: false, is_receiver, is_direction: false, closure: None }
+    Parameter {
+        pattern,
+        name,
+        ty,
+        referent,
+        passing,
+        is_active: false,
+        is_receiver,
+        is_direction: false,
+        closure: None,
+    }
 }
 
 /// `vjp` has more reference parameters than the function, so the result must say which one it borrows from.
