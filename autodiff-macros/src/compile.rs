@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use crate::emit::companion::{Api, Body, LinearBody, Modes, companion, hidden_functions};
+use crate::emit::companion::{Api, Audience, Body, LinearBody, Modes, companion, hidden_functions};
 use crate::emit::nested::{Nestable, nestables};
 use crate::errors::Errors;
 use crate::forward::{self, Convention};
@@ -25,6 +25,7 @@ pub struct Source<'a> {
     pub signature: &'a syn::Signature,
     /// `None` for a trait's method with no default.
     pub body: Option<&'a syn::Block>,
+    pub audience: Audience,
 }
 
 pub fn runtime_path(options: &Options) -> TokenStream {
@@ -64,6 +65,7 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
 
     let missing = || if source.body.is_none() { Body::Required } else { Body::Failed };
     let modes = Modes {
+        audience: source.audience,
         reverse: options.reverse.then(|| match source.body.and(options.reverse_rule.as_ref()) {
             Some(rule) => Body::Rule(rule),
             None => swept.as_ref().map_or_else(missing, Reversed::body),
@@ -80,7 +82,11 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
     let helper =
         helper.and_then(|(function, _)| simd::helper_form(function, &api, reverse_settings(options), &rt_name));
     let companion = companion(&api, &modes, source.visibility, &rt_name, |visibility| {
-        if options.hessian { nested_derivatives(&api, visibility, &rt_name) } else { TokenStream::new() }
+        if options.hessian && source.audience == Audience::Users {
+            nested_derivatives(&api, visibility, &rt_name)
+        } else {
+            TokenStream::new()
+        }
     });
     quote!(#companion #helper)
 }
@@ -160,7 +166,12 @@ fn nested_derivatives(api: &Api<'_>, visibility: &TokenStream, rt_name: &syn::Id
             let api = Api { signature: &signature, rt: api.rt.clone() };
             let linearized = by_rule(&api, &forward_rule);
             let (reverse, forward) = (Some(Body::Rule(&reverse_rule)), Some(LinearBody::Function(&linearized)));
-            let hidden = hidden_functions(&api, &Modes { reverse, forward, second: None }, visibility, rt_name);
+            let hidden = hidden_functions(
+                &api,
+                &Modes { audience: Audience::Callers, reverse, forward, second: None },
+                visibility,
+                rt_name,
+            );
             quote!(#rules #hidden)
         });
     api.if_gradients_exist(derivatives.collect())

@@ -59,3 +59,9 @@ pub fn float_rules(_: TokenStream) -> TokenStream {
 pub fn float_bends(_: TokenStream) -> TokenStream {
     emit::float_bends::float_bends().into()
 }
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn foreign_rules(blocks: TokenStream) -> TokenStream {
+    items::foreign_rules(blocks.into()).into()
+}

@@ -42,6 +42,8 @@ pub use alloc::{boxed::Box, vec::Vec};
 pub mod prelude {
     pub use super::Fallback as _;
     pub use super::tuple_fields::*;
+    #[cfg(any(feature = "glam", feature = "num-complex"))]
+    pub use crate::foreign::*;
     #[cfg(not(feature = "std"))]
     pub use num_traits::Float as _;
 }

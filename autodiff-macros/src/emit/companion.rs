@@ -8,7 +8,7 @@ use super::forward_fn::forward_fn;
 use super::jacobian::Matrices;
 pub use super::jvp_fn::LinearBody;
 use super::jvp_fn::{jvp, linearized_fn};
-use super::public_fns::public_fns;
+use super::public_fns::{public_fns, vjp_alone};
 use super::second_order::products;
 pub use super::types::Api;
 use crate::front::signature::OwnerKind;
@@ -21,8 +21,19 @@ pub fn allowed_lints() -> TokenStream {
     }
 }
 
+/// Who calls a function's derivatives, and so which of them it needs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Audience {
+    Users,
+    /// The runtime's rule for an operator.
+    Rules,
+    /// Only differentiated code.
+    Callers,
+}
+
 /// The code of each mode that was asked for.
 pub struct Modes<'a> {
+    pub audience: Audience,
     pub reverse: Option<Body<'a>>,
     pub forward: Option<LinearBody<'a>>,
     /// Reverse mode, on the linearized function.
@@ -81,6 +92,17 @@ pub fn hidden_functions(api: &Api<'_>, modes: &Modes<'_>, visibility: &TokenStre
 }
 
 fn public_functions(api: &Api<'_>, modes: &Modes<'_>, visibility: &TokenStream) -> TokenStream {
+    let second = modes.second.iter().flat_map(|body| {
+        let linear = Api { signature: &api.linear_signature(), rt: api.rt.clone() };
+        vjp_alone(&linear, body, &quote!(#[doc(hidden)] #visibility))
+    });
+    match modes.audience {
+        Audience::Callers => return TokenStream::new(),
+        Audience::Rules => {
+            return modes.reverse.iter().flat_map(|body| vjp_alone(api, body, visibility)).chain(second).collect();
+        }
+        Audience::Users => {}
+    }
     let mut functions: TokenStream = modes.reverse.iter().map(|body| public_fns(api, body, visibility)).collect();
     // Only a differentiated caller can say what a closure's derivative is.
     if api.takes_closure() {
@@ -90,13 +112,10 @@ fn public_functions(api: &Api<'_>, modes: &Modes<'_>, visibility: &TokenStream) 
     let matrices = Matrices::new(api, visibility);
     let mut whole: TokenStream =
         matrices.iter().map(|matrices| matrices.jacobians(modes.reverse.is_some(), modes.forward.is_some())).collect();
-    if let Some(body) = &modes.second {
-        let linear = Api { signature: &api.linear_signature(), rt: api.rt.clone() };
-        functions.extend(public_fns(&linear, body, &quote!(#[doc(hidden)] #visibility)));
-        if api.may_return_float() {
-            whole.extend(products(api, visibility));
-            whole.extend(matrices.iter().map(Matrices::hessian));
-        }
+    functions.extend(second);
+    if modes.second.is_some() && api.may_return_float() {
+        whole.extend(products(api, visibility));
+        whole.extend(matrices.iter().map(Matrices::hessian));
     }
     functions.extend(api.if_gradients_exist(whole));
     functions

@@ -18,6 +18,18 @@ pub fn public_fns(api: &Api<'_>, body: &Body<'_>, visibility: &TokenStream) -> T
     if api.takes_closure() {
         return explanation;
     }
+    let writer = writer(api, body, visibility);
+    let ([vjp, vjp_in], grads) = (writer.vjp(), api.may_return_float().then(|| api.if_gradients_exist(writer.grads())));
+    quote!(#vjp #vjp_in #grads #explanation)
+}
+
+/// For a function that only generated code calls.
+pub fn vjp_alone(api: &Api<'_>, body: &Body<'_>, visibility: &TokenStream) -> TokenStream {
+    let [vjp, _] = writer(api, body, visibility).vjp();
+    vjp
+}
+
+fn writer<'a>(api: &'a Api<'a>, body: &Body<'_>, visibility: &'a TokenStream) -> Writer<'a> {
     let mut names = Names::default();
     let params = &api.signature.params;
     params.iter().for_each(|param| drop(names.fresh(&param.name.to_string())));
@@ -29,10 +41,7 @@ pub fn public_fns(api: &Api<'_>, body: &Body<'_>, visibility: &TokenStream) -> T
     let is_fused = matches!(body, Body::Sweeps { sweeps, .. } if sweeps.is_fused)
         && matches!(api.signature.owner.kind, OwnerKind::Free | OwnerKind::Inherent);
     let own_memory = own_memory(&api.rt, &memory, stack_bytes(body));
-    let writer = Writer { api, visibility, gradients, seed, value, pullback, memory, workspace, own_memory, is_fused };
-
-    let (vjp, grads) = (writer.vjp(), api.may_return_float().then(|| api.if_gradients_exist(writer.grads())));
-    quote!(#vjp #grads #explanation)
+    Writer { api, visibility, gradients, seed, value, pullback, memory, workspace, own_memory, is_fused }
 }
 
 /// Defines `memory` for a function that is given no workspace: `bytes` of the stack, and then the heap.
@@ -156,7 +165,8 @@ impl Writer<'_> {
         quote!(#keep #check #pullback(#(#slots,)* #seed); #put_back #delivery)
     }
 
-    fn vjp(&self) -> TokenStream {
+    /// `vjp` and `vjp_in`.
+    fn vjp(&self) -> [TokenStream; 2] {
         let (Self { api, visibility, seed, value, .. }, signature, rt) = (self, self.api.signature, &self.api.rt);
         let params = self.params().map(|(param, gradient)| {
             let (declaration, ty) = (api.declaration(param), api.gradient(param));
@@ -204,7 +214,7 @@ impl Writer<'_> {
              # Panics\n\nWhere the function does, and if a gradient or the seed has the wrong shape.",
             signature.name
         );
-        quote! {
+        let own = quote! {
             #[doc = #doc]
             #[inline]
             #[track_caller]
@@ -212,7 +222,8 @@ impl Writer<'_> {
                 #early #own_memory #forward #late #seed_check #reverse
                 #value
             }
-
+        };
+        let lent = quote! {
             #[doc = #doc_in]
             #[inline]
             #[track_caller]
@@ -225,7 +236,8 @@ impl Writer<'_> {
                     #memory.check().map(|()| #value)
                 })
             }
-        }
+        };
+        [own, lent]
     }
 
     fn grads(&self) -> TokenStream {

@@ -6,7 +6,7 @@ use syn::{ImplItem, ImplItemFn, ItemImpl, ItemTrait, TraitItem, Type, parse_quot
 
 use super::own_options;
 use crate::compile::{Source, compile, runtime_path};
-use crate::emit::companion::Api;
+use crate::emit::companion::{Api, Audience};
 use crate::emit::linear_operator::Operator;
 use crate::emit::operator;
 use crate::errors::Errors;
@@ -71,6 +71,7 @@ pub fn expand_trait(mut definition: ItemTrait, options: &Options, errors: &mut E
                 visibility: &syn::Visibility::Inherited,
                 signature: &method.sig,
                 body: method.default.as_ref(),
+                audience: Audience::Users,
             };
             siblings.extend(compile(&source, &owner, &options, errors));
         }
@@ -79,12 +80,12 @@ pub fn expand_trait(mut definition: ItemTrait, options: &Options, errors: &mut E
     definition.into_token_stream()
 }
 
-fn owner(kind: OwnerKind, block: &ItemImpl) -> Owner {
+pub fn owner(kind: OwnerKind, block: &ItemImpl) -> Owner {
     Owner { kind, generics: block.generics.clone(), self_ty: Some((*block.self_ty).clone()) }
 }
 
-fn source(method: &ImplItemFn) -> Source<'_> {
-    Source { visibility: &method.vis, signature: &method.sig, body: Some(&method.block) }
+pub fn source(method: &ImplItemFn) -> Source<'_> {
+    Source { visibility: &method.vis, signature: &method.sig, body: Some(&method.block), audience: Audience::Users }
 }
 
 fn inherent(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors: &mut Errors) -> TokenStream {
@@ -107,14 +108,19 @@ fn inherent(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors: &m
 }
 
 /// An operator's trait has no room for more methods, so its body is differentiated as a free function.
-fn operator(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors: &mut Errors) -> TokenStream {
+pub fn operator(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors: &mut Errors) -> TokenStream {
     let function = as_free_function(block, method);
     let wrt = options
         .wrt
         .as_ref()
         .map(|names| names.iter().map(|name| if name == "self" { this(name) } else { name.clone() }).collect());
     let (options, name) = (Options { wrt, ..options.clone() }, &function.sig.ident);
-    let source = Source { visibility: &function.vis, signature: &function.sig, body: Some(&function.block) };
+    let source = Source {
+        visibility: &function.vis,
+        signature: &function.sig,
+        body: Some(&function.block),
+        audience: Audience::Rules,
+    };
     let companion = compile(&source, &Owner::default(), &options, errors);
     let rule = (!companion.is_empty()).then(|| rules(&function, &method.sig.ident, quote!(#name), None, &options));
     let allow = crate::emit::companion::allowed_lints();

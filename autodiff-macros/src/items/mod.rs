@@ -1,5 +1,6 @@
 //! Applies `#[differentiable]` to each kind of item.
 
+mod foreign;
 mod impls;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -8,7 +9,9 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Attribute, Item};
 
+pub use self::foreign::foreign_rules;
 use crate::compile::{Source, compile};
+use crate::emit::companion::Audience;
 use crate::errors::Errors;
 use crate::front::options::Options;
 use crate::front::signature::Owner;
@@ -38,7 +41,12 @@ pub fn differentiable(options: TokenStream, item: TokenStream) -> TokenStream {
 fn expand(item: Item, options: &Options, errors: &mut Errors) -> TokenStream {
     match item {
         Item::Fn(function) if !options.skip => {
-            let source = Source { visibility: &function.vis, signature: &function.sig, body: Some(&function.block) };
+            let source = Source {
+                visibility: &function.vis,
+                signature: &function.sig,
+                body: Some(&function.block),
+                audience: Audience::Users,
+            };
             let companion = compile(&source, &Owner::default(), options, errors);
             quote!(#function #companion)
         }

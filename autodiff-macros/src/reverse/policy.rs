@@ -198,12 +198,15 @@ impl<'a> Policy<'a> {
             Some(place) if !is_plain_value(vars, place) => self.can_reread(vars, inst, place, horizon),
             _ => arg.root().is_none_or(|root| self.is_storable(vars, root) || is_lookup(root)),
         };
+        // A shape is smaller than its value, and borrows nothing.
+        let measures_own = matches!(inst.op, Op::Runtime(Helper::Shape | Helper::FieldShape))
+            && inst.args[0].root().is_some_and(|root| vars[root].role.is_owned());
         // Handing a value on again would take it from whatever else needs it.
         let hands_on = matches!(inst.op, Op::Use)
             && inst.args[0].source().is_some_and(|source| is_plain_value(vars, &source))
             && !vars[var].ty.is_copy()
             && self.is_storable(vars, var);
-        (!allocates && !hands_on && inst.args.iter().all(is_available)).then_some(inst)
+        (!allocates && !measures_own && !hands_on && inst.args.iter().all(is_available)).then_some(inst)
     }
 
     /// Whether `var`, whatever its type, can be had again from parameters and constants.

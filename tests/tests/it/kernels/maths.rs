@@ -6,7 +6,8 @@ use autodiff_core::Real;
 /// Magnitudes from the least to the greatest, closely spaced where `exp` is neither one nor saturated.
 fn inputs<T: Real>() -> Vec<T> {
     let powers = (-1080..1030).map(|power| 1.37 * 2f64.powi(power / 2) * 2f64.powi(power - power / 2));
-    let magnitudes = powers.chain((0..2000).map(|step| (f64::from(step) * 0.0137).powi(2))).chain([f64::INFINITY, f64::NAN]);
+    let magnitudes =
+        powers.chain((0..2000).map(|step| (f64::from(step) * 0.0137).powi(2))).chain([f64::INFINITY, f64::NAN]);
     magnitudes.flat_map(|magnitude| [magnitude, -magnitude]).map(T::narrowed).collect()
 }
 

@@ -1,0 +1,141 @@
+//! The impls that are alike for every foreign type.
+
+/// Makes a `Copy` type with public fields its own tangent. Its rows in a Jacobian are an array, by field.
+macro_rules! own_tangent {
+    ([$($generics:tt)*] $type:ty = $zero:expr, [$part:ty; $count:literal] { $($field:ident),* }) => {
+        impl<$($generics)*> crate::Differentiable for $type {
+            type Tangent = Self;
+            type Passing = crate::__private::ByValue;
+
+            #[inline]
+            fn tangent_shape(&self) {}
+
+            #[inline]
+            fn tangent_mismatch(&self, _: &Self) -> Result<(), crate::__private::Mismatch> {
+                Ok(())
+            }
+
+            #[inline]
+            fn each_number(&self, paired: Option<&Self>, visit: &mut impl FnMut(f64, f64)) {
+                $(self.$field.each_number(paired.map(|all| &all.$field), visit);)*
+            }
+
+            #[inline]
+            fn update_numbers(&mut self, paired: Option<&Self>, update: &mut impl FnMut(f64, f64) -> f64) {
+                $(self.$field.update_numbers(paired.map(|all| &all.$field), update);)*
+            }
+
+            #[inline]
+            fn duplicated(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<$($generics)*> crate::Tangent for $type {
+            type Shape = ();
+            type Presence = crate::__private::Present;
+            crate::__not_a_box!();
+
+            #[inline]
+            fn of_shape((): &(), fill: f32) -> Self {
+                let mut filled: Self = $zero;
+                $(filled.$field = crate::Tangent::of_shape(&(), fill);)*
+                filled
+            }
+        }
+
+        impl<$($generics)*> crate::__private::Accumulate<Self> for $type {
+            #[inline]
+            fn accumulate(&mut self, other: &Self) {
+                $(crate::__private::add(&mut self.$field, &other.$field);)*
+            }
+        }
+
+        crate::__tangent_plumbing!([$($generics)*] $type);
+
+        impl<$($generics)*> crate::__private::Grid for $type {
+            const FLOATS: Option<usize> = <[$part; $count] as crate::__private::Grid>::FLOATS;
+            type Rows<G: crate::__private::Row> = <[$part; $count] as crate::__private::Grid>::Rows<G>;
+
+            #[inline(always)]
+            fn set_float(&mut self, mut index: usize, value: f64) -> Option<usize> {
+                $(index = self.$field.set_float(index, value)?;)*
+                Some(index)
+            }
+
+            #[inline(always)]
+            fn rows<G: crate::__private::Row>(&self, row: &G) -> Self::Rows<G> {
+                [$(self.$field),*].rows(row)
+            }
+
+            #[inline(always)]
+            fn each_row<G: crate::__private::Row>(&self, rows: &mut Self::Rows<G>, visit: &mut impl FnMut(f64, &mut G)) {
+                [$(self.$field),*].each_row(rows, visit);
+            }
+        }
+    };
+}
+
+/// The accessors that a derived tangent has for a field: one trait, and its impl for each type that has the field.
+macro_rules! accessors {
+    ($($trait:ident $writer:ident $reader:ident $field:ident { $([$($generics:tt)*] $type:ty => $part:ty),* })*) => {$(
+        pub trait $trait {
+            type Field;
+
+            fn $writer(&mut self) -> &mut Self::Field;
+
+            fn $reader(&self) -> &Self::Field;
+        }
+
+        $(impl<$($generics)*> $trait for $type {
+            type Field = $part;
+
+            #[inline(always)]
+            fn $writer(&mut self) -> &mut $part {
+                &mut self.$field
+            }
+
+            #[inline(always)]
+            fn $reader(&self) -> &$part {
+                &self.$field
+            }
+        })*
+    )*};
+}
+
+/// Gives one operation the rules of another, whose operands are the same but for references.
+macro_rules! same_rule {
+    ([$($generics:tt)*] $op:ident($a:ty, $b:ty, $c:ty) as $base:ident($base_a:ty, $base_b:ty)) => {const _: () = {
+        use crate::__private::{Curved, Linear, Rule, Tangents, op};
+
+        impl<$($generics)*> Rule<op::$op, $b, $c> for $a {
+            type Residual = <$base_a as Rule<op::$base, $base_b, $c>>::Residual;
+
+            #[inline(always)]
+            fn residual_of(&self, b: &$b, c: &$c) -> Self::Residual {
+                <$base_a as Rule<op::$base, $base_b, $c>>::residual_of(self, b, c)
+            }
+        }
+
+        impl<$($generics)*> Linear<op::$op, $b, $c> for $a {
+            type A = <$base_a as Linear<op::$base, $base_b, $c>>::A;
+            type B = <$base_a as Linear<op::$base, $base_b, $c>>::B;
+            type C = <$base_a as Linear<op::$base, $base_b, $c>>::C;
+            type Output = <$base_a as Linear<op::$base, $base_b, $c>>::Output;
+
+            #[inline(always)]
+            fn tangent_of<const STRONG: bool>(&self, b: &$b, c: &$c, d: Tangents<'_, Self::A, Self::B, Self::C>) -> Self::Output {
+                <$base_a as Linear<op::$base, $base_b, $c>>::tangent_of::<STRONG>(self, b, c, d)
+            }
+        }
+
+        impl<$($generics)*> Curved<op::$op, $b, $c> for $a {
+            type Residual = <$base_a as Curved<op::$base, $base_b, $c>>::Residual;
+
+            #[inline(always)]
+            fn curvature_of(&self, b: &$b, c: &$c, d: Tangents<'_, Self::A, Self::B, Self::C>) -> Self::Residual {
+                <$base_a as Curved<op::$base, $base_b, $c>>::curvature_of(self, b, c, d)
+            }
+        }
+    };};
+}

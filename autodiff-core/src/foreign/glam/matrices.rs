@@ -1,0 +1,83 @@
+//! Square matrices, by column.
+
+macro_rules! matrix {
+    ($F:ident $V:ident $M:ident $n:literal $mul_vec:ident $mul_mat:ident: $($axis:ident $c:ident $i:literal),*) => {
+        own_tangent!([] $M = $M::ZERO, [$V; $n] { $($axis),* });
+
+        foreign_rules! {
+            impl $M {
+                fn from_cols($($axis: $V),*) -> Self {
+                    let mut made = Self::ZERO;
+                    $(made.$axis = $axis;)*
+                    made
+                }
+                fn from_cols_slice(slice: &[$F]) -> Self { Self::from_cols($($V::from_slice(&slice[$i * $n..])),*) }
+                fn from_cols_array(m: &[$F; $n * $n]) -> Self { Self::from_cols_slice(m) }
+                fn from_diagonal(diagonal: $V) -> Self { Self::from_cols($(Self::IDENTITY.$axis * diagonal.$c),*) }
+                fn col(&self, index: usize) -> $V { [$(self.$axis),*][index] }
+                fn row(&self, index: usize) -> $V { $V::new($(self.$axis[index]),*) }
+                fn transpose(&self) -> Self { Self::from_cols($(self.row($i)),*) }
+                fn $mul_vec(&self, v: $V) -> $V { *self * v }
+                fn $mul_mat(&self, m: &Self) -> Self { *self * *m }
+
+                fn neg(self) -> Self { Self::from_cols($(-self.$axis),*) }
+                fn add(self, m: Self) -> Self { Self::from_cols($(self.$axis + m.$axis),*) }
+                fn sub(self, m: Self) -> Self { Self::from_cols($(self.$axis - m.$axis),*) }
+                fn mul(self, k: $F) -> Self { Self::from_cols($(self.$axis * k),*) }
+                fn mul(self, v: $V) -> $V { $V::ZERO $(+ self.$axis * v.$c)* }
+                fn mul(self, m: Self) -> Self { Self::from_cols($(self * m.$axis),*) }
+            }
+
+            impl $F {
+                fn mul(self, m: $M) -> $M { m * self }
+            }
+        }
+    };
+}
+
+macro_rules! matrices {
+    ($F:ident $V2:ident $V3:ident $V4:ident $M2:ident $M3:ident $M4:ident) => {
+        matrix!($F $V2 $M2 2 mul_vec2 mul_mat2: x_axis x 0, y_axis y 1);
+        matrix!($F $V3 $M3 3 mul_vec3 mul_mat3: x_axis x 0, y_axis y 1, z_axis z 2);
+        matrix!($F $V4 $M4 4 mul_vec4 mul_mat4: x_axis x 0, y_axis y 1, z_axis z 2, w_axis w 3);
+
+        foreign_rules! {
+            impl $M2 {
+                fn determinant(&self) -> $F { self.x_axis.perp_dot(self.y_axis) }
+                fn inverse(&self) -> Self {
+                    Self::from_cols(-self.y_axis.perp(), self.x_axis.perp()).transpose() * self.determinant().recip()
+                }
+            }
+
+            impl $M3 {
+                fn determinant(&self) -> $F { self.z_axis.dot(self.x_axis.cross(self.y_axis)) }
+                fn inverse(&self) -> Self {
+                    let (a, b, c) = (self.x_axis, self.y_axis, self.z_axis);
+                    Self::from_cols(b.cross(c), c.cross(a), a.cross(b)).transpose() * self.determinant().recip()
+                }
+            }
+
+            // Both expand along the last row, from the 2 by 2 minors of the left and right halves.
+            impl $M4 {
+                fn determinant(&self) -> $F {
+                    let upper = |column: $V4| $V3::new(column.x, column.y, column.z);
+                    let ([a, b, c, d], last) = ([0, 1, 2, 3].map(|i| upper(self.col(i))), self.row(3));
+                    a.cross(b).dot(c * last.w - d * last.z) + c.cross(d).dot(a * last.y - b * last.x)
+                }
+                fn inverse(&self) -> Self {
+                    let upper = |column: $V4| $V3::new(column.x, column.y, column.z);
+                    let ([a, b, c, d], last) = ([0, 1, 2, 3].map(|i| upper(self.col(i))), self.row(3));
+                    let (s, t, u, v) = (a.cross(b), c.cross(d), a * last.y - b * last.x, c * last.w - d * last.z);
+                    let row = |start: $V3, end: $F| $V4::new(start.x, start.y, start.z, end);
+                    let adjugate = Self::from_cols(
+                        row(b.cross(v) + t * last.y, -b.dot(t)),
+                        row(v.cross(a) - t * last.x, a.dot(t)),
+                        row(d.cross(u) + s * last.w, -d.dot(s)),
+                        row(u.cross(c) - s * last.z, c.dot(s)),
+                    );
+                    adjugate.transpose() * (s.dot(v) + t.dot(u)).recip()
+                }
+            }
+        }
+    };
+}

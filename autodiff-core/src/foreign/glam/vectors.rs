@@ -1,0 +1,97 @@
+//! Vectors, and what quaternions share with them.
+
+/// For a type that `$new` makes from its components.
+macro_rules! euclidean {
+    ($F:ident $V:ident $new:ident $n:literal: $first:ident $($c:ident)*) => {
+        own_tangent!([] $V = $V::default(), [$F; $n] { $first, $($c),* });
+
+        foreign_rules! {
+            impl $V {
+                fn $new($first: $F, $($c: $F),*) -> Self {
+                    let mut made = Self::NAN;
+                    made.$first = $first;
+                    $(made.$c = $c;)*
+                    made
+                }
+                fn from_array(a: [$F; $n]) -> Self { let [$first, $($c),*] = a; Self::$new($first, $($c),*) }
+                fn from_slice(slice: &[$F]) -> Self { Self::from_array(core::array::from_fn(|i| slice[i])) }
+                fn to_array(&self) -> [$F; $n] { [self.$first, $(self.$c),*] }
+                fn dot(self, v: Self) -> $F { self.$first as $F * v.$first as $F $(+ self.$c as $F * v.$c as $F)* }
+                fn length_squared(self) -> $F { self.dot(self) }
+                fn length(self) -> $F { let square: $F = self.dot(self); square.sqrt() }
+                fn normalize(self) -> Self { self / self.length() }
+
+                fn neg(self) -> Self { Self::$new(-self.$first, $(-self.$c),*) }
+                fn add(self, v: Self) -> Self { Self::$new(self.$first + v.$first, $(self.$c + v.$c),*) }
+                fn sub(self, v: Self) -> Self { Self::$new(self.$first - v.$first, $(self.$c - v.$c),*) }
+                fn mul(self, k: $F) -> Self { Self::$new(self.$first as $F * k, $(self.$c as $F * k),*) }
+                fn div(self, k: $F) -> Self { Self::$new(self.$first as $F / k, $(self.$c as $F / k),*) }
+            }
+        }
+    };
+}
+
+macro_rules! vector {
+    ($F:ident $V:ident $n:literal: $($c:ident)*) => {
+        euclidean!($F $V new $n: $($c)*);
+
+        impl crate::__private::Fold for $V {
+            const EMPTY_SUM: Self = Self::ZERO;
+            const EMPTY_PRODUCT: Self = Self::ONE;
+        }
+
+        foreign_rules! {
+            impl $V {
+                fn splat(k: $F) -> Self { Self::from_array([k; $n]) }
+                fn element_sum(self) -> $F { self.dot(Self::ONE) }
+                fn distance(self, v: Self) -> $F { (self - v).length() }
+                fn distance_squared(self, v: Self) -> $F { (self - v).length_squared() }
+                fn lerp(self, v: Self, s: $F) -> Self { self * (1.0 - s) + v * s }
+                fn project_onto(self, v: Self) -> Self { v * (self.dot(v) / v.dot(v)) }
+                fn reflect(self, normal: Self) -> Self { self - normal * (self.dot(normal) * 2.0) }
+                fn normalize_or_zero(self) -> Self {
+                    if crate::detach(self.try_normalize().is_some()) { self.normalize() } else { Self::ZERO }
+                }
+
+                fn mul(self, v: Self) -> Self { Self::new($(self.$c as $F * v.$c as $F),*) }
+                fn div(self, v: Self) -> Self { Self::new($(self.$c as $F / v.$c as $F),*) }
+                fn add(self, k: $F) -> Self { self + Self::splat(k) }
+                fn sub(self, k: $F) -> Self { self - Self::splat(k) }
+                fn abs(self) -> Self { Self::new($(self.$c.abs()),*) }
+                fn min(self, v: Self) -> Self { Self::new($(self.$c.min(v.$c)),*) }
+                fn max(self, v: Self) -> Self { Self::new($(self.$c.max(v.$c)),*) }
+                fn clamp(self, low: Self, high: Self) -> Self { self.max(low).min(high) }
+            }
+
+            impl $F {
+                fn mul(self, v: $V) -> $V { v * self }
+            }
+        }
+    };
+}
+
+macro_rules! vectors {
+    ($F:ident $V2:ident $V3:ident $V4:ident) => {
+        vector!($F $V2 2: x y);
+        vector!($F $V3 3: x y z);
+        vector!($F $V4 4: x y z w);
+
+        foreign_rules! {
+            impl $V2 {
+                fn perp(self) -> Self { Self::new(-self.y, self.x) }
+                fn perp_dot(self, v: Self) -> $F { self.perp().dot(v) }
+                fn from_angle(angle: $F) -> Self { Self::new(angle.cos(), angle.sin()) }
+                fn to_angle(self) -> $F { self.y.atan2(self.x) }
+                fn rotate(self, v: Self) -> Self { v * self.x + v.perp() * self.y }
+            }
+
+            impl $V3 {
+                fn cross(self, v: Self) -> Self {
+                    let (a, b): ([$F; 3], [$F; 3]) = ([self.x, self.y, self.z], [v.x, v.y, v.z]);
+                    Self::new(a[1] * b[2] - b[1] * a[2], a[2] * b[0] - b[2] * a[0], a[0] * b[1] - b[0] * a[1])
+                }
+                fn angle_between(self, v: Self) -> $F { self.cross(v).length().atan2(self.dot(v)) }
+            }
+        }
+    };
+}

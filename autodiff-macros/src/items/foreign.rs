@@ -1,0 +1,76 @@
+//! Rules for the methods and operators of another crate's types.
+//!
+//! The input is `impl` blocks as that crate might have written them. Only the derivatives of their bodies are kept: an
+//! operator's as rules of the runtime's, and a method's in a trait that generated code imports.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
+use syn::{ImplItem, ImplItemFn, Item, ItemImpl};
+
+use super::impls::{operator, owner, source};
+use crate::compile::{Source, compile};
+use crate::emit::companion::{Audience, allowed_lints};
+use crate::errors::Errors;
+use crate::front::options::Options;
+use crate::front::signature::{Owner, OwnerKind};
+use crate::ir::Prim;
+
+pub fn foreign_rules(input: TokenStream) -> TokenStream {
+    let mut errors = Errors::default();
+    let options = Options::default().with(quote!(hessian, crate = crate), &mut errors);
+    let blocks =
+        syn::parse2::<syn::File>(input).map_err(|error| errors.push(error)).map_or(Vec::new(), |file| file.items);
+    let mut rules = TokenStream::new();
+    for item in blocks {
+        let Item::Impl(block) = item else { continue };
+        let functions =
+            block.items.iter().filter_map(|item| if let ImplItem::Fn(function) = item { Some(function) } else { None });
+        // A caller takes a method with a float's name for an operation, as it does an operator.
+        let (operations, methods): (Vec<_>, Vec<_>) = functions.partition(|function| operation(function).is_some());
+        for function in operations {
+            let (rule, variants) = (operator(&block, function, &options, &mut errors), variants(&block, function));
+            rules.extend(quote!(const _: () = { #rule #variants };));
+        }
+        rules.extend((!methods.is_empty()).then(|| extension(&block, &methods, &options, &mut errors)));
+    }
+    let errors = errors.into_tokens();
+    quote!(#rules #errors)
+}
+
+fn operation(function: &ImplItemFn) -> Option<Prim> {
+    let is_named = |prim: &Prim| function.sig.ident == prim.name() && prim.arity() == function.sig.inputs.len();
+    Prim::ALL.iter().copied().find(is_named).filter(|_| function.sig.receiver().is_some())
+}
+
+/// Has the rule serve for borrowed operands and for `op=` too.
+fn variants(block: &ItemImpl, function: &ImplItemFn) -> TokenStream {
+    let (name, first, generics) = (&function.sig.ident, &block.self_ty, &block.generics.params);
+    let mut rest = function.sig.inputs.iter().filter_map(|input| match input {
+        syn::FnArg::Typed(typed) if typed.ty.to_token_stream().to_string() == "Self" => Some(first.to_token_stream()),
+        syn::FnArg::Typed(typed) => Some(typed.ty.to_token_stream()),
+        syn::FnArg::Receiver(_) => None,
+    });
+    let [second, third] = [(); 2].map(|()| rest.next().unwrap_or(quote!(())));
+    let mut forms = vec![(name.clone(), quote!(&#first), quote!(#second))];
+    if operation(function).is_some_and(|prim| prim.symbol().is_some() && prim.arity() == 2) {
+        let assigning = format_ident!("{name}_assign");
+        forms.extend([quote!(#first), quote!(&#first)].map(|first| (name.clone(), first, quote!(&#second))));
+        forms.extend([quote!(#second), quote!(&#second)].map(|second| (assigning.clone(), quote!(#first), second)));
+    }
+    let same = |(op, a, b)| quote!(same_rule!([#generics] #op(#a, #b, #third) as #name(#first, #second)););
+    forms.into_iter().flat_map(same).collect()
+}
+
+fn extension(block: &ItemImpl, methods: &[&ImplItemFn], options: &Options, errors: &mut Errors) -> TokenStream {
+    let declaring = Owner { kind: OwnerKind::Trait, generics: block.generics.clone(), self_ty: None };
+    let (mut declarations, mut definitions) = (TokenStream::new(), TokenStream::new());
+    for method in methods {
+        let source = Source { audience: Audience::Callers, ..source(method) };
+        declarations.extend(compile(&Source { body: None, ..source }, &declaring, options, errors));
+        definitions.extend(compile(&source, &owner(OwnerKind::TraitImpl, block), options, errors));
+    }
+    let (ty, (generics, arguments, _), allow) = (&block.self_ty, block.generics.split_for_impl(), allowed_lints());
+    let stem: String = ty.to_token_stream().to_string().chars().filter(char::is_ascii_alphanumeric).collect();
+    let name = format_ident!("__{stem}_{}", methods[0].sig.ident);
+    quote!(#allow pub trait #name #generics { #declarations } #allow impl #generics #name #arguments for #ty { #definitions })
+}
