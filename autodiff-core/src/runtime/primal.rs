@@ -10,7 +10,7 @@ use alloc::vec::Vec;
 use super::{Content, Holder, IsConstant, Sequence};
 use crate::Differentiable;
 
-/// A value to be copied by `get`: as a [`Differentiable`] if it is one, and otherwise by `Clone`.
+/// A value to be copied by `get`: as a [`Differentiable`] if that cannot fail, or else by `Clone` if it has that.
 pub struct Original<'a, T>(&'a T);
 
 #[inline(always)]
@@ -18,7 +18,7 @@ pub fn duplicate<T>(value: &T) -> Original<'_, T> {
     Original(value)
 }
 
-impl<T: Differentiable> Original<'_, T> {
+impl<T: Differentiable<Tangent: super::Infallible>> Original<'_, T> {
     #[inline(always)]
     pub fn get(self) -> T {
         self.0.duplicated()
@@ -38,6 +38,15 @@ impl<T: Clone> Fallback for Original<'_, T> {
     #[inline(always)]
     fn get(self) -> T {
         self.0.clone()
+    }
+}
+
+impl<T: Differentiable> Fallback for &Original<'_, T> {
+    type Output = T;
+
+    #[inline(always)]
+    fn get(self) -> T {
+        self.0.duplicated()
     }
 }
 

@@ -246,3 +246,27 @@ fn solve_jvp(x: f64, dx: f64) -> (f64, f64) {
 fn a_differentiable_custom_rule_gives_second_derivatives() {
     assert_close(&[solve::hessian(2.0)], &[-6.0 / 64.0], 1e-14, "the curvature of an implicit function");
 }
+
+#[differentiable(hessian)]
+fn checked_root(x: f64) -> Result<f64, String> {
+    if x < 0.0 { Err(format!("{x} is negative")) } else { Ok(x.sqrt()) }
+}
+
+#[derive(Differentiable)]
+struct Attempt(Result<f64, String>);
+
+curved! { x;
+    errors_are_copied_like_other_values {
+        let mut attempts = [Attempt(checked_root(x[0])), Attempt(checked_root(x[1]))];
+        let mut last = checked_root(x[2]);
+        let mut sum = 0.0;
+        for i in 0..x.len() {
+            if let (Ok(a), Attempt(Ok(b))) = (&last, &attempts[i % 2]) {
+                sum += a * b;
+            }
+            attempts[i % 2] = Attempt(last);
+            last = checked_root(x[i]);
+        }
+        sum + x[0] * x[1]
+    }
+}
