@@ -4,7 +4,7 @@ use core::ops::{AddAssign, SubAssign};
 
 use num_traits::Float;
 
-use crate::__private::{Beside, ByValue, Converted, Fold, Number, Present, Scalar, Wide};
+use crate::__private::{Beside, ByValue, Converted, Fold, Infallible, Number, Present, Scalar, Wide};
 use crate::{Differentiable, NoTangent, Tangent};
 
 /// `f32` or `f64`. The functions generated for a `T: num_traits::Float` add this bound.
@@ -23,6 +23,7 @@ pub trait Real:
     + Beside<Self>
     + for<'a> Beside<&'a Self>
     + Fold
+    + Infallible
     + Number<Owned = Self>
     + 'static
 {

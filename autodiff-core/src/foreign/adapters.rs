@@ -53,6 +53,8 @@ macro_rules! own_tangent {
 
         crate::__tangent_plumbing!([$($generics)*] $type);
 
+        impl<$($generics)*> crate::__private::Infallible for $type {}
+
         impl<$($generics)*> crate::__private::Grid for $type {
             const FLOATS: Option<usize> = <[$part; $count] as crate::__private::Grid>::FLOATS;
             type Rows<G: crate::__private::Row> = <[$part; $count] as crate::__private::Grid>::Rows<G>;
@@ -138,4 +140,23 @@ macro_rules! same_rule {
             }
         }
     };};
+}
+
+/// Lets `sum` and `product` work on the type.
+macro_rules! summable {
+    ($type:ty, $zero:expr, $one:expr) => {
+        impl crate::__private::Fold for $type {
+            const EMPTY_SUM: Self = $zero;
+            const EMPTY_PRODUCT: Self = $one;
+        }
+
+        impl crate::__private::Number for $type {
+            type Owned = Self;
+
+            #[inline(always)]
+            fn number_value(self) -> Self {
+                self
+            }
+        }
+    };
 }

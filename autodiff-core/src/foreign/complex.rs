@@ -3,7 +3,7 @@
 use autodiff_macros::foreign_rules;
 use num_complex::Complex;
 
-use crate::__private::{Fold, real};
+use crate::__private::real;
 use crate::Real;
 
 own_tangent!([T: Real] Complex<T> = Complex::default(), [T; 2] { re, im });
@@ -15,10 +15,7 @@ accessors! {
 
 macro_rules! concrete {
     ($($float:ident)*) => {$(
-        impl Fold for Complex<$float> {
-            const EMPTY_SUM: Self = Self::new(0.0, 0.0);
-            const EMPTY_PRODUCT: Self = Self::new(1.0, 0.0);
-        }
+        summable!(Complex<$float>, Self::new(0.0, 0.0), Self::new(1.0, 0.0));
 
         foreign_rules! {
             impl $float {

@@ -3,6 +3,8 @@
 //! A value is its own tangent. A rule is the operation written out again in differentiable Rust, inside
 //! `foreign_rules!`, which keeps only its derivatives. Generated code imports everything public here.
 
+#![allow(missing_docs)]
+
 #[macro_use]
 mod adapters;
 

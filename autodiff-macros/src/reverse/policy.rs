@@ -71,7 +71,7 @@ impl<'a> Policy<'a> {
             );
             let (made, had) = (network.node(), network.node());
             let weight = |cost: f64| (cost * 64.0 * TRIPS.powi(self.survey.nesting(var).min(12) as i32)) as u128;
-            let bytes = Layout::of(&vars[var].ty).map_or(16, |layout| layout.size) as f64;
+            let bytes = self.bytes(vars, var) as f64;
             let storing = bytes * self.settings.ops_per_byte;
             // Where nothing else is stored, storing one value would cost a tape and the loop's vector form.
             let spares_tape = free.contains(&var) && self.frame(var).is_some() && !taped.contains(&self.frame(var));
@@ -104,6 +104,19 @@ impl<'a> Policy<'a> {
         }
         let is_in_reverse = network.cut();
         nodes.into_iter().filter(|(_, (made, _))| is_in_reverse[*made]).map(|(var, _)| var).collect()
+    }
+
+    /// A guess, where the type is unknown. For floats, a shape and the slopes of a sum take no room.
+    fn bytes(&self, vars: &Vars, var: Var) -> usize {
+        match self.survey.definitions[&var].source.as_ref().map(|inst| &inst.op) {
+            Some(Op::Runtime(Helper::Shape | Helper::FieldShape)) => 0,
+            Some(Op::Residual(Overload::Prim(prim) | Overload::Assign(prim)))
+                if matches!(prim, Prim::Add | Prim::Sub | Prim::Neg) =>
+            {
+                0
+            }
+            _ => Layout::of(&vars[var].ty).map_or(16, |layout| layout.size),
+        }
     }
 
     fn frame(&self, var: Var) -> Option<usize> {

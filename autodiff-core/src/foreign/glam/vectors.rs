@@ -34,11 +34,7 @@ macro_rules! euclidean {
 macro_rules! vector {
     ($F:ident $V:ident $n:literal: $($c:ident)*) => {
         euclidean!($F $V new $n: $($c)*);
-
-        impl crate::__private::Fold for $V {
-            const EMPTY_SUM: Self = Self::ZERO;
-            const EMPTY_PRODUCT: Self = Self::ONE;
-        }
+        summable!($V, Self::ZERO, Self::ONE);
 
         foreign_rules! {
             impl $V {
