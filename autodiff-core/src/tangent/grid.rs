@@ -24,6 +24,7 @@ pub trait Grid {
     fn set_float(&mut self, index: usize, value: f64) -> Option<usize>;
 
     /// A copy of `row` for each float.
+    /// A copy of `row` for each float.
     fn rows<G: Row>(&self, row: &G) -> Self::Rows<G>;
 
     /// Visits each float with its row.

@@ -270,3 +270,18 @@ curved! { x;
         sum + x[0] * x[1]
     }
 }
+
+#[test]
+fn a_returned_slice_is_read_before_its_vec_shrinks() {
+    #[differentiable(hessian)]
+    fn tail(x: &[f64]) -> &[f64] {
+        &x[1..]
+    }
+    #[differentiable(hessian, checkpoint = recompute)]
+    fn f(x: &[f64]) -> f64 {
+        let mut copy = x.to_vec();
+        let second = tail(&copy[..])[0];
+        second * copy.pop().unwrap() * copy[0]
+    }
+    assert_eq!(f::hvp(&[2.0, 3.0], &[0.0, 1.0]), [6.0, 4.0]);
+}
