@@ -4,15 +4,15 @@ use crate::control::{EFFORT, Gains, GainsTangent, HORIZON, Motor, MotorTangent, 
 
 pub fn tracking_cost(gains: &Gains, motor: &Motor, target: f32) -> (f32, GainsTangent) {
     let (mut speed, mut error_sum, mut cost) = (0.0, 0.0, 0.0);
-    let mut tape = [(0.0, 0.0, 0.0); HORIZON];
-    for record in &mut tape {
+    let tape: [_; HORIZON] = core::array::from_fn(|_| {
         let error = target - speed;
         error_sum += error;
         let volts = gains.volts(error, error_sum);
-        *record = (speed, error_sum, volts);
+        let record = (speed, error_sum, volts);
         speed = motor.step(speed, volts);
         cost += error * error + EFFORT * volts * volts;
-    }
+        record
+    });
 
     let (push, decay, curve) = (PERIOD * motor.torque, 1.0 - PERIOD * motor.friction, 2.0 * PERIOD * motor.drag);
     let (mut d_speed, mut d_error_sum) = (0.0, 0.0);

@@ -5,6 +5,8 @@ use core::ptr;
 
 use super::{Arena, Extent, Records};
 
+/// With `len` in front, the optimizer can see that no record overwrites it, and keeps it in a register.
+#[repr(C)]
 pub struct Inline<E: Extent, T> {
     len: usize,
     /// The first `len` are records.

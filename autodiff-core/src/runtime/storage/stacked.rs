@@ -11,15 +11,17 @@ use crate::__private::saved;
 pub struct Stacked<'w, T> {
     arena: &'w Arena<'w>,
     depth: usize,
-    /// The records in all runs.
-    len: usize,
+    /// How many records there are, if they have no size. Others are not counted, so a push or a pop has one test.
+    weightless: usize,
+    /// The start of the oldest run in use, which is the only one with no link.
+    first: *mut T,
     /// The latest run: `start..cursor` holds records, and `cursor..end` is room for more.
     start: *mut T,
     cursor: *mut T,
     end: *mut T,
 }
 
-/// The records of the run before. A run has one in front of it if any earlier run holds records.
+/// The records of the run before. That run is never empty.
 struct Link<T> {
     start: *mut T,
     cursor: *mut T,
@@ -38,21 +40,26 @@ impl<T> Stacked<'_, T> {
             return true;
         }
         // The link is all that an empty run is still needed for.
-        if self.len > 0 && self.start == self.cursor {
-            self.follow_link();
-        }
-        let link = (self.len > 0).then_some(Link { start: self.start, cursor: self.cursor });
+        let has_records = self.start != self.cursor || self.follow_link();
+        let link = has_records.then_some(Link { start: self.start, cursor: self.cursor });
         let Some(start) = start_run(self.arena, self.depth, link, bytes) else { return false };
+        if !has_records {
+            self.first = start;
+        }
         (self.start, self.cursor, self.end) = (start, start, start.wrapping_byte_add(bytes));
         true
     }
 
-    /// Goes back from an empty run, when `len` is not zero.
+    /// Goes back from an empty run, if there is one before it.
     #[inline(always)]
-    fn follow_link(&mut self) {
-        // SAFETY: the records are in earlier runs, so this one was started with a link in front of it.
+    fn follow_link(&mut self) -> bool {
+        if self.start == self.first {
+            return false;
+        }
+        // SAFETY: every run but the first was started with a link in front of it.
         let Link { start, cursor } = unsafe { self.start.cast::<Link<T>>().sub(1).read_unaligned() };
         (self.start, self.cursor, self.end) = (start, cursor, cursor);
+        true
     }
 }
 
@@ -71,7 +78,7 @@ impl<'w, T> Records<'w, T> for Stacked<'w, T> {
     #[inline(always)]
     fn empty(arena: &'w Arena<'w>, depth: usize) -> Self {
         let nowhere = NonNull::dangling().as_ptr();
-        Self { arena, depth, len: 0, start: nowhere, cursor: nowhere, end: nowhere }
+        Self { arena, depth, weightless: 0, first: nowhere, start: nowhere, cursor: nowhere, end: nowhere }
     }
 
     #[inline(always)]
@@ -92,16 +99,16 @@ impl<'w, T> Records<'w, T> for Stacked<'w, T> {
             self.cursor.write(record);
             self.cursor = self.cursor.add(1);
         }
-        self.len += 1;
+        self.weightless += usize::from(!Self::IS_SIZED);
     }
 
     #[inline(always)]
     fn pop(&mut self) -> Option<T> {
-        let len = self.len.checked_sub(1)?;
-        if Self::IS_SIZED && self.cursor == self.start {
-            self.follow_link();
+        if !Self::IS_SIZED {
+            self.weightless = self.weightless.checked_sub(1)?;
+        } else if self.cursor == self.start && !self.follow_link() {
+            return None;
         }
-        self.len = len;
         // SAFETY: a link never leads to an empty run, so there is a record before `cursor`. It is read only once.
         unsafe {
             self.cursor = self.cursor.sub(1);
@@ -111,7 +118,7 @@ impl<'w, T> Records<'w, T> for Stacked<'w, T> {
 
     #[inline(always)]
     fn latest_run(&mut self) -> &mut [T] {
-        let len = (self.cursor.addr() - self.start.addr()).checked_div(size_of::<T>()).unwrap_or(self.len);
+        let len = (self.cursor.addr() - self.start.addr()).checked_div(size_of::<T>()).unwrap_or(self.weightless);
         // SAFETY: `start..cursor` holds records that only this tape can reach.
         unsafe { &mut *ptr::slice_from_raw_parts_mut(self.start, len) }
     }
@@ -129,7 +136,7 @@ impl<'w, T> Records<'w, T> for Stacked<'w, T> {
             self.cursor.copy_from_nonoverlapping(records.as_ptr(), records.len());
             self.cursor = self.cursor.add(records.len());
         }
-        self.len += records.len();
+        self.weightless += if Self::IS_SIZED { 0 } else { records.len() };
     }
 
     #[inline(always)]
@@ -140,7 +147,6 @@ impl<'w, T> Records<'w, T> for Stacked<'w, T> {
         if !Self::IS_SIZED || size_of_val(records) > self.cursor.addr() - self.start.addr() {
             return records.iter_mut().rev().for_each(|record| *record = saved(self.pop()));
         }
-        self.len -= records.len();
         // SAFETY: the run holds that many records before `cursor`.
         unsafe {
             self.cursor = self.cursor.sub(records.len());
