@@ -9,7 +9,8 @@ use syn::GenericParam;
 use super::stmt::Emitter;
 use crate::front::signature::{OwnerKind, Signature};
 use crate::front::types::last_segment;
-use crate::ir::{Code, Extent, Side};
+use crate::ir::{Code, Extent, Inst, Op, Side, Stmt};
+use crate::reverse::Sweeps;
 
 /// The names that stable Rust allows in no const argument, unless one is the whole of it, and whether each is a `usize`.
 pub fn generic_names(signature: &Signature) -> HashMap<String, bool> {
@@ -27,6 +28,18 @@ pub fn generic_names(signature: &Signature) -> HashMap<String, bool> {
 }
 
 impl Emitter<'_> {
+    /// Moves the tapes out of the pullback, which is inlined. That lets the optimizer leave an array where it was
+    /// filled, and not copy it into the closure.
+    pub(super) fn take_tapes(&mut self, sweeps: &Sweeps) -> TokenStream {
+        let rt = self.rt();
+        let made = sweeps.forward.iter().filter_map(|stmt| match stmt {
+            Stmt::Inst(Inst { op: Op::NewTape { .. }, results, .. }) => results.first(),
+            _ => None,
+        });
+        let tapes = made.filter(|tape| sweeps.captured.contains(tape)).map(|tape| self.name(*tape));
+        quote!(#(#rt::without_alloc! { let mut #tapes = { #tapes }; })*)
+    }
+
     pub(super) fn extent(&mut self, extent: &Extent) -> TokenStream {
         let rt = self.rt();
         let mut pair = |[a, b]: &[Extent; 2]| [self.extent(a), self.extent(b)];

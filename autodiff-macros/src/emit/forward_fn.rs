@@ -168,7 +168,11 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name:
         if param.is_active || param.closure.is_some() { quote!((#value, mut #gradient)) } else { quote!((#value, _)) }
     });
     let pullback = quote!(move |#(#patterns: #slots,)* mut #seed: #seed_ty| { #on_return #reverse #(#restores)* });
-    let pullback = if is_erased { erased(rt, &pullback, &quote!(#modes.0), &slots, &seed_ty) } else { pullback };
+    let pullback = if is_erased {
+        erased(rt, &pullback, &quote!(#modes.0), &slots, &seed_ty)
+    } else {
+        quote!(#rt::inlined!(#pullback))
+    };
     quote! {
         #by_path
 
@@ -280,7 +284,8 @@ fn swept<'a>(api: &Api<'a>, sweeps: &Sweeps, items: &TokenStream, rt_name: &Iden
         (value.clone(), param.adjoint.map_or(value, |adjoint| names.of(&sweeps.vars, adjoint)), param.is_reread)
     });
     let forward = emitter.sweep(&sweeps.forward, sweeps.captured.iter().copied().chain([sweeps.result]));
-    let reverse = emitter.sweep(&sweeps.reverse, []);
+    let (tapes, reverse) = (emitter.take_tapes(sweeps), emitter.sweep(&sweeps.reverse, []));
+    let reverse = quote!(#tapes #reverse);
     let result = if crate::ir::diverges(&sweeps.forward) {
         quote!(::core::unreachable!())
     } else {

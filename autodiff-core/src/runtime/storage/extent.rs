@@ -143,3 +143,19 @@ macro_rules! __without_alloc {
 macro_rules! __without_alloc {
     ($($statement:tt)*) => {};
 }
+
+/// A pullback. It is always inlined, since its tapes are arrays that a call would have to copy.
+#[cfg(not(feature = "alloc"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __inlined {
+    ($($closure:tt)*) => { (#[inline(always)] $($closure)*,).0 };
+}
+
+/// A pullback.
+#[cfg(feature = "alloc")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __inlined {
+    ($($closure:tt)*) => { $($closure)* };
+}

@@ -23,4 +23,4 @@ pub use self::fusing::{Deferral, Kept};
 pub use self::memory::*;
 pub use self::snapshots::{Snapshots, snapshot_of};
 pub use self::tape::*;
-pub use crate::{__tape as tape, __without_alloc as without_alloc, Workspace, WorkspaceFull};
+pub use crate::{__inlined as inlined, __tape as tape, __without_alloc as without_alloc, Workspace, WorkspaceFull};
