@@ -10,7 +10,7 @@ const TICKS_PER_TEN_INSTRUCTIONS: u32 = 256;
 const LARGEST_COUNT: u32 = 0xFF_FFFF;
 
 /// How many words below the stack pointer are watched.
-const WATCHED_WORDS: u32 = 2048;
+const WATCHED_WORDS: u32 = 4096;
 const PAINT: u32 = 0xA5C3_5A3C;
 
 #[derive(Clone, Copy)]
@@ -37,8 +37,8 @@ impl Meter {
     }
 
     /// `work` must take fewer than 655,000 instructions, after which the counter wraps.
-    pub fn measure(&self, mut work: impl FnMut()) -> Usage {
-        let usage = usage_of(&mut work);
+    pub fn measure<R>(&self, mut work: impl FnMut() -> R) -> Usage {
+        let usage = usage_of(&mut || drop(black_box(work())));
         Usage { instructions: usage.instructions - self.overhead, ..usage }
     }
 }

@@ -1,5 +1,8 @@
 //! The same gradients written by hand, to compare with. Each returns the value too, and stores only what it must.
 
+use num_traits::Float;
+
+use super::variants::GRAVITY;
 use crate::control::{EFFORT, Gains, GainsTangent, HORIZON, Motor, MotorTangent, PERIOD, SUPPLY, Sample};
 
 pub fn tracking_cost(gains: &Gains, motor: &Motor, target: f32) -> (f32, GainsTangent) {
@@ -56,4 +59,30 @@ pub fn model_error(motor: &Motor, log: &[Sample], speeds: &mut [f32]) -> (f32, M
     }
     let scale = 2.0 * PERIOD;
     (total, MotorTangent { torque: scale * torque, friction: -scale * friction, drag: -scale * drag })
+}
+
+pub fn arm_cost(gains: &Gains, target: f32) -> (f32, GainsTangent) {
+    let (mut angle, mut error_sum, mut cost) = (0.0_f32, 0.0, 0.0);
+    let tape: [_; HORIZON] = core::array::from_fn(|_| {
+        let error = target - angle;
+        error_sum += error;
+        let (volts, (sin, cos)) = (gains.volts(error, error_sum), angle.sin_cos());
+        angle += PERIOD * (volts - GRAVITY * sin);
+        cost += error * error;
+        (error, error_sum, volts, cos)
+    });
+
+    let (mut d_angle, mut d_error_sum) = (0.0, 0.0);
+    let mut gradient = GainsTangent { proportional: 0.0, integral: 0.0 };
+    for &(error, error_sum, volts, cos) in tape.iter().rev() {
+        let (d_rate, mut d_error) = (PERIOD * d_angle, error + error);
+        if volts.abs() < SUPPLY {
+            gradient.proportional += d_rate * error;
+            gradient.integral += d_rate * error_sum;
+            d_error += d_rate * gains.proportional;
+            d_error_sum += d_rate * gains.integral;
+        }
+        d_angle -= d_rate * GRAVITY * cos + d_error + d_error_sum;
+    }
+    (cost, gradient)
 }
