@@ -137,8 +137,8 @@ pub fn matrix_power(x: &Input) -> f32 {
 }
 
 #[differentiable(reverse)]
-fn integrate(slope: impl Fn(f32) -> f32, mut y: f32) -> f32 {
-    for _ in 0..5 {
+fn integrate<const STEPS: usize>(slope: impl Fn(f32) -> f32, mut y: f32) -> f32 {
+    for _ in 0..STEPS {
         y += 0.1 * slope(y + 0.05 * slope(y));
     }
     y
@@ -146,5 +146,10 @@ fn integrate(slope: impl Fn(f32) -> f32, mut y: f32) -> f32 {
 
 #[differentiable(reverse)]
 pub fn with_closure(x: &Input) -> f32 {
-    integrate(|y| x.iter().fold(0.0, |sum, c| sum * y + c), x[0])
+    integrate::<5>(|y| x.iter().fold(0.0, |sum, c| sum * y + c), x[0])
+}
+
+#[differentiable(hessian)]
+pub fn second_order(x: &Input) -> f32 {
+    x.iter().fold(0.5, |y: f32, v| (y * v).cos() + v * y)
 }

@@ -41,3 +41,8 @@ pub trait Schedule {
 pub fn scheduled<S: Schedule>(x: f32) -> f32 {
     (0..S::STEPS).fold(x, |y, _| (y * x).cos())
 }
+
+#[differentiable(reverse, recursive)]
+pub fn nested(x: f32, depth: u32) -> f32 {
+    if depth == 0 { x } else { (x * nested(x, depth - 1)).cos() }
+}

@@ -91,6 +91,30 @@ fn a_workspace_is_enough_or_says_that_it_is_not() {
 }
 
 #[test]
+fn a_workspace_serves_what_no_array_can() {
+    struct Three;
+    impl Schedule for Three {
+        const STEPS: usize = 3;
+    }
+    let (mut bytes, mut slopes) = ([0; 1024], [0.0; 3]);
+    let workspace = &mut Workspace::over(&mut bytes);
+    as_long_as::vjp_in(workspace, 0.7, &mut slopes[0], &Queue(3), 1.0).unwrap();
+    scheduled::vjp_in::<Three>(workspace, 0.7, &mut slopes[1], 1.0).unwrap();
+    nested::vjp_in(workspace, 0.7, &mut slopes[2], 3, 1.0).unwrap();
+    for slope in slopes {
+        assert_gradient(|x| nested(*x, 3), &0.7, &slope);
+    }
+}
+
+#[test]
+fn forward_mode_and_second_order() {
+    let along = |x: &Input| second_order::jvp(x, &X).1;
+    let dot: f32 = second_order::grad(&X).iter().zip(X).map(|(slope, step)| slope * step).sum();
+    assert!((along(&X) - dot).abs() < 1e-5);
+    assert_gradient(along, &X, &second_order::hvp(&X, &X));
+}
+
+#[test]
 #[should_panic = "ran past its `#[max_iters(STEPS)]`"]
 fn one_iteration_too_many_names_the_loop() {
     let _ = limited::grad(&X, 7);
