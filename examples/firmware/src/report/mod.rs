@@ -41,13 +41,13 @@ pub fn report(workspace: &mut Workspace<'_>, motor: &Motor, log: &[Sample]) -> b
     let meter = &Meter::new(cortex_m::Peripherals::take().unwrap().SYST);
     let row = |name, limit| Row { meter, name, limit };
     [
-        row("tracking_cost", Percent(710, 333)).compare(
+        row("tracking_cost", Percent(642, 301)).compare(
             &gains,
             |gains| tracking_cost(gains, black_box(motor), black_box(target)),
             |gains| tracking_cost::value_and_grad(gains, black_box(motor), black_box(target)),
             |gains| by_hand::tracking_cost(gains, black_box(motor), black_box(target)),
         ),
-        row("model_error", Percent(1160, 510)).compare(
+        row("model_error", Percent(1056, 464)).compare(
             &guess,
             |motor| model_error(motor, black_box(log)),
             |motor| {
