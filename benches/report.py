@@ -26,6 +26,7 @@ TABLES = {
     "generic-default": (f"{RUN} kernels generic", DEFAULT),
     "scaling": (f"{RUN} scaling", NATIVE),
     "policies": (f"{RUN} policies", NATIVE),
+    "duals": ("cargo run --quiet --release -p autodiff-bench --features duals --bin duals", NATIVE),
     "structs": ("benches/structs.sh", {}),
     "compile-time": ("benches/compile-time.sh", {}),
 }
