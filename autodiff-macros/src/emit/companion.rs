@@ -8,7 +8,7 @@ use super::forward_fn::forward_fn;
 use super::jacobian::Matrices;
 pub use super::jvp_fn::LinearBody;
 use super::jvp_fn::{jvp, linearized_fn};
-use super::public_fns::{public_fns, vjp_alone};
+use super::public_fns::{public_fns, pull, vjp_alone};
 use super::second_order::products;
 pub use super::types::Api;
 use crate::front::signature::OwnerKind;
@@ -113,7 +113,9 @@ fn public_functions(api: &Api<'_>, modes: &Modes<'_>, visibility: &TokenStream) 
     let mut whole: TokenStream =
         matrices.iter().map(|matrices| matrices.jacobians(modes.reverse.is_some(), modes.forward.is_some())).collect();
     functions.extend(second);
-    if modes.second.is_some() && api.may_return_float() {
+    if let Some(body) = modes.second.as_ref().filter(|_| api.may_return_float()) {
+        let linear = Api { signature: &api.linear_signature(), rt: api.rt.clone() };
+        whole.extend(pull(&linear, body, &quote!(#[doc(hidden)] #visibility)));
         whole.extend(products(api, visibility));
         whole.extend(matrices.iter().map(Matrices::hessian));
     }

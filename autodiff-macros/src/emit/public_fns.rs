@@ -18,18 +18,24 @@ pub fn public_fns(api: &Api<'_>, body: &Body<'_>, visibility: &TokenStream) -> T
     if api.takes_closure() {
         return explanation;
     }
-    let writer = writer(api, body, visibility);
+    let writer = writer(api, body, visibility, true);
     let ([vjp, vjp_in], grads) = (writer.vjp(), api.may_return_float().then(|| api.if_gradients_exist(writer.grads())));
     quote!(#vjp #vjp_in #grads #explanation)
 }
 
 /// For a function that only generated code calls.
 pub fn vjp_alone(api: &Api<'_>, body: &Body<'_>, visibility: &TokenStream) -> TokenStream {
-    let [vjp, _] = writer(api, body, visibility).vjp();
+    let [vjp, _] = writer(api, body, visibility, true).vjp();
     vjp
 }
 
-fn writer<'a>(api: &'a Api<'a>, body: &Body<'_>, visibility: &'a TokenStream) -> Writer<'a> {
+/// `vjp` under the name `pull`. It gives no result, so it need not compute one.
+pub fn pull(api: &Api<'_>, body: &Body<'_>, visibility: &TokenStream) -> TokenStream {
+    let [pull, _] = writer(api, body, visibility, false).vjp();
+    pull
+}
+
+fn writer<'a>(api: &'a Api<'a>, body: &Body<'_>, visibility: &'a TokenStream, gives_result: bool) -> Writer<'a> {
     let mut names = Names::default();
     let params = &api.signature.params;
     params.iter().for_each(|param| drop(names.fresh(&param.name.to_string())));
@@ -38,10 +44,10 @@ fn writer<'a>(api: &'a Api<'a>, body: &Body<'_>, visibility: &'a TokenStream) ->
     let gradients = params.iter().map(gradient).collect();
     let [seed, value, pullback, memory, workspace] =
         ["seed", "value", "pullback", "memory", "workspace"].map(|name| names.fresh_ident(name));
-    let is_fused = matches!(body, Body::Sweeps { sweeps, .. } if sweeps.is_fused)
+    let is_fused = matches!(body, Body::Sweeps { sweeps, .. } if sweeps.is_fused && (!gives_result || sweeps.vars[sweeps.result].ty.is_float()))
         && matches!(api.signature.owner.kind, OwnerKind::Free | OwnerKind::Inherent);
     let own_memory = own_memory(&api.rt, &memory, stack_bytes(body));
-    Writer { api, visibility, gradients, seed, value, pullback, memory, workspace, own_memory, is_fused }
+    Writer { api, visibility, gradients, seed, value, pullback, memory, workspace, own_memory, is_fused, gives_result }
 }
 
 /// Defines `memory` for a function that is given no workspace: `bytes` of the stack, and then the heap.
@@ -96,6 +102,7 @@ struct Writer<'a> {
     own_memory: TokenStream,
     /// Whether the pullback delivers the result. A trait's method may be overridden by one that does not.
     is_fused: bool,
+    gives_result: bool,
 }
 
 impl Writer<'_> {
@@ -161,7 +168,7 @@ impl Writer<'_> {
             }
         };
         let (keep, put_back): (TokenStream, TokenStream) = written.enumerate().map(final_value).unzip();
-        let delivery = self.is_fused.then(|| quote!(let #value = #memory.delivered(#value);));
+        let delivery = (self.is_fused && self.gives_result).then(|| quote!(let #value = #memory.delivered(#value);));
         quote!(#keep #check #pullback(#(#slots,)* #seed); #put_back #delivery)
     }
 
@@ -194,7 +201,7 @@ impl Writer<'_> {
                 quote!(#seed),
             ),
         };
-        let (early, late, forward) = (check(false), check(true), self.forward(true));
+        let (early, late, forward) = (check(false), check(true), self.forward(self.gives_result));
         let (Self { memory, workspace, own_memory, .. }, name_in) = (self, api.sibling("vjp_in"));
         let [reverse, reverse_in] = [quote!(), quote!(#memory.check()?;)]
             .map(|check| self.reverse(seed.clone(), |gradient| quote!(#gradient), &check));
@@ -207,20 +214,21 @@ impl Writer<'_> {
             "[`Self::{}`], with its storage in a workspace.\n\n# Errors\n\nIf the workspace is too small.",
             api.sibling("vjp")
         );
-        let (name, generics) = (api.sibling("vjp"), api.generics());
+        let (name, generics) = (api.sibling(if self.gives_result { "vjp" } else { "pull" }), api.generics());
         let (impl_generics, _, where_clause) = generics.split_for_impl();
         let doc = format!(
             "Runs `{}`, and adds `seed` times its derivative by each active parameter to the gradient that follows it.\n\n\
              # Panics\n\nWhere the function does, and if a gradient or the seed has the wrong shape.",
             signature.name
         );
+        let (returns, result) = self.gives_result.then(|| (quote!(-> #output), value)).unzip();
         let own = quote! {
             #[doc = #doc]
             #[inline]
             #[track_caller]
-            #visibility fn #name #impl_generics(#(#receiver, #receivers_gradient)* #(#rest)* #seed_param) -> #output #where_clause {
+            #visibility fn #name #impl_generics(#(#receiver, #receivers_gradient)* #(#rest)* #seed_param) #returns #where_clause {
                 #early #own_memory #forward #late #seed_check #reverse
-                #value
+                #result
             }
         };
         let lent = quote! {

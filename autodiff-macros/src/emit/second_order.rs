@@ -72,8 +72,12 @@ pub fn products(api: &Api<'_>, visibility: &TokenStream) -> TokenStream {
             of_value: products[index].to_token_stream(),
             of_tangent: gradient(index, param).map(ToTokens::to_token_stream),
         });
-        let (checks, vjp, turbofish, seed) =
-            (directed.checks(), api.second_vjp(), api.with_pass(&quote!(())), api.second_seed(None));
+        let (checks, vjp, turbofish, seed) = (
+            directed.checks(),
+            format_ident!("{}_pull", api.linearized_name()),
+            api.with_pass(&quote!(())),
+            api.second_seed(None),
+        );
         quote!(#checks #(#zeros)* Self::#vjp #turbofish(#args, #seed);)
     };
 

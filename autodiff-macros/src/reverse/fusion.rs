@@ -72,6 +72,12 @@ impl<'a> Fusion<'a> {
                         short.insert(result);
                         tail.push(inst);
                     }
+                    // Several results cannot be delivered, but a caller may want none of them.
+                    (Op::Construct(Constructor::Tuple), _, result)
+                        if is_top && result == self.function.result.var() =>
+                    {
+                        short.extend(result);
+                    }
                     _ => is_plain = false,
                 }
             });
@@ -163,7 +169,9 @@ impl Planner<'_> {
             captured.push(kept);
             this.inst(reverse, Op::Runtime(Helper::KeptForLater), [kept.into()], this.vars[var].ty.clone())
         };
-        for inst in tail {
+        let result = self.fusion.function.result.clone();
+        let can_deliver = self.vars.operand_ty(&result).is_float();
+        for inst in tail.into_iter().filter(|_| can_deliver) {
             let (result, mut inst) = (inst.results[0], Inst { position: Position(0), ..inst.clone() });
             if let Some(read) = inst.args[0].place().map(|place| place.root).filter(|read| !made.contains(read)) {
                 let (mut value, ty) = (carry_over(self, result, reverse), self.vars[result].ty.clone());
@@ -183,7 +191,7 @@ impl Planner<'_> {
             made.insert(result);
             reverse.push(inst.into());
         }
-        reverse.push(effect(Helper::Deliver, [deferral.into(), self.fusion.function.result.clone().into()]));
+        reverse.extend(can_deliver.then(|| effect(Helper::Deliver, [deferral.into(), result.into()])));
         let span = Span::call_site();
         let opening = [(deferral, Helper::Deferral), (self.memory, Helper::InnerMemory)];
         forward.splice(

@@ -58,7 +58,7 @@ pub struct Sweeps {
     pub reverse: Block,
     pub seed: Var,
     pub params: Vec<SweptParam>,
-    /// Whether the result can be left to the reverse sweep, which saves a pass.
+    /// Whether the result can be left to the reverse sweep, which saves a pass. Only a float is delivered.
     pub is_fused: bool,
     pub explanation: Option<Explanation>,
 }

@@ -46,7 +46,11 @@ pub fn vector_loop(repeat: &Loop, vars: &mut Vars, exact: &HashSet<Var>) -> Wide
         let mut vectorizer = Vectorizer::new(vars, kind.clone(), &repeat.body, exact, repeat.span);
         vectorizer.widen(&range, &repeat.body, overlaps)?;
         let work = &vectorizer.work;
-        let is_heavy = work.shared >= HEAVY + work.lanewise * 4;
+        let mut is_heavy = work.shared >= HEAVY + work.lanewise * 4;
+        // An overlapping last vector rules out carries, and stores that overlap cost more than a scalar tail.
+        each_inst(&vectorizer.parts[Part::Body as usize], &mut |inst| {
+            is_heavy &= !matches!(inst.op, Op::Method("shifted"))
+        });
         Ok((vectorizer.frame(&range), is_heavy))
     };
     let (plain, is_heavy) = attempt(vars, false)?;

@@ -169,8 +169,7 @@ fn plain_code_takes_two_parts_of_a_constant() {
 fn an_active_vec_is_only_counted() {
     #[differentiable(reverse)]
     fn f(x: f64) -> f64 {
-        let mut seen = Vec::new();
-        seen.push(x);
+        let mut seen = vec![x];
         seen.push(x * x);
         seen.iter().filter(|value| **value > 1.0).count() as f64 * x
     }
