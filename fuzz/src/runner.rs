@@ -55,6 +55,8 @@ impl Runner {
     fn rustc(&self) -> Command {
         let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()));
         rustc.current_dir(&self.directory).args(["--edition=2024", "--cap-lints=allow", "--error-format=short", "-L."]);
+        // Cargo has built the runtime with these, and its vectors must mean the same here.
+        rustc.args(env::var("RUSTFLAGS").unwrap_or_default().split_whitespace());
         rustc
     }
 

@@ -57,13 +57,18 @@ impl Lowerer<'_> {
         } else {
             self.lazy(&init.expr, ty)?
         };
+        let is_iterator = self.is_iterator(&init.expr);
         if let Val::Never = val {
             return Ok(val);
         }
         let val = if let Val::Slot(_) = val { self.read(val) } else { val };
         let val = ty.map_or(Ok(val.clone()), |ty| self.ascribe(val, ty))?;
         match &init.diverge {
-            None => self.bind_irrefutable(pattern, val)?,
+            None => {
+                self.bind_irrefutable(pattern, val)?;
+                let bound = names.first().filter(|_| is_iterator).and_then(|binding| self.scope.get(&binding.ident));
+                self.plain_iterators.extend(bound.and_then(|binding| binding.val.root()));
+            }
             Some((_, otherwise)) => {
                 let holds = self.test(pattern, &val)?;
                 self.either(holds, |_| Ok(()), |this| this.diverging(otherwise))?;

@@ -5,7 +5,7 @@ use syn::{BinOp, Expr, Lifetime, Pat, Type};
 
 use super::join::JoinId;
 use super::pattern::{bindings, split_guard};
-use super::steering::Limit;
+use super::steering::{Limit, has_snapshots};
 use super::value::Val;
 use super::{Lowered, Lowerer};
 use crate::front::body::each_ident;
@@ -299,7 +299,8 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn for_expr(&mut self, each: &syn::ExprForLoop, limit: Option<&Limit>) -> Lowered<Val> {
-        let items = self.iterator(&each.expr, self.any_promoted(&[&each.pat]))?;
+        let must_index = has_snapshots(&each.attrs) && self.take_apart_borrows(&each.expr);
+        let items = self.iterator(&each.expr, must_index || self.any_promoted(&[&each.pat]))?;
         self.span = if self.in_library { self.span } else { each.for_token.span };
         self.labelled(|this, exit| {
             this.drive(&items, &mut |this, item| {

@@ -3,7 +3,7 @@
 use super::slot::SlotId;
 use super::value::{Val, View};
 use super::{Lowered, Lowerer};
-use crate::ir::{Arg, If, Inst, Label, Op, Operand, Role, Stmt, Ty, Var};
+use crate::ir::{Arg, If, Inst, Label, Op, Operand, Role, Step, Stmt, Ty, Var};
 
 #[derive(Clone, Copy)]
 pub struct JoinId(usize);
@@ -127,6 +127,10 @@ impl Lowerer<'_> {
                     && self.is_sliced_by_rustc(&view.place)
                 {
                     self.promote(view.place.root);
+                } else if let Val::Ref(View { place, mutable: true }) = val
+                    && matches!(place.path.last(), Some(Step::Range { .. }))
+                {
+                    self.kept_tracked.insert(place.root);
                 }
             }
         }

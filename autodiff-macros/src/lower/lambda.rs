@@ -65,7 +65,7 @@ impl Lowerer<'_> {
         jumps::eliminate(&mut function);
         ir::number(&mut function.body);
         let activity = Activity::of(&function);
-        self.useful_in_lambdas.extend(function.vars.iter().skip(first_own).filter(|var| activity.is_useful(*var)));
+        self.kept_tracked.extend(function.vars.iter().skip(first_own).filter(|var| activity.is_useful(*var)));
         simplify::simplify(&mut function);
         Activity::of(&function).guard(&mut function, &mut self.errors);
         self.vars = function.vars;

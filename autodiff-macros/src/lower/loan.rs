@@ -160,11 +160,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn promote_lenders(&mut self, expr: &Expr) {
-        for lender in self.lenders(expr) {
-            if let Val::Place(view) | Val::Ref(view) = lender {
-                self.promote(view.place.root);
-            }
-        }
+        self.lenders(expr).iter().filter_map(Val::root).for_each(|root| self.promote(root));
     }
 
     /// An active value that is written through one of the bindings reaches the sequence that `source` splits.

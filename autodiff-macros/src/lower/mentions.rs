@@ -10,6 +10,8 @@ use crate::front::body::each_ident;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Access {
+    /// `*name`, which only reads what a `&mut` points to if that is `Copy`.
+    Deref,
     Read,
     /// Named inside a format string.
     Formatted,
@@ -94,6 +96,9 @@ impl Visit<'_> for Mentions {
     fn visit_expr(&mut self, expr: &Expr) {
         match expr {
             Expr::Path(_) => self.target(expr, Access::Read),
+            Expr::Unary(unary) if matches!((&unary.op, &*unary.expr), (syn::UnOp::Deref(_), Expr::Path(_))) => {
+                return self.target(expr, Access::Deref);
+            }
             Expr::Assign(assign) => self.target(&assign.left, Access::Write),
             Expr::Binary(binary) if is_compound_assignment(&binary.op) => self.target(&binary.left, Access::Write),
             Expr::Reference(borrow) if borrow.mutability.is_some() => self.target(&borrow.expr, Access::Write),

@@ -61,8 +61,8 @@ pub struct Lowerer<'a> {
 
     vars: Vars,
     tracked: HashSet<Var>,
-    /// A closure that is passed on is analysed as a function of its own.
-    useful_in_lambdas: HashSet<Var>,
+    /// Never made plain: what is useful to a closure that is passed on, and sequences that a chosen slice points into.
+    kept_tracked: HashSet<Var>,
     sites: HashMap<Var, Site>,
     block: Block,
     holes: Vec<Block>,
@@ -77,6 +77,8 @@ pub struct Lowerer<'a> {
     globals: HashMap<String, Var>,
     /// Closures left as plain code, since they capture nothing active.
     plain_closures: HashSet<Var>,
+    /// Likewise, variables that hold a standard iterator over constants.
+    plain_iterators: HashSet<Var>,
     /// Written by `to_bits` and read by `from_bits`, so that the analysis sees the flow between them.
     bits: Var,
 
@@ -97,7 +99,7 @@ pub fn lower(signature: &Signature, body: &syn::Block, items: TokenStream, error
         let known = knowledge.size();
         let mut lowerer = Lowerer::new(&signature.types, &mut knowledge, signature.name.span());
         let (params, result) = lowerer.function(signature, body);
-        let Lowerer { vars, block, mut holes, sites, tracked, useful_in_lambdas, errors: found, .. } = lowerer;
+        let Lowerer { vars, block, mut holes, sites, tracked, kept_tracked, errors: found, .. } = lowerer;
         if knowledge.size() > known {
             continue;
         }
@@ -106,7 +108,7 @@ pub fn lower(signature: &Signature, body: &syn::Block, items: TokenStream, error
         jumps::eliminate(&mut function);
 
         ir::number(&mut function.body);
-        knowledge.plain.extend(plain_sites(&function, &sites, &tracked, &useful_in_lambdas));
+        knowledge.plain.extend(plain_sites(&function, &sites, &tracked, &kept_tracked));
         if knowledge.size() == known {
             errors.extend(found);
             simplify::simplify(&mut function);
@@ -121,13 +123,11 @@ fn plain_sites(
     function: &Function,
     sites: &HashMap<Var, Site>,
     tracked: &HashSet<Var>,
-    in_lambdas: &HashSet<Var>,
+    kept: &HashSet<Var>,
 ) -> HashSet<Site> {
     let activity = Activity::of(function);
     let is_needed = |var: &Var| {
-        activity.is_useful(*var)
-            || in_lambdas.contains(var)
-            || (tracked.contains(var) && function.vars[*var].ty.is_scalar())
+        activity.is_useful(*var) || kept.contains(var) || (tracked.contains(var) && function.vars[*var].ty.is_scalar())
     };
     let needed: HashSet<_> = sites.iter().filter(|(var, _)| is_needed(var)).map(|(_, site)| site).collect();
     sites
@@ -161,7 +161,7 @@ impl<'a> Lowerer<'a> {
             errors: Errors::default(),
             vars,
             tracked: HashSet::new(),
-            useful_in_lambdas: HashSet::new(),
+            kept_tracked: HashSet::new(),
             sites: HashMap::new(),
             block: vec![Stmt::Declare(bits)],
             holes: Vec::new(),
@@ -174,6 +174,7 @@ impl<'a> Lowerer<'a> {
             loans: Loans::default(),
             globals: HashMap::new(),
             plain_closures: HashSet::new(),
+            plain_iterators: HashSet::new(),
             bits,
             span,
             in_library: false,

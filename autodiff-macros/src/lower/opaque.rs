@@ -115,7 +115,10 @@ impl Lowerer<'_> {
             }
             let writes = match self.is_tracked(&val) {
                 true => may_write_active && access == Access::Write,
-                false => access >= Access::MaybeWrite || matches!(val, Val::Ref(_)),
+                false => match &val {
+                    Val::Ref(view) => access != Access::Deref || !self.vars.place_ty(&view.place).is_copy(),
+                    _ => access >= Access::MaybeWrite,
+                },
             };
             let var = self.capture_one(val, writes, &mut captures)?;
             captures.renamed.insert(name.clone(), var);

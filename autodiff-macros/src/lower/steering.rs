@@ -63,6 +63,10 @@ impl Lowerer<'_> {
     }
 }
 
+pub fn has_snapshots(attributes: &[Attribute]) -> bool {
+    steering::read(attributes, true).is_ok_and(|steering| steering.snapshots.is_some())
+}
+
 fn steer_outermost(block: &mut [Stmt], steering: &Steering) {
     for stmt in block {
         match stmt {

@@ -74,6 +74,15 @@ impl Val {
         }
     }
 
+    /// The variable that it is, or is part of, or points into.
+    pub fn root(&self) -> Option<Var> {
+        match self {
+            Self::Operand(operand) => operand.var(),
+            Self::Place(view) | Self::Ref(view) => Some(view.place.root),
+            _ => None,
+        }
+    }
+
     pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self) || self.parts().iter().any(|part| part.any(test))
     }

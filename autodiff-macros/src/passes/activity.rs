@@ -140,7 +140,9 @@ impl Activity {
                         && !matches!(info.role, Role::Global(_))
                         && reaches_result(place.root)
                 };
-                for place in inst.args.iter().filter_map(Arg::source).filter(is_suspect) {
+                // A variable that is assigned whole may have no value yet.
+                let is_assigned = matches!(inst.op, Op::Store) && inst.written().any(|place| place.path.is_empty());
+                for place in inst.args[usize::from(is_assigned)..].iter().filter_map(Arg::source).filter(is_suspect) {
                     let check = Inst::new([], Op::Runtime(Helper::Sealed), [Arg::Ref(place)], inst.span);
                     block.push(Inst { position: inst.position, ..check }.into());
                 }

@@ -79,6 +79,8 @@ impl Planner<'_> {
         match info.role {
             Role::Value | Role::Join if info.ty.is_copy() && policy.is_storable(&self.vars, var) => true,
             Role::Value | Role::Join if policy.is_storable(&self.vars, var) => can_reread,
+            // What it points to is stored.
+            Role::Value if policy.activity.is_active(var) && policy.may_be_reference(&self.vars, var) => true,
             Role::Value | Role::Join => {
                 !info.ty.holds_reference() && policy.is_lookup(&self.vars, var, self.horizon(var))
             }

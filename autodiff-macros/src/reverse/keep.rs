@@ -1,8 +1,9 @@
-//! Keeps the values that the reverse sweep needs from being moved away.
+//! Keeps the values that the reverse sweep needs from being moved away, and from borrowing anything.
 
 use std::collections::{HashMap, HashSet};
 
 use crate::ir::*;
+use crate::passes::timeline::Timeline;
 
 /// Copies a value wherever the user's code moves it before the forward sweep has finished with it.
 pub fn keep_alive(forward: &mut Block, vars: &Vars, stored: &HashSet<Var>) {
@@ -45,4 +46,37 @@ pub fn keep_alive(forward: &mut Block, vars: &Vars, stored: &HashSet<Var>) {
             }
         }
     });
+}
+
+/// Replaces `var`, which `block` defines, by a copy of what it points to if it turns out to be a reference.
+pub fn end_borrow(block: &mut Block, vars: &Vars, timeline: &Timeline, var: Var) {
+    let is_overwritten = |inst: &Inst| {
+        let is_written_later = |root| timeline.writes(root).last().is_some_and(|write| write.position > inst.position);
+        inst.args.iter().filter_map(Arg::place).any(|place| is_written_later(place.root))
+    };
+    let is_urgent =
+        |stmt: &Stmt| matches!(stmt, Stmt::Inst(inst) if inst.results.contains(&var) && is_overwritten(inst));
+    let end = block.iter().position(is_urgent).map_or(block.len(), |start| last_use(block, vars, var, start) + 1);
+    block.insert(end, Inst::new([var], Op::Runtime(Helper::Keep), [Arg::from(var)], vars[var].span).into());
+}
+
+/// The last statement from `start` on that names `var`, or anything that may borrow from it.
+fn last_use(block: &[Stmt], vars: &Vars, var: Var, start: usize) -> usize {
+    let (mut borrowers, mut last) = (HashSet::from([var]), start);
+    for index in start..block.len() {
+        each_stmt(&block[index..=index], &mut |stmt| {
+            if stmt.own_uses().iter().any(|used| borrowers.contains(used)) {
+                last = index;
+            }
+            let Stmt::Inst(inst) = stmt else { return };
+            let lends =
+                |arg: &Arg| !matches!(arg, Arg::Read(_)) && arg.root().is_some_and(|var| borrowers.contains(&var));
+            if inst.args.iter().any(lends) && !matches!(inst.op, Op::Runtime(_)) {
+                let may_borrow = |var: &Var| !vars[*var].ty.is_fully_known() || vars[*var].ty.holds_reference();
+                let made = inst.results.iter().copied().chain(inst.written().map(|place| place.root));
+                borrowers.extend(made.filter(|var| may_borrow(var) && vars[*var].ty != Ty::Record));
+            }
+        });
+    }
+    last
 }

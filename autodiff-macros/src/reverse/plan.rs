@@ -12,7 +12,7 @@ use quote::quote;
 use super::adjoint::Adjoint;
 use super::explain::{Fate, LoopNote, Report};
 use super::fusion::Fusion;
-use super::keep::keep_alive;
+use super::keep::{end_borrow, keep_alive};
 use super::loops::{PendingTape, unpack};
 use super::memory::Memory;
 use super::policy::Policy;
@@ -136,7 +136,7 @@ impl Planner<'_> {
         let stored = self.blocks.pop().expect("just pushed").stored;
         let mut forward: Block = forward.into_iter().rev().flatten().collect();
         for var in stored.iter().filter(|var| self.policy.may_be_reference(&self.vars, **var)) {
-            forward.push(Inst::new([*var], Op::Runtime(Helper::Keep), [Arg::from(*var)], self.vars[*var].span).into());
+            end_borrow(&mut forward, &self.vars, &self.policy.memory.timeline, *var);
         }
         Assembled { forward, reverse, stored }
     }

@@ -217,10 +217,13 @@ impl Planner<'_> {
                 block.push(stmt);
             }
         });
-        if !is_fragile {
-            kept.extend(&inputs.state);
-            dead_code::remove(&mut code, &self.vars, kept, Panics::AlreadyChecked);
+        if is_fragile {
+            // Only an `Option` that an output would have got is left out, since nothing gives a `None` its type.
+            let is_kept = |var: &&Var| !matches!(self.vars[**var].ty, Ty::Maybe(_));
+            each_stmt(&code, &mut |stmt| kept.extend(stmt.defined().iter().filter(is_kept)));
         }
+        kept.extend(&inputs.state);
+        dead_code::remove(&mut code, &self.vars, kept, Panics::AlreadyChecked);
         code
     }
 

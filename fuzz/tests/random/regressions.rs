@@ -307,3 +307,158 @@ fn a_chunk_of_a_constant_starts_where_an_active_value_says() {
     }
     assert_eq!(f::value_and_grad(2.0), (30.0, 15.0));
 }
+
+#[differentiable(reverse)]
+fn after_first(x: &[f64]) -> &[f64] {
+    &x[1..]
+}
+
+#[test]
+fn a_returned_slice_is_read_before_its_owner_changes() {
+    #[differentiable(reverse, checkpoint = recompute)]
+    fn f(x: &[f64]) -> f64 {
+        let mut v = x.to_vec();
+        let square = after_first(&v)[0].powi(2);
+        v.push(square);
+        v[0] * v[2]
+    }
+    assert_eq!(f::value_and_grad(&[2.0, 3.0]), (18.0, vec![9.0, 12.0]));
+}
+
+#[test]
+fn snapshots_walk_a_returned_slice() {
+    #[differentiable(reverse)]
+    fn f(x: &[f64]) -> f64 {
+        let mut product = x[0];
+        #[checkpoint(snapshots = 2)]
+        for factor in after_first(x).iter() {
+            product *= factor;
+        }
+        product
+    }
+    assert_eq!(f::value_and_grad(&[2.0, 3.0, 5.0]), (30.0, vec![15.0, 10.0, 6.0]));
+}
+
+#[test]
+fn snapshots_walk_borrowed_constants() {
+    struct Schedule {
+        rates: Vec<f64>,
+    }
+    #[differentiable(reverse, wrt(x))]
+    fn f(mut x: f64, schedule: &Schedule) -> f64 {
+        let table = [1.0, 2.0, 3.0, 5.0];
+        let mut rest = table.iter().copied();
+        rest.next();
+        #[checkpoint(snapshots = 2)]
+        for factor in rest {
+            x *= factor;
+        }
+        #[checkpoint(snapshots = 2)]
+        for (i, factor) in table.split_at(2).1.iter().enumerate() {
+            x *= factor + i as f64;
+        }
+        #[checkpoint(snapshots = 2)]
+        for rate in &schedule.rates {
+            x *= x * rate;
+        }
+        x
+    }
+    assert_eq!(f::value_and_grad(1.0, &Schedule { rates: vec![0.5] }), (145_800.0, 291_600.0));
+}
+
+#[test]
+fn a_loop_that_is_run_again_may_give_none() {
+    #[differentiable(reverse, checkpoint = recompute)]
+    fn f(x: &[f64]) -> f64 {
+        let mut total = 0.0;
+        for &v in x {
+            total += v * x.iter().skip_while(|_| v < 0.0).map(|_| x.get(1).copied()).sum::<Option<f64>>().unwrap_or(v);
+        }
+        total
+    }
+    assert_eq!(f::value_and_grad(&[-1.0, 3.0]), (18.0, vec![0.0, 12.0]));
+}
+
+#[test]
+fn a_zip_with_a_plain_iterator_is_reversed() {
+    #[differentiable(reverse)]
+    fn f(x: &[f64]) -> f64 {
+        let weights = std::collections::VecDeque::from([1.0, 2.0, 3.0]);
+        let by_weights = weights.iter().zip(x).rev().fold(0.0, |sum, (w, v)| 10.0 * sum + w * v);
+        x.iter().zip(weights.iter().skip(2)).rev().fold(by_weights, |sum, (v, w)| sum + w * v)
+    }
+    assert_eq!(f::value_and_grad(&[1.0, 1.0]), (24.0, vec![4.0, 20.0]));
+}
+
+#[test]
+fn a_chosen_slice_may_point_into_an_unused_result() {
+    #[differentiable(reverse)]
+    fn pair(x: f64) -> (f64, [f64; 2]) {
+        (x, [x; 2])
+    }
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        let (mut unused, mut used) = (pair(x), [x; 2]);
+        let chosen = if x < 0.0 { &mut unused.1[..] } else { &mut used[..] };
+        chosen[1] = x * x;
+        used[1]
+    }
+    assert_eq!((f::grad(-3.0), f::grad(3.0)), (1.0, 6.0));
+}
+
+#[test]
+fn a_constant_of_unknown_type_is_returned_early() {
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        let mut weights = {
+            let parts = [0.5, x];
+            parts.map(|_| 0.75f64)
+        };
+        let pair = (weights[0], weights);
+        if x < 0.0 {
+            return pair.0;
+        }
+        weights[1] *= pair.0 * x;
+        weights[1]
+    }
+    assert_eq!((f::grad(-1.0), f::grad(1.0)), (0.0, 0.5625));
+}
+
+#[test]
+fn a_tape_of_vectors_fits_the_measured_bytes_at_any_address() {
+    #[differentiable(reverse, ops_per_byte = 0)]
+    fn f(x: &[f64]) -> f64 {
+        let mut total = 0.0;
+        for &rate in x {
+            let mut state = rate;
+            for k in 0..x.len() {
+                state = (state * rate + x[k]).sin();
+            }
+            total += state * rate;
+        }
+        total
+    }
+    let (x, mut measured) = ([0.5; 32], autodiff_core::Workspace::new());
+    let value = f::vjp_in(&mut measured, &x, &mut [0.0; 32], 1.0);
+    let mut bytes = vec![0; measured.high_water() + 15 + 64];
+    for offset in 0..64 {
+        let mut workspace = autodiff_core::Workspace::over(&mut bytes[offset..][..measured.high_water() + 15]);
+        assert_eq!(f::vjp_in(&mut workspace, &x, &mut [0.0; 32], 1.0), value);
+    }
+}
+
+#[test]
+fn unused_code_reads_a_constant_through_a_mutable_reference() {
+    #[differentiable(reverse)]
+    fn apply(function: impl Fn(f64) -> f64, at: f64) -> f64 {
+        function(at)
+    }
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        let mut scale: f64 = 0.5;
+        let borrowed = &mut scale;
+        let _unused = apply(|a| a * x, *borrowed);
+        scale * x
+    }
+    assert_eq!(f::grad(3.0), 0.5);
+}

@@ -34,7 +34,7 @@ pub(super) struct Top {
     start: *mut u8,
     cursor: *mut u8,
     end: *mut u8,
-    /// The bytes held in earlier blocks.
+    /// The bytes held in earlier blocks, and the padding that another buffer might have needed.
     earlier: usize,
     #[cfg(feature = "alloc")]
     blocks_used: usize,
@@ -59,8 +59,9 @@ impl<'bytes> Arena<'bytes> {
         impl Drop for Scrubbed<'_> {
             #[inline]
             fn drop(&mut self) {
-                // SAFETY: this arena has one block, and has handed out only the first `high_water` bytes of it.
-                unsafe { self.0.top.get().start.write_bytes(0, self.0.high_water()) }
+                let Top { start, end, .. } = self.0.top.get();
+                // SAFETY: this arena has one block, and has handed out at most the first `high_water` bytes of it.
+                unsafe { start.write_bytes(0, self.0.high_water().min(end.addr() - start.addr())) }
             }
         }
         work(&Scrubbed(Arena::over(bytes.as_mut_ptr(), bytes.len())).0)
@@ -136,7 +137,9 @@ impl<'bytes> Arena<'bytes> {
         let place = |top: Top| {
             let offset = header + (top.cursor.addr().wrapping_add(header).wrapping_neg() & (align - 1));
             let size = offset.checked_add(len).filter(|size| *size <= top.free() && !self.has_run_out())?;
-            self.top.set(Top { cursor: top.cursor.wrapping_add(size), ..top });
+            // A buffer that starts elsewhere may need more padding for a vector than this one does.
+            let slack = if align > size_of::<Word>() { align } else { 0 };
+            self.top.set(Top { cursor: top.cursor.wrapping_add(size), earlier: top.earlier + slack, ..top });
             NonNull::new(top.cursor.wrapping_add(offset))
         };
         let taken =

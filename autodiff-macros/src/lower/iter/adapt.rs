@@ -134,6 +134,15 @@ impl Lowerer<'_> {
     }
 
     fn reversed(&mut self, iter: Iter) -> Lowered<Iter> {
+        if let [Stage::Zip(other), rest @ ..] = &iter.stages[..]
+            && rest.iter().all(Stage::ignores_order)
+        {
+            let sides = [iter.source.into(), other.clone()];
+            let (first, second) = (self.exact_len(&sides[0])?, self.exact_len(&sides[1])?);
+            let len = self.usize_method("min", &first, &second);
+            let [first, second] = sides.map(|side| self.first_items(side, &len).and_then(|side| self.reversed(side)));
+            return Ok(Iter { source: first?.source, stages: [&[Stage::Zip(second?)], rest].concat() });
+        }
         let drops_effects = matches!(&iter.source, Source::Indexed(items) if items.item.drops_effects(false));
         if drops_effects || !iter.stages.iter().all(Stage::ignores_order) {
             return Err(self.unsupported(NEEDS_POSITIONS));
@@ -153,6 +162,25 @@ impl Lowerer<'_> {
             _ => return Err(self.unsupported(NEEDS_POSITIONS)),
         };
         Ok(Iter { source, stages: iter.stages })
+    }
+
+    /// The length of one side of a `zip` that is reversed.
+    fn exact_len(&mut self, side: &Iter) -> Lowered<Operand> {
+        match &side.source {
+            Source::Indexed(items) if side.stages.is_empty() && !items.item.runs_closure() => Ok(items.len.clone()),
+            Source::Plain(iterator) if side.stages.is_empty() => {
+                let len = quote!(::core::iter::ExactSizeIterator::len(__arg0));
+                Ok(self.plain_op(len, [Arg::Ref((*iterator).into())], Ty::Int))
+            }
+            _ => Err(self.unsupported(NEEDS_POSITIONS)),
+        }
+    }
+
+    fn first_items(&mut self, side: Iter, count: &Operand) -> Lowered<Iter> {
+        let Source::Plain(iterator) = side.source else { return self.select(side, "take", count.clone().into()) };
+        let take = quote!(::core::iter::Iterator::take(__arg0, __arg1));
+        let taken = self.plain_op(take, [iterator.into(), count.clone().into()], Ty::Unknown);
+        Ok(Source::Plain(self.state("items", taken)).into())
     }
 
     fn cycle(&mut self, items: Indexed) -> Lowered<Iter> {

@@ -54,7 +54,7 @@ const CONSUMERS: &[&str] =
     &["for_each", "fold", "sum", "product", "collect", "unzip", "any", "all", "find", "position"];
 
 impl Lowerer<'_> {
-    fn is_iterator(&self, expr: &Expr) -> bool {
+    pub(in super::super) fn is_iterator(&self, expr: &Expr) -> bool {
         match bare(expr) {
             Expr::Range(_) => true,
             Expr::Call(call) => self.is_iterator_call(call),
@@ -173,6 +173,30 @@ impl Lowerer<'_> {
                 self.is_iterator(&call.receiver) && self.is_simple_iterator(&call.receiver)
             }
             other => is_sequence(other),
+        }
+    }
+
+    /// A snapshot can copy a position, but not a real iterator that borrows. Returns whether `expr` makes such a one,
+    /// and has the constants that it borrows from taken apart.
+    pub(in super::super) fn take_apart_borrows(&mut self, expr: &Expr) -> bool {
+        match bare(expr) {
+            Expr::MethodCall(call) if self.is_source(call) && call.method != "into_iter" => {
+                self.promote_lenders(&call.receiver);
+                true
+            }
+            Expr::MethodCall(call) if self.is_iterator(expr) => {
+                let others = call.args.iter().filter(|_| call.method == "zip" || call.method == "chain");
+                others.chain([&*call.receiver]).fold(false, |found, part| self.take_apart_borrows(part) | found)
+            }
+            Expr::Reference(borrow) => !self.is_iterator(&borrow.expr) && matches!(*borrow.expr, Expr::Field(_)),
+            Expr::Path(path) => {
+                let binding = path.path.get_ident().and_then(|name| self.scope.get(name));
+                let held =
+                    binding.and_then(|binding| binding.val.root()).filter(|var| self.plain_iterators.contains(var));
+                held.into_iter().for_each(|var| self.promote(var));
+                false
+            }
+            _ => false,
         }
     }
 
