@@ -1,13 +1,14 @@
 //! The convention between a differentiated caller and its callee.
 //!
-//! `forward(plain, (memory, modes..), arguments..)` returns the result and a pullback, which borrows only `memory`. It takes one
-//! [`slot`] for each argument, then the result's adjoint. A slot holds the argument again, if the caller still has it,
-//! and the adjoint to add to. A pullback undoes its function's writes through `&mut` arguments.
+//! `forward(plain, (memory, modes..), arguments..)` returns the result, a pullback and its [`Effects`](super::Effects).
+//! The pullback borrows only `memory`. It takes one [`slot`] for each argument, then the result's adjoint. A slot holds
+//! the argument again, if the caller still has it, and the adjoint to add to. A pullback undoes its function's writes
+//! through `&mut` arguments.
 
 use core::borrow::{Borrow, BorrowMut};
 use core::marker::PhantomData;
 
-use super::{Absent, Constant, Owned, Present, Sink};
+use super::{Absent, Constant, Impure, Owned, Present, Sink};
 use crate::{Differentiable, Tangent};
 
 /// The mode of an argument that the pullback will be handed again, unchanged.
@@ -289,8 +290,8 @@ macro_rules! plain {
                 plain: impl FnOnce($($type),*) -> R,
                 _modes: impl Sized,
                 $($argument: $type),*
-            ) -> (R, fn($(plain!(@slot $type R, $written),)* R::Tangent)) {
-                (plain($($argument),*), |$(plain!(@ignore $type),)* _| {})
+            ) -> (R, fn($(plain!(@slot $type R, $written),)* R::Tangent), Impure) {
+                (plain($($argument),*), |$(plain!(@ignore $type),)* _| {}, Impure)
             }
         }
     };

@@ -5,7 +5,7 @@
 
 use core::marker::PhantomData;
 
-use super::{Beside, Float, Loan, Scalar, Sink, Slopes, if_used, op, real, strong_mul, view};
+use super::{Beside, Float, Guarded, Loan, Scalar, Sink, Slopes, Strong, if_used, op, real, strong_mul, view};
 use crate::{NoTangent, Real};
 
 /// The tangents of the three operands. A constant's is missing.
@@ -211,7 +211,8 @@ impl<Op: Bends + Slopes<T, Seed = T>, T: Real> ScalarLinear<Op> for T {
     fn scalar_tangent<const STRONG: bool>(self, b: f64, c: f64, d: Alike<'_, T>) -> T {
         let slopes = Op::slopes(self, real(b), real(c));
         let terms = |tangent: Option<&T>| match tangent {
-            Some(tangent) => Op::times::<STRONG>(slopes, *tangent),
+            Some(tangent) if STRONG => Op::times::<Strong>(slopes, *tangent),
+            Some(tangent) => Op::times::<Guarded>(slopes, *tangent),
             None => (T::neg_zero(), T::neg_zero(), T::neg_zero()),
         };
         terms(d.0).0 + terms(d.1).1 + terms(d.2).2
@@ -241,7 +242,7 @@ impl<Op: Bends + Slopes<T, Seed = T>, T: Real> PullTangent for Curvature<Op, T> 
     fn pull_tangent(self, seed: T) -> Adjoints<T, T, T> {
         let share = |bend: Option<T>| bend.map_or(T::neg_zero(), |bend| strong_mul(bend, seed));
         let [a, b, c] = Op::by_operand(self.bends);
-        ((share(a), share(b), share(c)), Op::times::<true>(self.slopes, seed))
+        ((share(a), share(b), share(c)), Op::times::<Strong>(self.slopes, seed))
     }
 }
 

@@ -5,7 +5,7 @@
 
 use core::marker::PhantomData;
 
-use super::{Float, if_used, powi_slope, real, strong_mul};
+use super::{Float, Guard, if_used, powi_slope, real};
 use crate::{NoTangent, Real};
 
 /// The derivative of the operation `Op` on `Self`, `B` and `C`. Missing operands are `()`.
@@ -25,8 +25,7 @@ pub trait Pull {
     type B;
     type C;
 
-    /// With `STRONG`, a zero partial gives zero even against an infinite seed.
-    fn pull<const STRONG: bool>(self, seed: Self::Seed) -> (Self::A, Self::B, Self::C);
+    fn pull<G: Guard>(self, seed: Self::Seed) -> (Self::A, Self::B, Self::C);
 }
 
 #[inline(always)]
@@ -35,19 +34,8 @@ pub fn residual<Op, A: Rule<Op, B, C> + ?Sized, B: ?Sized, C: ?Sized>(_: Op, a: 
 }
 
 #[inline(always)]
-pub fn pull<R: Pull>(residual: R, seed: R::Seed) -> (R::A, R::B, R::C) {
-    residual.pull::<false>(seed)
-}
-
-/// [`pull`] in a body marked `strong_zero`.
-#[inline(always)]
-pub fn pull_strongly<R: Pull>(residual: R, seed: R::Seed) -> (R::A, R::B, R::C) {
-    residual.pull::<true>(seed)
-}
-
-#[inline(always)]
-fn scaled<const STRONG: bool, T: Real>(slope: T, seed: T) -> T {
-    if STRONG { strong_mul(slope, seed) } else { if_used(seed, slope * seed) }
+pub fn pull<G: Guard, R: Pull>(_: G, residual: R, seed: R::Seed) -> (R::A, R::B, R::C) {
+    residual.pull::<G>(seed)
 }
 
 /// The derivative of a user's operator or method, which runs it again on copies of its operands.
@@ -58,7 +46,7 @@ pub trait Replay<Op, B, C> {
     type B;
     type C;
 
-    fn replay(operands: Self::Operands, seed: Self::Seed) -> (Self::A, Self::B, Self::C);
+    fn replay<G: Guard>(operands: Self::Operands, seed: Self::Seed) -> (Self::A, Self::B, Self::C);
 }
 
 pub struct Operands<Op, A: Replay<Op, B, C>, B, C>(pub A::Operands);
@@ -70,8 +58,8 @@ impl<Op, A: Replay<Op, B, C>, B, C> Pull for Operands<Op, A, B, C> {
     type C = A::C;
 
     #[inline(always)]
-    fn pull<const STRONG: bool>(self, seed: A::Seed) -> (A::A, A::B, A::C) {
-        A::replay(self.0, seed)
+    fn pull<G: Guard>(self, seed: A::Seed) -> (A::A, A::B, A::C) {
+        A::replay::<G::PassedOn>(self.0, seed)
     }
 }
 
@@ -218,7 +206,7 @@ impl Pull for NoTangent {
     type C = Self;
 
     #[inline(always)]
-    fn pull<const STRONG: bool>(self, _: Self) -> (Self, Self, Self) {
+    fn pull<G: Guard>(self, _: Self) -> (Self, Self, Self) {
         (Self, Self, Self)
     }
 }
@@ -231,7 +219,7 @@ pub trait Slopes<T> {
 
     fn slopes(a: T, b: T, c: T) -> Self::Stored;
 
-    fn times<const STRONG: bool>(stored: Self::Stored, seed: Self::Seed) -> (T, T, T);
+    fn times<G: Guard>(stored: Self::Stored, seed: Self::Seed) -> (T, T, T);
 }
 
 pub struct Partials<Op: Slopes<T>, T>(Op::Stored, PhantomData<Op>);
@@ -258,8 +246,8 @@ impl<Op: Slopes<T>, T> Pull for Partials<Op, T> {
     type C = T;
 
     #[inline(always)]
-    fn pull<const STRONG: bool>(self, seed: Op::Seed) -> (T, T, T) {
-        Op::times::<STRONG>(self.0, seed)
+    fn pull<G: Guard>(self, seed: Op::Seed) -> (T, T, T) {
+        Op::times::<G>(self.0, seed)
     }
 }
 
@@ -294,8 +282,8 @@ pub mod op {
         }
 
         #[inline(always)]
-        fn times<const STRONG: bool>(slope: T, seed: T) -> (T, T, T) {
-            (scaled::<STRONG, T>(slope, seed), T::zero(), T::zero())
+        fn times<G: Guard>(slope: T, seed: T) -> (T, T, T) {
+            (G::scaled(slope, seed), T::zero(), T::zero())
         }
     }
 
@@ -311,8 +299,8 @@ pub mod op {
         }
 
         #[inline(always)]
-        fn times<const STRONG: bool>((sine, cosine): (T, T), seed: (T, T)) -> (T, T, T) {
-            (scaled::<STRONG, T>(cosine, seed.0) - scaled::<STRONG, T>(sine, seed.1), T::zero(), T::zero())
+        fn times<G: Guard>((sine, cosine): (T, T), seed: (T, T)) -> (T, T, T) {
+            (G::scaled(cosine, seed.0) - G::scaled(sine, seed.1), T::zero(), T::zero())
         }
     }
 }

@@ -8,7 +8,7 @@ use super::forward_fn::forward_fn;
 use super::jacobian::Matrices;
 pub use super::jvp_fn::LinearBody;
 use super::jvp_fn::{jvp, linearized_fn};
-use super::public_fns::{public_fns, pull, vjp_alone};
+use super::public_fns::{public_fns, pull, vjp_alone, vjp_for_rule};
 use super::second_order::products;
 pub use super::types::Api;
 use crate::front::signature::OwnerKind;
@@ -99,7 +99,7 @@ fn public_functions(api: &Api<'_>, modes: &Modes<'_>, visibility: &TokenStream) 
     match modes.audience {
         Audience::Callers => return TokenStream::new(),
         Audience::Rules => {
-            return modes.reverse.iter().flat_map(|body| vjp_alone(api, body, visibility)).chain(second).collect();
+            return modes.reverse.iter().flat_map(|body| vjp_for_rule(api, body, visibility)).chain(second).collect();
         }
         Audience::Users => {}
     }

@@ -112,6 +112,11 @@ impl Emitter<'_> {
                 let (ty, value) = (self.type_name(&self.vars[inst.results[0]].ty), self.args(args));
                 Expr::atom(quote!(#rt::real::<#ty>(#(#value)*)))
             }
+            Op::Runtime(Helper::PullStrongly) => self.with_guard("pull", quote!(#rt::Strong), args),
+            Op::Runtime(Helper::Pull) => {
+                let guard = self.guard.as_ref().map_or(quote!(#rt::Guarded), ToTokens::to_token_stream);
+                self.with_guard("pull", guard, args)
+            }
             Op::Runtime(helper) => self.runtime(helper.path(), args),
             Op::Lanes(function, kind) => self.lanes(function, kind, args),
             Op::Method(name) => self.method(name, args),
@@ -126,6 +131,11 @@ impl Emitter<'_> {
         let (rt, args) = (self.rt(), self.args(args));
         let path = path.split("::").map(|segment| Ident::new(segment, self.span));
         Expr::atom(quote_spanned!(self.span=> #rt #(::#path)*(#(#args),*)))
+    }
+
+    fn with_guard(&mut self, function: &str, guard: TokenStream, args: &[Arg]) -> Expr {
+        let (rt, function, args) = (self.rt(), Ident::new(function, self.span), self.args(args));
+        Expr::atom(quote_spanned!(self.span=> #rt::#function(#guard, #(#args),*)))
     }
 
     fn method(&mut self, name: &str, args: &[Arg]) -> Expr {
@@ -200,6 +210,7 @@ impl Emitter<'_> {
                 let [condition, yes, no] = [0, 1, 2].map(|index| self.arg(&args[index]).tokens);
                 Expr::loose(quote!(if #condition { #yes } else { #no }))
             }
+            Prim::IfUsed if self.guard.is_some() => self.with_guard("guarded", self.guard.to_token_stream(), args),
             _ if prim.is_generated() => self.runtime(prim.name(), args),
             _ => self.float_method(prim, args, &self.vars.arg_ty(&args[0])),
         }

@@ -36,7 +36,7 @@ fn rule(overload: Overload) -> TokenStream {
             stored.extend(slope.var());
             quote!(stored.#position)
         };
-        let (one, times) = (|| formulas.constant(1.0), |slope| quote!(scaled::<STRONG, T>(#slope, seed)));
+        let (one, times) = (|| formulas.constant(1.0), |slope| quote!(G::scaled(#slope, seed)));
         products.push(match partial {
             Partial::Zero => quote!(T::zero()),
             Partial::One => quote!(seed),
@@ -75,7 +75,7 @@ fn rule(overload: Overload) -> TokenStream {
             }
 
             #[inline(always)]
-            fn times<const STRONG: bool>(stored: Self::Stored, seed: T) -> (T, T, T) {
+            fn times<G: Guard>(stored: Self::Stored, seed: T) -> (T, T, T) {
                 (#(#products),*)
             }
         }

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! fn __forward<'w, S, Hold0, Hold1>(_: fn(&[f64], f64) -> f64, modes: (Memory<'w, S>, Hold0, Hold1), x: &[f64], k: f64)
-//!     -> (f64, impl FnOnce((Option<&[f64]>, Option<&mut [f64]>), (Unread, Option<&mut f64>), f64))
+//!     -> (f64, impl FnOnce((Option<&[f64]>, Option<&mut [f64]>), (Unread, Option<&mut f64>), f64), Pure)
 //! ```
 //!
 //! The runtime's `call` module describes the convention.
@@ -12,6 +12,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{GenericParam, parse_quote};
 
+use super::effects::Effects;
 use super::names::{Names, forward_function, forward_method};
 use super::stmt::Emitter;
 use super::types::{Api, borrowed, generic_names};
@@ -57,13 +58,25 @@ struct Code {
     result: TokenStream,
     reverse: TokenStream,
     seed: Ident,
+    call_sites: Vec<Ident>,
+}
+
+impl Body<'_> {
+    pub(super) fn effects(&self, api: &Api<'_>) -> Effects {
+        // An impl may not differ from its trait, and the guards in a linearized function are part of its value.
+        let is_fixed = matches!(api.signature.owner.kind, OwnerKind::Trait | OwnerKind::TraitImpl);
+        match self {
+            Self::Sweeps { sweeps, is_recursive: false, .. } if !is_fixed && !api.is_linearized() => Effects::of(sweeps),
+            _ => Effects::Impure,
+        }
+    }
 }
 
 /// `prefix` is the attributes and visibility.
 pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name: &Ident) -> TokenStream {
-    let (signature, rt) = (api.signature, &api.rt);
+    let (signature, rt, effects) = (api.signature, &api.rt, body.effects(api));
     let (locals, code) = match body {
-        Body::Sweeps { sweeps, items, .. } => swept(api, sweeps, items, rt_name),
+        Body::Sweeps { sweeps, items, .. } => swept(api, sweeps, items, effects, rt_name),
         Body::Rule(rule) => ruled(api, rule),
         Body::Required | Body::Failed => stub(api),
     };
@@ -96,6 +109,7 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name:
     let (slots, seed_ty): (Vec<_>, _) =
         (locals.iter().map(|local| slot_type(api, local)).collect(), api.tangent(output));
     let pullback_ty = quote!(impl ::core::ops::FnOnce(#(#slots,)* #seed_ty) + use<#(#lifetimes,)* 'storage, #in_trait #(#captured),*>);
+    let effects_ty = effects.ty(rt, &quote!(#(#lifetimes,)* #(#captured),*));
 
     let (receiver, rest) = locals.split_at(usize::from(locals.first().is_some_and(|local| local.param.is_receiver)));
     let (receiver, rebind): (TokenStream, TokenStream) = receiver.iter().map(|local| receiver_of(api, local)).unzip();
@@ -118,7 +132,7 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name:
         let (wrapper, names) = (forward_function(&signature.name.to_string(), Span::call_site()), generic_names(&generics));
         let mode_types = mode_types.clone();
         quote! {
-            #prefix fn #wrapper #impl_generics(#modes: (#memory_ty, #(#mode_types,)*), #(#values: #types),*) -> (#output, #pullback_ty)
+            #prefix fn #wrapper #impl_generics(#modes: (#memory_ty, #(#mode_types,)*), #(#values: #types),*) -> (#output, #pullback_ty, #effects_ty)
             #where_clause
             {
                 Self::#name::<#(#names),*>(#this, #modes, #(#args),*)
@@ -126,7 +140,7 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name:
         }
     });
     let head = quote! {
-        fn #name #impl_generics(#receiver #plain #modes: (#memory_ty, #(#mode_types,)*), #(#declarations),*) -> (#output, #pullback_ty)
+        fn #name #impl_generics(#receiver #plain #modes: (#memory_ty, #(#mode_types,)*), #(#declarations),*) -> (#output, #pullback_ty, #effects_ty)
         #where_clause
     };
     if let Body::Required = body {
@@ -141,7 +155,8 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name:
         let (name, generics) = (&signature.name, generic_names(&signature.generics));
         quote!(let _ = Self::#name::<#(#generics),*>;)
     });
-    let Code { forward, result, reverse, seed } = code;
+    let Code { forward, result, reverse, seed, call_sites } = code;
+    let effects = effects.value(rt, &call_sites);
     let (mut on_entry, mut on_exit, mut on_return) = (TokenStream::new(), TokenStream::new(), TokenStream::new());
     for Local { param, access, mode, index, value, held, .. } in &locals {
         let (referent, or) =
@@ -179,8 +194,9 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name:
         #prefix #head {
             use #rt as #rt_name;
             use #rt_name::prelude::*;
+            #(let #call_sites = #rt_name::CallSite::UNKNOWN;)*
             #mention #rebind #on_entry #forward #on_exit
-            (#result, #pullback)
+            (#result, #pullback, #effects)
         }
     }
 }
@@ -274,7 +290,7 @@ fn locals<'a>(
     api.signature.params.iter().enumerate().map(local).collect()
 }
 
-fn swept<'a>(api: &Api<'a>, sweeps: &Sweeps, items: &TokenStream, rt_name: &Ident) -> (Vec<Local<'a>>, Code) {
+fn swept<'a>(api: &Api<'a>, sweeps: &Sweeps, items: &TokenStream, effects: Effects, rt_name: &Ident) -> (Vec<Local<'a>>, Code) {
     let mut emitter = Emitter::new(&sweeps.vars, rt_name.clone());
     let (modes, memory) = (emitter.names.fresh_ident("modes"), emitter.name(sweeps.memory));
     emitter.generic_names = super::extent::generic_names(api.signature);
@@ -283,16 +299,20 @@ fn swept<'a>(api: &Api<'a>, sweeps: &Sweeps, items: &TokenStream, rt_name: &Iden
         let value = names.of(&sweeps.vars, param.var);
         (value.clone(), param.adjoint.map_or(value, |adjoint| names.of(&sweeps.vars, adjoint)), param.is_reread)
     });
+    emitter.call_sites = (effects == Effects::OfCallees).then(Vec::new);
     let forward = emitter.sweep(&sweeps.forward, sweeps.captured.iter().copied().chain([sweeps.result]));
+    let call_sites = emitter.call_sites.take().unwrap_or_default();
+    emitter.guard = (!api.is_linearized()).then(|| emitter.names.fresh_ident("guard"));
+    let guard = emitter.guard.clone().map(|guard| quote!(let #guard = #rt_name::guard_of::<StorageSource>();));
     let (tapes, reverse) = (emitter.take_tapes(sweeps), emitter.sweep(&sweeps.reverse, []));
-    let reverse = quote!(#tapes #reverse);
+    let reverse = quote!(#guard #tapes #reverse);
     let result = if crate::ir::diverges(&sweeps.forward) {
         quote!(::core::unreachable!())
     } else {
         quote::ToTokens::into_token_stream(emitter.name(sweeps.result))
     };
     let (accessors, seed) = (constant_accessors(&emitter, rt_name), emitter.name(sweeps.seed));
-    (locals, Code { forward: quote!(#items #accessors let #memory = #modes.0; #forward), result, reverse, seed })
+    (locals, Code { forward: quote!(#items #accessors let #memory = #modes.0; #forward), result, reverse, seed, call_sites })
 }
 
 /// Every field of a constant is a constant.
@@ -322,7 +342,8 @@ fn stub<'a>(api: &Api<'a>) -> (Vec<Local<'a>>, Code) {
     let mut names = Names::default();
     let locals = plain_locals(api, &mut names);
     let (forward, reverse) = (TokenStream::new(), TokenStream::new());
-    (locals, Code { forward, result: quote!(::core::unreachable!()), reverse, seed: names.fresh_ident("seed") })
+    let (result, seed) = (quote!(::core::unreachable!()), names.fresh_ident("seed"));
+    (locals, Code { forward, result, reverse, seed, call_sites: Vec::new() })
 }
 
 /// The forward sweep calls the function, and the pullback calls the rule on the arguments as they were.
@@ -371,8 +392,16 @@ fn ruled<'a>(api: &Api<'a>, rule: &syn::Path) -> (Vec<Local<'a>>, Code) {
     forward.extend(quote!(let #result = #plain(#(#values),*);));
     let checked = names.fresh_ident("rule");
     let check = quote_spanned!(rule.span()=> let #checked: fn(#types #seed_ty) -> #output = #rule;);
-    (
-        locals,
-        Code { forward, result: quote!(#result), reverse: quote!(#check #before #checked(#args #seed_arg);), seed },
-    )
+    let active = || locals.iter().filter(|local| local.param.is_active && !api.is_linearized());
+    let written = active().filter(|local| local.param.passing == Passing::Exclusive).map(|local| &local.gradient);
+    let (gradients, [guard, is_suspect]) =
+        (active().map(|local| &local.gradient), ["guard", "is_suspect"].map(|name| names.fresh_ident(name)));
+    let reverse = quote! {
+        #check #before
+        let #guard = #rt::guard_of::<StorageSource>();
+        let #is_suspect = #rt::is_suspect(#guard, &#seed) #(|| #rt::is_suspect(#guard, &*#written))*;
+        #checked(#args #seed_arg);
+        if #is_suspect { #(#rt::spoil(#gradients);)* }
+    };
+    (locals, Code { forward, result: quote!(#result), reverse, seed, call_sites: Vec::new() })
 }

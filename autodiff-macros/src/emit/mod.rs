@@ -2,6 +2,7 @@
 
 pub mod companion;
 pub mod derive;
+mod effects;
 mod expr;
 mod extent;
 pub mod float_bends;

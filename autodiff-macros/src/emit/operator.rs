@@ -60,6 +60,7 @@ pub fn rule(api: &Api<'_>, name: &Ident, vjp: &TokenStream, is_method: bool) -> 
     let (kept, [a, b, c]) = (&values[..signature.params.len()], &values);
     let [static_a, static_b, static_c] = [a_ty, b_ty, c_ty].map(without_lifetimes);
     let residual = quote!(#rt::Operands<#rt::op::#name, #static_a, #static_b, #static_c>);
+    let guard = (!is_method).then(|| quote!(__Guard::default(),));
     let receivers = [quote!(#a_ty)].into_iter().chain(is_method.then(|| quote!(&#a_ty)));
     quote! {
         #(
@@ -85,9 +86,9 @@ pub fn rule(api: &Api<'_>, name: &Ident, vjp: &TokenStream, is_method: bool) -> 
             type C = #d_c;
 
             #[inline]
-            fn replay((#(mut #kept,)*): Self::Operands, seed: Self::Seed) -> (Self::A, Self::B, Self::C) {
+            fn replay<__Guard: #rt::Guard>((#(mut #kept,)*): Self::Operands, seed: Self::Seed) -> (Self::A, Self::B, Self::C) {
                 #zeros
-                #vjp(#args #seed);
+                #vjp(#guard #args #seed);
                 (#(#gradients),*)
             }
         }

@@ -4,6 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::Type;
 
+use super::effects::{Effects, has_costly_guards};
 use super::forward_fn::Body;
 use super::names::{Names, forward_function};
 use super::types::{Api, borrowed, generic_names};
@@ -19,19 +20,25 @@ pub fn public_fns(api: &Api<'_>, body: &Body<'_>, visibility: &TokenStream) -> T
         return explanation;
     }
     let writer = writer(api, body, visibility, true);
-    let ([vjp, vjp_in], grads) = (writer.vjp(), api.may_return_float().then(|| api.if_gradients_exist(writer.grads())));
+    let ([vjp, vjp_in], grads) = (writer.vjp(false), api.may_return_float().then(|| api.if_gradients_exist(writer.grads())));
     quote!(#vjp #vjp_in #grads #explanation)
 }
 
 /// For a function that only generated code calls.
 pub fn vjp_alone(api: &Api<'_>, body: &Body<'_>, visibility: &TokenStream) -> TokenStream {
-    let [vjp, _] = writer(api, body, visibility, true).vjp();
+    let [vjp, _] = writer(api, body, visibility, true).vjp(false);
+    vjp
+}
+
+/// An operator's `vjp`, which first takes the guard of the reverse sweep that calls it.
+pub fn vjp_for_rule(api: &Api<'_>, body: &Body<'_>, visibility: &TokenStream) -> TokenStream {
+    let [vjp, _] = writer(api, body, visibility, true).vjp(true);
     vjp
 }
 
 /// `vjp` under the name `pull`. It gives no result, so it need not compute one.
 pub fn pull(api: &Api<'_>, body: &Body<'_>, visibility: &TokenStream) -> TokenStream {
-    let [pull, _] = writer(api, body, visibility, false).vjp();
+    let [pull, _] = writer(api, body, visibility, false).vjp(false);
     pull
 }
 
@@ -42,12 +49,15 @@ fn writer<'a>(api: &'a Api<'a>, body: &Body<'_>, visibility: &'a TokenStream, gi
     let gradient =
         |param: &Parameter| names.fresh_ident(&format!("d_{}", param.name.to_string().trim_start_matches("r#")));
     let gradients = params.iter().map(gradient).collect();
-    let [seed, value, pullback, memory, workspace] =
-        ["seed", "value", "pullback", "memory", "workspace"].map(|name| names.fresh_ident(name));
+    let [seed, value, pullback, effects, memory, workspace] =
+        ["seed", "value", "pullback", "effects", "memory", "workspace"].map(|name| names.fresh_ident(name));
     let is_fused = matches!(body, Body::Sweeps { sweeps, .. } if sweeps.is_fused && (!gives_result || sweeps.vars[sweeps.result].ty.is_float()))
         && matches!(api.signature.owner.kind, OwnerKind::Free | OwnerKind::Inherent);
     let own_memory = own_memory(&api.rt, &memory, stack_bytes(body));
-    Writer { api, visibility, gradients, seed, value, pullback, memory, workspace, own_memory, is_fused, gives_result }
+    let tries_unguarded = matches!(body, Body::Sweeps { sweeps, .. } if has_costly_guards(sweeps))
+        && body.effects(api) != Effects::Impure
+        && params.iter().all(can_pass_twice);
+    Writer { api, visibility, gradients, seed, value, pullback, effects, memory, workspace, own_memory, is_fused, gives_result, tries_unguarded }
 }
 
 /// Defines `memory` for a function that is given no workspace: `bytes` of the stack, and then the heap.
@@ -97,12 +107,14 @@ struct Writer<'a> {
     seed: Ident,
     value: Ident,
     pullback: Ident,
+    effects: Ident,
     memory: Ident,
     workspace: Ident,
     own_memory: TokenStream,
     /// Whether the pullback delivers the result. A trait's method may be overridden by one that does not.
     is_fused: bool,
     gives_result: bool,
+    tries_unguarded: bool,
 }
 
 impl Writer<'_> {
@@ -115,7 +127,7 @@ impl Writer<'_> {
     }
 
     fn forward(&self, wants_result: bool) -> TokenStream {
-        let (Self { value, pullback, memory, .. }, signature, rt) = (self, self.api.signature, &self.api.rt);
+        let (Self { value, pullback, effects, memory, .. }, signature, rt) = (self, self.api.signature, &self.api.rt);
         let memory = if self.is_fused { quote!(#memory.fusing::<#wants_result>()) } else { quote!(#memory) };
         let modes =
             self.params().map(|(param, _)| if is_handed_again(param) { quote!(#rt::Again) } else { quote!(#rt::Once) });
@@ -128,7 +140,7 @@ impl Writer<'_> {
             OwnerKind::Free => (format_ident!("__forward"), Some(quote!(#name::<#(#generics),*>,))),
             _ => (forward_function(&name.to_string(), Span::call_site()), None),
         };
-        quote!(let (#value, #pullback) = Self::#function #turbofish(#plain (#memory, #(#modes,)*), #(#args),*);)
+        quote!(let (#value, #pullback, #effects) = Self::#function #turbofish(#plain (#memory, #(#modes,)*), #(#args),*);)
     }
 
     /// Runs the pullback. It undoes the writes to `&mut` arguments, so their final values are put back afterwards.
@@ -173,7 +185,7 @@ impl Writer<'_> {
     }
 
     /// `vjp` and `vjp_in`.
-    fn vjp(&self) -> [TokenStream; 2] {
+    fn vjp(&self, takes_guard: bool) -> [TokenStream; 2] {
         let (Self { api, visibility, seed, value, .. }, signature, rt) = (self, self.api.signature, &self.api.rt);
         let params = self.params().map(|(param, gradient)| {
             let (declaration, ty) = (api.declaration(param), api.gradient(param));
@@ -222,12 +234,15 @@ impl Writer<'_> {
             signature.name
         );
         let (returns, result) = self.gives_result.then(|| (quote!(-> #output), value)).unzip();
+        let guard = Ident::new("guard_", Span::mixed_site());
+        let (guard, guarded) =
+            takes_guard.then(|| (quote!(#guard: impl #rt::Guard,), quote!(let #memory = #memory.with_guard(#guard);))).unzip();
         let own = quote! {
             #[doc = #doc]
             #[inline]
             #[track_caller]
-            #visibility fn #name #impl_generics(#(#receiver, #receivers_gradient)* #(#rest)* #seed_param) #returns #where_clause {
-                #early #own_memory #forward #late #seed_check #reverse
+            #visibility fn #name #impl_generics(#guard #(#receiver, #receivers_gradient)* #(#rest)* #seed_param) #returns #where_clause {
+                #early #own_memory #guarded #forward #late #seed_check #reverse
                 #result
             }
         };
@@ -262,13 +277,16 @@ impl Writer<'_> {
             })
             .collect()
         };
-        let (early, late, forward) = (zeros(false), zeros(true), self.forward(true));
-        let forward_alone = self.forward(false);
+        let (early, late) = (zeros(false), zeros(true));
         let reverse = self.reverse(
             quote!(<#seed_ty as #rt::FloatResult>::unit_seed()),
             |gradient| quote!(&mut #gradient),
             &quote!(),
         );
+        let [both, alone] = [true, false].map(|wants_result| {
+            let forward = self.forward(wants_result);
+            self.attempts(&quote!(#early #own_memory), &quote!(#forward #late #reverse), wants_result.then_some(value), &gradient)
+        });
         let params: Vec<_> = signature.params.iter().map(|param| api.declaration(param)).collect();
         let (grad, value_and_grad) = (api.sibling("grad"), api.sibling("value_and_grad"));
         let [grad_doc, both_doc] =
@@ -279,16 +297,42 @@ impl Writer<'_> {
             #[inline]
             #[must_use]
             #visibility fn #value_and_grad #impl_generics(#(#params),*) -> (#output, #gradient_ty) #where_clause {
-                #early #own_memory #forward #late #reverse
-                (#value, #gradient)
+                #both
             }
 
             #[doc = #grad_doc]
             #[inline]
             #[must_use]
             #visibility fn #grad #impl_generics(#(#params),*) -> #gradient_ty #where_clause {
-                #early #own_memory #forward_alone #late #reverse
-                #gradient
+                #alone
+            }
+        }
+    }
+
+    /// Runs the sweeps, first without guards where that may pay. Gives the gradient, after `value` if there is one.
+    fn attempts(&self, setup: &TokenStream, sweeps: &TokenStream, value: Option<&Ident>, gradient: &TokenStream) -> TokenStream {
+        let (Self { api, effects, memory, .. }, rt) = (self, &self.api.rt);
+        let result = value.map_or(gradient.clone(), |value| quote!((#value, #gradient)));
+        if !self.tries_unguarded {
+            return quote!(#setup #sweeps #result);
+        }
+        let owned = api.signature.params.iter().filter(|param| param.passing == Passing::Value).map(|param| &param.name);
+        let [first, guarded, taken] = ["first_", "guarded_", "taken_"].map(|name| Ident::new(name, Span::mixed_site()));
+        let part = value.map(|_| quote!(.1));
+        quote! {
+            let #first = #rt::if_pure(|| {
+                use #rt::Fallback as _;
+                #(let #owned = #rt::Spare(&#owned).get()?;)*
+                #setup
+                let #memory = #memory.with_guard(#rt::Unguarded);
+                #sweeps
+                #rt::Some((#result, #effects))
+            });
+            let #guarded = || { #setup #sweeps #result };
+            match #first {
+                #rt::Some(#taken) if !#rt::is_suspect(#rt::Unguarded, &#taken #part) => #taken,
+                #rt::Some(_) => #rt::rarely(#guarded),
+                #rt::None => #guarded(),
             }
         }
     }
@@ -296,4 +340,9 @@ impl Writer<'_> {
 
 fn is_handed_again(param: &Parameter) -> bool {
     param.passing == Passing::Shared || (param.passing == Passing::Exclusive && param.is_active)
+}
+
+/// Whether the argument is still there after one run, given that it is `Copy`. `self` cannot be bound to a copy.
+fn can_pass_twice(param: &Parameter) -> bool {
+    param.passing == Passing::Shared || (param.passing == Passing::Value && !param.is_receiver)
 }

@@ -20,6 +20,10 @@ pub struct Emitter<'a> {
     pub accessors: BTreeSet<String>,
     /// The generic parameters in scope, and whether each is a `usize` constant.
     pub generic_names: HashMap<String, bool>,
+    /// What says whether guards are on, where they may be off.
+    pub guard: Option<Ident>,
+    /// The variables that stand for the effects of each differentiated call, if the function's depend on those.
+    pub call_sites: Option<Vec<Ident>>,
     /// Set while an instruction borrows two parts of one tangent, which accessors cannot do.
     pub(super) splits_fields: bool,
     /// What the current instruction calls the parts of a sequence that were split off for it.
@@ -52,6 +56,8 @@ impl<'a> Emitter<'a> {
             span: Span::call_site(),
             accessors,
             generic_names,
+            guard: None,
+            call_sites: None,
             splits_fields: false,
             split_parts: Vec::new(),
             uses,
@@ -264,8 +270,17 @@ impl<'a> Emitter<'a> {
                     .into_iter()
                     .skip(bindings[0].clone().into_iter().count() + 1)
                     .collect::<TokenStream>();
-                let ty = (matches!(op, Op::Forward(..)) && !typed.is_empty()).then(|| quote!(: (#typed, _)));
-                quote!(let (#(#bindings),*) #ty = #value;)
+                let (value, effects) = match (op, &mut self.call_sites) {
+                    (Op::Forward(..), Some(sites)) => {
+                        let site = self.names.fresh_ident("effects");
+                        sites.push(site.clone());
+                        (quote!(#site.of(#value)), None)
+                    }
+                    (Op::Forward(..), None) => (value, Some(quote!(, _))),
+                    _ => (value, None),
+                };
+                let ty = (matches!(op, Op::Forward(..)) && !typed.is_empty()).then(|| quote!(: (#typed, _ #effects)));
+                quote!(let (#(#bindings),* #effects) #ty = #value;)
             }
         }
     }

@@ -6,6 +6,7 @@ use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 use syn::{Generics, Type, WherePredicate, parse_quote};
 
+use super::names::linearized_name;
 use crate::front::body::each_ident;
 use crate::front::signature::{OwnerKind, Parameter, Passing, Signature};
 use crate::front::types::{bare, find_type, first_argument, last_segment};
@@ -115,6 +116,10 @@ impl Api<'_> {
             each_ident(self.signature.owner.self_ty.to_token_stream(), &mut |ident| names.push(ident.clone()));
         }
         names.iter().any(|ident| ident == name)
+    }
+
+    pub fn is_linearized(&self) -> bool {
+        self.signature.name.to_string().ends_with(&linearized_name(None))
     }
 
     pub fn takes_closure(&self) -> bool {

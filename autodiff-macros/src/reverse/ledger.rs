@@ -81,8 +81,9 @@ impl Ledger {
         self.op(Op::Math(prim), operands.iter().map(|operand| Arg::Value((*operand).clone())), ty.clone()).into()
     }
 
+    /// It is negative, since only `-0.0 + x` folds to `x`.
     pub fn zero(&mut self, ty: &Ty) -> Operand {
-        self.constant(0.0, ty)
+        self.constant(-0.0, ty)
     }
 
     pub fn constant(&mut self, value: f64, ty: &Ty) -> Operand {

@@ -14,6 +14,7 @@ impl<S: Source, const WANTS_RESULT: bool> Source for Fusing<S, WANTS_RESULT> {
     type Watch<'w> = S::Watch<'w>;
     type Deferral<'w> = Deferred<'w, WANTS_RESULT>;
     type Inner = S;
+    type Guard = S::Guard;
 
     const HAS_ARENA: bool = S::HAS_ARENA;
 

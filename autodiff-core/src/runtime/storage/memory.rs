@@ -5,6 +5,7 @@ use core::marker::PhantomData;
 use super::arena::{Top, Word};
 use super::stacked::Stacked;
 use super::{Arena, Deferral, Extent, Records};
+use crate::__private::{Guard, Guarded};
 use crate::WorkspaceFull;
 
 /// Who provides the storage.
@@ -15,6 +16,7 @@ pub trait Source: 'static {
     /// Whether the result can wait for the pullback.
     type Deferral<'w>: Deferral + 'w;
     type Inner: Source;
+    type Guard: Guard;
 
     const HAS_ARENA: bool;
 
@@ -23,10 +25,16 @@ pub trait Source: 'static {
     fn deferral<'w>(arena: &'w Arena<'w>) -> Self::Deferral<'w>;
 }
 
-/// `vjp` and `grad` do: from the stack, and then from the heap if there is one.
-pub enum Own {}
+#[inline(always)]
+#[must_use]
+pub fn guard_of<S: Source>() -> S::Guard {
+    S::Guard::default()
+}
 
-impl Source for Own {
+/// `vjp` and `grad` do: from the stack, and then from the heap if there is one.
+pub struct Own<G = Guarded>(G);
+
+impl<G: Guard> Source for Own<G> {
     #[cfg(feature = "alloc")]
     type Records<'w, E: Extent, T> = Stacked<'w, T>;
     #[cfg(not(feature = "alloc"))]
@@ -34,6 +42,7 @@ impl Source for Own {
     type Watch<'w> = ();
     type Deferral<'w> = ();
     type Inner = Self;
+    type Guard = G;
 
     const HAS_ARENA: bool = cfg!(feature = "alloc");
 
@@ -52,6 +61,7 @@ impl Source for Lent {
     type Watch<'w> = &'w Arena<'w>;
     type Deferral<'w> = ();
     type Inner = Self;
+    type Guard = Guarded;
 
     const HAS_ARENA: bool = true;
 
@@ -124,6 +134,13 @@ impl<'w, S: Source> Memory<'w, S> {
     #[inline(always)]
     pub fn check(self) -> Result<(), WorkspaceFull> {
         if self.watch().has_run_out() { Err(WorkspaceFull) } else { Ok(()) }
+    }
+}
+
+impl<'w> Memory<'w, Own> {
+    #[inline(always)]
+    pub fn with_guard<G: Guard>(self, _: G) -> Memory<'w, Own<G>> {
+        self.cast()
     }
 }
 
