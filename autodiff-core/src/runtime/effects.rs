@@ -4,26 +4,43 @@
 
 use core::marker::PhantomData;
 
+use super::{Keep, KeptForm, keep};
+use crate::Differentiable;
+
 pub trait Effects {
     /// Whether running it again does nothing that a program could notice.
     const IS_PURE: bool;
+    /// Pure, and with no tape, so that it leaves nothing behind in the arena.
+    type IsLight: Answer;
+    /// Light, and quicker to run again than its pullback is to store.
+    type IsCheap: Answer;
 }
 
-/// It has plain code, which must run exactly once.
-pub struct Impure;
+macro_rules! levels {
+    ($($(#[$doc:meta])* $level:ident: $is_pure:literal, $is_light:ty, $is_cheap:ty;)*) => {$(
+        $(#[$doc])*
+        pub struct $level;
 
-impl Effects for Impure {
-    const IS_PURE: bool = false;
+        impl Effects for $level {
+            const IS_PURE: bool = $is_pure;
+            type IsLight = $is_light;
+            type IsCheap = $is_cheap;
+        }
+    )*};
 }
 
-pub struct Pure;
-
-impl Effects for Pure {
-    const IS_PURE: bool = true;
+levels! {
+    /// It has plain code, which must run exactly once.
+    Impure: false, No, No;
+    Pure: true, No, No;
+    Light: true, Yes, No;
+    Cheap: true, Yes, Yes;
 }
 
 impl<A: Effects, B: Effects> Effects for (A, B) {
     const IS_PURE: bool = A::IS_PURE && B::IS_PURE;
+    type IsLight = <A::IsLight as Answer>::And<B::IsLight>;
+    type IsCheap = <A::IsCheap as Answer>::And<B::IsCheap>;
 }
 
 /// The effects of one call, which rustc infers from [`Self::of`] wherever that is.
@@ -33,11 +50,86 @@ impl<E> CallSite<E> {
     pub const UNKNOWN: Self = Self(PhantomData);
 
     #[inline(always)]
-    pub fn of<Value, Pullback>(&self, (value, pullback, _): (Value, Pullback, E)) -> (Value, Pullback) {
-        (value, pullback)
+    pub fn of<Value, Pullback>(&self, given: (Value, Pullback, E)) -> (Value, Pullback, E) {
+        given
     }
 }
 
 impl<E: Effects> Effects for CallSite<E> {
     const IS_PURE: bool = E::IS_PURE;
+    type IsLight = E::IsLight;
+    type IsCheap = E::IsCheap;
+}
+
+/// Whether a call is made again.
+pub trait Answer {
+    type And<Other: Answer>: Answer;
+    type Otherwise<T>;
+
+    fn otherwise<T>(value: T) -> Self::Otherwise<T>;
+
+    fn or<T>(kept: Self::Otherwise<T>, again: impl FnOnce() -> T) -> T;
+}
+
+pub enum Yes {}
+pub enum No {}
+
+impl Answer for Yes {
+    type And<Other: Answer> = Other;
+    type Otherwise<T> = ();
+
+    #[inline(always)]
+    fn otherwise<T>(_: T) {}
+
+    #[inline(always)]
+    fn or<T>((): (), again: impl FnOnce() -> T) -> T {
+        again()
+    }
+}
+
+impl Answer for No {
+    type And<Other: Answer> = Self;
+    type Otherwise<T> = T;
+
+    #[inline(always)]
+    fn otherwise<T>(value: T) -> T {
+        value
+    }
+
+    #[inline(always)]
+    fn or<T>(kept: T, _: impl FnOnce() -> T) -> T {
+        kept
+    }
+}
+
+/// What a call gave, or nothing if it is going to be made again.
+pub struct Unless<A: Answer, T>(A::Otherwise<T>);
+
+#[inline(always)]
+pub fn unless_light<E: Effects, T>(_: E, given: T) -> Unless<E::IsLight, T> {
+    Unless(E::IsLight::otherwise(given))
+}
+
+#[inline(always)]
+pub fn unless_cheap<E: Effects, T>(_: E, given: T) -> Unless<E::IsCheap, T> {
+    Unless(E::IsCheap::otherwise(given))
+}
+
+#[inline(always)]
+pub fn pullback_again<A: Answer, R, Pullback, E>(
+    kept: Unless<A, Pullback>,
+    call: impl FnOnce() -> (R, Pullback, E),
+) -> Pullback {
+    A::or(kept.0, || call().1)
+}
+
+#[inline(always)]
+pub fn both_again<A: Answer, R: Differentiable<Passing: Keep<R>>, Pullback, E>(
+    kept: Unless<A, (KeptForm<R>, Pullback)>,
+    call: impl FnOnce() -> (R, Pullback, E),
+) -> (KeptForm<R>, Pullback) {
+    A::or(kept.0, || {
+        let (result, pullback, _) = call();
+        (keep(result), pullback)
+    })
 }

@@ -1,13 +1,13 @@
 //! What the forward sweep does to values whose types the macro cannot name.
 
 use core::borrow::{Borrow, BorrowMut};
-use core::ops::Deref;
+use core::marker::PhantomData;
 use core::panic::{RefUnwindSafe, UnwindSafe};
 
 #[cfg(feature = "alloc")]
 use alloc::vec::Vec;
 
-use super::{Content, Holder, IsConstant, Sequence};
+use super::{Content, IsConstant};
 use crate::Differentiable;
 
 /// A value to be copied by `get`: as a [`Differentiable`] if that cannot fail, or else by `Clone` if it has that.
@@ -275,76 +275,71 @@ macro_rules! owned {
 owned!(Active, Differentiable, Differentiable::duplicated);
 owned!(Constant, Clone, Clone::clone);
 
-/// A copy of what a reference pointed to, standing in for the reference in the reverse sweep.
-pub struct Referent<T: Owned<Active> + ?Sized>(T::Copy);
-
-impl<T: Owned<Active> + ?Sized> Deref for Referent<T> {
-    type Target = T;
-
-    #[inline]
-    fn deref(&self) -> &T {
-        self.0.borrow()
-    }
-}
-
-impl<T: Owned<Active> + ?Sized> Borrow<T> for Referent<T> {
-    #[inline]
-    fn borrow(&self) -> &T {
-        self
-    }
-}
-
-impl<T: Owned<Active> + Sequence + ?Sized> Sequence for Referent<T> {
-    type Element = T::Element;
-
-    #[inline]
-    fn elements(&self) -> &[T::Element] {
-        T::elements(self)
-    }
-}
-
-impl<T: Owned<Active> + Holder> Holder for Referent<T> {
-    type Element = T::Element;
-
-    #[inline]
-    fn element_count(&self) -> usize {
-        T::element_count(self)
-    }
-
-    #[inline]
-    fn element_at(&self, index: usize) -> &T::Element {
-        T::element_at(self, index)
-    }
-}
-
-/// Turns a value into one that borrows nothing.
+/// Turns a value into one that borrows nothing: a part that [`lend`] moves, and a part that it borrows from.
 pub trait Keep<T> {
     type Kept;
 
     fn keep(value: T) -> Self::Kept;
 }
 
-impl<T> Keep<T> for ByValue {
-    type Kept = T;
+pub type KeptForm<T> = <<T as Differentiable>::Passing as Keep<T>>::Kept;
 
-    #[inline]
-    fn keep(value: T) -> T {
-        value
+pub struct Moved<T>(T);
+
+/// Stands for a reference to the copy beside it.
+pub struct Referent<T: ?Sized>(PhantomData<T>);
+
+impl<T> Keep<T> for ByValue {
+    type Kept = (Moved<T>, ());
+
+    #[inline(always)]
+    fn keep(value: T) -> Self::Kept {
+        (Moved(value), ())
     }
 }
 
 impl<T: Owned<Active> + ?Sized> Keep<&T> for ByReference {
-    type Kept = Referent<T>;
+    type Kept = (Referent<T>, T::Copy);
 
     #[inline]
-    fn keep(value: &T) -> Referent<T> {
-        Referent(value.owned_copy())
+    fn keep(value: &T) -> Self::Kept {
+        (Referent(PhantomData), value.owned_copy())
     }
 }
 
-#[inline]
-pub fn keep<T: Differentiable<Passing: Keep<T>>>(value: T) -> <T::Passing as Keep<T>>::Kept {
+#[inline(always)]
+pub fn keep<T: Differentiable<Passing: Keep<T>>>(value: T) -> KeptForm<T> {
     T::Passing::keep(value)
+}
+
+pub trait Lend<'a, Copy> {
+    type Lent;
+
+    fn lend(self, copy: &'a Copy) -> Self::Lent;
+}
+
+impl<T> Lend<'_, ()> for Moved<T> {
+    type Lent = T;
+
+    #[inline(always)]
+    fn lend(self, (): &()) -> T {
+        self.0
+    }
+}
+
+impl<'a, T: ?Sized + 'a, Copy: Borrow<T>> Lend<'a, Copy> for Referent<T> {
+    type Lent = &'a T;
+
+    #[inline(always)]
+    fn lend(self, copy: &'a Copy) -> &'a T {
+        copy.borrow()
+    }
+}
+
+/// The value that was kept, with the type that it had.
+#[inline(always)]
+pub fn lend<'a, Copy, L: Lend<'a, Copy>>(moved: L, copy: &'a Copy) -> L::Lent {
+    moved.lend(copy)
 }
 
 /// Ends a borrow that was held across plain code, which makes a hidden write to an active variable an error.

@@ -3,49 +3,62 @@
 use std::collections::HashSet;
 
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use quote::{format_ident, quote};
 
-use crate::ir::{Arg, Form, Helper, Op, Prim, each_inst};
+use crate::ir::*;
 use crate::reverse::Sweeps;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Effects {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
     Impure,
     Pure,
-    /// Pure but for what its callees do.
-    OfCallees,
+    Light,
+    Cheap,
+}
+
+#[derive(Clone, Copy)]
+pub struct Effects {
+    pub own: Level,
+    /// Whether what its callees do has to be added.
+    pub has_callees: bool,
 }
 
 impl Effects {
+    pub const IMPURE: Self = Self { own: Level::Impure, has_callees: false };
+
     pub fn of(sweeps: &Sweeps) -> Self {
-        let (mut is_impure, mut has_calls) = (false, false);
-        each_inst(&sweeps.forward, &mut |inst| match &inst.op {
-            Op::Opaque(opaque) => is_impure |= opaque.form != Form::Diverges,
-            Op::Call(_) | Op::Lambda(_) => is_impure = true,
-            Op::Forward(..) => has_calls = true,
-            _ => {}
+        let (mut own, mut has_callees) = (Level::Cheap, false);
+        each_stmt(&sweeps.forward, &mut |stmt| {
+            own = own.min(level(stmt));
+            has_callees |= matches!(stmt, Stmt::Inst(Inst { op: Op::Forward(..), .. }));
         });
-        match (is_impure, has_calls) {
-            (true, _) => Self::Impure,
-            (false, true) => Self::OfCallees,
-            (false, false) => Self::Pure,
-        }
+        Self { own, has_callees: has_callees && own != Level::Impure }
     }
 
     /// `captured` are the function's generic parameters.
     pub fn ty(self, rt: &TokenStream, captured: &TokenStream) -> TokenStream {
-        match self {
-            Self::OfCallees => quote!(impl #rt::Effects + use<#captured>),
-            _ => self.value(rt, &[]),
-        }
+        if self.has_callees { quote!(impl #rt::Effects + use<#captured>) } else { self.value(rt, &[]) }
     }
 
     pub fn value(self, rt: &TokenStream, call_sites: &[Ident]) -> TokenStream {
-        match self {
-            Self::Impure => quote!(#rt::Impure),
-            Self::Pure => quote!(#rt::Pure),
-            Self::OfCallees => all(call_sites),
+        let (own, callees) =
+            (format_ident!("{}", format!("{:?}", self.own)), self.has_callees.then(|| all(call_sites)));
+        callees.map_or(quote!(#rt::#own), |callees| quote!((#rt::#own, #callees)))
+    }
+}
+
+fn level(stmt: &Stmt) -> Level {
+    let Stmt::Inst(inst) = stmt else { return if let Stmt::Loop(_) = stmt { Level::Light } else { Level::Cheap } };
+    match &inst.op {
+        Op::Opaque(Opaque { form: Form::Diverges, .. }) => Level::Cheap,
+        Op::Opaque(_) | Op::Call(_) | Op::Lambda(_) => Level::Impure,
+        Op::NewTape { .. } => Level::Pure,
+        Op::Math(prim) | Op::Overloaded(Overload::Prim(prim)) if prim.cost() == Prim::EXPENSIVE => Level::Light,
+        Op::Overloaded(Overload::SinCos) | Op::Push => Level::Light,
+        Op::Construct(Constructor::Vec | Constructor::RepeatVec | Constructor::ToVec | Constructor::Boxed) => {
+            Level::Light
         }
+        _ => Level::Cheap,
     }
 }
 

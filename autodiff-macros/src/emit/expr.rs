@@ -89,6 +89,11 @@ impl Emitter<'_> {
             Op::Forward(Callee::Linearized(callee), handover) => self.linearized_call(callee, args, Some(handover)),
             Op::Call(callee) => self.call(callee, args, None),
             Op::Forward(callee, handover) => self.call(callee, args, Some(handover)),
+            Op::ForwardAgain(callee, handover) => {
+                let function = if inst.results.len() == 1 { quote!(pullback_again) } else { quote!(both_again) };
+                let (kept, call) = (self.arg(&args[0]).tokens, self.call(callee, &args[1..], Some(handover)).tokens);
+                Expr::atom(quote!(#rt::#function(#kept, || #call)))
+            }
             Op::NewTape { extents, complaint } => {
                 let (memory, extents) =
                     (self.arg(&args[0]).tokens, Vec::from_iter(extents.iter().map(|e| self.extent(e))));

@@ -66,8 +66,10 @@ impl Body<'_> {
         // An impl may not differ from its trait, and the guards in a linearized function are part of its value.
         let is_fixed = matches!(api.signature.owner.kind, OwnerKind::Trait | OwnerKind::TraitImpl);
         match self {
-            Self::Sweeps { sweeps, is_recursive: false, .. } if !is_fixed && !api.is_linearized() => Effects::of(sweeps),
-            _ => Effects::Impure,
+            Self::Sweeps { sweeps, is_recursive: false, .. } if !is_fixed && !api.is_linearized() => {
+                Effects::of(sweeps)
+            }
+            _ => Effects::IMPURE,
         }
     }
 }
@@ -290,7 +292,13 @@ fn locals<'a>(
     api.signature.params.iter().enumerate().map(local).collect()
 }
 
-fn swept<'a>(api: &Api<'a>, sweeps: &Sweeps, items: &TokenStream, effects: Effects, rt_name: &Ident) -> (Vec<Local<'a>>, Code) {
+fn swept<'a>(
+    api: &Api<'a>,
+    sweeps: &Sweeps,
+    items: &TokenStream,
+    effects: Effects,
+    rt_name: &Ident,
+) -> (Vec<Local<'a>>, Code) {
     let mut emitter = Emitter::new(&sweeps.vars, rt_name.clone());
     let (modes, memory) = (emitter.names.fresh_ident("modes"), emitter.name(sweeps.memory));
     emitter.generic_names = super::extent::generic_names(api.signature);
@@ -299,7 +307,7 @@ fn swept<'a>(api: &Api<'a>, sweeps: &Sweeps, items: &TokenStream, effects: Effec
         let value = names.of(&sweeps.vars, param.var);
         (value.clone(), param.adjoint.map_or(value, |adjoint| names.of(&sweeps.vars, adjoint)), param.is_reread)
     });
-    emitter.call_sites = (effects == Effects::OfCallees).then(Vec::new);
+    emitter.call_sites = effects.has_callees.then(Vec::new);
     let forward = emitter.sweep(&sweeps.forward, sweeps.captured.iter().copied().chain([sweeps.result]));
     let call_sites = emitter.call_sites.take().unwrap_or_default();
     emitter.guard = (!api.is_linearized()).then(|| emitter.names.fresh_ident("guard"));
@@ -312,7 +320,10 @@ fn swept<'a>(api: &Api<'a>, sweeps: &Sweeps, items: &TokenStream, effects: Effec
         quote::ToTokens::into_token_stream(emitter.name(sweeps.result))
     };
     let (accessors, seed) = (constant_accessors(&emitter, rt_name), emitter.name(sweeps.seed));
-    (locals, Code { forward: quote!(#items #accessors let #memory = #modes.0; #forward), result, reverse, seed, call_sites })
+    (
+        locals,
+        Code { forward: quote!(#items #accessors let #memory = #modes.0; #forward), result, reverse, seed, call_sites },
+    )
 }
 
 /// Every field of a constant is a constant.

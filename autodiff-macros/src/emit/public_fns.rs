@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::Type;
 
-use super::effects::{Effects, has_costly_guards};
+use super::effects::{Level, has_costly_guards};
 use super::forward_fn::Body;
 use super::names::{Names, forward_function};
 use super::types::{Api, borrowed, generic_names};
@@ -20,7 +20,8 @@ pub fn public_fns(api: &Api<'_>, body: &Body<'_>, visibility: &TokenStream) -> T
         return explanation;
     }
     let writer = writer(api, body, visibility, true);
-    let ([vjp, vjp_in], grads) = (writer.vjp(false), api.may_return_float().then(|| api.if_gradients_exist(writer.grads())));
+    let ([vjp, vjp_in], grads) =
+        (writer.vjp(false), api.may_return_float().then(|| api.if_gradients_exist(writer.grads())));
     quote!(#vjp #vjp_in #grads #explanation)
 }
 
@@ -55,9 +56,23 @@ fn writer<'a>(api: &'a Api<'a>, body: &Body<'_>, visibility: &'a TokenStream, gi
         && matches!(api.signature.owner.kind, OwnerKind::Free | OwnerKind::Inherent);
     let own_memory = own_memory(&api.rt, &memory, stack_bytes(body));
     let tries_unguarded = matches!(body, Body::Sweeps { sweeps, .. } if has_costly_guards(sweeps))
-        && body.effects(api) != Effects::Impure
+        && body.effects(api).own != Level::Impure
         && params.iter().all(can_pass_twice);
-    Writer { api, visibility, gradients, seed, value, pullback, effects, memory, workspace, own_memory, is_fused, gives_result, tries_unguarded }
+    Writer {
+        api,
+        visibility,
+        gradients,
+        seed,
+        value,
+        pullback,
+        effects,
+        memory,
+        workspace,
+        own_memory,
+        is_fused,
+        gives_result,
+        tries_unguarded,
+    }
 }
 
 /// Defines `memory` for a function that is given no workspace: `bytes` of the stack, and then the heap.
@@ -235,8 +250,9 @@ impl Writer<'_> {
         );
         let (returns, result) = self.gives_result.then(|| (quote!(-> #output), value)).unzip();
         let guard = Ident::new("guard_", Span::mixed_site());
-        let (guard, guarded) =
-            takes_guard.then(|| (quote!(#guard: impl #rt::Guard,), quote!(let #memory = #memory.with_guard(#guard);))).unzip();
+        let (guard, guarded) = takes_guard
+            .then(|| (quote!(#guard: impl #rt::Guard,), quote!(let #memory = #memory.with_guard(#guard);)))
+            .unzip();
         let own = quote! {
             #[doc = #doc]
             #[inline]
@@ -285,7 +301,12 @@ impl Writer<'_> {
         );
         let [both, alone] = [true, false].map(|wants_result| {
             let forward = self.forward(wants_result);
-            self.attempts(&quote!(#early #own_memory), &quote!(#forward #late #reverse), wants_result.then_some(value), &gradient)
+            self.attempts(
+                &quote!(#early #own_memory),
+                &quote!(#forward #late #reverse),
+                wants_result.then_some(value),
+                &gradient,
+            )
         });
         let params: Vec<_> = signature.params.iter().map(|param| api.declaration(param)).collect();
         let (grad, value_and_grad) = (api.sibling("grad"), api.sibling("value_and_grad"));
@@ -310,13 +331,20 @@ impl Writer<'_> {
     }
 
     /// Runs the sweeps, first without guards where that may pay. Gives the gradient, after `value` if there is one.
-    fn attempts(&self, setup: &TokenStream, sweeps: &TokenStream, value: Option<&Ident>, gradient: &TokenStream) -> TokenStream {
+    fn attempts(
+        &self,
+        setup: &TokenStream,
+        sweeps: &TokenStream,
+        value: Option<&Ident>,
+        gradient: &TokenStream,
+    ) -> TokenStream {
         let (Self { api, effects, memory, .. }, rt) = (self, &self.api.rt);
         let result = value.map_or(gradient.clone(), |value| quote!((#value, #gradient)));
         if !self.tries_unguarded {
             return quote!(#setup #sweeps #result);
         }
-        let owned = api.signature.params.iter().filter(|param| param.passing == Passing::Value).map(|param| &param.name);
+        let owned =
+            api.signature.params.iter().filter(|param| param.passing == Passing::Value).map(|param| &param.name);
         let [first, guarded, taken] = ["first_", "guarded_", "taken_"].map(|name| Ident::new(name, Span::mixed_site()));
         let part = value.map(|_| quote!(.1));
         quote! {

@@ -156,7 +156,10 @@ impl<'a> Emitter<'a> {
                 && (is_built_in() || inst.args[0].place().is_some_and(|place| place.path.is_empty()));
         let assigned = is_ordered.then(|| inst.args[1].root()).flatten();
         let (is_opaque, writes) = (
-            matches!(inst.op, Op::Opaque(_) | Op::Gather(..) | Op::Lambda(_) | Op::LambdaPullback(_)),
+            matches!(
+                inst.op,
+                Op::Opaque(_) | Op::Gather(..) | Op::ForwardAgain(..) | Op::Lambda(_) | Op::LambdaPullback(_)
+            ),
             inst.written().next().is_some(),
         );
         self.flush(tokens, |waiting| {
@@ -256,7 +259,7 @@ impl<'a> Emitter<'a> {
                 quote!(#value;)
             }
             (op, [var]) => {
-                let is_rebound = matches!(op, Op::Runtime(Helper::Keep | Helper::Saved | Helper::TapePop));
+                let is_rebound = matches!(op, Op::Runtime(Helper::Lend | Helper::Saved | Helper::TapePop));
                 let binding = self.binding(
                     *var,
                     !is_rebound && (self.vars[*var].annotation.is_some() || self.needs_type(*var, inst)),
@@ -270,16 +273,17 @@ impl<'a> Emitter<'a> {
                     .into_iter()
                     .skip(bindings[0].clone().into_iter().count() + 1)
                     .collect::<TokenStream>();
-                let (value, effects) = match (op, &mut self.call_sites) {
+                let value = match (op, &mut self.call_sites) {
                     (Op::Forward(..), Some(sites)) => {
-                        let site = self.names.fresh_ident("effects");
+                        let site = self.names.fresh_ident("call_site");
                         sites.push(site.clone());
-                        (quote!(#site.of(#value)), None)
+                        quote!(#site.of(#value))
                     }
-                    (Op::Forward(..), None) => (value, Some(quote!(, _))),
-                    _ => (value, None),
+                    _ => value,
                 };
-                let ty = (matches!(op, Op::Forward(..)) && !typed.is_empty()).then(|| quote!(: (#typed, _ #effects)));
+                let is_forward = matches!(op, Op::Forward(..));
+                let effects = (is_forward && vars.len() == 2).then(|| quote!(, _));
+                let ty = (is_forward && !typed.is_empty()).then(|| quote!(: (#typed, _, _)));
                 quote!(let (#(#bindings),* #effects) #ty = #value;)
             }
         }

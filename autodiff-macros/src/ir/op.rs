@@ -50,8 +50,10 @@ pub enum Op {
     Opaque(Opaque),
     /// A function of the runtime's, called by name.
     Runtime(Helper),
-    /// The forward half of a differentiated call. Its results are the callee's result and its pullback.
+    /// The forward half of a differentiated call. It gives the callee's result, its pullback and perhaps its effects.
     Forward(Callee, Handover),
+    /// `[kept, arguments..]`: the pullback, perhaps after the result, from what was kept or by making the call again.
+    ForwardAgain(Callee, Handover),
     /// `[memory, inferred extents..]`: an empty tape, for records from loops of these extents, outermost first.
     /// `complaint` is the error where such a tape has no place to be.
     NewTape {
@@ -311,7 +313,7 @@ helpers! {
     effects {
         Add "add" AddConverted "add_converted" AddEach "add_each" Reset "reset" Push "push" Pop "pop" Pull "pull" PullStrongly "pull"
         PullTangent "pull_tangent"
-        Claim "claim" Keep "keep" Saved "saved" Sealed "sealed" ConstantPart "constant_part" CheckRange "check_range"
+        Claim "claim" Keep "keep" Lend "lend" Saved "saved" Sealed "sealed" ConstantPart "constant_part" CheckRange "check_range"
         TapeReserve "Tape::reserve" TapePush "Tape::push" TapePop "Tape::pop" Overwrite "overwrite"
         Deferral "Memory::deferral" InnerMemory "Memory::inner" Defers "Deferral::defers" Deliver "Deferral::deliver"
         KeepForLater "Deferral::keep" KeptForLater "Kept::open"

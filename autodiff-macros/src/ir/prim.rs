@@ -72,6 +72,20 @@ impl Prim {
         !matches!(self, Midpoint | RemEuclid | DivEuclid | RoundTiesEven | NextUp | NextDown)
     }
 
+    /// The [`cost`](Self::cost) of a call to the maths library.
+    pub const EXPENSIVE: u8 = 30;
+
+    /// What it takes, in additions.
+    pub fn cost(self) -> u8 {
+        match self {
+            _ if self.is_cheap() => 1,
+            Self::Powi | Self::MulAdd => 2,
+            Self::Div | Self::Recip | Self::Sqrt | Self::Clamp => 3,
+            _ if self.is_step() => 3,
+            _ => Self::EXPENSIVE,
+        }
+    }
+
     /// About as fast as reading a stored value back.
     pub fn is_cheap(self) -> bool {
         use Prim::*;

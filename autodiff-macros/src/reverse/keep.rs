@@ -48,8 +48,8 @@ pub fn keep_alive(forward: &mut Block, vars: &Vars, stored: &HashSet<Var>) {
     });
 }
 
-/// Replaces `var`, which `block` defines, by a copy of what it points to if it turns out to be a reference.
-pub fn end_borrow(block: &mut Block, vars: &Vars, timeline: &Timeline, var: Var) {
+/// Moves `var`, which `block` defines, to `owned`. If it turns out to be a reference, that gets a copy of its target.
+pub fn end_borrow(block: &mut Block, vars: &Vars, timeline: &Timeline, (var, owned): (Var, Var)) {
     let is_overwritten = |inst: &Inst| {
         let is_written_later = |root| timeline.writes(root).last().is_some_and(|write| write.position > inst.position);
         inst.args.iter().filter_map(Arg::place).any(|place| is_written_later(place.root))
@@ -57,7 +57,7 @@ pub fn end_borrow(block: &mut Block, vars: &Vars, timeline: &Timeline, var: Var)
     let is_urgent =
         |stmt: &Stmt| matches!(stmt, Stmt::Inst(inst) if inst.results.contains(&var) && is_overwritten(inst));
     let end = block.iter().position(is_urgent).map_or(block.len(), |start| last_use(block, vars, var, start) + 1);
-    block.insert(end, Inst::new([var], Op::Runtime(Helper::Keep), [Arg::from(var)], vars[var].span).into());
+    block.insert(end, Inst::new([owned], Op::Runtime(Helper::Keep), [Arg::from(var)], vars[var].span).into());
 }
 
 /// The last statement from `start` on that names `var`, or anything that may borrow from it.

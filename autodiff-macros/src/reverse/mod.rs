@@ -8,6 +8,7 @@
 //! The adjoint of a variable `x` is named `d_x`.
 
 mod adjoint;
+mod calls;
 mod counters;
 mod cut;
 mod explain;

@@ -10,6 +10,7 @@ use proc_macro2::Span;
 use quote::quote;
 
 use super::adjoint::Adjoint;
+use super::calls::CalledAgain;
 use super::explain::{Fate, LoopNote, Report};
 use super::fusion::Fusion;
 use super::keep::{end_borrow, keep_alive};
@@ -89,8 +90,11 @@ pub struct OpenBlock {
     /// The last forward position that the reverse sweep has not undone yet.
     horizon: Position,
     /// To run before the reverse code of the current node.
-    recomputed: Block,
+    pub recomputed: Block,
     pub stored: Vec<Var>,
+    /// Each value that may be a reference, with the form in which it is stored.
+    pub owned: Vec<(Var, Var)>,
+    pub called_again: Vec<CalledAgain>,
 }
 
 pub struct Assembled {
@@ -107,7 +111,7 @@ pub struct Planner<'a> {
     /// The runtime's `Memory`, and what tells the pullback that it has run out.
     pub memory: Var,
     watch: Var,
-    blocks: Vec<OpenBlock>,
+    pub blocks: Vec<OpenBlock>,
     /// The forward variables that reverse code can name, and those of them that are stored.
     provided: HashSet<Var>,
     stored: HashSet<Var>,
@@ -133,11 +137,10 @@ impl Planner<'_> {
             reverse.extend(back);
             forward.push(ahead);
         }
-        let stored = self.blocks.pop().expect("just pushed").stored;
+        let OpenBlock { stored, owned, called_again, .. } = self.blocks.pop().expect("just pushed");
         let mut forward: Block = forward.into_iter().rev().flatten().collect();
-        for var in stored.iter().filter(|var| self.policy.may_be_reference(&self.vars, **var)) {
-            end_borrow(&mut forward, &self.vars, &self.policy.memory.timeline, *var);
-        }
+        owned.into_iter().for_each(|pair| end_borrow(&mut forward, &self.vars, &self.policy.memory.timeline, pair));
+        self.wrap_calls(&mut forward, called_again);
         Assembled { forward, reverse, stored }
     }
 
@@ -207,12 +210,42 @@ impl Planner<'_> {
             let is_counter = matches!(inst.op, Op::Runtime(Helper::SteppedUp | Helper::SteppedDown));
             self.note(var, if is_counter { Fate::Inverted } else { Fate::Recomputed });
             self.supply_inputs(&inst);
-            self.blocks[depth].recomputed.push(inst.into());
+            match inst.op {
+                Op::Forward(..) => self.call_again(var, inst, depth),
+                _ => self.blocks[depth].recomputed.push(inst.into()),
+            }
+        } else if self.policy.may_be_reference(&self.vars, var) {
+            self.note(var, Fate::Stored);
+            let owned = self.owned_form(var);
+            let (lend, block) = (self.lend(var, owned), &mut self.blocks[depth]);
+            block.owned.push((var, owned));
+            block.stored.push(owned);
+            block.recomputed.push(lend);
         } else {
             self.note(var, Fate::Stored);
             self.stored.insert(var);
             self.blocks[depth].stored.push(var);
         }
+    }
+
+    /// A variable for `var` in a form that borrows nothing.
+    pub(super) fn owned_form(&mut self, var: Var) -> Var {
+        self.stored.insert(var);
+        let owned = self.vars.add(Name::Prefixed("owned_", var), Ty::Record, Role::Value, self.vars[var].span);
+        if let Some(source) = self.report.sources.get(&var).cloned() {
+            self.describe_as(owned, &source);
+        }
+        owned
+    }
+
+    /// Gets `var` back from that form.
+    pub(super) fn lend(&self, var: Var, owned: Var) -> Stmt {
+        let parts = [Arg::Read(Place::from(owned).field(0)), Arg::Ref(Place::from(owned).field(1))];
+        Inst::new([var], Op::Runtime(Helper::Lend), parts, self.vars[var].span).into()
+    }
+
+    pub(super) fn describe_as(&mut self, var: Var, source: &Inst) {
+        self.report.sources.extend(self.policy.settings.explain.then(|| (var, source.clone())));
     }
 
     pub(super) fn supply_operand(&mut self, operand: &Operand) {

@@ -30,12 +30,22 @@ pub struct Policy<'a> {
     pub settings: Settings,
     /// The values that the cut would have computed again.
     recomputed: HashSet<Var>,
+    /// Those of them that are computed again whatever it costs.
+    forced: HashSet<Var>,
+}
+
+/// What a callee must be like for the reverse sweep to call it again. See the runtime's `Effects`.
+#[derive(Clone, Copy)]
+pub enum Repetition {
+    IfCheap,
+    IfLight,
 }
 
 impl<'a> Policy<'a> {
     pub fn new(vars: &Vars, activity: &'a Activity, memory: &'a Memory, survey: Survey, settings: Settings) -> Self {
-        let mut policy = Self { activity, memory, survey, settings, recomputed: HashSet::new() };
-        policy.recomputed = policy.cut(vars);
+        let mut policy =
+            Self { activity, memory, survey, settings, recomputed: HashSet::new(), forced: HashSet::new() };
+        (policy.recomputed, policy.forced) = policy.cut(vars);
         policy
     }
 
@@ -43,7 +53,47 @@ impl<'a> Policy<'a> {
     /// forward one as far back as `horizon`.
     pub fn recomputation(&self, vars: &Vars, var: Var, horizon: Position) -> Option<Inst> {
         let is_better = self.recomputed.contains(&var) || !self.is_storable(vars, var);
-        self.repeatable(vars, var, horizon).filter(|_| is_better).cloned()
+        let mut inst = self.repeatable(vars, var, horizon).filter(|_| is_better)?.clone();
+        if self.can_spare_arguments(vars, var, &inst) {
+            // Other reverse code may need them too.
+            let is_receiver = |index| index == 0 && matches!(inst.op, Op::Forward(Callee::Method { .. }, _));
+            for (index, arg) in inst.args.iter_mut().enumerate().filter(|(_, arg)| !vars.arg_ty(arg).is_copy()) {
+                if let (Arg::Value(_) | Arg::Read(_), Some(source), false) = (&arg, arg.source(), is_receiver(index)) {
+                    *arg = Arg::Duplicate(source);
+                }
+            }
+        }
+        Some(inst)
+    }
+
+    pub fn repetition(&self, vars: &Vars, var: Var) -> Repetition {
+        let is_thrifty = self.forced.contains(&var) || self.checkpoint(vars[var].checkpoint) == Checkpoint::Recompute;
+        if is_thrifty { Repetition::IfLight } else { Repetition::IfCheap }
+    }
+
+    /// Whether `inst` is an active operation in a loop that can be run again on copies of its arguments.
+    fn can_spare_arguments(&self, vars: &Vars, var: Var, inst: &Inst) -> bool {
+        let was_copied = |var: Var| {
+            let source = self.survey.definitions.get(&var).and_then(|definition| definition.inst());
+            source.is_some_and(|inst| is_load(vars, inst))
+        };
+        let can_spare = |arg: &Arg| match (arg, vars.arg_ty(arg)) {
+            (Arg::Mut(_), _) | (_, Ty::Seq(SeqKind::Vec, _)) => false,
+            (_, ty) if *ty.peeled() == Ty::Closure => false,
+            (_, ty) => ty.is_copy() || arg.root().is_some_and(|root| self.activity.is_active(root) || was_copied(root)),
+        };
+        self.frame(var).is_some()
+            && match &inst.op {
+                // A rule copies the operands in any case.
+                Op::Overloaded(Overload::Tangent { .. }) | Op::Forward(Callee::Linearized(_), _) => false,
+                Op::Overloaded(_) => self.activity.is_active(var),
+                // An attribute that asks for the call to be made again needs no proof.
+                Op::Forward(..) => vars[var].checkpoint == Checkpoint::Auto && inst.args.iter().all(can_spare),
+                Op::Construct(Constructor::Struct { has_rest: false, .. }) => {
+                    self.activity.is_active(var) && inst.args.iter().all(can_spare)
+                }
+                _ => false,
+            }
     }
 
     /// The attribute nearest to it, or else the function's option.
@@ -51,14 +101,15 @@ impl<'a> Policy<'a> {
         if asked == Checkpoint::Auto { self.settings.checkpoint } else { asked }
     }
 
-    fn cut(&self, vars: &Vars) -> HashSet<Var> {
+    /// The values to compute again, and those among them that leave no choice.
+    fn cut(&self, vars: &Vars) -> (HashSet<Var>, HashSet<Var>) {
         let (order, candidates) = self.candidates(vars);
         let free = self.free(vars, &order, &candidates);
-        let is_costly = |var: &&Var| self.is_value(vars, **var) && !free.contains(var);
+        let is_costly = |var: &&Var| self.is_value(vars, **var) && !free.contains(var) && self.bytes(vars, **var) > 0;
         let taped: HashSet<_> = self.survey.needs.keys().filter(is_costly).map(|var| self.frame(*var)).collect();
 
         let (mut network, mut nodes) = (Network::new(), HashMap::<Var, (usize, usize)>::new());
-        let mut invariant = HashSet::new();
+        let (mut invariant, mut forced) = (HashSet::new(), HashSet::new());
         for var in order {
             // The compiler moves such a value out of the loop.
             let is_fixed = |input: Var| {
@@ -80,8 +131,13 @@ impl<'a> Policy<'a> {
                 || (spares_tape && self.checkpoint(vars[var].checkpoint) != Checkpoint::Store);
             // Only a value that is `Copy` can be used again without a thought for who else needs it.
             let moves = |inst: &Inst| {
-                !matches!(inst.op, Op::Residual(_)) && inst.args.iter().any(|arg| !vars.arg_ty(arg).is_copy())
+                let only_looks =
+                    matches!(inst.op, Op::Residual(_)) || (self.frame(var).is_some() && is_load(vars, inst));
+                !only_looks
+                    && inst.args.iter().any(|arg| !vars.arg_ty(arg).is_copy())
+                    && !self.can_spare_arguments(vars, var, inst)
             };
+            forced.extend(is_forced.then_some(var));
             match candidates.get(&var).filter(|inst| is_forced || !moves(inst)) {
                 Some(inst) => {
                     let cost =
@@ -103,19 +159,27 @@ impl<'a> Policy<'a> {
             nodes.insert(var, (made, had));
         }
         let is_in_reverse = network.cut();
-        nodes.into_iter().filter(|(_, (made, _))| is_in_reverse[*made]).map(|(var, _)| var).collect()
+        (nodes.into_iter().filter(|(_, (made, _))| is_in_reverse[*made]).map(|(var, _)| var).collect(), forced)
     }
 
-    /// A guess, where the type is unknown. For floats, a shape and the slopes of a sum take no room.
+    /// A guess, where the type is unknown.
     fn bytes(&self, vars: &Vars, var: Var) -> usize {
-        match self.survey.definitions[&var].source.as_ref().map(|inst| &inst.op) {
-            Some(Op::Runtime(Helper::Shape | Helper::FieldShape)) => 0,
-            Some(Op::Residual(Overload::Prim(prim) | Overload::Assign(prim)))
+        const UNKNOWN: usize = 16;
+        let Some(inst) = &self.survey.definitions[&var].source else {
+            return Layout::of(&vars[var].ty).map_or(UNKNOWN, |layout| layout.size);
+        };
+        match &inst.op {
+            Op::Runtime(Helper::Shape | Helper::FieldShape) => 0,
+            // The slopes of a sum of floats take no room, while a user's operator keeps its operands.
+            Op::Residual(Overload::Prim(prim) | Overload::Assign(prim))
                 if matches!(prim, Prim::Add | Prim::Sub | Prim::Neg) =>
             {
-                0
+                let is_of_floats = inst.args.iter().any(|arg| vars.arg_ty(arg).peeled().is_float());
+                if is_of_floats || self.frame(var).is_none() { 0 } else { UNKNOWN - 1 }
             }
-            _ => Layout::of(&vars[var].ty).map_or(16, |layout| layout.size),
+            Op::Residual(_) if inst.args.len() > 1 && self.frame(var).is_some() => 2 * UNKNOWN,
+            Op::Forward(..) if inst.results[1] == var => 4 * UNKNOWN,
+            _ => Layout::of(&vars[var].ty).map_or(UNKNOWN, |layout| layout.size),
         }
     }
 
@@ -181,11 +245,11 @@ impl<'a> Policy<'a> {
             Op::Use | Op::Same(_) | Op::Len => return Some(0.0),
             Op::Binary(Binary::Div | Binary::Rem) => 6.0,
             Op::Binary(_) | Op::Runtime(_) if vars[var].ty == Ty::Int => return Some(0.0),
-            Op::Math(prim) | Op::Residual(Overload::Prim(prim) | Overload::Assign(prim)) if prim.is_cheap() => 1.0,
-            Op::Math(Prim::Powi | Prim::MulAdd) => 2.0,
-            Op::Math(Prim::Div | Prim::Recip | Prim::Sqrt) => 3.0,
-            Op::Math(prim) if prim.is_step() => 3.0,
-            Op::Math(_) | Op::Elementwise(_) | Op::Overloaded(_) | Op::Residual(_) => 30.0,
+            Op::Math(prim)
+            | Op::Overloaded(Overload::Prim(prim) | Overload::Assign(prim))
+            | Op::Residual(Overload::Prim(prim) | Overload::Assign(prim)) => prim.cost().into(),
+            Op::Elementwise(_) | Op::Overloaded(_) | Op::Residual(_) => Prim::EXPENSIVE.into(),
+            Op::Forward(..) => 4.0,
             _ => 1.0,
         };
         match self.checkpoint(vars[var].checkpoint) {
@@ -198,9 +262,13 @@ impl<'a> Policy<'a> {
     /// The definition of `var`, if running it at `horizon` gives the same value.
     fn repeatable(&self, vars: &Vars, var: Var, horizon: Position) -> Option<&Inst> {
         let definition = self.survey.definitions.get(&var)?;
-        let inst = definition.inst().filter(|inst| inst.is_pure() && matches!(vars[var].role, Role::Value))?;
+        let inst = definition.inst().filter(|_| matches!(vars[var].role, Role::Value))?;
+        let is_spared = self.can_spare_arguments(vars, var, inst);
         let allocates = matches!(inst.op, Op::Construct(_) | Op::Unwrap | Op::Runtime(Helper::Outline))
             || inst.args.iter().any(|arg| matches!(arg, Arg::Duplicate(_)));
+        if !is_spared && (allocates || !inst.is_pure()) {
+            return None;
+        }
         let is_lookup = |input: Var| {
             let depth = self.survey.definitions.get(&input).map(|input| input.depth());
             depth.is_some_and(|depth| {
@@ -218,8 +286,8 @@ impl<'a> Policy<'a> {
         let hands_on = matches!(inst.op, Op::Use)
             && inst.args[0].source().is_some_and(|source| is_plain_value(vars, &source))
             && !vars[var].ty.is_copy()
-            && self.is_storable(vars, var);
-        (!allocates && !measures_own && !hands_on && inst.args.iter().all(is_available)).then_some(inst)
+            && (self.is_storable(vars, var) || inst.args[0].root().is_some_and(|source| self.is_call_result(source)));
+        (!measures_own && !hands_on && inst.args.iter().all(is_available)).then_some(inst)
     }
 
     /// Whether `var`, whatever its type, can be had again from parameters and constants.
@@ -249,7 +317,12 @@ impl<'a> Policy<'a> {
         !ty.holds_reference()
             && (*ty == Ty::Record
                 || ty.is_fully_known()
-                || (self.activity.is_active(var) && !self.may_be_reference(vars, var)))
+                || (self.activity.is_active(var) && (self.is_call_result(var) || !self.may_be_reference(vars, var))))
+    }
+
+    fn is_call_result(&self, var: Var) -> bool {
+        let source = self.survey.definitions.get(&var).and_then(|definition| definition.inst());
+        matches!(source.map(|inst| &inst.op), Some(Op::Forward(..)))
     }
 
     pub fn may_be_reference(&self, vars: &Vars, var: Var) -> bool {
@@ -279,6 +352,12 @@ impl<'a> Policy<'a> {
 
 fn inputs(inst: &Inst) -> impl Iterator<Item = Var> {
     inst.args.iter().flat_map(Arg::vars)
+}
+
+/// Whether it reads a value out of memory that it cannot be moved from, which shows that it is `Copy`.
+fn is_load(vars: &Vars, inst: &Inst) -> bool {
+    let is_moved = |place: &Place| vars[place.root].role.is_owned() && place.has_only_fields();
+    matches!((&inst.op, &inst.args[..]), (Op::Use, [Arg::Read(place)]) if !is_moved(place))
 }
 
 /// Whether the place is just a value that is defined once.

@@ -309,7 +309,10 @@ pub fn uses_memory(code: &[Stmt]) -> bool {
     each_inst(code, &mut |inst| {
         found |= matches!(
             inst.op,
-            Op::Forward(..) | Op::NewTape { .. } | Op::Runtime(Helper::OpenScope | Helper::StopIfFull | Helper::Defers)
+            Op::Forward(..)
+                | Op::ForwardAgain(..)
+                | Op::NewTape { .. }
+                | Op::Runtime(Helper::OpenScope | Helper::StopIfFull | Helper::Defers)
         );
     });
     found

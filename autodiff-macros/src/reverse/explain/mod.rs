@@ -73,6 +73,9 @@ impl Report {
         let Some(inst) = self.sources.get(&var) else { return name(vars, var) };
         let read = inst.args.first().and_then(Arg::place).map(|place| place_name(vars, place));
         match (&vars[var].name, &inst.op, read) {
+            (Name::Given(name), Op::Forward(callee, _), _) if name == "call" && inst.results[1] == var => {
+                format!("what the call of `{}` keeps (nothing, if it can be made again)", callee_name(callee))
+            }
             (_, Op::Forward(callee, _), _) if inst.results[1] == var => {
                 format!("what the call of `{}` keeps", callee_name(callee))
             }

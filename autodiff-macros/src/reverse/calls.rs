@@ -1,0 +1,68 @@
+//! Calls in a loop that the reverse sweep makes again, if rustc finds that the callee allows it.
+//!
+//! The policy treats such a call as any other value that it can recompute. Its pullback still goes on the tape, but in
+//! a wrapper that takes no room where the callee's effects say that it can be run again.
+
+use quote::{format_ident, quote};
+
+use super::plan::Planner;
+use super::policy::Repetition;
+use crate::ir::*;
+
+/// What the forward sweep has to do for a call that may be made again.
+pub struct CalledAgain {
+    /// The wrapper, and what it holds.
+    kept: Var,
+    result: Option<Var>,
+    pullback: Var,
+    effects: Var,
+    repetition: Repetition,
+}
+
+impl Planner<'_> {
+    /// Has the reverse sweep get `wanted`, which is the result of `call` or its pullback, by making the call again.
+    pub(super) fn call_again(&mut self, wanted: Var, call: Inst, depth: usize) {
+        let (Op::Forward(callee, handover), &[result, pullback]) = (call.op.clone(), &call.results[..]) else {
+            unreachable!("only a differentiated call has a pullback")
+        };
+        let [kept, effects] = ["call", "effects"]
+            .map(|name| self.vars.add(Name::Given(name.to_owned()), Ty::Record, Role::Value, call.span));
+        // Whatever uses the result comes after the call, so it has asked first.
+        let owned = (wanted == result).then(|| self.owned_form(result));
+        self.made_again(pullback);
+        self.describe_as(kept, &Inst { results: vec![result, kept], ..call.clone() });
+
+        let (results, args) = (owned.into_iter().chain([pullback]), [kept.into()].into_iter().chain(call.args));
+        let again = Inst::new(results, Op::ForwardAgain(callee, handover), args, call.span);
+        let (repetition, lend) =
+            (self.policy.repetition(&self.vars, wanted), owned.map(|owned| self.lend(result, owned)));
+        let block = &mut self.blocks[depth];
+        block.recomputed.extend([again.into()].into_iter().chain(lend));
+        block.stored.push(kept);
+        block.called_again.push(CalledAgain { kept, result: owned, pullback, effects, repetition });
+        block.owned.extend(owned.map(|owned| (result, owned)));
+    }
+
+    /// Ends a forward block by wrapping up what its calls gave.
+    pub(super) fn wrap_calls(&mut self, forward: &mut Block, calls: Vec<CalledAgain>) {
+        for CalledAgain { kept, result, pullback, effects, repetition } in calls {
+            for stmt in forward.iter_mut() {
+                if let Stmt::Inst(call) = stmt
+                    && call.results.get(1) == Some(&pullback)
+                {
+                    call.results.push(effects);
+                }
+            }
+            let content = self.pack(forward, &Vec::from_iter(result.into_iter().chain([pullback])));
+            let unless = format_ident!(
+                "{}",
+                match repetition {
+                    Repetition::IfCheap => "unless_cheap",
+                    Repetition::IfLight => "unless_light",
+                }
+            );
+            let wrap = Op::Pure(Code(quote!(__rt::#unless(__arg0, __arg1))));
+            forward.push(Inst::new([kept], wrap, [effects.into(), content], self.vars[kept].span).into());
+        }
+    }
+}
