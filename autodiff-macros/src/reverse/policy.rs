@@ -249,6 +249,8 @@ impl<'a> Policy<'a> {
             | Op::Overloaded(Overload::Prim(prim) | Overload::Assign(prim))
             | Op::Residual(Overload::Prim(prim) | Overload::Assign(prim)) => prim.cost().into(),
             Op::Elementwise(_) | Op::Overloaded(_) | Op::Residual(_) => Prim::EXPENSIVE.into(),
+            // Much of a callee is often needed only for its result.
+            Op::Forward(..) if inst.results[0] == var => 12.0,
             Op::Forward(..) => 4.0,
             _ => 1.0,
         };
