@@ -92,13 +92,16 @@ unsafe impl GlobalAlloc for Counting {
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 
+/// What `grad` sets aside on the stack, and fills before it turns to the heap.
+const STACK_PART: usize = 16 << 10;
+
 /// The job gets a new thread, so that no storage is left over from an earlier call.
 fn peak_bytes(job: impl FnOnce() + Send) -> f64 {
     let measure = || {
         let before = LIVE.load(Relaxed);
         PEAK.store(before, Relaxed);
         job();
-        (PEAK.load(Relaxed) - before) as f64
+        (STACK_PART + PEAK.load(Relaxed) - before) as f64
     };
     thread::scope(|scope| scope.spawn(measure).join().expect("the gradient does not panic"))
 }

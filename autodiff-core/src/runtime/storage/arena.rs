@@ -151,12 +151,11 @@ impl<'bytes> Arena<'bytes> {
     #[cfg(feature = "alloc")]
     #[cold]
     fn next_block(&self, len: usize, align: usize) -> Option<Top> {
-        const SMALLEST: usize = 1 << 14;
         let (top, mut blocks) = (self.top.get(), self.blocks.as_ref()?.borrow_mut());
         let words = len.div_ceil(size_of::<Word>());
         if blocks.get(top.blocks_used).is_none_or(|spare| spare.capacity() < words) {
             blocks.truncate(top.blocks_used);
-            blocks.push(Vec::with_capacity(words.max(SMALLEST.max(top.held() / 2) / size_of::<Word>())));
+            blocks.push(Vec::with_capacity(block_size(top.held(), len).div_ceil(size_of::<Word>())));
         }
         let block = &mut blocks[top.blocks_used];
         let (start, len) = (block.as_mut_ptr().cast::<u8>(), block.capacity() * size_of::<Word>());
@@ -170,6 +169,20 @@ impl<'bytes> Arena<'bytes> {
     fn next_block(&self, _: usize, _: usize) -> Option<Top> {
         None
     }
+}
+
+/// The bytes of a new block, of which `len` are needed at once. A run that outweighs all that is `held` gets no spare.
+///
+/// Otherwise the total goes up a fixed ladder with three rungs to each factor of ten, so that the spare room is the same
+/// share at every scale. The last block is then most of the total, which is what makes `malloc` keep its pages.
+#[cfg(feature = "alloc")]
+fn block_size(held: usize, len: usize) -> usize {
+    const SMALLEST: usize = 1 << 14;
+    if len > held {
+        return len.max(SMALLEST);
+    }
+    let mut rungs = core::iter::successors(Some(SMALLEST), |rung| (rung / 1000).checked_mul(2154));
+    rungs.find(|rung| rung.saturating_sub(held) >= len).map_or(len, |rung| rung - held)
 }
 
 impl Top {
