@@ -216,7 +216,7 @@ impl<T, const N: usize> Outline<T> for [(); N] {
 
     #[inline(always)]
     fn fill_with(self, element: impl FnMut(usize) -> T) -> [T; N] {
-        core::array::from_fn(element)
+        super::array_from_fn(element)
     }
 }
 

@@ -2,9 +2,9 @@
 
 #[cfg(feature = "alloc")]
 use alloc::{boxed::Box, vec::Vec};
-use core::array;
 use core::fmt::Debug;
 
+use crate::__private::array_from_fn;
 use crate::NoTangent;
 
 /// What a Jacobian holds for each float of a result.
@@ -129,7 +129,7 @@ macro_rules! containers {
 
 containers! {
     [const N: usize] [T; N] => [T::Rows<G>; N], if let Some(each) = T::FLOATS { Some(N * each) } else { None },
-    |items, row| array::from_fn(|index| items[index].rows(row)), |items| items;
+    |items, row| array_from_fn(|index| items[index].rows(row)), |items| items;
 
     [] Option<T> => Option<T::Rows<G>>, None,
     |payload, row| payload.as_ref().map(|item| item.rows(row)), |payload| payload.as_mut_slice();

@@ -1,9 +1,7 @@
 //! Tangents of the containers that need no heap: arrays, tuples, `Option` and `Result`.
 
-use core::array;
-
 use super::grid::{Grid, Row, total_floats, tuple_grid};
-use crate::__private::{Absent, Accumulate, ByValue, Fits, Infallible, Mismatch, Presence, Sink};
+use crate::__private::{Absent, Accumulate, ByValue, Fits, Infallible, Mismatch, Presence, Sink, array_from_fn};
 use crate::{Differentiable, NoTangent, Tangent};
 
 /// The walks over a sequence's floats, for its `Differentiable` impl.
@@ -29,7 +27,7 @@ impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
 
     #[inline]
     fn tangent_shape(&self) -> [<T::Tangent as Tangent>::Shape; N] {
-        array::from_fn(|i| self[i].tangent_shape())
+        array_from_fn(|i| self[i].tangent_shape())
     }
 
     sequence_numbers!();
@@ -41,7 +39,7 @@ impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
 
     #[inline]
     fn duplicated(&self) -> Self {
-        array::from_fn(|i| self[i].duplicated())
+        array_from_fn(|i| self[i].duplicated())
     }
 }
 
@@ -52,7 +50,7 @@ impl<T: Tangent, const N: usize> Tangent for [T; N] {
 
     #[inline]
     fn of_shape(shape: &Self::Shape, fill: f32) -> Self {
-        array::from_fn(|i| T::of_shape(&shape[i], fill))
+        array_from_fn(|i| T::of_shape(&shape[i], fill))
     }
 }
 

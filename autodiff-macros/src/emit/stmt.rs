@@ -316,7 +316,7 @@ impl<'a> Emitter<'a> {
                 }
             }
             LoopKind::Build { index, result, element, like } => {
-                let function = if like.is_some() { quote!(#rt::build) } else { quote!(::core::array::from_fn) };
+                let function = if like.is_some() { quote!(#rt::build) } else { quote!(#rt::array_from_fn) };
                 let like = like.as_ref().map(|like| self.operand(like).tokens).map(|like| quote!(#like,));
                 let (body, element) = (self.block(&repeat.body), self.operand(element).tokens);
                 let (index, result) = (self.name(*index), self.binding(*result, true));

@@ -7,6 +7,7 @@
 #![allow(unsafe_code)]
 
 mod arena;
+mod array;
 mod extent;
 mod fusing;
 #[cfg(not(feature = "alloc"))]
@@ -18,6 +19,7 @@ mod stacked;
 mod tape;
 
 pub use self::arena::Arena;
+pub use self::array::array_from_fn;
 pub use self::extent::*;
 pub use self::fusing::{Deferral, Kept};
 pub use self::memory::*;

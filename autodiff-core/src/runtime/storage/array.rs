@@ -1,0 +1,19 @@
+//! Filling an array in place.
+
+use core::mem::{MaybeUninit, needs_drop};
+
+/// [`core::array::from_fn`], whose own loop may be compiled apart from `item` and then makes a call for each element.
+#[inline(always)]
+pub fn array_from_fn<T, const N: usize>(mut item: impl FnMut(usize) -> T) -> [T; N] {
+    if const { needs_drop::<T>() } {
+        return core::array::from_fn(item);
+    }
+    let (mut items, mut index) = (MaybeUninit::<[T; N]>::uninit(), 0);
+    while index < N {
+        // SAFETY: the index is inside the array. If `item` panics, the items so far need no dropping.
+        unsafe { items.as_mut_ptr().cast::<T>().add(index).write(item(index)) };
+        index += 1;
+    }
+    // SAFETY: every item has been written.
+    unsafe { items.assume_init() }
+}
