@@ -52,9 +52,12 @@ impl<T: Real> Lanes<T> {
         by: usize,
     ) {
         if let Some(values) = values {
-            let rest = &mut values.as_mut()[first + chunks.covered()..][..by];
-            for (lane, value) in rest.iter_mut().enumerate() {
-                *value += carry.lane(Self::WIDTH + lane - by);
+            let (start, first_lane) = match chunks.descends {
+                true => (first + chunks.trips - chunks.covered() - by, 0),
+                false => (first + chunks.covered(), Self::WIDTH - by),
+            };
+            for (offset, value) in values.as_mut()[start..][..by].iter_mut().enumerate() {
+                *value += carry.lane(first_lane + offset);
             }
         }
     }

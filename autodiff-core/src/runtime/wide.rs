@@ -96,6 +96,7 @@ pub trait Wide<T: Copy + 'static>:
     fn simd_lt(self, other: Self) -> Self;
     fn simd_le(self, other: Self) -> Self;
     fn simd_eq(self, other: Self) -> Self;
+    fn simd_ne(self, other: Self) -> Self;
     fn select(self, yes: Self, no: Self) -> Self;
     fn any(self) -> bool;
     fn all(self) -> bool;
@@ -183,6 +184,7 @@ macro_rules! wide {
                 simd_lt(other) -> Self;
                 simd_le(other) -> Self;
                 simd_eq(other) -> Self;
+                simd_ne(other) -> Self;
                 select(yes, no) -> Self;
                 any() -> bool;
                 all() -> bool;

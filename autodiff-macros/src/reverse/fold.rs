@@ -75,7 +75,7 @@ fn may_leave_unused(prim: Prim) -> bool {
     matches!(prim, Prim::Max | Prim::Min | Prim::Clamp | Prim::Select) || prim.is_generated()
 }
 
-fn carries_float(repeat: &Loop, vars: &Vars) -> bool {
+pub fn carries_float(repeat: &Loop, vars: &Vars) -> bool {
     let (mut local, mut read, mut written) = (HashSet::new(), HashSet::new(), HashSet::new());
     each_stmt(&repeat.body, &mut |stmt| {
         local.extend(stmt.defined().iter().copied());

@@ -109,8 +109,8 @@ impl Planner<'_> {
         let (mut only_sums, mut is_nonlinear) = (inputs.state.is_empty() && source.exits.is_empty(), false);
         each_inst(&source.body, &mut |inst| {
             only_sums &= blind_target(inst).is_none_or(|var| !inputs.outputs.contains(&var) || is_sum(inst, var));
-            is_nonlinear |=
-                inst.result().is_some_and(|var| self.vars[var].ty.is_float() && survey.needs.contains_key(&var));
+            is_nonlinear |= matches!(inst.op, Op::Call(_))
+                || inst.result().is_some_and(|var| self.vars[var].ty.is_float() && survey.needs.contains_key(&var));
         });
         // With `simd = false` the terms must be added in the order of the source.
         if !(self.policy.settings.simd && only_sums && is_nonlinear && survey.nesting(*index) == 1) {

@@ -38,7 +38,7 @@ pub fn assemble(
     settings: Settings,
 ) -> Plan {
     let Adjoint { mut vars, body, result, seed, gradients, inverses, storage, watch } = adjoint;
-    let policy = Policy::new(&vars, activity, memory, Survey::of(&function.params, &body, inverses), settings);
+    let policy = Policy::new(&vars, activity, memory, Survey::of(&function.params, &body, inverses, &vars), settings);
     let (blocks, provided, stored, rereads, tapes, loop_tests, open_ranges, report) = Default::default();
     let (params, fusion) = (function.params.iter().map(|param| param.var).collect(), Fusion::new(function, &mut vars));
     let mut planner = Planner {

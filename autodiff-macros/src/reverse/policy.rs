@@ -23,6 +23,9 @@ const MAX_CHAIN: usize = 64;
 /// How many times a loop is taken to run.
 const TRIPS: f64 = 8.0;
 
+/// The fewest lanes that a vector has.
+const LANES: f64 = 4.0;
+
 pub struct Policy<'a> {
     pub activity: &'a Activity,
     pub memory: &'a Memory,
@@ -123,7 +126,7 @@ impl<'a> Policy<'a> {
             let (made, had) = (network.node(), network.node());
             let weight = |cost: f64| (cost * 64.0 * TRIPS.powi(self.survey.nesting(var).min(12) as i32)) as u128;
             let bytes = self.bytes(vars, var) as f64;
-            let storing = bytes * self.settings.ops_per_byte;
+            let storing = bytes * self.settings.ops_per_byte * self.lanes(var);
             // Where nothing else is stored, storing one value would cost a tape and the loop's vector form.
             let spares_tape = free.contains(&var) && self.frame(var).is_some() && !taped.contains(&self.frame(var));
             let is_forced = !self.is_storable(vars, var)
@@ -181,6 +184,12 @@ impl<'a> Policy<'a> {
             Op::Forward(..) if inst.results[1] == var => 4 * UNKNOWN,
             _ => Layout::of(&vars[var].ty).map_or(UNKNOWN, |layout| layout.size),
         }
+    }
+
+    /// How many iterations share one operation of the loop around `var`. They share no bytes.
+    fn lanes(&self, var: Var) -> f64 {
+        let is_vectorized = self.frame(var).is_some_and(|frame| self.survey.loops[frame].suits_vectors);
+        if is_vectorized && self.settings.simd { LANES } else { 1.0 }
     }
 
     fn frame(&self, var: Var) -> Option<usize> {

@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 
+use super::fold::carries_float;
 use super::{Node, Region};
 use crate::ir::*;
+use crate::vectorize::is_long_range;
 
 pub struct Definition {
     /// For each block around it, outermost first, where that block's enclosing statement ends.
@@ -29,6 +31,12 @@ impl Definition {
     }
 }
 
+pub struct Frame {
+    /// How deeply the loop is nested, from 1.
+    nesting: u32,
+    pub suits_vectors: bool,
+}
+
 #[derive(Default)]
 pub struct Survey {
     pub definitions: HashMap<Var, Definition>,
@@ -36,24 +44,23 @@ pub struct Survey {
     pub order: Vec<Var>,
     /// The variables that reverse code names, each with the end of the last statement in its block that does.
     pub needs: HashMap<Var, Position>,
-    /// How deeply each loop is nested, from 1.
-    pub loops: Vec<u32>,
+    pub loops: Vec<Frame>,
     ends: Vec<Position>,
     frame: Option<usize>,
     inverses: HashMap<Var, Inst>,
 }
 
 impl Survey {
-    pub fn of(params: &[Param], body: &Region, inverses: HashMap<Var, Inst>) -> Self {
+    pub fn of(params: &[Param], body: &Region, inverses: HashMap<Var, Inst>, vars: &Vars) -> Self {
         let mut survey = Self { ends: vec![Position(0)], inverses, ..Self::default() };
         params.iter().for_each(|param| survey.define(param.var, None, false));
         survey.ends.clear();
-        survey.region(body, &[]);
+        survey.region(body, &[], vars);
         survey
     }
 
     pub fn nesting(&self, var: Var) -> u32 {
-        self.definitions[&var].frame.map_or(0, |frame| self.loops[frame])
+        self.definitions[&var].frame.map_or(0, |frame| self.loops[frame].nesting)
     }
 
     fn define(&mut self, var: Var, source: Option<Inst>, is_loop_index: bool) {
@@ -74,7 +81,7 @@ impl Survey {
         each_stmt(code, &mut |stmt| self.need(stmt.own_uses()));
     }
 
-    fn region(&mut self, region: &Region, indices: &[Var]) {
+    fn region(&mut self, region: &Region, indices: &[Var], vars: &Vars) {
         self.ends.push(Position(0));
         indices.iter().for_each(|index| self.define(*index, None, true));
         for (node, end) in &region.nodes {
@@ -88,13 +95,14 @@ impl Survey {
                 }
                 Node::Declare(var) => self.define(*var, None, false),
                 Node::If { condition, sides } => {
-                    sides.iter().for_each(|side| self.region(side, &[]));
+                    sides.iter().for_each(|side| self.region(side, &[], vars));
                     self.need(condition.var().filter(|_| node.has_reverse()));
                 }
                 Node::Loop { source, trip, opening, body } => {
-                    self.loops.push(self.frame.map_or(0, |frame| self.loops[frame]) + 1);
+                    let nesting = self.frame.map_or(0, |frame| self.loops[frame].nesting) + 1;
+                    self.loops.push(Frame { nesting, suits_vectors: suits_vectors(source, vars) });
                     let outer = self.frame.replace(self.loops.len() - 1);
-                    self.region(body, &source.kind.index().into_iter().chain([*trip]).collect::<Vec<_>>());
+                    self.region(body, &source.kind.index().into_iter().chain([*trip]).collect::<Vec<_>>(), vars);
                     self.frame = outer;
                     self.need_all(opening);
                     match &source.kind {
@@ -111,4 +119,16 @@ impl Survey {
         }
         self.ends.pop();
     }
+}
+
+/// A guess that the loop will be vectorized, which is not known until both sweeps are written.
+fn suits_vectors(repeat: &Loop, vars: &Vars) -> bool {
+    let mut is_arithmetic = true;
+    each_stmt(&repeat.body, &mut |stmt| {
+        is_arithmetic &= match stmt {
+            Stmt::Inst(inst) => !matches!(inst.op, Op::Call(_) | Op::Opaque(_) | Op::Overloaded(_)),
+            other => !matches!(other, Stmt::Loop(_)),
+        };
+    });
+    is_arithmetic && is_long_range(repeat) && !carries_float(repeat, vars)
 }

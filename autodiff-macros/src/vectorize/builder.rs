@@ -6,6 +6,7 @@ use proc_macro2::Span;
 
 use super::accesses::Accesses;
 use super::indices::{Counting, Lanewise};
+use super::rounding::Rounding;
 use super::streams::Streams;
 use crate::ir::*;
 
@@ -48,7 +49,7 @@ pub struct Vectorizer<'a> {
     pub vars: &'a mut Vars,
     pub kind: FloatKind,
     pub span: Span,
-    pub exact: &'a HashSet<Var>,
+    pub rounding: &'a Rounding,
     pub accesses: Accesses,
     pub order: Order,
     /// The vector loop's `Chunks`, and its current `Chunk`.
@@ -78,7 +79,7 @@ pub struct Vectorizer<'a> {
 }
 
 impl<'a> Vectorizer<'a> {
-    pub fn new(vars: &'a mut Vars, kind: FloatKind, body: &[Stmt], exact: &'a HashSet<Var>, span: Span) -> Self {
+    pub fn new(vars: &'a mut Vars, kind: FloatKind, body: &[Stmt], rounding: &'a Rounding, span: Span) -> Self {
         let [chunks, chunk] =
             ["chunks", "chunk"].map(|name| vars.add(Name::Given(name.to_owned()), Ty::Int, Role::Value, span));
         let (classes, splats, computed, origins, unchecked, streams) = Default::default();
@@ -87,7 +88,7 @@ impl<'a> Vectorizer<'a> {
             vars,
             kind,
             span,
-            exact,
+            rounding,
             accesses: Accesses::of(body),
             order: Order::Ascending,
             chunks,

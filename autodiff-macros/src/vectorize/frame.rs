@@ -30,26 +30,23 @@ pub const MIN_TRIPS: usize = 8;
 const HEAVY: usize = 40;
 
 /// The code to run before the scalar loop, and what is then left for that loop.
-pub fn vector_loop(repeat: &Loop, vars: &mut Vars, exact: &HashSet<Var>) -> Widened<(Block, LoopKind)> {
+pub fn vector_loop(repeat: &Loop, vars: &mut Vars, rounding: &Rounding) -> Widened<(Block, LoopKind)> {
     let LoopKind::Range { index, start, end, order } = &repeat.kind else { return Err(NOT_COUNTED) };
-    if !repeat.exits.is_empty() {
-        return Err(STOPS_EARLY);
-    }
-    if end.as_int().is_some_and(|end| end < start.as_int().unwrap_or(0) + MIN_TRIPS) {
-        return Err(TOO_SHORT);
+    if !is_long_range(repeat) {
+        return Err(if repeat.exits.is_empty() { TOO_SHORT } else { STOPS_EARLY });
     }
     let named = name_start(&mut repeat.around(Block::new()), vars);
     let start = named.as_ref().map_or(start.clone(), |named| named.defined()[0].into());
     let range = Range { index: *index, bounds: [start, end.clone()], order: *order };
     let kind = float_kind(&repeat.body, vars).ok_or(NO_FLOAT_TYPE)?;
     let attempt = |vars: &mut Vars, overlaps| {
-        let mut vectorizer = Vectorizer::new(vars, kind.clone(), &repeat.body, exact, repeat.span);
+        let mut vectorizer = Vectorizer::new(vars, kind.clone(), &repeat.body, rounding, repeat.span);
         vectorizer.widen(&range, &repeat.body, overlaps)?;
         let work = &vectorizer.work;
         let mut is_heavy = work.shared >= HEAVY + work.lanewise * 4;
         // An overlapping last vector rules out carries, and stores that overlap cost more than a scalar tail.
         each_inst(&vectorizer.parts[Part::Body as usize], &mut |inst| {
-            is_heavy &= !matches!(inst.op, Op::Method("shifted"))
+            is_heavy &= !matches!(inst.op, Op::Method("shifted" | "shifted_down"))
         });
         Ok((vectorizer.frame(&range), is_heavy))
     };
@@ -57,6 +54,12 @@ pub fn vector_loop(repeat: &Loop, vars: &mut Vars, exact: &HashSet<Var>) -> Wide
     let overlapping: Option<Widened<_>> = is_heavy.then(|| attempt(vars, true));
     let (ahead, rest) = overlapping.and_then(Result::ok).map_or(plain, |(framed, _)| framed);
     Ok((named.into_iter().chain(ahead).collect(), rest))
+}
+
+/// Whether the loop runs through a whole range, which is not visibly shorter than a vector.
+pub fn is_long_range(repeat: &Loop) -> bool {
+    let LoopKind::Range { start, end, .. } = &repeat.kind else { return false };
+    repeat.exits.is_empty() && end.as_int().is_none_or(|end| end >= start.as_int().unwrap_or(0) + MIN_TRIPS)
 }
 
 /// The one float type that the block names.

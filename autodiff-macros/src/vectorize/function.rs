@@ -17,8 +17,8 @@ pub fn vectorize_function(
     kind: &FloatKind,
     vars: &mut Vars,
 ) -> Option<VectorCode> {
-    let exact = HashSet::new();
-    let mut vectorizer = Vectorizer::new(vars, kind.clone(), body, &exact, Span::call_site());
+    let rounding = Rounding::default();
+    let mut vectorizer = Vectorizer::new(vars, kind.clone(), body, &rounding, Span::call_site());
     let widen = |scalar: &Var| {
         let VarInfo { name, span, .. } = vectorizer.vars[*scalar].clone();
         let vector = vectorizer.vars.add(name, vectorizer.vector_ty(), Role::Value, span);

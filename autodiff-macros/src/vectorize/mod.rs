@@ -9,22 +9,21 @@
 
 mod accesses;
 mod builder;
-mod exact;
 mod frame;
 mod function;
 mod indices;
 mod records;
+mod rounding;
 mod statements;
 mod streams;
 mod sums;
 mod values;
 
-use std::collections::HashSet;
-
 use proc_macro2::Span;
 
-pub use self::frame::{MIN_TRIPS, float_kind};
+pub use self::frame::{MIN_TRIPS, float_kind, is_long_range};
 pub use self::function::{VectorCode, vectorize_function};
+use self::rounding::Rounding;
 use crate::ir::*;
 use crate::passes::assume::is_assumption;
 
@@ -58,7 +57,7 @@ const NO_GAIN: Obstacle = "it has too little arithmetic to pay for reaching memo
 
 /// Returns a verdict for each loop in the block, inner loops first.
 pub fn vectorize(block: &mut Block, vars: &mut Vars) -> Vec<Verdict> {
-    let mut search = Search { exact: exact::values(block), vars, verdicts: Vec::new() };
+    let mut search = Search { rounding: Rounding::of(block, vars), vars, verdicts: Vec::new() };
     search.block(block);
     search.verdicts
 }
@@ -76,7 +75,7 @@ impl Verdict {
 
 struct Search<'a> {
     vars: &'a mut Vars,
-    exact: HashSet<Var>,
+    rounding: Rounding,
     verdicts: Vec<Verdict>,
 }
 
@@ -106,7 +105,7 @@ impl Search<'_> {
         let outcome = if !inner.is_empty() && inner.iter().all(Verdict::is_served) {
             Err(INNER_LOOPS_ARE)
         } else {
-            frame::vector_loop(&scalar, self.vars, &self.exact)
+            frame::vector_loop(&scalar, self.vars, &self.rounding)
         };
         let (ahead, obstacle) = match outcome {
             Ok((ahead, rest)) => {

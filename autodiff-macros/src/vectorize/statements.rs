@@ -84,7 +84,7 @@ impl Vectorizer<'_> {
     /// Starts one of the body's variables.
     fn local(&mut self, local: Var, inst: &Inst) -> Widened<()> {
         let first = self.vars.temporary(self.vars[local].ty.clone(), inst.span);
-        if self.exact.contains(&local) && matches!(inst.op, Op::Math(_)) {
+        if self.rounding.exact.contains(&local) && matches!(inst.op, Op::Math(_)) {
             return Err(MUST_REPEAT);
         }
         let initial = match (&inst.op, &inst.args[..]) {
@@ -104,13 +104,8 @@ impl Vectorizer<'_> {
         let mut new = self.assigned(inst)?;
         if let (Op::Update(prim), Some(old)) = (&inst.op, old) {
             self.work.shared += self.weighed(1);
-            new = match self.factors(new).filter(|_| !self.exact.contains(&local)) {
-                Some([a, b]) if matches!(prim, Prim::Add | Prim::Sub) => {
-                    let a = if *prim == Prim::Sub { self.math(Prim::Neg, &[a]) } else { a };
-                    self.op(Part::Body, Op::Method("plus_product"), [old, a, b].map(Arg::from), self.vector_ty())
-                }
-                _ => self.math(*prim, &[old, new]),
-            };
+            let fused = if self.rounding.exact.contains(&local) { None } else { self.with_product(*prim, old, new) };
+            new = fused.unwrap_or_else(|| self.math(*prim, &[old, new]));
         }
         let merged = old.map_or(new, |old| self.blend(self.mask, new, old));
         if let Class::Carried(carried) = self.classes[&local] {

@@ -34,7 +34,7 @@ impl Vectorizer<'_> {
             }
             return Ok(());
         }
-        if self.exact.contains(&place.root) && place.has_only_fields() {
+        if self.rounding.exact.contains(&place.root) && place.has_only_fields() {
             return Err(MUST_REPEAT);
         }
         if self.is_fixed(place) {
@@ -132,11 +132,14 @@ impl Vectorizer<'_> {
         let all = &self.streams.all;
         let mut pending: Vec<_> = (0..all.len()).filter(|stream| !all[*stream].terms.is_empty()).collect();
         pending.sort_by_key(|stream| all[*stream].index.offset);
-        let reach = if self.order == Order::Ascending && self.fresh.is_none() { NARROWEST } else { 1 };
-        while let Some(&lowest) = pending.first() {
+        if self.order == Order::Descending {
+            pending.reverse();
+        }
+        let reach = if self.fresh.is_none() { NARROWEST } else { 0 };
+        while let Some(&hindmost) = pending.first() {
             let is_near = |other: &usize| {
-                let (a, b) = (&self.streams.all[lowest], &self.streams.all[*other]);
-                a.base == b.base && a.index.distance_to(&b.index).is_some_and(|distance| distance < reach)
+                let (a, b) = (&self.streams.all[hindmost], &self.streams.all[*other]);
+                a.base == b.base && a.index.distance_to(&b.index).is_some_and(|distance| distance.abs() <= reach)
             };
             let neighbours;
             (neighbours, pending) = pending.into_iter().partition(is_near);
@@ -148,11 +151,12 @@ impl Vectorizer<'_> {
     /// Adds to neighbouring streams with one store. Overlapping stores would stall each load that follows them, so
     /// the lanes that belong further on wait in a register for the next vector.
     fn add_together(&mut self, neighbours: &[usize]) -> Widened<()> {
-        let lowest = &self.streams.all[neighbours[0]];
-        let (base, index, mut aligned) = (lowest.base.clone(), lowest.index.clone(), Vec::new());
+        let hindmost = &self.streams.all[neighbours[0]];
+        let (base, index, mut aligned) = (hindmost.base.clone(), hindmost.index.clone(), Vec::new());
+        let shift = if self.order == Order::Ascending { "shifted" } else { "shifted_down" };
         for stream in neighbours {
             let terms = std::mem::take(&mut self.streams.all[*stream].terms);
-            let sum = self.total(terms);
+            let sum = self.total(&terms);
             let distance = (self.streams.all[*stream].index.offset - index.offset).unsigned_abs();
             if distance == 0 {
                 aligned.push(sum);
@@ -162,18 +166,24 @@ impl Vectorizer<'_> {
             let carry = self.op(Part::Prologue, Op::Use, [nothing.into()], self.vector_ty());
             let carry = Place::from(self.mutable(carry, "carry_", base.root));
             let args = [sum.into(), Arg::Read(carry.clone()), by.clone()];
-            aligned.push(self.op(Part::Body, Op::Method("shifted"), args, self.vector_ty()));
+            aligned.push(self.op(Part::Body, Op::Method(shift), args, self.vector_ty()));
             self.effect(Part::Body, Op::Store, [Arg::Mut(carry.clone()), sum.into()]);
             let (function, whole) = self.whole(Part::Epilogue, &base, ["add_carry"; 2]);
             let args = [whole, index.first.clone().into(), self.chunks.into(), Arg::Read(carry), by];
             self.effect(Part::Epilogue, Op::Lanes(function, self.kind.clone()), args);
         }
-        let total = self.total(aligned);
+        let total = self.total(&aligned);
         self.write("add", neighbours[0], total);
         Ok(())
     }
 
-    fn total(&mut self, terms: Vec<Var>) -> Var {
-        terms.into_iter().reduce(|a, b| self.math(Prim::Add, &[a, b])).expect("a pending stream has terms")
+    /// Adds by halves, so that few additions wait for each other.
+    fn total(&mut self, terms: &[Var]) -> Var {
+        if let [only] = terms {
+            return *only;
+        }
+        let (early, late) = terms.split_at(terms.len().div_ceil(2));
+        let halves = [early, late].map(|half| self.total(half));
+        self.math(Prim::Add, &halves)
     }
 }

@@ -133,7 +133,7 @@ impl Vectorizer<'_> {
             Select | IfUsed | StrongMul => 1,
             SlopedAs => return self.vectors(&inst.args[..1]).map(|value| Some(value[0])),
             Div | Recip | Sqrt => 4,
-            _ if self.exact.contains(&result) && !is_square => return Ok(None),
+            _ if self.rounding.exact.contains(&result) && !is_square => return Ok(None),
             Powi | PowiSlope => 2,
             Exp | ExpM1 | Ln | Ln1p | Sin | Cos | Tanh | Atan => TRANSCENDENTAL,
             _ => return Ok(None),
@@ -145,6 +145,12 @@ impl Vectorizer<'_> {
             return Ok(None);
         }
         let (vectors, ty) = (self.vectors(floats)?, self.vector_ty());
+        if self.rounding.fusable.contains(&result)
+            && let Some(fused) = self.fused(prim, vectors[0], vectors[1])
+        {
+            self.work.shared += self.weighed(cost);
+            return Ok(Some(fused));
+        }
         let (name, op, made_ty) = match prim {
             Sin | Cos => ("sin_cos", Op::Method("sin_cos"), Ty::Tuple(vec![ty.clone(); 2])),
             _ => (prim.name(), inst.op.clone(), ty.clone()),
@@ -157,6 +163,28 @@ impl Vectorizer<'_> {
         self.computed.insert(key, made);
         let part = matches!(prim, Sin | Cos).then(|| Place::from(made).field(usize::from(prim == Cos)));
         Ok(Some(part.map_or(made, |part| self.op(Part::Body, Op::Use, [Arg::Read(part)], ty))))
+    }
+
+    /// The sum or difference in one step with a product on either side.
+    fn fused(&mut self, prim: Prim, left: Var, right: Var) -> Option<Var> {
+        match (prim, self.factors(left), self.factors(right)) {
+            // Equal products must cancel exactly, since a caller may take a root of what is left.
+            (Prim::Sub, Some(_), Some(_)) => None,
+            _ if left == right => None,
+            (Prim::Sub, Some(_), None) => {
+                let negated = self.math(Prim::Neg, &[right]);
+                self.with_product(Prim::Add, negated, left)
+            }
+            (_, Some(_), None) => self.with_product(prim, right, left),
+            _ => self.with_product(prim, left, right),
+        }
+    }
+
+    /// `base` plus or minus `term` in one step, if that is a product.
+    pub(super) fn with_product(&mut self, prim: Prim, base: Var, term: Var) -> Option<Var> {
+        let [a, b] = self.factors(term).filter(|_| matches!(prim, Prim::Add | Prim::Sub))?;
+        let a = if prim == Prim::Sub { self.math(Prim::Neg, &[a]) } else { a };
+        Some(self.op(Part::Body, Op::Method("plus_product"), [base, a, b].map(Arg::from), self.vector_ty()))
     }
 
     /// What the vector is the product of, if it is one.

@@ -166,6 +166,10 @@ pub const KERNELS: Table = &[
         "for #k in 2..@!q1.len().min(@q2.len()) { let (#f1, #f2) = (@q2[#k - 2], @q2[#k]);~ @q1[#k - 1] = #f1 * $F - #f2; }",
     ),
     (2, "for #k in 1..@!q1.len().min(@q2.len()) { let #f = @q2[#k];~ «@q1[#k] ¦+=¦ $F»; «@q1[#k - 1] ¦-=¦ #f * $F»; }"),
+    (
+        2,
+        "for #k in 4..@!q1.len().min(@q2.len()) { let (#f1, #f2) = (@q2[#k - 4], @q2[#k - 1]);~ @q1[#k] = #f1 * #f2 + @q2[#k] * $F; }",
+    ),
     (2, "for #k in 0..@!q1.len().min(@q2.len()) { let #f = @q2[#k];~ if $B { @q1[#k] = #f * $F; } }"),
     (1, "for #k in 0..@q1.len() { if #k < @q2.len() { let #f = @q2[#k];~ «@!f ¦+=¦ @q1[#k] * $F»; } }"),
     (1, "for #k in 0..@q.len() / 2 { «@!f ¦+=¦ @q[2 * #k] * @q[@q.len() - 1 - #k] * $F»; }"),

@@ -148,6 +148,17 @@ kernels! { x, y, c, zero;
         }
         v.iter().map(|&a| a * a).sum()
     }
+    stencil_steps {
+        let (mut now, mut next) = (x.to_vec(), y.to_vec());
+        for _ in 0..2 {
+            for i in 5..x.len() {
+                next[i] = (now[i - 5] * now[i - 4] + now[i - 3] * y[i - 1]).sin() + now[i - 1] * y[i] + now[i] * c;
+            }
+            std::mem::swap(&mut now, &mut next);
+        }
+        now.iter().map(|&a| a * a).sum()
+    }
+    polynomial_terms { x.iter().zip(y).map(|(&a, &b)| (a * b + c) * (a * c - b) * (c - b * b) * (a * a - b * c)).sum() }
     triangle { let mut s = zero; for i in 0..x.len() { for j in 0..i { s += (x[i] - x[j]).cos() * y[j]; } } s }
     in_place_reads_behind {
         let mut v = x.to_vec();
@@ -225,4 +236,62 @@ fn a_masked_lane_poisons_nothing() {
             assert_eq!(entropy::value_and_grad(&x, 2.0), (0.0, (expected, 0.0)));
         }
     }
+}
+
+/// `0.1 * 10.0` rounds to one, but is more than that if the product is fused into the subtraction.
+#[test]
+fn an_exact_zero_stays_on_its_kink() {
+    #[differentiable(reverse)]
+    fn hinges(x: &[f64]) -> f64 {
+        x.iter().map(|v| (v * 10.0 - 1.0).abs() + (1.0 - v * 10.0).sqrt().floor()).sum()
+    }
+    #[differentiable(reverse)]
+    fn gaps(x: &[f64]) -> Vec<f64> {
+        x.iter().map(|v| v * 10.0 - 1.0).collect()
+    }
+    let x = [0.1; 19];
+    assert_eq!(hinges::value_and_grad(&x), (0.0, vec![0.0; 19]));
+    assert_eq!(gaps::vjp(&x, &mut [0.0; 19], vec![1.0; 19]), [0.0; 19]);
+}
+
+#[test]
+fn a_sum_of_calls_is_run_once() {
+    #[differentiable(reverse)]
+    fn cubes(x: &[f64]) -> f64 {
+        x.iter().map(|v| v * v * v).sum()
+    }
+    #[differentiable(reverse, explain)]
+    fn in_batches(x: &[f64]) -> f64 {
+        let mut total = 1.0;
+        #[checkpoint(recompute)]
+        for batch in x.chunks(2) {
+            let part: f64 = cubes(batch);
+            total += part;
+        }
+        0.5 * total
+    }
+    assert!(in_batches::EXPLAIN.contains("runs both sweeps in one pass"), "{}", in_batches::EXPLAIN);
+    assert_eq!(in_batches::value_and_grad(&[1.0, 2.0, 4.0]), (37.0, vec![1.5, 6.0, 24.0]));
+}
+
+#[test]
+fn a_vector_loop_repeats_arithmetic_that_a_scalar_loop_stores() {
+    macro_rules! scaled_sums {
+        ($name:ident, $($option:tt)*) => {
+            #[differentiable(reverse, explain, $($option)*)]
+            fn $name(x: &[f64], out: &mut [f64]) {
+                for (out, v) in out.iter_mut().zip(x) {
+                    *out = x[0] * ((v + 1.0) + (v + 2.0) + (v + 3.0) + (v + 4.0) + (v + 5.0));
+                }
+            }
+        };
+    }
+    scaled_sums!(vector, simd = true);
+    scaled_sums!(scalar, simd = false);
+    assert!(vector::EXPLAIN.contains("loop stores 8 bytes"), "{}", vector::EXPLAIN);
+    assert!(scalar::EXPLAIN.contains("loop stores 16 bytes"), "{}", scalar::EXPLAIN);
+    let (mut dx, mut expected) = ([0.0; 19], [10.0; 19]);
+    vector::vjp(&[2.0; 19], &mut dx, &mut [0.0; 19], &mut [1.0; 19]);
+    expected[0] += 19.0 * 25.0;
+    assert_eq!(dx, expected);
 }

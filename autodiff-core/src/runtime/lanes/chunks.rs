@@ -70,7 +70,8 @@ impl<T: Real> Chunk<T> {
     /// How many lanes repeat the chunk before.
     #[inline(always)]
     pub(super) fn repeated(self) -> usize {
-        if self.of.overlaps { ((self.number + 1) * Lanes::<T>::WIDTH).saturating_sub(self.of.trips) } else { 0 }
+        let (whole, rest) = (self.of.trips / Lanes::<T>::WIDTH, self.of.trips % Lanes::<T>::WIDTH);
+        if self.of.overlaps && self.number >= whole { Lanes::<T>::WIDTH - rest } else { 0 }
     }
 
     /// How far the lane's iteration is from the loop's lowest.
@@ -88,6 +89,10 @@ impl<T: Real> Chunk<T> {
     /// The lanes whose iterations have not run yet.
     #[inline(always)]
     pub fn fresh(self) -> Mask<T> {
+        // Where the loop is a constant number of whole vectors, this removes its masks.
+        if self.repeated() == 0 {
+            return Lanes::splat_mask(true);
+        }
         let float = |lanes: usize| T::narrowed((lanes as u8).into());
         let turn = Lanes::gather(|lane| float(if self.of.descends { Lanes::<T>::WIDTH - 1 - lane } else { lane }));
         turn.ge(Lanes::splat(float(self.repeated())))

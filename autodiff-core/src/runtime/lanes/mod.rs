@@ -97,7 +97,8 @@ impl<T: Real> Lanes<T> {
 
     #[inline(always)]
     pub fn splat_mask(set: bool) -> Mask<T> {
-        Mask::gather(|_| set)
+        let clear = Mask(T::Wide::splat(T::zero()));
+        if set { !clear } else { clear }
     }
 
     /// The lanes moved up by `by`, with the last lanes of `previous` moved in. Adding this at one address replaces
@@ -105,6 +106,12 @@ impl<T: Real> Lanes<T> {
     #[inline(always)]
     pub fn shifted(self, previous: Self, by: usize) -> Self {
         Self::gather(|lane| if lane < by { previous.lane(Self::WIDTH + lane - by) } else { self.lane(lane - by) })
+    }
+
+    /// The same for a loop that counts down, in which `previous` holds the lanes above.
+    #[inline(always)]
+    pub fn shifted_down(self, previous: Self, by: usize) -> Self {
+        previous.shifted(self, Self::WIDTH - by)
     }
 
     #[inline(always)]
@@ -166,6 +173,6 @@ impl<T: Real> Lanes<T> {
 
     #[inline(always)]
     pub fn ne(self, other: Self) -> Mask<T> {
-        !self.eq(other)
+        Mask(self.0.simd_ne(other.0))
     }
 }
