@@ -10,10 +10,11 @@ cp "$root/Cargo.lock" .
 unset RUSTFLAGS CARGO_TARGET_DIR
 export CARGO_INCREMENTAL=0
 
-# The seconds that a cargo command takes.
+# The processor time that a cargo command takes, which other work on the machine does not add to.
 seconds() {
-    local TIMEFORMAT=%2R
-    { time taskset --cpu-list 0 cargo "$@" --quiet --jobs 1 2>log; } 2>&1 || { cat log >&2 && return 1; }
+    local TIMEFORMAT='%2U %2S' times
+    times=$({ time taskset --cpu-list 0 cargo "$@" --quiet --jobs 1 2>log; } 2>&1) || { cat log >&2 && return 1; }
+    awk '{ printf "%.2f\n", $1 + $2 }' <<<"$times"
 }
 
 # The least of $1 times of `cargo check` on the source from standard input.

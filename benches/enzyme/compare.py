@@ -23,7 +23,8 @@ LIBRARIES = ENZYME / "problems"
 ROUNDS = 10
 SECONDS_PER_TURN = 0.008
 
-# Each problem is built in all these ways, and Enzyme is credited with its fastest.
+# Each problem is built in all these ways, and Enzyme is credited with its fastest. Where a layout other than ours may
+# suit Enzyme better, the C file has that too, under `OTHER_WAY`.
 UNROLLED = [[], ["-fno-unroll-loops"], ["-fno-unroll-loops", "-fno-vectorize", "-fno-slp-vectorize"]]
 INLINED = [[], ["-mllvm", "-enzyme-inline"]]
 STRICT = [unrolled + inlined for unrolled in UNROLLED for inlined in INLINED]
@@ -100,8 +101,8 @@ def c_jobs(workload, function, expected, builds):
 
         return turn
 
-    jobs = []
-    for flags in builds:
+    jobs, has_other_way = [], "OTHER_WAY" in (HERE / f"{workload.module}.c").read_text()
+    for flags in builds + [flags + ["-DOTHER_WAY"] for flags in builds if has_other_way]:
         library = build_c(workload.module, flags)
         if library and agree(job(library)()[1], expected):
             jobs.append(job(library))

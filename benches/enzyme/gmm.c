@@ -7,9 +7,11 @@ static double log_normalizer(long d, long m, double gamma) {
     return freedom * d * (log(gamma) - 0.5 * M_LN2) - d * (d - 1) / 4.0 * log(M_PI) - log_gammas;
 }
 
+// `log_posterior` is without the prior's constant factor. The other way takes one point at a time, with the components'
+// factors side by side.
+#ifdef OTHER_WAY
 static inline long column_start(long column, long d) { return column * (2 * d + 1 - column) / 2; }
 
-// Without the prior's constant factor.
 static double log_posterior(const double *restrict alpha, const double *restrict mu, const double *restrict q,
                             const double *restrict l, const double *restrict points, long d, long k, long n, long m,
                             double gamma) {
@@ -50,6 +52,63 @@ static double log_posterior(const double *restrict alpha, const double *restrict
     free(factors), free(log_determinants), free(peaks), free(whitened_origin), free(whitened), free(scores);
     return total;
 }
+#else
+enum { BATCH = 64 };
+
+static inline double log_likelihood(const double *restrict peaks, const double *restrict centres,
+                                    const double *restrict factors, const double *restrict batch, long d, long k,
+                                    long count, double *restrict scores) {
+    double highest[BATCH], sums[BATCH] = {0}, total = 0;
+    for (int p = 0; p < BATCH; p++) highest[p] = -INFINITY;
+    for (long c = 0; c < k; c++) {
+        double squares[BATCH] = {0};
+        for (long row = 0; row < d; row++) {
+            const double *entries = factors + (c * d * (d + 1) + row * (row + 1)) / 2, centre = centres[c * d + row];
+            double whitened[BATCH] = {0};
+            for (long column = 0; column <= row; column++)
+                for (int p = 0; p < BATCH; p++) whitened[p] += entries[column] * batch[column * BATCH + p];
+            for (int p = 0; p < BATCH; p++) squares[p] += (whitened[p] - centre) * (whitened[p] - centre);
+        }
+        for (int p = 0; p < BATCH; p++) {
+            scores[c * BATCH + p] = peaks[c] - 0.5 * squares[p];
+            highest[p] = fmax(highest[p], scores[c * BATCH + p]);
+        }
+    }
+    for (long c = 0; c < k; c++)
+        for (long p = 0; p < count; p++) sums[p] += exp(scores[c * BATCH + p] - highest[p]);
+    for (long p = 0; p < count; p++) total += highest[p] + log(sums[p]);
+    return total;
+}
+
+static double log_posterior(const double *restrict alpha, const double *restrict mu, const double *restrict q,
+                            const double *restrict l, const double *restrict points, long d, long k, long n, long m,
+                            double gamma) {
+    long below = d * (d - 1) / 2, next = 0;
+    double *factors = reals(k * (d + below)), *peaks = reals(k), *centres = reals(k * d);
+    double total = -n * (0.5 * d * log(2 * M_PI) + log_sum_exp(alpha, k));
+    for (long c = 0; c < k; c++) {
+        peaks[c] = alpha[c];
+        for (long row = 0; row < d; row++) {
+            peaks[c] += q[c * d + row], total += m * q[c * d + row];
+            for (long column = 0; column <= row; column++) {
+                long at = c * below + column * (2 * d - 3 - column) / 2 + row - 1;
+                double entry = factors[next++] = column < row ? l[at] : exp(q[c * d + row]);
+                centres[c * d + row] += entry * mu[c * d + column];
+                total -= 0.5 * gamma * gamma * entry * entry;
+            }
+        }
+    }
+    double *batch = reals(d * BATCH), *scores = reals(k * BATCH);
+    for (long first = 0; first < n; first += BATCH) {
+        long count = n - first < BATCH ? n - first : BATCH;
+        for (long p = 0; p < count; p++)
+            for (long column = 0; column < d; column++) batch[column * BATCH + p] = points[(first + p) * d + column];
+        total += log_likelihood(peaks, centres, factors, batch, d, k, count, scores);
+    }
+    free(factors), free(peaks), free(centres), free(batch), free(scores);
+    return total;
+}
+#endif
 
 void value(const long *size, double *const *array, double *output) {
     long d = size[0], k = size[1], n = size[2], m = size[3];

@@ -1,5 +1,7 @@
 #include "problem.h"
 
+// The other way is a loop and a buffer for each stage.
+#ifdef OTHER_WAY
 static inline void slope_ahead(long n, const double *restrict x, const double *restrict y, double h,
                                const double *restrict direction, double *restrict slope) {
     slope[0] = x[0];
@@ -18,6 +20,27 @@ static inline void solve(const double *restrict x, long n, long steps, double *r
     }
     free(k1), free(k2), free(k3), free(k4);
 }
+#else
+static inline void advance(long n, const double *restrict rates, const double *restrict ys, double *restrict next) {
+    for (long i = 0; i < n; i++) {
+        const double *rate = rates + i, *y = ys + i;
+        double second[3] = {y[1] + rate[0] * y[0], y[2] + rate[1] * y[1], y[3] + rate[2] * y[2]};
+        double third[2] = {y[2] + rate[1] * second[0], y[3] + rate[2] * second[1]};
+        double fourth = y[3] + 2 * (rate[2] * third[0]);
+        next[i] = y[4] + rate[3] * (1.0 / 3 * (y[3] + fourth) + 2.0 / 3 * (second[2] + third[1]));
+    }
+}
+
+static inline void solve(const double *restrict x, long n, long steps, double *restrict result) {
+    double *rates = reals(n + 3), *states = reals(2 * (n + 4));
+    for (long i = 0; i < n; i++) rates[i + 3] = x[i] / steps;
+    states[3] = states[n + 7] = 1;
+    for (long step = 0; step < steps; step++)
+        advance(n, rates, states + step % 2 * (n + 4), states + (step + 1) % 2 * (n + 4) + 4);
+    for (long i = 0; i < n; i++) result[i] = states[steps % 2 * (n + 4) + 4 + i];
+    free(rates), free(states);
+}
+#endif
 
 static double last_component(const double *restrict x, long n, long steps) {
     double *y = reals(n);

@@ -1,4 +1,4 @@
-// What each problem gives to compare.py. The algorithms are those of src/bin/gradbench/problems, line for line.
+// What each problem gives to compare.py. The algorithms are those of src/bin/gradbench/problems.
 
 #include <math.h>
 #include <stdlib.h>

@@ -87,13 +87,13 @@ fn gradients_match_differences() {
         ("lse", json!({ "x": x }), "x", 0),
         ("llsq", json!({ "x": x, "n": 11 }), "x", 0),
         ("ode", json!({ "x": [2.0, 3.0, 1.5, 4.0, 2.5], "s": 3 }), "x", 4),
-        ("det", json!({ "A": x, "ell": 3 }), "A", 0),
+        ("ode", json!({ "x": (1..=19).map(|i| 0.6 * f64::from(i)).collect::<Vec<_>>(), "s": 6 }), "x", 18),
     ] {
         assert_close(&output(module, "gradient", &input), &differences(module, "primal", &input, &[key], component));
     }
     let mixture = json!({
-        "d": 3, "k": 2, "n": 5, "m": 1, "gamma": 1.5,
-        "x": table(5, 3), "alpha": [0.3, -0.2], "mu": table(2, 3), "q": table(2, 3), "l": table(2, 3),
+        "d": 3, "k": 2, "n": 70, "m": 1, "gamma": 1.5,
+        "x": table(70, 3), "alpha": [0.3, -0.2], "mu": table(2, 3), "q": table(2, 3), "l": table(2, 3),
     });
     let network = json!({
         "main_params": table(4, 20), "extra_params": table(3, 5), "state": table(4, 5), "sequence": table(6, 5),
@@ -105,11 +105,28 @@ fn gradients_match_differences() {
     }
 }
 
+/// A triangular matrix's determinant is the product of its diagonal.
+#[test]
+fn determinants_of_every_size_are_right() {
+    for size in 1..=9 {
+        let entries = autodiff_bench::samples(size * size, 2).into_iter().enumerate();
+        let entries = entries.map(|(at, entry)| if at / size > at % size { 0.0 } else { entry + 2.0 });
+        let matrix: Vec<_> = entries.collect();
+        let (input, diagonal) = (json!({ "A": matrix, "ell": size }), matrix.iter().step_by(size + 1));
+        let product: f64 = diagonal.clone().product();
+        assert_close(&output("det", "primal", &input), &[product]);
+        let slopes: Vec<_> = output("det", "gradient", &input).into_iter().step_by(size + 1).collect();
+        assert_close(&slopes, &diagonal.map(|entry| product / entry).collect::<Vec<_>>());
+    }
+    let dense = json!({ "A": autodiff_bench::samples(25, 1), "ell": 5 });
+    assert_close(&output("det", "gradient", &dense), &differences("det", "primal", &dense, &["A"], 0));
+}
+
 #[test]
 fn camera_blocks_match_differences() {
     for [rx, ry, rz] in [[0.3, -0.2, 0.5], [0.0; 3]] {
         let camera = [rx, ry, rz, 1.0, -1.0, -6.0, 3.0, 0.5, -0.5, 0.1, 0.02];
-        let input = json!({ "n": 2, "m": 3, "p": 10, "cam": camera, "x": [1.5, 0.5, 2.0], "w": 0.7, "feat": [1, 2] });
+        let input = json!({ "n": 2, "m": 3, "p": 40, "cam": camera, "x": [1.5, 0.5, 2.0], "w": 0.7, "feat": [1, 2] });
         let rows = [0, 1].map(|row| differences("ba", "objective", &input, &["cam", "x", "w"], row));
         assert_close(&output("ba", "jacobian", &input)[62..92], &rows.concat());
     }
@@ -118,16 +135,22 @@ fn camera_blocks_match_differences() {
 #[test]
 fn hand_jacobian_matches_differences() {
     let transforms: Vec<_> = (0..22).map(|bone| table(bone + 4, 4)[bone..].to_vec()).collect();
-    let parents: Vec<_> = (0..22).map(|bone| if bone % 4 == 1 { 0 } else { bone - 1 }).collect();
-    let model = json!({
-        "parents": parents, "base_relatives": transforms, "inverse_base_absolutes": transforms,
-        "base_positions": table(3, 4), "weights": table(3, 22), "triangles": [[2, 0, 1]], "is_mirrored": true,
-    });
-    let data = json!({ "model": model, "points": [[1, 2, 3]], "correspondences": [0] });
-    for us in [json!([[0.2, 0.3]]), json!([])] {
+    let fingers: Vec<_> = (0..22).map(|bone| if bone % 4 == 1 { 0 } else { bone - 1 }).collect();
+    // The second finger grows from the first, so their angles cannot share a pass.
+    let mut grafted = fingers.clone();
+    grafted[5] = 3;
+    for (parents, us) in [(fingers, json!([[0.2, 0.3], [0.5, 0.1]])), (grafted, json!([]))] {
+        let model = json!({
+            "parents": parents, "base_relatives": transforms, "inverse_base_absolutes": transforms,
+            "base_positions": table(3, 4), "weights": table(3, 22), "triangles": [[2, 0, 1]], "is_mirrored": true,
+        });
+        let data = json!({ "model": model, "points": [[1, 2, 3], [0, 1, 0]], "correspondences": [0, 0] });
         let input = json!({ "theta": autodiff_bench::samples(26, 1), "us": us, "data": data });
-        let rows = [0, 1, 2].map(|row| differences("ht", "objective", &input, &["us", "theta"], row));
-        assert_close(&output("ht", "jacobian", &input), &rows.concat());
+        let row = |row: usize| {
+            let [own, shared] = ["us", "theta"].map(|key| differences("ht", "objective", &input, &[key], row));
+            [own.chunks(2).nth(row / 3).unwrap_or_default(), &shared].concat()
+        };
+        assert_close(&output("ht", "jacobian", &input), &(0..6).flat_map(row).collect::<Vec<_>>());
     }
 }
 

@@ -1,6 +1,7 @@
 //! Bundle adjustment: how far each point's projection by a camera is from where it was seen.
 
 use std::array::from_fn;
+use std::ops::Range;
 
 use autodiff_core::differentiable;
 use serde::Deserialize;
@@ -14,38 +15,33 @@ type Vector = [f64; 3];
 /// A rotation as axis times angle, a centre, a focal length, a principal point and two distortion coefficients.
 type Camera = [f64; 11];
 
-#[differentiable(reverse)]
-fn dot(a: [f64; 3], b: [f64; 3]) -> f64 {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-}
+/// How many observations are worked on together.
+const BATCH: usize = 32;
 
-#[differentiable(reverse)]
-fn cross(a: [f64; 3], b: [f64; 3]) -> [f64; 3] {
-    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
-}
-
-#[differentiable(reverse)]
-fn rotate(rotation: [f64; 3], v: [f64; 3]) -> [f64; 3] {
-    let square = dot(rotation, rotation);
-    if square == 0.0 {
-        let normal = cross(rotation, v);
-        return [v[0] + normal[0], v[1] + normal[1], v[2] + normal[2]];
+/// Each argument has a row for each of an observation's numbers: the camera, the point and the weight, and then where
+/// the point was seen. The result has a row for each axis of the image.
+#[differentiable(reverse, wrt(parameters))]
+fn reprojections(parameters: &[[f64; BATCH]; 15], features: &[[f64; BATCH]; 2]) -> [[f64; BATCH]; 2] {
+    let [rx, ry, rz, cx, cy, cz, focal_length, x0, y0, k1, k2, px, py, pz, weight] = parameters;
+    let mut errors = [[0.0; BATCH]; 2];
+    for i in 0..BATCH {
+        let (rx, ry, rz) = (rx[i], ry[i], rz[i]);
+        let (x, y, z) = (px[i] - cx[i], py[i] - cy[i], pz[i] - cz[i]);
+        // Rodrigues' rotation mixes the point, its cross product with the axis, and the axis.
+        let angle = (rx * rx + ry * ry + rz * rz).sqrt();
+        let ((sin, cos), inverse) = (angle.sin_cos(), 1.0 / angle);
+        let kept = if angle == 0.0 { 1.0 } else { cos };
+        let across = if angle == 0.0 { 1.0 } else { sin * inverse };
+        let along = if angle == 0.0 { 0.0 } else { (rx * x + ry * y + rz * z) * inverse * (1.0 - cos) * inverse };
+        let nearness = 1.0 / (z * kept + (rx * y - ry * x) * across + rz * along);
+        let u = (x * kept + (ry * z - rz * y) * across + rx * along) * nearness;
+        let v = (y * kept + (rz * x - rx * z) * across + ry * along) * nearness;
+        let rho = u * u + v * v;
+        let scale = focal_length[i] * (1.0 + (k1[i] + k2[i] * rho) * rho);
+        errors[0][i] = weight[i] * (scale * u + x0[i] - features[0][i]);
+        errors[1][i] = weight[i] * (scale * v + y0[i] - features[1][i]);
     }
-    let angle = square.sqrt();
-    let ((sin, cos), inverse) = (angle.sin_cos(), 1.0 / angle);
-    let axis = rotation.map(|r| r * inverse);
-    let (normal, along) = (cross(axis, v), dot(axis, v) * (1.0 - cos));
-    from_fn(|i| v[i] * cos + normal[i] * sin + axis[i] * along)
-}
-
-#[differentiable(reverse, wrt(camera, point, weight))]
-fn reprojection(camera: &[f64; 11], point: &[f64; 3], weight: f64, feature: &[f64; 2]) -> [f64; 2] {
-    let [rx, ry, rz, cx, cy, cz, focal_length, x0, y0, k1, k2] = *camera;
-    let [x, y, z] = rotate([rx, ry, rz], [point[0] - cx, point[1] - cy, point[2] - cz]);
-    let (x, y) = (x / z, y / z);
-    let rho = x * x + y * y;
-    let scale = focal_length * (1.0 + k1 * rho + k2 * rho * rho);
-    [weight * (scale * x + x0 - feature[0]), weight * (scale * y + y0 - feature[1])]
+    errors
 }
 
 #[differentiable(reverse)]
@@ -60,30 +56,23 @@ struct Scene {
     features: Vec<[f64; 2]>,
 }
 
-/// Compressed sparse rows.
+/// The arguments of [`reprojections`]. The last batch has stale numbers after those of its observations.
 #[derive(Default)]
+struct Batch {
+    observations: Range<usize>,
+    parameters: [[f64; BATCH]; 15],
+    features: [[f64; BATCH]; 2],
+}
+
+/// Compressed sparse rows.
 struct Jacobian {
-    row_ends: Vec<u32>,
+    offsets: Vec<u32>,
     columns: Vec<u32>,
     entries: Vec<f64>,
 }
 
-impl Jacobian {
-    fn clear(&mut self) {
-        self.row_ends.clear();
-        self.columns.clear();
-        self.entries.clear();
-    }
-
-    fn push_row<const N: usize>(&mut self, columns: [u32; N], entries: [f64; N]) {
-        self.columns.extend_from_slice(&columns);
-        self.entries.extend_from_slice(&entries);
-        self.row_ends.push(self.entries.len() as u32);
-    }
-}
-
-/// The columns or the entries of a reprojection error's row.
-fn row<T: Copy>(camera: [T; 11], point: [T; 3], weight: T) -> [T; 15] {
+/// A camera's, a point's and a weight's numbers, or their columns.
+fn joined<T: Copy>(camera: [T; 11], point: [T; 3], weight: T) -> [T; 15] {
     let mut row = [weight; 15];
     row[..11].copy_from_slice(&camera);
     row[11..14].copy_from_slice(&point);
@@ -100,30 +89,57 @@ impl Scene {
         (0..self.weights.len()).zip((0..self.cameras.len()).cycle().zip((0..self.points.len()).cycle()))
     }
 
-    fn errors(&self, reprojections: &mut [[f64; 2]], weight_errors: &mut [f64]) {
-        for (i, (camera, point)) in self.observations() {
-            let weight = self.weights[i];
-            reprojections[i] = reprojection(&self.cameras[camera], &self.points[point], weight, &self.features[i]);
-            weight_errors[i] = weight_error(weight);
+    fn each_batch(&self, mut visit: impl FnMut(&Batch)) {
+        let (mut batch, mut observations) = (Batch::default(), self.observations());
+        for first in (0..self.weights.len()).step_by(BATCH) {
+            batch.observations = first..self.weights.len().min(first + BATCH);
+            for (lane, (i, (camera, point))) in (0..BATCH).zip(&mut observations) {
+                let numbers = joined(self.cameras[camera], self.points[point], self.weights[i]);
+                batch.parameters.iter_mut().zip(numbers).for_each(|(row, number)| row[lane] = number);
+                [batch.features[0][lane], batch.features[1][lane]] = self.features[i];
+            }
+            visit(&batch);
         }
     }
 
-    fn jacobian(&self, jacobian: &mut Jacobian) {
-        let first_point = 11 * self.cameras.len();
-        let first_weight = first_point + 3 * self.points.len();
-        jacobian.clear();
-        for (i, (camera, point)) in self.observations() {
-            let rows =
-                reprojection::jacobian(&self.cameras[camera], &self.points[point], self.weights[i], &self.features[i]);
-            let columns =
-                row(columns_from(11 * camera), columns_from(first_point + 3 * point), (first_weight + i) as u32);
-            for (d_camera, d_point, d_weight) in rows {
-                jacobian.push_row(columns, row(d_camera, d_point, d_weight));
+    fn errors(&self, reprojection_errors: &mut [[f64; 2]], weight_errors: &mut [f64]) {
+        self.each_batch(|batch| {
+            let [xs, ys] = reprojections(&batch.parameters, &batch.features);
+            for (i, (x, y)) in batch.observations.clone().zip(xs.into_iter().zip(ys)) {
+                (reprojection_errors[i], weight_errors[i]) = ([x, y], weight_error(self.weights[i]));
             }
+        });
+    }
+
+    /// No error depends on another observation's numbers, so one reverse pass gives a row for each of a batch.
+    fn jacobian(&self, Jacobian { offsets, columns, entries }: &mut Jacobian) {
+        let (count, first_point) = (self.weights.len(), 11 * self.cameras.len());
+        let first_weight = first_point + 3 * self.points.len();
+        let (blocks, weight_entries) = entries.split_at_mut(30 * count);
+        self.each_batch(|batch| {
+            let rows = blocks.as_chunks_mut::<15>().0.as_chunks_mut::<2>().0;
+            let rows = &mut rows[batch.observations.clone()];
+            for axis in 0..2 {
+                let (mut slopes, mut seed) = ([[0.0; BATCH]; 15], [[0.0; BATCH]; 2]);
+                seed[axis] = [1.0; BATCH];
+                reprojections::vjp(&batch.parameters, &mut slopes, &batch.features, seed);
+                for (lane, block) in (0..BATCH).zip(&mut *rows) {
+                    block[axis].iter_mut().zip(&slopes).for_each(|(entry, slopes)| *entry = slopes[lane]);
+                }
+            }
+        });
+        weight_entries.iter_mut().zip(&self.weights).for_each(|(entry, weight)| *entry = weight_error::grad(*weight));
+
+        let (blocks, weight_columns) = columns.split_at_mut(30 * count);
+        let blocks = blocks.as_chunks_mut::<15>().0.as_chunks_mut::<2>().0;
+        for (i, (camera, point)) in self.observations() {
+            let weight = (first_weight + i) as u32;
+            blocks[i] = [joined(columns_from(11 * camera), columns_from(first_point + 3 * point), weight); 2];
+            weight_columns[i] = weight;
         }
-        for (i, &weight) in self.weights.iter().enumerate() {
-            jacobian.push_row(columns_from(first_weight + i), [weight_error::grad(weight)]);
-        }
+        let (long, short) = offsets.split_at_mut(2 * count);
+        long.iter_mut().zip(0..).for_each(|(offset, row)| *offset = 15 * row);
+        short.iter_mut().zip(30 * count as u32..).for_each(|(offset, start)| *offset = start);
     }
 }
 
@@ -158,10 +174,10 @@ pub fn evaluate(function: &str, input: Value, timer: &mut Timer) -> Result<Value
             }))
         }
         "jacobian" => {
-            let mut jacobian = Jacobian::default();
+            let mut jacobian =
+                Jacobian { offsets: vec![0; 3 * p + 1], columns: vec![0; 31 * p], entries: vec![0.0; 31 * p] };
             timer.run(|| scene.jacobian(&mut jacobian));
-            let Jacobian { row_ends, columns, entries } = jacobian;
-            let offsets = [vec![0], row_ends].concat();
+            let Jacobian { offsets, columns, entries } = jacobian;
             Ok(json!({ "rows": abridged(&offsets), "cols": abridged(&columns), "vals": abridged(&entries) }))
         }
         _ => unknown(function),

@@ -31,26 +31,64 @@ fn log_gamma_of_half(n: usize) -> f64 {
     start + (2 - n % 2..n).step_by(2).map(|twice| (twice as f64 / 2.0).ln()).sum::<f64>()
 }
 
-/// The triangular factors column by column, with the `k` components' entries side by side. That makes a column of all
-/// of them one long run. `q` has the logarithms of the diagonals, and `l` the columns below them.
+/// How many points are scored together.
+const BATCH: usize = 64;
+
+/// Each component's triangular factor, row after row. `q` has the logarithms of the diagonals, and `l` the columns
+/// below them.
 #[differentiable(reverse)]
 fn factors(q: &[f64], l: &[f64], k: usize) -> Vec<f64> {
     let (d, below) = (q.len() / k, l.len() / k);
     let mut factors = Vec::with_capacity(q.len() + l.len());
-    let mut next = 0;
-    for column in 0..d {
-        factors.extend((0..k).map(|c| q[c * d + column].exp()));
-        for _ in column + 1..d {
-            factors.extend((0..k).map(|c| l[c * below + next]));
-            next += 1;
+    for c in 0..k {
+        for row in 0..d {
+            factors.extend((0..row).map(|column| l[c * below + column * (2 * d - 3 - column) / 2 + row - 1]));
+            factors.push(q[c * d + row].exp());
         }
     }
     factors
 }
 
-/// Where a column of the factors starts, in rows of `k` entries.
-fn column_start(column: usize, d: usize) -> usize {
-    column * (2 * d + 1 - column) / 2
+/// A row for each coordinate, padded with zeros.
+fn transposed(points: &[f64], d: usize) -> Vec<[f64; BATCH]> {
+    let mut rows = vec![[0.0; BATCH]; d];
+    for (p, point) in (0..BATCH).zip(points.chunks_exact(d)) {
+        rows.iter_mut().zip(point).for_each(|(row, x)| row[p] = *x);
+    }
+    rows
+}
+
+/// The log-likelihood of the first `count` points of a batch, but for a constant. `peaks` are the components' highest
+/// scores, and `centres` their means times their factors.
+#[differentiable(reverse, wrt(peaks, centres, factors))]
+fn log_likelihood(peaks: &[f64], centres: &[f64], factors: &[f64], batch: &[[f64; BATCH]], count: usize) -> f64 {
+    let d = batch.len();
+    let (mut scores, mut highest) = (vec![[0.0; BATCH]; peaks.len()], [f64::NEG_INFINITY; BATCH]);
+    for c in 0..peaks.len() {
+        let mut squares = [0.0; BATCH];
+        for row in 0..d {
+            let (start, mut whitened) = ((c * d * (d + 1) + row * (row + 1)) / 2, [0.0; BATCH]);
+            for (entry, xs) in factors[start..=start + row].iter().zip(batch) {
+                for p in 0..BATCH {
+                    whitened[p] += entry * xs[p];
+                }
+            }
+            for p in 0..BATCH {
+                squares[p] += (whitened[p] - centres[c * d + row]).powi(2);
+            }
+        }
+        for p in 0..BATCH {
+            let score = peaks[c] - 0.5 * squares[p];
+            (scores[c][p], highest[p]) = (score, highest[p].max(score));
+        }
+    }
+    let mut sums = [0.0; BATCH];
+    for score in &scores {
+        for p in 0..count {
+            sums[p] += (score[p] - highest[p]).exp();
+        }
+    }
+    (0..count).map(|p| highest[p] + sums[p].ln()).sum()
 }
 
 #[differentiable(reverse, wrt(alpha, mu, q, l))]
@@ -61,13 +99,11 @@ fn log_posterior(alpha: &[f64], mu: &[f64], q: &[f64], l: &[f64], points: &[f64]
     let log_determinants: Vec<f64> = q.chunks_exact(d).map(|logs| logs.iter().sum()).collect();
     let peaks: Vec<f64> = alpha.iter().zip(&log_determinants).map(|(weight, volume)| weight + volume).collect();
     // Q (x - mu) is Q x - Q mu, whose second term is the same for every point.
-    let mut whitened_origin = vec![0.0; d * k];
-    for column in 0..d {
-        for row in column..d {
-            let entries = &factors[(column_start(column, d) + row - column) * k..][..k];
-            for c in 0..k {
-                whitened_origin[row * k + c] -= entries[c] * mu[c * d + column];
-            }
+    let mut centres = Vec::with_capacity(k * d);
+    for (factor, mean) in factors.chunks_exact(d * (d + 1) / 2).zip(mu.chunks_exact(d)) {
+        for row in 0..d {
+            let entries = &factor[row * (row + 1) / 2..][..=row];
+            centres.push(entries.iter().zip(mean).map(|(entry, x)| entry * x).sum::<f64>());
         }
     }
 
@@ -76,20 +112,8 @@ fn log_posterior(alpha: &[f64], mu: &[f64], q: &[f64], l: &[f64], points: &[f64]
         - 0.5 * prior.gamma * prior.gamma * squares;
     let mut total: f64 = log_prior - n as f64 * (0.5 * d as f64 * TAU.ln() + log_sum_exp(alpha));
     #[checkpoint(recompute)]
-    for point in points.chunks_exact(d) {
-        let mut whitened = whitened_origin.clone();
-        for (column, x) in point.iter().enumerate() {
-            for (sum, entry) in whitened[column * k..].iter_mut().zip(&factors[column_start(column, d) * k..]) {
-                *sum += entry * x;
-            }
-        }
-        let mut scores = peaks.clone();
-        for row in whitened.chunks_exact(k) {
-            for (score, offset) in scores.iter_mut().zip(row) {
-                *score -= 0.5 * offset * offset;
-            }
-        }
-        let likelihood: f64 = log_sum_exp(&scores);
+    for batch in points.chunks(BATCH * d) {
+        let likelihood: f64 = log_likelihood(&peaks, &centres, &factors, &transposed(batch, d), batch.len() / d);
         total += likelihood;
     }
     total

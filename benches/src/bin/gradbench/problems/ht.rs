@@ -86,68 +86,120 @@ fn bone_transforms(theta: &[f64; 26], model: &Model) -> [[[f64; 4]; 4]; BONES] {
     transforms
 }
 
-/// A weight that is not zero. There are few, and each pass of the Jacobian visits only those.
-struct Influence {
-    vertex: u32,
-    bone: u32,
-    weight: f64,
+/// The bones whose weights are not zero. There are few, and a branch on each weight would often be mispredicted.
+#[inline]
+fn influences(weights: &[f64; BONES]) -> impl Iterator<Item = usize> {
+    set_bits((0..BONES).fold(0, |bones, bone| bones | u32::from(weights[bone] != 0.0) << bone))
 }
 
-fn influences(model: &Model) -> Vec<Influence> {
-    let mut influences = Vec::with_capacity(4 * model.weights.len());
-    for (vertex, weights) in (0..).zip(&model.weights) {
-        // A branch on each weight would often be mispredicted.
-        let mut bones = (0..BONES).fold(0u32, |bones, bone| bones | u32::from(weights[bone] != 0.0) << bone);
-        while bones != 0 {
-            let bone = bones.trailing_zeros();
-            influences.push(Influence { vertex, bone, weight: weights[bone as usize] });
-            bones &= bones - 1;
-        }
-    }
-    influences
+fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros())?;
+        bits &= bits - 1;
+        Some(lowest as usize)
+    })
 }
 
-#[differentiable(forward, wrt(theta))]
-fn vertices(theta: &[f64; 26], model: &Model, influences: &[Influence]) -> Vec<[f64; 4]> {
-    let bones: [[[f64; 4]; 4]; BONES] = bone_transforms(theta, model);
-    let mut vertices = vec![[theta[3], theta[4], theta[5], 0.0]; model.base_positions.len()];
-    for influence in influences {
-        let (vertex, weight): (usize, f64) = (influence.vertex as usize, influence.weight);
-        let moved: [f64; 4] = apply(&bones[influence.bone as usize], model.base_positions[vertex]);
-        for i in 0..4 {
-            vertices[vertex][i] += weight * moved[i];
-        }
-    }
-    vertices
+/// A vertex, with one more bone's share added.
+#[differentiable(forward, wrt(vertex, bone))]
+#[inline]
+fn pulled(vertex: [f64; 4], bone: &[[f64; 4]; 4], weight: f64, at_rest: [f64; 4]) -> [f64; 4] {
+    let moved: [f64; 4] = apply(bone, at_rest);
+    from_fn(|i| vertex[i] + weight * moved[i])
 }
 
 /// A place where the hand should be, and the point of a triangle that should be there.
 struct Target {
-    position: [f64; 3],
+    position: [f64; 4],
     corners: [usize; 3],
     coordinates: [f64; 2],
 }
 
-/// `shift` is added to every target's coordinates. An error depends on no other target's, so the derivatives by
-/// `shift` are those by its own.
-#[differentiable(forward, wrt(shift, theta))]
-fn errors(
-    shift: [f64; 2],
-    theta: &[f64; 26],
-    model: &Model,
-    influences: &[Influence],
-    targets: &[Target],
-) -> Vec<[f64; 3]> {
-    let vertices: Vec<[f64; 4]> = vertices(theta, model, influences);
-    let mut errors = vec![[0.0; 3]; targets.len()];
-    for (error, target) in errors.iter_mut().zip(targets) {
-        let (u, v) = (target.coordinates[0] + shift[0], target.coordinates[1] + shift[1]);
+#[differentiable(forward, wrt(coordinates, corners))]
+#[inline]
+fn miss(coordinates: [f64; 2], corners: &[[f64; 4]; 3], position: [f64; 4]) -> [f64; 4] {
+    let ([u, v], [a, b, c]) = (coordinates, corners);
+    from_fn(|i| position[i] - (u * a[i] + v * b[i] + (1.0 - u - v) * c[i]))
+}
+
+fn errors(theta: &[f64; 26], model: &Model, targets: &[Target]) -> Vec<[f64; 3]> {
+    let (bones, translation) = (bone_transforms(theta, model), [theta[3], theta[4], theta[5], 0.0]);
+    let skinned = |(weights, at_rest): (&[f64; BONES], &[f64; 4])| {
+        influences(weights).fold(translation, |vertex, bone| pulled(vertex, &bones[bone], weights[bone], *at_rest))
+    };
+    let vertices: Vec<_> = model.weights.iter().zip(&model.base_positions).map(skinned).collect();
+    let error = |target: &Target| {
         let [a, b, c] = target.corners;
-        for i in 0..3 {
-            error[i] = target.position[i] - (u * vertices[a][i] + v * vertices[b][i] + (1.0 - u - v) * vertices[c][i]);
+        let [x, y, z, _] = miss(target.coordinates, &[vertices[a], vertices[b], vertices[c]], target.position);
+        [x, y, z]
+    };
+    targets.iter().map(error).collect()
+}
+
+/// For each bone, a bit for each entry of `theta` that can turn it.
+fn turning_angles(model: &Model) -> [u32; BONES] {
+    let mut angles = [0; BONES];
+    for (bone, first) in (2..BONES).step_by(4).zip((6..).step_by(4)) {
+        angles[bone..bone + 3].copy_from_slice(&[0b0011 << first, 0b0100 << first, 0b1000 << first]);
+    }
+    for bone in 0..BONES {
+        angles[bone] |= usize::try_from(model.parents[bone]).map_or(0b111, |parent| angles[parent]);
+    }
+    angles
+}
+
+/// Sets of angles that can share a forward pass, since no bone depends on two of one set. A real hand has seven.
+fn passes(turning: &[u32; BONES]) -> Vec<u32> {
+    let mut passes = Vec::new();
+    for angle in set_bits(turning.iter().fold(0, |all, angles| all | angles)) {
+        let rivals = turning.iter().filter(|angles| *angles >> angle & 1 == 1).fold(0, |all, angles| all | angles);
+        match passes.iter_mut().find(|pass| **pass & rivals == 0) {
+            Some(pass) => *pass |= 1 << angle,
+            None => passes.push(1 << angle),
         }
     }
-    errors
+    passes
+}
+
+/// Each target's block has a column for each of its own coordinates, and then those for `theta`. The tangents go through
+/// the same three functions as the values, but only through the bones that an angle turns.
+fn jacobian(theta: &[f64; 26], model: &Model, targets: &[Target]) -> Vec<[[f64; 4]; 28]> {
+    let (bones, translation) = (bone_transforms(theta, model), [theta[3], theta[4], theta[5], 0.0]);
+    let turning = turning_angles(model);
+    let mut slopes = [const { Vec::new() }; BONES];
+    for pass in passes(&turning) {
+        let (_, d_bones) = bone_transforms::jvp(theta, &from_fn(|angle| f64::from(pass >> angle & 1)), model);
+        for bone in 0..BONES {
+            slopes[bone].extend(set_bits(pass & turning[bone]).map(|angle| (angle, d_bones[bone])));
+        }
+    }
+
+    // The tangents of the corners start as those of the translation, whose columns are 5 to 7.
+    let starts: [_; 28] = from_fn(|column| [if (5..8).contains(&column) { unit(column - 5) } else { [0.0; 4] }; 3]);
+    let (mut blocks, mut d_corners) = (vec![[[0.0; 4]; 28]; targets.len()], starts);
+    for (block, &Target { position, corners: vertices, coordinates }) in blocks.iter_mut().zip(targets) {
+        let (mut corners, mut columns) = ([translation; 3], u32::from(u8::MAX));
+        for (corner, vertex) in vertices.into_iter().enumerate() {
+            let (weights, at_rest) = (&model.weights[vertex], model.base_positions[vertex]);
+            for bone in influences(weights) {
+                for (angle, d_bone) in &slopes[bone] {
+                    let d_corner = &mut d_corners[2 + angle][corner];
+                    *d_corner = pulled::jvp(corners[corner], *d_corner, &bones[bone], d_bone, weights[bone], at_rest).1;
+                }
+                corners[corner] = pulled(corners[corner], &bones[bone], weights[bone], at_rest);
+                columns |= turning[bone] << 2;
+            }
+        }
+        for column in set_bits(columns) {
+            block[column] = miss::jvp(coordinates, unit(column), &corners, &d_corners[column], position).1;
+            d_corners[column] = starts[column];
+        }
+    }
+    blocks
+}
+
+fn unit<const N: usize>(axis: usize) -> [f64; N] {
+    from_fn(|other| f64::from(other == axis))
 }
 
 #[derive(Deserialize)]
@@ -168,13 +220,13 @@ struct Input {
 fn targets(Data { model, points, correspondences }: &Data, us: &[[f64; 2]]) -> Result<Vec<Target>> {
     require(correspondences.len() == points.len(), "each point must have one correspondence")?;
     require(us.is_empty() || us.len() == points.len(), "`us` must be empty, or have a row for each point")?;
-    let target = |(index, (&position, &at)): (usize, (&[f64; 3], &usize))| {
+    let target = |(index, (&[x, y, z], &at)): (usize, (&[f64; 3], &usize))| {
         let (corners, coordinates) = match us.get(index) {
             Some(&coordinates) => (*model.triangles.get(at).ok_or("bad input: no such triangle")?, coordinates),
             None => ([at; 3], [1.0, 0.0]),
         };
         require(corners.iter().all(|&corner| corner < model.weights.len()), "no such vertex")?;
-        Ok(Target { position, corners, coordinates })
+        Ok(Target { position: [x, y, z, 0.0], corners, coordinates })
     };
     points.iter().zip(correspondences).enumerate().map(target).collect()
 }
@@ -185,13 +237,12 @@ pub fn evaluate(function: &str, input: Value, timer: &mut Timer) -> Result<Value
     require(model.weights.len() == model.base_positions.len(), "each vertex must have a row of weights")?;
     require((0..).zip(model.parents).all(|(bone, parent)| parent < bone), "a parent must be an earlier bone")?;
     match function {
-        "objective" => {
-            Ok(json!(timer.run(|| errors([0.0; 2], &theta, model, &influences(model), &targets)).as_flattened()))
-        }
+        "objective" => Ok(json!(timer.run(|| errors(&theta, model, &targets)).as_flattened())),
         "jacobian" => {
-            let rows = timer.run(|| errors::jacobian([0.0; 2], &theta, model, &influences(model), &targets));
-            let own_columns = if us.is_empty() { 0 } else { 2 };
-            Ok(rows.iter().flatten().map(|(own, shared)| [&own[..own_columns], shared].concat()).collect())
+            let (blocks, skipped) =
+                (timer.run(|| jacobian(&theta, model, &targets)), if us.is_empty() { 2 } else { 0 });
+            let row = |block: &[[f64; 4]], axis: usize| block.iter().map(|column| column[axis]).collect::<Value>();
+            Ok(blocks.iter().flat_map(|block| (0..3).map(|axis| row(&block[skipped..], axis))).collect())
         }
         _ => unknown(function),
     }

@@ -7,35 +7,31 @@ use serde_json::{Value, from_value, json};
 use crate::input::{Result, require, unknown};
 use crate::timer::Timer;
 
-/// Writes the right-hand side at `y + h * direction` to `slope`.
-#[differentiable(reverse, wrt(x, y, direction, slope))]
-fn slope_ahead(x: &[f64], y: &[f64], h: f64, direction: &[f64], slope: &mut [f64]) {
-    let n = x.len();
-    let (y, direction, slope) = (&y[..n], &direction[..n], &mut slope[..n]);
-    slope[0] = x[0];
-    for i in 1..n {
-        slope[i] = x[i] * (y[i - 1] + h * direction[i - 1]);
+/// One step, where `rates` are `x` times half the step. A component's stages need only the four components before it,
+/// so they are worked out on the spot and take no buffers.
+#[differentiable(reverse)]
+fn advance(rates: &[f64], y: &[f64], next: &mut [f64]) {
+    for ((next, y), rate) in next.iter_mut().zip(y.windows(5)).zip(rates.windows(4)) {
+        // Where the second, third and fourth slopes are taken.
+        let second = (y[1] + rate[0] * y[0], y[2] + rate[1] * y[1], y[3] + rate[2] * y[2]);
+        let third = (y[2] + rate[1] * second.0, y[3] + rate[2] * second.1);
+        let fourth = y[3] + 2.0 * (rate[2] * third.0);
+        *next = y[4] + rate[3] * ((1.0 / 3.0) * (y[3] + fourth) + (2.0 / 3.0) * (second.2 + third.1));
     }
 }
 
 #[differentiable(reverse)]
 fn solve(x: &[f64], steps: usize) -> Vec<f64> {
-    let (n, h) = (x.len(), 2.0 / steps as f64);
-    let mut y = vec![0.0; n];
-    let (mut k1, mut k2, mut k3, mut k4) = (vec![0.0; n], vec![0.0; n], vec![0.0; n], vec![0.0; n]);
+    // Four constant components go first. The last of them is 1, which gives the first equation the form of the others.
+    let (mut rates, mut y) = (vec![0.0; 3], vec![0.0; x.len() + 4]);
+    rates.extend(x.iter().map(|x| x / steps as f64));
+    y[3] = 1.0;
+    let mut next = y.clone();
     for _ in 0..steps {
-        k1[0] = x[0];
-        for i in 1..n {
-            k1[i] = x[i] * y[i - 1];
-        }
-        slope_ahead(x, &y, h / 2.0, &k1, &mut k2);
-        slope_ahead(x, &y, h / 2.0, &k2, &mut k3);
-        slope_ahead(x, &y, h, &k3, &mut k4);
-        for i in 0..n {
-            y[i] += h / 6.0 * (k1[i] + 2.0 * (k2[i] + k3[i]) + k4[i]);
-        }
+        advance(&rates, &y, &mut next[4..]);
+        std::mem::swap(&mut y, &mut next);
     }
-    y
+    y[4..].to_vec()
 }
 
 #[differentiable(reverse)]

@@ -86,9 +86,12 @@ macro_rules! kernels {
 
         #[differentiable(reverse, wrt(x), $($option)*)]
         pub fn cosine(x: &[f64], y: &[f64]) -> f64 {
-            let dot: f64 = x.iter().zip(y).map(|(a, b)| a * b).sum();
-            let x_square: f64 = x.iter().map(|a| a * a).sum();
-            let y_square: f64 = y.iter().map(|b| b * b).sum();
+            let (mut dot, mut x_square, mut y_square) = (0.0, 0.0, 0.0);
+            for (a, b) in x.iter().zip(y) {
+                dot += a * b;
+                x_square += a * a;
+                y_square += b * b;
+            }
             dot / (x_square * y_square).sqrt()
         }
 
