@@ -6,6 +6,7 @@ use super::counters::leaves;
 use super::fold::Foldable;
 use super::ledger::Ledger;
 use super::memory::Memory;
+use super::twins::twin_reads;
 use super::{Node, Region, Settings};
 use crate::ir::*;
 use crate::passes::activity::Activity;
@@ -36,7 +37,7 @@ pub struct Deriver<'a> {
     pub extrema: HashMap<Var, Var>,
     /// The instruction that makes each closure.
     pub lambdas: HashMap<Var, Inst>,
-    /// For each load of a counter, another way to get the value.
+    /// For each load of a counter, and each repeated read, another way to get the value.
     pub inverses: HashMap<Var, Inst>,
     pub foldable: Foldable,
     pub storage: Var,
@@ -239,6 +240,9 @@ impl Deriver<'_> {
         let mut body = self.region(&repeat.body, &[], start, |_| {});
         let trip = self.ledger.vars.add(Name::Given("trip".to_owned()), Ty::Int, Role::Value, span);
         self.invert_counters(repeat, trip);
+        let is_active = |var: Option<Var>| var.is_some_and(|var| self.activity.is_active(var));
+        let twins = twin_reads(&repeat.body, &self.ledger.vars).into_iter();
+        self.inverses.extend(twins.filter(|(_, copy)| is_active(copy.args[0].root())));
         let checkpoint =
             [repeat.steering.checkpoint, self.settings.checkpoint].into_iter().find(|c| *c != Checkpoint::Auto);
         // A loop that is run again from a saved state has to run its test again too.

@@ -194,18 +194,21 @@ impl Ledger {
 
     /// Terms that share a gate keep it.
     pub fn sum_all(&mut self, terms: Vec<Term>, ty: &Ty) -> Option<Term> {
-        let mut groups: Vec<Term> = Vec::new();
+        let is_mixed = terms.iter().any(|term| term.gate != terms[0].gate);
+        let (mut groups, mut ungated) = (Vec::<Term>::new(), Vec::new());
         for term in terms {
             match groups.iter().position(|group| group.gate == term.gate) {
+                _ if is_mixed && term.gate.is_none() => ungated.push(term),
                 Some(index) => groups[index] = self.sum(groups[index].clone(), term, ty),
                 None => groups.push(term),
             }
         }
-        if groups.len() < 2 {
+        if !is_mixed {
             return groups.pop();
         }
+        // An adjoint that a loop carries has no gate. Adding it last keeps the chain from one iteration to the next short.
         let settled: Vec<Term> = groups.into_iter().map(|group| self.settle(group, ty).into()).collect();
-        settled.into_iter().reduce(|a, b| self.sum(a, b, ty))
+        settled.into_iter().chain(ungated).reduce(|a, b| self.sum(a, b, ty))
     }
 
     fn sum(&mut self, a: Term, b: Term, ty: &Ty) -> Term {

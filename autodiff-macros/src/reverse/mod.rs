@@ -28,6 +28,7 @@ mod policy;
 mod replay;
 mod survey;
 mod transpose;
+mod twins;
 
 use std::collections::HashSet;
 

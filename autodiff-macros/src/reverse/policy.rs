@@ -90,6 +90,10 @@ impl<'a> Policy<'a> {
                 // A rule copies the operands in any case.
                 Op::Overloaded(Overload::Tangent { .. }) | Op::Forward(Callee::Linearized(_), _) => false,
                 Op::Overloaded(_) => self.activity.is_active(var),
+                Op::Use => {
+                    matches!(&inst.args[0], Arg::Duplicate(place) if is_plain_value(vars, place))
+                        && can_spare(&inst.args[0])
+                }
                 // An attribute that asks for the call to be made again needs no proof.
                 Op::Forward(..) => vars[var].checkpoint == Checkpoint::Auto && inst.args.iter().all(can_spare),
                 Op::Construct(Constructor::Struct { has_rest: false, .. }) => {
@@ -286,15 +290,22 @@ impl<'a> Policy<'a> {
                 self.is_lookup(vars, input, if depth == definition.depth() { horizon } else { definition.ends[depth] })
             })
         };
+        // An operand is copied for its rule in any case, even if it is a reference.
+        let can_be_kept = |input: Var| {
+            (is_spared || (matches!(inst.op, Op::Residual(_)) && definition.frame.is_some()))
+                && self.activity.is_active(input)
+                && self.may_be_reference(vars, input)
+        };
         let is_available = |arg: &Arg| match arg.place() {
             Some(place) if !is_plain_value(vars, place) => self.can_reread(vars, inst, place, horizon),
-            _ => arg.root().is_none_or(|root| self.is_storable(vars, root) || is_lookup(root)),
+            _ => arg.root().is_none_or(|root| self.is_storable(vars, root) || can_be_kept(root) || is_lookup(root)),
         };
         // A shape is smaller than its value, and borrows nothing.
         let measures_own = matches!(inst.op, Op::Runtime(Helper::Shape | Helper::FieldShape))
             && inst.args[0].root().is_some_and(|root| vars[root].role.is_owned());
         // Handing a value on again would take it from whatever else needs it.
         let hands_on = matches!(inst.op, Op::Use)
+            && !is_spared
             && inst.args[0].source().is_some_and(|source| is_plain_value(vars, &source))
             && !vars[var].ty.is_copy()
             && (self.is_storable(vars, var) || inst.args[0].root().is_some_and(|source| self.is_call_result(source)));

@@ -14,7 +14,7 @@ pub struct Definition {
     pub frame: Option<usize>,
     /// The instruction that gives the value in the forward sweep.
     pub source: Option<Inst>,
-    /// For a counter, an instruction that gives it from the number of the iteration.
+    /// Another that gives it: a counter from the number of the iteration, or a repeated read from the first.
     inverse: Option<Inst>,
     pub is_loop_index: bool,
 }

@@ -17,6 +17,7 @@ use crate::control::{Gains, HORIZON, Motor, Sample, model_error, tracking_cost};
 /// Stands in for the hardware. The tuner sees only its logs.
 const REAL_MOTOR: Motor = Motor { torque: 6.0, friction: 1.5, drag: 0.2 };
 const TARGET: f32 = 10.0;
+const FIRST_GAINS: Gains = Gains { proportional: 0.1, integral: 0.01 };
 const LONGEST_RUN: usize = 100;
 
 /// Drives the real motor from rest, for as many periods as `log` holds.
@@ -67,8 +68,8 @@ fn tune(gains: &mut Gains, model: &Motor) {
 #[cortex_m_rt::entry]
 fn main() -> ! {
     let mut model = Motor { torque: 3.0, friction: 1.0, drag: 0.5 };
-    let mut gains = Gains { proportional: 0.1, integral: 0.01 };
-    let (mut log, mut bytes) = ([Sample::default(); LONGEST_RUN], [0; 80 * LONGEST_RUN]);
+    let mut gains = FIRST_GAINS;
+    let (mut log, mut bytes) = ([Sample::default(); LONGEST_RUN], [0; 10 * LONGEST_RUN]);
     let mut workspace = Workspace::over(&mut bytes);
 
     let untuned = tracking_cost(&gains, &REAL_MOTOR, TARGET);

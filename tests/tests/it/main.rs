@@ -41,5 +41,6 @@ mod optionals;
 mod options;
 mod promises;
 mod reductions;
+mod repetition;
 mod second_order;
 mod types;

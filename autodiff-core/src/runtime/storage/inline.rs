@@ -49,8 +49,10 @@ impl<'w, E: Extent, T> Records<'w, T> for Inline<E, T> {
     #[inline(always)]
     fn pop(&mut self) -> Option<T> {
         self.len = self.len.checked_sub(1)?;
+        // This changes nothing, but shows the optimizer that the read cannot be of `len`.
+        let slot = self.len.min(Self::CAPACITY.saturating_sub(1));
         // SAFETY: that slot held a record, and now counts as free.
-        Some(unsafe { self.first().add(self.len).read() })
+        Some(unsafe { self.first().add(slot).read() })
     }
 
     #[inline(always)]

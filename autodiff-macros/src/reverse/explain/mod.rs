@@ -59,6 +59,7 @@ impl Report {
     fn layout(&self, vars: &Vars, record: &[Var], unknown: &mut Vec<Var>) -> Layout {
         let part = |var: &Var| match (self.branches.get(var), Layout::of(&vars[*var].ty)) {
             (Some(inner), _) => Some(self.layout(vars, inner, unknown).optional()),
+            (None, None) if self.is_shape_of_unknown(vars, *var) => None,
             (None, None) => {
                 unknown.push(*var);
                 None
@@ -66,6 +67,14 @@ impl Report {
             (None, known) => known,
         };
         Layout::tuple(record.iter().filter_map(part).collect::<Vec<_>>())
+    }
+
+    /// Most such shapes take no room, and they would bury the rest.
+    fn is_shape_of_unknown(&self, vars: &Vars, var: Var) -> bool {
+        self.sources.get(&var).is_some_and(|inst| {
+            matches!(inst.op, Op::Runtime(Helper::Shape | Helper::FieldShape))
+                && !matches!(vars.arg_ty(&inst.args[0]).peeled(), Ty::Seq(SeqKind::Vec | SeqKind::Slice, _))
+        })
     }
 
     /// A value, as its author would know it.

@@ -33,8 +33,10 @@ pub fn text(report: &Report, vars: &Vars, verdicts: Option<&[Vec<Verdict>; 2]>) 
 
     let mut values: BTreeMap<_, Vec<String>> = BTreeMap::new();
     // Index arithmetic is always computed again, and would bury the rest.
-    let is_notable =
-        |(var, fate): &(&Var, &Fate)| **fate != Fate::Recomputed || !matches!(vars[**var].ty, Ty::Int | Ty::Bool);
+    let is_notable = |(var, fate): &(&Var, &Fate)| {
+        (**fate != Fate::Recomputed || !matches!(vars[**var].ty, Ty::Int | Ty::Bool))
+            && !report.is_shape_of_unknown(vars, **var)
+    };
     for (var, fate) in report.fates.iter().filter(is_notable) {
         let size =
             Layout::of(&vars[*var].ty).filter(|_| *fate == Fate::Stored).map(|layout| format!(" ({})", bytes(layout)));
@@ -57,7 +59,8 @@ fn method(report: &Report, vars: &Vars, note: &LoopNote) -> String {
         let mut unknown = Vec::new();
         let known = report.layout(vars, record, &mut unknown);
         let parts = (known.size > 0).then(|| bytes(known)).into_iter();
-        parts.chain(unknown.iter().map(|var| report.describe(vars, *var))).collect::<Vec<_>>().join(" and ")
+        let parts: Vec<_> = parts.chain(unknown.iter().map(|var| report.describe(vars, *var))).collect();
+        if parts.is_empty() { "nothing but shapes".to_owned() } else { parts.join(" and ") }
     };
     match &note.method {
         Method::Tape(record) if record.is_empty() => "stores nothing".to_owned(),
