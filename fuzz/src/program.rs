@@ -129,6 +129,13 @@ pub struct Program {
 const TABLE: &str = "const TABLE: [f64; 7] = [0.3, 1.2, 0.8, 1.4, 0.6, 0.1, 0.9];\n";
 const STRUCTS: &str = "DERIVE struct Pair { a: f64, b: [f64; 3] }
 DERIVE struct Model { k: f64, v: Vec<f64>, pair: Pair, n: usize }\n";
+const POINT: &str = "DERIVE struct Point(f64, f64); impl Copy for Point {}
+#[differentiable(MODES)] impl std::ops::Add for Point { type Output = Self;
+fn add(self, other: Self) -> Self { Self(self.0 + other.0, self.1 + other.1) } }
+#[differentiable(MODES)] impl std::ops::Mul<f64> for Point { type Output = Self;
+fn mul(self, by: f64) -> Self { Self(self.0 * by, self.1 * by) } }
+#[differentiable(MODES)] impl Point { fn dot(self, other: Self) -> f64 { self.0 * other.0 + self.1 * other.1 }
+fn squashed(&self) -> Self { Self(self.1.sin(), self.0.tanh()) } }\n";
 
 impl Program {
     pub fn has_structs(&self) -> bool {
@@ -138,7 +145,7 @@ impl Program {
     fn text(&self) -> String {
         let body = self.root.text();
         let if_used = |name, declaration| if body.contains(name) { declaration } else { "" };
-        format!("{}{}{body}", if_used("TABLE", TABLE), if_used("Model", STRUCTS))
+        format!("{}{}{}{body}", if_used("TABLE", TABLE), if_used("Model", STRUCTS), if_used("Point", POINT))
     }
 
     /// The program as a user would write it.

@@ -204,5 +204,15 @@ pub const STRUCTS: Table = &[
     (1, "{ let Model { k: #R, v: #W, .. } = &mut @!m;~ $X }"),
     (1, "{ let Pair { a: #f, b: #a } = @p.pair.clone();~ $X }"),
     (1, "std::mem::swap(&mut @!m1, &mut @!m2);"),
+    (1, "@=f = (Point($F, (-$K - $F.abs()).sqrt()) * $F).0;"),
+    (2, "for &#f in @q.iter() {~ let #k = Point(#f, $F) * $F; «@!f ¦+=¦ (#k + #k * #f).dot(Point($F, #f))»; }"),
+    (
+        2,
+        "{ let mut #k = Point($F, $F); for &#f in @q.iter() {~ #k = (#k * #f + #k).squashed(); $X } «@=f ¦+=¦ #k.dot(#k)»; }",
+    ),
+    (
+        2,
+        "{ let mut #k = Point($F, $F); for #u in 0..3usize {~ if $B { #k = #k + #k * $F; } else { #k = #k * #k.dot(Point($F, $K)); } } @=f = #k.0 * #k.1; }",
+    ),
     (1, "{ let mut #k = vec![$P, $P]; for #Y in #k.iter_mut() {~ $X } @=f = #k[1].k * #k[0].v[0]; }"),
 ];
