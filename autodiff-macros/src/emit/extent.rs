@@ -9,7 +9,7 @@ use syn::GenericParam;
 use super::stmt::Emitter;
 use crate::front::signature::{OwnerKind, Signature};
 use crate::front::types::last_segment;
-use crate::ir::{Code, Extent, Inst, Op, Side, Stmt};
+use crate::ir::{Code, Extent, Inst, Loop, LoopKind, Op, Side, Stmt, each_stmt};
 use crate::reverse::Sweeps;
 
 /// The names that stable Rust allows in no const argument, unless one is the whole of it, and whether each is a `usize`.
@@ -38,6 +38,21 @@ impl Emitter<'_> {
         });
         let tapes = made.filter(|tape| sweeps.captured.contains(tape)).map(|tape| self.name(*tape));
         quote!(#(#rt::without_alloc! { let mut #tapes = { #tapes }; })*)
+    }
+
+    /// An array's length may be inferred from a use that only the forward sweep has, so the two sweeps share it.
+    pub(super) fn share_lengths(&mut self, sweeps: &Sweeps) -> TokenStream {
+        let (rt, mut names) = (self.rt(), Vec::new());
+        each_stmt(&sweeps.reverse, &mut |stmt| {
+            if let Stmt::Loop(Loop { kind: LoopKind::Build { result, like: None, .. }, .. }) = stmt
+                && !self.lengths.contains_key(result)
+            {
+                let name = self.names.fresh_ident("length");
+                self.lengths.insert(*result, name.clone());
+                names.push(name);
+            }
+        });
+        quote!(#(let #names = #rt::array_from_fn(|_| ());)*)
     }
 
     pub(super) fn extent(&mut self, extent: &Extent) -> TokenStream {

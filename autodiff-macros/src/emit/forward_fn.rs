@@ -308,7 +308,8 @@ fn swept<'a>(
         (value.clone(), param.adjoint.map_or(value, |adjoint| names.of(&sweeps.vars, adjoint)), param.is_reread)
     });
     emitter.call_sites = effects.has_callees.then(Vec::new);
-    let forward = emitter.sweep(&sweeps.forward, sweeps.captured.iter().copied().chain([sweeps.result]));
+    let mut forward = emitter.share_lengths(sweeps);
+    forward.extend(emitter.sweep(&sweeps.forward, sweeps.captured.iter().copied().chain([sweeps.result])));
     let call_sites = emitter.call_sites.take().unwrap_or_default();
     emitter.guard = (!api.is_linearized()).then(|| emitter.names.fresh_ident("guard"));
     let guard = emitter.guard.clone().map(|guard| quote!(let #guard = #rt_name::guard_of::<StorageSource>();));

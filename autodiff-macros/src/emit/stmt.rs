@@ -24,6 +24,8 @@ pub struct Emitter<'a> {
     pub guard: Option<Ident>,
     /// The variables that stand for the effects of each differentiated call, if the function's depend on those.
     pub call_sites: Option<Vec<Ident>>,
+    /// What stands for the length of each array that both sweeps build.
+    pub(super) lengths: HashMap<Var, Ident>,
     /// Set while an instruction borrows two parts of one tangent, which accessors cannot do.
     pub(super) splits_fields: bool,
     /// What the current instruction calls the parts of a sequence that were split off for it.
@@ -58,6 +60,7 @@ impl<'a> Emitter<'a> {
             generic_names,
             guard: None,
             call_sites: None,
+            lengths: HashMap::new(),
             splits_fields: false,
             split_parts: Vec::new(),
             uses,
@@ -316,8 +319,9 @@ impl<'a> Emitter<'a> {
                 }
             }
             LoopKind::Build { index, result, element, like } => {
+                let length = self.lengths.get(result).map(ToTokens::to_token_stream);
+                let like = like.as_ref().map(|like| self.operand(like).tokens).or(length).map(|like| quote!(#like,));
                 let function = if like.is_some() { quote!(#rt::build) } else { quote!(#rt::array_from_fn) };
-                let like = like.as_ref().map(|like| self.operand(like).tokens).map(|like| quote!(#like,));
                 let (body, element) = (self.block(&repeat.body), self.operand(element).tokens);
                 let (index, result) = (self.name(*index), self.binding(*result, true));
                 return quote!(let #result = #function(#like |#index: usize| { #body #element }););

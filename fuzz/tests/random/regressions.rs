@@ -462,3 +462,22 @@ fn unused_code_reads_a_constant_through_a_mutable_reference() {
     }
     assert_eq!(f::grad(3.0), 0.5);
 }
+
+#[test]
+fn only_the_forward_sweep_says_how_long_an_array_is() {
+    #[differentiable(reverse)]
+    fn f(x: &[f64]) -> f64 {
+        let mut total = 0.0;
+        for &factor in x {
+            let [_first, _, _] = std::array::from_fn::<f64, 3, _>(|_| x.iter().sum());
+            let mut power = 1.0;
+            for _ in 0..2 {
+                power *= factor;
+            }
+            total += power;
+        }
+        total
+    }
+    let mut gradient = [0.0; 2];
+    assert_eq!((f::vjp(&[2.0, 3.0], &mut gradient, 1.0), gradient), (13.0, [4.0, 6.0]));
+}
