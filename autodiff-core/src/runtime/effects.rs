@@ -61,6 +61,16 @@ impl<E: Effects> Effects for CallSite<E> {
     type IsCheap = E::IsCheap;
 }
 
+/// The effects of a function's calls. If those form a cycle, rustc prints this name, and the closure keeps it from
+/// printing the endless type inside.
+pub struct IfTheCallsFormACycleAddRecursiveToOneFunction<F>(pub F);
+
+impl<F: FnOnce() -> E, E: Effects> Effects for IfTheCallsFormACycleAddRecursiveToOneFunction<F> {
+    const IS_PURE: bool = E::IS_PURE;
+    type IsLight = E::IsLight;
+    type IsCheap = E::IsCheap;
+}
+
 /// Whether a call is made again.
 pub trait Answer {
     type And<Other: Answer>: Answer;

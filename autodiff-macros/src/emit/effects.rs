@@ -43,7 +43,8 @@ impl Effects {
     pub fn value(self, rt: &TokenStream, call_sites: &[Ident]) -> TokenStream {
         let (own, callees) =
             (format_ident!("{}", format!("{:?}", self.own)), self.has_callees.then(|| all(call_sites)));
-        callees.map_or(quote!(#rt::#own), |callees| quote!((#rt::#own, #callees)))
+        let wrapper = quote!(#rt::IfTheCallsFormACycleAddRecursiveToOneFunction);
+        callees.map_or(quote!(#rt::#own), |callees| quote!(#wrapper(move || (#rt::#own, #callees))))
     }
 }
 

@@ -67,6 +67,7 @@ impl wave {
             ),
             f64,
         ) + use<'storage, StorageSource, Mode0, Mode1>,
+        ::autodiff_core::__private::Light,
     ) {
         use ::autodiff_core::__private as rt;
         use rt::prelude::*;
@@ -92,16 +93,18 @@ impl wave {
                 ),
                 mut seed: f64|
             {
+                let guard = rt::guard_of::<StorageSource>();
                 let t2 = seed;
                 let d_amplitude_2 = t2 * t1;
                 let d_phase_2 = t2 * amplitude * phase.cos();
                 if let rt::Some(d_amplitude) = d_amplitude.as_deref_mut() {
-                    *d_amplitude += rt::if_used(t2, d_amplitude_2);
+                    *d_amplitude += rt::guarded(guard, t2, d_amplitude_2);
                 }
                 if let rt::Some(d_phase) = d_phase.as_deref_mut() {
-                    *d_phase += rt::if_used(t2, d_phase_2);
+                    *d_phase += rt::guarded(guard, t2, d_phase_2);
                 }
             },
+            ::autodiff_core::__private::Light,
         )
     }
     /**Runs `wave`, and adds `seed` times its derivative by each active parameter to the gradient that follows it.
@@ -135,7 +138,7 @@ Where the function does, and if a gradient or the seed has the wrong shape.*/
         let memory = ::autodiff_core::__private::Memory::<
             ::autodiff_core::__private::Own,
         >::of(&storage_arena);
-        let (value, pullback) = Self::__forward::<
+        let (value, pullback, effects) = Self::__forward::<
             _,
             _,
             _,
@@ -186,7 +189,7 @@ If the workspace is too small.*/
         );
         workspace
             .__lend(move |memory| {
-                let (value, pullback) = Self::__forward::<
+                let (value, pullback, effects) = Self::__forward::<
                     _,
                     _,
                     _,
@@ -233,7 +236,7 @@ If the workspace is too small.*/
         let memory = ::autodiff_core::__private::Memory::<
             ::autodiff_core::__private::Own,
         >::of(&storage_arena);
-        let (value, pullback) = Self::__forward::<
+        let (value, pullback, effects) = Self::__forward::<
             _,
             _,
             _,
@@ -273,7 +276,7 @@ If the workspace is too small.*/
         let memory = ::autodiff_core::__private::Memory::<
             ::autodiff_core::__private::Own,
         >::of(&storage_arena);
-        let (value, pullback) = Self::__forward::<
+        let (value, pullback, effects) = Self::__forward::<
             _,
             _,
             _,

@@ -60,6 +60,7 @@ impl squared_norm {
             ),
             f64,
         ) + use<'storage, StorageSource, Mode0>,
+        ::autodiff_core::__private::Light,
     ) {
         use ::autodiff_core::__private as rt;
         use rt::prelude::*;
@@ -112,8 +113,9 @@ impl squared_norm {
                 mut seed: f64|
             {
                 let x = rt::Held::or(&held_x, x);
+                let guard = rt::guard_of::<StorageSource>();
                 let mut deferred_sum: f64 = -0.0;
-                let mut d_sum: f64 = 0.0;
+                let mut d_sum: f64 = -0.0;
                 d_sum += seed;
                 let t1 = x.len();
                 let t13 = rt::range_len(0, t1);
@@ -151,12 +153,13 @@ impl squared_norm {
                     let t14 = d_sum;
                     let t24 = t14 * t10;
                     if let rt::Some(d_x) = d_x.as_deref_mut() {
-                        d_x[t9] += rt::if_used(t14, t24 + t24);
+                        d_x[t9] += rt::guarded(guard, t14, t24 + t24);
                     }
                 }
                 let t25: f64 = rt::Kept::open(t12);
                 rt::Deferral::deliver(deferral, t25 + deferred_sum);
             },
+            ::autodiff_core::__private::Light,
         )
     }
     /**Runs `squared_norm`, and adds `seed` times its derivative by each active parameter to the gradient that follows it.
@@ -175,7 +178,7 @@ Where the function does, and if a gradient or the seed has the wrong shape.*/
         let memory = ::autodiff_core::__private::Memory::<
             ::autodiff_core::__private::Own,
         >::of(&storage_arena);
-        let (value, pullback) = Self::__forward::<
+        let (value, pullback, effects) = Self::__forward::<
             _,
             _,
         >(squared_norm, (memory.fusing::<true>(), ::autodiff_core::__private::Again), x);
@@ -203,7 +206,7 @@ If the workspace is too small.*/
         ::autodiff_core::__private::check_shape("the gradient of `x`", &*x, &*d_x);
         workspace
             .__lend(move |memory| {
-                let (value, pullback) = Self::__forward::<
+                let (value, pullback, effects) = Self::__forward::<
                     _,
                     _,
                 >(
@@ -236,7 +239,7 @@ If the workspace is too small.*/
         let memory = ::autodiff_core::__private::Memory::<
             ::autodiff_core::__private::Own,
         >::of(&storage_arena);
-        let (value, pullback) = Self::__forward::<
+        let (value, pullback, effects) = Self::__forward::<
             _,
             _,
         >(squared_norm, (memory.fusing::<true>(), ::autodiff_core::__private::Again), x);
@@ -262,7 +265,7 @@ If the workspace is too small.*/
         let memory = ::autodiff_core::__private::Memory::<
             ::autodiff_core::__private::Own,
         >::of(&storage_arena);
-        let (value, pullback) = Self::__forward::<
+        let (value, pullback, effects) = Self::__forward::<
             _,
             _,
         >(

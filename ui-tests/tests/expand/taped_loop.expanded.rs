@@ -67,6 +67,7 @@ impl iterate {
             (::autodiff_core::__private::Unread, ::autodiff_core::__private::NotInWrt),
             f64,
         ) + use<'storage, StorageSource, Mode0, Mode1>,
+        ::autodiff_core::__private::Pure,
     ) {
         use ::autodiff_core::__private as rt;
         use rt::prelude::*;
@@ -102,19 +103,21 @@ impl iterate {
                 ),
                 mut seed: f64|
             {
-                let mut d_x_2: f64 = 0.0;
+                let guard = rt::guard_of::<StorageSource>();
+                let mut d_x_2: f64 = -0.0;
                 d_x_2 += seed;
                 for t1 in (0..steps).rev() {
                     let t2 = rt::Tape::pop(&mut tape);
                     let t3 = d_x_2;
-                    d_x_2 = 0.0;
-                    d_x_2 += rt::if_used(t3, t3 * t2.cos());
+                    d_x_2 = -0.0;
+                    d_x_2 += rt::guarded(guard, t3, t3 * t2.cos());
                 }
                 let d_x_3 = d_x_2;
                 if let rt::Some(d_x) = d_x.as_deref_mut() {
                     *d_x += d_x_3;
                 }
             },
+            ::autodiff_core::__private::Pure,
         )
     }
     /**Runs `iterate`, and adds `seed` times its derivative by each active parameter to the gradient that follows it.
@@ -133,7 +136,7 @@ Where the function does, and if a gradient or the seed has the wrong shape.*/
         let memory = ::autodiff_core::__private::Memory::<
             ::autodiff_core::__private::Own,
         >::of(&storage_arena);
-        let (value, pullback) = Self::__forward::<
+        let (value, pullback, effects) = Self::__forward::<
             _,
             _,
             _,
@@ -168,7 +171,7 @@ If the workspace is too small.*/
         ::autodiff_core::__private::check_shape("the gradient of `x`", &x, &*d_x);
         workspace
             .__lend(move |memory| {
-                let (value, pullback) = Self::__forward::<
+                let (value, pullback, effects) = Self::__forward::<
                     _,
                     _,
                     _,
@@ -199,65 +202,175 @@ If the workspace is too small.*/
     #[inline]
     #[must_use]
     pub fn value_and_grad(x: f64, steps: usize) -> (f64, f64) {
-        let mut d_x = ::autodiff_core::__private::Differentiable::zero_tangent(&x);
-        let mut stack_space = ::autodiff_core::__private::stack_space::<1024usize>();
-        let storage_arena = ::autodiff_core::__private::Arena::growing(
-            ::core::convert::AsMut::as_mut(&mut stack_space),
-        );
-        let memory = ::autodiff_core::__private::Memory::<
-            ::autodiff_core::__private::Own,
-        >::of(&storage_arena);
-        let (value, pullback) = Self::__forward::<
-            _,
-            _,
-            _,
-        >(
-            iterate,
-            (memory, ::autodiff_core::__private::Once, ::autodiff_core::__private::Once),
-            x,
-            steps,
-        );
-        pullback(
-            ::autodiff_core::__private::slot(
-                (),
-                ::autodiff_core::__private::Some(&mut d_x),
-            ),
-            ::autodiff_core::__private::slot((), ()),
-            <f64 as ::autodiff_core::__private::FloatResult>::unit_seed(),
-        );
-        (value, d_x)
+        let first_ = ::autodiff_core::__private::if_pure(|| {
+            use ::autodiff_core::__private::Fallback as _;
+            let x = ::autodiff_core::__private::Spare(&x).get()?;
+            let steps = ::autodiff_core::__private::Spare(&steps).get()?;
+            let mut d_x = ::autodiff_core::__private::Differentiable::zero_tangent(&x);
+            let mut stack_space = ::autodiff_core::__private::stack_space::<1024usize>();
+            let storage_arena = ::autodiff_core::__private::Arena::growing(
+                ::core::convert::AsMut::as_mut(&mut stack_space),
+            );
+            let memory = ::autodiff_core::__private::Memory::<
+                ::autodiff_core::__private::Own,
+            >::of(&storage_arena);
+            let memory = memory.with_guard(::autodiff_core::__private::Unguarded);
+            let (value, pullback, effects) = Self::__forward::<
+                _,
+                _,
+                _,
+            >(
+                iterate,
+                (
+                    memory,
+                    ::autodiff_core::__private::Once,
+                    ::autodiff_core::__private::Once,
+                ),
+                x,
+                steps,
+            );
+            pullback(
+                ::autodiff_core::__private::slot(
+                    (),
+                    ::autodiff_core::__private::Some(&mut d_x),
+                ),
+                ::autodiff_core::__private::slot((), ()),
+                <f64 as ::autodiff_core::__private::FloatResult>::unit_seed(),
+            );
+            ::autodiff_core::__private::Some(((value, d_x), effects))
+        });
+        let guarded_ = || {
+            let mut d_x = ::autodiff_core::__private::Differentiable::zero_tangent(&x);
+            let mut stack_space = ::autodiff_core::__private::stack_space::<1024usize>();
+            let storage_arena = ::autodiff_core::__private::Arena::growing(
+                ::core::convert::AsMut::as_mut(&mut stack_space),
+            );
+            let memory = ::autodiff_core::__private::Memory::<
+                ::autodiff_core::__private::Own,
+            >::of(&storage_arena);
+            let (value, pullback, effects) = Self::__forward::<
+                _,
+                _,
+                _,
+            >(
+                iterate,
+                (
+                    memory,
+                    ::autodiff_core::__private::Once,
+                    ::autodiff_core::__private::Once,
+                ),
+                x,
+                steps,
+            );
+            pullback(
+                ::autodiff_core::__private::slot(
+                    (),
+                    ::autodiff_core::__private::Some(&mut d_x),
+                ),
+                ::autodiff_core::__private::slot((), ()),
+                <f64 as ::autodiff_core::__private::FloatResult>::unit_seed(),
+            );
+            (value, d_x)
+        };
+        match first_ {
+            ::autodiff_core::__private::Some(
+                taken_,
+            ) if !::autodiff_core::__private::is_suspect(
+                ::autodiff_core::__private::Unguarded,
+                &taken_.1,
+            ) => taken_,
+            ::autodiff_core::__private::Some(_) => {
+                ::autodiff_core::__private::rarely(guarded_)
+            }
+            ::autodiff_core::__private::None => guarded_(),
+        }
     }
     ///The gradient of `iterate`.
     #[inline]
     #[must_use]
     pub fn grad(x: f64, steps: usize) -> f64 {
-        let mut d_x = ::autodiff_core::__private::Differentiable::zero_tangent(&x);
-        let mut stack_space = ::autodiff_core::__private::stack_space::<1024usize>();
-        let storage_arena = ::autodiff_core::__private::Arena::growing(
-            ::core::convert::AsMut::as_mut(&mut stack_space),
-        );
-        let memory = ::autodiff_core::__private::Memory::<
-            ::autodiff_core::__private::Own,
-        >::of(&storage_arena);
-        let (value, pullback) = Self::__forward::<
-            _,
-            _,
-            _,
-        >(
-            iterate,
-            (memory, ::autodiff_core::__private::Once, ::autodiff_core::__private::Once),
-            x,
-            steps,
-        );
-        pullback(
-            ::autodiff_core::__private::slot(
-                (),
-                ::autodiff_core::__private::Some(&mut d_x),
-            ),
-            ::autodiff_core::__private::slot((), ()),
-            <f64 as ::autodiff_core::__private::FloatResult>::unit_seed(),
-        );
-        d_x
+        let first_ = ::autodiff_core::__private::if_pure(|| {
+            use ::autodiff_core::__private::Fallback as _;
+            let x = ::autodiff_core::__private::Spare(&x).get()?;
+            let steps = ::autodiff_core::__private::Spare(&steps).get()?;
+            let mut d_x = ::autodiff_core::__private::Differentiable::zero_tangent(&x);
+            let mut stack_space = ::autodiff_core::__private::stack_space::<1024usize>();
+            let storage_arena = ::autodiff_core::__private::Arena::growing(
+                ::core::convert::AsMut::as_mut(&mut stack_space),
+            );
+            let memory = ::autodiff_core::__private::Memory::<
+                ::autodiff_core::__private::Own,
+            >::of(&storage_arena);
+            let memory = memory.with_guard(::autodiff_core::__private::Unguarded);
+            let (value, pullback, effects) = Self::__forward::<
+                _,
+                _,
+                _,
+            >(
+                iterate,
+                (
+                    memory,
+                    ::autodiff_core::__private::Once,
+                    ::autodiff_core::__private::Once,
+                ),
+                x,
+                steps,
+            );
+            pullback(
+                ::autodiff_core::__private::slot(
+                    (),
+                    ::autodiff_core::__private::Some(&mut d_x),
+                ),
+                ::autodiff_core::__private::slot((), ()),
+                <f64 as ::autodiff_core::__private::FloatResult>::unit_seed(),
+            );
+            ::autodiff_core::__private::Some((d_x, effects))
+        });
+        let guarded_ = || {
+            let mut d_x = ::autodiff_core::__private::Differentiable::zero_tangent(&x);
+            let mut stack_space = ::autodiff_core::__private::stack_space::<1024usize>();
+            let storage_arena = ::autodiff_core::__private::Arena::growing(
+                ::core::convert::AsMut::as_mut(&mut stack_space),
+            );
+            let memory = ::autodiff_core::__private::Memory::<
+                ::autodiff_core::__private::Own,
+            >::of(&storage_arena);
+            let (value, pullback, effects) = Self::__forward::<
+                _,
+                _,
+                _,
+            >(
+                iterate,
+                (
+                    memory,
+                    ::autodiff_core::__private::Once,
+                    ::autodiff_core::__private::Once,
+                ),
+                x,
+                steps,
+            );
+            pullback(
+                ::autodiff_core::__private::slot(
+                    (),
+                    ::autodiff_core::__private::Some(&mut d_x),
+                ),
+                ::autodiff_core::__private::slot((), ()),
+                <f64 as ::autodiff_core::__private::FloatResult>::unit_seed(),
+            );
+            d_x
+        };
+        match first_ {
+            ::autodiff_core::__private::Some(
+                taken_,
+            ) if !::autodiff_core::__private::is_suspect(
+                ::autodiff_core::__private::Unguarded,
+                &taken_,
+            ) => taken_,
+            ::autodiff_core::__private::Some(_) => {
+                ::autodiff_core::__private::rarely(guarded_)
+            }
+            ::autodiff_core::__private::None => guarded_(),
+        }
     }
     #[doc(hidden)]
     #[inline]
