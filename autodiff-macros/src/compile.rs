@@ -12,7 +12,7 @@ use crate::forward::{self, Convention};
 use crate::front::body::{each_ident, survey};
 use crate::front::options::Options;
 use crate::front::rule::call_of_rule;
-use crate::front::signature::{Owner, Parameter, Passing, Signature};
+use crate::front::signature::{Owner, OwnerKind, Parameter, Passing, Signature};
 use crate::ir::{self, Callee, Function, Op};
 use crate::lower::lower;
 use crate::passes::activity::Activity;
@@ -66,6 +66,11 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
     let missing = || if source.body.is_none() { Body::Required } else { Body::Failed };
     let modes = Modes {
         audience: source.audience,
+        needs_caller: api.takes_closure()
+            && (owner.kind == OwnerKind::Trait
+                || options.reverse_rule.is_some()
+                || options.forward_rule.is_some()
+                || body.as_ref().is_none_or(|(function, _)| Activity::reaches_closures(function))),
         reverse: options.reverse.then(|| match source.body.and(options.reverse_rule.as_ref()) {
             Some(rule) => Body::Rule(rule),
             None => swept.as_ref().map_or_else(missing, Reversed::body),
@@ -168,7 +173,7 @@ fn nested_derivatives(api: &Api<'_>, visibility: &TokenStream, rt_name: &syn::Id
             let (reverse, forward) = (Some(Body::Rule(&reverse_rule)), Some(LinearBody::Function(&linearized)));
             let hidden = hidden_functions(
                 &api,
-                &Modes { audience: Audience::Callers, reverse, forward, second: None },
+                &Modes { audience: Audience::Callers, needs_caller: true, reverse, forward, second: None },
                 visibility,
                 rt_name,
             );

@@ -10,7 +10,10 @@ use std::{env, fs};
 
 #[test]
 fn refusals() {
-    trybuild::TestCases::new().compile_fail("tests/refused/*.rs");
+    let cases = trybuild::TestCases::new();
+    cases.compile_fail("tests/refused/*.rs");
+    // With a case that passes, trybuild builds instead of checking. Some refusals come only then.
+    cases.pass("tests/accepted/copies.rs");
 }
 
 /// Set in the child process, whose `PATH` has the stand-in for `cargo-expand`.

@@ -311,5 +311,15 @@ stand_ins! {
 /// What a function that has only forward mode offers to a caller in reverse mode, so that its name is in the error.
 pub struct AddReverseToTheFunctionsModes;
 
+/// Likewise, what a function offers for `grad` and the rest if a derivative passes through its closure parameter.
+pub struct MakeTheClosureInsideADifferentiableFunction;
+
 /// The stand-in for a plain function that takes a closure. It has no methods, so its name ends up in the error.
 pub enum AddDifferentiableForwardToTheFunctionOrDetachTheCall {}
+
+/// The linearization of a closure that is only given constants.
+#[inline]
+pub fn with_zero_tangent<T: Differentiable>(value: T) -> (T, T::Tangent) {
+    let tangent = value.zero_tangent();
+    (value, tangent)
+}

@@ -8,7 +8,7 @@ use super::forward_fn::forward_fn;
 use super::jacobian::Matrices;
 pub use super::jvp_fn::LinearBody;
 use super::jvp_fn::{jvp, linearized_fn};
-use super::public_fns::{public_fns, pull, vjp_alone, vjp_for_rule};
+use super::public_fns::{explanation, public_fns, pull, vjp_alone, vjp_for_rule};
 use super::second_order::products;
 pub use super::types::Api;
 use crate::front::signature::OwnerKind;
@@ -34,6 +34,8 @@ pub enum Audience {
 /// The code of each mode that was asked for.
 pub struct Modes<'a> {
     pub audience: Audience,
+    /// Whether a derivative may pass through a closure parameter. Only a differentiated caller can say what that is.
+    pub needs_caller: bool,
     pub reverse: Option<Body<'a>>,
     pub forward: Option<LinearBody<'a>>,
     /// Reverse mode, on the linearized function.
@@ -103,12 +105,21 @@ fn public_functions(api: &Api<'_>, modes: &Modes<'_>, visibility: &TokenStream) 
         }
         Audience::Users => {}
     }
-    let mut functions: TokenStream = modes.reverse.iter().map(|body| public_fns(api, body, visibility)).collect();
-    // Only a differentiated caller can say what a closure's derivative is.
+    let rt = &api.rt;
+    let mut functions: TokenStream = modes.reverse.iter().map(|body| explanation(api, body, visibility)).collect();
+    if modes.needs_caller {
+        let (advice, names) =
+            (quote!(#rt::MakeTheClosureInsideADifferentiableFunction), ["grad", "value_and_grad", "vjp", "jvp"]);
+        let names = names.into_iter().filter(|_| api.is_free()).map(|name| api.sibling(name));
+        functions
+            .extend(quote!(#(#[doc(hidden)] #[allow(non_upper_case_globals)] pub const #names: #advice = #advice;)*));
+        return functions;
+    }
+    functions.extend(modes.reverse.iter().map(|body| public_fns(api, body, visibility)));
+    functions.extend(modes.forward.iter().map(|_| jvp(api, visibility)));
     if api.takes_closure() {
         return functions;
     }
-    functions.extend(modes.forward.iter().map(|_| jvp(api, visibility)));
     let matrices = Matrices::new(api, visibility);
     let mut whole: TokenStream =
         matrices.iter().map(|matrices| matrices.jacobians(modes.reverse.is_some(), modes.forward.is_some())).collect();

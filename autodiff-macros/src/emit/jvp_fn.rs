@@ -8,7 +8,7 @@ use super::forward_fn::constant_accessors;
 use super::linear_signature::prefixed;
 use super::names::hidden_jvp;
 use super::stmt::Emitter;
-use super::types::{Api, borrowed, generic_names};
+use super::types::{Api, argument, borrowed, generic_names};
 use crate::front::signature::{OwnerKind, Parameter, Passing};
 use crate::ir::{Function, diverges};
 
@@ -117,6 +117,12 @@ impl<'a> Directed<'a> {
     /// A parameter's tangent, as the linearized function takes it.
     pub fn fed(&self, index: usize) -> TokenStream {
         let (rt, param, tangent) = (&self.api.rt, &self.api.signature.params[index], &self.tangents[index]);
+        if let Some(closure) = &param.closure {
+            let local = |index| Ident::new(&format!("argument_{index}"), Span::mixed_site());
+            let (name, arguments) = (&param.name, Vec::from_iter((0..closure.inputs.len()).map(local)));
+            let tangents = arguments.iter().map(|_| quote!(_));
+            return quote!(&|#(#arguments,)* #(#tangents),*| #rt::with_zero_tangent(#name(#(#arguments),*)));
+        }
         let borrowed = borrowed(param, tangent);
         if param.passing == Passing::Exclusive {
             quote!(#tangent)
@@ -160,9 +166,7 @@ impl Api<'_> {
 
 pub fn jvp(api: &Api<'_>, visibility: &TokenStream) -> TokenStream {
     let (directed, rt, name, hidden) = (Directed::new(api), &api.rt, api.sibling("jvp"), api.hidden_jvp());
-    let args = api.linear_arguments(&api.plain(), &quote!(()), |index, Parameter { name, .. }| {
-        [quote!(#name), directed.fed(index)]
-    });
+    let args = api.linear_arguments(&api.witness(), &quote!(()), |index, param| [argument(param), directed.fed(index)]);
     let (declarations, checks, output) = (directed.declarations(), directed.checks(), api.jvp_output());
     let (generics, turbofish) = (api.generics(), api.with_pass(&quote!(())));
     let (impl_generics, _, where_clause) = generics.split_for_impl();

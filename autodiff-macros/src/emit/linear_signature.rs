@@ -32,6 +32,11 @@ impl Api<'_> {
         quote!(#owner #name::<#(#generics),*>)
     }
 
+    /// The first argument of a free function's hidden functions.
+    pub fn witness(&self) -> TokenStream {
+        if self.takes_closure() { quote!(()) } else { self.plain() }
+    }
+
     pub fn linear_output(&self) -> TokenStream {
         let (output, tangent) = (&self.signature.output, self.tangent(&self.signature.output));
         quote!((#output, #tangent))
@@ -97,7 +102,7 @@ impl Api<'_> {
     ) -> TokenStream {
         let both = self.signature.params.iter().enumerate().map(|(index, param)| {
             let ([value, tangent], rt) = (argument(index, param), &self.rt);
-            (value, if param.is_active { tangent } else { quote!(#rt::NotInWrt) })
+            (value, if param.is_active || param.closure.is_some() { tangent } else { quote!(#rt::NotInWrt) })
         });
         let (values, tangents): (Vec<_>, Vec<_>) = both.unzip();
         let plain = self.is_free().then(|| quote!(#plain,));
@@ -106,7 +111,7 @@ impl Api<'_> {
 
     /// The turbofish of a sibling that has one more type parameter, the pass.
     pub fn with_pass(&self, pass: &TokenStream) -> TokenStream {
-        let generics = generic_names(&self.signature.generics);
+        let generics = self.turbofish();
         quote!(::<#(#generics,)* #pass>)
     }
 

@@ -7,22 +7,17 @@ use syn::Type;
 use super::effects::{Level, has_costly_guards};
 use super::forward_fn::Body;
 use super::names::{Names, forward_function};
-use super::types::{Api, borrowed, generic_names};
+use super::types::{Api, argument, borrowed};
 use crate::front::signature::{OwnerKind, Parameter, Passing};
 use crate::front::types::bare;
 use crate::ir::{Inst, Op, Stmt, each_stmt};
 use crate::reverse::{Explanation, Sweeps};
 
 pub fn public_fns(api: &Api<'_>, body: &Body<'_>, visibility: &TokenStream) -> TokenStream {
-    let explanation = explanation(api, body, visibility);
-    // Only a differentiated caller can say what a closure's derivative is.
-    if api.takes_closure() {
-        return explanation;
-    }
     let writer = writer(api, body, visibility, true);
     let ([vjp, vjp_in], grads) =
         (writer.vjp(false), api.may_return_float().then(|| api.if_gradients_exist(writer.grads())));
-    quote!(#vjp #vjp_in #grads #explanation)
+    quote!(#vjp #vjp_in #grads)
 }
 
 /// For a function that only generated code calls.
@@ -99,7 +94,7 @@ pub fn stack_bytes(body: &Body<'_>) -> usize {
     bytes
 }
 
-fn explanation(api: &Api<'_>, body: &Body<'_>, visibility: &TokenStream) -> TokenStream {
+pub fn explanation(api: &Api<'_>, body: &Body<'_>, visibility: &TokenStream) -> TokenStream {
     let Body::Sweeps { sweeps: Sweeps { explanation: Some(Explanation { text, graph }), .. }, .. } = body else {
         return TokenStream::new();
     };
@@ -146,16 +141,15 @@ impl Writer<'_> {
         let memory = if self.is_fused { quote!(#memory.fusing::<#wants_result>()) } else { quote!(#memory) };
         let modes =
             self.params().map(|(param, _)| if is_handed_again(param) { quote!(#rt::Again) } else { quote!(#rt::Once) });
-        let (name, args) = (&signature.name, signature.params.iter().map(|param| &param.name));
-        let mut generics = generic_names(&signature.generics);
+        let (name, args, generics) = (&signature.name, signature.params.iter().map(argument), self.api.turbofish());
         let inferred = signature.params.iter().map(|_| quote!(_));
         let turbofish = quote!(::<#(#generics,)* _, #(#inferred),*>);
-        generics.truncate(generics.len() - signature.anonymous_generics);
         let (function, plain) = match signature.owner.kind {
-            OwnerKind::Free => (format_ident!("__forward"), Some(quote!(#name::<#(#generics),*>,))),
+            OwnerKind::Free => (format_ident!("__forward"), Some(self.api.witness())),
             _ => (forward_function(&name.to_string(), Span::call_site()), None),
         };
-        quote!(let (#value, #pullback, #effects) = Self::#function #turbofish(#plain (#memory, #(#modes,)*), #(#args),*);)
+        let plain = plain.into_iter();
+        quote!(let (#value, #pullback, #effects) = Self::#function #turbofish(#(#plain,)* (#memory, #(#modes,)*), #(#args),*);)
     }
 
     /// Runs the pullback. It undoes the writes to `&mut` arguments, so their final values are put back afterwards.
@@ -167,6 +161,10 @@ impl Writer<'_> {
     ) -> TokenStream {
         let (Self { pullback, memory, value, .. }, rt) = (self, &self.api.rt);
         let slots = self.params().map(|(param @ Parameter { name, .. }, gradient)| {
+            if let Some(closure) = &param.closure {
+                let arguments = closure.inputs.iter().map(|_| quote!(_));
+                return quote!((#rt::Unread, #rt::Some(&mut |#(#arguments,)* _| {})));
+            }
             let value = match param.passing {
                 _ if !is_handed_again(param) => quote!(()),
                 Passing::Exclusive => quote!(&mut *#name),

@@ -144,6 +144,13 @@ impl Api<'_> {
             .retain(|predicate| !matches!(predicate, WherePredicate::Type(bound) if bounds_closure(&bound.bounded_ty)));
     }
 
+    /// The generic arguments of a hidden function that its public siblings spell out.
+    pub fn turbofish(&self) -> Vec<syn::Ident> {
+        let mut generics = self.signature.generics.clone();
+        self.remove_closure_types(&mut generics);
+        generic_names(&generics)
+    }
+
     /// What differentiates one call of a closure parameter: it takes each argument with its gradient, then the seed.
     pub fn closure_adjoint(&self, param: &Parameter) -> Option<TokenStream> {
         let (signature, rt) = (param.closure.as_ref()?, &self.rt);
@@ -267,6 +274,11 @@ impl VisitMut for LifetimeNamer<'_> {
 /// A reference to the value of a parameter, whichever way it is passed.
 pub fn borrowed(param: &Parameter, name: &syn::Ident) -> TokenStream {
     if param.passing == Passing::Value { quote!(&#name) } else { quote!(&*#name) }
+}
+
+/// The parameter as a hidden function takes it.
+pub fn argument(param: &Parameter) -> TokenStream {
+    if param.closure.is_some() { borrowed(param, &param.name) } else { param.name.to_token_stream() }
 }
 
 /// The same tokens, so that errors about them point at `span`.

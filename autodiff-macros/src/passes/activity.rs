@@ -92,6 +92,19 @@ impl Activity {
         self.has_varied_input(vars, inst) && outputs(vars, inst).any(|var| self.is_useful(var))
     }
 
+    /// Whether a closure parameter may be given a value that depends on the other active parameters.
+    pub fn reaches_closures(function: &Function) -> bool {
+        let is_closure =
+            |var: Var| function.params.iter().any(|p| p.var == var && function.vars[var].ty == Ty::Closure);
+        let (activity, mut found) =
+            (Self::cut_at(function, |var| function.vars[var].is_plain || is_closure(var)), false);
+        each_inst(&function.body, &mut |inst| {
+            found |= inst.args.iter().filter_map(Arg::root).any(is_closure)
+                && (!matches!(inst.op, Op::Call(Callee::Closure)) || activity.flows_through(&function.vars, inst));
+        });
+        found
+    }
+
     /// Reports each way that a derivative could be lost, and has rustc check those that depend on types.
     pub fn guard(&self, function: &mut Function, errors: &mut Errors) {
         let Function { vars, params, body, .. } = &*function;

@@ -1,5 +1,7 @@
 //! Closures, bound and inline.
 
+use autodiff_core::differentiable;
+
 use crate::weigh;
 
 programs! { x;
@@ -56,4 +58,37 @@ programs! { x;
         (0..8).filter_map(f).sum()
     }
     function_bound_to_a_name { let f = f64::sin; f(x[0]) * x[1] }
+}
+
+#[test]
+fn a_closure_that_gets_only_constants_can_be_passed_to_the_public_functions() {
+    #[differentiable(reverse, forward)]
+    fn driven<const N: usize>(
+        mut state: f64,
+        force: impl Fn(f64) -> f64,
+        rate: f64,
+        weight: &impl Fn(&usize) -> f64,
+    ) -> f64 {
+        for step in 0..N {
+            state = state * rate + force(step as f64) * weight(&step);
+        }
+        state
+    }
+    let (offset, weight) = (1.0, |step: &usize| [2.0, 3.0][*step]);
+    let force = |time| time + offset;
+    assert_eq!(driven::value_and_grad::<2, _, _>(1.0, force, 3.0, &weight), (21.0, (9.0, 8.0)));
+    assert_eq!(driven::jvp::<2, _, _>(1.0, 1.0, force, 3.0, 10.0, &weight), (21.0, 89.0));
+}
+
+#[test]
+fn so_can_one_that_a_method_takes() {
+    #[derive(autodiff_core::Differentiable)]
+    struct Gain(f64);
+    #[differentiable(reverse)]
+    impl Gain {
+        fn energy<Signal: Fn(usize) -> f64>(&self, signal: Signal) -> f64 {
+            (0..3).map(|i| (self.0 * signal(i)).powi(2)).sum()
+        }
+    }
+    assert_eq!(Gain(2.0).energy_grad(|i| i as f64).0, 20.0);
 }

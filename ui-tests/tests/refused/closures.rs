@@ -48,4 +48,6 @@ fn capture_changed_by_plain_code(x: f64) -> f64 {
     y
 }
 
-fn main() {}
+fn main() {
+    twice::grad(|v| v * v, 3.0);
+}
