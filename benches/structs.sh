@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prints a Markdown table of the instructions in one gradient through a struct, and in the same maths on floats.
+# Prints a Markdown table of the instructions in gradients through a struct, and in the same maths on floats.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # Valgrind does not know every instruction of a native build.
@@ -10,11 +10,13 @@ instructions() {
         awk '/Collected/ { print $NF }'
 }
 
-through_struct=$(instructions struct_gradient)
-on_floats=$(instructions float_gradient)
-cat <<TABLE
-| Gradient | Instructions |
-| --- | --- |
-| Through a \`Vec3\` with operators | $through_struct |
-| The same maths on floats | $on_floats |
-TABLE
+row() {
+    awk -v name="$1" -v struct="$(instructions "struct_$2")" -v floats="$(instructions "float_$2")" \
+        'BEGIN { printf "| %s | %d | %d | %.2f |\n", name, struct, floats, struct / floats }'
+}
+
+echo '| Instructions in a gradient | Through a `Vec3` | On floats | Ratio |'
+echo '| --- | --- | --- | --- |'
+row 'One step of a spring' step
+row 'Fifty steps' rollout
+row 'A chain of 64 points' chain

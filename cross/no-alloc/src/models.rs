@@ -43,6 +43,21 @@ impl Network {
     pub fn loss(&self, batch: &[(Input, f32); 2]) -> f32 {
         batch.iter().map(|(input, label)| (self.output.apply(&self.hidden.apply(input))[0] - label).powi(2)).sum()
     }
+
+    /// A batch of any length needs no bound where nothing is stored across it.
+    #[differentiable(wrt(self))]
+    pub fn activity(&self, batch: &[Input]) -> f32 {
+        let mut total = batch.iter().map(|input| self.first_unit(input)).sum();
+        #[checkpoint(recompute)]
+        for input in batch {
+            total += self.output.apply(&self.hidden.apply(input))[0];
+        }
+        total
+    }
+
+    fn first_unit(&self, input: &Input) -> f32 {
+        (self.hidden.weights[0][1] * input[1] + self.hidden.biases[0]).tanh()
+    }
 }
 
 #[derive(Differentiable)]

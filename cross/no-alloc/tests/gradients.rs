@@ -46,6 +46,8 @@ fn a_network_in_derived_structs() {
     let batch = [(X, 1.0), (X.map(f32::sin), -1.0)];
     assert_gradient(|network| network.loss(&batch), &network, &network.loss_grad(&batch));
     assert_gradient(|network| network.fed_back(X), &network, &network.fed_back_grad(X).0);
+    let inputs = batch.map(|(input, _)| input);
+    assert_gradient(|network| network.activity(&inputs), &network, &network.activity_grad(&inputs));
 }
 
 /// Checks the gradient of `values · X` after an update in place, and that `vjp` leaves the updated values.
