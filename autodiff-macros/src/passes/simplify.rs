@@ -1,11 +1,12 @@
 //! Tidies the IR as lowered, so that less of it needs differentiating and storing.
 
 use super::dead_code::{self, Panics};
-use super::{hoist, idioms, numbering};
+use super::{hoist, idioms, numbering, parts};
 use crate::ir::*;
 
 pub fn simplify(function: &mut Function) {
     merge_copies(function);
+    parts::bypass_wholes(&mut function.body, &function.vars);
     idioms::find_updates(&mut function.body, &function.vars);
     idioms::find_selects(&mut function.body, &mut function.vars);
     idioms::find_reciprocals(&mut function.body, &function.vars);

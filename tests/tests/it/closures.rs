@@ -6,6 +6,21 @@ use crate::weigh;
 
 programs! { x;
     called_twice { let f = |a: f64, b: f64| a * b.sin() + x[0]; f(f(x[1], x[2]), x[3]) }
+    takes_arrays_and_tuples {
+        let cross = |a: [f64; 2], b: [f64; 2]| a[0] * b[1] - a[1] * b[0];
+        let scaled = |pair: (f64, f64)| pair.0 * pair.1.sin();
+        let (a, b) = ([x[0], x[1] * x[2]], [x[3], 2.0]);
+        scaled((cross(a, b), x[4])) + cross(b, a) * weigh(&a) + a[x.len() % 5] * x[5]
+    }
+    takes_an_array_as_it_was {
+        let product = |a: [f64; 2]| a[0] * a[1];
+        let mut first = x[0];
+        let before = [first, x[1]];
+        first *= x[2];
+        let mut after = before;
+        after[1] = first * x[3];
+        product(before) * product(after).sin() + autodiff_core::detach([x[4], 0.0])[1]
+    }
     move_keeps_the_old_value { let mut a = x[0]; let f = move |b: f64| a * b; a *= x[1]; f(a) }
     move_owns_its_state { let mut a = x[0]; let mut f = move |b: f64| { a *= b; a }; f(x[1]) + f(x[2]) * a }
     mutates_its_capture {
@@ -91,4 +106,21 @@ fn so_can_one_that_a_method_takes() {
         }
     }
     assert_eq!(Gain(2.0).energy_grad(|i| i as f64).0, 20.0);
+}
+
+#[test]
+fn arithmetic_on_copies_of_an_array_is_done_once() {
+    #[differentiable(reverse, explain, checkpoint = store)]
+    fn twice(x: &[f64], y: f64) -> f64 {
+        let wave = |a: [f64; 2]| (a[0] * a[1]).exp();
+        x.iter().map(|&v| wave([v, y]) * wave([v, y])).sum()
+    }
+    #[differentiable(reverse, explain, checkpoint = store)]
+    fn once(x: &[f64], y: f64) -> f64 {
+        let square = |wave: f64| wave * wave;
+        x.iter().map(|&v| square((v * y).exp())).sum()
+    }
+    let record = |text: &'static str| text.lines().find_map(|line| line.split_once("loop stores")).unwrap().1;
+    assert_eq!(record(twice::EXPLAIN), record(once::EXPLAIN));
+    assert_eq!(twice::value_and_grad(&[0.0, 0.0], 3.0), (2.0, (vec![6.0, 6.0], 0.0)));
 }

@@ -1,0 +1,38 @@
+//! Reads a float that was put in an array or a tuple from the variable that it came from.
+//!
+//! Where that leaves the whole unused, it needs no adjoint, and equal arithmetic on copies of it can be shared.
+
+use std::collections::HashMap;
+
+use crate::ir::*;
+
+pub fn bypass_wholes(body: &mut Block, vars: &Vars) {
+    let is_fixed = |var: &Var| matches!(vars[*var].role, Role::Value) && vars[*var].checkpoint == Checkpoint::Auto;
+    let is_named_float = |var: &Var| matches!(&vars[*var].ty, Ty::Float(kind) if *kind != FloatKind::Inferred);
+    let mut wholes: HashMap<Var, Vec<(Step, Var)>> = HashMap::new();
+    each_inst_mut(body, &mut |inst| {
+        let Some(result) = inst.result().filter(is_fixed) else { return };
+        match (&inst.op, &inst.args[..]) {
+            (Op::Construct(constructor @ (Constructor::Array | Constructor::Tuple)), args) => {
+                let mut parts = Vec::new();
+                for (index, arg) in args.iter().enumerate() {
+                    let part = arg.operand().and_then(Operand::var).filter(is_fixed).filter(is_named_float);
+                    parts.extend(constructor.part(index).zip(part));
+                }
+                wholes.insert(result, parts);
+            }
+            (Op::Use, [source @ (Arg::Value(_) | Arg::Read(_) | Arg::Duplicate(_))]) => {
+                let Some(Place { root, path }) = source.source() else { return };
+                let Some(parts) = wholes.get(&root) else { return };
+                if path.is_empty() {
+                    wholes.insert(result, parts.clone());
+                } else if let Some((_, part)) = parts.iter().find(|(step, _)| path == std::slice::from_ref(step))
+                    && vars[*part].ty == vars[result].ty
+                {
+                    inst.args[0] = (*part).into();
+                }
+            }
+            _ => {}
+        }
+    });
+}
