@@ -21,6 +21,17 @@ impl<T: Real> Lanes<T> {
         values.map_or(usize::MAX, |values| Self::room(values.as_mut(), first))
     }
 
+    /// It makes the tests that [`Self::stream`] makes, so the compiler drops those.
+    #[inline(always)]
+    pub fn fits(values: &[T], first: usize, trips: usize) -> bool {
+        first <= values.len() && trips <= values.len() - first
+    }
+
+    #[inline(always)]
+    pub fn fits_mut(values: Option<&mut (impl AsMut<[T]> + ?Sized)>, first: usize, trips: usize) -> bool {
+        values.is_none_or(|values| Self::fits(values.as_mut(), first, trips))
+    }
+
     #[inline(always)]
     #[track_caller]
     pub fn stream(values: &[T], first: usize, chunks: Chunks<T>) -> Stream<'_, T> {

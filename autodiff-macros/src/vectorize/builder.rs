@@ -52,6 +52,8 @@ pub struct Vectorizer<'a> {
     pub rounding: &'a Rounding,
     pub accesses: Accesses,
     pub order: Order,
+    /// How many iterations the scalar loop has.
+    pub trips: Var,
     /// The vector loop's `Chunks`, and its current `Chunk`.
     pub chunks: Var,
     pub chunk: Var,
@@ -80,8 +82,8 @@ pub struct Vectorizer<'a> {
 
 impl<'a> Vectorizer<'a> {
     pub fn new(vars: &'a mut Vars, kind: FloatKind, body: &[Stmt], rounding: &'a Rounding, span: Span) -> Self {
-        let [chunks, chunk] =
-            ["chunks", "chunk"].map(|name| vars.add(Name::Given(name.to_owned()), Ty::Int, Role::Value, span));
+        let [trips, chunks, chunk] =
+            ["trips", "chunks", "chunk"].map(|name| vars.add(Name::Given(name.to_owned()), Ty::Int, Role::Value, span));
         let (classes, splats, computed, origins, unchecked, streams) = Default::default();
         let (limits, conditions, work, parts) = Default::default();
         Self {
@@ -91,6 +93,7 @@ impl<'a> Vectorizer<'a> {
             rounding,
             accesses: Accesses::of(body),
             order: Order::Ascending,
+            trips,
             chunks,
             chunk,
             fresh: None,

@@ -100,7 +100,8 @@ impl Vectorizer<'_> {
     fn frame(mut self, range: &Range) -> (Block, LoopKind) {
         let ([start, end], span) = (range.bounds.clone(), self.span);
         let hoisted = self.take(Part::Hoisted);
-        let trips = self.int(Op::Runtime(Helper::RangeLen), [start.clone(), end.clone()]);
+        let (trips, bounds) = (Operand::from(self.trips), range.bounds.clone().map(Arg::from));
+        self.push(Part::Hoisted, Inst::new([self.trips], Op::Runtime(Helper::RangeLen), bounds, span));
         let fills = self.lanes(Part::Hoisted, "fill", [trips.clone().into()], Ty::Bool);
         let done = self.vars.add(Name::Given("vectorized".to_owned()), Ty::Int, Role::Mutable, span);
         self.push(Part::Hoisted, Inst::new([done], Op::Use, [Operand::int(0).into()], span));

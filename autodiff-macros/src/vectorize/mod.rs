@@ -1,7 +1,7 @@
 //! Runs counted loops several iterations at a time, in any sweep.
 //!
-//! The vector loop goes first and the scalar loop finishes what is left. The vector loop stops short of any
-//! iteration that would step off the end of a slice, so such a panic still comes from the scalar loop. A loop that
+//! The vector loop goes first and the scalar loop finishes what is left. The vector loop runs no iteration
+//! that would step off the end of a slice, so such a panic still comes from the scalar loop. A loop that
 //! this module does not fully understand is left as it is.
 //!
 //! Inner loops come first. Where one of them stays scalar, the loop around it is tried: each lane then runs the

@@ -23,7 +23,7 @@ pub struct Streams {
 pub struct Stream {
     pub base: Place,
     pub index: Counting,
-    /// Whether it is the same throughout the loop, and has limited it to what is in bounds.
+    /// Whether it is the same throughout the loop, and keeps it to what is in bounds.
     pub is_fixed: bool,
     view: Option<Var>,
     /// What the body adds to it, where that can wait until the body's end.
@@ -61,7 +61,13 @@ impl Vectorizer<'_> {
         // Finding a row can panic, so only one that the scalar loop is sure to find is found ahead.
         let is_found = !self.is_conditional() || is_always_there(&base) || in_base().next().is_some();
         let is_fixed = is_found && base.index_vars().chain(index.first.var()).all(|var| self.is_invariant(var));
-        if is_fixed {
+        if is_fixed && self.mask.is_none() {
+            // Here a short slice means a panic, so one test will do. Cutting the loop short costs more.
+            let (function, whole) = self.whole(Part::Hoisted, &base, ["fits", "fits_mut"]);
+            let args = [whole, index.first.clone().into(), self.trips.into()];
+            let fits = self.lanes(Part::Hoisted, function, args, Ty::Bool);
+            self.conditions.push(fits);
+        } else if is_fixed {
             let (function, whole) = self.whole(Part::Hoisted, &base, ["room", "room_mut"]);
             let room = self.lanes(Part::Hoisted, function, [whole, index.first.clone().into()], Ty::Int);
             self.limits.push(room);

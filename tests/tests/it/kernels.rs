@@ -7,7 +7,7 @@ use std::iter::Sum;
 use std::ops::AddAssign;
 
 use autodiff_core::differentiable;
-use autodiff_tests::check::{assert_close, finite_differences, sample};
+use autodiff_tests::check::{assert_close, finite_differences, panic_message, sample};
 use num_traits::Float;
 
 type Plain<T> = fn(&[T], &[T], T, T) -> T;
@@ -294,4 +294,25 @@ fn a_vector_loop_repeats_arithmetic_that_a_scalar_loop_stores() {
     vector::vjp(&[2.0; 19], &mut dx, &mut [0.0; 19], &mut [1.0; 19]);
     expected[0] += 19.0 * 25.0;
     assert_eq!(dx, expected);
+}
+
+#[test]
+fn a_short_slice_panics_only_where_it_is_reached() {
+    #[differentiable(reverse)]
+    fn shifted(x: &[f64], y: &[f64], by: usize) -> f64 {
+        (0..x.len()).map(|i| x[i] * y[i + by]).sum()
+    }
+    #[differentiable(reverse)]
+    fn masked(x: &[f64], y: &[f64]) -> f64 {
+        (0..x.len()).map(|i| if x[i] > 0.0 { x[i] * y[i] } else { 0.0 }).sum()
+    }
+    let (mut x, y) = (vec![2.0; 32], [3.0; 33]);
+    let expected = (vec![3.0; 32], [&[0.0], &x[..]].concat());
+    assert_eq!(shifted::value_and_grad(&x, &y, 1), (192.0, expected));
+    for by in [2, 33, 34] {
+        assert_eq!(panic_message(|| shifted::grad(&x, &y, by)), panic_message(|| shifted(&x, &y, by)));
+    }
+    x[20..].fill(0.0);
+    let expected = ([[3.0; 20].as_slice(), &[0.0; 12]].concat(), vec![2.0; 20]);
+    assert_eq!(masked::value_and_grad(&x, &y[..20]), (120.0, expected));
 }
