@@ -173,7 +173,7 @@ impl<'bytes> Arena<'bytes> {
 
 /// The bytes of a new block, of which `len` are needed at once. A run that outweighs all that is `held` gets no spare.
 ///
-/// Otherwise the total goes up a fixed ladder with three rungs to each factor of ten, so that the spare room is the same
+/// Otherwise the total goes up a fixed ladder with two rungs to each factor of ten, so that the spare room is the same
 /// share at every scale. The last block is then most of the total, which is what makes `malloc` keep its pages.
 #[cfg(feature = "alloc")]
 fn block_size(held: usize, len: usize) -> usize {
@@ -181,7 +181,7 @@ fn block_size(held: usize, len: usize) -> usize {
     if len > held {
         return len.max(SMALLEST);
     }
-    let mut rungs = core::iter::successors(Some(SMALLEST), |rung| (rung / 1000).checked_mul(2154));
+    let mut rungs = core::iter::successors(Some(SMALLEST), |rung| (rung / 1000).checked_mul(3162));
     rungs.find(|rung| rung.saturating_sub(held) >= len).map_or(len, |rung| rung - held)
 }
 
