@@ -15,6 +15,7 @@ mod reverse;
 mod rules;
 mod simd;
 mod vectorize;
+mod visit;
 
 use proc_macro::TokenStream;
 

@@ -94,14 +94,14 @@ pub fn hidden_functions(api: &Api<'_>, modes: &Modes<'_>, visibility: &TokenStre
 }
 
 fn public_functions(api: &Api<'_>, modes: &Modes<'_>, visibility: &TokenStream) -> TokenStream {
-    let second = modes.second.iter().flat_map(|body| {
+    let second = modes.second.iter().map(|body| {
         let linear = Api { signature: &api.linear_signature(), rt: api.rt.clone() };
         vjp_alone(&linear, body, &quote!(#[doc(hidden)] #visibility))
     });
     match modes.audience {
         Audience::Callers => return TokenStream::new(),
         Audience::Rules => {
-            return modes.reverse.iter().flat_map(|body| vjp_for_rule(api, body, visibility)).chain(second).collect();
+            return modes.reverse.iter().map(|body| vjp_for_rule(api, body, visibility)).chain(second).collect();
         }
         Audience::Users => {}
     }

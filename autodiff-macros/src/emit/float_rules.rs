@@ -11,7 +11,7 @@ pub fn float_rules() -> TokenStream {
     // `powi` has an integer operand, so the runtime wraps the same helper by hand.
     let prims = Prim::ALL.iter().copied().filter(|prim| !prim.is_generated() && !prim.is_step() && *prim != Prim::Powi);
     let assigning = prims.clone().filter(|prim| prim.symbol().is_some() && prim.arity() == 2).map(Overload::Assign);
-    prims.map(Overload::Prim).chain(assigning).flat_map(rule).collect()
+    prims.map(Overload::Prim).chain(assigning).map(rule).collect()
 }
 
 fn rule(overload: Overload) -> TokenStream {

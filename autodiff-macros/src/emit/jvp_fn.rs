@@ -111,7 +111,7 @@ impl<'a> Directed<'a> {
             let [value, tangent] = [&param.name, tangent].map(|name| borrowed(param, name));
             quote!(#rt::check_shape(#what, #value, #tangent);)
         };
-        self.params().filter(|(param, _)| param.is_active).flat_map(check).collect()
+        self.params().filter(|(param, _)| param.is_active).map(check).collect()
     }
 
     /// A parameter's tangent, as the linearized function takes it.

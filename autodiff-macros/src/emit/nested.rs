@@ -117,7 +117,7 @@ impl Nesting<'_> {
             let (rt, name, value) = (&self.api.rt, &names[index], borrowed(param, &param.name));
             quote!(let mut #name = #rt::Differentiable::zero_tangent(#value);)
         };
-        self.api.active().flat_map(zero).collect()
+        self.api.active().map(zero).collect()
     }
 
     /// The Hessian is symmetric, so a seed on the gradient serves as a direction.

@@ -211,7 +211,7 @@ impl Writer<'_> {
         let check = |late: bool| -> TokenStream {
             let checked = self.active().filter(|(param, _)| !param.is_direction && is_checked_late(param) == late);
             checked
-                .flat_map(|(param, gradient)| {
+                .map(|(param, gradient)| {
                     let (what, value) = (format!("the gradient of `{}`", param.name), borrowed(param, &param.name));
                     quote!(#rt::check_shape(#what, #value, &*#gradient);)
                 })
@@ -285,7 +285,7 @@ impl Writer<'_> {
         let (gradient_ty, gradient) = (api.gradients(), api.gathered(|index, _| &self.gradients[index]));
         let zeros = |late: bool| -> TokenStream {
             let made = self.active().filter(|(param, _)| (param.passing == Passing::Exclusive) == late);
-            made.flat_map(|(param, gradient)| {
+            made.map(|(param, gradient)| {
                 let value = borrowed(param, &param.name);
                 quote!(let mut #gradient = #rt::Differentiable::zero_tangent(#value);)
             })

@@ -145,7 +145,7 @@ impl<'a> Emitter<'a> {
 
     fn instruction(&mut self, inst: &Inst, tokens: &mut TokenStream) {
         self.span = inst.span;
-        let roots: Vec<_> = inst.args.iter().filter_map(Arg::place).map(|place| place.root).collect();
+        let roots: Vec<_> = inst.places().map(|place| place.root).collect();
         self.splits_fields = inst.written().any(|Place { root, .. }| {
             self.vars[*root].is_tangent && roots.iter().filter(|other| *other == root).count() > 1
         });
@@ -171,8 +171,7 @@ impl<'a> Emitter<'a> {
                 || (writes && waiting.reads_memory && Some(waiting.var) != assigned)
         });
 
-        let parts =
-            self.waiting.iter().filter(|waiting| inst.args.iter().flat_map(Arg::vars).any(|var| var == waiting.var));
+        let parts = self.waiting.iter().filter(|waiting| inst.inputs().any(|var| var == waiting.var));
         let (size, reads_memory) =
             parts.fold((1, !roots.is_empty()), |(size, reads), part| (size + part.size, reads || part.reads_memory));
         self.split_arguments(inst, tokens);

@@ -3,7 +3,6 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::visit_mut::VisitMut;
 use syn::{Generics, Type, WherePredicate, parse_quote};
 
 use super::names::linearized_name;
@@ -11,6 +10,7 @@ use crate::front::body::each_ident;
 use crate::front::signature::{OwnerKind, Parameter, Passing, Signature};
 use crate::front::types::{bare, find_type, first_argument, last_segment};
 use crate::ir::Ty;
+use crate::visit::{self, VisitMut};
 
 /// A function's signature, and the path to the runtime.
 pub struct Api<'a> {
@@ -261,7 +261,7 @@ struct LifetimeNamer<'a>(&'a syn::Lifetime);
 impl VisitMut for LifetimeNamer<'_> {
     fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
         reference.lifetime.get_or_insert_with(|| self.0.clone());
-        syn::visit_mut::visit_type_reference_mut(self, reference);
+        visit::visit_type_reference_mut(self, reference);
     }
 
     fn visit_lifetime_mut(&mut self, lifetime: &mut syn::Lifetime) {

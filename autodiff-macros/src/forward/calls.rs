@@ -68,7 +68,7 @@ impl Linearizer<'_> {
     /// The tangent of the closure that `made` makes.
     fn lambda(&mut self, made: &Inst) -> Var {
         let Op::Lambda(lambda) = &made.op else { unreachable!("only closures are listed") };
-        let captured = made.args.iter().filter_map(Arg::root);
+        let captured = made.roots();
         let captured = captured.map(|var| Param { var, is_active: self.activity.is_active_at(var, self.position) });
         let own = |var: &Var| Param { var: *var, is_active: true };
         let params = captured.chain(lambda.params.iter().map(own)).collect();

@@ -74,6 +74,6 @@ impl Spender<'_> {
             }
             _ => {}
         }
-        live.extend(inst.args.iter().flat_map(Arg::vars));
+        live.extend(inst.inputs());
     }
 }

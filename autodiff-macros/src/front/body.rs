@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::spanned::Spanned;
-use syn::visit::Visit;
 use syn::{Attribute, Block, Expr, Ident, Item, Stmt, UseTree};
 
 use super::steering;
 use crate::errors::Errors;
+use crate::visit::{self, Visit};
 
 /// Each level costs the passes a few kilobytes of rustc's stack.
 pub const MAX_NESTING: usize = 200;
@@ -83,7 +83,7 @@ impl Visit<'_> for Surveyor<'_> {
                 | Expr::ForLoop(syn::ExprForLoop { attrs, .. }) => self.check_steering(attrs, true),
                 _ => {}
             }
-            syn::visit::visit_expr(self, expr);
+            visit::visit_expr(self, expr);
             self.depth -= 1;
         } else if !std::mem::replace(&mut self.is_too_deep, true) {
             let message = format!("expressions nest more than {MAX_NESTING} deep here; name some parts with `let`");
@@ -93,7 +93,7 @@ impl Visit<'_> for Surveyor<'_> {
 
     fn visit_local(&mut self, local: &syn::Local) {
         self.check_steering(&local.attrs, false);
-        syn::visit::visit_local(self, local);
+        visit::visit_local(self, local);
     }
 
     fn visit_attribute(&mut self, attribute: &Attribute) {
@@ -141,14 +141,14 @@ impl Visit<'_> for Rivals {
         let declares =
             |stmt: &Stmt| matches!(stmt, Stmt::Item(item) if item.to_token_stream().to_string() == self.declaration);
         if !block.stmts.iter().any(declares) {
-            syn::visit::visit_block(self, block);
+            visit::visit_block(self, block);
         }
     }
 
     fn visit_path(&mut self, path: &syn::Path) {
         let first = path.segments.first().filter(|segment| self.names.contains(&segment.ident));
         self.found = self.found.or(first.map(|segment| segment.ident.span()));
-        syn::visit::visit_path(self, path);
+        visit::visit_path(self, path);
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
@@ -158,7 +158,7 @@ impl Visit<'_> for Rivals {
     }
 }
 
-pub fn each_ident(tokens: TokenStream, visit: &mut impl FnMut(&Ident)) {
+pub fn each_ident(tokens: TokenStream, visit: &mut dyn FnMut(&Ident)) {
     for token in tokens {
         match token {
             TokenTree::Ident(ident) => visit(&ident),

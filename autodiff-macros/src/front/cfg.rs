@@ -7,9 +7,9 @@ use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
-use syn::visit::Visit;
-use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr, Item, Token};
+
+use crate::visit::{self, Visit, VisitMut};
 
 /// `None` if no body in the item has a predicate. `attribute` is the one being expanded.
 pub fn split(item: &TokenStream, attribute: &TokenStream) -> Option<TokenStream> {
@@ -47,7 +47,7 @@ struct Finder {
 impl Visit<'_> for Finder {
     fn visit_block(&mut self, block: &Block) {
         let outer = std::mem::replace(&mut self.is_in_body, true);
-        syn::visit::visit_block(self, block);
+        visit::visit_block(self, block);
         self.is_in_body = outer;
     }
 
@@ -86,7 +86,7 @@ impl Settler {
 impl VisitMut for Settler {
     fn visit_block_mut(&mut self, block: &mut Block) {
         block.stmts.retain(|stmt| self.keeps(stmt));
-        visit_mut::visit_block_mut(self, block);
+        visit::visit_block_mut(self, block);
     }
 
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
@@ -98,7 +98,7 @@ impl VisitMut for Settler {
             | Expr::MethodCall(syn::ExprMethodCall { args: list, .. }) => self.retain(list),
             _ => {}
         }
-        visit_mut::visit_expr_mut(self, expr);
+        visit::visit_expr_mut(self, expr);
     }
 
     fn visit_attributes_mut(&mut self, attributes: &mut Vec<Attribute>) {

@@ -1,11 +1,11 @@
 //! The float type that a function most likely works in. A wrong guess costs only speed.
 
 use syn::Type;
-use syn::visit::Visit;
 
 use super::signature::Signature;
 use super::types::{bare, last_segment};
 use crate::ir::{FloatKind, Ty};
+use crate::visit::{self, Visit};
 
 pub struct LikelyFloat {
     pub kind: FloatKind,
@@ -67,6 +67,6 @@ impl Visit<'_> for Finder<'_> {
         if let Type::Slice(syn::TypeSlice { elem, .. }) | Type::Array(syn::TypeArray { elem, .. }) = ty {
             self.sized(elem);
         }
-        syn::visit::visit_type(self, ty);
+        visit::visit_type(self, ty);
     }
 }

@@ -31,7 +31,7 @@ fn callee(rule: &syn::Path) -> Callee {
     let (last, root) = (segments.pop().expect("a path has a segment"), &rule.leading_colon);
     let generics = match &last.arguments {
         syn::PathArguments::AngleBracketed(generics) => {
-            Some(Code(generics.args.iter().flat_map(|arg| quote!(#arg,)).collect()))
+            Some(Code(generics.args.iter().map(|arg| quote!(#arg,)).collect()))
         }
         _ => None,
     };

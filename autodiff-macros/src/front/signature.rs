@@ -3,12 +3,12 @@
 use proc_macro2::Span;
 use quote::format_ident;
 use syn::spanned::Spanned;
-use syn::visit_mut::VisitMut;
 use syn::{FnArg, Generics, Ident, Pat, ReceiverKind, ReturnType, Type, TypeParamBound, parse_quote};
 
 use super::options::Options;
 use super::types::{Types, bare, bounds_of, find_type, has_lifetime, last_segment, trait_name};
 use crate::errors::Errors;
+use crate::visit::{self, VisitMut};
 
 /// The item that a function is declared in.
 #[derive(Clone, Default)]
@@ -217,7 +217,7 @@ struct ImplTraitNamer {
 
 impl VisitMut for ImplTraitNamer {
     fn visit_type_mut(&mut self, ty: &mut Type) {
-        syn::visit_mut::visit_type_mut(self, ty);
+        visit::visit_type_mut(self, ty);
         if let Type::ImplTrait(anonymous) = ty {
             let (name, bounds) = (format_ident!("Impl{}", self.count), &anonymous.bounds);
             self.generics.params.push(parse_quote!(#name: #bounds));

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use syn::visit::Visit;
 use syn::{GenericArgument, Generics, PathArguments, PathSegment, Type, TypeParamBound, WherePredicate};
 
 use crate::ir::{FloatKind, SeqKind, Ty};
+use crate::visit::{self, Visit};
 
 pub const INTEGERS: &[&str] =
     &["i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize", "char"];
@@ -127,7 +127,7 @@ pub fn has_lifetime(ty: &Type) -> bool {
         }
         fn visit_type(&mut self, ty: &Type) {
             self.0 |= matches!(ty, Type::Reference(_) | Type::TraitObject(_));
-            syn::visit::visit_type(self, ty);
+            visit::visit_type(self, ty);
         }
     }
     let mut finder = Finder(false);
@@ -143,7 +143,7 @@ pub fn find_type(ty: &Type, matches: impl Fn(&Type) -> bool) -> Option<&Type> {
             self.1 = self.1.or((self.0)(ty).then_some(ty));
             match last_segment(ty).filter(|segment| segment.ident == "Result").and_then(first_argument) {
                 Some(success) => self.visit_type(success),
-                None => syn::visit::visit_type(self, ty),
+                None => visit::visit_type(self, ty),
             }
         }
     }

@@ -184,8 +184,21 @@ impl Inst {
         self.results.first().copied()
     }
 
+    /// Every variable that its arguments name.
+    pub fn inputs(&self) -> impl Iterator<Item = Var> {
+        stepwise(self.args.iter().flat_map(Arg::vars))
+    }
+
+    pub fn roots(&self) -> impl Iterator<Item = Var> {
+        stepwise(self.args.iter().filter_map(Arg::root))
+    }
+
+    pub fn places(&self) -> impl Iterator<Item = &Place> {
+        stepwise(self.args.iter().filter_map(Arg::place))
+    }
+
     pub fn written(&self) -> impl Iterator<Item = &Place> {
-        self.args.iter().filter_map(|arg| if let Arg::Mut(place) = arg { Some(place) } else { None })
+        stepwise(self.args.iter().filter_map(|arg| if let Arg::Mut(place) = arg { Some(place) } else { None }))
     }
 
     /// Whether running it again, with memory as it was, gives the same results and does nothing else.

@@ -172,7 +172,7 @@ impl Place {
     }
 
     pub fn index_vars(&self) -> impl Iterator<Item = Var> {
-        self.path.iter().flat_map(Step::operands).filter_map(Operand::var)
+        super::stepwise(self.path.iter().flat_map(Step::operands).filter_map(Operand::var))
     }
 
     /// Whether Rust would let the value be moved out, which a read then might do.
@@ -242,7 +242,8 @@ impl Arg {
 
     /// The root, then the variables that index it.
     pub fn vars(&self) -> impl Iterator<Item = Var> {
-        self.root().into_iter().chain(self.place().into_iter().flat_map(Place::index_vars))
+        let (mut root, mut indices) = (self.root(), self.place().map(Place::index_vars));
+        std::iter::from_fn(move || root.take().or_else(|| indices.as_mut()?.next()))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Traversals that every pass shares.
+//! Traversals that every pass shares. They take `dyn` closures, so that each is compiled once.
 
 use super::{Arg, Block, Inst, LoopKind, Op, Operand, Position, Stmt, Var};
 
@@ -36,7 +36,7 @@ impl Stmt {
     pub fn own_uses(&self) -> Vec<Var> {
         let vars = |operands: &[&Operand]| operands.iter().filter_map(|operand| operand.var()).collect::<Vec<_>>();
         match self {
-            Self::Inst(inst) => inst.args.iter().flat_map(Arg::vars).collect(),
+            Self::Inst(inst) => inst.inputs().collect(),
             Self::If(branch) => vars(&[&branch.condition]),
             Self::Loop(repeat) => {
                 let mut used = match &repeat.kind {
@@ -52,7 +52,7 @@ impl Stmt {
     }
 
     /// Replaces the operands that it names outside its blocks. Opaque code names its variables itself, and keeps them.
-    pub fn replace_operands(&mut self, replace: &mut impl FnMut(&mut Operand)) {
+    pub fn replace_operands(&mut self, replace: &mut dyn FnMut(&mut Operand)) {
         match self {
             Self::Inst(Inst { op: Op::Opaque(_), .. }) => {}
             Self::Inst(inst) => {
@@ -98,21 +98,21 @@ impl LoopKind {
 }
 
 /// Visits every statement, parents first.
-pub fn each_stmt<'a>(block: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
+pub fn each_stmt<'a>(block: &'a [Stmt], visit: &mut dyn FnMut(&'a Stmt)) {
     for stmt in block {
         visit(stmt);
         stmt.blocks().into_iter().for_each(|inner| each_stmt(inner, visit));
     }
 }
 
-pub fn each_stmt_mut(block: &mut [Stmt], visit: &mut impl FnMut(&mut Stmt)) {
+pub fn each_stmt_mut(block: &mut [Stmt], visit: &mut dyn FnMut(&mut Stmt)) {
     for stmt in block {
         visit(stmt);
         stmt.blocks_mut().into_iter().for_each(|inner| each_stmt_mut(inner, visit));
     }
 }
 
-pub fn each_inst<'a>(block: &'a [Stmt], visit: &mut impl FnMut(&'a Inst)) {
+pub fn each_inst<'a>(block: &'a [Stmt], visit: &mut dyn FnMut(&'a Inst)) {
     each_stmt(block, &mut |stmt| {
         if let Stmt::Inst(inst) = stmt {
             visit(inst);
@@ -120,7 +120,7 @@ pub fn each_inst<'a>(block: &'a [Stmt], visit: &mut impl FnMut(&'a Inst)) {
     });
 }
 
-pub fn each_inst_mut(block: &mut [Stmt], visit: &mut impl FnMut(&mut Inst)) {
+pub fn each_inst_mut(block: &mut [Stmt], visit: &mut dyn FnMut(&mut Inst)) {
     each_stmt_mut(block, &mut |stmt| {
         if let Stmt::Inst(inst) = stmt {
             visit(inst);
@@ -129,13 +129,13 @@ pub fn each_inst_mut(block: &mut [Stmt], visit: &mut impl FnMut(&mut Inst)) {
 }
 
 /// Visits every block, innermost first.
-pub fn each_block_mut(block: &mut Block, visit: &mut impl FnMut(&mut Block)) {
+pub fn each_block_mut(block: &mut Block, visit: &mut dyn FnMut(&mut Block)) {
     block.iter_mut().flat_map(Stmt::blocks_mut).for_each(|inner| each_block_mut(inner, visit));
     visit(block);
 }
 
 /// Replaces each statement, innermost first, by those that `rewrite` pushes.
-pub fn rewrite(block: &mut Block, rewrite: &mut impl FnMut(Stmt, &mut Block)) {
+pub fn rewrite(block: &mut Block, rewrite: &mut dyn FnMut(Stmt, &mut Block)) {
     each_block_mut(block, &mut |block| {
         for stmt in std::mem::take(block) {
             rewrite(stmt, block);
@@ -159,4 +159,9 @@ pub fn number(block: &mut [Stmt]) {
         next += 1;
         inst.position = Position(next);
     });
+}
+
+/// Hides all of an iterator but `next`. Otherwise each `any` or `collect` on it compiles all of its adapters again.
+pub fn stepwise<T>(mut items: impl Iterator<Item = T>) -> impl Iterator<Item = T> {
+    std::iter::from_fn(move || items.next())
 }

@@ -58,7 +58,7 @@ fn variants(block: &ItemImpl, function: &ImplItemFn) -> TokenStream {
         forms.extend([quote!(#second), quote!(&#second)].map(|second| (assigning.clone(), quote!(#first), second)));
     }
     let same = |(op, a, b)| quote!(same_rule!([#generics] #op(#a, #b, #third) as #name(#first, #second)););
-    forms.into_iter().flat_map(same).collect()
+    forms.into_iter().map(same).collect()
 }
 
 fn extension(block: &ItemImpl, methods: &[&ImplItemFn], options: &Options, errors: &mut Errors) -> TokenStream {

@@ -24,7 +24,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn emit(&mut self, inst: Inst) {
-        let carried = || inst.args.iter().filter_map(Arg::root).any(|root| self.is_tracked_var(root));
+        let carried = || inst.roots().any(|root| self.is_tracked_var(root));
         if inst.op.carries_derivative() && carried() {
             self.tracked.extend(&inst.results);
             // Plain code is only suspected of writing; the activity analysis decides whether that matters.

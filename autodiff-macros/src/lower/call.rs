@@ -340,7 +340,7 @@ fn callee(path: &ExprPath, owner: &str) -> Callee {
     let last = stem.path.segments.last_mut().map(|segment| std::mem::take(&mut segment.arguments));
     let generics = match last {
         Some(PathArguments::AngleBracketed(generics)) => {
-            Some(Code(generics.args.iter().flat_map(|arg| quote!(#arg,)).collect()))
+            Some(Code(generics.args.iter().map(|arg| quote!(#arg,)).collect()))
         }
         _ => None,
     };

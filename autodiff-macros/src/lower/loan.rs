@@ -13,7 +13,7 @@ use super::mentions::{Access, Mentions};
 use super::pattern::bindings;
 use super::scope::Site;
 use super::value::{Val, View};
-use crate::ir::{Arg, Inst, Op, Place, Role, Step, Ty, Var};
+use crate::ir::{Inst, Op, Place, Role, Step, Ty, Var};
 
 #[derive(Default)]
 pub struct Loans {
@@ -113,9 +113,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn check_loans(&mut self, inst: &Inst) {
-        if matches!(inst.op, Op::Opaque(_) | Op::Use)
-            && inst.args.iter().filter_map(Arg::root).any(|root| self.loans.holders.contains(&root))
-        {
+        if matches!(inst.op, Op::Opaque(_) | Op::Use) && inst.roots().any(|root| self.loans.holders.contains(&root)) {
             self.loans.holders.extend(&inst.results);
         }
         if !matches!(inst.op, Op::Store | Op::Swap | Op::Opaque(_)) {

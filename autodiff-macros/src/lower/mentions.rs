@@ -2,11 +2,11 @@
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 use syn::punctuated::Punctuated;
-use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, Ident, Lifetime, Token};
 
 use super::macros::MacroKind;
 use crate::front::body::each_ident;
+use crate::visit::{self, Visit};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Access {

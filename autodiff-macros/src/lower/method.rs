@@ -173,8 +173,7 @@ impl Lowerer<'_> {
             }
             return Err(self.unsupported(message));
         }
-        let generics =
-            method.turbofish.map(|generics| Code(generics.args.iter().flat_map(|arg| quote!(#arg,)).collect()));
+        let generics = method.turbofish.map(|generics| Code(generics.args.iter().map(|arg| quote!(#arg,)).collect()));
         self.call_method(target, name, generics, std::mem::take(&mut args))
     }
 

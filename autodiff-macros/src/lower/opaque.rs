@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Ident};
 
 use super::macros::MacroKind;
@@ -12,6 +11,7 @@ use super::mentions::{Access, Mentions, format_captures, macro_arguments};
 use super::value::{Val, View};
 use super::{Lowered, Lowerer};
 use crate::ir::{Arg, Code, Form, Inst, Op, Opaque, Operand, Place, Placeholder, Refusal, Role, Ty, Var};
+use crate::visit::{self, VisitMut};
 
 pub const PLAIN_CODE: &str = "a derivative would flow through this code, which cannot be differentiated; \
                               rewrite it with supported operations, or wrap it in `detach(..)` to make it a constant";
@@ -287,7 +287,7 @@ impl VisitMut for Renamer<'_> {
                 self.rename(&mut path.path.segments[0].ident);
             }
             Expr::Macro(call) => *expr = self.macro_call(&call.mac),
-            _ => visit_mut::visit_expr_mut(self, expr),
+            _ => visit::visit_expr_mut(self, expr),
         }
     }
 
@@ -298,13 +298,13 @@ impl VisitMut for Renamer<'_> {
                 definition.mac.tokens = self.tokens(definition.mac.tokens.clone())
             }
             syn::Stmt::Item(_) => {}
-            _ => visit_mut::visit_stmt_mut(self, stmt),
+            _ => visit::visit_stmt_mut(self, stmt),
         }
     }
 
     fn visit_pat_ident_mut(&mut self, pattern: &mut syn::PatIdent) {
         self.rename(&mut pattern.ident);
-        visit_mut::visit_pat_ident_mut(self, pattern);
+        visit::visit_pat_ident_mut(self, pattern);
     }
 
     // `Point { x }` must become `Point { x: renamed }`.

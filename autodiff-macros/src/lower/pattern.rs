@@ -2,8 +2,6 @@
 
 use quote::quote;
 use syn::punctuated::Punctuated;
-use syn::visit::Visit;
-use syn::visit_mut::VisitMut;
 use syn::{Expr, Pat, PatIdent, Token};
 
 use super::expr::{last_name, member_name, variant_of};
@@ -13,6 +11,7 @@ use super::value::{Val, View};
 use super::{Lowered, Lowerer};
 use crate::front::body::each_ident;
 use crate::ir::{Arg, Binary, Constructor, Helper, Op, Operand, Step, Ty};
+use crate::visit::{self, Visit, VisitMut};
 
 const UNREADABLE: &str = "the names that this pattern binds cannot be seen; write the pattern out";
 
@@ -380,7 +379,7 @@ fn without_bindings(pattern: &Pat) -> proc_macro2::TokenStream {
     struct Eraser;
     impl VisitMut for Eraser {
         fn visit_pat_mut(&mut self, pattern: &mut Pat) {
-            syn::visit_mut::visit_pat_mut(self, pattern);
+            visit::visit_pat_mut(self, pattern);
             let Pat::Ident(binding) = pattern else { return };
             match &binding.subpat {
                 Some((_, inner)) => *pattern = (**inner).clone(),
@@ -449,7 +448,7 @@ pub fn bindings(pattern: &Pat) -> Vec<&PatIdent> {
             if self.0.iter().all(|known| known.ident != binding.ident) {
                 self.0.push(binding);
             }
-            syn::visit::visit_pat_ident(self, binding);
+            visit::visit_pat_ident(self, binding);
         }
 
         fn visit_expr(&mut self, _: &'p Expr) {}

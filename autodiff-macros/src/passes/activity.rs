@@ -99,7 +99,7 @@ impl Activity {
         let (activity, mut found) =
             (Self::cut_at(function, |var| function.vars[var].is_plain || is_closure(var)), false);
         each_inst(&function.body, &mut |inst| {
-            found |= inst.args.iter().filter_map(Arg::root).any(is_closure)
+            found |= inst.roots().any(is_closure)
                 && (!matches!(inst.op, Op::Call(Callee::Closure)) || activity.flows_through(&function.vars, inst));
         });
         found
@@ -111,7 +111,7 @@ impl Activity {
         let is_constant_param = |var: Var| params.iter().any(|param| param.var == var && !param.is_active);
         let mut made_from = vec![Vec::new(); vars.len()];
         each_inst(body, &mut |inst| {
-            inst.results.iter().for_each(|var| made_from[var.index()].extend(inst.args.iter().filter_map(Arg::root)));
+            inst.results.iter().for_each(|var| made_from[var.index()].extend(inst.roots()));
             if !self.flows_through(vars, inst) {
                 return;
             }

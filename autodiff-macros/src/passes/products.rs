@@ -33,7 +33,7 @@ pub fn split_products(function: &mut Function) -> bool {
     each_inst(body, &mut |inst| {
         let is_slice = |arg| matches!(vars.arg_ty(arg).peeled(), Ty::Seq(SeqKind::Slice | SeqKind::Vec, _));
         unbounded.extend(inst.result().filter(|_| matches!(inst.op, Op::Len) && is_slice(&inst.args[0])));
-        let is_derived = inst.args.iter().filter_map(Arg::root).all(|var| unbounded.contains(&var));
+        let is_derived = inst.roots().all(|var| unbounded.contains(&var));
         let is_arithmetic =
             matches!(inst.op, Op::Binary(_) | Op::Pure(_)) && inst.args.iter().any(|arg| arg.root().is_some());
         unbounded.extend(inst.result().filter(|_| is_arithmetic && is_derived));

@@ -56,7 +56,7 @@ impl Foldable {
         let (mut chain, mut pending) = (Vec::new(), BTreeMap::new());
         pending.extend(self.insts.remove(&result).map(|inst| (inst.position, inst)));
         while let Some((_, inst)) = pending.pop_last() {
-            for input in inst.args.iter().filter_map(Arg::root) {
+            for input in inst.roots() {
                 self.uses[input.index()] -= 1;
                 if self.uses[input.index()] == 0 && is_here(input) {
                     pending.extend(self.insts.remove(&input).map(|inst| (inst.position, inst)));
@@ -101,7 +101,7 @@ impl Deriver<'_> {
         let code = std::mem::replace(&mut self.ledger.code, outer);
 
         let mut needed = HashSet::new();
-        each_inst(&code, &mut |inst| needed.extend(inst.args.iter().filter_map(Arg::root)));
+        each_inst(&code, &mut |inst| needed.extend(inst.roots()));
         needed.extend(slopes.iter().filter_map(|(_, slope)| slope.value.var()));
         needed.retain(|var| self.foldable.varying.contains(var));
         let products: HashSet<_> = slopes.iter().filter_map(|(_, slope)| slope.value.var()).collect();

@@ -52,7 +52,7 @@ pub fn keep_alive(forward: &mut Block, vars: &Vars, stored: &HashSet<Var>) {
 pub fn end_borrow(block: &mut Block, vars: &Vars, timeline: &Timeline, (var, owned): (Var, Var)) {
     let is_overwritten = |inst: &Inst| {
         let is_written_later = |root| timeline.writes(root).last().is_some_and(|write| write.position > inst.position);
-        inst.args.iter().filter_map(Arg::place).any(|place| is_written_later(place.root))
+        inst.places().any(|place| is_written_later(place.root))
     };
     let is_urgent =
         |stmt: &Stmt| matches!(stmt, Stmt::Inst(inst) if inst.results.contains(&var) && is_overwritten(inst));

@@ -19,7 +19,7 @@ impl Deriver<'_> {
     /// `made` is the instruction that makes the closure.
     pub(super) fn lambda_pullback(&mut self, made: &Inst, lambda: &Lambda, call: &Inst, loans: &mut Loans) -> Var {
         let position = call.position;
-        let captured: Vec<_> = made.args.iter().filter_map(Arg::root).collect();
+        let captured: Vec<_> = made.roots().collect();
         let vars = &self.ledger.vars;
         let is_lost = |var: &Var| {
             !matches!(vars[*var].role, Role::Value | Role::Join)

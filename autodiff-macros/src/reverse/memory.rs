@@ -22,7 +22,7 @@ impl Memory {
         let (vars, timeline) = (&function.vars, Timeline::of(function));
         // Plain code that names a constant may move it.
         let plain_mentions = Timeline::of_accesses(function, &|inst| match inst.op {
-            Op::Opaque(_) => inst.args.iter().filter_map(Arg::root).collect(),
+            Op::Opaque(_) => inst.roots().collect(),
             _ => Vec::new(),
         });
         let intact_from = |var: Var| {

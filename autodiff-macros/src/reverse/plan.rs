@@ -186,9 +186,9 @@ impl Planner<'_> {
     fn supply_inputs(&mut self, inst: &Inst) {
         // Reverse code has a position only where it reads memory as some forward instruction saw it.
         if inst.position > Position(0) {
-            inst.args.iter().filter_map(Arg::place).for_each(|place| self.reread(place.root, inst.position));
+            inst.places().for_each(|place| self.reread(place.root, inst.position));
         }
-        inst.args.iter().flat_map(Arg::vars).for_each(|var| self.supply(var));
+        inst.inputs().for_each(|var| self.supply(var));
     }
 
     pub(super) fn reread(&mut self, var: Var, position: Position) {

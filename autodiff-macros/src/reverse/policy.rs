@@ -123,7 +123,7 @@ impl<'a> Policy<'a> {
                 invariant.contains(&input)
                     || self.survey.definitions.get(&input).is_none_or(|input| input.frame != self.frame(var))
             };
-            let is_arithmetic = |inst: &&Inst| matches!(inst.op, Op::Math(_)) && inputs(inst).all(is_fixed);
+            let is_arithmetic = |inst: &&Inst| matches!(inst.op, Op::Math(_)) && inst.inputs().all(is_fixed);
             invariant.extend(
                 candidates.get(&var).is_some_and(is_arithmetic).then_some(var).filter(|_| self.frame(var).is_some()),
             );
@@ -151,7 +151,7 @@ impl<'a> Policy<'a> {
                         if is_forced { 0 } else { self.cost(vars, var, inst, storing).map_or(UNCUTTABLE, weight) };
                     network.edge(SOURCE, made, cost);
                     network.edge(made, had, if is_forced { UNCUTTABLE } else { weight(storing) + 1 });
-                    for (_, input) in inputs(inst).filter_map(|input| nodes.get(&input)) {
+                    for (_, input) in inst.inputs().filter_map(|input| nodes.get(&input)) {
                         network.edge(*input, made, UNCUTTABLE);
                     }
                 }
@@ -215,7 +215,7 @@ impl<'a> Policy<'a> {
             let Some(inst) = self.repeatable(vars, var, horizon) else { continue };
             candidates.insert(var, inst);
             let user = &self.survey.definitions[&var];
-            for input in inputs(inst).filter(|input| self.is_value(vars, *input)) {
+            for input in inst.inputs().filter(|input| self.is_value(vars, *input)) {
                 let depth = self.survey.definitions[&input].depth();
                 let reached = if depth == user.depth() { horizon } else { user.ends[depth] };
                 horizons.entry(input).and_modify(|known| *known = reached.max(*known)).or_insert(reached);
@@ -225,7 +225,7 @@ impl<'a> Policy<'a> {
         let mut chains = HashMap::new();
         for var in &order {
             let Some(inst) = candidates.get(var) else { continue };
-            match inputs(inst).filter_map(|input| chains.get(&input)).max().map_or(1, |longest| longest + 1) {
+            match inst.inputs().filter_map(|input| chains.get(&input)).max().map_or(1, |longest| longest + 1) {
                 chain if chain <= MAX_CHAIN => drop(chains.insert(*var, chain)),
                 _ => drop(candidates.remove(var)),
             }
@@ -239,7 +239,7 @@ impl<'a> Policy<'a> {
         for var in order {
             let is_free =
                 |input| !self.is_value(vars, input) || self.frame(input) != self.frame(*var) || free.contains(&input);
-            if candidates.get(var).is_some_and(|inst| inputs(inst).all(is_free)) {
+            if candidates.get(var).is_some_and(|inst| inst.inputs().all(is_free)) {
                 free.insert(*var);
             }
         }
@@ -248,7 +248,7 @@ impl<'a> Policy<'a> {
 
     /// What running `inst` again costs, in additions, or `None` if the policy forbids it.
     fn cost(&self, vars: &Vars, var: Var, inst: &Inst, storing: f64) -> Option<f64> {
-        let starts_undoing = inst.args.iter().filter_map(Arg::place).any(|place| {
+        let starts_undoing = inst.places().any(|place| {
             let last = self.memory.timeline.writes(place.root).last().filter(|write| write.latest >= inst.position);
             last.is_some_and(|write| !self.memory.must_undo(place.root, write.position))
         });
@@ -314,8 +314,7 @@ impl<'a> Policy<'a> {
 
     /// Whether `var`, whatever its type, can be had again from parameters and constants.
     pub fn is_lookup(&self, vars: &Vars, var: Var, horizon: Position) -> bool {
-        let reads_own_memory =
-            |inst: &Inst| inst.args.iter().filter_map(Arg::place).any(|place| vars[place.root].role.is_writable());
+        let reads_own_memory = |inst: &Inst| inst.places().any(|place| vars[place.root].role.is_writable());
         self.repeatable(vars, var, horizon).is_some_and(|inst| !reads_own_memory(inst))
     }
 
@@ -370,10 +369,6 @@ impl<'a> Policy<'a> {
                 _ => false,
             }
     }
-}
-
-fn inputs(inst: &Inst) -> impl Iterator<Item = Var> {
-    inst.args.iter().flat_map(Arg::vars)
 }
 
 /// Whether it reads a value out of memory that it cannot be moved from, which shows that it is `Copy`.

@@ -94,7 +94,7 @@ impl Vectorizer<'_> {
             return Err(NOT_NUMBERS);
         }
         let lanewise = self.for_each_lane(inst)?;
-        let loads = inst.args.iter().filter_map(Arg::place).filter(|place| !place.has_only_fields()).count();
+        let loads = inst.places().filter(|place| !place.has_only_fields()).count();
         self.work.added += self.weighed(loads + lanewise.vectors.len());
         self.work.lanewise += self.weighed(if matches!(inst.op, Op::Math(_)) { 10 } else { 1 });
         if !self.cannot_panic(inst) {
@@ -111,7 +111,7 @@ impl Vectorizer<'_> {
 
     fn for_each_lane(&mut self, inst: &Inst) -> Widened<Lanewise> {
         let mut vectors = HashMap::new();
-        for input in inst.args.iter().flat_map(Arg::vars) {
+        for input in inst.inputs() {
             if let Some(Class::Vector(_) | Class::Carried(_)) = self.classes.get(&input) {
                 let is_scalar = self.vars[input].ty.is_scalar();
                 vectors.insert(input, if is_scalar { self.vector(&input.into())? } else { return Err(NOT_NUMBERS) });
@@ -128,7 +128,7 @@ impl Vectorizer<'_> {
 
     /// A test that panics if it fails.
     pub(super) fn check(&mut self, inst: &Inst) -> Widened<()> {
-        let all = |test: &dyn Fn(Var) -> bool| inst.args.iter().flat_map(Arg::vars).all(test);
+        let all = |test: &dyn Fn(Var) -> bool| inst.inputs().all(test);
         let is_fixed = |arg: &Arg| arg.vars().all(|var| self.is_invariant(var));
         let first = self.as_counting(&inst.args[0]).map(|index| Arg::from(index.first.clone()));
         match first.filter(|first| matches!(inst.op, Op::CheckIndex) && is_fixed(first) && is_fixed(&inst.args[1])) {
@@ -151,7 +151,7 @@ impl Vectorizer<'_> {
     /// Runs the instruction for one lane after another.
     pub(super) fn each_lane(&mut self, inst: &Inst) -> Widened<()> {
         let (lane, body) = self.in_one_lane(|this, replay| {
-            inst.args.iter().flat_map(Arg::vars).try_for_each(|var| this.replay(var, replay))?;
+            inst.inputs().try_for_each(|var| this.replay(var, replay))?;
             this.push(Part::Body, inst.clone());
             Ok(())
         })?;

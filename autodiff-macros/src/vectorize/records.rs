@@ -38,7 +38,7 @@ impl Vectorizer<'_> {
             | Op::Runtime(TapeReserve | OpenScope | ScopeMemory | StopIfFull | InferredExtent | BoundBy) => {}
             _ => return Err(NOT_NUMBERS),
         }
-        if !inst.args.iter().flat_map(Arg::vars).all(|var| self.is_uniform(var)) {
+        if !inst.inputs().all(|var| self.is_uniform(var)) {
             return Err(UNEVEN);
         }
         self.classes.extend(inst.results.iter().map(|var| (*var, Class::Uniform)));

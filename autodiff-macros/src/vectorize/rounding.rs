@@ -78,7 +78,7 @@ impl Flow {
             _ => Vec::new(),
         };
         for output in outputs {
-            let inputs = inst.args.iter().flat_map(Arg::vars).chain(self.conditions.iter().copied());
+            let inputs = inst.inputs().chain(self.conditions.iter().copied());
             self.sources.entry(output).or_default().extend(inputs);
         }
     }

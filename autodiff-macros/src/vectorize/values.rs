@@ -12,7 +12,7 @@ const TRANSCENDENTAL: usize = 20;
 
 impl Vectorizer<'_> {
     pub(super) fn value(&mut self, result: Var, inst: &Inst) -> Widened<()> {
-        let inputs: Vec<_> = inst.args.iter().flat_map(Arg::vars).collect();
+        let inputs: Vec<_> = inst.inputs().collect();
         let changes = |place: &Place| match is_length(&inst.op) {
             true => self.accesses.resizes(place),
             false => self.accesses.changes(place),
@@ -60,7 +60,7 @@ impl Vectorizer<'_> {
     }
 
     pub(super) fn cannot_panic(&self, inst: &Inst) -> bool {
-        let is_there = inst.args.iter().filter_map(Arg::place).all(is_always_there);
+        let is_there = inst.places().all(is_always_there);
         match &inst.op {
             op if is_cast(op) => is_there,
             Op::Use | Op::Len | Op::Elementwise(_) => is_there,
@@ -72,7 +72,7 @@ impl Vectorizer<'_> {
     /// The instruction on whole vectors, if it has such a form.
     fn vector_form(&mut self, result: Var, inst: &Inst) -> Widened<Option<Var>> {
         let is_vector = |var: Var| matches!(self.classes.get(&var), Some(Class::Vector(_) | Class::Carried(_)));
-        let has_vector = inst.args.iter().filter_map(Arg::root).any(is_vector);
+        let has_vector = inst.roots().any(is_vector);
         let is_copy = matches!(inst.op, Op::Use) || (matches!(inst.op, Op::Same(_)) && self.vars[result].ty.is_float());
         Ok(Some(match (&inst.op, &inst.args[..]) {
             (_, [Arg::Read(place) | Arg::Duplicate(place)]) if is_copy && self.is_stream(place) => self.load(place)?,

@@ -17,6 +17,7 @@ use crate::errors::Errors;
 use crate::front::body::each_ident;
 use crate::front::options::Options;
 use crate::front::types::Types;
+use crate::visit::{self, VisitMut};
 
 struct Model<'a> {
     input: &'a DeriveInput,
@@ -117,16 +118,16 @@ impl<'a> Model<'a> {
     /// The type as another type's definition has to spell it.
     fn spelled(&self, ty: &syn::Type) -> syn::Type {
         struct Replacer(syn::Type);
-        impl syn::visit_mut::VisitMut for Replacer {
+        impl VisitMut for Replacer {
             fn visit_type_mut(&mut self, ty: &mut syn::Type) {
                 match ty {
                     syn::Type::Path(path) if path.path.is_ident("Self") => *ty = self.0.clone(),
-                    other => syn::visit_mut::visit_type_mut(self, other),
+                    other => visit::visit_type_mut(self, other),
                 }
             }
         }
         let (name, (_, arguments, _), mut ty) = (&self.input.ident, self.input.generics.split_for_impl(), ty.clone());
-        syn::visit_mut::VisitMut::visit_type_mut(&mut Replacer(parse_quote!(#name #arguments)), &mut ty);
+        Replacer(parse_quote!(#name #arguments)).visit_type_mut(&mut ty);
         without_lifetimes(&ty)
     }
 
@@ -158,7 +159,7 @@ impl<'a> Model<'a> {
 
     /// One match arm, or anything else, for each variant.
     fn each(&self, write: impl Fn(&Variant<'_>) -> TokenStream) -> TokenStream {
-        self.variants.iter().flat_map(write).collect()
+        self.variants.iter().map(write).collect()
     }
 
     fn generate(&self) -> TokenStream {
@@ -342,7 +343,7 @@ impl<'a> Model<'a> {
                     pub fn #reader(&self) -> &#ty { #body }
                 }
             };
-            pairs.flat_map(method).collect()
+            pairs.map(method).collect()
         });
         quote!(impl #impl_generics #tangent #arguments #where_clause { #methods })
     }

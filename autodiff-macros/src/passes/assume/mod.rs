@@ -128,7 +128,7 @@ impl Search<'_> {
         let is_open = match &inst.op {
             Op::Opaque(_) | Op::Pure(_) | Op::Convert(_) => true,
             Op::Construct(Constructor::Vec) if inst.args.is_empty() => true,
-            _ => inst.args.iter().filter_map(Arg::root).any(|var| self.unsettled.contains(&var)),
+            _ => inst.roots().any(|var| self.unsettled.contains(&var)),
         };
         let is_unknown = |var: &&Var| !self.vars[**var].ty.is_fully_known() && self.vars[**var].annotation.is_none();
         self.unsettled.extend(inst.results.iter().filter(|_| is_open).filter(is_unknown));

@@ -57,7 +57,7 @@ struct Facts<'a> {
 
 impl Facts<'_> {
     fn inst(&mut self, inst: &Inst) {
-        self.integers.extend(inst.args.iter().filter_map(Arg::place).flat_map(Place::index_vars));
+        self.integers.extend(inst.places().flat_map(Place::index_vars));
         let is_memory = |arg: &Arg| arg.place().is_some_and(|place| !self.locals.contains(&place.root));
         let alike = match &inst.op {
             Op::Math(Prim::Select) => &inst.args[1..],

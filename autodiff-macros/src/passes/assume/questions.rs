@@ -1,7 +1,7 @@
 //! The questions that rustc answers for an assumption. None of them runs the user's code.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 
 use crate::ir::*;
 
@@ -73,7 +73,7 @@ pub fn spelled(ty: &Ty) -> TokenStream {
             let element = spelled(element);
             quote!([#element])
         }
-        Ty::Float(kind) => kind.name().map(ident).into_iter().flat_map(|name| quote!(#name)).collect(),
+        Ty::Float(kind) => kind.name().map(ident).into_token_stream(),
         _ => quote!(usize),
     }
 }

@@ -112,7 +112,7 @@ impl Retyper<'_> {
 
     fn inst(&mut self, mut inst: Inst) -> Option<()> {
         let is_retyped = |var: Var| self.retyped.contains(&var);
-        let takes_retyped = inst.args.iter().flat_map(Arg::vars).any(is_retyped);
+        let takes_retyped = inst.inputs().any(is_retyped);
         let gives_retyped = inst.result().is_some_and(is_retyped);
         let ty = inst.result().map(|result| self.vars[result].ty.clone());
         let is_literal = |arg: &Arg| matches!(arg, Arg::Value(Operand::Lit(Lit::Int(_, suffix))) if suffix.is_empty());
@@ -169,7 +169,7 @@ impl Retyper<'_> {
     fn write(&mut self, inst: &mut Inst) -> Option<()> {
         let (target, value) = (inst.args[0].source()?, inst.args[1].operand()?);
         if !self.vars.operand_ty(value).is_float() {
-            return inst.args.iter().flat_map(Arg::vars).all(|var| !self.retyped.contains(&var)).then_some(());
+            return inst.inputs().all(|var| !self.retyped.contains(&var)).then_some(());
         }
         inst.args[1] = self.operand(value)?.into();
         if matches!(inst.op, Op::Push) {
