@@ -84,6 +84,14 @@ def build_c(module, flags):
     return ctypes.CDLL(library)
 
 
+def holds_in_child(test):
+    """Runs the test in another process, since some of Enzyme's gradients crash."""
+    child = os.fork()
+    if child == 0:
+        os._exit(not test())
+    return os.waitpid(child, 0)[1] == 0
+
+
 def c_jobs(workload, function, expected, builds):
     """A job for each build whose result agrees with ours."""
     arrays = [(ctypes.c_double * len(array))(*array) for array in map(flatten, workload.arrays)]
@@ -104,10 +112,10 @@ def c_jobs(workload, function, expected, builds):
     jobs, has_other_way = [], "OTHER_WAY" in (HERE / f"{workload.module}.c").read_text()
     for flags in builds + [flags + ["-DOTHER_WAY"] for flags in builds if has_other_way]:
         library = build_c(workload.module, flags)
-        if library and agree(job(library)()[1], expected):
+        if library and holds_in_child(lambda: agree(job(library)()[1], expected)):
             jobs.append(job(library))
         else:
-            reason = "disagrees with ours" if library else "does not compile"
+            reason = "crashes or disagrees with ours" if library else "does not compile"
             print(f"{workload.module}: the C {function} {reason} with {flags}", file=sys.stderr)
     return jobs or sys.exit(f"{workload.module}: no build of the C {function} agrees with ours")
 

@@ -57,14 +57,16 @@ enum { BATCH = 64 };
 
 static inline double log_likelihood(const double *restrict peaks, const double *restrict centres,
                                     const double *restrict factors, const double *restrict batch, long d, long k,
-                                    long count, double *restrict scores) {
-    double highest[BATCH], sums[BATCH] = {0}, total = 0;
-    for (int p = 0; p < BATCH; p++) highest[p] = -INFINITY;
+                                    long count, double *restrict scores, double *restrict whitened,
+                                    double *restrict highest, double *restrict sums) {
+    double total = 0;
+    for (int p = 0; p < BATCH; p++) highest[p] = -INFINITY, sums[p] = 0;
     for (long c = 0; c < k; c++) {
-        double squares[BATCH] = {0};
+        double *squares = scores + c * BATCH;
+        for (int p = 0; p < BATCH; p++) squares[p] = 0;
         for (long row = 0; row < d; row++) {
             const double *entries = factors + (c * d * (d + 1) + row * (row + 1)) / 2, centre = centres[c * d + row];
-            double whitened[BATCH] = {0};
+            for (int p = 0; p < BATCH; p++) whitened[p] = 0;
             for (long column = 0; column <= row; column++)
                 for (int p = 0; p < BATCH; p++) whitened[p] += entries[column] * batch[column * BATCH + p];
             for (int p = 0; p < BATCH; p++) squares[p] += (whitened[p] - centre) * (whitened[p] - centre);
@@ -99,13 +101,14 @@ static double log_posterior(const double *restrict alpha, const double *restrict
         }
     }
     double *batch = reals(d * BATCH), *scores = reals(k * BATCH);
+    double *whitened = reals(BATCH), *highest = reals(BATCH), *sums = reals(BATCH);
     for (long first = 0; first < n; first += BATCH) {
         long count = n - first < BATCH ? n - first : BATCH;
         for (long p = 0; p < count; p++)
             for (long column = 0; column < d; column++) batch[column * BATCH + p] = points[(first + p) * d + column];
-        total += log_likelihood(peaks, centres, factors, batch, d, k, count, scores);
+        total += log_likelihood(peaks, centres, factors, batch, d, k, count, scores, whitened, highest, sums);
     }
-    free(factors), free(peaks), free(centres), free(batch), free(scores);
+    free(factors), free(peaks), free(centres), free(batch), free(scores), free(whitened), free(highest), free(sums);
     return total;
 }
 #endif

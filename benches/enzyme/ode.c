@@ -21,7 +21,7 @@ static inline void solve(const double *restrict x, long n, long steps, double *r
     free(k1), free(k2), free(k3), free(k4);
 }
 #else
-static inline void advance(long n, const double *restrict rates, const double *restrict ys, double *restrict next) {
+static inline void advance(long n, const double *rates, const double *ys, double *next) {
     for (long i = 0; i < n; i++) {
         const double *rate = rates + i, *y = ys + i;
         double second[3] = {y[1] + rate[0] * y[0], y[2] + rate[1] * y[1], y[3] + rate[2] * y[2]};
@@ -32,13 +32,13 @@ static inline void advance(long n, const double *restrict rates, const double *r
 }
 
 static inline void solve(const double *restrict x, long n, long steps, double *restrict result) {
-    double *rates = reals(n + 3), *states = reals(2 * (n + 4));
+    double *rates = reals(n + 3), *y = reals(n + 4), *next = reals(n + 4);
     for (long i = 0; i < n; i++) rates[i + 3] = x[i] / steps;
-    states[3] = states[n + 7] = 1;
-    for (long step = 0; step < steps; step++)
-        advance(n, rates, states + step % 2 * (n + 4), states + (step + 1) % 2 * (n + 4) + 4);
-    for (long i = 0; i < n; i++) result[i] = states[steps % 2 * (n + 4) + 4 + i];
-    free(rates), free(states);
+    y[3] = next[3] = 1;
+    for (long step = 0; step + 1 < steps; step += 2) advance(n, rates, y, next + 4), advance(n, rates, next, y + 4);
+    if (steps % 2) advance(n, rates, y, result);
+    else memcpy(result, y + 4, n * sizeof *y);
+    free(rates), free(y), free(next);
 }
 #endif
 

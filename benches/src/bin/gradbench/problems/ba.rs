@@ -16,7 +16,7 @@ type Vector = [f64; 3];
 type Camera = [f64; 11];
 
 /// How many observations are worked on together.
-const BATCH: usize = 32;
+const BATCH: usize = 8;
 
 /// Each argument has a row for each of an observation's numbers: the camera, the point and the weight, and then where
 /// the point was seen. The result has a row for each axis of the image.
@@ -83,6 +83,11 @@ fn columns_from<const N: usize>(first: usize) -> [u32; N] {
     from_fn(|offset| first as u32 + offset as u32)
 }
 
+/// An observation's two rows of the Jacobian.
+fn blocks_of<T>(rows: &mut [T]) -> &mut [[[T; 15]; 2]] {
+    rows.as_chunks_mut().0.as_chunks_mut().0
+}
+
 impl Scene {
     /// The indices of each observation, its camera and its point.
     fn observations(&self) -> impl Iterator<Item = (usize, (usize, usize))> {
@@ -115,28 +120,27 @@ impl Scene {
     fn jacobian(&self, Jacobian { offsets, columns, entries }: &mut Jacobian) {
         let (count, first_point) = (self.weights.len(), 11 * self.cameras.len());
         let first_weight = first_point + 3 * self.points.len();
-        let (blocks, weight_entries) = entries.split_at_mut(30 * count);
+        let ((blocks, weight_entries), (places, weight_columns)) =
+            (entries.split_at_mut(30 * count), columns.split_at_mut(30 * count));
+        let mut rows = blocks_of(blocks).iter_mut().zip(blocks_of(places)).zip(self.observations());
         self.each_batch(|batch| {
-            let rows = blocks.as_chunks_mut::<15>().0.as_chunks_mut::<2>().0;
-            let rows = &mut rows[batch.observations.clone()];
-            for axis in 0..2 {
-                let (mut slopes, mut seed) = ([[0.0; BATCH]; 15], [[0.0; BATCH]; 2]);
+            let mut slopes = [[[0.0; BATCH]; 15]; 2];
+            for (axis, slopes) in slopes.iter_mut().enumerate() {
+                let mut seed = [[0.0; BATCH]; 2];
                 seed[axis] = [1.0; BATCH];
-                reprojections::vjp(&batch.parameters, &mut slopes, &batch.features, seed);
-                for (lane, block) in (0..BATCH).zip(&mut *rows) {
-                    block[axis].iter_mut().zip(&slopes).for_each(|(entry, slopes)| *entry = slopes[lane]);
-                }
+                reprojections::vjp(&batch.parameters, slopes, &batch.features, seed);
+            }
+            for (lane, ((block, place), (i, (camera, point)))) in (0..BATCH).zip(&mut rows) {
+                let weight = (first_weight + i) as u32;
+                block
+                    .as_flattened_mut()
+                    .iter_mut()
+                    .zip(slopes.as_flattened())
+                    .for_each(|(entry, row)| *entry = row[lane]);
+                *place = [joined(columns_from(11 * camera), columns_from(first_point + 3 * point), weight); 2];
+                (weight_entries[i], weight_columns[i]) = (weight_error::grad(self.weights[i]), weight);
             }
         });
-        weight_entries.iter_mut().zip(&self.weights).for_each(|(entry, weight)| *entry = weight_error::grad(*weight));
-
-        let (blocks, weight_columns) = columns.split_at_mut(30 * count);
-        let blocks = blocks.as_chunks_mut::<15>().0.as_chunks_mut::<2>().0;
-        for (i, (camera, point)) in self.observations() {
-            let weight = (first_weight + i) as u32;
-            blocks[i] = [joined(columns_from(11 * camera), columns_from(first_point + 3 * point), weight); 2];
-            weight_columns[i] = weight;
-        }
         let (long, short) = offsets.split_at_mut(2 * count);
         long.iter_mut().zip(0..).for_each(|(offset, row)| *offset = 15 * row);
         short.iter_mut().zip(30 * count as u32..).for_each(|(offset, start)| *offset = start);

@@ -10,6 +10,7 @@ use crate::input::{Result, require, unknown};
 use crate::timer::Timer;
 
 const BONES: usize = 22;
+const ANGLES: usize = 20;
 
 #[derive(Deserialize)]
 struct Model {
@@ -51,9 +52,9 @@ fn joint(flexion: f64, spread: f64) -> [[f64; 4]; 4] {
     [[cz, sz, 0.0, 0.0], [-sz * cx, cz * cx, sx, 0.0], [sz * sx, -cz * sx, cx, 0.0], [0.0, 0.0, 0.0, 1.0]]
 }
 
-/// The whole hand's mirroring, and then its rotation, which is given as axis times angle.
+/// The whole hand's mirroring, then its rotation, which is given as axis times angle, and then its translation.
 #[differentiable(forward)]
-fn orientation([x, y, z]: [f64; 3], is_mirrored: bool) -> [[f64; 4]; 4] {
+fn placement([x, y, z, tx, ty, tz]: [f64; 6], is_mirrored: bool) -> [[f64; 4]; 4] {
     let angle = (x * x + y * y + z * z).sqrt();
     let ([x, y, z], (sin, cos)) =
         if angle < 1e-4 { ([0.0; 3], (0.0, 1.0)) } else { ([x / angle, y / angle, z / angle], angle.sin_cos()) };
@@ -62,25 +63,24 @@ fn orientation([x, y, z]: [f64; 3], is_mirrored: bool) -> [[f64; 4]; 4] {
         [side * (cos + x * x * v), side * (x * y * v + z * sin), side * (x * z * v - y * sin), 0.0],
         [x * y * v - z * sin, cos + y * y * v, y * z * v + x * sin, 0.0],
         [x * z * v + y * sin, y * z * v - x * sin, cos + z * z * v, 0.0],
-        [0.0, 0.0, 0.0, 1.0],
+        [tx, ty, tz, 1.0],
     ]
 }
 
-/// What each bone does to a vertex of the hand at rest, but for the whole hand's translation.
-#[differentiable(forward, wrt(theta))]
-fn bone_transforms(theta: &[f64; 26], model: &Model) -> [[[f64; 4]; 4]; BONES] {
+/// What each bone does to a vertex of the hand at rest.
+#[differentiable(forward, wrt(angles))]
+fn bone_transforms(angles: &[f64; ANGLES], model: &Model) -> [[[f64; 4]; 4]; BONES] {
     let (mut flexions, mut spreads) = ([0.0; BONES], [0.0; BONES]);
-    for (finger, angles) in theta[6..].chunks_exact(4).enumerate() {
+    for (finger, angles) in angles.chunks_exact(4).enumerate() {
         let bone = 4 * finger + 2;
         (flexions[bone], spreads[bone]) = (angles[0], angles[1]);
         (flexions[bone + 1], flexions[bone + 2]) = (angles[2], angles[3]);
     }
-    let orientation = orientation([theta[0], theta[1], theta[2]], model.is_mirrored);
     let (mut absolutes, mut transforms) = ([[[0.0; 4]; 4]; BONES], [[[0.0; 4]; 4]; BONES]);
     for bone in 0..BONES {
         let relative = compose(&model.base_relatives[bone], &joint(flexions[bone], spreads[bone]));
-        let parent = usize::try_from(model.parents[bone]).map_or(orientation, |parent| absolutes[parent]);
-        absolutes[bone] = compose(&parent, &relative);
+        let parent = model.parents[bone];
+        absolutes[bone] = if parent < 0 { relative } else { compose(&absolutes[parent as usize], &relative) };
         transforms[bone] = compose(&absolutes[bone], &model.inverse_base_absolutes[bone]);
     }
     transforms
@@ -103,9 +103,8 @@ fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
 /// A vertex, with one more bone's share added.
 #[differentiable(forward, wrt(vertex, bone))]
 #[inline]
-fn pulled(vertex: [f64; 4], bone: &[[f64; 4]; 4], weight: f64, at_rest: [f64; 4]) -> [f64; 4] {
-    let moved: [f64; 4] = apply(bone, at_rest);
-    from_fn(|i| vertex[i] + weight * moved[i])
+fn pulled(vertex: [f64; 4], bone: &[[f64; 4]; 4], weight: f64, [x, y, z, w]: [f64; 4]) -> [f64; 4] {
+    from_fn(|i| vertex[i] + weight * (bone[0][i] * x + bone[1][i] * y + bone[2][i] * z + bone[3][i] * w))
 }
 
 /// A place where the hand should be, and the point of a triangle that should be there.
@@ -115,40 +114,47 @@ struct Target {
     coordinates: [f64; 2],
 }
 
-#[differentiable(forward, wrt(coordinates, corners))]
+#[differentiable(forward)]
 #[inline]
-fn miss(coordinates: [f64; 2], corners: &[[f64; 4]; 3], position: [f64; 4]) -> [f64; 4] {
-    let ([u, v], [a, b, c]) = (coordinates, corners);
-    from_fn(|i| position[i] - (u * a[i] + v * b[i] + (1.0 - u - v) * c[i]))
+fn blend([u, v]: [f64; 2], [a, b, c]: &[[f64; 4]; 3]) -> [f64; 4] {
+    from_fn(|i| u * a[i] + v * b[i] + (1.0 - u - v) * c[i])
 }
 
-fn errors(theta: &[f64; 26], model: &Model, targets: &[Target]) -> Vec<[f64; 3]> {
-    let (bones, translation) = (bone_transforms(theta, model), [theta[3], theta[4], theta[5], 0.0]);
+#[differentiable(forward, wrt(placement, point))]
+#[inline]
+fn miss(placement: &[[f64; 4]; 4], point: [f64; 4], position: [f64; 4]) -> [f64; 4] {
+    let ([a, b, c, translation], [x, y, z, _]) = (placement, point);
+    from_fn(|i| position[i] - (a[i] * x + b[i] * y + c[i] * z + translation[i]))
+}
+
+fn errors(pose: [f64; 6], angles: &[f64; ANGLES], model: &Model, targets: &[Target]) -> Vec<[f64; 3]> {
+    let (bones, placement) = (bone_transforms(angles, model), placement(pose, model.is_mirrored));
     let skinned = |(weights, at_rest): (&[f64; BONES], &[f64; 4])| {
-        influences(weights).fold(translation, |vertex, bone| pulled(vertex, &bones[bone], weights[bone], *at_rest))
+        influences(weights).fold([0.0; 4], |vertex, bone| pulled(vertex, &bones[bone], weights[bone], *at_rest))
     };
     let vertices: Vec<_> = model.weights.iter().zip(&model.base_positions).map(skinned).collect();
     let error = |target: &Target| {
         let [a, b, c] = target.corners;
-        let [x, y, z, _] = miss(target.coordinates, &[vertices[a], vertices[b], vertices[c]], target.position);
+        let point = blend(target.coordinates, &[vertices[a], vertices[b], vertices[c]]);
+        let [x, y, z, _] = miss(&placement, point, target.position);
         [x, y, z]
     };
     targets.iter().map(error).collect()
 }
 
-/// For each bone, a bit for each entry of `theta` that can turn it.
+/// For each bone, a bit for each angle that can turn it.
 fn turning_angles(model: &Model) -> [u32; BONES] {
     let mut angles = [0; BONES];
-    for (bone, first) in (2..BONES).step_by(4).zip((6..).step_by(4)) {
+    for (bone, first) in (2..BONES).step_by(4).zip((0..).step_by(4)) {
         angles[bone..bone + 3].copy_from_slice(&[0b0011 << first, 0b0100 << first, 0b1000 << first]);
     }
     for bone in 0..BONES {
-        angles[bone] |= usize::try_from(model.parents[bone]).map_or(0b111, |parent| angles[parent]);
+        angles[bone] |= usize::try_from(model.parents[bone]).map_or(0, |parent| angles[parent]);
     }
     angles
 }
 
-/// Sets of angles that can share a forward pass, since no bone depends on two of one set. A real hand has seven.
+/// Sets of angles that can share a forward pass, since no bone depends on two of one set. A real hand has four.
 fn passes(turning: &[u32; BONES]) -> Vec<u32> {
     let mut passes = Vec::new();
     for angle in set_bits(turning.iter().fold(0, |all, angles| all | angles)) {
@@ -161,38 +167,42 @@ fn passes(turning: &[u32; BONES]) -> Vec<u32> {
     passes
 }
 
-/// Each target's block has a column for each of its own coordinates, and then those for `theta`. The tangents go through
-/// the same three functions as the values, but only through the bones that an angle turns.
-fn jacobian(theta: &[f64; 26], model: &Model, targets: &[Target]) -> Vec<[[f64; 4]; 28]> {
-    let (bones, translation) = (bone_transforms(theta, model), [theta[3], theta[4], theta[5], 0.0]);
-    let turning = turning_angles(model);
-    let mut slopes = [const { Vec::new() }; BONES];
+/// Each target's block has columns for its own two coordinates, the pose and the angles. The tangents go through the
+/// same functions as the values, but only through the bones that an angle turns.
+fn jacobian(pose: [f64; 6], angles: &[f64; ANGLES], model: &Model, targets: &[Target]) -> Vec<[[f64; 4]; 28]> {
+    let (bones, turning) = (bone_transforms(angles, model), turning_angles(model));
+    let d_placements: [_; 6] = from_fn(|column| placement::jvp(pose, unit(column), model.is_mirrored).1);
+    let (placement, mut slopes) = (placement(pose, model.is_mirrored), [const { Vec::new() }; BONES]);
     for pass in passes(&turning) {
-        let (_, d_bones) = bone_transforms::jvp(theta, &from_fn(|angle| f64::from(pass >> angle & 1)), model);
+        let (_, d_bones) = bone_transforms::jvp(angles, &from_fn(|angle| f64::from(pass >> angle & 1)), model);
         for bone in 0..BONES {
             slopes[bone].extend(set_bits(pass & turning[bone]).map(|angle| (angle, d_bones[bone])));
         }
     }
 
-    // The tangents of the corners start as those of the translation, whose columns are 5 to 7.
-    let starts: [_; 28] = from_fn(|column| [if (5..8).contains(&column) { unit(column - 5) } else { [0.0; 4] }; 3]);
-    let (mut blocks, mut d_corners) = (vec![[[0.0; 4]; 28]; targets.len()], starts);
+    let (mut blocks, mut d_corners) = (vec![[[0.0; 4]; 28]; targets.len()], [[[0.0; 4]; 3]; ANGLES]);
     for (block, &Target { position, corners: vertices, coordinates }) in blocks.iter_mut().zip(targets) {
-        let (mut corners, mut columns) = ([translation; 3], u32::from(u8::MAX));
+        let (mut corners, mut turned) = ([[0.0; 4]; 3], 0);
         for (corner, vertex) in vertices.into_iter().enumerate() {
             let (weights, at_rest) = (&model.weights[vertex], model.base_positions[vertex]);
             for bone in influences(weights) {
                 for (angle, d_bone) in &slopes[bone] {
-                    let d_corner = &mut d_corners[2 + angle][corner];
+                    let d_corner = &mut d_corners[*angle][corner];
                     *d_corner = pulled::jvp(corners[corner], *d_corner, &bones[bone], d_bone, weights[bone], at_rest).1;
                 }
                 corners[corner] = pulled(corners[corner], &bones[bone], weights[bone], at_rest);
-                columns |= turning[bone] << 2;
+                turned |= turning[bone];
             }
         }
-        for column in set_bits(columns) {
-            block[column] = miss::jvp(coordinates, unit(column), &corners, &d_corners[column], position).1;
-            d_corners[column] = starts[column];
+        let point = blend(coordinates, &corners);
+        let d_miss = |d_placement, d_point| miss::jvp(&placement, d_placement, point, d_point, position).1;
+        for column in 0..2 {
+            block[column] = d_miss(&[[0.0; 4]; 4], blend::jvp(coordinates, unit(column), &corners, &[[0.0; 4]; 3]).1);
+        }
+        block[2..8].copy_from_slice(&d_placements.each_ref().map(|d_placement| d_miss(d_placement, [0.0; 4])));
+        for angle in set_bits(turned) {
+            let (_, d_point) = blend::jvp(coordinates, [0.0; 2], &corners, &std::mem::take(&mut d_corners[angle]));
+            block[8 + angle] = d_miss(&[[0.0; 4]; 4], d_point);
         }
     }
     blocks
@@ -232,15 +242,15 @@ fn targets(Data { model, points, correspondences }: &Data, us: &[[f64; 2]]) -> R
 }
 
 pub fn evaluate(function: &str, input: Value, timer: &mut Timer) -> Result<Value> {
-    let Input { theta, us, data } = from_value(input)?;
-    let (model, targets) = (&data.model, targets(&data, &us)?);
+    let Input { theta: [x, y, z, tx, ty, tz, angles @ ..], us, data } = from_value(input)?;
+    let (pose, model, targets) = ([x, y, z, tx, ty, tz], &data.model, targets(&data, &us)?);
     require(model.weights.len() == model.base_positions.len(), "each vertex must have a row of weights")?;
     require((0..).zip(model.parents).all(|(bone, parent)| parent < bone), "a parent must be an earlier bone")?;
     match function {
-        "objective" => Ok(json!(timer.run(|| errors(&theta, model, &targets)).as_flattened())),
+        "objective" => Ok(json!(timer.run(|| errors(pose, &angles, model, &targets)).as_flattened())),
         "jacobian" => {
             let (blocks, skipped) =
-                (timer.run(|| jacobian(&theta, model, &targets)), if us.is_empty() { 2 } else { 0 });
+                (timer.run(|| jacobian(pose, &angles, model, &targets)), if us.is_empty() { 2 } else { 0 });
             let row = |block: &[[f64; 4]], axis: usize| block.iter().map(|column| column[axis]).collect::<Value>();
             Ok(blocks.iter().flat_map(|block| (0..3).map(|axis| row(&block[skipped..], axis))).collect())
         }

@@ -1,5 +1,7 @@
 //! A Newton step on the k-means cost.
 
+use std::array::from_fn;
+
 use autodiff_core::differentiable;
 use serde::Deserialize;
 use serde_json::{Value, from_value, json};
@@ -7,27 +9,46 @@ use serde_json::{Value, from_value, json};
 use crate::input::{Result, Table, require, unknown};
 use crate::timer::Timer;
 
-#[differentiable(hessian, wrt(centroid))]
-fn squared_distance(point: &[f64], centroid: &[f64]) -> f64 {
-    point.iter().zip(centroid).map(|(a, b)| (a - b) * (a - b)).sum()
+/// How many centroids a point is compared with at once.
+const GROUP: usize = 4;
+
+/// A row for each coordinate of each group of centroids. The last group is padded with ones that are never nearest.
+fn grouped(centroids: &[f64], d: usize) -> Vec<[f64; GROUP]> {
+    let mut rows = vec![[f64::INFINITY; GROUP]; centroids.len().div_ceil(GROUP * d) * d];
+    for (index, centroid) in centroids.chunks_exact(d).enumerate() {
+        rows[index / GROUP * d..].iter_mut().zip(centroid).for_each(|(row, x)| row[index % GROUP] = *x);
+    }
+    rows
 }
 
-fn nearest(point: &[f64], centroids: &[f64]) -> usize {
-    let (mut best, mut least) = (0, f64::INFINITY);
-    for (index, centroid) in centroids.chunks_exact(point.len()).enumerate() {
-        let distance = squared_distance(point, centroid);
-        if distance < least {
-            (best, least) = (index, distance);
+/// The index of each point's nearest centroid.
+fn assignments(centroids: &[f64], points: &[f64], d: usize) -> Vec<usize> {
+    let rows = grouped(centroids, d);
+    let groups = rows.chunks_exact(d);
+    let nearest = |point: &[f64]| {
+        let (mut best, mut least) = (0, f64::INFINITY);
+        for (group, rows) in groups.clone().enumerate() {
+            let mut distances = [0.0; GROUP];
+            for (x, row) in point.iter().zip(rows) {
+                distances = from_fn(|lane| distances[lane] + (x - row[lane]) * (x - row[lane]));
+            }
+            for (lane, distance) in distances.into_iter().enumerate() {
+                (best, least) = if distance < least { (GROUP * group + lane, distance) } else { (best, least) };
+            }
         }
-    }
-    best
+        best
+    };
+    points.chunks_exact(d).map(nearest).collect()
 }
 
 #[differentiable(hessian, wrt(centroids))]
 fn cost(centroids: &[f64], points: &[f64], d: usize) -> f64 {
+    let nearest: Vec<usize> = assignments(centroids, points, d);
     let mut sum = 0.0;
-    for point in points.chunks_exact(d) {
-        sum += squared_distance(point, &centroids[nearest(point, centroids) * d..][..d]);
+    for (point, index) in points.chunks_exact(d).zip(&nearest) {
+        for (a, b) in point.iter().zip(&centroids[index * d..]) {
+            sum += (a - b) * (a - b);
+        }
     }
     sum
 }
