@@ -71,34 +71,33 @@ impl squared_norm {
         let mut sum: f64 = rt::empty_sum();
         let t2 = rt::Deferral::defers(deferral);
         if !t2 {
-            let t3 = rt::range_len(0, t1);
+            let trips = rt::range_len(0, t1);
             let mut vectorized = 0;
-            if rt::Lanes::<f64>::fill(t3) {
-                let t4 = usize::min(t3, rt::Lanes::<f64>::room(x, 0));
-                let t5 = rt::Lanes::<f64>::splat(-0.0);
-                if rt::Lanes::<f64>::fill(t4) {
-                    let chunks = rt::Lanes::<f64>::chunks(t4, false, false);
-                    let mut lanes_sum = t5.running();
+            if rt::Lanes::<f64>::fill(trips) {
+                let t3 = rt::Lanes::<f64>::splat(-0.0);
+                if rt::Lanes::<f64>::fits(x, 0, trips) {
+                    let chunks = rt::Lanes::<f64>::chunks(trips, false, false);
+                    let mut lanes_sum = t3.running();
                     let mut stream_x = rt::Lanes::<f64>::stream(x, 0, chunks);
                     for number in 0..chunks.count() {
                         let chunk = chunks.chunk(number);
-                        let t6 = stream_x.load(chunk);
-                        let t7 = t6 * t6;
-                        lanes_sum.add_product(t6, t6);
+                        let t4 = stream_x.load(chunk);
+                        let t5 = t4 * t4;
+                        lanes_sum.add_product(t4, t4);
                     }
-                    let t8 = lanes_sum.sum();
-                    sum += t8;
+                    let t6 = lanes_sum.sum();
+                    sum += t6;
                     vectorized = chunks.covered();
                 }
             }
-            for t9 in rt::range_at(0, t1, vectorized)..t1 {
-                let t10 = x[t9];
-                sum += t10 * t10;
+            for t7 in rt::range_at(0, t1, vectorized)..t1 {
+                let t8 = x[t7];
+                sum += t8 * t8;
             }
         }
-        let t11 = sum;
-        let result = t11;
-        let t12 = rt::Deferral::keep(deferral, t11);
+        let t9 = sum;
+        let result = t9;
+        let t10 = rt::Deferral::keep(deferral, t9);
         let held_x = rt::Hold::hold(&modes.1, &*x);
         (
             result,
@@ -118,46 +117,45 @@ impl squared_norm {
                 let mut d_sum: f64 = -0.0;
                 d_sum += seed;
                 let t1 = x.len();
-                let t13 = rt::range_len(0, t1);
+                let trips_2 = rt::range_len(0, t1);
                 let mut vectorized_2 = 0;
-                if rt::Lanes::<f64>::fill(t13) {
-                    let t14 = d_sum;
-                    let t15 = rt::Lanes::<f64>::splat(t14);
-                    let t16 = rt::Lanes::<f64>::room(x, 0);
-                    let t17 = rt::Lanes::<f64>::splat(-0.0);
-                    let t18 = rt::Lanes::<f64>::room_mut(d_x.as_deref_mut(), 0);
-                    let t19 = usize::min(usize::min(t13, t16), t18);
-                    if rt::Lanes::<f64>::fill(t19) {
-                        let chunks_2 = rt::Lanes::<f64>::chunks(t19, false, false);
-                        let mut lanes_deferred_sum = t17.running();
+                if rt::Lanes::<f64>::fill(trips_2) {
+                    let t11 = d_sum;
+                    let t12 = rt::Lanes::<f64>::splat(t11);
+                    let t13 = rt::Lanes::<f64>::fits(x, 0, trips_2);
+                    let t14 = rt::Lanes::<f64>::splat(-0.0);
+                    let t15 = rt::Lanes::<f64>::fits_mut(d_x.as_deref_mut(), 0, trips_2);
+                    if t13 & t15 {
+                        let chunks_2 = rt::Lanes::<f64>::chunks(trips_2, false, false);
+                        let mut lanes_deferred_sum = t14.running();
                         let mut stream_x_2 = rt::Lanes::<f64>::stream(x, 0, chunks_2);
                         let mut stream_d_x = rt::Lanes::<
                             f64,
                         >::stream_mut(d_x.as_deref_mut(), 0, chunks_2);
                         for number_2 in 0..chunks_2.count() {
                             let chunk_2 = chunks_2.chunk(number_2);
-                            let t20 = stream_x_2.load(chunk_2);
-                            let t21 = t20 * t20;
-                            lanes_deferred_sum.add_product(t20, t20);
-                            let t22 = t15 * t20;
-                            stream_d_x.add(chunk_2, t15.if_used(t22 + t22));
+                            let t16 = stream_x_2.load(chunk_2);
+                            let t17 = t16 * t16;
+                            lanes_deferred_sum.add_product(t16, t16);
+                            let t18 = t12 * t16;
+                            stream_d_x.add(chunk_2, t12.if_used(t18 + t18));
                         }
-                        let t23 = lanes_deferred_sum.sum();
-                        deferred_sum += t23;
+                        let t19 = lanes_deferred_sum.sum();
+                        deferred_sum += t19;
                         vectorized_2 = chunks_2.covered();
                     }
                 }
-                for t9 in rt::range_at(0, t1, vectorized_2)..t1 {
-                    let t10 = x[t9];
-                    deferred_sum += t10 * t10;
-                    let t14 = d_sum;
-                    let t24 = t14 * t10;
+                for t7 in rt::range_at(0, t1, vectorized_2)..t1 {
+                    let t8 = x[t7];
+                    deferred_sum += t8 * t8;
+                    let t11 = d_sum;
+                    let t20 = t11 * t8;
                     if let rt::Some(d_x) = d_x.as_deref_mut() {
-                        d_x[t9] += rt::guarded(guard, t14, t24 + t24);
+                        d_x[t7] += rt::guarded(guard, t11, t20 + t20);
                     }
                 }
-                let t25: f64 = rt::Kept::open(t12);
-                rt::Deferral::deliver(deferral, t25 + deferred_sum);
+                let t21: f64 = rt::Kept::open(t10);
+                rt::Deferral::deliver(deferral, t21 + deferred_sum);
             },
             ::autodiff_core::__private::Light,
         )
