@@ -196,8 +196,8 @@ fn jacobian(pose: [f64; 6], angles: &[f64; ANGLES], model: &Model, targets: &[Ta
         }
         let point = blend(coordinates, &corners);
         let d_miss = |d_placement, d_point| miss::jvp(&placement, d_placement, point, d_point, position).1;
-        for column in 0..2 {
-            block[column] = d_miss(&[[0.0; 4]; 4], blend::jvp(coordinates, unit(column), &corners, &[[0.0; 4]; 3]).1);
+        for (axis, column) in block[..2].iter_mut().enumerate() {
+            *column = d_miss(&[[0.0; 4]; 4], blend::jvp(coordinates, unit(axis), &corners, &[[0.0; 4]; 3]).1);
         }
         block[2..8].copy_from_slice(&d_placements.each_ref().map(|d_placement| d_miss(d_placement, [0.0; 4])));
         for angle in set_bits(turned) {
