@@ -12,8 +12,8 @@
 //! assert_eq!((value, gradient), (101.0, vec![-2.0, 200.0]));
 //! ```
 //!
-//! The features are additive: `std` (the default), `alloc`, or neither. `glam` and `num-complex` make those crates'
-//! types differentiable.
+//! The features are additive: `std` (the default), `alloc`, or neither. `glam`, `nalgebra`, `ndarray` and
+//! `num-complex` make those crates' types differentiable.
 
 #![no_std]
 #![deny(unsafe_code)]
@@ -25,7 +25,7 @@ extern crate alloc;
 extern crate std;
 
 mod check;
-#[cfg(any(feature = "glam", feature = "num-complex"))]
+#[cfg(any(feature = "glam", feature = "nalgebra", feature = "ndarray", feature = "num-complex"))]
 mod foreign;
 mod parameters;
 mod real;

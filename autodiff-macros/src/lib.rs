@@ -66,3 +66,15 @@ pub fn float_bends(_: TokenStream) -> TokenStream {
 pub fn foreign_rules(blocks: TokenStream) -> TokenStream {
     items::foreign_rules(blocks.into()).into()
 }
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn kernel_rules(blocks: TokenStream) -> TokenStream {
+    items::kernel_rules(blocks.into()).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn formulas(functions: TokenStream) -> TokenStream {
+    items::formulas(functions.into()).into()
+}

@@ -1,8 +1,15 @@
 //! The impls that are alike for every foreign type.
 
-/// Makes a `Copy` type with public fields its own tangent. Its rows in a Jacobian are an array, by field.
+/// Makes a `Copy` type with public fields its own tangent. Its rows in a Jacobian are those of an array of the fields,
+/// or else of their tuple or the only one.
 macro_rules! own_tangent {
-    ([$($generics:tt)*] $type:ty = $zero:expr, [$part:ty; $count:literal] { $($field:ident),* }) => {
+    ($generics:tt $type:ty = $zero:expr, [$part:ty; $count:literal] { $($field:ident),* }) => {
+        own_tangent!($generics $type = $zero, [$part; $count], |this| [$(this.$field),*], { $($field),* });
+    };
+    ($generics:tt $type:ty = $zero:expr, { $($field:ident: $part:ty),* }) => {
+        own_tangent!($generics $type = $zero, ($($part),*), |this| ($(this.$field),*), { $($field),* });
+    };
+    ([$($generics:tt)*] $type:ty = $zero:expr, $parts:ty, |$this:ident| $packed:expr, { $($field:ident),* }) => {
         impl<$($generics)*> crate::Differentiable for $type {
             type Tangent = Self;
             type Passing = crate::__private::ByValue;
@@ -39,7 +46,7 @@ macro_rules! own_tangent {
             #[inline]
             fn of_shape((): &(), fill: f32) -> Self {
                 let mut filled: Self = $zero;
-                $(filled.$field = crate::Tangent::of_shape(&(), fill);)*
+                $(filled.$field = crate::Tangent::of_shape(&Default::default(), fill);)*
                 filled
             }
         }
@@ -55,9 +62,10 @@ macro_rules! own_tangent {
 
         impl<$($generics)*> crate::__private::Infallible for $type {}
 
+        #[allow(unused_parens)]
         impl<$($generics)*> crate::__private::Grid for $type {
-            const FLOATS: Option<usize> = <[$part; $count] as crate::__private::Grid>::FLOATS;
-            type Rows<G: crate::__private::Row> = <[$part; $count] as crate::__private::Grid>::Rows<G>;
+            const FLOATS: Option<usize> = <$parts as crate::__private::Grid>::FLOATS;
+            type Rows<G: crate::__private::Row> = <$parts as crate::__private::Grid>::Rows<G>;
 
             #[inline(always)]
             fn set_float(&mut self, mut index: usize, value: f64) -> Option<usize> {
@@ -67,20 +75,25 @@ macro_rules! own_tangent {
 
             #[inline(always)]
             fn rows<G: crate::__private::Row>(&self, row: &G) -> Self::Rows<G> {
-                [$(self.$field),*].rows(row)
+                let $this = self;
+                crate::__private::Grid::rows(&$packed, row)
             }
 
             #[inline(always)]
             fn each_row<G: crate::__private::Row>(&self, rows: &mut Self::Rows<G>, visit: &mut impl FnMut(f64, &mut G)) {
-                [$(self.$field),*].each_row(rows, visit);
+                let $this = self;
+                crate::__private::Grid::each_row(&$packed, rows, visit);
             }
         }
     };
 }
 
 /// The accessors that a derived tangent has for a field: one trait, and its impl for each type that has the field.
+/// `: [..]` is the path to a field that the type has only through `Deref`.
 macro_rules! accessors {
-    ($($trait:ident $writer:ident $reader:ident $field:ident { $([$($generics:tt)*] $type:ty => $part:ty),* })*) => {$(
+    (@place $this:ident $field:ident) => { $this.$field };
+    (@place $this:ident $field:ident $($path:tt)+) => { $this $($path)+ };
+    ($($trait:ident $writer:ident $reader:ident $field:ident { $([$($generics:tt)*] $type:ty => $part:ty $(: [$($path:tt)*])?),* })*) => {$(
         pub trait $trait {
             type Field;
 
@@ -94,18 +107,19 @@ macro_rules! accessors {
 
             #[inline(always)]
             fn $writer(&mut self) -> &mut $part {
-                &mut self.$field
+                &mut accessors!(@place self $field $($($path)*)?)
             }
 
             #[inline(always)]
             fn $reader(&self) -> &$part {
-                &self.$field
+                &accessors!(@place self $field $($($path)*)?)
             }
         })*
     )*};
 }
 
 /// Gives one operation the rules of another, whose operands are the same but for references.
+#[cfg(any(feature = "glam", feature = "num-complex"))]
 macro_rules! same_rule {
     ([$($generics:tt)*] $op:ident($a:ty, $b:ty, $c:ty) as $base:ident($base_a:ty, $base_b:ty)) => {const _: () = {
         use crate::__private::{Curved, Linear, Rule, Tangents, op};
@@ -143,6 +157,7 @@ macro_rules! same_rule {
 }
 
 /// Lets `sum` and `product` work on the type.
+#[cfg(any(feature = "glam", feature = "num-complex"))]
 macro_rules! summable {
     ($type:ty, $zero:expr, $one:expr) => {
         impl crate::__private::Fold for $type {

@@ -1,19 +1,34 @@
 //! Other crates' types, each behind the feature of the crate's name.
 //!
-//! A value is its own tangent. A rule is the operation written out again in differentiable Rust, inside
-//! `foreign_rules!`, which keeps only its derivatives. Generated code imports everything public here.
+//! A rule for a small type is the operation written out again in differentiable Rust, inside `foreign_rules!`, which keeps
+//! only its derivatives. Matrices and arrays have the matrix-level rules of `dense`.
+//!
+//! Generated code imports everything public here, so that is only traits whose names start with `__`.
 
 #![allow(missing_docs)]
 
+#[cfg(any(feature = "glam", feature = "nalgebra", feature = "num-complex"))]
 #[macro_use]
 mod adapters;
+#[cfg(any(feature = "nalgebra", feature = "ndarray"))]
+#[cfg_attr(not(all(feature = "nalgebra", feature = "ndarray")), allow(dead_code, unused_macros))]
+#[macro_use]
+mod dense;
 
-#[cfg(feature = "num-complex")]
+#[cfg(any(feature = "nalgebra", feature = "num-complex"))]
 mod complex;
 #[cfg(feature = "glam")]
 mod glam;
+#[cfg(feature = "nalgebra")]
+mod nalgebra;
+#[cfg(feature = "ndarray")]
+mod ndarray;
 
-#[cfg(feature = "num-complex")]
+#[cfg(any(feature = "nalgebra", feature = "num-complex"))]
 pub use self::complex::*;
 #[cfg(feature = "glam")]
 pub use self::glam::*;
+#[cfg(feature = "nalgebra")]
+pub use self::nalgebra::*;
+#[cfg(feature = "ndarray")]
+pub use self::ndarray::*;

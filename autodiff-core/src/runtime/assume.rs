@@ -9,7 +9,7 @@ use core::ops::{Deref, DerefMut, Index, IndexMut};
 
 use num_traits::AsPrimitive;
 
-use super::{Fallback, Number, Sequence};
+use super::{Contiguous, Fallback, Number};
 
 /// A number, if `N` is one, or a sequence of numbers, if `N` is a slice. They need not be the same numbers as `N`'s.
 pub trait Resembles<N: ?Sized> {
@@ -38,7 +38,7 @@ impl<E: Number<Owned = E> + 'static, N> ResemblesMut<N> for E {
     }
 }
 
-impl<E: Number<Owned = E> + 'static, S: Sequence<Element = E> + ?Sized, N> Resembles<[N]> for S {
+impl<E: Number<Owned = E> + 'static, S: Contiguous<Element = E> + ?Sized, N> Resembles<[N]> for S {
     type Content = [E];
 
     #[inline(always)]
@@ -47,7 +47,7 @@ impl<E: Number<Owned = E> + 'static, S: Sequence<Element = E> + ?Sized, N> Resem
     }
 }
 
-impl<E: Number<Owned = E> + 'static, S: Sequence<Element = E> + AsMut<[E]> + ?Sized, N> ResemblesMut<[N]> for S {
+impl<E: Number<Owned = E> + 'static, S: Contiguous<Element = E> + AsMut<[E]> + ?Sized, N> ResemblesMut<[N]> for S {
     #[inline(always)]
     fn resembling_mut(&mut self) -> &mut [E] {
         self.as_mut()

@@ -110,6 +110,16 @@ impl<T: ?Sized> Restore<T> for Once {
     fn restore((): (), _: Option<&mut T>) {}
 }
 
+/// A pullback as a closure. One that is a struct has an inherent method of this name, which comes first.
+pub trait Opened: Sized {
+    #[inline(always)]
+    fn __opened(self) -> Self {
+        self
+    }
+}
+
+impl<Closure> Opened for Closure {}
+
 /// Adapts what the caller has for an argument to what the callee's pullback takes. `()` stands for nothing.
 #[inline(always)]
 pub fn slot<V, A, Value: FromValue<V>, Adjoint: FromAdjoint<A>>(value: V, adjoint: A) -> (Value, Adjoint) {

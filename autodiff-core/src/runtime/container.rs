@@ -18,6 +18,13 @@ use crate::NoTangent;
 pub trait Sequence {
     type Element;
 
+    fn sequence_len(&self) -> usize;
+
+    fn sequence_item(&self, index: usize) -> &Self::Element;
+}
+
+/// A sequence that is a slice, as its tangent is too.
+pub trait Contiguous: Sequence {
     fn elements(&self) -> &[Self::Element];
 }
 
@@ -48,6 +55,18 @@ macro_rules! sequence {
             type Element = T;
 
             #[inline(always)]
+            fn sequence_len(&self) -> usize {
+                self.len()
+            }
+
+            #[inline(always)]
+            fn sequence_item(&self, index: usize) -> &T {
+                &self[index]
+            }
+        }
+
+        impl<T, $($generics)*> Contiguous for $sequence {
+            #[inline(always)]
             fn elements(&self) -> &[T] {
                 self
             }
@@ -69,6 +88,18 @@ sequence!([] Vec<T>, [] Box<[T]>);
 impl<S: Sequence + ?Sized> Sequence for &S {
     type Element = S::Element;
 
+    #[inline(always)]
+    fn sequence_len(&self) -> usize {
+        S::sequence_len(self)
+    }
+
+    #[inline(always)]
+    fn sequence_item(&self, index: usize) -> &S::Element {
+        S::sequence_item(self, index)
+    }
+}
+
+impl<S: Contiguous + ?Sized> Contiguous for &S {
     #[inline(always)]
     fn elements(&self) -> &[S::Element] {
         S::elements(self)
@@ -142,7 +173,7 @@ impl HolderMut for NoTangent {
 
 #[inline(always)]
 pub fn len<S: Sequence + ?Sized>(sequence: &S) -> usize {
-    sequence.elements().len()
+    sequence.sequence_len()
 }
 
 #[inline(always)]
@@ -316,7 +347,7 @@ pub fn success<S: Success<T>, T>(value: T) -> S {
 /// The adjoint of `[element; n]` or `vec![element; n]`.
 #[inline]
 pub fn add_each<D: Accumulate<S::Element> + ?Sized, S: Sequence>(element: &mut D, sequence: &S) {
-    sequence.elements().iter().for_each(|term| element.accumulate(term));
+    (0..len(sequence)).for_each(|index| element.accumulate(sequence.sequence_item(index)));
 }
 
 #[cfg(feature = "alloc")]
@@ -328,7 +359,7 @@ pub fn filled<T: Clone>(element: T, len: usize) -> Vec<T> {
 #[cfg(feature = "alloc")]
 #[inline]
 pub fn to_vec<S: Sequence<Element: Differentiable> + ?Sized>(sequence: &S) -> Vec<S::Element> {
-    sequence.elements().iter().map(Differentiable::duplicated).collect()
+    (0..len(sequence)).map(|index| sequence.sequence_item(index).duplicated()).collect()
 }
 
 /// The swaps that sort `sequence`.
@@ -338,10 +369,9 @@ pub fn sorting_swaps<S: Sequence + ?Sized>(
     is_stable: bool,
     mut compare: impl FnMut(&S::Element, &S::Element) -> Ordering,
 ) -> Vec<(usize, usize)> {
-    let elements = sequence.elements();
-    let mut order: Vec<usize> = (0..elements.len()).collect();
+    let mut order: Vec<usize> = (0..len(sequence)).collect();
     let (mut position_of, mut element_at, mut swaps) = (order.clone(), order.clone(), Vec::new());
-    let by_element = |a: &usize, b: &usize| compare(&elements[*a], &elements[*b]);
+    let by_element = |a: &usize, b: &usize| compare(sequence.sequence_item(*a), sequence.sequence_item(*b));
     if is_stable {
         order.sort_by(by_element)
     } else {

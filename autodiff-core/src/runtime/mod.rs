@@ -44,9 +44,9 @@ pub use alloc::{boxed::Box, vec::Vec};
 
 /// The traits whose methods generated code calls.
 pub mod prelude {
-    pub use super::Fallback as _;
     pub use super::tuple_fields::*;
-    #[cfg(any(feature = "glam", feature = "num-complex"))]
+    pub use super::{Fallback as _, Opened as _};
+    #[cfg(any(feature = "glam", feature = "nalgebra", feature = "ndarray", feature = "num-complex"))]
     pub use crate::foreign::*;
     #[cfg(not(feature = "std"))]
     pub use num_traits::Float as _;

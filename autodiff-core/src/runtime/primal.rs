@@ -110,6 +110,36 @@ pub fn check_range(start: usize, end: usize, len: usize) {
     assert!(start <= end && end <= len, "range {start}..{end} is out of range for a slice of length {len}");
 }
 
+#[diagnostic::on_unimplemented(
+    message = "this method has an integer's name and is taken to give an integer, so its derivative would be lost",
+    note = "call it by its path, as in `Type::abs_diff(a, b)`"
+)]
+pub trait IsInteger {}
+
+impl IsInteger for super::Absent {}
+
+/// The result of a method with an integer's name. `get` compiles unless it has a derivative.
+pub struct Integer<T>(pub T);
+
+impl<T: Differentiable> Integer<T> {
+    #[inline(always)]
+    pub fn get(self) -> T
+    where
+        T::Tangent: Content<Presence: IsInteger>,
+    {
+        self.0
+    }
+}
+
+impl<T> Fallback for Integer<T> {
+    type Output = T;
+
+    #[inline(always)]
+    fn get(self) -> T {
+        self.0
+    }
+}
+
 /// An integer that a range counts in.
 pub trait Counter: Copy + PartialOrd {
     /// The number of values in `self..end`, saturating.

@@ -270,6 +270,7 @@ pub mod op {
 
     autodiff_macros::float_rules!();
 
+    #[derive(Default)]
     pub struct powi;
 
     impl<T: Real> Slopes<T> for powi {

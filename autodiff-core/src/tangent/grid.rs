@@ -24,7 +24,6 @@ pub trait Grid {
     fn set_float(&mut self, index: usize, value: f64) -> Option<usize>;
 
     /// A copy of `row` for each float.
-    /// A copy of `row` for each float.
     fn rows<G: Row>(&self, row: &G) -> Self::Rows<G>;
 
     /// Visits each float with its row.
@@ -88,7 +87,7 @@ impl Grid for NoTangent {
 }
 
 #[inline(always)]
-fn set_among<T: Grid>(items: &mut [T], index: usize, value: f64) -> Option<usize> {
+pub(crate) fn set_among<T: Grid>(items: &mut [T], index: usize, value: f64) -> Option<usize> {
     let (Some(each @ 1..), len) = (T::FLOATS, items.len()) else {
         return items.iter_mut().try_fold(index, |index, item| item.set_float(index, value));
     };

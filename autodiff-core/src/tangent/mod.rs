@@ -4,7 +4,7 @@ pub(crate) mod grid;
 #[cfg(feature = "alloc")]
 mod heap;
 mod inline;
-mod scalar;
+pub(crate) mod scalar;
 
 use core::fmt::Debug;
 

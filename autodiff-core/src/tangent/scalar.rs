@@ -61,9 +61,9 @@ float!(f32, f64);
 
 macro_rules! constant {
     ($([$($generics:tt)*] $constant:ty),* $(,)?) => {$(
-        impl<$($generics)*> Differentiable for $constant {
-            type Tangent = NoTangent;
-            type Passing = ByValue;
+        impl<$($generics)*> $crate::Differentiable for $constant {
+            type Tangent = $crate::NoTangent;
+            type Passing = $crate::__private::ByValue;
 
             #[inline]
             fn tangent_shape(&self) {}
@@ -75,7 +75,7 @@ macro_rules! constant {
             fn update_numbers(&mut self, _: Option<&Self::Tangent>, _: &mut impl FnMut(f64, f64) -> f64) {}
 
             #[inline]
-            fn tangent_mismatch(&self, _: &NoTangent) -> Result<(), Mismatch> {
+            fn tangent_mismatch(&self, _: &$crate::NoTangent) -> Result<(), $crate::__private::Mismatch> {
                 Ok(())
             }
 
@@ -86,6 +86,8 @@ macro_rules! constant {
         }
     )*};
 }
+#[cfg(feature = "ndarray")]
+pub(crate) use constant;
 
 constant! {
     [] i8, [] i16, [] i32, [] i64, [] i128, [] isize, [] u8, [] u16, [] u32, [] u64, [] u128, [] usize,

@@ -408,7 +408,10 @@ impl Emitter<'_> {
             }
         });
         let slots: Vec<_> = slots.collect();
-        let called = closure.map_or_else(|| self.arg(&args[0]).tokens, |name| quote!(#rt::saved(#name.as_deref_mut())));
+        let called = match closure {
+            Some(name) => quote!(#rt::saved(#name.as_deref_mut())),
+            None => self.method("__opened", &args[..1]).tokens,
+        };
         Expr::atom(quote_spanned!(span=> #called(#(#slots,)* #seed)))
     }
 

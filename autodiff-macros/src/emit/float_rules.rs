@@ -61,6 +61,7 @@ fn rule(overload: Overload) -> TokenStream {
     let (types, stored): (Vec<_>, Vec<_>) = stored.iter().map(|var| (quote!(T), emitter.name(*var))).unzip();
     let name = format_ident!("{}", overload.rule_name());
     quote! {
+        #[derive(Default)]
         pub struct #name;
 
         #[allow(unused_variables, clippy::all)]

@@ -12,6 +12,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{GenericParam, parse_quote};
 
+use super::companion::Audience;
 use super::effects::Effects;
 use super::names::{Names, forward_function, forward_method};
 use super::stmt::Emitter;
@@ -75,7 +76,13 @@ impl Body<'_> {
 }
 
 /// `prefix` is the attributes and visibility.
-pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name: &Ident) -> TokenStream {
+pub fn forward_fn(
+    api: &Api<'_>,
+    body: &Body<'_>,
+    audience: Audience,
+    prefix: &TokenStream,
+    rt_name: &Ident,
+) -> TokenStream {
     let (signature, rt, effects) = (api.signature, &api.rt, body.effects(api));
     let (locals, code) = match body {
         Body::Sweeps { sweeps, items, .. } => swept(api, sweeps, items, effects, rt_name),
@@ -151,6 +158,7 @@ pub fn forward_fn(api: &Api<'_>, body: &Body<'_>, prefix: &TokenStream, rt_name:
 
     // A method that is only ever differentiated is not dead code.
     let mention = (signature.owner.kind != OwnerKind::Free
+        && audience != Audience::Callers
         && signature.anonymous_generics == 0
         && !api.takes_closure())
     .then(|| {

@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 use syn::{FnArg, Generics, Ident, Pat, ReceiverKind, ReturnType, Type, TypeParamBound, parse_quote};
 
 use super::options::Options;
-use super::types::{Types, bare, bounds_of, find_type, has_lifetime, last_segment, trait_name};
+use super::types::{Types, bare, bounds_of, find_type, has_lifetime, last_segment, spell_view_lifetimes, trait_name};
 use crate::errors::Errors;
 use crate::visit::{self, VisitMut};
 
@@ -55,6 +55,12 @@ impl Parameter {
     /// Whether the pullback can be given the value again. Its type cannot name a lifetime.
     pub fn can_be_held(&self) -> bool {
         !has_lifetime(&self.referent)
+    }
+
+    /// Whether the reverse sweep must keep an owned copy in its place. A constant's type need not have one.
+    pub fn is_view(&self) -> bool {
+        let is_named_view = last_segment(&self.ty).is_some_and(|segment| segment.ident.to_string().contains("View"));
+        self.passing == Passing::Value && has_lifetime(&self.ty) && (self.is_active || is_named_view)
     }
 }
 
@@ -128,6 +134,7 @@ fn parameter(index: usize, input: &FnArg, namer: &mut ImplTraitNamer) -> Paramet
         }
     };
     namer.visit_type_mut(&mut ty);
+    spell_view_lifetimes(&mut ty);
     let (passing, referent) = match bare(&ty) {
         Type::Reference(reference) if reference.mutability.is_some() => (Passing::Exclusive, (*reference.elem).clone()),
         Type::Reference(reference) => (Passing::Shared, (*reference.elem).clone()),

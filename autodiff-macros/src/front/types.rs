@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use syn::visit_mut::VisitMut;
 use syn::{GenericArgument, Generics, PathArguments, PathSegment, Type, TypeParamBound, WherePredicate};
 
 use crate::ir::{FloatKind, SeqKind, Ty};
@@ -133,6 +134,25 @@ pub fn has_lifetime(ty: &Type) -> bool {
     let mut finder = Finder(false);
     finder.visit_type(ty);
     finder.0
+}
+
+/// Writes the `'_` that users of `ndarray` and `nalgebra` habitually leave out, as in `ArrayView2<f64>`.
+pub fn spell_view_lifetimes(ty: &mut Type) {
+    struct Speller;
+    impl VisitMut for Speller {
+        fn visit_path_segment_mut(&mut self, segment: &mut PathSegment) {
+            let name = segment.ident.to_string();
+            let is_view = matches!(name.as_str(), "DVectorView" | "DMatrixView")
+                || name.strip_prefix("ArrayView").is_some_and(|rank| rank.len() <= 1);
+            if let (true, PathArguments::AngleBracketed(generics)) = (is_view, &mut segment.arguments)
+                && !matches!(generics.args.first(), Some(GenericArgument::Lifetime(_)))
+            {
+                generics.args.insert(0, syn::parse_quote!('_));
+            }
+            syn::visit_mut::visit_path_segment_mut(self, segment);
+        }
+    }
+    Speller.visit_type_mut(ty);
 }
 
 /// The first part of the type that `matches`, other than a `Result`'s error, which is constant.

@@ -85,6 +85,8 @@ pub struct VarInfo {
     pub is_tangent: bool,
     /// Lowering has shown that no derivative gets from here to a result, and has left its uses as plain Rust.
     pub is_plain: bool,
+    /// A parameter that is passed by value but borrows, as a view of an array does.
+    pub is_view: bool,
     /// What an attribute on the statement that made it asks for.
     pub checkpoint: Checkpoint,
     pub span: Span,
@@ -96,8 +98,8 @@ pub struct Vars(Vec<VarInfo>);
 impl Vars {
     pub fn add(&mut self, name: Name, ty: Ty, role: Role, span: Span) -> Var {
         let checkpoint = Checkpoint::Auto;
-        let (is_tangent, is_plain) = (false, false);
-        self.0.push(VarInfo { name, ty, role, annotation: None, is_tangent, is_plain, checkpoint, span });
+        let (is_tangent, is_plain, is_view) = (false, false, false);
+        self.0.push(VarInfo { name, ty, role, annotation: None, is_tangent, is_plain, is_view, checkpoint, span });
         self.iter().next_back().expect("one was just added")
     }
 

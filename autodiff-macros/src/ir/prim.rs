@@ -44,6 +44,10 @@ impl Prim {
         Self::ALL.iter().copied().filter(is_method).find(|prim| prim.name() == name && prim.arity() == arity)
     }
 
+    pub fn is_named(name: &str) -> bool {
+        Self::ALL.iter().any(|prim| prim.name() == name)
+    }
+
     pub fn symbol(self) -> Option<char> {
         match self {
             Self::Add => Some('+'),

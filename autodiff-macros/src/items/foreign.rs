@@ -5,7 +5,8 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
-use syn::{ImplItem, ImplItemFn, Item, ItemImpl};
+use syn::parse::{Parse, ParseStream, Parser};
+use syn::{Ident, ImplItem, ImplItemFn, ItemImpl};
 
 use super::impls::{operator, owner, source};
 use crate::compile::{Source, compile};
@@ -17,12 +18,8 @@ use crate::ir::Prim;
 
 pub fn foreign_rules(input: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    let options = Options::default().with(quote!(hessian, crate = crate), &mut errors);
-    let blocks =
-        syn::parse2::<syn::File>(input).map_err(|error| errors.push(error)).map_or(Vec::new(), |file| file.items);
-    let mut rules = TokenStream::new();
-    for item in blocks {
-        let Item::Impl(block) = item else { continue };
+    let (options, mut rules) = (all_modes(), TokenStream::new());
+    for block in items::<ItemImpl>(input, &mut errors) {
         let functions =
             block.items.iter().filter_map(|item| if let ImplItem::Fn(function) = item { Some(function) } else { None });
         // A caller takes a method with a float's name for an operation, as it does an operator.
@@ -35,6 +32,16 @@ pub fn foreign_rules(input: TokenStream) -> TokenStream {
     }
     let errors = errors.into_tokens();
     quote!(#rules #errors)
+}
+
+/// The options of a rule in `autodiff-core` itself.
+pub fn all_modes() -> Options {
+    Options::default().with(quote!(hessian, crate = crate), &mut Errors::default())
+}
+
+pub fn items<Item: Parse>(input: TokenStream, errors: &mut Errors) -> Vec<Item> {
+    let all = |input: ParseStream<'_>| std::iter::from_fn(|| (!input.is_empty()).then(|| input.parse())).collect();
+    all.parse2(input).map_err(|error| errors.push(error)).unwrap_or_default()
 }
 
 fn operation(function: &ImplItemFn) -> Option<Prim> {
@@ -69,8 +76,21 @@ fn extension(block: &ItemImpl, methods: &[&ImplItemFn], options: &Options, error
         declarations.extend(compile(&Source { body: None, ..source }, &declaring, options, errors));
         definitions.extend(compile(&source, &owner(OwnerKind::TraitImpl, block), options, errors));
     }
-    let (ty, (generics, arguments, _), allow) = (&block.self_ty, block.generics.split_for_impl(), allowed_lints());
+    extension_trait(block, &methods[0].sig.ident, &declarations, &definitions)
+}
+
+/// A trait for the block's type alone. Generated code imports it, so its name must clash with nothing of the user's.
+pub fn extension_trait(
+    block: &ItemImpl,
+    first: &Ident,
+    declarations: &TokenStream,
+    definitions: &TokenStream,
+) -> TokenStream {
+    let (ty, (generics, arguments, bounds), allow) = (&block.self_ty, block.generics.split_for_impl(), allowed_lints());
     let stem: String = ty.to_token_stream().to_string().chars().filter(char::is_ascii_alphanumeric).collect();
-    let name = format_ident!("__{stem}_{}", methods[0].sig.ident);
-    quote!(#allow pub trait #name #generics { #declarations } #allow impl #generics #name #arguments for #ty { #definitions })
+    let name = format_ident!("__{stem}_{first}");
+    quote! {
+        #allow pub trait #name #generics: Sized #bounds { #declarations }
+        #allow impl #generics #name #arguments for #ty #bounds { #definitions }
+    }
 }

@@ -1,7 +1,9 @@
 //! Applies `#[differentiable]` to each kind of item.
 
 mod foreign;
+mod formulas;
 mod impls;
+mod kernels;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -10,6 +12,8 @@ use quote::{ToTokens, quote};
 use syn::{Attribute, Item};
 
 pub use self::foreign::foreign_rules;
+pub use self::formulas::formulas;
+pub use self::kernels::kernel_rules;
 use crate::compile::{Source, compile};
 use crate::emit::companion::Audience;
 use crate::errors::Errors;

@@ -228,7 +228,10 @@ impl Lowerer<'_> {
     /// Lowers the left of an assignment. If plain code made the `&mut`, as in `*rows.last_mut().unwrap() = val`,
     /// an active `val` reaches what that code borrows.
     fn written_place(&mut self, target: &Expr, val: &Val) -> Lowered<Val> {
-        let place = self.structure(target, None)?;
+        let place = match bare(target) {
+            Expr::Index(entry) if matches!(bare(&entry.index), Expr::Tuple(_)) => self.written_entry(entry)?,
+            _ => self.structure(target, None)?,
+        };
         if matches!(&place, Val::Place(view) if !view.mutable) && self.is_tracked(val) {
             self.promote_lenders(target);
         }

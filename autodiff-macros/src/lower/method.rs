@@ -34,7 +34,8 @@ fn observation(name: &str) -> Option<Ty> {
         "is_nan" | "is_finite" | "is_infinite" | "is_normal" | "is_subnormal" | "is_sign_positive"
         | "is_sign_negative" => Ty::Bool,
         "contains" | "starts_with" | "ends_with" | "is_sorted" | "is_sorted_by" | "is_sorted_by_key" => Ty::Bool,
-        "partition_point" | "capacity" => Ty::Int,
+        "partition_point" | "capacity" | "nrows" | "ncols" | "ndim" | "len_of" => Ty::Int,
+        "dim" | "raw_dim" => Ty::Constant,
         "total_cmp" | "partial_cmp" | "cmp" | "to_string" | "binary_search_by" | "binary_search_by_key" => Ty::Constant,
         "to_usize" | "to_isize" | "to_i32" | "to_i64" | "to_u32" | "to_u64" => Ty::Constant,
         _ => return None,
@@ -56,6 +57,9 @@ impl Lowerer<'_> {
             // rustc checks that the method really is one that gives a constant.
             let checked = whole();
             return self.opaque(&parse_quote!(__rt::constant(#checked)), self.refusal(PLAIN_CODE), ty);
+        }
+        if let Some(lowered) = self.array_method(call) {
+            return lowered;
         }
         if self.is_iterator_method(call) {
             return self.iterator_method_call(call, &method);
@@ -225,8 +229,11 @@ impl Lowerer<'_> {
             }
             (Ty::Int, _) if NUMBER_TESTS.contains(&name) => Some(self.pure_method(&method, operands(), Ty::Bool)),
             (Ty::Int, _) if INTEGER_METHODS.contains(&name) => Some(self.pure_method(&method, operands(), Ty::Int)),
-            (Ty::Unknown, None) if INTEGER_METHODS.contains(&name) && name != "pow" => {
-                Some(self.pure_method(&method, operands(), Ty::Int))
+            // With a float's name and other arguments, as a matrix's `max()`, it is no integer's either.
+            (Ty::Unknown, None) if INTEGER_METHODS.contains(&name) && name != "pow" && !Prim::is_named(name) => {
+                let is_tracked = operands().iter().any(|operand| self.is_tracked(operand));
+                let integer = self.pure_method(&method, operands(), Ty::Int);
+                Some(if is_tracked { integer.and_then(|integer| self.checked_integer(integer)) } else { integer })
             }
             (Ty::Unknown, _) => self.float_named(target, name, args),
             _ => None,
@@ -260,6 +267,12 @@ impl Lowerer<'_> {
             receiver.into_iter().chain(operands.map(|operand| self.arg(operand))).collect::<Lowered<Vec<_>>>()?;
         let rest = (1..args.len()).map(|index| format_ident!("__arg{index}"));
         Ok(self.pure(quote!(__arg0.#method(#(#rest),*)), args, ty).into())
+    }
+
+    /// Has rustc check that the method was not a user's with an integer's name, whose derivative would be lost.
+    fn checked_integer(&mut self, integer: Val) -> Lowered<Val> {
+        let integer = self.operand(integer)?;
+        Ok(self.pure(quote!(__rt::Integer(__arg0).get()), [integer.into()], Ty::Int).into())
     }
 
     fn bits_of(&mut self, method: &syn::Ident, float: Val) -> Lowered<Val> {
@@ -312,6 +325,9 @@ impl Lowerer<'_> {
                 return Ok(self.binary(Binary::Eq, &len, &Operand::int(0)).into());
             }
             "is_empty" => return Ok(self.pure(quote!(__arg0.is_empty()), [Arg::Read(place)], Ty::Bool).into()),
+            "to_owned" if ty == Ty::Unknown => {
+                return Ok(self.op(Op::Same(Code(quote!(__arg0.to_owned()))), [Arg::Read(place)], ty).into());
+            }
             "to_owned" if !matches!(ty, Ty::Seq(SeqKind::Slice, _)) => return self.clone_of(Val::Place(view)),
             "to_vec" | "to_owned" => return Ok(self.copy_to_vec(&place).into()),
             "pop_last" => return Ok(self.op(Op::Pop, [Arg::Mut(place)], ty.after(&Step::Index(Operand::UNIT))).into()),
@@ -354,9 +370,9 @@ impl Lowerer<'_> {
         self.library(library::OPTION, name, [&[receiver], args].concat())
     }
 
-    /// `map` on an array, an `Option` or a `Result`.
-    fn map(&mut self, source: Val, function: &Val) -> Lowered<Val> {
-        let source = self.read(source);
+    /// `map` on an array, a matrix, an `Option` or a `Result`.
+    pub(super) fn map(&mut self, source: Val, function: &Val) -> Lowered<Val> {
+        let source = self.mapped_value(source);
         let place = self.spill(source)?;
         let like = self.op(Op::Runtime(Helper::Outline), [Arg::Ref(place.clone())], Ty::Record);
         let ty = self.vars.place_ty(&place);

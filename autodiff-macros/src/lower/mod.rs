@@ -4,6 +4,7 @@
 //! through, stays as the user wrote it. The rest is taken apart into instructions, and whatever cannot be falls back
 //! to opaque code with a refusal attached, which is reported only if a derivative would really pass through it.
 
+mod arrays;
 mod assign;
 mod builder;
 mod call;
@@ -197,6 +198,7 @@ impl<'a> Lowerer<'a> {
             };
             let name = if param.is_receiver { "this".to_owned() } else { param.name.to_string() };
             let var = self.vars.add(Name::Given(name), ty, role, param.name.span());
+            self.vars[var].is_view = param.is_view();
             self.tracked.extend(is_active.then_some(var));
             params.push(Param { var, is_active });
 

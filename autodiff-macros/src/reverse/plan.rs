@@ -4,6 +4,7 @@
 //! its record in an `Option` that the enclosing block stores in turn, and the function's own are captured by the
 //! pullback. The reverse sweep binds them to the same variables again.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use proc_macro2::Span;
@@ -137,8 +138,10 @@ impl Planner<'_> {
             reverse.extend(back);
             forward.push(ahead);
         }
-        let OpenBlock { stored, owned, called_again, .. } = self.blocks.pop().expect("just pushed");
+        let OpenBlock { stored, mut owned, called_again, .. } = self.blocks.pop().expect("just pushed");
         let mut forward: Block = forward.into_iter().rev().flatten().collect();
+        // A later value may borrow from an earlier one, so it goes first.
+        owned.sort_by_cached_key(|(var, _)| Reverse(forward.iter().position(|stmt| stmt.defined().contains(var))));
         owned.into_iter().for_each(|pair| end_borrow(&mut forward, &self.vars, &self.policy.memory.timeline, pair));
         self.wrap_calls(&mut forward, called_again);
         Assembled { forward, reverse, stored }

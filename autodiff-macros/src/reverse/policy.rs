@@ -357,6 +357,16 @@ impl<'a> Policy<'a> {
             && !vars[var].is_tangent
             && match (&vars[var].role, inst) {
                 (Role::Join, _) => true,
+                (Role::Value, _) if vars[var].is_view => true,
+                // The receiver of a method, where it is a temporary.
+                (Role::Mutable, Some(inst)) if matches!(vars[var].name, Name::Temporary) => match inst.op {
+                    Op::Use => {
+                        let source = inst.args[0].operand().and_then(Operand::var);
+                        source.is_some_and(|source| self.may_be_reference(vars, source))
+                            || inst.args[0].place().is_some_and(is_callees_result)
+                    }
+                    ref op => matches!(op, Op::Forward(..)),
+                },
                 (Role::Value, Some(inst)) => match (&inst.op, inst.args.first()) {
                     (Op::Use, Some(Arg::Value(Operand::Var(source)))) => self.may_be_reference(vars, *source),
                     (Op::Use, Some(source)) => source.place().is_some_and(|place| {

@@ -12,5 +12,8 @@ macro_rules! programs {
     )*};
 }
 
+mod arrays;
 mod complex;
-mod geometry;
+mod glam_types;
+mod matrices;
+mod motions;

@@ -24,6 +24,10 @@ mod geometry {
             Self { x: self.x.abs(), y: 2.0 * self.y.abs() }
         }
 
+        pub fn max(&self) -> f64 {
+            self.x.max(self.y)
+        }
+
         pub fn stretch(&mut self, by: f64) {
             self.x *= by * self.y;
         }
@@ -179,6 +183,7 @@ programs! { x;
         b.stretch(x[5]);
         geometry::cross(a, b) + (a + -b).abs().length() * b[1] + f64::from(detach(a.quadrant()))
     }
+    a_method_with_an_integers_name { (&Point { x: x[0], y: x[1] } * x[2]).max() }
     update_syntax_and_patterns {
         let points: Vec<_> = x.chunks(2).map(|pair| Point { x: pair[0], y: pair[1] }).collect();
         let Point { x: first, y } = Point { y: x[5].exp(), ..points[1] };

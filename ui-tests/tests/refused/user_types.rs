@@ -50,6 +50,10 @@ impl Point {
         self.x
     }
 
+    fn abs_diff(&self, other: f64) -> f64 {
+        (self.x - other).abs()
+    }
+
     fn first(&self) -> Option<&f64> {
         Some(&self.x)
     }
@@ -72,6 +76,11 @@ fn plain_method(p: &Point) -> f64 {
 #[differentiable(reverse)]
 fn own_len(x: f64) -> f64 {
     point(x).len()
+}
+
+#[differentiable(reverse)]
+fn own_integer_method(x: f64) -> f64 {
+    point(x).abs_diff(1.0)
 }
 
 #[differentiable(reverse)]

@@ -1,17 +1,10 @@
-//! `num_complex::Complex`, as a pair of reals. The gradient by `z` is `∂/∂re + i ∂/∂im`.
+//! Complex arithmetic and the elementary functions.
 
 use autodiff_macros::foreign_rules;
 use num_complex::Complex;
 
 use crate::__private::real;
 use crate::Real;
-
-own_tangent!([T: Real] Complex<T> = Complex::default(), [T; 2] { re, im });
-
-accessors! {
-    __Re d_re r_re re { [T] Complex<T> => T }
-    __Im d_im r_im im { [T] Complex<T> => T }
-}
 
 macro_rules! concrete {
     ($($float:ident)*) => {$(

@@ -1,0 +1,126 @@
+//! Matrix-level rules, for any type that is a block of floats.
+//!
+//! The real operation always computes the value. Its derivatives come from a [`Kernel`], which sees each operand as
+//! plain numbers, so one kernel serves every size, storage and library. `kernel_rules!` ties a method to its kernel, and
+//! [`operators!`] an operator.
+
+#[macro_use]
+pub mod operator;
+#[macro_use]
+pub mod tangent;
+
+pub mod call;
+pub mod linear;
+pub mod operand;
+pub mod pairwise;
+pub mod product;
+pub mod walk;
+
+use self::operand::Whole;
+use crate::Real;
+
+/// An operand or a result. The last axis varies fastest. A float has no axes, and a constant has one of length 0.
+#[derive(Clone, Copy)]
+pub struct Dense<'a, T> {
+    pub lengths: &'a [usize],
+    /// Empty, unless the kernel asked for them.
+    pub numbers: &'a [T],
+}
+
+/// Where an operation is differentiated.
+pub struct At<'a, T> {
+    pub operands: &'a [Dense<'a, T>],
+    pub result: Dense<'a, T>,
+    /// Whether an unused NaN has to be kept out of the gradient.
+    pub is_guarded: bool,
+}
+
+/// The tangent of each operand that has one.
+pub type Dots<'a, T> = [Option<&'a [T]>];
+
+/// The gradient of each operand that has one.
+pub type Sums<'a, T> = [Option<&'a mut [T]>];
+
+/// The derivatives of one operation. Each method adds to its last argument.
+pub trait Kernel<T: Real> {
+    type Keeps: Keeps;
+
+    const READS_RESULT: bool = false;
+
+    /// The Jacobian times `dots`. `tangent` starts as zero.
+    fn push<Y: Whole<T>>(&self, at: &At<'_, T>, dots: &Dots<'_, T>, tangent: &mut Y);
+
+    /// The transposed Jacobian times `seed`.
+    fn pull<Y: Whole<T>>(&self, at: &At<'_, T>, seed: &Y, sums: &mut Sums<'_, T>);
+
+    /// The derivative of `pull` along `dots`.
+    fn bend<Y: Whole<T>>(&self, at: &At<'_, T>, dots: &Dots<'_, T>, seed: &Y, sums: &mut Sums<'_, T>);
+
+    /// One length of an operator's result, counting axes from the last.
+    #[inline(always)]
+    fn result_length(operands: [&[usize]; 2], axis: usize) -> usize {
+        walk::common_length(operands, axis)
+    }
+}
+
+/// Whether a kernel is given its operands' numbers.
+pub trait Keeps {
+    type Copy<V>;
+
+    fn keep<V>(copy: impl FnOnce() -> V) -> Self::Copy<V>;
+
+    fn kept<V>(copy: &Self::Copy<V>) -> Option<&V>;
+}
+
+/// For a linear operation, which then costs nothing to remember.
+pub enum Nothing {}
+
+pub enum Copies {}
+
+impl Keeps for Nothing {
+    type Copy<V> = ();
+
+    #[inline(always)]
+    fn keep<V>(_: impl FnOnce() -> V) {}
+
+    #[inline(always)]
+    fn kept<V>((): &()) -> Option<&V> {
+        None
+    }
+}
+
+impl Keeps for Copies {
+    type Copy<V> = V;
+
+    #[inline(always)]
+    fn keep<V>(copy: impl FnOnce() -> V) -> V {
+        copy()
+    }
+
+    #[inline(always)]
+    fn kept<V>(copy: &V) -> Option<&V> {
+        Some(copy)
+    }
+}
+
+/// For an operand whose type fixes its size.
+#[inline(always)]
+pub fn array<T: Copy, const N: usize>(numbers: &[T]) -> [T; N] {
+    crate::__private::saved(numbers.try_into().ok())
+}
+
+/// `sum += factor * terms`
+#[inline(always)]
+pub fn add_scaled<T: Real>(sum: &mut [T], factor: T, terms: &[T]) {
+    sum.iter_mut().zip(terms).for_each(|(sum, term)| *sum += factor * *term);
+}
+
+/// The inner product, with four running sums so that it vectorizes.
+#[inline(always)]
+pub fn inner<T: Real>(a: &[T], b: &[T]) -> T {
+    let ((a, a_rest), (b, b_rest), mut sums) = (a.as_chunks::<4>(), b.as_chunks::<4>(), [T::neg_zero(); 4]);
+    for (a, b) in a.iter().zip(b) {
+        sums = core::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
+    }
+    a_rest.iter().zip(b_rest).fold((sums[0] + sums[2]) + (sums[1] + sums[3]), |sum, (a, b)| sum + *a * *b)
+}
