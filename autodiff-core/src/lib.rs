@@ -27,8 +27,10 @@ extern crate std;
 mod check;
 #[cfg(any(feature = "glam", feature = "nalgebra", feature = "ndarray", feature = "num-complex"))]
 mod foreign;
+pub mod implicit;
 mod parameters;
 mod real;
+pub mod special;
 mod tangent;
 mod workspace;
 

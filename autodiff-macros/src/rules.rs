@@ -4,7 +4,7 @@
 //! operands of unknown type are generated from the same rows.
 
 use std::cell::RefCell;
-use std::f64::consts::{LN_2, LN_10, LOG2_E, LOG10_E, PI};
+use std::f64::consts::{FRAC_2_SQRT_PI, LN_2, LN_10, LOG2_E, LOG10_E, PI};
 use std::ops;
 
 use proc_macro2::Span;
@@ -38,12 +38,12 @@ pub fn partial(formulas: &Formulas<'_>, prim: Prim, operands: &[Operand], result
         of.is(Binary::Eq, k(0.0)).select(k(0.0), of.apply(Signum)).operand()
     };
     match (prim, index) {
-        (Add, _) | (Sub | Rem | RemEuclid | Fract | NextUp | NextDown, 0) | (MulAdd, 2) => Partial::One,
+        (Add, _) | (Sub | Rem | RemEuclid | Remainder | Fract | NextUp | NextDown, 0) | (MulAdd, 2) => Partial::One,
         (Sub | Neg, _) => Partial::MinusOne,
         (Mul | MulAdd | StrongMul, _) => times(operand(1 - index)),
         (Div, 0) => over(operand(1)),
         (Div, _) => times(-y / operand(1)),
-        (Rem | RemEuclid, _) => times(((y - x) / operand(1)).apply(Round)),
+        (Rem | RemEuclid | Remainder, _) => times(((y - x) / operand(1)).apply(Round)),
         (Recip, _) => times(-y * y),
         (Midpoint, _) => times(k(0.5)),
         (ToDegrees, _) => times(k(180.0 / PI)),
@@ -125,7 +125,16 @@ pub fn partial(formulas: &Formulas<'_>, prim: Prim, operands: &[Operand], result
         (Acosh, _) => over((x - k(1.0)).apply(Sqrt) * (x + k(1.0)).apply(Sqrt)),
         (Atanh, _) => over((k(1.0) - x) * (k(1.0) + x)),
 
-        (Floor | Ceil | Round | RoundTiesEven | Trunc | Signum | DivEuclid, _) => Partial::Zero,
+        (Erf, _) => times(k(FRAC_2_SQRT_PI) * (-x * x).apply(Exp)),
+        (Erfc, _) => times(k(-FRAC_2_SQRT_PI) * (-x * x).apply(Exp)),
+        (Lgamma, _) => times(x.apply(Digamma)),
+        (Tgamma, _) => times(y * x.apply(Digamma)),
+        (Digamma, _) => times(formulas.apply(Op::Pure(Code(quote!(__rt::trigamma(__arg0)))), formulas.float(), &[x])),
+        (BesselJ | BesselY, 0) => {
+            times(k(0.5) * (x.with(prim, operand(1) - k(1.0)) - x.with(prim, operand(1) + k(1.0))))
+        }
+
+        (Floor | Ceil | Round | RoundTiesEven | Trunc | Signum | DivEuclid | BesselJ | BesselY, _) => Partial::Zero,
         (Copysign | Powi | Select | IfUsed | SlopedAs | PowiSlope | Fract | NextUp | NextDown, _) => Partial::Zero,
     }
 }

@@ -216,7 +216,7 @@ impl Emitter<'_> {
                 Expr::loose(quote!(if #condition { #yes } else { #no }))
             }
             Prim::IfUsed if self.guard.is_some() => self.with_guard("guarded", self.guard.to_token_stream(), args),
-            _ if prim.is_generated() => self.runtime(prim.name(), args),
+            _ if prim.is_function() => self.runtime(prim.name(), args),
             _ => self.float_method(prim, args, &self.vars.arg_ty(&args[0])),
         }
     }

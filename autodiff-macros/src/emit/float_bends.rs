@@ -10,8 +10,7 @@ use crate::passes::dead_code::{self, Panics};
 use crate::rules::{self, Formulas, Partial};
 
 pub fn float_bends() -> TokenStream {
-    let has_rule = |prim: &Prim| !prim.is_generated() && !prim.is_step() && *prim != Prim::Powi;
-    Prim::ALL.iter().copied().filter(has_rule).map(bends).collect()
+    Prim::ALL.iter().copied().filter(|prim| prim.has_runtime_rule()).map(bends).collect()
 }
 
 fn bends(prim: Prim) -> TokenStream {

@@ -8,8 +8,7 @@ use crate::ir::{Block, FloatKind, Name, Operand, Overload, Prim, Role, Ty, Var, 
 use crate::rules::{self, Formulas, Partial};
 
 pub fn float_rules() -> TokenStream {
-    // `powi` has an integer operand, so the runtime wraps the same helper by hand.
-    let prims = Prim::ALL.iter().copied().filter(|prim| !prim.is_generated() && !prim.is_step() && *prim != Prim::Powi);
+    let prims = Prim::ALL.iter().copied().filter(|prim| prim.has_runtime_rule());
     let assigning = prims.clone().filter(|prim| prim.symbol().is_some() && prim.arity() == 2).map(Overload::Assign);
     prims.map(Overload::Prim).chain(assigning).map(rule).collect()
 }

@@ -33,6 +33,8 @@ prims! {
     Sinh "sinh" 1, Cosh "cosh" 1, Tanh "tanh" 1, Asinh "asinh" 1, Acosh "acosh" 1, Atanh "atanh" 1,
     Floor "floor" 1, Ceil "ceil" 1, Round "round" 1, RoundTiesEven "round_ties_even" 1, Trunc "trunc" 1,
     Signum "signum" 1, DivEuclid "div_euclid" 2,
+    Erf "erf" 1, Erfc "erfc" 1, Lgamma "lgamma" 1, Tgamma "tgamma" 1, Digamma "digamma" 1,
+    BesselJ "bessel_j" 2, BesselY "bessel_y" 2, Remainder "remainder" 2,
     Select "select" 3, IfUsed "if_used" 2, StrongMul "strong_mul" 2, PowiSlope "powi_slope" 2,
     SlopedAs "sloped_as" 2,
 }
@@ -40,7 +42,7 @@ prims! {
 impl Prim {
     /// The float method with this name and number of operands.
     pub fn method(name: &str, arity: usize) -> Option<Self> {
-        let is_method = |prim: &Self| prim.symbol().is_none() && !prim.is_generated();
+        let is_method = |prim: &Self| prim.symbol().is_none() && !prim.is_function();
         Self::ALL.iter().copied().filter(is_method).find(|prim| prim.name() == name && prim.arity() == arity)
     }
 
@@ -62,6 +64,17 @@ impl Prim {
     /// Only derivative code has these.
     pub fn is_generated(self) -> bool {
         matches!(self, Self::Select | Self::IfUsed | Self::StrongMul | Self::PowiSlope | Self::SlopedAs)
+    }
+
+    /// Written as a function of the runtime's, since floats have no such method.
+    pub fn is_function(self) -> bool {
+        use Prim::*;
+        self.is_generated() || matches!(self, Erf | Erfc | Lgamma | Tgamma | Digamma | BesselJ | BesselY | Remainder)
+    }
+
+    /// Whether the runtime gets a rule from its row, for operands of unknown type. That of `powi` is written by hand.
+    pub fn has_runtime_rule(self) -> bool {
+        !self.is_function() && !self.is_step() && self != Self::Powi
     }
 
     /// Piecewise constant, so that no derivative flows through it.

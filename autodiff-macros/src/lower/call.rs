@@ -5,6 +5,7 @@ use syn::{Expr, ExprPath, PathArguments, Type};
 
 use super::expr::{bare, last_name, variant_of};
 use super::guess::{FLOAT_CONSTANTS, owner_name};
+use super::libm::Libm;
 use super::method::Method;
 use super::value::{Val, View};
 use super::{Lowered, Lowerer};
@@ -149,8 +150,8 @@ impl Lowerer<'_> {
                 let (right, left) = (args.remove(1), args.remove(0));
                 self.arithmetic(super::operators::named(&name).expect("just checked"), left, right)
             }
-            ("libm", ..) if libm_prim(&name, args.len()).is_some() => {
-                self.math(libm_prim(&name, args.len()).expect("just checked"), args)
+            ("libm", ..) if Libm::named(&name, args.len()).is_some() => {
+                self.libm_call(Libm::named(&name, args.len()).expect("just checked"), path, args)
             }
             (_, _, 1..) if owner_ty.is_float() && Prim::method(&name, args.len()).is_some() => {
                 let kind = owner_ty.float_kind().expect("just checked");
@@ -354,20 +355,4 @@ fn callee(path: &ExprPath, owner: &str) -> Callee {
     let mut tokens: Vec<_> = stem.into_token_stream().into_iter().collect();
     tokens.pop();
     Callee::Associated { owner: Code(tokens.into_iter().collect()), name: last_name(&path.path), generics }
-}
-
-fn libm_prim(name: &str, arity: usize) -> Option<Prim> {
-    let find = |name: &str| match name {
-        "fabs" => Some(Prim::Abs),
-        "log" => Some(Prim::Ln),
-        "log1p" => Some(Prim::Ln1p),
-        "expm1" => Some(Prim::ExpM1),
-        "pow" => Some(Prim::Powf),
-        "fma" => Some(Prim::MulAdd),
-        "fmax" => Some(Prim::Max),
-        "fmin" => Some(Prim::Min),
-        "fmod" => Some(Prim::Rem),
-        _ => Prim::method(name, arity),
-    };
-    find(name).or_else(|| find(name.strip_suffix('f')?)).filter(|prim| prim.arity() == arity)
 }

@@ -15,6 +15,7 @@ mod guess;
 mod iter;
 mod join;
 mod lambda;
+mod libm;
 mod library;
 mod loan;
 mod macros;

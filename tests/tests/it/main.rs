@@ -15,6 +15,18 @@ macro_rules! programs {
     )*};
 }
 
+/// Makes a test of each body, in every mode.
+macro_rules! curved {
+    ($x:ident; $($name:ident { $($body:tt)* })*) => {$(
+        #[test]
+        fn $name() {
+            #[autodiff_core::differentiable(hessian)]
+            fn program($x: &[f64]) -> f64 { $($body)* }
+            autodiff_tests::check::check_all_modes(program, program::grad, program::jvp, program::hvp);
+        }
+    )*};
+}
+
 /// Weights each element by its position, so that a wrong order changes the gradient.
 #[autodiff_core::differentiable(reverse)]
 fn weigh(v: &[f64]) -> f64 {
@@ -31,6 +43,7 @@ mod constants;
 mod control_flow;
 mod floats;
 mod forward;
+mod implicit;
 mod iterators;
 mod jacobians;
 mod kernels;
@@ -43,4 +56,5 @@ mod promises;
 mod reductions;
 mod repetition;
 mod second_order;
+mod special;
 mod types;

@@ -3,7 +3,7 @@
 use std::ops::{Add, AddAssign, Mul};
 
 use autodiff_core::{Differentiable, differentiable};
-use autodiff_tests::check::{assert_close, check_all_modes};
+use autodiff_tests::check::assert_close;
 
 #[derive(Differentiable, Clone, Copy)]
 struct Pair(f64, f64);
@@ -82,18 +82,6 @@ fn largest(x: &[f64]) -> usize {
 }
 
 type Opaque = f64;
-
-/// Makes a test of each body, in every mode.
-macro_rules! curved {
-    ($x:ident; $($name:ident { $($body:tt)* })*) => {$(
-        #[test]
-        fn $name() {
-            #[differentiable(hessian)]
-            fn program($x: &[f64]) -> f64 { $($body)* }
-            check_all_modes(program, |x| program::grad(x), |x, v| program::jvp(x, v), |x, v| program::hvp(x, v));
-        }
-    )*};
-}
 
 /// Every float method, on floats that the macro can see and on ones that it cannot.
 macro_rules! methods {
