@@ -89,6 +89,10 @@ programs! {
         let outer = &v * (v.transpose() * &b);
         weigh(&(&a * &b)) + weigh(&b.tr_mul(&a.transpose())) + weigh_vector(&(&a * &v)) + weigh(&outer) + weigh3(small * 0.1)
     }
+    products_with_one_short_side {
+        let (tall, wide) = (filled(x, 9, 3, 0.0), filled(x, 3, 8, 1.0));
+        weigh(&(&tall * &wide)) + weigh(&(tall.transpose() * &tall)) + weigh(&tall.tr_mul(&filled(x, 9, 2, 0.0)))
+    }
     inverses_and_determinants {
         let (large, small) = (filled(x, 7, 7, 4.0), Matrix3::from_fn(|i, j| x[i + j] * x[5 - j]) + Matrix3::identity() * 9.0);
         weigh(&(large.clone().try_inverse().unwrap() * 9.0)) + weigh3(small.try_inverse().unwrap() * 9.0)

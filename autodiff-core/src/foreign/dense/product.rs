@@ -34,12 +34,14 @@ impl Form {
 pub type Factor<'a, T> = (&'a [T], Form);
 
 /// One library's product.
-pub trait Multiply<T> {
+pub trait Multiply<T: Real> {
     /// Those of the two factors and of the result.
     fn forms(operands: [&[usize]; 2]) -> [Form; 3];
 
     /// `sum += scale * a * b`, where `sum` is by rows.
-    fn add_large_product(sum: &mut [T], scale: T, a: Factor<'_, T>, b: Factor<'_, T>);
+    fn add_large_product(sum: &mut [T], scale: T, a: Factor<'_, T>, b: Factor<'_, T>) {
+        add_terms(sum, scale, a, b, |a, b| a * b);
+    }
 }
 
 /// `sum += scale * a * b`. Unless `is_finite`, a term with a zero factor is left out.

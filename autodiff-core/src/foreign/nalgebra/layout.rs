@@ -1,10 +1,10 @@
 //! The kernels that depend on a matrix being stored by columns: rearrangements and products.
 
-use nalgebra::{DMatrixViewMut, Dyn, MatrixView};
-
 use super::types::Element;
 use crate::foreign::dense::linear::links;
-use crate::foreign::dense::product::{Factor, Form, Multiply};
+#[cfg(feature = "alloc")]
+use crate::foreign::dense::product::Factor;
+use crate::foreign::dense::product::{Form, Multiply};
 use crate::foreign::dense::walk::{count, length};
 
 #[inline(always)]
@@ -65,11 +65,17 @@ impl<T: Element, const TRANSPOSES: bool> Multiply<T> for Gemm<TRANSPOSES> {
         [a, b, Form { rows: a.rows, ..b }]
     }
 
-    /// By columns, `sum` is the transpose.
+    /// By columns, `sum` is the transpose. A factor that lies the other way is copied, since for a view whose columns
+    /// have gaps `gemm` may go out of bounds.
+    #[cfg(feature = "alloc")]
     fn add_large_product(sum: &mut [T], scale: T, a: Factor<'_, T>, b: Factor<'_, T>) {
-        let [left, right] = [b, a].map(|(numbers, form)| {
-            let (rows, columns, (down, across)) = (Dyn(form.columns), Dyn(form.rows), form.transposed().strides());
-            MatrixView::from_slice_with_strides_generic(numbers, rows, columns, Dyn(down), Dyn(across))
+        use nalgebra::{DMatrixView, DMatrixViewMut};
+
+        let copies = [b, a].map(|(numbers, form)| {
+            form.is_by_columns.then(|| DMatrixView::from_slice(numbers, form.rows, form.columns).transpose())
+        });
+        let [left, right] = [(b, &copies[0]), (a, &copies[1])].map(|((numbers, form), copy)| {
+            DMatrixView::from_slice(copy.as_ref().map_or(numbers, |copy| copy.as_slice()), form.columns, form.rows)
         });
         DMatrixViewMut::from_slice(sum, b.1.columns, a.1.rows).gemm(scale, &left, &right, T::one());
     }
