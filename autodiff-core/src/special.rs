@@ -33,7 +33,10 @@ pub fn softplus<T: Float>(x: T) -> T {
 }
 
 /// `ln(Σ exp(xᵢ))`, which is `-∞` for no terms. Where it is infinite, its gradient has NaN in it.
-#[differentiable(hessian, crate = crate)]
+///
+/// Like any function of a slice, it has second derivatives only with the `alloc` feature.
+#[cfg_attr(feature = "alloc", differentiable(hessian, crate = crate))]
+#[cfg_attr(not(feature = "alloc"), differentiable(reverse, forward, crate = crate))]
 #[inline]
 pub fn logsumexp<T: Float>(terms: &[T]) -> T {
     let largest: T = detach(terms.iter().copied().fold(T::neg_infinity(), T::max));
