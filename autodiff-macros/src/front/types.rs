@@ -2,11 +2,10 @@
 
 use std::collections::HashSet;
 
-use syn::visit_mut::VisitMut;
 use syn::{GenericArgument, Generics, PathArguments, PathSegment, Type, TypeParamBound, WherePredicate};
 
 use crate::ir::{FloatKind, SeqKind, Ty};
-use crate::visit::{self, Visit};
+use crate::visit::{self, Visit, VisitMut};
 
 pub const INTEGERS: &[&str] =
     &["i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize", "char"];
@@ -149,7 +148,7 @@ pub fn spell_view_lifetimes(ty: &mut Type) {
             {
                 generics.args.insert(0, syn::parse_quote!('_));
             }
-            syn::visit_mut::visit_path_segment_mut(self, segment);
+            visit::visit_path_segment_mut(self, segment);
         }
     }
     Speller.visit_type_mut(ty);
