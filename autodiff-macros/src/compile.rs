@@ -7,13 +7,14 @@ use quote::{ToTokens, format_ident, quote};
 
 use crate::emit::companion::{Api, Audience, Body, LinearBody, Modes, companion, hidden_functions};
 use crate::emit::nested::{Nestable, nestables};
+use crate::emit::recursion::Recursion;
 use crate::errors::Errors;
 use crate::forward::{self, Convention};
 use crate::front::body::{each_ident, survey};
 use crate::front::options::Options;
 use crate::front::rule::call_of_rule;
 use crate::front::signature::{Owner, OwnerKind, Parameter, Passing, Signature};
-use crate::ir::{self, Callee, Function, Op};
+use crate::ir::{self, Function};
 use crate::lower::lower;
 use crate::passes::activity::Activity;
 use crate::reverse::{self, Sweeps};
@@ -63,11 +64,12 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
         Reversed::of(&api, &api.linear_signature(), &function, &Activity::of(&function), &options)
     });
 
-    let missing = || if source.body.is_none() { Body::Required } else { Body::Failed };
+    let declared = if options.recursive { Recursion::Sure } else { Recursion::None };
+    let missing = || if source.body.is_none() { Body::Required(declared) } else { Body::Failed };
     let modes = Modes {
         audience: source.audience,
         needs_caller: api.takes_closure()
-            && (owner.kind == OwnerKind::Trait
+            && (matches!(owner.kind, OwnerKind::Trait | OwnerKind::TraitImpl)
                 || options.reverse_rule.is_some()
                 || options.forward_rule.is_some()
                 || body.as_ref().is_none_or(|(function, _)| Activity::reaches_closures(function))),
@@ -83,7 +85,7 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
         second: options.hessian.then(|| second.as_ref().map_or_else(missing, Reversed::body)),
     };
     let rt_name = runtime_name(source);
-    let helper = primal.filter(|_| swept.as_ref().is_some_and(|swept| !swept.is_recursive));
+    let helper = primal.filter(|_| swept.as_ref().is_some_and(|swept| swept.recursion == Recursion::None));
     let helper =
         helper.and_then(|(function, _)| simd::helper_form(function, &api, reverse_settings(options), &rt_name));
     let companion = companion(&api, &modes, source.visibility, &rt_name, |visibility| {
@@ -122,7 +124,7 @@ fn analyse(signature: &Signature, body: &syn::Block, errors: &mut Errors) -> Opt
 struct Reversed {
     sweeps: Sweeps,
     items: TokenStream,
-    is_recursive: bool,
+    recursion: Recursion,
 }
 
 impl Reversed {
@@ -134,12 +136,13 @@ impl Reversed {
         let unheld: HashSet<_> =
             signature.params.iter().zip(&function.params).filter(is_unheld).map(|(_, param)| param.var).collect();
         let sweeps = reverse::differentiate(function, activity, &unheld, reverse_settings(options));
-        let is_recursive = options.recursive || calls_itself(api.signature, function, &sweeps);
-        Self { sweeps, items: function.items.clone(), is_recursive }
+        let recursion =
+            if options.recursive { Recursion::Sure } else { Recursion::of(api.signature, function, &sweeps) };
+        Self { sweeps, items: function.items.clone(), recursion }
     }
 
     fn body(&self) -> Body<'_> {
-        Body::Sweeps { sweeps: &self.sweeps, items: &self.items, is_recursive: self.is_recursive }
+        Body::Sweeps { sweeps: &self.sweeps, items: &self.items, recursion: self.recursion }
     }
 }
 
@@ -187,39 +190,6 @@ fn vectorized(mut function: Function, options: &Options) -> Function {
         vectorize(&mut function.body, &mut function.vars);
     }
     function
-}
-
-/// A pullback that holds its own function's would have an infinite type, so it is boxed.
-fn calls_itself(signature: &Signature, function: &Function, sweeps: &Sweeps) -> bool {
-    let (own_name, mut found) = (signature.name.to_string(), false);
-    let receiver = function
-        .params
-        .first()
-        .filter(|_| signature.params.first().is_some_and(|param| param.is_receiver))
-        .map(|param| param.var);
-    let own_type = signature
-        .owner
-        .self_ty
-        .as_ref()
-        .and_then(crate::front::types::last_segment)
-        .map(|segment| segment.ident.to_string());
-    ir::each_inst(&[&sweeps.forward[..], &sweeps.reverse[..]].concat(), &mut |inst| {
-        let Op::Forward(callee, _) = &inst.op else { return };
-        found |= match if let Callee::Linearized(callee) = callee { &**callee } else { callee } {
-            Callee::Free { path, .. } => {
-                signature.owner.self_ty.is_none() && path.0.to_string().trim_start_matches("self :: ") == own_name
-            }
-            Callee::Associated { owner, name, .. } => {
-                let owner = owner.0.clone().into_iter().next().map(|token| token.to_string());
-                *name == own_name && (owner.as_deref() == Some("Self") || owner == own_type)
-            }
-            Callee::Method { name, .. } => {
-                *name == own_name && inst.args[0].place().and_then(ir::Place::as_var) == receiver && receiver.is_some()
-            }
-            _ => false,
-        };
-    });
-    found
 }
 
 /// `rt`, unless the user's code has a use for that name.

@@ -71,14 +71,17 @@ impl<F: FnOnce() -> E, E: Effects> Effects for IfTheCallsFormACycleAddRecursiveT
     type IsCheap = E::IsCheap;
 }
 
-/// Whether a call is made again.
+/// A `bool` that can choose a type.
 pub trait Answer {
     type And<Other: Answer>: Answer;
     type Otherwise<T>;
+    type Either<IfYes, IfNo>;
 
     fn otherwise<T>(value: T) -> Self::Otherwise<T>;
 
     fn or<T>(kept: Self::Otherwise<T>, again: impl FnOnce() -> T) -> T;
+
+    fn change<New, Old>(value: Old, change: impl FnOnce(Old) -> New) -> Self::Either<New, Old>;
 }
 
 pub enum Yes {}
@@ -87,6 +90,7 @@ pub enum No {}
 impl Answer for Yes {
     type And<Other: Answer> = Other;
     type Otherwise<T> = ();
+    type Either<IfYes, IfNo> = IfYes;
 
     #[inline(always)]
     fn otherwise<T>(_: T) {}
@@ -95,11 +99,17 @@ impl Answer for Yes {
     fn or<T>((): (), again: impl FnOnce() -> T) -> T {
         again()
     }
+
+    #[inline(always)]
+    fn change<New, Old>(value: Old, change: impl FnOnce(Old) -> New) -> New {
+        change(value)
+    }
 }
 
 impl Answer for No {
     type And<Other: Answer> = Self;
     type Otherwise<T> = T;
+    type Either<IfYes, IfNo> = IfNo;
 
     #[inline(always)]
     fn otherwise<T>(value: T) -> T {
@@ -110,6 +120,27 @@ impl Answer for No {
     fn or<T>(kept: T, _: impl FnOnce() -> T) -> T {
         kept
     }
+
+    #[inline(always)]
+    fn change<New, Old>(value: Old, _: impl FnOnce(Old) -> New) -> Old {
+        value
+    }
+}
+
+/// Whether a type contains itself. The derive shadows this with an inherent constant where it does.
+pub trait Nesting {
+    const __IS_NESTED: PhantomData<No> = PhantomData;
+}
+
+impl<T: ?Sized> Nesting for T {}
+
+#[inline(always)]
+pub fn if_nested<A: Answer, New, Old>(
+    _: PhantomData<A>,
+    value: Old,
+    change: impl FnOnce(Old) -> New,
+) -> A::Either<New, Old> {
+    A::change(value, change)
 }
 
 /// What a call gave, or nothing if it is going to be made again.

@@ -6,6 +6,7 @@ mod call;
 mod container;
 mod direction;
 mod effects;
+mod entry;
 mod float;
 mod guard;
 mod jacobian;
@@ -28,6 +29,7 @@ pub use self::call::*;
 pub use self::container::*;
 pub use self::direction::*;
 pub use self::effects::*;
+pub use self::entry::*;
 pub use self::float::*;
 pub use self::guard::*;
 pub use self::jacobian::*;
@@ -47,7 +49,7 @@ pub use alloc::{boxed::Box, vec::Vec};
 /// The traits whose methods generated code calls.
 pub mod prelude {
     pub use super::tuple_fields::*;
-    pub use super::{Fallback as _, Opened as _};
+    pub use super::{Fallback as _, Nesting as _, Opened as _};
     #[cfg(any(feature = "glam", feature = "nalgebra", feature = "ndarray", feature = "num-complex"))]
     pub use crate::foreign::*;
     #[cfg(not(feature = "std"))]

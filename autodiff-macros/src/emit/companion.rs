@@ -81,15 +81,15 @@ pub fn companion(
 /// What differentiated callers use.
 pub fn hidden_functions(api: &Api<'_>, modes: &Modes<'_>, visibility: &TokenStream, rt_name: &Ident) -> TokenStream {
     let is_required =
-        matches!(modes.reverse, Some(Body::Required)) || matches!(modes.forward, Some(LinearBody::Required));
+        matches!(modes.reverse, Some(Body::Required(_))) || matches!(modes.forward, Some(LinearBody::Required));
     let inline = (!is_required).then(|| quote!(#[inline]));
     let prefix = quote!(#[doc(hidden)] #inline #visibility);
     let mut functions: TokenStream =
-        modes.reverse.iter().map(|body| forward_fn(api, body, modes.audience, &prefix, rt_name)).collect();
+        modes.reverse.iter().map(|body| forward_fn(api, body, modes, &prefix, rt_name)).collect();
     if let Some(body) = &modes.forward {
         let linear = Api { signature: &api.linear_signature(), rt: api.rt.clone() };
         functions.extend(linearized_fn(&linear, body, &prefix, rt_name));
-        functions.extend(modes.second.iter().map(|body| forward_fn(&linear, body, modes.audience, &prefix, rt_name)));
+        functions.extend(modes.second.iter().map(|body| forward_fn(&linear, body, modes, &prefix, rt_name)));
     }
     functions
 }

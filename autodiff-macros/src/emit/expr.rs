@@ -399,7 +399,7 @@ impl Emitter<'_> {
                 let passed_on =
                     quote!(match &mut #name { #rt::Some(#name) => #rt::Some(&mut **#name), #rt::None => #rt::None });
                 let adjoint = self.closures.get(&var).map_or(passed_on, |(made, _)| quote!(#rt::Some(&mut #made)));
-                return quote!((#rt::Unread, #adjoint));
+                return quote!((#rt::FromValue::from_value(#rt::Closure), #adjoint));
             }
             let adjoint = adjoint.map_or(quote!(()), |place| self.optional(place));
             match closure {

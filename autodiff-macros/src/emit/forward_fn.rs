@@ -12,9 +12,10 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{GenericParam, parse_quote};
 
-use super::companion::Audience;
+use super::companion::{Audience, Modes};
 use super::effects::Effects;
 use super::names::{Names, forward_function, forward_method};
+use super::recursion::Recursion;
 use super::stmt::Emitter;
 use super::types::{Api, borrowed, generic_names};
 use crate::front::signature::{OwnerKind, Parameter, Passing};
@@ -24,11 +25,11 @@ pub enum Body<'a> {
     Sweeps {
         sweeps: &'a Sweeps,
         items: &'a TokenStream,
-        is_recursive: bool,
+        recursion: Recursion,
     },
     Rule(&'a syn::Path),
     /// A trait's method with no default.
-    Required,
+    Required(Recursion),
     /// An error has been reported. The function still exists, so that its callers add none.
     Failed,
 }
@@ -67,7 +68,9 @@ impl Body<'_> {
         // An impl may not differ from its trait, and the guards in a linearized function are part of its value.
         let is_fixed = matches!(api.signature.owner.kind, OwnerKind::Trait | OwnerKind::TraitImpl);
         match self {
-            Self::Sweeps { sweeps, is_recursive: false, .. } if !is_fixed && !api.is_linearized() => {
+            Self::Sweeps { sweeps, recursion, .. }
+                if *recursion != Recursion::Sure && !is_fixed && !api.is_linearized() =>
+            {
                 Effects::of(sweeps)
             }
             _ => Effects::IMPURE,
@@ -79,17 +82,23 @@ impl Body<'_> {
 pub fn forward_fn(
     api: &Api<'_>,
     body: &Body<'_>,
-    audience: Audience,
+    wanted: &Modes<'_>,
     prefix: &TokenStream,
     rt_name: &Ident,
 ) -> TokenStream {
     let (signature, rt, effects) = (api.signature, &api.rt, body.effects(api));
+    // A linearized function only calls the closures' linearizations.
+    let needs_caller = wanted.needs_caller && !api.is_linearized();
     let (locals, code) = match body {
         Body::Sweeps { sweeps, items, .. } => swept(api, sweeps, items, effects, rt_name),
         Body::Rule(rule) => ruled(api, rule),
-        Body::Required | Body::Failed => stub(api),
+        Body::Required(_) | Body::Failed => stub(api),
     };
-    let is_erased = matches!(body, Body::Sweeps { is_recursive: true, .. });
+    let recursion = match body {
+        Body::Sweeps { recursion, .. } | Body::Required(recursion) => *recursion,
+        Body::Rule(_) | Body::Failed => Recursion::None,
+    };
+    let is_erased = recursion != Recursion::None;
     let (modes, output) = (Ident::new("modes", Span::mixed_site()), &signature.output);
 
     let mut generics = api.generics();
@@ -116,16 +125,15 @@ pub fn forward_fn(
     }
 
     let (slots, seed_ty): (Vec<_>, _) =
-        (locals.iter().map(|local| slot_type(api, local)).collect(), api.tangent(output));
+        (locals.iter().map(|local| slot_type(api, local, needs_caller)).collect(), api.tangent(output));
     let pullback_ty = quote!(impl ::core::ops::FnOnce(#(#slots,)* #seed_ty) + use<#(#lifetimes,)* 'storage, #in_trait #(#captured),*>);
     let effects_ty = effects.ty(rt, &quote!(#(#lifetimes,)* #(#captured),*));
 
     let (receiver, rest) = locals.split_at(usize::from(locals.first().is_some_and(|local| local.param.is_receiver)));
     let (receiver, rebind): (TokenStream, TokenStream) = receiver.iter().map(|local| receiver_of(api, local)).unzip();
-    let (mode_types, types) = (locals.iter().map(|local| &local.mode), signature.params.iter().map(|param| &param.ty));
+    let mode_types = locals.iter().map(|local| &local.mode);
     let (name, plain) = match signature.owner.kind {
-        OwnerKind::Free if api.takes_closure() => (format_ident!("__forward"), Some(quote!(_: (),))),
-        OwnerKind::Free => (format_ident!("__forward"), Some(quote!(_: fn(#(#types),*) -> #output,))),
+        OwnerKind::Free => (format_ident!("__forward"), Some(api.witness_type()).map(|witness| quote!(_: #witness,))),
         _ if receiver.is_empty() => (forward_function(&signature.name.to_string(), Span::call_site()), None),
         _ => (forward_method(&signature.name.to_string(), Span::call_site()), None),
     };
@@ -152,13 +160,13 @@ pub fn forward_fn(
         fn #name #impl_generics(#receiver #plain #modes: (#memory_ty, #(#mode_types,)*), #(#declarations),*) -> (#output, #pullback_ty, #effects_ty)
         #where_clause
     };
-    if let Body::Required = body {
+    if let Body::Required(_) = body {
         return quote!(#prefix #head; #by_path);
     }
 
     // A method that is only ever differentiated is not dead code.
     let mention = (signature.owner.kind != OwnerKind::Free
-        && audience != Audience::Callers
+        && wanted.audience != Audience::Callers
         && signature.anonymous_generics == 0
         && !api.takes_closure())
     .then(|| {
@@ -166,7 +174,7 @@ pub fn forward_fn(
         quote!(let _ = Self::#name::<#(#generics),*>;)
     });
     let Code { forward, result, reverse, seed, call_sites } = code;
-    let effects = effects.value(rt, &call_sites);
+    let effects = recursion.effects(rt, effects, &call_sites);
     let (mut on_entry, mut on_exit, mut on_return) = (TokenStream::new(), TokenStream::new(), TokenStream::new());
     for Local { param, access, mode, index, value, held, .. } in &locals {
         let (referent, or) =
@@ -193,11 +201,7 @@ pub fn forward_fn(
         if param.is_active || param.closure.is_some() { quote!((#value, mut #gradient)) } else { quote!((#value, _)) }
     });
     let pullback = quote!(move |#(#patterns: #slots,)* mut #seed: #seed_ty| { #on_return #reverse #(#restores)* });
-    let pullback = if is_erased {
-        erased(rt, &pullback, &quote!(#modes.0), &slots, &seed_ty)
-    } else {
-        quote!(#rt::inlined!(#pullback))
-    };
+    let pullback = recursion.pullback(rt, &pullback, &quote!(#modes.0), &slots, &seed_ty);
     quote! {
         #by_path
 
@@ -209,27 +213,6 @@ pub fn forward_fn(
             (#result, #pullback, #effects)
         }
     }
-}
-
-/// Moves a pullback to the arena, and gives one that calls it there without holding its type.
-fn erased(
-    rt: &TokenStream,
-    pullback: &TokenStream,
-    memory: &TokenStream,
-    slots: &[TokenStream],
-    seed: &TokenStream,
-) -> TokenStream {
-    let types: Vec<_> = slots.iter().chain([seed]).collect();
-    let args: Vec<_> = (0..types.len()).map(|index| format_ident!("slot_{index}", span = Span::mixed_site())).collect();
-    let [once, placed] = ["once", "placed"].map(|name| Ident::new(name, Span::mixed_site()));
-    quote!({
-        let mut #once = #rt::Some(#pullback);
-        let mut #placed = #memory.place::<_, dyn ::core::ops::FnMut(#(#types),*) + 'storage>(
-            move |#(#args: #types),*| #rt::saved(#once.take())(#(#args),*),
-            |#once| #once,
-        );
-        move |#(#args: #types),*| #placed.content()(#(#args),*)
-    })
 }
 
 /// A receiver is always borrowed, since the caller cannot know whether the method would have consumed it.
@@ -260,10 +243,11 @@ fn mode_bound(api: &Api<'_>, local: &Local<'_>, is_erased: bool) -> TokenStream 
     }
 }
 
-fn slot_type(api: &Api<'_>, Local { param, access, .. }: &Local<'_>) -> TokenStream {
+fn slot_type(api: &Api<'_>, Local { param, access, .. }: &Local<'_>, needs_caller: bool) -> TokenStream {
     let (rt, referent, gradient) = (&api.rt, &param.referent, api.gradient(param));
     if let Some(adjoint) = api.closure_adjoint(param) {
-        return quote!((#rt::Unread, #rt::Option<&mut #adjoint>));
+        let value = if needs_caller { quote!(Closure) } else { quote!(Unread) };
+        return quote!((#rt::#value, #rt::Option<&mut #adjoint>));
     }
     let value = match (access, param.passing) {
         (Access::Unread, _) => quote!(#rt::Unread),

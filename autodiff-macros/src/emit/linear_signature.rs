@@ -37,6 +37,12 @@ impl Api<'_> {
         if self.takes_closure() { quote!(()) } else { self.plain() }
     }
 
+    pub fn witness_type(&self) -> Type {
+        let Signature { abi, params, output, .. } = self.signature;
+        let types = params.iter().map(|param| &param.ty);
+        if self.takes_closure() { parse_quote!(()) } else { parse_quote!(#abi fn(#(#types),*) -> #output) }
+    }
+
     pub fn linear_output(&self) -> TokenStream {
         let (output, tangent) = (&self.signature.output, self.tangent(&self.signature.output));
         quote!((#output, #tangent))
@@ -44,9 +50,7 @@ impl Api<'_> {
 
     pub fn linear_signature(&self) -> Signature {
         let (mut linear, mut names) = (self.signature.clone(), self.names_taken());
-        let (types, output) = (self.signature.params.iter().map(|param| &param.ty), &self.signature.output);
-        let plain = if self.takes_closure() { parse_quote!(()) } else { parse_quote!(fn(#(#types),*) -> #output) };
-        let plain = self.is_free().then(|| constant(names.fresh_ident("plain"), plain));
+        let plain = self.is_free().then(|| constant(names.fresh_ident("plain"), self.witness_type()));
         let tangents: Vec<_> = linear
             .params
             .iter()

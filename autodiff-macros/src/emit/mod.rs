@@ -19,6 +19,7 @@ pub mod nested;
 pub mod operator;
 mod place;
 mod public_fns;
+pub mod recursion;
 pub mod second_order;
 mod split;
 mod stmt;

@@ -1,13 +1,10 @@
 //! What makes a user's operator usable where the macro cannot see the operands' types.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote};
-use syn::{Expr, ImplItemFn, ItemImpl, Stmt};
+use quote::{format_ident, quote};
 
 use super::companion::allowed_lints;
 use super::types::{Api, without_lifetimes};
-use crate::errors::Errors;
-use crate::front::body::each_ident;
 use crate::front::signature::Passing;
 
 /// A `Rule` that keeps copies of the operands, and hands them to `vjp` in the reverse sweep.
@@ -92,62 +89,5 @@ pub fn rule(api: &Api<'_>, name: &Ident, vjp: &TokenStream, is_method: bool) -> 
                 (#(#gradients),*)
             }
         }
-    }
-}
-
-/// Gives the tangent the type's own `Index`. It has the same fields, so the same body finds the matching element.
-pub fn tangent_index(block: &ItemImpl, method: &ImplItemFn, rt: &TokenStream, errors: &mut Errors) -> TokenStream {
-    let (mut body, self_ty) = (method.block.clone(), &block.self_ty);
-    let (Some(position @ syn::FnArg::Typed(typed)), syn::ReturnType::Type(_, output)) =
-        (method.sig.inputs.last(), &method.sig.output)
-    else {
-        return TokenStream::new();
-    };
-    let is_supported = if let [Stmt::Expr(place, None)] = &mut body.stmts[..] { borrow_mutably(place) } else { false };
-    let (syn::Type::Reference(output), true) = (&**output, is_supported && block.generics.params.is_empty()) else {
-        let message = "only an `index` that picks a field or an element by the index alone, on a type without generics, \
-                       can be differentiated; index by a tuple, or write a method";
-        errors.at(method.sig.ident.span(), message);
-        return TokenStream::new();
-    };
-    let (shared_body, ty, allow) = (&method.block, &typed.ty, allowed_lints());
-    let (tangent, output) = (quote!(<#self_ty as #rt::Differentiable>::Tangent), &output.elem);
-    let receiver = method.sig.receiver().map(|receiver| receiver.self_token);
-    quote! {
-        #allow
-        impl ::core::ops::Index<#ty> for #tangent {
-            type Output = <#output as #rt::Differentiable>::Tangent;
-
-            #[inline]
-            fn index(&#receiver, #position) -> &Self::Output #shared_body
-        }
-
-        #allow
-        impl ::core::ops::IndexMut<#ty> for #tangent {
-            #[inline]
-            fn index_mut(&mut #receiver, #position) -> &mut Self::Output #body
-        }
-    }
-}
-
-/// Turns each `&place` that the expression can give into `&mut place`. Fails if the choice depends on `self`.
-fn borrow_mutably(expr: &mut Expr) -> bool {
-    fn mentions_of_self(tokens: &impl ToTokens) -> usize {
-        let mut count = 0;
-        each_ident(tokens.to_token_stream(), &mut |ident| count += usize::from(ident == "self"));
-        count
-    }
-    match expr {
-        Expr::Reference(borrow) => {
-            borrow.mutability.get_or_insert_default();
-            mentions_of_self(&borrow.expr) == 1
-        }
-        Expr::Match(cases) => {
-            let is_fixed =
-                mentions_of_self(&cases.expr) == 0 && cases.arms.iter().all(|arm| mentions_of_self(&arm.pat) == 0);
-            is_fixed && cases.arms.iter_mut().all(|arm| borrow_mutably(&mut arm.body))
-        }
-        Expr::Macro(call) => mentions_of_self(call) == 0,
-        _ => false,
     }
 }

@@ -7,6 +7,7 @@ use syn::Type;
 use super::effects::{Level, has_costly_guards};
 use super::forward_fn::Body;
 use super::names::{Names, forward_function};
+use super::recursion::Recursion;
 use super::types::{Api, argument, borrowed};
 use crate::front::signature::{OwnerKind, Parameter, Passing};
 use crate::front::types::bare;
@@ -83,8 +84,8 @@ pub fn own_memory(rt: &TokenStream, memory: &Ident, bytes: usize) -> TokenStream
 
 /// Space that is never written costs nothing but the probing of its pages.
 pub fn stack_bytes(body: &Body<'_>) -> usize {
-    let Body::Sweeps { sweeps, .. } = body else { return if let Body::Required = body { 16 << 10 } else { 0 } };
-    let mut bytes = if matches!(body, Body::Sweeps { is_recursive: true, .. }) { 16 << 10 } else { 0 };
+    let Body::Sweeps { sweeps, .. } = body else { return if let Body::Required(_) = body { 16 << 10 } else { 0 } };
+    let mut bytes = if matches!(body, Body::Sweeps { recursion: Recursion::Sure, .. }) { 16 << 10 } else { 0 };
     let mut note = |stmt: &Stmt| match stmt {
         Stmt::Loop(repeat) if repeat.steering.max_iters.is_some() => bytes = 64 << 10,
         Stmt::Inst(Inst { op: Op::Forward(..) | Op::NewTape { .. }, .. }) => bytes = bytes.max(16 << 10),

@@ -68,6 +68,7 @@ impl Parameter {
 pub struct Signature {
     pub name: Ident,
     pub owner: Owner,
+    pub abi: Option<syn::Abi>,
     /// The function's own, with a name for each `impl Trait` parameter.
     pub generics: Generics,
     /// How many of `generics` were `impl Trait`, and so are missing from a caller's turbofish.
@@ -82,7 +83,7 @@ impl Signature {
         if let Some(token) = &sig.asyncness {
             errors.at(token.span, "an `async` function cannot be differentiated; move the maths to a plain function");
         }
-        if let (syn::Safety::Unsafe(token), true) = (&sig.safety, options.reads_body()) {
+        if let syn::Safety::Unsafe(token) = &sig.safety {
             errors.at(token.span, "an `unsafe` function cannot be differentiated; wrap it, with `reverse = rule`");
         }
         let mut output = match &sig.output {
@@ -111,8 +112,8 @@ impl Signature {
             let names: Vec<_> = params.iter().map(|param| format!("`{}`", param.name)).collect();
             errors.at(name.span(), format!("`{name}` is not a parameter; the parameters are {}", names.join(", ")));
         }
-        let (name, owner) = (sig.ident.clone(), owner.clone());
-        Self { name, owner, generics: namer.generics, anonymous_generics: namer.count, params, output, types }
+        let (name, owner, abi) = (sig.ident.clone(), owner.clone(), sig.abi.clone());
+        Self { name, owner, abi, generics: namer.generics, anonymous_generics: namer.count, params, output, types }
     }
 
     pub fn returns_unit(&self) -> bool {

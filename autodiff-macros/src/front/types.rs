@@ -15,6 +15,8 @@ pub struct Types {
     /// The type parameters that are floats.
     pub floats: HashSet<String>,
     pub self_ty: Ty,
+    /// The name that `Self` also goes by, if it takes no arguments.
+    self_name: Option<String>,
 }
 
 impl Types {
@@ -22,13 +24,15 @@ impl Types {
         let is_float = |bound: &TypeParamBound| trait_name(bound).is_some_and(|name| name == "Float" || name == "Real");
         let floats = generics.iter().flat_map(|generics| generics.type_params()).map(|param| param.ident.to_string());
         let floats = floats.filter(|name| generics.iter().any(|generics| bounds_of(generics, name).any(is_float)));
-        let mut types = Self { floats: floats.collect(), self_ty: Ty::Struct };
+        let mut types = Self { floats: floats.collect(), self_ty: Ty::Struct, self_name: None };
         if let Some(ty) = self_ty {
             types.self_ty = match types.read(ty) {
                 Ty::Unknown => Ty::Struct,
                 Ty::Ref(target) if *target == Ty::Unknown => Ty::Ref(Ty::Struct.into()),
                 known => known,
             };
+            types.self_name =
+                last_segment(ty).filter(|name| name.arguments.is_none()).map(|name| name.ident.to_string());
         }
         types
     }
@@ -50,6 +54,7 @@ impl Types {
             "Vec" if first_argument(segment).is_some() => Ty::Seq(SeqKind::Vec, inner()),
             "Option" | "Result" => Ty::Maybe(inner()),
             "Self" => self.self_ty.clone(),
+            name if is_alone && self.self_name.as_deref() == Some(name) => self.self_ty.clone(),
             name if is_alone || !name.starts_with(char::is_uppercase) || name == "String" => self.named(name),
             _ => Ty::Unknown,
         }

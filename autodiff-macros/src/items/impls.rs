@@ -4,7 +4,7 @@ use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::{ImplItem, ImplItemFn, ItemImpl, ItemTrait, TraitItem, Type, parse_quote};
 
-use super::own_options;
+use super::{index, own_options};
 use crate::compile::{Source, compile, runtime_path};
 use crate::emit::companion::{Api, Audience};
 use crate::emit::linear_operator::Operator;
@@ -25,9 +25,27 @@ fn is_operator(name: &str) -> bool {
     OPERATORS.contains(&name.trim_end_matches("Assign"))
 }
 
+/// Standard traits that numeric types implement, and that have no room for a method's derivatives.
+const CLOSED_TRAITS: &[&str] = &[
+    "From", "Into", "TryFrom", "Default", "Clone", "Sum", "Product", "Deref", "DerefMut", "AsRef", "AsMut", "Iterator",
+];
+
 /// Whether the attribute on a `mod` reaches this `impl` in it.
 pub fn is_covered(block: &ItemImpl) -> bool {
-    trait_name(block).is_none_or(|name| is_operator(&name) || name == "Index")
+    trait_name(block).is_none_or(|name| is_operator(&name) || name == "Index" || name == "IndexMut")
+}
+
+/// Why this `impl` of a trait can have no derivatives.
+fn refusal(block: &ItemImpl) -> Option<String> {
+    let name = trait_name(block)?;
+    if CLOSED_TRAITS.contains(&name.as_str()) {
+        return Some(format!(
+            "an `impl` of `{name}` cannot be differentiated; move its body to an inherent `#[differentiable]` function, \
+             and call that from differentiated code"
+        ));
+    }
+    matches!(bare(&block.self_ty), Type::Slice(_))
+        .then(|| "a trait cannot be differentiated for a slice; write a function that takes the slice".to_owned())
 }
 
 pub fn expand_impl(mut block: ItemImpl, options: &Options, errors: &mut Errors) -> TokenStream {
@@ -39,11 +57,15 @@ pub fn expand_impl(mut block: ItemImpl, options: &Options, errors: &mut Errors) 
         }
     }
     let mut beside = TokenStream::new();
+    if let Some(message) = refusal(&block) {
+        errors.push(syn::Error::new_spanned(block.trait_.as_ref().map(|name| &name.0), message));
+        return block.into_token_stream();
+    }
     for (method, options) in methods {
         let conditions: Vec<_> = method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
         let generated = match trait_name(&block).as_deref() {
             None => inherent(&block, &method, &options, errors),
-            Some("Index") => index(&block, &method, &options, errors),
+            Some("Index" | "IndexMut") => indexing(&block, &method, &options, errors),
             Some(name) if is_operator(name) => operator(&block, &method, &options, errors),
             Some(_) => {
                 let owner = owner(OwnerKind::TraitImpl, &block);
@@ -145,16 +167,20 @@ fn rules(
     quote!(#reverse #linear #curved)
 }
 
-/// An index that is a tuple becomes a call. Any other looks like a slice's, so the tangent is indexed the same way.
-fn index(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors: &mut Errors) -> TokenStream {
+fn indexing(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors: &mut Errors) -> TokenStream {
     let mut method: ImplItemFn =
         syn::parse2(replace_self(method.to_token_stream(), block, false)).unwrap_or_else(|_| method.clone());
     method.vis = parse_quote!(pub);
-    match method.sig.inputs.last() {
-        Some(syn::FnArg::Typed(position)) if !matches!(bare(&position.ty), Type::Tuple(_)) => {
-            operator::tangent_index(block, &method, &runtime_path(options), errors)
+    match (method.sig.ident == "index_mut", index::is_by_tuple(&method)) {
+        (false, true) => {
+            let source = Source { audience: Audience::Callers, ..source(&method) };
+            let hidden = compile(&source, &owner(OwnerKind::Inherent, block), options, errors);
+            let ((impl_generics, _, where_clause), self_ty) = (block.generics.split_for_impl(), &block.self_ty);
+            quote!(impl #impl_generics #self_ty #where_clause { #hidden })
         }
-        _ => inherent(block, &method, options, errors),
+        // `index` has served for both.
+        (true, false) => TokenStream::new(),
+        _ => index::for_tangent(block, &method, options, errors),
     }
 }
 

@@ -3,6 +3,7 @@
 mod foreign;
 mod formulas;
 mod impls;
+mod index;
 mod kernels;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -30,6 +30,8 @@ impl Lowerer<'_> {
     pub(super) fn written_entry(&mut self, entry: &ExprIndex) -> Lowered<Val> {
         let matrix = self.lazy(&entry.expr, None).and_then(|matrix| self.view(matrix))?;
         let position = self.expr(&entry.index).and_then(|position| self.operand(position))?;
+        let args = [Arg::Ref(matrix.place.clone()), position.into()];
+        let position = self.pure(quote!(__rt::Entry(__arg0, __arg1).get()), args, Ty::Constant);
         Ok(Val::Place(matrix.then(Step::Index(position))))
     }
 

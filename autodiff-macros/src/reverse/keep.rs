@@ -54,9 +54,20 @@ pub fn end_borrow(block: &mut Block, vars: &Vars, timeline: &Timeline, (var, own
         let is_written_later = |root| timeline.writes(root).last().is_some_and(|write| write.position > inst.position);
         inst.places().any(|place| is_written_later(place.root))
     };
-    let is_urgent =
-        |stmt: &Stmt| matches!(stmt, Stmt::Inst(inst) if inst.results.contains(&var) && is_overwritten(inst));
-    let end = block.iter().position(is_urgent).map_or(block.len(), |start| last_use(block, vars, var, start) + 1);
+    let definition = |var: Var| {
+        block.iter().enumerate().find_map(|(index, stmt)| match stmt {
+            Stmt::Inst(inst) if inst.results.contains(&var) => Some((index, inst)),
+            _ => None,
+        })
+    };
+    // A part of a call's result borrows what the result does.
+    let mut origins = std::iter::successors(definition(var), |(_, inst)| match (&inst.op, &inst.args[..]) {
+        (Op::Use, [whole]) => definition(whole.root()?),
+        _ => None,
+    });
+    let is_urgent = origins.any(|(_, inst)| is_overwritten(inst));
+    let start = definition(var).filter(|_| is_urgent);
+    let end = start.map_or(block.len(), |(start, _)| last_use(block, vars, var, start) + 1);
     block.insert(end, Inst::new([owned], Op::Runtime(Helper::Keep), [Arg::from(var)], vars[var].span).into());
 }
 

@@ -137,3 +137,16 @@ fn a_gradient_has_the_shape_of_its_parameter() {
     assert_eq!(gradient, (vec![vec![], vec![3.0, 0.0]], (2.0, [0.0, 6.0]), Some(5.0)));
     assert_eq!(trace::grad(&[[1.0, 2.0], [3.0, 4.0]]), [[2.0, 4.0], [0.0, 2.0]]);
 }
+
+#[test]
+fn a_function_with_the_c_abi() {
+    #[differentiable(hessian)]
+    extern "C" fn cube(x: f64) -> f64 {
+        x * x * x
+    }
+    #[differentiable(hessian)]
+    fn doubled(x: f64) -> f64 {
+        2.0 * cube(x)
+    }
+    assert_eq!((cube::grad(2.0), doubled::jvp(2.0, 1.0), doubled::hessian(2.0)), (12.0, (16.0, 24.0), 24.0));
+}

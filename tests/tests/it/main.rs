@@ -40,6 +40,7 @@ mod calls;
 mod checkpoint;
 mod closures;
 mod constants;
+mod containers;
 mod control_flow;
 mod floats;
 mod forward;

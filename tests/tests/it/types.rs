@@ -292,3 +292,39 @@ fn the_checker_finds_the_wrong_entry() {
     assert_eq!(worst.index, 1);
     assert!((worst.error - 0.1).abs() < 1e-6, "{worst}");
 }
+
+#[test]
+fn imported_variants_are_built_by_their_lone_names() {
+    #[derive(Clone, Copy, Differentiable)]
+    enum Ball {
+        Flying { height: f64, speed: f64 },
+        Rolling { speed: f64 },
+    }
+    use Ball::{Flying, Rolling};
+    #[differentiable(reverse)]
+    fn energy(height: f64, speed: f64) -> f64 {
+        match if height > 0.0 { Flying { height, speed } } else { Rolling { speed: 2.0 * speed } } {
+            Flying { height, speed } => 10.0 * height + speed * speed,
+            Rolling { speed } => speed * speed,
+        }
+    }
+    assert_eq!([energy::grad(1.0, 3.0), energy::grad(0.0, 3.0)], [(10.0, 6.0), (0.0, 24.0)]);
+}
+
+#[test]
+fn a_types_own_name_is_known_to_be_no_sequence() {
+    #[derive(Differentiable)]
+    struct Arrow(f64, f64);
+    #[differentiable(reverse)]
+    impl Arrow {
+        fn len(&self) -> f64 {
+            self.0.hypot(self.1)
+        }
+
+        fn total(first: &Arrow, second: &Arrow) -> f64 {
+            first.len() + second.len()
+        }
+    }
+    let (first, second) = Arrow::total_grad(&Arrow(0.0, 2.0), &Arrow(-3.0, 0.0));
+    assert_eq!([first.0, first.1, second.0, second.1], [0.0, 1.0, -1.0, 0.0]);
+}

@@ -48,6 +48,16 @@ fn capture_changed_by_plain_code(x: f64) -> f64 {
     y
 }
 
+#[differentiable(reverse)]
+fn square(x: f64) -> f64 {
+    x * x
+}
+
+#[differentiable(reverse)]
+fn passes_a_function(x: f64) -> f64 {
+    twice(square, x)
+}
+
 fn main() {
     twice::grad(|v| v * v, 3.0);
 }

@@ -93,4 +93,22 @@ fn own_map(x: f64) -> f64 {
     point(x).map(|v| v * v).x
 }
 
+#[differentiable(reverse)]
+impl From<f64> for Point {
+    fn from(x: f64) -> Self {
+        Self { x }
+    }
+}
+
+trait Mean {
+    fn mean(&self) -> f64;
+}
+
+#[differentiable(reverse)]
+impl Mean for [f64] {
+    fn mean(&self) -> f64 {
+        self.iter().sum::<f64>() / self.len() as f64
+    }
+}
+
 fn main() {}

@@ -2,6 +2,7 @@
 //!
 //! A struct is treated as an enum with one variant. Braced patterns, as in `Pair { 0: a, 1: b }`, suit every kind.
 
+mod accessors;
 mod grid;
 
 use proc_macro2::{Ident, Span, TokenStream};
@@ -10,7 +11,6 @@ use syn::spanned::Spanned;
 use syn::{Attribute, Data, DeriveInput, Fields, GenericParam, Generics, Member, parse_quote};
 
 use super::companion::allowed_lints;
-use super::names::accessor;
 use super::types::without_lifetimes;
 use crate::compile::runtime_path;
 use crate::errors::Errors;
@@ -175,6 +175,7 @@ impl<'a> Model<'a> {
             self.differentiable(tangent, &self.tangent_generics, &shape),
         ];
         let (tangent_impls, accessors, grid) = (self.tangent_impls(&shape), self.accessors(), self.grid());
+        let nesting = self.nesting();
         quote! {
             #[doc = #doc]
             #allow
@@ -185,9 +186,27 @@ impl<'a> Model<'a> {
             const _: () = {
                 use #rt::prelude::*;
                 pub #shape_definition
-                #(#impls)* #tangent_impls #accessors #grid
+                #(#impls)* #tangent_impls #accessors #grid #nesting
             };
         }
+    }
+
+    /// Tells the methods of a tree or a list that they may call themselves.
+    fn nesting(&self) -> Option<TokenStream> {
+        let (Self { input, rt, .. }, mut is_nested) = (self, false);
+        for field in self.variants.iter().flat_map(|variant| &variant.fields) {
+            let ty = self.spelled(&field.syntax.ty).into_token_stream();
+            each_ident(ty, &mut |ident| is_nested |= *ident == input.ident);
+        }
+        let (name, (impl_generics, arguments, where_clause)) = (&input.ident, input.generics.split_for_impl());
+        is_nested.then(|| {
+            quote! {
+                impl #impl_generics #name #arguments #where_clause {
+                    #[doc(hidden)]
+                    pub const __IS_NESTED: ::core::marker::PhantomData<#rt::Yes> = ::core::marker::PhantomData;
+                }
+            }
+        })
     }
 
     fn differentiable(&self, name: &Ident, generics: &Generics, shape: &Ident) -> TokenStream {
@@ -314,38 +333,6 @@ impl<'a> Model<'a> {
             quote!(#pattern => f.#builder(#name) #(#fields)* .finish(),)
         });
         quote!(match self { #shown })
-    }
-
-    /// A struct also answers as a variant of its own name, since a pattern does not show which it is.
-    fn accessors(&self) -> TokenStream {
-        let (tangent, (impl_generics, arguments, where_clause)) =
-            (&self.tangent, self.tangent_generics.split_for_impl());
-        let methods = self.each(|variant| {
-            let as_variant = variant.name.unwrap_or(&self.input.ident).to_string();
-            let prefixes = [Some(Some(as_variant.as_str())), variant.name.is_none().then_some(None)];
-            let pairs = variant
-                .fields
-                .iter()
-                .flat_map(|field| prefixes.into_iter().flatten().map(move |prefix| (field, prefix)));
-            let method = |(field @ Field { own, member, .. }, prefix): (&Field<'_>, _)| {
-                let (member, ty, pattern) =
-                    (member.to_token_stream().to_string(), self.tangent_of(field), variant.owns(tangent));
-                let [writer, reader] =
-                    [true, false].map(|mutable| accessor(prefix, &member, mutable, Span::call_site()));
-                let body = quote!(match self { #pattern => #own, _ => ::core::unreachable!() });
-                quote! {
-                    #[doc(hidden)]
-                    #[inline(always)]
-                    pub fn #writer(&mut self) -> &mut #ty { #body }
-
-                    #[doc(hidden)]
-                    #[inline(always)]
-                    pub fn #reader(&self) -> &#ty { #body }
-                }
-            };
-            pairs.map(method).collect()
-        });
-        quote!(impl #impl_generics #tangent #arguments #where_clause { #methods })
     }
 }
 

@@ -1,0 +1,103 @@
+//! A pullback that holds its own function's would have an infinite type, so it is put in the arena.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote};
+
+use super::effects::Effects;
+use crate::front::signature::{OwnerKind, Signature};
+use crate::front::types::last_segment;
+use crate::ir::{Callee, Function, Op, Place, each_inst};
+use crate::reverse::Sweeps;
+
+/// Whether a function calls itself.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Recursion {
+    None,
+    /// A method calls one of its own name on another value. The derive says whether `Self` contains itself.
+    IfNested,
+    Sure,
+}
+
+impl Recursion {
+    pub fn of(signature: &Signature, function: &Function, sweeps: &Sweeps) -> Self {
+        let (own_name, owner, mut found) = (signature.name.to_string(), &signature.owner, Self::None);
+        let has_receiver = signature.params.first().is_some_and(|param| param.is_receiver);
+        let receiver = function.params.first().filter(|_| has_receiver).map(|param| param.var);
+        let own_type = owner.self_ty.as_ref().and_then(last_segment).map(|segment| segment.ident.to_string());
+        // Erasing adds bounds on generic parameters, which a method that does not recurse must not get.
+        let may_nest = owner.kind == OwnerKind::Inherent
+            && [&owner.generics, &signature.generics]
+                .iter()
+                .all(|generics| generics.params.len() == generics.const_params().count());
+        each_inst(&[&sweeps.forward[..], &sweeps.reverse[..]].concat(), &mut |inst| {
+            let Op::Forward(callee, _) = &inst.op else { return };
+            let is_sure = match if let Callee::Linearized(callee) = callee { &**callee } else { callee } {
+                Callee::Free { path, .. } => {
+                    owner.self_ty.is_none() && path.0.to_string().trim_start_matches("self :: ") == own_name
+                }
+                Callee::Associated { owner, name, .. } => {
+                    let owner = owner.0.clone().into_iter().next().map(|token| token.to_string());
+                    *name == own_name && (owner.as_deref() == Some("Self") || owner == own_type)
+                }
+                Callee::Method { name, .. } if *name == own_name && has_receiver => {
+                    found = found.max(if may_nest { Self::IfNested } else { Self::None });
+                    inst.args[0].place().and_then(Place::as_var) == receiver
+                }
+                _ => false,
+            };
+            found = if is_sure { Self::Sure } else { found };
+        });
+        found
+    }
+
+    /// The pullback as the forward half returns it.
+    pub(super) fn pullback(
+        self,
+        rt: &TokenStream,
+        closure: &TokenStream,
+        memory: &TokenStream,
+        slots: &[TokenStream],
+        seed: &TokenStream,
+    ) -> TokenStream {
+        match self {
+            Self::None => quote!(#rt::inlined!(#closure)),
+            Self::Sure => erased(rt, closure, memory, slots, seed),
+            Self::IfNested => {
+                let given = Ident::new("pullback", Span::mixed_site());
+                let erased = erased(rt, &quote!(#given), memory, slots, seed);
+                quote!(#rt::if_nested(Self::__IS_NESTED, #rt::inlined!(#closure), |#given| #erased))
+            }
+        }
+    }
+
+    /// The function's effects, which must not contain themselves either.
+    pub(super) fn effects(self, rt: &TokenStream, effects: Effects, call_sites: &[Ident]) -> TokenStream {
+        let value = effects.value(rt, call_sites);
+        if self == Self::IfNested && effects.has_callees {
+            quote!(#rt::if_nested(Self::__IS_NESTED, #value, |_| #rt::Impure))
+        } else {
+            value
+        }
+    }
+}
+
+/// Moves a pullback to the arena, and gives one that calls it there without holding its type.
+fn erased(
+    rt: &TokenStream,
+    pullback: &TokenStream,
+    memory: &TokenStream,
+    slots: &[TokenStream],
+    seed: &TokenStream,
+) -> TokenStream {
+    let types: Vec<_> = slots.iter().chain([seed]).collect();
+    let args: Vec<_> = (0..types.len()).map(|index| format_ident!("slot_{index}", span = Span::mixed_site())).collect();
+    let [once, placed] = ["once", "placed"].map(|name| Ident::new(name, Span::mixed_site()));
+    quote!({
+        let mut #once = #rt::Some(#pullback);
+        let mut #placed = #memory.place::<_, dyn ::core::ops::FnMut(#(#types),*) + 'storage>(
+            move |#(#args: #types),*| #rt::saved(#once.take())(#(#args),*),
+            |#once| #once,
+        );
+        move |#(#args: #types),*| #placed.content()(#(#args),*)
+    })
+}
