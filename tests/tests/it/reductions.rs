@@ -1,5 +1,6 @@
 //! Accumulators in the shapes that the compiler treats specially, and their near misses.
 
+use autodiff_core::differentiable;
 use autodiff_tests::exported::{axpy, cube, dot, squares};
 
 use crate::weigh;
@@ -355,4 +356,14 @@ programs! { x;
         }
         s
     }
+}
+
+#[test]
+fn a_long_product_pops_vectors_across_the_blocks_of_its_tape() {
+    #[differentiable(reverse)]
+    fn product(x: &[f64]) -> f64 {
+        x.iter().product()
+    }
+    let x: Vec<f64> = (0..30_000).map(|i| [2.0, 0.125, 4.0][i % 3]).collect();
+    assert_eq!(product::value_and_grad(&x), (1.0, x.iter().map(|factor| factor.recip()).collect()));
 }

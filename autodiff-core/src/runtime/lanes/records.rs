@@ -117,6 +117,9 @@ pub trait Pile {
 
     fn pile_up(&mut self, items: &[Self::Item]);
 
+    /// How many of the last items are side by side.
+    fn in_a_row(&mut self) -> usize;
+
     /// Moves the last items out, in their order.
     fn take_top(&mut self, into: &mut [Self::Item]);
 }
@@ -127,6 +130,11 @@ impl<S: Source, E: Extent, R: Copy> Pile for Tape<'_, S, E, R> {
     #[inline(always)]
     fn pile_up(&mut self, items: &[R]) {
         self.push_all(items);
+    }
+
+    #[inline(always)]
+    fn in_a_row(&mut self) -> usize {
+        self.latest_run_len()
     }
 
     #[inline(always)]
@@ -142,6 +150,11 @@ impl<R: Copy> Pile for alloc::vec::Vec<R> {
     #[inline(always)]
     fn pile_up(&mut self, items: &[R]) {
         self.extend_from_slice(items);
+    }
+
+    #[inline(always)]
+    fn in_a_row(&mut self) -> usize {
+        self.len()
     }
 
     #[inline(always)]
@@ -169,7 +182,7 @@ impl<T: Real> Chunk<T> {
 
     #[inline(always)]
     pub fn pop<R: Record<T>>(self, pile: &mut impl Pile<Item = R>) -> R::Vectors {
-        if self.repeated() == 0 {
+        if self.repeated() == 0 && pile.in_a_row() >= Lanes::<T>::WIDTH {
             let mut records = T::Wide::each(|_| R::blank());
             pile.take_top(records.as_mut());
             Vectors::from_transposed(records)
@@ -178,7 +191,8 @@ impl<T: Real> Chunk<T> {
             for lane in self.fresh_lanes().rev() {
                 pile.take_top(&mut records.as_mut()[lane..=lane]);
             }
-            Vectors::from_transposed(records)
+            // Seeing these lanes, the optimizer would move the other branch's one at a time too, and stall on reloads.
+            Vectors::from_transposed(core::hint::black_box(records))
         }
     }
 }

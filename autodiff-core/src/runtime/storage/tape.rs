@@ -66,6 +66,11 @@ impl<S: Source, E: Extent, T: Copy> Tape<'_, S, E, T> {
         self.0.push_all(records);
     }
 
+    #[inline(always)]
+    pub fn latest_run_len(&mut self) -> usize {
+        self.0.latest_run().len()
+    }
+
     /// Fills `records` with the latest ones, oldest first.
     #[inline(always)]
     pub fn pop_all(&mut self, records: &mut [T]) {
