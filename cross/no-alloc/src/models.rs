@@ -47,7 +47,7 @@ impl Network {
     /// A batch of any length needs no bound where nothing is stored across it.
     #[differentiable(wrt(self))]
     pub fn activity(&self, batch: &[Input]) -> f32 {
-        let mut total = batch.iter().map(|input| self.first_unit(input)).sum();
+        let mut total: f32 = batch.iter().map(|input| self.first_unit(input)).sum();
         #[checkpoint(recompute)]
         for input in batch {
             total += self.output.apply(&self.hidden.apply(input))[0];
