@@ -18,12 +18,12 @@ WIDTH, LEFT, RIGHT, TOP, BAR, GAP = 760, 190, 50, 64, 12, 12
 
 
 def read_table(markdown):
-    """Each problem's row, by column name."""
-    lines = dropwhile(lambda line: not line.startswith("| Problem |"), markdown.splitlines())
+    """The rows of the first table, by column name."""
+    lines = dropwhile(lambda line: not line.startswith("|"), markdown.splitlines())
     table = [[cell.strip() for cell in line.split("|")[1:-1]] for line in takewhile(lambda line: line[:1] == "|", lines)]
     if not table:
-        sys.exit("the input has no table from enzyme/compare.py")
-    return [dict(zip(table[0], cells)) for cells in table[2:] if cells[1]]
+        sys.exit("the input has no table")
+    return [dict(zip(table[0], cells)) for cells in table[2:]]
 
 
 def text(x, y, content, style=""):
@@ -35,7 +35,7 @@ def bar(x, y, width, colour):
 
 
 def draw(markdown):
-    rows = read_table(markdown)
+    rows = [row for row in read_table(markdown) if row["Size"]]
     ratios = [[float(row[column]) / float(row["Value, ms"]) for _, column, _ in SERIES] for row in rows]
     scale, pitch = (WIDTH - LEFT - RIGHT) / max(map(max, ratios)), len(SERIES) * BAR + GAP
     height = TOP + pitch * len(rows)

@@ -12,7 +12,7 @@ from pathlib import Path
 import chart
 
 ROOT = Path(__file__).resolve().parent.parent
-PAGE, CHART = ROOT / "docs/performance.md", ROOT / "docs/performance.svg"
+PAGE, CHART, README = ROOT / "docs/performance.md", ROOT / "docs/performance.svg", ROOT / "README.md"
 NATIVE = {"RUSTFLAGS": "-C target-cpu=native", "CARGO_TARGET_DIR": "target/native"}
 DEFAULT = {"RUSTFLAGS": "", "CARGO_TARGET_DIR": "target"}
 RUN = "cargo run --quiet --release -p autodiff-bench --bin"
@@ -31,13 +31,38 @@ TABLES = {
     "compile-time": ("benches/compile-time.sh", {}),
 }
 
+# Each row's rival and subject, and the table and the column that it sums up.
+HEADLINES = [
+    ("Enzyme", "Nine GradBench problems", "enzyme", "Our speed-up"),
+    ("Hand-written scalar gradients", "Ten loops over slices", "slices-native", "Our speed-up over by hand"),
+]
 
-def update_page(name, table):
-    place = re.compile(rf"(<!-- {name} -->\n).*?(<!-- end -->)", re.DOTALL)
-    page, places = place.subn(lambda found: f"{found[1]}\n{table}\n{found[2]}", PAGE.read_text())
-    if places != 1:
-        sys.exit(f"{PAGE} must have one `<!-- {name} -->`")
-    PAGE.write_text(page)
+
+def split_at(path, name):
+    """The text before the place, in it, and after it."""
+    parts = re.fullmatch(rf"(.*<!-- {name} -->\n)(.*?)(<!-- end -->.*)", path.read_text(), re.DOTALL)
+    return parts.groups() if parts else sys.exit(f"{path} has no `<!-- {name} -->`")
+
+
+def fill(path, name, table):
+    before, _, after = split_at(path, name)
+    path.write_text(f"{before}\n{table}\n{after}")
+
+
+def headline():
+    """The README's summary of the page's tables."""
+    lines = ["| Against | On | Our speed-up, geometric mean | Least | Most |", "| --- | --- | --- | --- | --- |"]
+    for rival, subject, name, column in HEADLINES:
+        *rows, mean = chart.read_table(split_at(PAGE, name)[1])
+        gains = [(float(row[column]), next(iter(row.values()))) for row in rows]
+        extremes = [f"{gain:.1f} ({problem})" for gain, problem in (min(gains), max(gains))]
+        lines += ["| " + " | ".join([rival, subject, f"{float(mean[column]):.1f}", *extremes]) + " |"]
+    return "\n".join(lines) + "\n"
+
+
+def update(name, table):
+    fill(PAGE, name, table)
+    fill(README, "headline", headline())
     if name == "enzyme":
         CHART.write_text(chart.draw(table))
 
@@ -45,7 +70,7 @@ def update_page(name, table):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="*", default=TABLES, help=f"some of {', '.join(TABLES)}; all by default")
-    parser.add_argument("--update", action="store_true", help="also write the tables and the chart into docs/")
+    parser.add_argument("--update", action="store_true", help="also write the tables, the chart and the README's headline")
     arguments = parser.parse_args()
     if unknown := set(arguments.tables) - set(TABLES):
         parser.error(f"no such table: {', '.join(unknown)}")
@@ -58,7 +83,7 @@ def main():
         if run.returncode != 0:
             failures.append(name)
         elif arguments.update:
-            update_page(name, run.stdout)
+            update(name, run.stdout)
     sys.exit(f"failed: {', '.join(failures)}" if failures else 0)
 
 

@@ -20,7 +20,7 @@ ROOT = HERE.parent.parent
 ENZYME = Path(os.environ.get("ENZYME_DIR", ROOT / "target/enzyme"))
 LIBRARIES = ENZYME / "problems"
 
-ROUNDS = 10
+ROUNDS = 16
 SECONDS_PER_TURN = 0.008
 
 # Each problem is built in all these ways, and Enzyme is credited with its fastest. Where a layout other than ours may
@@ -29,6 +29,8 @@ UNROLLED = [[], ["-fno-unroll-loops"], ["-fno-unroll-loops", "-fno-vectorize", "
 INLINED = [[], ["-mllvm", "-enzyme-inline"]]
 STRICT = [unrolled + inlined for unrolled in UNROLLED for inlined in INLINED]
 FAST_MATH = [flags + ["-ffast-math", "-fveclib=libmvec"] for flags in STRICT]
+# clang fuses a product into a sum, which rustc never does.
+UNFUSED = [flags + ["-ffp-contract=off"] for flags in UNROLLED]
 
 
 def flatten(value):
@@ -127,6 +129,10 @@ def race(teams):
     return [least for least, _ in halves], [other / least - 1 for least, other in halves]
 
 
+def milliseconds(seconds):
+    return f"{seconds * 1e3:#.3g}"
+
+
 def main(modules):
     if not (ENZYME / "Enzyme.so").exists():
         sys.exit(f"Enzyme is not in {ENZYME}: run {HERE / 'install.sh'}")
@@ -135,25 +141,24 @@ def main(modules):
     for option, setting in [(-1, 2**31 - 1), (-4, 0)]:
         ctypes.CDLL(None).mallopt(option, setting)
 
-    columns = ["Problem", "Size", "Value, ms", "Over C's", "Derivative, ms", "Over the value"]
+    columns = ["Problem", "Size", "Value, ms", "Over C's", "Over unfused C's", "Derivative, ms", "Over the value"]
     columns += ["Enzyme, ms", "Our speed-up", "Enzyme with fast-math, ms", "Our speed-up over that"]
     print("|", " | ".join(columns), "|\n|" + " --- |" * len(columns))
     gains, noise = [], []
     for workload in (workload for workload in WORKLOADS if workload.module in modules or not modules):
         our_value, our_derivative = (ours.job(workload, function) for function in workload.functions)
-        c_value = c_jobs(workload, "value", our_value()[1], UNROLLED)
+        in_c = [c_jobs(workload, "value", our_value()[1], builds) for builds in (UNROLLED, UNFUSED)]
         enzyme = [c_jobs(workload, "derivative", our_derivative()[1], builds) for builds in (STRICT, FAST_MATH)]
-        (value, derivative, in_c, strict, fast), spreads = race([[our_value], [our_derivative], c_value, *enzyme])
-        cells = [workload.module, workload.description]
-        for time, ratio in [(value, value / in_c), (derivative, derivative / value)]:
-            cells += [f"{time * 1e3:.3f}", f"{ratio:.2f}"]
+        (value, derivative, *in_c, strict, fast), spreads = race([[our_value], [our_derivative], *in_c, *enzyme])
+        cells = [workload.module, workload.description, milliseconds(value), *(f"{value / time:.2f}" for time in in_c)]
+        cells += [milliseconds(derivative), f"{derivative / value:.2f}"]
         for time in (strict, fast):
-            cells += [f"{time * 1e3:.3f}", f"{time / derivative:.2f}"]
+            cells += [milliseconds(time), f"{time / derivative:.2f}"]
         print("|", " | ".join(cells), "|", flush=True)
         gains += [(strict / derivative, fast / derivative)] if workload.is_standard else []
         noise += spreads
     strict, fast = map(geometric_mean, zip(*gains))
-    print(f"| Geometric mean | | | | | | | {strict:.2f} | | {fast:.2f} |")
+    print(f"| Geometric mean | | | | | | | | {strict:.2f} | | {fast:.2f} |")
     print(f"\nNoise: the odd and even rounds' minimums differ by {median(noise):.0%} at the median, {max(noise):.0%} at most.")
 
 
