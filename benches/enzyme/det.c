@@ -25,14 +25,24 @@ static double minor_of_five(const double *restrict rows, unsigned columns) {
            *e * four(a, b, c, d);
 }
 
-// Of six or more rows.
+static double minor_of_six(const double *restrict rows, unsigned columns) {
+    double sum = 0, sign = 1;
+    unsigned remaining = columns;
+    for (int i = 0; i < 6; i++, sign = -sign, remaining &= remaining - 1) {
+        int column = __builtin_ctz(remaining);
+        sum += sign * rows[column] * minor_of_five(rows + WIDTH, columns ^ (1u << column));
+    }
+    return sum;
+}
+
+// Of seven or more rows.
 static double minor(const double *restrict rows, long order, unsigned columns) {
     double sum = 0, sign = 1;
     unsigned remaining = columns;
     for (long i = 0; i < order; i++, sign = -sign, remaining &= remaining - 1) {
         int column = __builtin_ctz(remaining);
         unsigned others = columns ^ (1u << column);
-        double rest = order == 6 ? minor_of_five(rows + WIDTH, others) : minor(rows + WIDTH, order - 1, others);
+        double rest = order == 7 ? minor_of_six(rows + WIDTH, others) : minor(rows + WIDTH, order - 1, others);
         sum += sign * rows[column] * rest;
     }
     return sum;

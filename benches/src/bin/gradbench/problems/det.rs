@@ -32,15 +32,28 @@ fn minor_of_five(rows: &[[f64; WIDTH]; WIDTH], columns: u32) -> f64 {
         + e[4] * four(a, b, c, d)
 }
 
-/// The same for the last `order` rows, which are six or more.
+/// Most of the calls are made from this level, which need not pay for recursion.
+#[differentiable(reverse)]
+fn minor_of_six(rows: &[[f64; WIDTH]; WIDTH], columns: u32) -> f64 {
+    let (mut sum, mut sign, mut remaining) = (0.0, 1.0, columns);
+    for _ in 0..6 {
+        let column: usize = remaining.trailing_zeros() as usize % WIDTH;
+        let rest: f64 = minor_of_five(rows, columns ^ (1 << column));
+        sum += sign * rows[5][column] * rest;
+        (sign, remaining) = (-sign, remaining & (remaining - 1));
+    }
+    sum
+}
+
+/// The minor of the last `order` rows, which are seven or more.
 #[differentiable(reverse)]
 fn minor(rows: &[[f64; WIDTH]; WIDTH], order: usize, columns: u32) -> f64 {
     let (mut sum, mut sign, mut remaining) = (0.0, 1.0, columns);
     for _ in 0..order {
         let column: usize = remaining.trailing_zeros() as usize % WIDTH;
         let (below, others) = (order - 1, columns ^ (1 << column));
-        let rest: f64 = if below == 5 {
-            minor_of_five(rows, others)
+        let rest: f64 = if below == 6 {
+            minor_of_six(rows, others)
         } else if below <= LARGEST_STORED {
             minor(rows, below, others)
         } else {
@@ -64,7 +77,11 @@ fn determinant(matrix: &[f64], size: usize) -> f64 {
     for i in size..order {
         rows[order - 1 - i][i] = 1.0;
     }
-    if order == 5 { minor_of_five(&rows, 0b11111) } else { minor(&rows, order, (1 << order) - 1) }
+    match order {
+        5 => minor_of_five(&rows, 0b11111),
+        6 => minor_of_six(&rows, 0b111111),
+        _ => minor(&rows, order, (1 << order) - 1),
+    }
 }
 
 #[derive(Deserialize)]

@@ -41,14 +41,17 @@ fn assignments(centroids: &[f64], points: &[f64], d: usize) -> Vec<usize> {
     points.chunks_exact(d).map(nearest).collect()
 }
 
+#[differentiable(hessian, wrt(centroid))]
+fn squared_distance(point: &[f64], centroid: &[f64]) -> f64 {
+    point.iter().zip(centroid).map(|(a, b)| (a - b) * (a - b)).sum()
+}
+
 #[differentiable(hessian, wrt(centroids))]
 fn cost(centroids: &[f64], points: &[f64], d: usize) -> f64 {
     let nearest: Vec<usize> = assignments(centroids, points, d);
     let mut sum = 0.0;
     for (point, index) in points.chunks_exact(d).zip(&nearest) {
-        for (a, b) in point.iter().zip(&centroids[index * d..]) {
-            sum += (a - b) * (a - b);
-        }
+        sum += squared_distance(point, &centroids[index * d..][..d]);
     }
     sum
 }
