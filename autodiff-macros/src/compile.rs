@@ -135,7 +135,8 @@ impl Reversed {
         };
         let unheld: HashSet<_> =
             signature.params.iter().zip(&function.params).filter(is_unheld).map(|(_, param)| param.var).collect();
-        let sweeps = reverse::differentiate(function, activity, &unheld, reverse_settings(options));
+        let mut sweeps = reverse::differentiate(function, activity, &unheld, reverse_settings(options));
+        reverse::spare_temporaries(&mut sweeps);
         let recursion =
             if options.recursive { Recursion::Sure } else { Recursion::of(api.signature, function, &sweeps) };
         Self { sweeps, items: function.items.clone(), recursion }

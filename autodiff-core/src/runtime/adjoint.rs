@@ -67,6 +67,24 @@ impl<T: Infallible> Infallible for alloc::boxed::Box<T> {}
 )]
 pub trait Accumulate<Other: ?Sized> {
     fn accumulate(&mut self, other: &Other);
+
+    /// `self`, if it is an `Other` and is large enough that a term should be added to it as it is computed.
+    #[inline(always)]
+    fn in_place(&mut self) -> Option<&mut Other> {
+        None
+    }
+
+    /// `zero()` plus `term`, which such a type just keeps.
+    #[inline(always)]
+    fn adopt(term: Other, zero: impl FnOnce() -> Self) -> Self
+    where
+        Self: Sized,
+        Other: Sized,
+    {
+        let mut sum = zero();
+        sum.accumulate(&term);
+        sum
+    }
 }
 
 /// An adjoint seen as the type that a callee's parameter has, mirroring the coercion of the argument.
@@ -238,6 +256,12 @@ pub fn zero<D: Tangent>(shape: &Shape<D>) -> D {
 #[inline]
 pub fn add<D: Accumulate<Other> + ?Sized, Other: ?Sized>(sum: &mut D, term: &Other) {
     sum.accumulate(term);
+}
+
+/// An adjoint whose first term is `term`.
+#[inline]
+pub fn adopted<D: Tangent + Accumulate<Other>, Other>(shape: &Shape<D>, term: Other) -> D {
+    D::adopt(term, || zero(shape))
 }
 
 /// Clears the adjoint of an overwritten place, giving it the shape of the old value.

@@ -5,7 +5,7 @@
 
 use core::marker::PhantomData;
 
-use super::{Float, Guard, if_used, powi_slope, real};
+use super::{Accumulate, Float, Guard, if_used, powi_slope, real};
 use crate::{NoTangent, Real};
 
 /// The derivative of the operation `Op` on `Self`, `B` and `C`. Missing operands are `()`.
@@ -26,6 +26,23 @@ pub trait Pull {
     type C;
 
     fn pull<G: Guard>(self, seed: Self::Seed) -> (Self::A, Self::B, Self::C);
+
+    /// Adds the first two of those to the sums that there are.
+    #[inline(always)]
+    fn pull_into<G: Guard, A, B>(self, seed: Self::Seed, a: Option<&mut A>, b: Option<&mut B>)
+    where
+        Self: Sized,
+        A: Accumulate<Self::A> + ?Sized,
+        B: Accumulate<Self::B> + ?Sized,
+    {
+        let terms = self.pull::<G>(seed);
+        if let Some(a) = a {
+            a.accumulate(&terms.0);
+        }
+        if let Some(b) = b {
+            b.accumulate(&terms.1);
+        }
+    }
 }
 
 #[inline(always)]
@@ -36,6 +53,21 @@ pub fn residual<Op, A: Rule<Op, B, C> + ?Sized, B: ?Sized, C: ?Sized>(_: Op, a: 
 #[inline(always)]
 pub fn pull<G: Guard, R: Pull>(_: G, residual: R, seed: R::Seed) -> (R::A, R::B, R::C) {
     residual.pull::<G>(seed)
+}
+
+#[inline(always)]
+pub fn pull_into<G: Guard, R: Pull, A, B>(_: G, residual: R, seed: R::Seed, a: Option<&mut A>, b: Option<&mut B>)
+where
+    A: Accumulate<R::A> + ?Sized,
+    B: Accumulate<R::B> + ?Sized,
+{
+    residual.pull_into::<G, A, B>(seed, a, b);
+}
+
+/// What a constant operand has for a sum.
+#[inline(always)]
+pub fn no_sum() -> Option<&'static mut NoTangent> {
+    None
 }
 
 /// The derivative of a user's operator or method, which runs it again on copies of its operands.

@@ -82,7 +82,7 @@ pub fn has_costly_guards(sweeps: &Sweeps) -> bool {
         match inst.op {
             Op::Use if starts_with_seed => is_seed.extend(&inst.results),
             Op::Math(Prim::IfUsed) => has_guards |= !starts_with_seed,
-            Op::Pullback(_) | Op::Runtime(Helper::Pull) => has_guards = true,
+            Op::Pullback(_) | Op::Runtime(Helper::Pull | Helper::PullInto) => has_guards = true,
             Op::Lanes(..) => has_vectors = true,
             _ => {}
         }

@@ -118,9 +118,12 @@ impl Emitter<'_> {
                 Expr::atom(quote!(#rt::real::<#ty>(#(#value)*)))
             }
             Op::Runtime(Helper::PullStrongly) => self.with_guard("pull", quote!(#rt::Strong), args),
-            Op::Runtime(Helper::Pull) => {
-                let guard = self.guard.as_ref().map_or(quote!(#rt::Guarded), ToTokens::to_token_stream);
-                self.with_guard("pull", guard, args)
+            Op::Runtime(Helper::Pull) => self.with_guard("pull", self.sweeps_guard(), args),
+            Op::Runtime(Helper::PullInto) => {
+                let (guard, given) = (self.sweeps_guard(), self.args(&args[..2]));
+                let sums =
+                    [2, 3].map(|index| args[index].place().map_or(quote!(#rt::no_sum()), |sum| self.optional(sum)));
+                Expr::atom(quote_spanned!(span=> #rt::pull_into(#guard, #(#given,)* #(#sums),*)))
             }
             Op::Runtime(helper) => self.runtime(helper.path(), args),
             Op::Lanes(function, kind) => self.lanes(function, kind, args),
@@ -136,6 +139,11 @@ impl Emitter<'_> {
         let (rt, args) = (self.rt(), self.args(args));
         let path = path.split("::").map(|segment| Ident::new(segment, self.span));
         Expr::atom(quote_spanned!(self.span=> #rt #(::#path)*(#(#args),*)))
+    }
+
+    fn sweeps_guard(&self) -> TokenStream {
+        let rt = self.rt();
+        self.guard.as_ref().map_or(quote!(#rt::Guarded), ToTokens::to_token_stream)
     }
 
     fn with_guard(&mut self, function: &str, guard: TokenStream, args: &[Arg]) -> Expr {
@@ -421,7 +429,7 @@ impl Emitter<'_> {
         match self.vars[place.root].role {
             Role::Optional if place.path.is_empty() => quote!(#name.as_deref_mut()),
             Role::Optional => {
-                quote!(match &mut #name { #rt::Some(#name) => #rt::Some(#borrowed), #rt::None => #rt::None })
+                quote!(match #name.as_deref_mut() { #rt::Some(#name) => #rt::Some(#borrowed), #rt::None => #rt::None })
             }
             _ => quote!(#rt::Some(#borrowed)),
         }

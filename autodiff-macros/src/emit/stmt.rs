@@ -247,7 +247,7 @@ impl<'a> Emitter<'a> {
                 let name = self.name(*var);
                 quote!(#rt::without_alloc! { let #name = #value; })
             }
-            (Op::Pullback(_) | Op::Lanes(..), []) => quote!(#value;),
+            (Op::Pullback(_) | Op::Lanes(..) | Op::Runtime(Helper::PullInto), []) => quote!(#value;),
             (_, []) => match optional.map(|place| self.name(place.root)) {
                 Some(name) => quote!(if let #rt::Some(#name) = #name.as_deref_mut() { #value; }),
                 None => quote!(#value;),

@@ -1,6 +1,6 @@
 //! Method calls: deciding whose method a name is, when the receiver's type may be unknown.
 
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 use syn::{AngleBracketedGenericArguments, Expr, ExprMethodCall, Type, parse_quote};
 
 use super::expr::bare;
@@ -271,8 +271,8 @@ impl Lowerer<'_> {
 
     /// Has rustc check that the method was not a user's with an integer's name, whose derivative would be lost.
     fn checked_integer(&mut self, integer: Val) -> Lowered<Val> {
-        let (integer, get) = (self.operand(integer)?, format_ident!("get", span = self.span));
-        Ok(self.pure(quote!(__rt::Integer(__arg0).#get()), [integer.into()], Ty::Int).into())
+        let integer = self.operand(integer)?;
+        Ok(self.pure(quote_spanned!(self.span=> __rt::Integer(__arg0).get()), [integer.into()], Ty::Int).into())
     }
 
     fn bits_of(&mut self, method: &syn::Ident, float: Val) -> Lowered<Val> {

@@ -15,6 +15,7 @@ mod explain;
 mod extents;
 mod fold;
 mod fusion;
+mod in_place;
 mod inputs;
 mod keep;
 mod lambda;
@@ -33,6 +34,7 @@ mod twins;
 use std::collections::HashSet;
 
 pub use self::explain::Explanation;
+pub use self::in_place::spare_temporaries;
 use self::memory::Memory;
 pub use self::policy::DEFAULT_OPS_PER_BYTE;
 use crate::ir::{Block, Checkpoint, Function, If, Inst, Loop, Operand, Position, Stmt, Var, Vars};

@@ -93,6 +93,12 @@ programs! {
         let (tall, wide) = (filled(x, 9, 3, 0.0), filled(x, 3, 8, 1.0));
         weigh(&(&tall * &wide)) + weigh(&(tall.transpose() * &tall)) + weigh(&tall.tr_mul(&filled(x, 9, 2, 0.0)))
     }
+    an_operand_twice_or_constant {
+        let (a, data) = (filled(x, 7, 7, 0.0), DMatrix::from_fn(7, 7, |i, j| (i as f64 - 0.3 * j as f64).cos()));
+        let square = &a * &a;
+        let moved = square;
+        weigh(&(&data * &moved - &a * &data)) + weigh(&moved)
+    }
     inverses_and_determinants {
         let (large, small) = (filled(x, 7, 7, 4.0), Matrix3::from_fn(|i, j| x[i + j] * x[5 - j]) + Matrix3::identity() * 9.0);
         weigh(&(large.clone().try_inverse().unwrap() * 9.0)) + weigh3(small.try_inverse().unwrap() * 9.0)

@@ -328,3 +328,16 @@ fn a_types_own_name_is_known_to_be_no_sequence() {
     let (first, second) = Arrow::total_grad(&Arrow(0.0, 2.0), &Arrow(-3.0, 0.0));
     assert_eq!([first.0, first.1, second.0, second.1], [0.0, 1.0, -1.0, 0.0]);
 }
+
+#[test]
+fn an_operand_inside_a_parameter() {
+    #[differentiable(reverse)]
+    fn scaled(point: &Option<Point>, by: &Option<f64>) -> f64 {
+        match (point, by) {
+            (Some(point), Some(by)) => (point * *by).x + point.length(),
+            _ => 0.0,
+        }
+    }
+    let (by_point, by_factor) = scaled::grad(&Some(Point { x: 2.0, y: 0.0 }), &Some(3.0));
+    assert_eq!((by_point.unwrap().x, by_factor), (4.0, Some(2.0)));
+}

@@ -5,7 +5,7 @@ use core::ops;
 use super::Kernel;
 use super::call::{Call, Directed, KeptDot, RecordOf, Recorded, record};
 use super::operand::{Lengths, Numbers, Operand, Whole};
-use crate::__private::{Adjoints, Guard, Guarded, Pull, PullTangent, op};
+use crate::__private::{Accumulate, Adjoints, Guard, Guarded, Pull, PullTangent, op};
 use crate::{NoTangent, Real};
 
 /// An entry in the table, implemented for the kind of the first operand.
@@ -147,6 +147,22 @@ where
     #[inline(always)]
     fn pull<G: Guard>(self, seed: Y) -> (GA, GB, NoTangent) {
         self.gradients::<G>(&seed)
+    }
+
+    #[inline(always)]
+    fn pull_into<G: Guard, SumA, SumB>(self, seed: Y, mut a: Option<&mut SumA>, mut b: Option<&mut SumB>)
+    where
+        SumA: Accumulate<GA> + ?Sized,
+        SumB: Accumulate<GB> + ?Sized,
+    {
+        let mut apart = (None, None);
+        let sums = (
+            a.as_deref_mut().map(|a| a.in_place().unwrap_or_else(|| apart.0.insert(zeros(&self.records.0)))),
+            b.as_deref_mut().map(|b| b.in_place().unwrap_or_else(|| apart.1.insert(zeros(&self.records.1)))),
+        );
+        self.add_gradients::<G>(&seed, sums);
+        a.into_iter().zip(apart.0).for_each(|(sum, term)| sum.accumulate(&term));
+        b.into_iter().zip(apart.1).for_each(|(sum, term)| sum.accumulate(&term));
     }
 }
 

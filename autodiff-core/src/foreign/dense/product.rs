@@ -44,22 +44,28 @@ pub trait Multiply<T: Real> {
     }
 }
 
-/// `sum += scale * a * b`. Unless `is_finite`, a term with a zero factor is left out.
+/// `sum += scale * a * b`. Unless `is_finite()`, a term with a zero factor is left out.
 #[inline(always)]
 pub fn add_product<T: Real, M: Multiply<T>>(
     (sum, form): (&mut [T], Form),
     scale: T,
     a: Factor<'_, T>,
     b: Factor<'_, T>,
-    is_finite: bool,
+    is_finite: impl FnOnce() -> bool,
 ) {
     const SMALL: usize = 6;
     let is_flipped = if form.rows == 1 || form.columns == 1 { form.columns == 1 } else { form.is_by_columns };
     let (a, b) = if is_flipped { ((b.0, b.1.transposed()), (a.0, a.1.transposed())) } else { (a, b) };
-    if !is_finite {
+    if a.1.rows <= SMALL && a.1.columns <= SMALL && b.1.columns <= SMALL {
+        // Here it is quicker to look at the product than at the factors.
+        let product = &mut [T::neg_zero(); SMALL * SMALL][..sum.len()];
+        add_terms(product, scale, a, b, |a, b| a * b);
+        if product.iter().fold(false, |has_nan, entry| has_nan | entry.is_nan()) && !is_finite() {
+            return add_terms(sum, scale, a, b, strong_mul);
+        }
+        add_scaled(sum, T::one(), product);
+    } else if !is_finite() {
         add_terms(sum, scale, a, b, strong_mul);
-    } else if a.1.rows <= SMALL && a.1.columns <= SMALL && b.1.columns <= SMALL {
-        add_terms(sum, scale, a, b, |a, b| a * b);
     } else if a.1.rows <= 1 || a.1.columns <= 1 || b.1.columns == 0 {
         add_thin_product(sum, scale, a, b);
     } else {
@@ -70,11 +76,12 @@ pub fn add_product<T: Real, M: Multiply<T>>(
 #[inline(always)]
 fn add_terms<T: Real>(sum: &mut [T], scale: T, a: Factor<'_, T>, b: Factor<'_, T>, times: impl Fn(T, T) -> T) {
     for row in 0..a.1.rows {
-        for k in 0..a.1.columns {
-            let factor = scale * a.0[a.1.position(row, k)];
-            for column in 0..b.1.columns {
-                sum[row * b.1.columns + column] += times(factor, b.0[b.1.position(k, column)]);
+        for column in 0..b.1.columns {
+            let mut total = T::neg_zero();
+            for k in 0..a.1.columns {
+                total += times(a.0[a.1.position(row, k)], b.0[b.1.position(k, column)]);
             }
+            sum[row * b.1.columns + column] += scale * total;
         }
     }
 }
@@ -94,10 +101,10 @@ fn add_thin_product<T: Real>(sum: &mut [T], scale: T, (a, _): Factor<'_, T>, (b,
     }
 }
 
-/// It has no early exit, so that it vectorizes.
+/// It vectorizes, but says no for numbers whose squares overflow too.
 #[inline(always)]
 fn is_finite<T: Real>(numbers: &[T]) -> bool {
-    numbers.iter().fold(true, |is_finite, number| is_finite & (number.abs() < T::infinity()))
+    inner(numbers, numbers).is_finite()
 }
 
 #[derive(Default)]
@@ -113,10 +120,10 @@ impl<M> Product<M> {
         let [left, right, result] = M::forms([at.operands[0].lengths, at.operands[1].lengths]);
         let is_safe = |numbers| !at.is_guarded || is_finite(numbers);
         if let (Some(sum), Some(b)) = (&mut sums[0], factors[1]) {
-            add_product::<T, M>((sum, left), T::one(), (seed, result), (b, right.transposed()), is_safe(b));
+            add_product::<T, M>((sum, left), T::one(), (seed, result), (b, right.transposed()), || is_safe(b));
         }
         if let (Some(sum), Some(a)) = (&mut sums[1], factors[0]) {
-            add_product::<T, M>((sum, right), T::one(), (a, left.transposed()), (seed, result), is_safe(a));
+            add_product::<T, M>((sum, right), T::one(), (a, left.transposed()), (seed, result), || is_safe(a));
         }
     }
 }
@@ -129,10 +136,10 @@ impl<T: Real, M: Multiply<T>> Kernel<T> for Product<M> {
         let ([a, b], mut tangent) = ([at.operands[0].numbers, at.operands[1].numbers], tangent.numbers_mut());
         let [left, right, result] = M::forms([at.operands[0].lengths, at.operands[1].lengths]);
         if let Some(dot) = dots[0] {
-            add_product::<T, M>((tangent.as_mut(), result), T::one(), (dot, left), (b, right), is_finite(b));
+            add_product::<T, M>((tangent.as_mut(), result), T::one(), (dot, left), (b, right), || is_finite(b));
         }
         if let Some(dot) = dots[1] {
-            add_product::<T, M>((tangent.as_mut(), result), T::one(), (a, left), (dot, right), is_finite(a));
+            add_product::<T, M>((tangent.as_mut(), result), T::one(), (a, left), (dot, right), || is_finite(a));
         }
     }
 

@@ -164,6 +164,16 @@ macro_rules! own_dense_tangent {
             fn accumulate(&mut self, other: &Self) {
                 self.numbers_mut().as_mut().accumulate(other.numbers().as_ref());
             }
+
+            #[inline(always)]
+            fn in_place(&mut self) -> Option<&mut Self> {
+                Some(self)
+            }
+
+            #[inline(always)]
+            fn adopt(term: Self, _: impl FnOnce() -> Self) -> Self {
+                term
+            }
         }
 
         $crate::__tangent_plumbing!([$($generics)*] $type);

@@ -65,18 +65,16 @@ impl<T: Element, const TRANSPOSES: bool> Multiply<T> for Gemm<TRANSPOSES> {
         [a, b, Form { rows: a.rows, ..b }]
     }
 
-    /// By columns, `sum` is the transpose. A factor that lies the other way is copied, since for a view whose columns
-    /// have gaps `gemm` may go out of bounds.
+    /// By columns, `sum` is the transpose.
     #[cfg(feature = "alloc")]
-    fn add_large_product(sum: &mut [T], scale: T, a: Factor<'_, T>, b: Factor<'_, T>) {
-        use nalgebra::{DMatrixView, DMatrixViewMut};
+    fn add_large_product(sum: &mut [T], scale: T, (a, form): Factor<'_, T>, b: Factor<'_, T>) {
+        use nalgebra::{DMatrixView, DMatrixViewMut, Dyn, MatrixView};
 
-        let copies = [b, a].map(|(numbers, form)| {
-            form.is_by_columns.then(|| DMatrixView::from_slice(numbers, form.rows, form.columns).transpose())
-        });
-        let [left, right] = [(b, &copies[0]), (a, &copies[1])].map(|((numbers, form), copy)| {
-            DMatrixView::from_slice(copy.as_ref().map_or(numbers, |copy| copy.as_slice()), form.columns, form.rows)
-        });
-        DMatrixViewMut::from_slice(sum, b.1.columns, a.1.rows).gemm(scale, &left, &right, T::one());
+        // Where the columns of its left factor have gaps, `gemm` may go out of bounds.
+        let copy = b.1.is_by_columns.then(|| DMatrixView::from_slice(b.0, b.1.rows, b.1.columns).transpose());
+        let left = DMatrixView::from_slice(copy.as_ref().map_or(b.0, |copy| copy.as_slice()), b.1.columns, b.1.rows);
+        let (rows, columns, (down, across)) = (Dyn(form.columns), Dyn(form.rows), form.transposed().strides());
+        let right = MatrixView::from_slice_with_strides_generic(a, rows, columns, Dyn(down), Dyn(across));
+        DMatrixViewMut::from_slice(sum, b.1.columns, form.rows).gemm(scale, &left, &right, T::one());
     }
 }

@@ -13,7 +13,7 @@ use crate::foreign::dense::{At, Copies, Dense, Dots, Kernel, Sums, add_scaled, i
 /// `sum += scale * a * b`
 #[inline(always)]
 fn multiply<T: Element>(sum: (&mut [T], Form), scale: T, a: Factor<'_, T>, b: Factor<'_, T>) {
-    add_product::<T, Gemm<false>>(sum, scale, a, b, true);
+    add_product::<T, Gemm<false>>(sum, scale, a, b, || true);
 }
 
 #[inline(always)]
