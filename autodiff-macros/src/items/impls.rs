@@ -4,7 +4,7 @@ use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::{ImplItem, ImplItemFn, ItemImpl, ItemTrait, TraitItem, Type, parse_quote};
 
-use super::{index, own_options};
+use super::{dead_code_excuse, index, own_options};
 use crate::compile::{Source, compile, runtime_path};
 use crate::emit::companion::{Api, Audience};
 use crate::emit::linear_operator::Operator;
@@ -53,7 +53,10 @@ pub fn expand_impl(mut block: ItemImpl, options: &Options, errors: &mut Errors) 
     for item in &mut block.items {
         if let ImplItem::Fn(method) = item {
             let options = own_options(&mut method.attrs, options, errors);
-            methods.extend((!options.skip).then(|| (method.clone(), options)));
+            if !options.skip {
+                method.attrs.extend(dead_code_excuse(&method.sig, &options));
+                methods.push((method.clone(), options));
+            }
         }
     }
     let mut beside = TokenStream::new();

@@ -19,7 +19,7 @@ use crate::compile::{Source, compile};
 use crate::emit::companion::Audience;
 use crate::errors::Errors;
 use crate::front::options::Options;
-use crate::front::signature::Owner;
+use crate::front::signature::{Owner, Signature};
 use crate::front::{cfg, steering};
 
 /// The item as it was, followed by its derivatives and any errors.
@@ -45,7 +45,8 @@ pub fn differentiable(options: TokenStream, item: TokenStream) -> TokenStream {
 
 fn expand(item: Item, options: &Options, errors: &mut Errors) -> TokenStream {
     match item {
-        Item::Fn(function) if !options.skip => {
+        Item::Fn(mut function) if !options.skip => {
+            function.attrs.extend(dead_code_excuse(&function.sig, options));
             let source = Source {
                 visibility: &function.vis,
                 signature: &function.sig,
@@ -79,6 +80,16 @@ fn expand_mod(mut module: syn::ItemMod, options: &Options, errors: &mut Errors) 
         *item = Item::Verbatim(expand(item.clone(), &options, errors));
     }
     module.into_token_stream()
+}
+
+/// Derivatives name their function so that it counts as used, but they cannot name a closure's type.
+fn dead_code_excuse(function: &syn::Signature, options: &Options) -> Option<Attribute> {
+    let signature = Signature::read(function, &Owner::default(), options, &mut Errors::default());
+    let is_unnameable = signature
+        .params
+        .iter()
+        .any(|param| param.closure.is_some() || param.is_receiver && signature.anonymous_generics > 0);
+    is_unnameable.then(|| syn::parse_quote!(#[allow(dead_code)]))
 }
 
 fn is_ours(attribute: &Attribute) -> bool {
