@@ -44,6 +44,7 @@ macro_rules! own_tangent {
             crate::__not_a_box!();
 
             #[inline]
+            #[allow(clippy::field_reassign_with_default)]
             fn of_shape((): &(), fill: f32) -> Self {
                 let mut filled: Self = $zero;
                 $(filled.$field = crate::Tangent::of_shape(&Default::default(), fill);)*

@@ -4,6 +4,14 @@ macro_rules! matrix {
     ($F:ident $V:ident $M:ident $n:literal $mul_vec:ident $mul_mat:ident: $($axis:ident $c:ident $i:literal),*) => {
         own_tangent!([] $M = $M::ZERO, [$V; $n] { $($axis),* });
 
+        // Second derivatives by a slice need the heap.
+        #[cfg(feature = "alloc")]
+        foreign_rules! {
+            impl $M {
+                fn from_cols_slice(slice: &[$F]) -> Self { Self::from_cols($($V::from_slice(&slice[$i * $n..])),*) }
+            }
+        }
+
         foreign_rules! {
             impl $M {
                 fn from_cols($($axis: $V),*) -> Self {
@@ -11,8 +19,9 @@ macro_rules! matrix {
                     $(made.$axis = $axis;)*
                     made
                 }
-                fn from_cols_slice(slice: &[$F]) -> Self { Self::from_cols($($V::from_slice(&slice[$i * $n..])),*) }
-                fn from_cols_array(m: &[$F; $n * $n]) -> Self { Self::from_cols_slice(m) }
+                fn from_cols_array(m: &[$F; $n * $n]) -> Self {
+                    Self::from_cols($($V::from_array(core::array::from_fn(|row| m[$i * $n + row]))),*)
+                }
                 fn from_diagonal(diagonal: $V) -> Self { Self::from_cols($(Self::IDENTITY.$axis * diagonal.$c),*) }
                 fn col(&self, index: usize) -> $V { [$(self.$axis),*][index] }
                 fn row(&self, index: usize) -> $V { $V::new($(self.$axis[index]),*) }

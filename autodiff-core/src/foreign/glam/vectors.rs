@@ -5,6 +5,14 @@ macro_rules! euclidean {
     ($F:ident $V:ident $new:ident $n:literal: $first:ident $($c:ident)*) => {
         own_tangent!([] $V = $V::default(), [$F; $n] { $first, $($c),* });
 
+        // Second derivatives by a slice need the heap.
+        #[cfg(feature = "alloc")]
+        foreign_rules! {
+            impl $V {
+                fn from_slice(slice: &[$F]) -> Self { Self::from_array(core::array::from_fn(|i| slice[i])) }
+            }
+        }
+
         foreign_rules! {
             impl $V {
                 fn $new($first: $F, $($c: $F),*) -> Self {
@@ -14,7 +22,6 @@ macro_rules! euclidean {
                     made
                 }
                 fn from_array(a: [$F; $n]) -> Self { let [$first, $($c),*] = a; Self::$new($first, $($c),*) }
-                fn from_slice(slice: &[$F]) -> Self { Self::from_array(core::array::from_fn(|i| slice[i])) }
                 fn to_array(&self) -> [$F; $n] { [self.$first, $(self.$c),*] }
                 fn dot(self, v: Self) -> $F { self.$first as $F * v.$first as $F $(+ self.$c as $F * v.$c as $F)* }
                 fn length_squared(self) -> $F { self.dot(self) }

@@ -76,6 +76,8 @@ macro_rules! by_loops {
 
 by_loops!([const R: usize, const C: usize] SMatrix<T, R, C>, SVector<T, R>, RowSVector<T, C>, ());
 
+// Second derivatives by a slice need the heap.
+#[cfg(feature = "alloc")]
 foreign_rules! {
     impl<T: Real, const R: usize, const C: usize> SMatrix<T, R, C> {
         fn from_columns(columns: &[SVector<T, R>]) -> Self {
