@@ -76,12 +76,12 @@ pub fn add_product<T: Real, M: Multiply<T>>(
 #[inline(always)]
 fn add_terms<T: Real>(sum: &mut [T], scale: T, a: Factor<'_, T>, b: Factor<'_, T>, times: impl Fn(T, T) -> T) {
     for row in 0..a.1.rows {
-        for column in 0..b.1.columns {
-            let mut total = T::neg_zero();
-            for k in 0..a.1.columns {
-                total += times(a.0[a.1.position(row, k)], b.0[b.1.position(k, column)]);
+        let sum = &mut sum[row * b.1.columns..][..b.1.columns];
+        for k in 0..a.1.columns {
+            let factor = scale * a.0[a.1.position(row, k)];
+            for (column, sum) in sum.iter_mut().enumerate() {
+                *sum += times(factor, b.0[b.1.position(k, column)]);
             }
-            sum[row * b.1.columns + column] += scale * total;
         }
     }
 }
