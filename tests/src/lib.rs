@@ -4,14 +4,22 @@ pub mod check;
 pub mod exported;
 pub mod strict;
 
-#[cfg(doctest)]
-#[doc = include_str!("../../README.md")]
-struct Readme;
+/// Runs each page's snippets. Those of `ecosystem.md` run in `ecosystem-tests`.
+macro_rules! manual {
+    ($($name:ident $page:literal)*) => {$(
+        #[cfg(doctest)]
+        #[doc = include_str!(concat!("../../", $page))]
+        struct $name;
+    )*};
+}
 
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/checkpointing.md")]
-struct Checkpointing;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/forward.md")]
-struct Forward;
+manual! {
+    Readme "README.md"
+    Checkpointing "docs/checkpointing.md"
+    Embedded "docs/embedded.md"
+    Expansion "docs/expansion.md"
+    Forward "docs/forward.md"
+    GettingStarted "docs/getting-started.md"
+    Migrating "docs/migrating.md"
+    Numerics "docs/numerics.md"
+}
