@@ -165,7 +165,8 @@ impl Lowerer<'_> {
     pub(super) fn promote_split(&mut self, patterns: &[&Pat], source: &Expr) {
         let mut names = patterns.iter().flat_map(|pattern| bindings(pattern));
         if names.any(|binding| binding.mutability.is_none() && self.is_promoted(&binding.ident))
-            && Mentions::of(source).splits_sequence
+            && let Mentions { splits_sequence, borrows_range, .. } = Mentions::of(source)
+            && (splits_sequence || borrows_range)
         {
             self.promote_lenders(source);
         }

@@ -29,6 +29,8 @@ pub struct Mentions {
     pub writes_bits: bool,
     /// It calls a method that only sequences have, and that lends part of one mutably.
     pub splits_sequence: bool,
+    /// It has a `&mut a[..]`, which may be of a string too.
+    pub borrows_range: bool,
     loops: usize,
     labels: Vec<Lifetime>,
     closures: usize,
@@ -101,7 +103,11 @@ impl Visit<'_> for Mentions {
             }
             Expr::Assign(assign) => self.target(&assign.left, Access::Write),
             Expr::Binary(binary) if is_compound_assignment(&binary.op) => self.target(&binary.left, Access::Write),
-            Expr::Reference(borrow) if borrow.mutability.is_some() => self.target(&borrow.expr, Access::Write),
+            Expr::Reference(borrow) if borrow.mutability.is_some() => {
+                self.borrows_range |=
+                    matches!(&*borrow.expr, Expr::Index(part) if matches!(*part.index, Expr::Range(_)));
+                self.target(&borrow.expr, Access::Write);
+            }
             Expr::RawAddr(borrow) => self.target(&borrow.expr, Access::Write),
             Expr::MethodCall(call)
                 if !is_reader(&call.method.to_string())

@@ -481,3 +481,15 @@ fn only_the_forward_sweep_says_how_long_an_array_is() {
     let mut gradient = [0.0; 2];
     assert_eq!((f::vjp(&[2.0, 3.0], &mut gradient, 1.0), gradient), (13.0, [4.0, 6.0]));
 }
+
+#[test]
+fn a_chosen_part_of_a_constant_of_unknown_type_is_filled() {
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        let (mut long, mut short) = (Vec::from_iter([1.0; 3]), [2.0; 2]);
+        let chosen = if x > 0.0 { &mut long[..] } else { &mut short[..] };
+        chosen.fill(x);
+        long.iter().sum::<f64>() + short.iter().sum::<f64>()
+    }
+    assert_eq!([f::value_and_grad(1.0), f::value_and_grad(-1.0)], [(7.0, 3.0), (1.0, 2.0)]);
+}
