@@ -6,10 +6,9 @@
 //! through `&mut` arguments.
 
 use core::borrow::{Borrow, BorrowMut};
-use core::marker::PhantomData;
 
-use super::{Absent, Constant, Impure, Owned, Present, Sink};
-use crate::{Differentiable, Tangent};
+use super::{Absent, Constant, Owned, Present, Sink};
+use crate::Tangent;
 
 /// The mode of an argument that the pullback will be handed again, unchanged.
 #[derive(Clone, Copy)]
@@ -261,75 +260,3 @@ impl<A: Content<Presence: IsConstant> + ?Sized> FromAdjoint<Option<&mut A>> for 
 /// Compiles only if the place that plain code is about to write has no derivative.
 #[inline(always)]
 pub fn constant_part<A: Content<Presence: IsConstant> + ?Sized>(_: &mut A) {}
-
-/// The adjoint in the slot of an argument to a plain function that returns a value whose tangent is `R`.
-pub struct ToPlain<R>(PhantomData<R>);
-
-#[diagnostic::on_unimplemented(
-    message = "a derivative flows through this call, but the function is not `#[differentiable]`",
-    label = "this argument is active",
-    note = "add `#[differentiable(reverse)]` to the function, or wrap the call in `detach(..)` to make it a constant"
-)]
-pub trait LosesNothing<Result> {}
-
-impl<Result> LosesNothing<Result> for Absent {}
-impl LosesNothing<Absent> for Present {}
-
-impl<R> FromAdjoint<()> for ToPlain<R> {
-    #[inline(always)]
-    fn from_adjoint((): ()) -> Self {
-        Self(PhantomData)
-    }
-}
-
-impl<R: Tangent, A: Content<Presence: LosesNothing<R::Presence>> + ?Sized> FromAdjoint<Option<&mut A>> for ToPlain<R> {
-    #[inline(always)]
-    fn from_adjoint(_: Option<&mut A>) -> Self {
-        Self(PhantomData)
-    }
-}
-
-/// What a plain function may return through: its result, and whatever a `&mut` argument lets it write.
-pub type PlainSlot<R, Written> = (Unread, ToPlain<(<R as Differentiable>::Tangent, Written)>);
-
-/// The stand-in for a plain function that takes a closure. It has no `__forward`, so its name ends up in the error.
-pub enum AddDifferentiableReverseToTheFunctionOrDetachTheCall {}
-
-/// Stand-ins for the companion of a function that has none, by number of arguments.
-///
-/// A call imports one of these and then the callee under the same name. The second import shadows the first only if
-/// the callee has a companion. `Written` is `f64` if an argument is `&mut`, and `NoTangent` otherwise.
-macro_rules! plain {
-    ($($name:ident $writing:ident ($($argument:ident $type:ident),*))*) => {$(
-        plain!(@one $name crate::NoTangent, $($argument $type),*);
-        plain!(@one $writing f64, $($argument $type),*);
-    )*};
-    (@one $name:ident $written:ty, $($argument:ident $type:ident),*) => {
-        pub enum $name {}
-
-        #[allow(clippy::too_many_arguments, clippy::type_complexity)]
-        impl $name {
-            #[inline(always)]
-            pub fn __forward<R: Differentiable, $($type),*>(
-                plain: impl FnOnce($($type),*) -> R,
-                _modes: impl Sized,
-                $($argument: $type),*
-            ) -> (R, fn($(plain!(@slot $type R, $written),)* R::Tangent), Impure) {
-                (plain($($argument),*), |$(plain!(@ignore $type),)* _| {}, Impure)
-            }
-        }
-    };
-    (@slot $type:ident $result:ident, $written:ty) => { PlainSlot<$result, $written> };
-    (@ignore $type:ident) => { _ };
-}
-
-plain! {
-    Plain1 PlainMut1 (a A)
-    Plain2 PlainMut2 (a A, b B)
-    Plain3 PlainMut3 (a A, b B, c C)
-    Plain4 PlainMut4 (a A, b B, c C, d D)
-    Plain5 PlainMut5 (a A, b B, c C, d D, e E)
-    Plain6 PlainMut6 (a A, b B, c C, d D, e E, f F)
-    Plain7 PlainMut7 (a A, b B, c C, d D, e E, f F, g G)
-    Plain8 PlainMut8 (a A, b B, c C, d D, e E, f F, g G, h H)
-}

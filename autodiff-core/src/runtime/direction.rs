@@ -8,7 +8,7 @@ use core::marker::PhantomData;
 use core::ops::Deref;
 
 use super::{Accumulate, Active, Content, Converted, FromValue, Held, Hold, IsConstant, LosesNothing, NotInWrt};
-use super::{Owned, PlainSlot, Presence, Shape, Sink, Stack, ToPlain, Unread, Writable, saved, zero};
+use super::{Owned, Presence, Shape, Sink, Stack, Writable, saved, zero};
 use crate::{Differentiable, NoTangent, Tangent};
 
 /// A borrowed tangent, or nothing where the value is a constant.
@@ -245,79 +245,7 @@ impl<P: Presence, D: ?Sized, Zeros: BorrowMut<D>> Held<D> for KeptZeros<P, Zeros
     }
 }
 
-/// Stand-ins for the companion of a function that has none, by number of arguments. See [`super::Plain1`].
-macro_rules! stand_ins {
-    ($($name:ident $writing:ident ($($argument:ident $type:ident),*))*) => {$(
-        stand_ins!(@one $name NoTangent, $($argument $type),*);
-        stand_ins!(@one $writing f64, $($argument $type),*);
-    )*};
-    (@one $name:ident $written:ty, $($argument:ident $type:ident),*) => {
-        #[allow(clippy::too_many_arguments, clippy::type_complexity, non_snake_case)]
-        impl super::$name {
-            #[inline(always)]
-            pub fn __jvp__add_differentiable_forward_or_detach_the_call<R: Differentiable, $($type),*>(
-                plain: impl FnOnce($($type),*) -> R,
-                $($argument: $type,)*
-                $(_: stand_ins!(@for $type Dropped<(R::Tangent, $written)>),)*
-                _pass: impl Sized,
-            ) -> (R, R::Tangent) {
-                with_zero(plain($($argument),*))
-            }
-
-            #[inline(always)]
-            pub fn __jvp__add_differentiable_hessian_or_detach_the_call<R: Differentiable, $($type),*>(
-                _modes: impl Sized,
-                plain: impl FnOnce($($type),*) -> R,
-                $($argument: $type,)*
-                $(_: stand_ins!(@for $type Dropped<(R::Tangent, $written)>),)*
-                _pass: impl Sized,
-            ) -> (
-                (R, R::Tangent),
-                fn(
-                    Ignored,
-                    $(stand_ins!(@for $type PlainSlot<R, $written>),)*
-                    $(stand_ins!(@for $type PlainSlot<R, $written>),)*
-                    Ignored,
-                    (R::Tangent, R::Tangent),
-                ),
-            ) {
-                (with_zero(plain($($argument),*)), |_, $(stand_ins!(@ignore $type), stand_ins!(@ignore $type),)* _, _| {})
-            }
-        }
-    };
-    (@for $type:ident $result:ty) => { $result };
-    (@ignore $type:ident) => { _ };
-}
-
-type Ignored = (Unread, ToPlain<NoTangent>);
-
-#[inline(always)]
-fn with_zero<R: Differentiable>(result: R) -> (R, R::Tangent) {
-    let tangent = result.zero_tangent();
-    (result, tangent)
-}
-
-stand_ins! {
-    Plain1 PlainMut1 (a A)
-    Plain2 PlainMut2 (a A, b B)
-    Plain3 PlainMut3 (a A, b B, c C)
-    Plain4 PlainMut4 (a A, b B, c C, d D)
-    Plain5 PlainMut5 (a A, b B, c C, d D, e E)
-    Plain6 PlainMut6 (a A, b B, c C, d D, e E, f F)
-    Plain7 PlainMut7 (a A, b B, c C, d D, e E, f F, g G)
-    Plain8 PlainMut8 (a A, b B, c C, d D, e E, f F, g G, h H)
-}
-
-/// What a function that has only forward mode offers to a caller in reverse mode, so that its name is in the error.
-pub struct AddReverseToTheFunctionsModes;
-
-/// Likewise, what a function offers for `grad` and the rest if a derivative passes through its closure parameter.
-pub struct MakeTheClosureInsideADifferentiableFunction;
-
-/// The stand-in for a plain function that takes a closure. It has no methods, so its name ends up in the error.
-pub enum AddDifferentiableForwardToTheFunctionOrDetachTheCall {}
-
-/// The linearization of a closure that is only given constants.
+/// The linearization of a plain function, or of a closure that is only given constants.
 #[inline]
 pub fn with_zero_tangent<T: Differentiable>(value: T) -> (T, T::Tangent) {
     let tangent = value.zero_tangent();

@@ -1,9 +1,11 @@
 //! What generated code calls, under the name `rt`. Nothing here is public API.
 
 mod adjoint;
+mod arguments;
 mod assume;
 mod call;
 mod container;
+mod convert;
 mod direction;
 mod effects;
 mod entry;
@@ -15,6 +17,7 @@ mod linear;
 mod primal;
 mod rules;
 mod special;
+mod stand_ins;
 mod storage;
 mod stream;
 mod wide;
@@ -24,9 +27,11 @@ pub use core::prelude::v1::Option::{self, None, Some};
 pub use num_traits::Float;
 
 pub use self::adjoint::*;
+pub use self::arguments::*;
 pub use self::assume::*;
 pub use self::call::*;
 pub use self::container::*;
+pub use self::convert::*;
 pub use self::direction::*;
 pub use self::effects::*;
 pub use self::entry::*;
@@ -38,6 +43,7 @@ pub use self::linear::*;
 pub use self::primal::*;
 pub use self::rules::*;
 pub use self::special::*;
+pub use self::stand_ins::*;
 pub use self::storage::*;
 pub use self::wide::*;
 pub use crate::tangent::grid::{Grid, Row, total_floats};

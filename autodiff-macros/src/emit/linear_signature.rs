@@ -50,13 +50,13 @@ impl Api<'_> {
 
     pub fn linear_signature(&self) -> Signature {
         let (mut linear, mut names) = (self.signature.clone(), self.names_taken());
-        let plain = self.is_free().then(|| constant(names.fresh_ident("plain"), self.witness_type()));
+        let plain = self.is_free().then(|| Parameter::constant(names.fresh_ident("plain"), self.witness_type()));
         let tangents: Vec<_> = linear
             .params
             .iter()
             .map(|param| self.tangent_parameter(param, prefixed(&mut names, "dot_", param)))
             .collect();
-        let pass = constant(names.fresh_ident("pass"), parse_quote!(::core::marker::PhantomData<__Pass>));
+        let pass = Parameter::constant(names.fresh_ident("pass"), parse_quote!(::core::marker::PhantomData<__Pass>));
         linear.params = plain.into_iter().chain(linear.params).chain(tangents).chain([pass]).collect();
 
         let output = self.linear_output();
@@ -72,15 +72,24 @@ impl Api<'_> {
     fn tangent_parameter(&self, param: &Parameter, name: Ident) -> Parameter {
         let (rt, gradient) = (&self.rt, self.gradient(param));
         if let Some(closure) = &param.closure {
-            return Parameter { closure: Some(self.linear_closure(closure)), ..constant(name, param.ty.clone()) };
+            return Parameter {
+                closure: Some(self.linear_closure(closure)),
+                ..Parameter::constant(name, param.ty.clone())
+            };
         }
         let (passing, ty) = match param.passing {
-            _ if !param.is_active => return constant(name, parse_quote!(#rt::NotInWrt)),
+            _ if !param.is_active => return Parameter::constant(name, parse_quote!(#rt::NotInWrt)),
             Passing::Exclusive => (Passing::Exclusive, parse_quote!(&mut #gradient)),
             _ => (Passing::Shared, parse_quote!(#rt::Direction<'_, #gradient>)),
         };
         let is_direction = passing == Passing::Shared;
-        Parameter { passing, referent: parse_quote!(#gradient), is_active: true, is_direction, ..constant(name, ty) }
+        Parameter {
+            passing,
+            referent: parse_quote!(#gradient),
+            is_active: true,
+            is_direction,
+            ..Parameter::constant(name, ty)
+        }
     }
 
     fn linear_closure(&self, closure: &syn::ParenthesizedGenericArguments) -> syn::ParenthesizedGenericArguments {
@@ -129,20 +138,4 @@ impl Api<'_> {
 /// A new name for something that belongs to the parameter.
 pub fn prefixed(names: &mut Names, prefix: &str, param: &Parameter) -> Ident {
     names.fresh_ident(&format!("{prefix}{}", param.name.to_string().trim_start_matches("r#")))
-}
-
-/// An inactive parameter that is passed by value.
-pub fn constant(name: Ident, ty: Type) -> Parameter {
-    let (pattern, referent, passing) = (parse_quote!(#name), ty.clone(), Passing::Value);
-    Parameter {
-        pattern,
-        name,
-        ty,
-        referent,
-        passing,
-        is_active: false,
-        is_receiver: false,
-        is_direction: false,
-        closure: None,
-    }
 }

@@ -9,7 +9,7 @@ use quote::{ToTokens, format_ident, quote};
 use syn::parse_quote;
 
 use super::jvp_fn::Directed;
-use super::linear_signature::{constant, prefixed};
+use super::linear_signature::prefixed;
 use super::second_order::SecondArgument;
 use super::types::{Api, borrowed, generic_names};
 use crate::front::signature::{OwnerKind, Parameter, Passing, Signature};
@@ -168,7 +168,7 @@ impl Nesting<'_> {
             followers.push(gradients[index].clone());
             if param.is_active {
                 let (ty, referent) = (api.passed_tangent(param), api.gradient(param));
-                let tangent = constant(tangents[index].clone(), parse_quote!(#ty));
+                let tangent = Parameter::constant(tangents[index].clone(), parse_quote!(#ty));
                 params.push(Parameter {
                     passing: param.passing,
                     referent: parse_quote!(#referent),

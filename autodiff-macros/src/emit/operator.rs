@@ -12,17 +12,7 @@ use crate::front::signature::Passing;
 /// A method's rule is on its receiver both by value and by reference, since a call does not show which it has.
 pub fn rule(api: &Api<'_>, name: &Ident, vjp: &TokenStream, is_method: bool) -> TokenStream {
     let (signature, rt, allow) = (api.signature, &api.rt, allowed_lints());
-    let mut generics = api.generics();
-    // A residual's type names its operands' types with `'static` for every lifetime.
-    let outlive = signature
-        .generics
-        .type_params()
-        .map(|param| &param.ident)
-        .map(|name| -> syn::WherePredicate { syn::parse_quote!(#name: 'static) });
-    generics.make_where_clause().predicates.extend(outlive);
-    let mut owned_generics = generics.clone();
-    owned_generics.params =
-        generics.params.iter().filter(|param| !matches!(param, syn::GenericParam::Lifetime(_))).cloned().collect();
+    let [generics, owned_generics] = api.generics_of_residual();
     let ((impl_generics, _, where_clause), (owned_impl_generics, ..)) =
         (generics.split_for_impl(), owned_generics.split_for_impl());
 

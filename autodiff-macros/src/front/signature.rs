@@ -52,6 +52,22 @@ pub struct Parameter {
 }
 
 impl Parameter {
+    /// An inactive parameter that is passed by value.
+    pub fn constant(name: Ident, ty: Type) -> Self {
+        let (pattern, referent, passing) = (parse_quote!(#name), ty.clone(), Passing::Value);
+        Self {
+            pattern,
+            name,
+            ty,
+            referent,
+            passing,
+            is_active: false,
+            is_receiver: false,
+            is_direction: false,
+            closure: None,
+        }
+    }
+
     /// Whether the pullback can be given the value again. Its type cannot name a lifetime.
     pub fn can_be_held(&self) -> bool {
         !has_lifetime(&self.referent)
@@ -146,17 +162,7 @@ fn parameter(index: usize, input: &FnArg, namer: &mut ImplTraitNamer) -> Paramet
         _ => format_ident!("arg{index}", span = Span::mixed_site()),
     };
     let is_receiver = matches!(input, FnArg::Receiver(_));
-    Parameter {
-        pattern,
-        name,
-        ty,
-        referent,
-        passing,
-        is_active: false,
-        is_receiver,
-        is_direction: false,
-        closure: None,
-    }
+    Parameter { pattern, referent, passing, is_receiver, ..Parameter::constant(name, ty) }
 }
 
 /// `vjp` has more reference parameters than the function, so the result must say which one it borrows from.

@@ -273,3 +273,16 @@ fn a_returned_slice_is_read_before_its_vec_shrinks() {
     }
     assert_eq!(f::hvp(&[2.0, 3.0], &[0.0, 1.0]), [6.0, 4.0]);
 }
+
+#[test]
+fn a_plain_function_may_turn_an_active_value_into_an_integer() {
+    fn bucket(x: f64) -> usize {
+        x as usize
+    }
+    #[differentiable(hessian)]
+    fn f(x: f64) -> f64 {
+        let count = bucket(x);
+        x * x * count as f64
+    }
+    assert_eq!((f::grad(3.5), f::jvp(3.5, 1.0).1, f::hessian(3.5)), (21.0, 21.0, 6.0));
+}
