@@ -1,5 +1,8 @@
 //! One small program for each fault.
 
+// The programs keep the spelling that found the fault.
+#![allow(clippy::style, clippy::complexity, clippy::suspicious)]
+
 use autodiff_core::differentiable;
 
 #[test]
