@@ -425,6 +425,11 @@ impl Emitter<'_> {
 
     /// An adjoint as an `Option<&mut _>`.
     pub(super) fn optional(&mut self, place: &Place) -> TokenStream {
+        if matches!(self.vars[place.root].role, Role::Optional)
+            && self.split_parts.iter().any(|(part, _)| part == place)
+        {
+            return self.place(place, true).tokens;
+        }
         let (rt, name, borrowed) = (self.rt(), self.name(place.root), self.borrow(place, true).tokens);
         match self.vars[place.root].role {
             Role::Optional if place.path.is_empty() => quote!(#name.as_deref_mut()),

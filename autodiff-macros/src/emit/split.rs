@@ -1,4 +1,4 @@
-//! Two parts of one sequence as arguments of one call. Lowering has shown that they are disjoint, but the borrow
+//! Parts of one sequence, or of one optional adjoint, as arguments of one call. They are disjoint, but the borrow
 //! checker cannot see it, so they are split off before the call.
 
 use proc_macro2::TokenStream;
@@ -6,13 +6,14 @@ use quote::quote;
 
 use super::expr::{Expr, Precedence};
 use super::stmt::Emitter;
-use crate::ir::{Arg, Inst, Op, Place, Step};
+use crate::ir::{Arg, Inst, Op, Place, Role, Step};
 
 impl Emitter<'_> {
     pub(super) fn split_arguments(&mut self, inst: &Inst, tokens: &mut TokenStream) {
         if !matches!(inst.op, Op::Call(_) | Op::Forward(..) | Op::Pullback(_)) {
             return;
         }
+        self.split_optionals(inst, tokens);
         for (index, a) in inst.args.iter().enumerate() {
             for b in &inst.args[..index] {
                 if let (Arg::Mut(a), Arg::Mut(b) | Arg::Ref(b)) | (Arg::Ref(a), Arg::Mut(b)) = (a, b)
@@ -21,6 +22,25 @@ impl Emitter<'_> {
                     tokens.extend(self.split(&whole, [a, b]));
                 }
             }
+        }
+    }
+
+    fn split_optionals(&mut self, inst: &Inst, tokens: &mut TokenStream) {
+        let mut lent: Vec<_> =
+            inst.written().filter(|place| matches!(self.vars[place.root].role, Role::Optional)).collect();
+        lent.sort_by_key(|place| place.root.index());
+        for parts in lent.chunk_by(|a, b| a.root == b.root).filter(|parts| parts.len() > 1) {
+            let (rt, whole) = (self.rt(), self.name(parts[0].root));
+            let borrows: Vec<_> = parts.iter().map(|part| self.borrow(part, true).tokens).collect();
+            let names: Vec<_> = parts.iter().map(|_| self.names.fresh_ident("part")).collect();
+            let absent = parts.iter().map(|_| quote!(#rt::None));
+            tokens.extend(quote! {
+                let (#(#names),*) = match #whole.as_deref_mut() {
+                    #rt::Some(#whole) => (#(#rt::Some(#borrows)),*),
+                    #rt::None => (#(#absent),*),
+                };
+            });
+            self.split_parts.extend(parts.iter().zip(names).map(|(part, name)| ((*part).clone(), Expr::atom(name))));
         }
     }
 

@@ -496,3 +496,16 @@ fn a_chosen_part_of_a_constant_of_unknown_type_is_filled() {
     }
     assert_eq!([f::value_and_grad(1.0), f::value_and_grad(-1.0)], [(7.0, 3.0), (1.0, 2.0)]);
 }
+
+#[test]
+fn two_fields_of_a_borrowed_parameter_go_to_one_call() {
+    #[differentiable(reverse)]
+    fn product(a: &[f64], b: &[f64]) -> f64 {
+        a[0] * b[0]
+    }
+    #[differentiable(reverse)]
+    fn f(pair: &([f64; 1], [f64; 1])) -> f64 {
+        product(&pair.0, &pair.1)
+    }
+    assert_eq!(f::grad(&([2.0], [3.0])), ([3.0], [2.0]));
+}
