@@ -54,21 +54,37 @@ pub fn end_borrow(block: &mut Block, vars: &Vars, timeline: &Timeline, (var, own
         let is_written_later = |root| timeline.writes(root).last().is_some_and(|write| write.position > inst.position);
         inst.places().any(|place| is_written_later(place.root))
     };
-    let definition = |var: Var| {
-        block.iter().enumerate().find_map(|(index, stmt)| match stmt {
-            Stmt::Inst(inst) if inst.results.contains(&var) => Some((index, inst)),
-            _ => None,
-        })
-    };
-    // A part of a call's result borrows what the result does.
-    let mut origins = std::iter::successors(definition(var), |(_, inst)| match (&inst.op, &inst.args[..]) {
-        (Op::Use, [whole]) => definition(whole.root()?),
-        _ => None,
-    });
-    let is_urgent = origins.any(|(_, inst)| is_overwritten(inst));
-    let start = definition(var).filter(|_| is_urgent);
-    let end = start.map_or(block.len(), |(start, _)| last_use(block, vars, var, start) + 1);
+    let start = definition(block, var).filter(|_| origins(block, var).into_iter().any(is_overwritten));
+    let end = start.map_or(block.len(), |start| last_use(block, vars, var, start) + 1);
     block.insert(end, Inst::new([owned], Op::Runtime(Helper::Keep), [Arg::from(var)], vars[var].span).into());
+}
+
+fn definition(block: &[Stmt], var: Var) -> Option<usize> {
+    block.iter().position(|stmt| stmt.defined().contains(&var))
+}
+
+/// The instructions that make `var`, through copies of parts and through the branches that join in it.
+fn origins(block: &[Stmt], var: Var) -> Vec<&Inst> {
+    let Some(start) = definition(block, var) else { return Vec::new() };
+    match &block[start] {
+        Stmt::Inst(inst) => {
+            let copied = inst.args.iter().filter_map(Arg::root).filter(|_| matches!(inst.op, Op::Use));
+            copied.flat_map(|whole| origins(&block[..start], whole)).chain([inst]).collect()
+        }
+        _ => {
+            let mut found = Vec::new();
+            each_stmt(&block[start..], &mut |stmt| {
+                for branch in stmt.blocks() {
+                    let joined = branch.iter().filter_map(|stmt| match stmt {
+                        Stmt::Inst(Inst { op: Op::Store, args, .. }) if args[0].root() == Some(var) => args[1].root(),
+                        _ => None,
+                    });
+                    found.extend(joined.flat_map(|value| origins(branch, value)));
+                }
+            });
+            found
+        }
+    }
 }
 
 /// The last statement from `start` on that names `var`, or anything that may borrow from it.

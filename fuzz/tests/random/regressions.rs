@@ -509,3 +509,21 @@ fn two_fields_of_a_borrowed_parameter_go_to_one_call() {
     }
     assert_eq!(f::grad(&([2.0], [3.0])), ([3.0], [2.0]));
 }
+
+#[test]
+fn a_slice_returned_from_a_chosen_one_is_let_go_before_a_write() {
+    #[differentiable(reverse)]
+    fn tail(values: &[f64]) -> &[f64] {
+        &values[1..]
+    }
+    #[differentiable(reverse, checkpoint = recompute)]
+    fn f(x: &[f64]) -> f64 {
+        let (mut own, mut product) = ([x[0]; 2], [1.0]);
+        for round in 0..2 {
+            product[0] *= tail(if round == 0 { &x[..] } else { &own[..] })[0].powi(2);
+            own[1] += product[0];
+        }
+        product[0]
+    }
+    assert_eq!(f::value_and_grad(&[1.0, 2.0]), (100.0, vec![40.0, 260.0]));
+}
