@@ -111,7 +111,14 @@ impl Activity {
         let is_constant_param = |var: Var| params.iter().any(|param| param.var == var && !param.is_active);
         let mut made_from = vec![Vec::new(); vars.len()];
         each_inst(body, &mut |inst| {
-            inst.results.iter().for_each(|var| made_from[var.index()].extend(inst.roots()));
+            // Nothing can be written through a copied number, or through a shared borrow of a type with no cell.
+            let is_read_only = |arg: &&Arg| match arg {
+                Arg::Ref(place) => vars[place.root].ty.is_fully_known(),
+                Arg::Mut(_) => false,
+                copied => vars.arg_ty(copied).is_scalar(),
+            };
+            let sources = || inst.args.iter().filter(|arg| !is_read_only(arg)).filter_map(Arg::root);
+            inst.results.iter().for_each(|var| made_from[var.index()].extend(sources()));
             if !self.flows_through(vars, inst) {
                 return;
             }

@@ -527,3 +527,26 @@ fn a_slice_returned_from_a_chosen_one_is_let_go_before_a_write() {
     }
     assert_eq!(f::value_and_grad(&[1.0, 2.0]), (100.0, vec![40.0, 260.0]));
 }
+
+#[test]
+fn plain_code_changes_a_copy_that_only_a_condition_reads() {
+    struct Row {
+        entries: Vec<f64>,
+    }
+    #[differentiable(reverse)]
+    fn f(values: &mut [f64]) {
+        let first = values[0];
+        let mut rows = vec![Row { entries: vec![values[1]] }];
+        for row in rows.iter_mut() {
+            if row.entries.len() < 2 {
+                row.entries.push(first * first);
+            }
+        }
+        if rows[0].entries[1] > 0.0 {
+            values[0] *= values[1];
+        }
+    }
+    let mut adjoints = [1.0, 0.0];
+    f::vjp(&mut [2.0, 3.0], &mut adjoints);
+    assert_eq!(adjoints, [3.0, 2.0]);
+}
