@@ -1,7 +1,7 @@
 //! One small program for each fault.
 
 // The programs keep the spelling that found the fault.
-#![allow(clippy::style, clippy::complexity, clippy::suspicious)]
+#![allow(clippy::style, clippy::complexity, clippy::perf, clippy::suspicious)]
 
 use autodiff_core::differentiable;
 
