@@ -85,19 +85,25 @@ sequence!([][T], [const N: usize] [T; N]);
 #[cfg(feature = "alloc")]
 sequence!([] Vec<T>, [] Box<[T]>);
 
-impl<S: Sequence + ?Sized> Sequence for &S {
-    type Element = S::Element;
+macro_rules! borrowed {
+    ($($reference:ty),*) => {$(
+        impl<S: Sequence + ?Sized> Sequence for $reference {
+            type Element = S::Element;
 
-    #[inline(always)]
-    fn sequence_len(&self) -> usize {
-        S::sequence_len(self)
-    }
+            #[inline(always)]
+            fn sequence_len(&self) -> usize {
+                S::sequence_len(self)
+            }
 
-    #[inline(always)]
-    fn sequence_item(&self, index: usize) -> &S::Element {
-        S::sequence_item(self, index)
-    }
+            #[inline(always)]
+            fn sequence_item(&self, index: usize) -> &S::Element {
+                S::sequence_item(self, index)
+            }
+        }
+    )*};
 }
+
+borrowed!(&S, &mut S);
 
 impl<S: Contiguous + ?Sized> Contiguous for &S {
     #[inline(always)]

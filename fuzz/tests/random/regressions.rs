@@ -550,3 +550,19 @@ fn plain_code_changes_a_copy_that_only_a_condition_reads() {
     f::vjp(&mut [2.0, 3.0], &mut adjoints);
     assert_eq!(adjoints, [3.0, 2.0]);
 }
+
+#[test]
+fn snapshots_count_the_split_off_rest_of_a_constant() {
+    #[differentiable(reverse)]
+    fn f(mut x: f64) -> f64 {
+        let mut factors = vec![2.0f64; 3];
+        if let Some((_, rest)) = factors.split_first_mut() {
+            #[checkpoint(snapshots = 5)]
+            for _factor in rest.iter() {
+                x *= x + 2.0;
+            }
+        }
+        x
+    }
+    assert_eq!(f::value_and_grad(1.0), (15.0, 32.0));
+}
