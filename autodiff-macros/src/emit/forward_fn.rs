@@ -133,7 +133,10 @@ pub fn forward_fn(
     let (receiver, rebind): (TokenStream, TokenStream) = receiver.iter().map(|local| receiver_of(api, local)).unzip();
     let mode_types = locals.iter().map(|local| &local.mode);
     let (name, plain) = match signature.owner.kind {
-        OwnerKind::Free => (format_ident!("__forward"), Some(api.witness_type()).map(|witness| quote!(_: #witness,))),
+        OwnerKind::Free => {
+            let witness = api.witness_type();
+            (format_ident!("__forward"), Some(quote!(_: #witness,)))
+        }
         _ if receiver.is_empty() => (forward_function(&signature.name.to_string(), Span::call_site()), None),
         _ => (forward_method(&signature.name.to_string(), Span::call_site()), None),
     };

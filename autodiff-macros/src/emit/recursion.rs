@@ -6,7 +6,7 @@ use quote::{format_ident, quote};
 use super::effects::Effects;
 use crate::front::signature::{OwnerKind, Signature};
 use crate::front::types::last_segment;
-use crate::ir::{Callee, Function, Op, Place, each_inst};
+use crate::ir::{Callee, Function, Inst, Op, Place, each_inst};
 use crate::reverse::Sweeps;
 
 /// Whether a function calls itself.
@@ -29,7 +29,7 @@ impl Recursion {
             && [&owner.generics, &signature.generics]
                 .iter()
                 .all(|generics| generics.params.len() == generics.const_params().count());
-        each_inst(&[&sweeps.forward[..], &sweeps.reverse[..]].concat(), &mut |inst| {
+        let mut visit = |inst: &Inst| {
             let Op::Forward(callee, _) = &inst.op else { return };
             let is_sure = match if let Callee::Linearized(callee) = callee { &**callee } else { callee } {
                 Callee::Free { path, .. } => {
@@ -46,7 +46,9 @@ impl Recursion {
                 _ => false,
             };
             found = if is_sure { Self::Sure } else { found };
-        });
+        };
+        each_inst(&sweeps.forward, &mut visit);
+        each_inst(&sweeps.reverse, &mut visit);
         found
     }
 
