@@ -18,5 +18,6 @@ row() {
 echo '| Instructions in a gradient | Through a `Vec3` | On floats | Ratio |'
 echo '| --- | --- | --- | --- |'
 row 'One step of a spring' step
+row 'The same by `vjp`' vjp
 row 'Fifty steps' rollout
 row 'A chain of 64 points' chain

@@ -68,8 +68,11 @@ impl<'bytes> Workspace<'bytes> {
 
     #[doc(hidden)]
     #[inline]
-    pub fn __lend<R>(&mut self, work: impl FnOnce(Memory<'_, Lent>) -> R) -> R {
-        let measured = |arena: &Arena<'_>| (work(Memory::of(arena)), arena.high_water());
+    pub fn __lend<R>(&mut self, work: impl FnOnce(Memory<'_, Lent>) -> R) -> Result<R, WorkspaceFull> {
+        let measured = |arena: &Arena<'_>| {
+            let value = work(Memory::of(arena));
+            (if arena.has_run_out() { Err(WorkspaceFull) } else { Ok(value) }, arena.high_water())
+        };
         let (result, held) = match &mut self.buffer {
             Buffer::Fixed(bytes) => Arena::within(bytes, measured),
             #[cfg(feature = "alloc")]

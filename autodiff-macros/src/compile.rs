@@ -13,10 +13,11 @@ use crate::forward::{self, Convention};
 use crate::front::body::{each_ident, survey};
 use crate::front::options::Options;
 use crate::front::rule::call_of_rule;
-use crate::front::signature::{Owner, OwnerKind, Parameter, Passing, Signature};
+use crate::front::signature::{Owner, Parameter, Passing, Signature};
 use crate::ir::{self, Function};
 use crate::lower::lower;
 use crate::passes::activity::Activity;
+use crate::passes::density::Density;
 use crate::reverse::{self, Sweeps};
 use crate::simd;
 use crate::vectorize::vectorize;
@@ -56,7 +57,13 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
     let primal = swept.filter(|_| options.simd);
     let tuned = primal.and_then(|(function, activity)| simd::with_vector_loops(function, activity, &api));
     let swept = tuned.as_ref().or(swept);
-    let swept = swept.map(|(function, activity)| Reversed::of(&api, &signature, function, activity, options));
+    let swept = swept.map(|(function, activity)| {
+        let mut reversed = Reversed::of(&api, &signature, function, activity, options);
+        let density = may_be_dense(&signature, source.audience, options).then(|| Density::of(function, activity));
+        reversed.sweeps.density =
+            density.flatten().and_then(|found| reverse::claim_density(&mut reversed.sweeps, &found));
+        reversed
+    });
     let linear = |is_second_order| source.body.and_then(|_| linearized(&api, body.as_ref(), options, is_second_order));
     let first = options.forward.then(|| linear(false)).flatten().map(|function| vectorized(function, options));
     let second = options.hessian.then(|| linear(true)).flatten().map(|function| {
@@ -69,7 +76,7 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
     let modes = Modes {
         audience: source.audience,
         needs_caller: api.takes_closure()
-            && (matches!(owner.kind, OwnerKind::Trait | OwnerKind::TraitImpl)
+            && (owner.is_trait()
                 || options.reverse_rule.is_some()
                 || options.forward_rule.is_some()
                 || body.as_ref().is_none_or(|(function, _)| Activity::reaches_closures(function))),
@@ -96,6 +103,12 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
         }
     });
     quote!(#companion #helper)
+}
+
+/// A caller cannot see whether a method writes its receiver, so of functions that write, only operators may be dense.
+fn may_be_dense(signature: &Signature, audience: Audience, options: &Options) -> bool {
+    let writes = signature.params.iter().any(|param| param.passing == Passing::Exclusive);
+    (!writes || audience == Audience::Rules) && !signature.owner.is_trait() && !options.strong_zero
 }
 
 fn reverse_settings(options: &Options) -> reverse::Settings {

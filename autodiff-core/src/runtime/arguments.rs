@@ -24,6 +24,9 @@ pub trait Fits {
     type Gradient: ?Sized;
 
     fn fits(&self, gradient: &Self::Gradient) -> Result<(), Mismatch>;
+
+    /// Gives a gradient of zeros the shape that the value has now.
+    fn refit(&self, zeros: &mut Self::Gradient);
 }
 
 impl<T: Differentiable> Fits for T {
@@ -32,6 +35,13 @@ impl<T: Differentiable> Fits for T {
     #[inline]
     fn fits(&self, gradient: &T::Tangent) -> Result<(), Mismatch> {
         self.tangent_mismatch(gradient)
+    }
+
+    #[inline]
+    fn refit(&self, zeros: &mut T::Tangent) {
+        if self.fits(zeros).is_err() {
+            *zeros = self.zero_tangent();
+        }
     }
 }
 
@@ -44,6 +54,11 @@ impl<T: Differentiable> Fits for [T] {
             return Err(Mismatch::Length { value: self.len(), gradient: gradient.len() });
         }
         self.iter().zip(gradient).try_for_each(|(value, gradient)| value.tangent_mismatch(gradient))
+    }
+
+    #[inline]
+    fn refit(&self, zeros: &mut [T::Tangent]) {
+        self.iter().zip(zeros).for_each(|(value, zeros)| value.refit(zeros));
     }
 }
 

@@ -10,6 +10,10 @@ use crate::Differentiable;
 pub trait Effects {
     /// Whether running it again does nothing that a program could notice.
     const IS_PURE: bool;
+    /// Whether all that it computes goes into its result. See [`Dense`](super::Dense).
+    const IS_DENSE: bool = false;
+    /// Whether every float of its active arguments does too.
+    const USES_ARGUMENTS: bool = false;
     /// Pure, and with no tape, so that it leaves nothing behind in the arena.
     type IsLight: Answer;
     /// Light, and quicker to run again than its pullback is to store.
@@ -35,6 +39,13 @@ levels! {
     Pure: true, No, No;
     Light: true, Yes, No;
     Cheap: true, Yes, Yes;
+}
+
+/// No calls.
+impl Effects for () {
+    const IS_PURE: bool = true;
+    type IsLight = Yes;
+    type IsCheap = Yes;
 }
 
 impl<A: Effects, B: Effects> Effects for (A, B) {
@@ -67,6 +78,8 @@ pub struct IfTheCallsFormACycleAddRecursiveToOneFunction<F>(pub F);
 
 impl<F: FnOnce() -> E, E: Effects> Effects for IfTheCallsFormACycleAddRecursiveToOneFunction<F> {
     const IS_PURE: bool = E::IS_PURE;
+    const IS_DENSE: bool = E::IS_DENSE;
+    const USES_ARGUMENTS: bool = E::USES_ARGUMENTS;
     type IsLight = E::IsLight;
     type IsCheap = E::IsCheap;
 }

@@ -51,17 +51,37 @@ pub fn guarded<G: Guard, T: Real>(_: G, adjoint: T, term: T) -> T {
     if G::IS_ON { if_used(adjoint, term) } else { term }
 }
 
-/// Makes a first try without guards, if the function can be run twice. Otherwise `attempt` is not even compiled.
-#[inline(always)]
-pub fn if_pure<Output, E: Effects>(attempt: impl FnOnce() -> Option<(Output, E)>) -> Option<Output> {
-    if E::IS_PURE { Some(attempt()?.0) } else { None }
+/// What came of a first try without guards.
+pub enum FirstTry<Output> {
+    Sound(Output),
+    Suspect,
+    NotMade,
 }
 
-/// Makes the second try.
-#[cold]
-#[inline(never)]
-pub fn rarely<Output>(attempt: impl FnOnce() -> Output) -> Output {
-    attempt()
+/// Makes a first try, if the function can be run twice. Otherwise `attempt` is not even compiled.
+#[inline(always)]
+pub fn if_pure<R, G: Spoilable, E: Effects>(attempt: impl FnOnce() -> Option<((R, E), G)>) -> FirstTry<(R, G)> {
+    match if E::IS_PURE { attempt() } else { None } {
+        Some(((value, _), gradient)) if E::IS_DENSE || !gradient.has_nan() => FirstTry::Sound((value, gradient)),
+        Some(_) => FirstTry::Suspect,
+        None => FirstTry::NotMade,
+    }
+}
+
+impl<Output> FirstTry<Output> {
+    #[inline(always)]
+    pub fn or(self, guarded: impl FnOnce() -> Output) -> Output {
+        #[cold]
+        #[inline(never)]
+        fn rarely<Output>(guarded: impl FnOnce() -> Output) -> Output {
+            guarded()
+        }
+        match self {
+            Self::Sound(output) => output,
+            Self::Suspect => rarely(guarded),
+            Self::NotMade => guarded(),
+        }
+    }
 }
 
 /// An argument that `get` copies, if it is `Copy`.

@@ -80,6 +80,18 @@ pub fn blocks<'a, T, const N: usize>(outputs: &impl Tangent, blocks: [Block<'a, 
     Blocks(blocks)
 }
 
+/// Writes a gradient as the only row, and gives the value.
+#[inline(always)]
+#[track_caller]
+pub fn one_row<R: Real, T: Real, const N: usize>(
+    buffers: [Block<'_, T>; N],
+    (value, gradient): (R, impl Tangent),
+) -> R {
+    let mut matrix = blocks(&value, buffers);
+    each_numbered(&gradient, |column, slope| matrix.set(0, column, slope));
+    value
+}
+
 impl<T: Real, const N: usize> Blocks<'_, T, N> {
     /// The block that has a column, and the column's place in it.
     #[inline(always)]

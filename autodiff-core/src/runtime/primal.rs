@@ -100,14 +100,31 @@ pub fn is_standard<Function>(_imported: &Function, _standard: &Function) {}
 #[inline(always)]
 #[track_caller]
 pub fn check_index(index: usize, len: usize) {
-    assert!(index < len, "index out of bounds: the len is {len} but the index is {index}");
+    // A message borrows what it shows, which would keep those values in memory on the path that does not panic.
+    #[cold]
+    #[inline(never)]
+    #[track_caller]
+    fn fail(index: usize, len: usize) -> ! {
+        panic!("index out of bounds: the len is {len} but the index is {index}")
+    }
+    if index >= len {
+        fail(index, len);
+    }
 }
 
 /// Panics as slicing a slice of length `len` would.
 #[inline(always)]
 #[track_caller]
 pub fn check_range(start: usize, end: usize, len: usize) {
-    assert!(start <= end && end <= len, "range {start}..{end} is out of range for a slice of length {len}");
+    #[cold]
+    #[inline(never)]
+    #[track_caller]
+    fn fail(start: usize, end: usize, len: usize) -> ! {
+        panic!("range {start}..{end} is out of range for a slice of length {len}")
+    }
+    if start > end || end > len {
+        fail(start, end, len);
+    }
 }
 
 #[diagnostic::on_unimplemented(

@@ -3,12 +3,13 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
+use super::both_sweeps::{BothSweeps, Gives};
 pub use super::forward_fn::Body;
 use super::forward_fn::forward_fn;
 use super::jacobian::Matrices;
 pub use super::jvp_fn::LinearBody;
 use super::jvp_fn::{jvp, linearized_fn};
-use super::public_fns::{explanation, public_fns, pull, vjp_alone, vjp_for_rule};
+use super::public_fns::{explanation, public_fns};
 use super::second_order::products;
 pub use super::types::Api;
 use crate::front::signature::OwnerKind;
@@ -97,12 +98,14 @@ pub fn hidden_functions(api: &Api<'_>, modes: &Modes<'_>, visibility: &TokenStre
 fn public_functions(api: &Api<'_>, modes: &Modes<'_>, visibility: &TokenStream) -> TokenStream {
     let second = modes.second.iter().map(|body| {
         let linear = Api { signature: &api.linear_signature(), rt: api.rt.clone() };
-        vjp_alone(&linear, body, &quote!(#[doc(hidden)] #visibility))
+        BothSweeps::new(&linear, body).standalone(&linear.sibling("vjp"), visibility, Gives::Value, false)
     });
     match modes.audience {
         Audience::Callers => return TokenStream::new(),
         Audience::Rules => {
-            return modes.reverse.iter().map(|body| vjp_for_rule(api, body, visibility)).chain(second).collect();
+            let vjp =
+                |body| BothSweeps::new(api, body).standalone(&api.sibling("vjp"), visibility, Gives::Effects, true);
+            return modes.reverse.iter().map(vjp).chain(second).collect();
         }
         Audience::Users => {}
     }
@@ -127,7 +130,13 @@ fn public_functions(api: &Api<'_>, modes: &Modes<'_>, visibility: &TokenStream) 
     functions.extend(second);
     if let Some(body) = modes.second.as_ref().filter(|_| api.may_return_float()) {
         let linear = Api { signature: &api.linear_signature(), rt: api.rt.clone() };
-        whole.extend(pull(&linear, body, &quote!(#[doc(hidden)] #visibility)));
+        // It gives no result, so it need not compute one.
+        whole.extend(BothSweeps::new(&linear, body).standalone(
+            &linear.sibling("pull"),
+            visibility,
+            Gives::Nothing,
+            false,
+        ));
         whole.extend(products(api, visibility));
         whole.extend(matrices.iter().map(Matrices::hessian));
     }

@@ -6,7 +6,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use crate::ir::*;
-use crate::reverse::Sweeps;
+use crate::reverse::{Claims, Sweeps};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
@@ -17,34 +17,71 @@ pub enum Level {
 }
 
 #[derive(Clone, Copy)]
-pub struct Effects {
+pub struct Effects<'a> {
     pub own: Level,
     /// Whether what its callees do has to be added.
     pub has_callees: bool,
+    /// Set if it may be dense. See the runtime's `density` module.
+    pub density: Option<&'a Claims>,
 }
 
-impl Effects {
-    pub const IMPURE: Self = Self { own: Level::Impure, has_callees: false };
+/// The variables whose types go into a function's effects.
+#[derive(Default)]
+pub struct Witnesses {
+    pub call_sites: Vec<Ident>,
+    pub inside: Vec<Ident>,
+    pub arguments: Vec<Ident>,
+}
 
-    pub fn of(sweeps: &Sweeps) -> Self {
+impl<'a> Effects<'a> {
+    pub const IMPURE: Self = Self { own: Level::Impure, has_callees: false, density: None };
+
+    pub fn of(sweeps: &'a Sweeps) -> Self {
         let (mut own, mut has_callees) = (Level::Cheap, false);
         each_stmt(&sweeps.forward, &mut |stmt| {
             own = own.min(level(stmt));
             has_callees |= matches!(stmt, Stmt::Inst(Inst { op: Op::Forward(..), .. }));
         });
-        Self { own, has_callees: has_callees && own != Level::Impure }
+        if own == Level::Impure { Self::IMPURE } else { Self { own, has_callees, density: sweeps.density.as_ref() } }
+    }
+
+    /// Whether their type depends on some that only rustc knows.
+    fn is_opaque(self) -> bool {
+        let has_claims =
+            |claims: &Claims| !claims.inside.is_empty() || claims.arguments.iter().any(|all| !all.is_empty());
+        self.has_callees || self.density.is_some_and(has_claims)
     }
 
     /// `captured` are the function's generic parameters.
     pub fn ty(self, rt: &TokenStream, captured: &TokenStream) -> TokenStream {
-        if self.has_callees { quote!(impl #rt::Effects + use<#captured>) } else { self.value(rt, &[]) }
+        match self.parts(rt, &Witnesses::default()) {
+            _ if self.is_opaque() => quote!(impl #rt::Effects + use<#captured>),
+            parts if self.density.is_some() => quote!(#rt::Dense<#parts>),
+            own => own,
+        }
     }
 
-    pub fn value(self, rt: &TokenStream, call_sites: &[Ident]) -> TokenStream {
-        let (own, callees) =
-            (format_ident!("{}", format!("{:?}", self.own)), self.has_callees.then(|| all(call_sites)));
-        let wrapper = quote!(#rt::IfTheCallsFormACycleAddRecursiveToOneFunction);
-        callees.map_or(quote!(#rt::#own), |callees| quote!(#wrapper(move || (#rt::#own, #callees))))
+    pub fn value(self, rt: &TokenStream, witnesses: &Witnesses) -> TokenStream {
+        let parts = self.parts(rt, witnesses);
+        let value = if self.density.is_some() { quote!(#rt::Dense(#parts)) } else { parts };
+        if self.has_callees {
+            quote!(#rt::IfTheCallsFormACycleAddRecursiveToOneFunction(move || #value))
+        } else {
+            value
+        }
+    }
+
+    fn parts(self, rt: &TokenStream, Witnesses { call_sites, inside, arguments }: &Witnesses) -> TokenStream {
+        let (own, callees) = (format_ident!("{}", format!("{:?}", self.own)), all(call_sites));
+        match self.density {
+            Some(claims) => {
+                let (inside, arguments) =
+                    (all(inside), claims.arguments.as_ref().map_or(quote!(#rt::Unproven), |_| all(arguments)));
+                quote!(#rt::#own, #callees, #inside, #arguments)
+            }
+            None if self.has_callees => quote!((#rt::#own, #callees)),
+            None => quote!(#rt::#own),
+        }
     }
 }
 
@@ -63,12 +100,14 @@ fn level(stmt: &Stmt) -> Level {
     }
 }
 
-/// Pairs of pairs, balanced so that many calls stay within rustc's recursion limit.
-fn all(call_sites: &[Ident]) -> TokenStream {
-    if let [only] = call_sites {
-        return quote!(#only);
+/// Pairs of pairs, balanced so that many stay within rustc's recursion limit.
+fn all(witnesses: &[Ident]) -> TokenStream {
+    match witnesses {
+        [] => return quote!(()),
+        [only] => return quote!(#only),
+        _ => {}
     }
-    let (first, second) = call_sites.split_at(call_sites.len() / 2);
+    let (first, second) = witnesses.split_at(witnesses.len() / 2);
     let (first, second) = (all(first), all(second));
     quote!((#first, #second))
 }

@@ -13,7 +13,7 @@ use syn::spanned::Spanned;
 use syn::{GenericParam, parse_quote};
 
 use super::companion::{Audience, Modes};
-use super::effects::Effects;
+use super::effects::{Effects, Witnesses};
 use super::names::{Names, forward_function, forward_method};
 use super::recursion::Recursion;
 use super::stmt::Emitter;
@@ -60,13 +60,13 @@ struct Code {
     result: TokenStream,
     reverse: TokenStream,
     seed: Ident,
-    call_sites: Vec<Ident>,
+    witnesses: Witnesses,
 }
 
 impl Body<'_> {
-    pub(super) fn effects(&self, api: &Api<'_>) -> Effects {
+    pub(super) fn effects(&self, api: &Api<'_>) -> Effects<'_> {
         // An impl may not differ from its trait, and the guards in a linearized function are part of its value.
-        let is_fixed = matches!(api.signature.owner.kind, OwnerKind::Trait | OwnerKind::TraitImpl);
+        let is_fixed = api.signature.owner.is_trait();
         match self {
             Self::Sweeps { sweeps, recursion, .. }
                 if *recursion != Recursion::Sure && !is_fixed && !api.is_linearized() =>
@@ -127,7 +127,7 @@ pub fn forward_fn(
     let (slots, seed_ty): (Vec<_>, _) =
         (locals.iter().map(|local| slot_type(api, local, needs_caller)).collect(), api.tangent(output));
     let pullback_ty = quote!(impl ::core::ops::FnOnce(#(#slots,)* #seed_ty) + use<#(#lifetimes,)* 'storage, #in_trait #(#captured),*>);
-    let effects_ty = effects.ty(rt, &quote!(#(#lifetimes,)* #(#captured),*));
+    let effects_ty = effects.ty(rt, &api.captured(&generics));
 
     let (receiver, rest) = locals.split_at(usize::from(locals.first().is_some_and(|local| local.param.is_receiver)));
     let (receiver, rebind): (TokenStream, TokenStream) = receiver.iter().map(|local| receiver_of(api, local)).unzip();
@@ -176,8 +176,8 @@ pub fn forward_fn(
         let (name, generics) = (&signature.name, generic_names(&signature.generics));
         quote!(let _ = Self::#name::<#(#generics),*>;)
     });
-    let Code { forward, result, reverse, seed, call_sites } = code;
-    let effects = recursion.effects(rt, effects, &call_sites);
+    let Code { forward, result, reverse, seed, witnesses } = code;
+    let (effects, call_sites) = (recursion.effects(rt, effects, &witnesses), &witnesses.call_sites);
     let (mut on_entry, mut on_exit, mut on_return) = (TokenStream::new(), TokenStream::new(), TokenStream::new());
     for Local { param, access, mode, index, value, held, .. } in &locals {
         let (referent, or) =
@@ -271,7 +271,7 @@ fn locals<'a>(
     mut name: impl FnMut(&mut Names, usize) -> (Ident, Ident, bool),
 ) -> Vec<Local<'a>> {
     // Every impl of a trait's method must have the same signature.
-    let is_fixed = matches!(api.signature.owner.kind, OwnerKind::Trait | OwnerKind::TraitImpl);
+    let is_fixed = api.signature.owner.is_trait();
     let local = |(index, param): (usize, &'a Parameter)| {
         let (value, gradient, is_read) = name(names, index);
         let access = match param.passing {
@@ -291,7 +291,7 @@ fn swept<'a>(
     api: &Api<'a>,
     sweeps: &Sweeps,
     items: &TokenStream,
-    effects: Effects,
+    effects: Effects<'_>,
     rt_name: &Ident,
 ) -> (Vec<Local<'a>>, Code) {
     let mut emitter = Emitter::new(&sweeps.vars, rt_name.clone());
@@ -305,7 +305,11 @@ fn swept<'a>(
     emitter.call_sites = effects.has_callees.then(Vec::new);
     let mut forward = emitter.share_lengths(sweeps);
     forward.extend(emitter.sweep(&sweeps.forward, sweeps.captured.iter().copied().chain([sweeps.result])));
-    let call_sites = emitter.call_sites.take().unwrap_or_default();
+    let mut witnesses = Witnesses { call_sites: emitter.call_sites.take().unwrap_or_default(), ..Witnesses::default() };
+    if let Some(claims) = effects.density {
+        witnesses.inside.extend(claims.inside.iter().map(|claim| emitter.name(*claim)));
+        witnesses.arguments.extend(claims.arguments.iter().flatten().map(|claim| emitter.name(*claim)));
+    }
     emitter.guard = (!api.is_linearized()).then(|| emitter.names.fresh_ident("guard"));
     let guard = emitter.guard.clone().map(|guard| quote!(let #guard = #rt_name::guard_of::<StorageSource>();));
     let (tapes, reverse) = (emitter.take_tapes(sweeps), emitter.sweep(&sweeps.reverse, []));
@@ -318,7 +322,7 @@ fn swept<'a>(
     let (accessors, seed) = (constant_accessors(&emitter, rt_name), emitter.name(sweeps.seed));
     (
         locals,
-        Code { forward: quote!(#items #accessors let #memory = #modes.0; #forward), result, reverse, seed, call_sites },
+        Code { forward: quote!(#items #accessors let #memory = #modes.0; #forward), result, reverse, seed, witnesses },
     )
 }
 
@@ -350,7 +354,7 @@ fn stub<'a>(api: &Api<'a>) -> (Vec<Local<'a>>, Code) {
     let locals = plain_locals(api, &mut names);
     let (forward, reverse) = (TokenStream::new(), TokenStream::new());
     let (result, seed) = (quote!(::core::unreachable!()), names.fresh_ident("seed"));
-    (locals, Code { forward, result, reverse, seed, call_sites: Vec::new() })
+    (locals, Code { forward, result, reverse, seed, witnesses: Witnesses::default() })
 }
 
 /// The forward sweep calls the function, and the pullback calls the rule on the arguments as they were.
@@ -410,5 +414,5 @@ fn ruled<'a>(api: &Api<'a>, rule: &syn::Path) -> (Vec<Local<'a>>, Code) {
         #checked(#args #seed_arg);
         if #is_suspect { #(#rt::spoil(#gradients);)* }
     };
-    (locals, Code { forward, result: quote!(#result), reverse, seed, call_sites: Vec::new() })
+    (locals, Code { forward, result: quote!(#result), reverse, seed, witnesses: Witnesses::default() })
 }

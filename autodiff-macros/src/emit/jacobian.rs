@@ -9,11 +9,9 @@ use syn::{Type, parse_quote};
 
 use super::linear_signature::prefixed;
 use super::second_order::SecondArgument;
-use super::types::{Api, borrowed, generic_names};
+use super::types::{Api, MAX_TUPLE, borrowed, generic_names};
 use crate::front::signature::{Parameter, Passing};
-
-/// A tuple is a tangent up to this length.
-const MAX_ACTIVE: usize = 12;
+use crate::ir::{FloatKind, Ty};
 
 pub struct Matrices<'a> {
     api: &'a Api<'a>,
@@ -43,7 +41,7 @@ impl<'a> Matrices<'a> {
             .map(|prefix| signature.params.iter().map(|param| prefixed(&mut names, prefix, param)).collect());
         let [zero, matrix, outputs, value, index] =
             ["zero", "matrix", "outputs", "value", "index"].map(|name| names.fresh_ident(name));
-        ((1..=MAX_ACTIVE).contains(&api.active().count()) && !signature.params.iter().any(outlives_call))
+        ((1..=MAX_TUPLE).contains(&api.active().count()) && !signature.params.iter().any(outlives_call))
             .then_some(Self { api, visibility, originals, tangents, others, zero, matrix, outputs, value, index })
     }
 
@@ -204,6 +202,11 @@ impl<'a> Matrices<'a> {
     /// The Jacobian's functions, for the modes that there are.
     pub fn jacobians(&self, has_reverse: bool, has_forward: bool) -> TokenStream {
         let (Self { api, visibility, zero, matrix, outputs, value, index: make, .. }, rt) = (self, &self.api.rt);
+        let is_plain_float =
+            matches!(api.signature.types.read(&api.signature.output), Ty::Float(FloatKind::F32 | FloatKind::F64));
+        if has_reverse && is_plain_float && self.params().all(|(_, param)| param.passing != Passing::Exclusive) {
+            return self.one_row();
+        }
         let (outputs_ty, gradient_ty, output) = (self.outputs_ty(), api.gradients(), &api.signature.output);
         let [definition, columns] = if has_forward { self.by_columns() } else { Default::default() };
         let passes = match (has_reverse.then(|| self.by_rows()), has_forward) {
@@ -222,11 +225,13 @@ impl<'a> Matrices<'a> {
         generics.params.push(parse_quote!(__Matrix: #rt::Matrix<#outputs_ty, #gradient_ty>));
         let ((impl_generics, _, where_clause), declarations, opening) =
             (generics.split_for_impl(), self.declarations(), self.opening());
-        let (args, turbofish) = (self.params().map(|(_, param)| &param.name), api.with_pass(&quote!(_)));
-        let call = quote!(Self::#name #turbofish);
-        let args = quote!(#(#args,)*);
-        let (nested, flat) =
-            ((!api.signature.returns_unit()).then(|| self.nested(&call, &args)), self.flat(&call, &args));
+        let (args, turbofish) = (api.argument_names(), api.with_pass(&quote!(_)));
+        let (result, call) = (api.tangent(output), quote!(Self::#name #turbofish));
+        let both = quote!(let (#value, #matrix) = #call(#args #rt::nested); (#value, #matrix.0));
+        let nested = (!api.signature.returns_unit()).then(|| {
+            self.nested(&quote!(#rt::Rows<#result, #gradient_ty>), &quote!(#call(#args #rt::nested).1.0), &both)
+        });
+        let flat = self.flat(&quote!(#call(#args |#outputs, _| #rt::blocks(#outputs, #matrix)).0));
         quote! {
             #definition
 
@@ -246,10 +251,21 @@ impl<'a> Matrices<'a> {
         }
     }
 
-    fn nested(&self, call: &TokenStream, args: &TokenStream) -> TokenStream {
-        let (Self { api, visibility, matrix, value, .. }, rt, signature) = (self, &self.api.rt, self.api.signature);
-        let (result, gradient, output) = (api.tangent(&signature.output), api.gradients(), &signature.output);
-        let (ty, generics, declarations) = (quote!(#rt::Rows<#result, #gradient>), api.generics(), self.declarations());
+    /// The Jacobian of a float is its gradient.
+    fn one_row(&self) -> TokenStream {
+        let (Self { api, matrix, .. }, rt) = (self, &self.api.rt);
+        let (args, generics) = (api.argument_names(), generic_names(&api.signature.generics));
+        let [alone, both] = [api.sibling("grad"), api.sibling("value_and_grad")]
+            .map(|name| quote!(Self::#name::<#(#generics),*>(#args)));
+        let (nested, flat) =
+            (self.nested(&api.gradients(), &alone, &both), self.flat(&quote!(#rt::one_row(#matrix, #both))));
+        quote!(#nested #flat)
+    }
+
+    /// `jacobian` and `value_and_jacobian`, with these bodies.
+    fn nested(&self, ty: &TokenStream, matrix: &TokenStream, with_value: &TokenStream) -> TokenStream {
+        let (Self { api, visibility, .. }, signature) = (self, self.api.signature);
+        let (output, generics, declarations) = (&signature.output, api.generics(), self.declarations());
         let (impl_generics, _, where_clause) = generics.split_for_impl();
         let (alone, both) = (api.sibling("jacobian"), api.sibling("value_and_jacobian"));
         let doc = format!("The result of `{}`, with each float replaced by its gradient.", signature.name);
@@ -259,22 +275,21 @@ impl<'a> Matrices<'a> {
             #[inline]
             #[must_use]
             #visibility fn #alone #impl_generics(#(#declarations),*) -> #ty #where_clause {
-                let (_, #matrix) = #call(#args #rt::nested);
-                #matrix.0
+                #matrix
             }
 
             #[doc = #both_doc]
             #[inline]
             #[must_use]
             #visibility fn #both #impl_generics(#(#declarations),*) -> (#output, #ty) #where_clause {
-                let (#value, #matrix) = #call(#args #rt::nested);
-                (#value, #matrix.0)
+                #with_value
             }
         }
     }
 
-    fn flat(&self, call: &TokenStream, args: &TokenStream) -> TokenStream {
-        let (Self { api, visibility, matrix, outputs, others, .. }, rt) = (self, &self.api.rt);
+    /// `jacobian_into`, where `fill` is given the buffers.
+    fn flat(&self, fill: &TokenStream) -> TokenStream {
+        let (Self { api, visibility, matrix, others, .. }, rt) = (self, &self.api.rt);
         let declarations = self.params().map(|(index, param)| {
             let (declaration, block) = (api.declaration(param), param.is_active.then_some(&others[index]).into_iter());
             quote!(#declaration, #(#block: &mut [__Entry],)*)
@@ -297,7 +312,7 @@ impl<'a> Matrices<'a> {
             #[inline]
             #visibility fn #name #impl_generics(#(#declarations)*) -> #output #where_clause {
                 let #matrix = [#(#blocks),*];
-                #call(#args |#outputs, _| #rt::blocks(#outputs, #matrix)).0
+                #fill
             }
         }
     }

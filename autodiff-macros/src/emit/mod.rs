@@ -1,5 +1,6 @@
 //! The back end: the only part that writes tokens.
 
+mod both_sweeps;
 pub mod companion;
 pub mod derive;
 mod effects;

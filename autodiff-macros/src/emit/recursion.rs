@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 
-use super::effects::Effects;
+use super::effects::{Effects, Witnesses};
 use crate::front::signature::{OwnerKind, Signature};
 use crate::front::types::last_segment;
 use crate::ir::{Callee, Function, Inst, Op, Place, each_inst};
@@ -73,8 +73,8 @@ impl Recursion {
     }
 
     /// The function's effects, which must not contain themselves either.
-    pub(super) fn effects(self, rt: &TokenStream, effects: Effects, call_sites: &[Ident]) -> TokenStream {
-        let value = effects.value(rt, call_sites);
+    pub(super) fn effects(self, rt: &TokenStream, effects: Effects<'_>, witnesses: &Witnesses) -> TokenStream {
+        let value = effects.value(rt, witnesses);
         if self == Self::IfNested && effects.has_callees {
             quote!(#rt::if_nested(Self::__IS_NESTED, #value, |_| #rt::Impure))
         } else {

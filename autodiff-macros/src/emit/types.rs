@@ -12,6 +12,9 @@ use crate::front::types::{bare, find_type, first_argument, last_segment};
 use crate::ir::Ty;
 use crate::visit::{self, VisitMut};
 
+/// A tuple is a tangent up to this length.
+pub const MAX_TUPLE: usize = 12;
+
 /// A function's signature, and the path to the runtime.
 pub struct Api<'a> {
     pub signature: &'a Signature,
@@ -201,6 +204,25 @@ impl Api<'_> {
         }
     }
 
+    /// The name of a function that only its siblings call.
+    pub fn hidden_sibling(&self, suffix: &str) -> syn::Ident {
+        self.sibling(&format!("{}{suffix}", if self.is_free() { "__" } else { "_" }))
+    }
+
+    /// What an `impl Trait` in the result of a function with these generics may depend on.
+    pub fn captured(&self, generics: &Generics) -> TokenStream {
+        let owner = &self.signature.owner.generics;
+        let (lifetimes, names) =
+            (owner.lifetimes().map(|param| &param.lifetime), [generic_names(owner), generic_names(generics)].concat());
+        quote!(#(#lifetimes,)* #(#names),*)
+    }
+
+    /// The parameters, passed on.
+    pub fn argument_names(&self) -> TokenStream {
+        let names = self.signature.params.iter().map(|param| &param.name);
+        quote!(#(#names,)*)
+    }
+
     /// The active parameters, with their positions among all.
     pub fn active(&self) -> impl Iterator<Item = (usize, &Parameter)> + Clone {
         self.signature.params.iter().enumerate().filter(|(_, param)| param.is_active)
@@ -219,6 +241,10 @@ impl Api<'_> {
         self.gathered(|_, param| self.tangent(&param.referent))
     }
 
+    pub fn returns_float(&self) -> bool {
+        self.signature.types.read(&self.signature.output).is_float()
+    }
+
     /// Whether the result is a float, as far as its spelling shows.
     pub fn may_return_float(&self) -> bool {
         matches!(self.signature.types.read(&self.signature.output), Ty::Float(_) | Ty::Unknown)
@@ -227,7 +253,7 @@ impl Api<'_> {
     /// The generics of a function that needs a float result. The bound fails where it is called, not here.
     pub fn float_result_generics(&self) -> Generics {
         let (mut generics, rt, output) = (self.generics(), &self.rt, &self.signature.output);
-        if !self.signature.types.read(output).is_float() {
+        if !self.returns_float() {
             let tangent = self.tangent(output);
             generics.make_where_clause().predicates.push(parse_quote!(for<'deferred> #tangent: #rt::FloatResult));
         }

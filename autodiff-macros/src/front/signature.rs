@@ -18,6 +18,13 @@ pub struct Owner {
     pub self_ty: Option<Type>,
 }
 
+impl Owner {
+    /// Whether it is a trait or an impl of one, so that a hidden function's signature cannot depend on its body.
+    pub fn is_trait(&self) -> bool {
+        matches!(self.kind, OwnerKind::Trait | OwnerKind::TraitImpl)
+    }
+}
+
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum OwnerKind {
     #[default]

@@ -83,6 +83,12 @@ impl Prim {
         matches!(self, Floor | Ceil | Round | RoundTiesEven | Trunc | Signum | DivEuclid)
     }
 
+    /// Whether an operand may go unused, as the loser of `max` does, or the base of a zeroth power.
+    pub fn may_drop_an_operand(self) -> bool {
+        use Prim::*;
+        matches!(self, Max | Min | Clamp | AbsSub | Copysign | Powi | Powf) || self.is_generated() || self.is_step()
+    }
+
     /// Whether `num_traits::Float` has the method too.
     pub fn is_in_float_trait(self) -> bool {
         use Prim::*;

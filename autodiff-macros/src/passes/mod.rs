@@ -4,6 +4,7 @@ pub mod activity;
 pub mod assume;
 pub mod copy;
 pub mod dead_code;
+pub mod density;
 pub mod float_kinds;
 pub mod hoist;
 mod idioms;

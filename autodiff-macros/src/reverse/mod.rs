@@ -9,6 +9,7 @@
 
 mod adjoint;
 mod calls;
+mod claims;
 mod counters;
 mod cut;
 mod explain;
@@ -33,6 +34,7 @@ mod twins;
 
 use std::collections::HashSet;
 
+pub use self::claims::{Claims, claim_density};
 pub use self::explain::Explanation;
 pub use self::in_place::spare_temporaries;
 use self::memory::Memory;
@@ -64,6 +66,8 @@ pub struct Sweeps {
     pub params: Vec<SweptParam>,
     /// Whether the result can be left to the reverse sweep, which saves a pass. Only a float is delivered.
     pub is_fused: bool,
+    /// What must hold for it to need no guards, if anything can.
+    pub density: Option<Claims>,
     pub explanation: Option<Explanation>,
 }
 

@@ -82,7 +82,19 @@ pub fn assemble(
     };
     let params = function.params.iter().zip(gradients).map(swept).collect();
     let (memory, is_fused) = (storage, fusion.is_used());
-    let sweeps = Sweeps { vars, memory, forward, result, captured, reverse, seed, params, is_fused, explanation: None };
+    let sweeps = Sweeps {
+        vars,
+        memory,
+        forward,
+        result,
+        captured,
+        reverse,
+        seed,
+        params,
+        is_fused,
+        density: None,
+        explanation: None,
+    };
     Plan { sweeps, rereads, report }
 }
 

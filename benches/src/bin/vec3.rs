@@ -135,6 +135,8 @@ macro_rules! counted {
 counted! {
     struct_step = with_struct::step::grad, (p: [f64; 9], dt: f64) -> ([f64; 9], f64);
     float_step = with_floats::step::grad, (p: [f64; 9], dt: f64) -> ([f64; 9], f64);
+    struct_vjp = with_struct::step::vjp, (p: [f64; 9], d_p: &mut [f64; 9], dt: f64, d_dt: &mut f64, seed: f64) -> f64;
+    float_vjp = with_floats::step::vjp, (p: [f64; 9], d_p: &mut [f64; 9], dt: f64, d_dt: &mut f64, seed: f64) -> f64;
     struct_rollout = with_struct::rollout::grad, (p: [f64; 9], dt: f64) -> ([f64; 9], f64);
     float_rollout = with_floats::rollout::grad, (p: [f64; 9], dt: f64) -> ([f64; 9], f64);
     struct_chain = with_struct::chain::grad, (p: &[Vec3]) -> Vec<Vec3Tangent>;
@@ -145,6 +147,10 @@ fn main() {
     let (p, dt) = black_box((samples(9, 1).try_into().expect("nine samples"), 0.1));
     let flat = |(d_p, d_dt): ([f64; 9], f64)| [&d_p[..], &[d_dt]].concat();
     assert_agree("one step", &flat(struct_step(p, dt)), &flat(float_step(p, dt)));
+    let (mut by_struct, mut by_floats, seed) = black_box((([0.0; 9], 0.0), ([0.0; 9], 0.0), 0.5));
+    black_box(struct_vjp(p, &mut by_struct.0, dt, &mut by_struct.1, seed));
+    black_box(float_vjp(p, &mut by_floats.0, dt, &mut by_floats.1, seed));
+    assert_agree("one step by `vjp`", &flat(by_struct), &flat(by_floats));
     assert_agree("the rollout", &flat(struct_rollout(p, dt)), &flat(float_rollout(p, dt)));
 
     let triples: Vec<[f64; 3]> = samples(3 * 64, 2).chunks(3).map(|p| [p[0], p[1], p[2]]).collect();

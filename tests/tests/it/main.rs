@@ -42,6 +42,7 @@ mod closures;
 mod constants;
 mod containers;
 mod control_flow;
+mod density;
 mod fields;
 mod floats;
 mod forward;

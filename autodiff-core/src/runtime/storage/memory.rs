@@ -6,7 +6,6 @@ use super::arena::{Top, Word};
 use super::stacked::Stacked;
 use super::{Arena, Deferral, Extent, Records};
 use crate::__private::{Guard, Guarded};
-use crate::WorkspaceFull;
 
 /// Who provides the storage.
 pub trait Source: 'static {
@@ -54,14 +53,14 @@ impl<G: Guard> Source for Own<G> {
 }
 
 /// The caller of `vjp_in` does.
-pub enum Lent {}
+pub struct Lent<G = Guarded>(G);
 
-impl Source for Lent {
+impl<G: Guard> Source for Lent<G> {
     type Records<'w, E: Extent, T> = Stacked<'w, T>;
     type Watch<'w> = &'w Arena<'w>;
     type Deferral<'w> = ();
     type Inner = Self;
-    type Guard = Guarded;
+    type Guard = G;
 
     const HAS_ARENA: bool = true;
 
@@ -130,16 +129,16 @@ impl<'w, S: Source> Memory<'w, S> {
         Scope { memory: Self { depth, ..self }, top }
     }
 
-    /// Fails if a record has been lost for want of room.
+    /// Whether no record has been lost for want of room.
     #[inline(always)]
-    pub fn check(self) -> Result<(), WorkspaceFull> {
-        if self.watch().has_run_out() { Err(WorkspaceFull) } else { Ok(()) }
+    pub fn is_whole(self) -> bool {
+        !self.watch().has_run_out()
     }
 }
 
-impl<'w> Memory<'w, Own> {
+impl<'w> Memory<'w, Lent> {
     #[inline(always)]
-    pub fn with_guard<G: Guard>(self, _: G) -> Memory<'w, Own<G>> {
+    pub fn with_guard<G: Guard>(self, _: G) -> Memory<'w, Lent<G>> {
         self.cast()
     }
 }
@@ -166,10 +165,28 @@ impl<S> Drop for Scope<'_, S> {
 }
 
 /// What `vjp` fills before it turns to the heap, in units of 16 bytes. Without a heap, each tape brings its own.
-#[inline(always)]
-pub fn stack_space<const WORDS: usize>() -> impl AsMut<[Word]> {
+pub struct StackSpace<const WORDS: usize> {
     #[cfg(feature = "alloc")]
-    return [Word::uninit(); WORDS];
+    words: [Word; WORDS],
     #[cfg(not(feature = "alloc"))]
-    []
+    words: [Word; 0],
+}
+
+#[inline(always)]
+pub fn stack_space<const WORDS: usize>() -> StackSpace<WORDS> {
+    StackSpace { words: [Word::uninit(); _] }
+}
+
+impl<const WORDS: usize> StackSpace<WORDS> {
+    #[inline(always)]
+    pub fn arena(&mut self) -> Arena<'_> {
+        Arena::growing(&mut self.words)
+    }
+}
+
+impl Arena<'_> {
+    #[inline(always)]
+    pub fn memory<G: Guard>(&self, _: G) -> Memory<'_, Own<G>> {
+        Memory::of(self)
+    }
 }
