@@ -1,7 +1,5 @@
 //! The passes, in order, for one function.
 
-use std::collections::HashSet;
-
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
@@ -14,7 +12,7 @@ use crate::front::body::{each_ident, survey};
 use crate::front::options::Options;
 use crate::front::rule::call_of_rule;
 use crate::front::signature::{Owner, Parameter, Passing, Signature};
-use crate::ir::{self, Function};
+use crate::ir::{self, Function, VarSet};
 use crate::lower::lower;
 use crate::passes::activity::Activity;
 use crate::passes::density::Density;
@@ -146,7 +144,7 @@ impl Reversed {
         let is_unheld = |(param, _): &(&Parameter, _)| {
             param.closure.is_some() || (param.passing != Passing::Value && !param.can_be_held())
         };
-        let unheld: HashSet<_> =
+        let unheld: VarSet =
             signature.params.iter().zip(&function.params).filter(is_unheld).map(|(_, param)| param.var).collect();
         let mut sweeps = reverse::differentiate(function, activity, &unheld, reverse_settings(options));
         reverse::spare_temporaries(&mut sweeps);

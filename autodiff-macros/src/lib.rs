@@ -9,6 +9,7 @@ mod forward;
 mod front;
 mod ir;
 mod items;
+mod lean;
 mod lower;
 mod passes;
 mod reverse;

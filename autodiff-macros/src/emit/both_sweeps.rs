@@ -11,6 +11,7 @@ use super::types::{Api, argument, borrowed};
 use crate::front::signature::{OwnerKind, Parameter, Passing};
 use crate::front::types::bare;
 use crate::ir::{Inst, Op, Stmt, each_stmt};
+use crate::lean::Each;
 
 pub struct BothSweeps<'a> {
     pub api: &'a Api<'a>,
@@ -41,7 +42,7 @@ impl<'a> BothSweeps<'a> {
             |param: &Parameter| names.fresh_ident(&format!("d_{}", param.name.to_string().trim_start_matches("r#")));
         let gradients = api.signature.params.iter().map(gradient).collect();
         let [seed, value, pullback, effects, memory, workspace] =
-            ["seed", "value", "pullback", "effects", "memory", "workspace"].map(|name| names.fresh_ident(name));
+            ["seed", "value", "pullback", "effects", "memory", "workspace"].each(|name| names.fresh_ident(name));
         Self { api, body, gradients, seed, value, memory, workspace, pullback, effects }
     }
 

@@ -1,7 +1,5 @@
 //! What a forward half tells its callers about its effects. See the runtime's `effects` module.
 
-use std::collections::HashSet;
-
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
@@ -115,7 +113,7 @@ fn all(witnesses: &[Ident]) -> TokenStream {
 /// Whether a first try without guards may be faster. A guard that tests the seed costs nothing in `grad`, and those of
 /// scalar code count for little beside a vector loop.
 pub fn has_costly_guards(sweeps: &Sweeps) -> bool {
-    let (mut is_seed, mut has_guards, mut has_vectors) = (HashSet::from([sweeps.seed]), false, false);
+    let (mut is_seed, mut has_guards, mut has_vectors) = (VarSet::from_iter([sweeps.seed]), false, false);
     each_inst(&sweeps.reverse, &mut |inst| {
         let starts_with_seed = inst.args.first().and_then(Arg::root).is_some_and(|var| is_seed.contains(&var));
         match inst.op {

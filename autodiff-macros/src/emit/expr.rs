@@ -1,12 +1,13 @@
 //! Instructions as Rust expressions.
 
-use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Group, Ident, Punct, Spacing, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 
 use super::names::{forward_function, forward_method, ident};
 use super::place::member_tokens;
 use super::stmt::Emitter;
 use crate::ir::*;
+use crate::lean::Each;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Precedence {
@@ -122,7 +123,7 @@ impl Emitter<'_> {
             Op::Runtime(Helper::PullInto) => {
                 let (guard, given) = (self.sweeps_guard(), self.args(&args[..2]));
                 let sums =
-                    [2, 3].map(|index| args[index].place().map_or(quote!(#rt::no_sum()), |sum| self.optional(sum)));
+                    [2, 3].each(|index| args[index].place().map_or(quote!(#rt::no_sum()), |sum| self.optional(sum)));
                 Expr::atom(quote_spanned!(span=> #rt::pull_into(#guard, #(#given,)* #(#sums),*)))
             }
             Op::Runtime(helper) => self.runtime(helper.path(), args),
@@ -172,12 +173,14 @@ impl Emitter<'_> {
     }
 
     fn operator(&self, symbol: &str) -> TokenStream {
-        let tokens = symbol.parse::<TokenStream>().unwrap_or_default().into_iter();
-        let respan = |mut token: TokenTree| {
-            token.set_span(self.span);
-            token
-        };
-        tokens.map(respan).collect()
+        let mut tokens = TokenStream::new();
+        for (index, character) in symbol.char_indices() {
+            let mut punct =
+                Punct::new(character, if index + 1 < symbol.len() { Spacing::Joint } else { Spacing::Alone });
+            punct.set_span(self.span);
+            punct.to_tokens(&mut tokens);
+        }
+        tokens
     }
 
     fn infix(&mut self, symbol: &str, args: &[Arg]) -> Expr {
@@ -220,7 +223,7 @@ impl Emitter<'_> {
             _ if prim.symbol().is_some() => self.infix(&prim.symbol().unwrap_or_default().to_string(), args),
             _ if self.is_vector(&args[0]) => self.method(prim.name(), args),
             Prim::Select => {
-                let [condition, yes, no] = [0, 1, 2].map(|index| self.arg(&args[index]).tokens);
+                let [condition, yes, no] = [0, 1, 2].each(|index| self.arg(&args[index]).tokens);
                 Expr::loose(quote!(if #condition { #yes } else { #no }))
             }
             Prim::IfUsed if self.guard.is_some() => self.with_guard("guarded", self.guard.to_token_stream(), args),
@@ -250,7 +253,7 @@ impl Emitter<'_> {
             Overload::Assign(prim) => {
                 let operator = self.operator(&format!("{}=", prim.symbol().unwrap_or_default()));
                 let (new, [old, value]) =
-                    (ident("updated", Span::mixed_site()), [0, 1].map(|index| self.arg(&args[index]).tokens));
+                    (ident("updated", Span::mixed_site()), [0, 1].each(|index| self.arg(&args[index]).tokens));
                 Expr::loose(quote!({ let mut #new = #old; #new #operator #value; #new }))
             }
         }

@@ -6,6 +6,7 @@ use quote::{format_ident, quote};
 use super::stmt::Emitter;
 use crate::forward::formula_tangents;
 use crate::ir::{Block, FloatKind, Name, Operand, Overload, Prim, Role, Ty, Vars};
+use crate::lean::Each;
 use crate::passes::dead_code::{self, Panics};
 use crate::rules::{self, Formulas, Partial};
 
@@ -16,7 +17,7 @@ pub fn float_bends() -> TokenStream {
 fn bends(prim: Prim) -> TokenStream {
     let (mut vars, mut block, span) = (Vars::default(), Block::new(), Span::call_site());
     let kind = FloatKind::Generic("T".to_owned());
-    let [values, tangents] = [["a", "b", "c"], ["d_a", "d_b", "d_c"]].map(|names| {
+    let [values, tangents] = [["a", "b", "c"], ["d_a", "d_b", "d_c"]].each(|names| {
         names.map(|name| vars.add(Name::Given(name.to_owned()), Ty::Float(kind.clone()), Role::Value, span))
     });
     let operands: Vec<_> = values[..prim.arity()].iter().copied().map(Operand::from).collect();
@@ -28,13 +29,13 @@ fn bends(prim: Prim) -> TokenStream {
         Partial::Over(divisor) => formulas.primal(Prim::Recip, &[divisor]).var(),
         Partial::Zero | Partial::One | Partial::MinusOne | Partial::Where(_) => None,
     };
-    let slopes = [0, 1, 2].map(|index| (index < prim.arity()).then(|| slope(index)).flatten());
+    let slopes = [0, 1, 2].each(|index| (index < prim.arity()).then(|| slope(index)).flatten());
     let bends = formula_tangents(&mut vars, &mut block, values.into_iter().zip(tangents), &slopes);
     let stored: Vec<_> = bends.iter().flatten().filter_map(Operand::var).collect();
     dead_code::remove(&mut block, &vars, stored.clone(), Panics::AlreadyChecked);
 
     let mut emitter = Emitter::new(&vars, format_ident!("rt"));
-    let [values, tangents] = [values, tangents].map(|side| side.map(|var| emitter.name(var)));
+    let [values, tangents] = [values, tangents].each(|side| side.map(|var| emitter.name(var)));
     let (body, count, mut positions) = (emitter.sweep(&block, stored.clone()), stored.len(), 0usize..);
     let stored: Vec<_> = stored.into_iter().map(|var| emitter.name(var)).collect();
     let by_operand = bends.iter().map(|bend| match bend.as_ref().and_then(|_| positions.next()) {

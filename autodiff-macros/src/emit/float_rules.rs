@@ -5,6 +5,7 @@ use quote::{format_ident, quote};
 
 use super::stmt::Emitter;
 use crate::ir::{Block, FloatKind, Name, Operand, Overload, Prim, Role, Ty, Var, Vars};
+use crate::lean::Each;
 use crate::rules::{self, Formulas, Partial};
 
 pub fn float_rules() -> TokenStream {
@@ -18,7 +19,7 @@ fn rule(overload: Overload) -> TokenStream {
     let (mut vars, mut block, span) = (Vars::default(), Block::new(), Span::call_site());
     let kind = FloatKind::Generic("T".to_owned());
     let params =
-        ["a", "b", "c"].map(|name| vars.add(Name::Given(name.to_owned()), Ty::Float(kind.clone()), Role::Value, span));
+        ["a", "b", "c"].each(|name| vars.add(Name::Given(name.to_owned()), Ty::Float(kind.clone()), Role::Value, span));
     let operands: Vec<Operand> = params[..prim.arity()].iter().map(|var| (*var).into()).collect();
 
     let formulas = Formulas::new(&mut vars, &mut block, kind, span);

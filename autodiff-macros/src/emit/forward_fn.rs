@@ -19,6 +19,7 @@ use super::recursion::Recursion;
 use super::stmt::Emitter;
 use super::types::{Api, borrowed, generic_names};
 use crate::front::signature::{OwnerKind, Parameter, Passing};
+use crate::lean::Each;
 use crate::reverse::Sweeps;
 
 pub enum Body<'a> {
@@ -406,7 +407,7 @@ fn ruled<'a>(api: &Api<'a>, rule: &syn::Path) -> (Vec<Local<'a>>, Code) {
     let active = || locals.iter().filter(|local| local.param.is_active && !api.is_linearized());
     let written = active().filter(|local| local.param.passing == Passing::Exclusive).map(|local| &local.gradient);
     let (gradients, [guard, is_suspect]) =
-        (active().map(|local| &local.gradient), ["guard", "is_suspect"].map(|name| names.fresh_ident(name)));
+        (active().map(|local| &local.gradient), ["guard", "is_suspect"].each(|name| names.fresh_ident(name)));
     let reverse = quote! {
         #check #before
         let #guard = #rt::guard_of::<StorageSource>();

@@ -12,6 +12,7 @@ use super::second_order::SecondArgument;
 use super::types::{Api, MAX_TUPLE, borrowed, generic_names};
 use crate::front::signature::{Parameter, Passing};
 use crate::ir::{FloatKind, Ty};
+use crate::lean::Each;
 
 pub struct Matrices<'a> {
     api: &'a Api<'a>,
@@ -38,9 +39,9 @@ impl<'a> Matrices<'a> {
             _ => false,
         };
         let [originals, tangents, others] = ["original_", "dot_", "d_"]
-            .map(|prefix| signature.params.iter().map(|param| prefixed(&mut names, prefix, param)).collect());
+            .each(|prefix| signature.params.iter().map(|param| prefixed(&mut names, prefix, param)).collect());
         let [zero, matrix, outputs, value, index] =
-            ["zero", "matrix", "outputs", "value", "index"].map(|name| names.fresh_ident(name));
+            ["zero", "matrix", "outputs", "value", "index"].each(|name| names.fresh_ident(name));
         ((1..=MAX_TUPLE).contains(&api.active().count()) && !signature.params.iter().any(outlives_call))
             .then_some(Self { api, visibility, originals, tangents, others, zero, matrix, outputs, value, index })
     }
@@ -131,7 +132,7 @@ impl<'a> Matrices<'a> {
             let tangent = &self.tangents[index];
             quote!(mut #tangent)
         });
-        let [next, first] = [quote!(__Pass::Next), quote!(#rt::Nth<0>)].map(|pass| api.with_pass(&pass));
+        let [next, first] = [quote!(__Pass::Next), quote!(#rt::Nth<0>)].each(|pass| api.with_pass(&pass));
         let definition = quote! {
             #[doc(hidden)]
             #[inline]
@@ -256,7 +257,7 @@ impl<'a> Matrices<'a> {
         let (Self { api, matrix, .. }, rt) = (self, &self.api.rt);
         let (args, generics) = (api.argument_names(), generic_names(&api.signature.generics));
         let [alone, both] = [api.sibling("grad"), api.sibling("value_and_grad")]
-            .map(|name| quote!(Self::#name::<#(#generics),*>(#args)));
+            .each(|name| quote!(Self::#name::<#(#generics),*>(#args)));
         let (nested, flat) =
             (self.nested(&api.gradients(), &alone, &both), self.flat(&quote!(#rt::one_row(#matrix, #both))));
         quote!(#nested #flat)

@@ -11,6 +11,7 @@ use super::stmt::Emitter;
 use super::types::{Api, argument, borrowed, generic_names};
 use crate::front::signature::{OwnerKind, Parameter, Passing};
 use crate::ir::{Function, diverges};
+use crate::lean::Each;
 
 pub enum LinearBody<'a> {
     Function(&'a Function),
@@ -36,7 +37,7 @@ pub fn linearized_fn(api: &Api<'_>, body: &LinearBody<'_>, prefix: &TokenStream,
     let mut generics = api.generics();
     api.remove_closure_types(&mut generics);
     let (own_name, output) = (signature.name.to_string(), &signature.output);
-    let [by_path, by_method] = [false, true].map(|is_method| hidden_jvp(&own_name, is_method, Span::call_site()));
+    let [by_path, by_method] = [false, true].each(|is_method| hidden_jvp(&own_name, is_method, Span::call_site()));
     let types: Vec<_> = signature.params.iter().map(|param| api.passed_type(param)).collect();
     let (impl_generics, _, where_clause) = generics.split_for_impl();
     let define = |head: TokenStream, rebind: TokenStream| match body {
@@ -108,7 +109,7 @@ impl<'a> Directed<'a> {
     pub fn checks(&self) -> TokenStream {
         let check = |(param, tangent): (&Parameter, &Ident)| {
             let (rt, what) = (&self.api.rt, format!("the tangent of `{}`", param.name));
-            let [value, tangent] = [&param.name, tangent].map(|name| borrowed(param, name));
+            let [value, tangent] = [&param.name, tangent].each(|name| borrowed(param, name));
             quote!(#rt::check_shape(#what, #value, #tangent);)
         };
         self.params().filter(|(param, _)| param.is_active).map(check).collect()

@@ -7,6 +7,7 @@ use super::expr::{Expr, MAX_PLAIN_ARGUMENTS, Precedence, through_companion};
 use super::names::{forward_function, forward_method, hidden_jvp, ident, linearized_name};
 use super::stmt::Emitter;
 use crate::ir::*;
+use crate::lean::Each;
 
 impl Emitter<'_> {
     /// Calls the linearization of `callee`, or with a `handover` the forward half of its derivative.
@@ -92,7 +93,7 @@ impl Emitter<'_> {
             Some(arg) => self.arg(arg).at_least(Precedence::Prefix),
             None => quote!(()),
         };
-        let (values, tangents, rule) = ([0, 2, 4].map(&mut operand), [1, 3, 5].map(&mut operand), ident(rule, span));
+        let (values, tangents, rule) = ([0, 2, 4].each(&mut operand), [1, 3, 5].each(&mut operand), ident(rule, span));
         let function = match strength {
             Some(is_strong) => quote_spanned!(span=> tangent::<#is_strong, _, _, _, _>),
             None => quote_spanned!(span=> tangent_residual),

@@ -8,6 +8,7 @@ use super::companion::allowed_lints;
 use super::second_order::SecondArgument;
 use super::types::{Api, without_lifetimes};
 use crate::front::signature::{Parameter, Passing};
+use crate::lean::Each;
 
 /// An operator, or a method with the name of a float's, seen as a free function.
 pub struct Operator<'a> {
@@ -27,7 +28,7 @@ impl Operator<'_> {
     /// One item for each of the three operands that a rule has.
     fn each<T: Clone>(&self, missing: T, item: impl Fn(usize, &Parameter) -> Option<T>) -> [T; 3] {
         let params = &self.api.signature.params;
-        [0, 1, 2].map(|index| params.get(index).and_then(|param| item(index, param)).unwrap_or(missing.clone()))
+        [0, 1, 2].each(|index| params.get(index).and_then(|param| item(index, param)).unwrap_or(missing.clone()))
     }
 
     fn operand_types(&self) -> [Type; 3] {
@@ -191,5 +192,5 @@ impl Operator<'_> {
 
 /// What a rule calls an operand and its tangent.
 fn names(index: usize) -> [Ident; 2] {
-    ["", "dot_"].map(|prefix| format_ident!("{prefix}{}", ["a", "b", "c"][index]))
+    ["", "dot_"].each(|prefix| format_ident!("{prefix}{}", ["a", "b", "c"][index]))
 }

@@ -4,11 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use proc_macro2::{Ident, Span};
 
-use crate::ir::{NESTABLE, Name, Var, Vars};
+use crate::ir::{NESTABLE, Name, Var, VarMap, Vars};
 
 #[derive(Default)]
 pub struct Names {
-    given: HashMap<Var, String>,
+    given: VarMap<String>,
+    idents: VarMap<Ident>,
     taken: HashSet<String>,
     next_suffix: HashMap<String, usize>,
 }
@@ -16,7 +17,11 @@ pub struct Names {
 impl Names {
     /// The identifiers have their own hygiene, so they cannot capture anything that the user's code names.
     pub fn of(&mut self, vars: &Vars, var: Var) -> Ident {
-        ident(&self.text(vars, var), Span::mixed_site().located_at(vars[var].span))
+        if !self.idents.contains_key(&var) {
+            let name = ident(&self.text(vars, var), Span::mixed_site().located_at(vars[var].span));
+            self.idents.insert(var, name);
+        }
+        self.idents[&var].clone()
     }
 
     fn text(&mut self, vars: &Vars, var: Var) -> String {

@@ -14,6 +14,7 @@ use super::second_order::SecondArgument;
 use super::types::{Api, borrowed, generic_names};
 use crate::front::signature::{OwnerKind, Parameter, Passing, Signature};
 use crate::front::types::has_lifetime;
+use crate::lean::Each;
 
 /// A generated function, and its rules.
 pub struct Nestable {
@@ -33,9 +34,9 @@ pub fn nestables(api: &Api<'_>, visibility: &TokenStream) -> Vec<Nestable> {
         return Vec::new();
     }
     let mut names = api.names_taken();
-    let [tangents, gradients, spares] =
-        ["dot_", "d_", "spare_"].map(|prefix| params.iter().map(|param| prefixed(&mut names, prefix, param)).collect());
-    let [seed, value] = ["seed", "value"].map(|name| names.fresh_ident(name));
+    let [tangents, gradients, spares] = ["dot_", "d_", "spare_"]
+        .each(|prefix| params.iter().map(|param| prefixed(&mut names, prefix, param)).collect());
+    let [seed, value] = ["seed", "value"].each(|name| names.fresh_ident(name));
     let nesting = Nesting { api, visibility, tangents, gradients, spares, seed, value };
     let gradients = [false, true].into_iter().filter(|_| api.may_return_float());
     gradients.map(|has_value| nesting.gradient(has_value)).chain([nesting.jvp()]).collect()
@@ -75,7 +76,7 @@ impl Nesting<'_> {
     ) -> Nestable {
         let (api, visibility, seed) =
             (Api { signature: &signature, rt: self.api.rt.clone() }, self.visibility, &self.seed);
-        let [vjp, jvp] = ["reverse", "forward"].map(|mode| format_ident!("{}__{mode}_rule", signature.name));
+        let [vjp, jvp] = ["reverse", "forward"].each(|mode| format_ident!("{}__{mode}_rule", signature.name));
         let with_gradients = signature.params.iter().zip(reverse.0).map(|(param, gradient)| {
             let (declaration, ty) = (api.declaration(param), api.gradient(param));
             if param.is_active { quote!(#declaration, #gradient: &mut #ty) } else { declaration }
@@ -97,7 +98,7 @@ impl Nesting<'_> {
             }
         };
         let names = generic_names(&signature.generics);
-        let [reverse_rule, forward_rule] = [vjp, jvp].map(|rule| parse_quote!(Self::#rule::<#(#names),*>));
+        let [reverse_rule, forward_rule] = [vjp, jvp].each(|rule| parse_quote!(Self::#rule::<#(#names),*>));
         Nestable { signature, reverse_rule, forward_rule, rules }
     }
 
@@ -124,7 +125,7 @@ impl Nesting<'_> {
     fn gradient(&self, has_value: bool) -> Nestable {
         let Self { api, tangents, gradients, spares, seed, value, .. } = self;
         let [direction, gradient, product] =
-            [tangents, spares, gradients].map(|names| api.gathered(|index, _| &names[index]));
+            [tangents, spares, gradients].each(|names| api.gathered(|index, _| &names[index]));
         let (output, gradient_ty, zeros) = (&api.signature.output, api.gradients(), self.zeros(spares));
         let pulled =
             self.second(&api.second_seed(has_value.then(|| quote!(#value))), |index, Parameter { name, .. }| {
@@ -187,9 +188,10 @@ impl Nesting<'_> {
         // Forward over forward takes one reverse pass for each float of the result. Here `gradients` and `spares` name
         // the outer tangents of the values and of the direction.
         let mut names = api.names_taken();
-        let [curved, slopes] = ["curved_", "slope_"]
-            .map(|prefix| Vec::from_iter(api.signature.params.iter().map(|param| prefixed(&mut names, prefix, param))));
-        let [row, first, second] = ["row", "first", "second"].map(|name| names.fresh_ident(name));
+        let [curved, slopes] = ["curved_", "slope_"].each(|prefix| {
+            Vec::from_iter(api.signature.params.iter().map(|param| prefixed(&mut names, prefix, param)))
+        });
+        let [row, first, second] = ["row", "first", "second"].each(|name| names.fresh_ident(name));
         let again = |param: &Parameter, name: &Ident| match param.passing {
             Passing::Value => quote!(#rt::duplicate(&#name).get()),
             _ => quote!(#name),
@@ -213,7 +215,7 @@ impl Nesting<'_> {
             quote!(#value, #(#tangent,)*)
         });
         let (name, generics, zeros) =
-            (&signature.name, generic_names(&signature.generics), [&curved, &slopes].map(|names| self.zeros(names)));
+            (&signature.name, generic_names(&signature.generics), [&curved, &slopes].each(|names| self.zeros(names)));
         let pushed = quote! {
             let #value = Self::#name::<#(#generics),*>(#(#args)*);
             let (mut #first, mut #second) = #rt::Differentiable::zero_tangent(&#value);

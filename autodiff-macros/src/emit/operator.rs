@@ -6,6 +6,7 @@ use quote::{format_ident, quote};
 use super::companion::allowed_lints;
 use super::types::{Api, without_lifetimes};
 use crate::front::signature::Passing;
+use crate::lean::Each;
 
 /// A `Rule` that keeps copies of the operands, and hands them to `vjp` in the reverse sweep.
 ///
@@ -16,7 +17,7 @@ pub fn rule(api: &Api<'_>, name: &Ident, vjp: &TokenStream, is_method: bool) -> 
     let ((impl_generics, _, where_clause), (owned_impl_generics, ..)) =
         (generics.split_for_impl(), owned_generics.split_for_impl());
 
-    let values = ["a", "b", "c"].map(|name| format_ident!("{name}"));
+    let values = ["a", "b", "c"].each(|name| format_ident!("{name}"));
     let assigns = signature.params[0].passing == Passing::Exclusive;
     let (mut types, mut tangents, mut gradients) =
         (vec![syn::parse_quote!(()); 3], vec![quote!(#rt::NoTangent); 3], vec![quote!(#rt::NoTangent); 3]);
@@ -45,7 +46,7 @@ pub fn rule(api: &Api<'_>, name: &Ident, vjp: &TokenStream, is_method: bool) -> 
         unreachable!("there are three of each")
     };
     let (kept, [a, b, c]) = (&values[..signature.params.len()], &values);
-    let [static_a, static_b, static_c] = [a_ty, b_ty, c_ty].map(without_lifetimes);
+    let [static_a, static_b, static_c] = [a_ty, b_ty, c_ty].each(without_lifetimes);
     let residual = quote!(#rt::Operands<#rt::op::#name, #static_a, #static_b, #static_c>);
     // A method has only its public `vjp`, which tells nothing of its effects.
     let call = if is_method {

@@ -7,6 +7,7 @@ use super::expr::{Expr, Precedence};
 use super::names::{accessor, ident};
 use super::stmt::Emitter;
 use crate::ir::{Arg, Lit, Operand, Place, Role, Step, Ty};
+use crate::lean::insert_once;
 
 impl Emitter<'_> {
     pub(super) fn operand(&mut self, operand: &Operand) -> Expr {
@@ -24,12 +25,11 @@ impl Emitter<'_> {
     }
 
     pub(super) fn arg(&mut self, arg: &Arg) -> Expr {
-        let rt = self.rt();
         match arg {
             Arg::Value(operand) => self.operand(operand),
             Arg::Read(place) => self.place(place, false),
             Arg::Duplicate(place) => {
-                let reference = self.borrow(place, false).tokens;
+                let (rt, reference) = (self.rt(), self.borrow(place, false).tokens);
                 Expr::atom(quote_spanned!(self.span=> #rt::duplicate(#reference).get()))
             }
             Arg::Ref(place) => self.borrow(place, false),
@@ -157,7 +157,7 @@ impl Emitter<'_> {
         };
         let (base, method) = (base.at_least(Precedence::Atom), accessor(variant, member, mutable, self.span));
         if variant.is_some() || member.parse::<usize>().is_err() {
-            self.accessors.insert(method.to_string());
+            insert_once(&mut self.accessors, method.to_string());
         }
         (Expr::atom(quote!(#base.#method())), true)
     }

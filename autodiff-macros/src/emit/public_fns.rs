@@ -9,6 +9,7 @@ use super::effects::{Level, has_costly_guards};
 use super::forward_fn::Body;
 use super::types::{Api, MAX_TUPLE, borrowed, generic_names};
 use crate::front::signature::{Parameter, Passing};
+use crate::lean::Each;
 use crate::reverse::{Explanation, Sweeps};
 
 pub fn public_fns(api: &Api<'_>, body: &Body<'_>, visibility: &TokenStream) -> TokenStream {
@@ -30,7 +31,7 @@ pub fn explanation(api: &Api<'_>, body: &Body<'_>, visibility: &TokenStream) -> 
     let Body::Sweeps { sweeps: Sweeps { explanation: Some(Explanation { text, graph }), .. }, .. } = body else {
         return TokenStream::new();
     };
-    let [explain, graph_name] = ["EXPLAIN", "GRAPH"].map(|suffix| api.sibling(suffix));
+    let [explain, graph_name] = ["EXPLAIN", "GRAPH"].each(|suffix| api.sibling(suffix));
     quote! {
         /// What the reverse sweep stores, recomputes and inverts, and which loops are vectorized, by source line.
         #[allow(non_upper_case_globals)]
@@ -120,7 +121,7 @@ impl Writer<'_> {
         let (params, names) = (quote!(#(#params),*), generic_names(&signature.generics));
         let (grad, both, shared) = (api.sibling("grad"), api.sibling("value_and_grad"), api.hidden_sibling("grad"));
         let [grad_doc, both_doc] =
-            ["The gradient", "The value and the gradient"].map(|what| format!("{what} of `{}`.", signature.name));
+            ["The gradient", "The value and the gradient"].each(|what| format!("{what} of `{}`.", signature.name));
         let attempts = self.attempts();
         // It is always inlined so that, in `grad`, work which only the value needs is dead code.
         quote! {

@@ -7,6 +7,7 @@ use super::effects::{Effects, Witnesses};
 use crate::front::signature::{OwnerKind, Signature};
 use crate::front::types::last_segment;
 use crate::ir::{Callee, Function, Inst, Op, Place, each_inst};
+use crate::lean::Each;
 use crate::reverse::Sweeps;
 
 /// Whether a function calls itself.
@@ -93,7 +94,7 @@ fn erased(
 ) -> TokenStream {
     let types: Vec<_> = slots.iter().chain([seed]).collect();
     let args: Vec<_> = (0..types.len()).map(|index| format_ident!("slot_{index}", span = Span::mixed_site())).collect();
-    let [once, placed] = ["once", "placed"].map(|name| Ident::new(name, Span::mixed_site()));
+    let [once, placed] = ["once", "placed"].each(|name| Ident::new(name, Span::mixed_site()));
     quote!({
         let mut #once = #rt::Some(#pullback);
         let mut #placed = #memory.place::<_, dyn ::core::ops::FnMut(#(#types),*) + 'storage>(

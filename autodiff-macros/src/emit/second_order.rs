@@ -10,6 +10,7 @@ use super::jvp_fn::Directed;
 use super::linear_signature::prefixed;
 use super::types::{Api, borrowed};
 use crate::front::signature::{Parameter, Passing};
+use crate::lean::Each;
 
 /// One argument of the linearized function's `vjp`, with the places that its two gradients are added to.
 pub struct SecondArgument {
@@ -56,7 +57,7 @@ impl Api<'_> {
 pub fn products(api: &Api<'_>, visibility: &TokenStream) -> TokenStream {
     let (directed, rt, mut names) = (Directed::new(api), &api.rt, api.names_taken());
     let [products, gradients] = ["curved_", "d_"]
-        .map(|prefix| Vec::from_iter(api.signature.params.iter().map(|param| prefixed(&mut names, prefix, param))));
+        .each(|prefix| Vec::from_iter(api.signature.params.iter().map(|param| prefixed(&mut names, prefix, param))));
     let body = |with_gradient: bool| {
         let gradient = |index: usize, param: &Parameter| {
             (with_gradient || param.passing == Passing::Exclusive).then_some(&gradients[index])
@@ -81,7 +82,7 @@ pub fn products(api: &Api<'_>, visibility: &TokenStream) -> TokenStream {
         quote!(#checks #(#zeros)* Self::#vjp #turbofish(#args, #seed);)
     };
 
-    let [product, gradient] = [&products, &gradients].map(|names| api.gathered(|index, _| &names[index]));
+    let [product, gradient] = [&products, &gradients].each(|names| api.gathered(|index, _| &names[index]));
     let (declarations, ty, generics) = (directed.declarations(), api.gradients(), api.float_result_generics());
     let (impl_generics, _, where_clause) = generics.split_for_impl();
     let function = |suffix: &str, what: &str, output: TokenStream, body: TokenStream| {

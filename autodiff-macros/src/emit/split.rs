@@ -7,6 +7,7 @@ use quote::quote;
 use super::expr::{Expr, Precedence};
 use super::stmt::Emitter;
 use crate::ir::{Arg, Inst, Op, Place, Role, Step};
+use crate::lean::{Each, sorted_by};
 
 impl Emitter<'_> {
     pub(super) fn split_arguments(&mut self, inst: &Inst, tokens: &mut TokenStream) {
@@ -26,9 +27,8 @@ impl Emitter<'_> {
     }
 
     fn split_optionals(&mut self, inst: &Inst, tokens: &mut TokenStream) {
-        let mut lent: Vec<_> =
-            inst.written().filter(|place| matches!(self.vars[place.root].role, Role::Optional)).collect();
-        lent.sort_by_key(|place| place.root.index());
+        let lent = inst.written().filter(|place| matches!(self.vars[place.root].role, Role::Optional));
+        let lent = sorted_by(lent.collect(), |place| place.root);
         for parts in lent.chunk_by(|a, b| a.root == b.root).filter(|parts| parts.len() > 1) {
             let (rt, whole) = (self.rt(), self.name(parts[0].root));
             let borrows: Vec<_> = parts.iter().map(|part| self.borrow(part, true).tokens).collect();
@@ -47,7 +47,7 @@ impl Emitter<'_> {
     fn split(&mut self, whole: &Place, parts: [&Place; 2]) -> TokenStream {
         let (rt, whole) = (self.rt(), self.place(whole, true).at_least(Precedence::Atom));
         let names = parts.map(|_| self.names.fresh_ident("part"));
-        let bounds = [0, 1].map(|side| {
+        let bounds = [0, 1].each(|side| {
             let (name, step) = (&names[side], parts[side].path.last().expect("it is a part"));
             let bounds: Vec<_> = step.operands().into_iter().map(|bound| self.operand(bound).tokens).collect();
             let (part, len) = match step {
@@ -63,6 +63,6 @@ impl Emitter<'_> {
 
 fn shared_sequence(a: &Place, b: &Place) -> Option<Place> {
     let [a, b] =
-        [a, b].map(|part| part.split_last().filter(|(_, step)| matches!(step, Step::Index(_) | Step::Range { .. })));
+        [a, b].each(|part| part.split_last().filter(|(_, step)| matches!(step, Step::Index(_) | Step::Range { .. })));
     a.map(|(whole, _)| whole).filter(|whole| b.is_some_and(|(other, _)| *whole == other))
 }

@@ -2,7 +2,7 @@
 //!
 //! A temporary that is used once, right away, is written where it is used, so that the result reads as arithmetic.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -10,6 +10,7 @@ use quote::{ToTokens, quote};
 use super::expr::{Expr, Precedence};
 use super::names::Names;
 use crate::ir::*;
+use crate::lean::Each;
 
 pub struct Emitter<'a> {
     pub(super) vars: &'a Vars,
@@ -17,7 +18,7 @@ pub struct Emitter<'a> {
     rt: Ident,
     pub(super) span: Span,
     /// The tangent accessors that the code calls.
-    pub accessors: BTreeSet<String>,
+    pub accessors: Vec<String>,
     /// The generic parameters in scope, and whether each is a `usize` constant.
     pub generic_names: HashMap<String, bool>,
     /// What says whether guards are on, where they may be off.
@@ -25,7 +26,7 @@ pub struct Emitter<'a> {
     /// The variables that stand for the effects of each differentiated call, if the function's depend on those.
     pub call_sites: Option<Vec<Ident>>,
     /// What stands for the length of each array that both sweeps build.
-    pub(super) lengths: HashMap<Var, Ident>,
+    pub(super) lengths: VarMap<Ident>,
     /// Set while an instruction borrows two parts of one tangent, which accessors cannot do.
     pub(super) splits_fields: bool,
     /// What the current instruction calls the parts of a sequence that were split off for it.
@@ -34,7 +35,7 @@ pub struct Emitter<'a> {
     uses: Vec<usize>,
     waiting: Vec<Waiting>,
     /// Each closure is written in the call that takes it, which is what gives its parameters their types.
-    pub(super) closures: HashMap<Var, (TokenStream, bool)>,
+    pub(super) closures: VarMap<(TokenStream, bool)>,
 }
 
 /// An expression that has not been written yet.
@@ -60,7 +61,7 @@ impl<'a> Emitter<'a> {
             generic_names,
             guard: None,
             call_sites: None,
-            lengths: HashMap::new(),
+            lengths: VarMap::new(),
             splits_fields: false,
             split_parts: Vec::new(),
             uses,
@@ -294,13 +295,17 @@ impl<'a> Emitter<'a> {
     fn branch(&mut self, branch: &If) -> TokenStream {
         let condition = self.operand(&branch.condition);
         let (then, otherwise) = (self.block(&branch.then), self.block(&branch.otherwise));
-        let (negated, condition) =
-            (condition.clone().prefixed(quote!(!)).tokens, condition.at_least(Precedence::Comparison));
-        match (then.is_empty(), otherwise.is_empty()) {
-            _ if branch.is_scope() => quote!({ #then }),
-            (true, _) => quote!(if #negated { #otherwise }),
-            (_, true) => quote!(if #condition { #then }),
-            _ => quote!(if #condition { #then } else { #otherwise }),
+        if branch.is_scope() {
+            return quote!({ #then });
+        } else if then.is_empty() {
+            let negated = condition.prefixed(quote!(!)).tokens;
+            return quote!(if #negated { #otherwise });
+        }
+        let condition = condition.at_least(Precedence::Comparison);
+        if otherwise.is_empty() {
+            quote!(if #condition { #then })
+        } else {
+            quote!(if #condition { #then } else { #otherwise })
         }
     }
 
@@ -309,7 +314,7 @@ impl<'a> Emitter<'a> {
         let head = match &repeat.kind {
             LoopKind::Forever => quote!(loop),
             LoopKind::Range { index, start, end, order } => {
-                let [start, end] = [start, end].map(|bound| self.operand(bound).at_least(Precedence::Sum));
+                let [start, end] = [start, end].each(|bound| self.operand(bound).at_least(Precedence::Sum));
                 let (index, range) = (self.name(*index), quote!(#start..#end));
                 if *order == Order::Descending {
                     quote!(for #index in (#range).rev())

@@ -3,8 +3,6 @@
 //! The tangent of a closure is its linearization: a closure that takes the arguments, then a reference to each one's
 //! tangent, and returns the result with its tangent.
 
-use std::collections::HashSet;
-
 use quote::quote;
 
 use super::tangents::Tangent;
@@ -94,7 +92,7 @@ impl Linearizer<'_> {
 }
 
 fn free_variables(vars: &Vars, params: &[Var], body: &[Stmt]) -> Vec<Var> {
-    let (mut known, mut used): (HashSet<_>, Vec<_>) = (params.iter().copied().collect(), Vec::new());
+    let (mut known, mut used): (VarSet, Vec<_>) = (params.iter().copied().collect(), Vec::new());
     each_stmt(body, &mut |stmt| {
         known.extend(stmt.defined());
         if let Stmt::Loop(repeat) = stmt {

@@ -9,8 +9,6 @@
 //! Reverse mode differentiates the guard as the product that it protects, since the tangent may be zero here and not
 //! nearby. It is the partial that is held constant where the tangent is zero.
 
-use std::collections::HashMap;
-
 use proc_macro2::Span;
 
 use super::Settings;
@@ -46,7 +44,7 @@ pub fn formula_tangents(
     outputs: &[Option<Var>],
 ) -> Vec<Option<Operand>> {
     let mut out = Writer::new(std::mem::take(vars), Settings::default());
-    let mut terms: HashMap<_, _> = inputs.into_iter().map(|(var, tangent)| (var, Term::from(tangent))).collect();
+    let mut terms: VarMap<_> = inputs.into_iter().map(|(var, tangent)| (var, Term::from(tangent))).collect();
     each_inst(block, &mut |inst| {
         out.keep(inst);
         if let (Op::Math(prim), Some(result)) = (&inst.op, inst.result()) {

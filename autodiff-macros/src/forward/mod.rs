@@ -19,8 +19,6 @@ mod memory;
 mod moves;
 mod tangents;
 
-use std::collections::HashMap;
-
 use proc_macro2::Span;
 use quote::quote_spanned;
 
@@ -29,6 +27,7 @@ pub use self::floats::formula_tangents;
 use self::floats::{Term, Writer};
 use self::tangents::Tangent;
 use crate::ir::*;
+use crate::lean::Each;
 use crate::passes::activity::Activity;
 use crate::passes::timeline::extent;
 
@@ -43,9 +42,9 @@ pub struct Settings {
 struct Linearizer<'a> {
     activity: &'a Activity,
     out: Writer,
-    tangents: HashMap<Var, Tangent>,
+    tangents: VarMap<Tangent>,
     /// The instruction that makes each closure.
-    lambdas: HashMap<Var, Inst>,
+    lambdas: VarMap<Inst>,
     /// That of the instruction being linearized.
     position: Position,
 }
@@ -72,7 +71,7 @@ impl<'a> Linearizer<'a> {
     }
 
     fn pair(&mut self, value: Operand, tangent: Operand) -> Operand {
-        let ty = Ty::Tuple([&value, &tangent].map(|part| self.out.vars.operand_ty(part)).into());
+        let ty = Ty::Tuple([&value, &tangent].each(|part| self.out.vars.operand_ty(part)).into());
         self.out.op(Op::Construct(Constructor::Tuple), [value.into(), tangent.into()], ty).into()
     }
 
@@ -121,7 +120,7 @@ impl<'a> Linearizer<'a> {
             }
             Stmt::If(branch) => {
                 let [then, otherwise] =
-                    [&branch.then, &branch.otherwise].map(|side| self.nested(|this| this.block(side)).0);
+                    [&branch.then, &branch.otherwise].each(|side| self.nested(|this| this.block(side)).0);
                 self.out.code.push(Stmt::If(If { condition: branch.condition.clone(), then, otherwise }));
             }
             Stmt::Loop(repeat @ Loop { kind: LoopKind::Build { element: Operand::Var(element), .. }, .. })

@@ -3,8 +3,6 @@
 //! A value may be `Copy`, or a reference, where its tangent is neither. So linearizing copies every tangent that it
 //! passes on, and this pass takes back the copies that nothing needs.
 
-use std::collections::HashSet;
-
 use crate::ir::*;
 
 pub fn spend_last_copies(body: &mut Block, vars: &Vars, result: &Operand) {
@@ -21,14 +19,14 @@ struct Spender<'a> {
 
 impl Spender<'_> {
     /// A closure's body, which cannot move what is defined outside it.
-    fn closure(self, body: &mut Block, live: &mut HashSet<Var>) {
-        let mut own = HashSet::new();
+    fn closure(self, body: &mut Block, live: &mut VarSet) {
+        let mut own = VarSet::new();
         each_stmt(body, &mut |stmt| own.extend(stmt.defined().iter().copied()));
         self.block(body, &own, live);
     }
 
     /// Takes `live` from the variables that are read after the block to those that are read from its start on.
-    fn block(self, block: &mut Block, own: &HashSet<Var>, live: &mut HashSet<Var>) {
+    fn block(self, block: &mut Block, own: &VarSet, live: &mut VarSet) {
         for stmt in block.iter_mut().rev() {
             stmt.defined().iter().for_each(|var| _ = live.remove(var));
             match stmt {
@@ -40,17 +38,17 @@ impl Spender<'_> {
                     let mut otherwise = live.clone();
                     self.block(&mut branch.then, own, live);
                     self.block(&mut branch.otherwise, own, &mut otherwise);
-                    live.extend(otherwise);
+                    live.extend(otherwise.iter());
                 }
                 Stmt::Loop(Loop { kind: LoopKind::Build { element, .. }, body, .. }) => {
                     let mut inside = element.var().into_iter().collect();
                     self.closure(body, &mut inside);
-                    live.extend(inside);
+                    live.extend(inside.iter());
                 }
                 Stmt::Loop(repeat) => {
-                    let mut next_iteration = HashSet::new();
+                    let mut next_iteration = VarSet::new();
                     Self { is_rehearsal: true, ..self }.block(&mut repeat.body, own, &mut next_iteration);
-                    live.extend(next_iteration);
+                    live.extend(next_iteration.iter());
                     if !self.is_rehearsal {
                         self.block(&mut repeat.body, own, &mut live.clone());
                     }
@@ -60,7 +58,7 @@ impl Spender<'_> {
         }
     }
 
-    fn inst(self, inst: &mut Inst, own: &HashSet<Var>, live: &mut HashSet<Var>) {
+    fn inst(self, inst: &mut Inst, own: &VarSet, live: &mut VarSet) {
         match (&inst.op, &mut inst.args[..]) {
             (Op::Store, [Arg::Mut(target), value]) if target.path.is_empty() => {
                 live.remove(&target.root);

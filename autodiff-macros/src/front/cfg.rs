@@ -9,6 +9,7 @@ use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Block, Expr, Item, Token};
 
+use crate::lean::Each;
 use crate::visit::{self, Visit, VisitMut};
 
 /// `None` if no body in the item has a predicate. `attribute` is the one being expanded.
@@ -19,7 +20,7 @@ pub fn split(item: &TokenStream, attribute: &TokenStream) -> Option<TokenStream>
     let mut finder = Finder { is_in_body: false, predicate: None };
     finder.visit_item(item);
     let predicate = finder.predicate?;
-    let [on, off] = [true, false].map(|holds| {
+    let [on, off] = [true, false].each(|holds| {
         let mut item = item.clone();
         Settler { predicate: predicate.to_string(), holds }.visit_item_mut(&mut item);
         item.into_token_stream()

@@ -8,11 +8,13 @@
 //! - a variable is used only where its definition is in scope;
 //! - only a variable whose role [is writable](Role::is_writable) is written.
 
+mod iter;
 mod op;
 mod place;
 mod prim;
 mod print;
 mod steering;
+mod tables;
 mod ty;
 mod verify;
 mod walk;
@@ -21,10 +23,12 @@ use std::ops::{Index, IndexMut};
 
 use proc_macro2::{Span, TokenStream};
 
+use self::iter::{NamedVars, picks};
 pub use self::op::*;
 pub use self::place::*;
 pub use self::prim::Prim;
 pub use self::steering::*;
+pub use self::tables::{VarMap, VarSet};
 pub use self::ty::*;
 pub use self::verify::verify;
 pub use self::walk::*;
@@ -188,19 +192,19 @@ impl Inst {
 
     /// Every variable that its arguments name.
     pub fn inputs(&self) -> impl Iterator<Item = Var> {
-        stepwise(self.args.iter().flat_map(Arg::vars))
+        NamedVars { args: &self.args, path: &[], len: None }
     }
 
     pub fn roots(&self) -> impl Iterator<Item = Var> {
-        stepwise(self.args.iter().filter_map(Arg::root))
+        picks(&self.args, Arg::root)
     }
 
     pub fn places(&self) -> impl Iterator<Item = &Place> {
-        stepwise(self.args.iter().filter_map(Arg::place))
+        picks(&self.args, Arg::place)
     }
 
     pub fn written(&self) -> impl Iterator<Item = &Place> {
-        stepwise(self.args.iter().filter_map(|arg| if let Arg::Mut(place) = arg { Some(place) } else { None }))
+        picks(&self.args, |arg| if let Arg::Mut(place) = arg { Some(place) } else { None })
     }
 
     /// Whether running it again, with memory as it was, gives the same results and does nothing else.

@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 
-use super::{FloatKind, Ty, Var};
+use super::{FloatKind, NamedVars, Ty, Var};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Lit {
@@ -172,7 +172,7 @@ impl Place {
     }
 
     pub fn index_vars(&self) -> impl Iterator<Item = Var> {
-        super::stepwise(self.path.iter().flat_map(Step::operands).filter_map(Operand::var))
+        NamedVars { args: &[], path: &self.path, len: None }
     }
 
     /// Whether Rust would let the value be moved out, which a read then might do.
@@ -237,13 +237,15 @@ impl Arg {
     }
 
     pub fn root(&self) -> Option<Var> {
-        self.place().map(|place| place.root).or_else(|| self.operand()?.var())
+        match self {
+            Self::Read(place) | Self::Duplicate(place) | Self::Ref(place) | Self::Mut(place) => Some(place.root),
+            Self::Value(operand) => operand.var(),
+        }
     }
 
     /// The root, then the variables that index it.
     pub fn vars(&self) -> impl Iterator<Item = Var> {
-        let (mut root, mut indices) = (self.root(), self.place().map(Place::index_vars));
-        std::iter::from_fn(move || root.take().or_else(|| indices.as_mut()?.next()))
+        NamedVars { args: std::slice::from_ref(self), path: &[], len: None }
     }
 }
 

@@ -3,6 +3,11 @@
 use super::{Arg, Block, Inst, LoopKind, Op, Operand, Position, Stmt, Var};
 
 impl Stmt {
+    /// Far quicker than finding that [`Self::blocks`] is empty.
+    fn has_blocks(&self) -> bool {
+        matches!(self, Self::If(_) | Self::Loop(_) | Self::Labelled(..))
+    }
+
     pub fn blocks(&self) -> Vec<&Block> {
         match self {
             Self::If(branch) => vec![&branch.then, &branch.otherwise],
@@ -34,20 +39,28 @@ impl Stmt {
 
     /// The variables that it names outside its blocks.
     pub fn own_uses(&self) -> Vec<Var> {
-        let vars = |operands: &[&Operand]| operands.iter().filter_map(|operand| operand.var()).collect::<Vec<_>>();
+        let mut uses = Vec::new();
+        self.each_own_use(&mut |var| uses.push(var));
+        uses
+    }
+
+    pub fn each_own_use(&self, visit: &mut dyn FnMut(Var)) {
         match self {
-            Self::Inst(inst) => inst.inputs().collect(),
-            Self::If(branch) => vars(&[&branch.condition]),
-            Self::Loop(repeat) => {
-                let mut used = match &repeat.kind {
-                    LoopKind::Forever => Vec::new(),
-                    LoopKind::Range { start, end, .. } => vars(&[start, end]),
-                    LoopKind::Build { element, like, .. } => vars(&[element, like.as_ref().unwrap_or(&Operand::UNIT)]),
-                };
-                used.extend(&repeat.exits);
-                used
+            Self::Inst(inst) => {
+                for var in inst.inputs() {
+                    visit(var);
+                }
             }
-            _ => Vec::new(),
+            Self::If(branch) => branch.condition.var().into_iter().for_each(visit),
+            Self::Loop(repeat) => {
+                let operands = match &repeat.kind {
+                    LoopKind::Forever => [None, None],
+                    LoopKind::Range { start, end, .. } => [start.var(), end.var()],
+                    LoopKind::Build { element, like, .. } => [element.var(), like.as_ref().and_then(Operand::var)],
+                };
+                operands.iter().flatten().chain(&repeat.exits).for_each(|var| visit(*var));
+            }
+            _ => {}
         }
     }
 
@@ -101,14 +114,18 @@ impl LoopKind {
 pub fn each_stmt<'a>(block: &'a [Stmt], visit: &mut dyn FnMut(&'a Stmt)) {
     for stmt in block {
         visit(stmt);
-        stmt.blocks().into_iter().for_each(|inner| each_stmt(inner, visit));
+        if stmt.has_blocks() {
+            stmt.blocks().into_iter().for_each(|inner| each_stmt(inner, visit));
+        }
     }
 }
 
 pub fn each_stmt_mut(block: &mut [Stmt], visit: &mut dyn FnMut(&mut Stmt)) {
     for stmt in block {
         visit(stmt);
-        stmt.blocks_mut().into_iter().for_each(|inner| each_stmt_mut(inner, visit));
+        if stmt.has_blocks() {
+            stmt.blocks_mut().into_iter().for_each(|inner| each_stmt_mut(inner, visit));
+        }
     }
 }
 
@@ -130,7 +147,11 @@ pub fn each_inst_mut(block: &mut [Stmt], visit: &mut dyn FnMut(&mut Inst)) {
 
 /// Visits every block, innermost first.
 pub fn each_block_mut(block: &mut Block, visit: &mut dyn FnMut(&mut Block)) {
-    block.iter_mut().flat_map(Stmt::blocks_mut).for_each(|inner| each_block_mut(inner, visit));
+    for stmt in block.iter_mut() {
+        if stmt.has_blocks() {
+            stmt.blocks_mut().into_iter().for_each(|inner| each_block_mut(inner, visit));
+        }
+    }
     visit(block);
 }
 
@@ -147,7 +168,7 @@ pub fn rewrite(block: &mut Block, rewrite: &mut dyn FnMut(Stmt, &mut Block)) {
 pub fn use_counts<'a>(blocks: impl IntoIterator<Item = &'a [Stmt]>, vars: usize) -> Vec<usize> {
     let mut counts = vec![0; vars];
     for block in blocks {
-        each_stmt(block, &mut |stmt| stmt.own_uses().into_iter().for_each(|var| counts[var.index()] += 1));
+        each_stmt(block, &mut |stmt| stmt.each_own_use(&mut |var| counts[var.index()] += 1));
     }
     counts
 }
@@ -159,9 +180,4 @@ pub fn number(block: &mut [Stmt]) {
         next += 1;
         inst.position = Position(next);
     });
-}
-
-/// Hides all of an iterator but `next`. Otherwise each `any` or `collect` on it compiles all of its adapters again.
-pub fn stepwise<T>(mut items: impl Iterator<Item = T>) -> impl Iterator<Item = T> {
-    std::iter::from_fn(move || items.next())
 }

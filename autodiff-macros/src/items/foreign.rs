@@ -15,6 +15,7 @@ use crate::errors::Errors;
 use crate::front::options::Options;
 use crate::front::signature::{Owner, OwnerKind};
 use crate::ir::Prim;
+use crate::lean::Each;
 
 pub fn foreign_rules(input: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
@@ -61,8 +62,8 @@ fn variants(block: &ItemImpl, function: &ImplItemFn) -> TokenStream {
     let mut forms = vec![(name.clone(), quote!(&#first), quote!(#second))];
     if operation(function).is_some_and(|prim| prim.symbol().is_some() && prim.arity() == 2) {
         let assigning = format_ident!("{name}_assign");
-        forms.extend([quote!(#first), quote!(&#first)].map(|first| (name.clone(), first, quote!(&#second))));
-        forms.extend([quote!(#second), quote!(&#second)].map(|second| (assigning.clone(), quote!(#first), second)));
+        forms.extend([quote!(#first), quote!(&#first)].each(|first| (name.clone(), first, quote!(&#second))));
+        forms.extend([quote!(#second), quote!(&#second)].each(|second| (assigning.clone(), quote!(#first), second)));
     }
     let same = |(op, a, b)| quote!(same_rule!([#generics] #op(#a, #b, #third) as #name(#first, #second)););
     forms.into_iter().map(same).collect()

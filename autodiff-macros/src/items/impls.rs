@@ -14,6 +14,7 @@ use crate::front::options::Options;
 use crate::front::signature::{Owner, OwnerKind, Signature};
 use crate::front::types::bare;
 use crate::ir::Prim;
+use crate::lean::Each;
 
 const OPERATORS: &[&str] = &["Add", "Sub", "Mul", "Div", "Rem", "Neg"];
 
@@ -162,7 +163,7 @@ fn rules(
 ) -> TokenStream {
     let signature = Signature::read(&function.sig, &Owner::default(), options, &mut Errors::default());
     let [api, callee] =
-        [&signature, method.unwrap_or(&signature)].map(|signature| Api { signature, rt: runtime_path(options) });
+        [&signature, method.unwrap_or(&signature)].each(|signature| Api { signature, rt: runtime_path(options) });
     let vjp = callee.sibling("vjp");
     let reverse = options.reverse.then(|| operator::rule(&api, name, &quote!(<#owner>::#vjp), method.is_some()));
     let operator = Operator { api: &api, name, callee: &callee, owner };

@@ -14,6 +14,7 @@ use crate::front::body::each_ident;
 use crate::front::options::Options;
 use crate::front::signature::{OwnerKind, Signature};
 use crate::front::types::bare;
+use crate::lean::Each;
 
 pub fn is_by_tuple(method: &ImplItemFn) -> bool {
     matches!(method.sig.inputs.last(), Some(FnArg::Typed(position)) if matches!(bare(&position.ty), Type::Tuple(_)))
@@ -33,7 +34,7 @@ pub fn for_tangent(block: &ItemImpl, method: &ImplItemFn, options: &Options, err
     bounded.make_where_clause().predicates.extend(api.bounds_on(&block.generics));
     let indexing = |generics: &syn::Generics, ty, output, (key, key_ty): (TokenStream, TokenStream), body: &Block| {
         let ((impl_generics, _, where_clause), [shared, mutable]) =
-            (generics.split_for_impl(), [false, true].map(|is_mutable| borrowing(body.clone(), is_mutable)));
+            (generics.split_for_impl(), [false, true].each(|is_mutable| borrowing(body.clone(), is_mutable)));
         quote! {
             #allow
             impl #impl_generics ::core::ops::Index<#key_ty> for #ty #where_clause {

@@ -19,6 +19,7 @@ use super::foreign::{extension_trait, items};
 use crate::emit::names::{forward_function, forward_method, hidden_jvp, linearized_name};
 use crate::errors::Errors;
 use crate::front::body::each_ident;
+use crate::lean::Each;
 
 pub fn kernel_rules(input: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
@@ -106,7 +107,8 @@ impl<'a> Rule<'a> {
         };
         let (run, dots) = (self.run(), quote!((#(#dots.0,)*)));
         let pushed = quote!(#run let tangent = call.tangent(#dense::operand::Outcome::<T>::zeros(&result), #dots););
-        let [first, second] = [count, 2 * count + 1].map(|count| (0..=count).map(|index| format_ident!("Mode{index}")));
+        let [first, second] =
+            [count, 2 * count + 1].each(|count| (0..=count).map(|index| format_ident!("Mode{index}")));
         [
             (
                 self.head(&forward(&name, span), first.collect(), None, &quote!((#output, #call, #rt::Pure))),

@@ -8,6 +8,7 @@ use super::guess::owner_name;
 use super::value::{Val, View};
 use super::{Lowered, Lowerer};
 use crate::ir::{Arg, Helper, LoopKind, Op, Operand, Order, Role, Step, Ty};
+use crate::lean::Each;
 
 /// The arrays of `Zip::from(a).and(b)`, if that is what the expression is.
 fn zipped(expr: &Expr) -> Option<Vec<&Expr>> {
@@ -92,7 +93,7 @@ impl Lowerer<'_> {
             });
         }
         for other in &views[1..] {
-            let [first, other] = [&views[0], other].map(|view| Arg::Ref(view.place.clone()));
+            let [first, other] = [&views[0], other].each(|view| Arg::Ref(view.place.clone()));
             let condition = quote!(__rt::outline(__arg0) == __rt::outline(__arg1));
             self.check(condition, "the arrays of a `Zip` differ in shape", [first, other]);
         }

@@ -13,6 +13,7 @@ use crate::front::types::first_argument;
 use crate::ir::{
     Arg, Callee, Code, Constructor, Form, NESTABLE, Op, Opaque, Place, Prim, Role, SeqKind, Step, Ty, Var,
 };
+use crate::lean::Each;
 
 /// Types and traits whose functions are methods written as paths.
 const STANDARD_OWNERS: &[&str] = &[
@@ -299,7 +300,7 @@ impl Lowerer<'_> {
 
     /// Whether the call can be handed these two parts of one sequence as they are, by splitting it again.
     fn can_split(&self, pair: [&Arg; 2], args: &[Arg]) -> bool {
-        let [Some(a), Some(b)] = pair.map(Arg::place) else { return false };
+        let [Some(a), Some(b)] = pair.each(Arg::place) else { return false };
         let Some((whole, _)) = a.split_last() else { return false };
         // A constant of unknown type may have no tangent to split.
         matches!(self.vars.place_ty(&whole), Ty::Seq(..))

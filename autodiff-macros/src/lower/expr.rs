@@ -11,6 +11,7 @@ use super::opaque::PLAIN_CODE;
 use super::value::{Val, View};
 use super::{Lowered, Lowerer};
 use crate::ir::{Binary, Code, Constructor, Helper, Lit, Name, Op, Operand, Refusal, Role, SeqKind, Step, Ty, Variant};
+use crate::lean::Each;
 
 impl Lowerer<'_> {
     pub(super) fn expr(&mut self, expr: &Expr) -> Lowered<Val> {
@@ -179,7 +180,7 @@ impl Lowerer<'_> {
                 return self.operand(Val::Ref(part)).and_then(|reference| self.deref(reference.into()));
             }
             let (start, end, len) = self.range_bounds(&base, range)?;
-            self.effect(Op::Runtime(Helper::CheckRange), [start.clone(), end.clone(), len].map(Into::into));
+            self.effect(Op::Runtime(Helper::CheckRange), [start.clone(), end.clone(), len].each(Into::into));
             let count = self.binary(Binary::Sub, &end, &start);
             return Ok(Val::Place(self.subslice(&base, &start, &count)));
         }

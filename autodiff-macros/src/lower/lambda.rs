@@ -2,15 +2,13 @@
 //!
 //! An argument becomes a [`Lambda`], a function of its own whose first parameters are the variables that it captures.
 
-use std::collections::HashSet;
-
 use quote::ToTokens;
 use syn::Pat;
 
 use super::closure::Closure;
 use super::value::{Val, View};
 use super::{Lowered, Lowerer};
-use crate::ir::{self, Arg, Callee, Function, Lambda, Op, Param, Role, Ty, Var};
+use crate::ir::{self, Arg, Callee, Function, Lambda, Op, Param, Role, Ty, Var, VarSet};
 use crate::passes::activity::Activity;
 use crate::passes::{jumps, simplify};
 
@@ -49,7 +47,7 @@ impl Lowerer<'_> {
         let (mut body, result) = lowered?;
         super::fill_holes(&mut body, &mut self.holes);
 
-        let (mut captured, mut seen) = (Vec::new(), HashSet::new());
+        let (mut captured, mut seen) = (Vec::new(), VarSet::new());
         let is_captured = |var: &Var| var.index() < first_own && !matches!(self.vars[*var].role, Role::Global(_));
         ir::each_stmt(&body, &mut |stmt| captured.extend(stmt.own_uses().into_iter().filter(is_captured)));
         captured.extend(result.var().filter(is_captured));

@@ -4,8 +4,6 @@
 //! that is meanwhile pointed elsewhere, and rustc rejects it if plain code is handed two parts of one sequence.
 //! Lowering notices both, and starts again with real references for that variable.
 
-use std::collections::HashSet;
-
 use syn::{Expr, Pat};
 
 use super::Lowerer;
@@ -13,7 +11,7 @@ use super::mentions::{Access, Mentions};
 use super::pattern::bindings;
 use super::scope::Site;
 use super::value::{Val, View};
-use crate::ir::{Inst, Op, Place, Role, Step, Ty, Var};
+use crate::ir::{Inst, Op, Place, Role, Step, Ty, VarSet};
 
 #[derive(Default)]
 pub struct Loans {
@@ -22,7 +20,7 @@ pub struct Loans {
     /// Those assigned to a variable, which outlast the expression that made them.
     lasting: Vec<Place>,
     /// Variables in which plain code may have put a `&mut` to part of a sequence.
-    pub holders: HashSet<Var>,
+    pub holders: VarSet,
     /// The sub-slices and elements that are known to lie on one side of a split.
     sides: Vec<(Place, Side)>,
 }

@@ -44,7 +44,7 @@ use self::value::{Val, View};
 use crate::errors::Errors;
 use crate::front::signature::{Passing, Signature};
 use crate::front::types::Types;
-use crate::ir::{self, Block, Function, Name, Operand, Param, Role, Stmt, Ty, Var, Vars};
+use crate::ir::{self, Block, Function, Name, Operand, Param, Role, Stmt, Ty, Var, VarMap, VarSet, Vars};
 use crate::passes::activity::Activity;
 use crate::passes::{jumps, simplify};
 
@@ -62,10 +62,10 @@ pub struct Lowerer<'a> {
     errors: Errors,
 
     vars: Vars,
-    tracked: HashSet<Var>,
+    tracked: VarSet,
     /// Never made plain: what is useful to a closure that is passed on, and sequences that a chosen slice points into.
-    kept_tracked: HashSet<Var>,
-    sites: HashMap<Var, Site>,
+    kept_tracked: VarSet,
+    sites: VarMap<Site>,
     block: Block,
     holes: Vec<Block>,
 
@@ -74,13 +74,13 @@ pub struct Lowerer<'a> {
     joins: Vec<Join>,
     slots: Vec<ReferenceSlot>,
     slot_sites: Vec<(SlotId, Site)>,
-    choices: HashMap<Var, Choice>,
+    choices: VarMap<Choice>,
     loans: Loans,
     globals: HashMap<String, Var>,
     /// Closures left as plain code, since they capture nothing active.
-    plain_closures: HashSet<Var>,
+    plain_closures: VarSet,
     /// Likewise, variables that hold a standard iterator over constants.
-    plain_iterators: HashSet<Var>,
+    plain_iterators: VarSet,
     /// Written by `to_bits` and read by `from_bits`, so that the analysis sees the flow between them.
     bits: Var,
 
@@ -121,12 +121,7 @@ pub fn lower(signature: &Signature, body: &syn::Block, items: TokenStream, error
 
 /// The tracked bindings of unknown type that no derivative gets from to the result. They may have any type at all,
 /// so they are lowered again as plain Rust.
-fn plain_sites(
-    function: &Function,
-    sites: &HashMap<Var, Site>,
-    tracked: &HashSet<Var>,
-    kept: &HashSet<Var>,
-) -> HashSet<Site> {
+fn plain_sites(function: &Function, sites: &VarMap<Site>, tracked: &VarSet, kept: &VarSet) -> HashSet<Site> {
     let activity = Activity::of(function);
     let is_needed = |var: &Var| {
         activity.is_useful(*var) || kept.contains(var) || (tracked.contains(var) && function.vars[*var].ty.is_scalar())
@@ -162,9 +157,9 @@ impl<'a> Lowerer<'a> {
             knowledge,
             errors: Errors::default(),
             vars,
-            tracked: HashSet::new(),
-            kept_tracked: HashSet::new(),
-            sites: HashMap::new(),
+            tracked: VarSet::new(),
+            kept_tracked: VarSet::new(),
+            sites: VarMap::new(),
             block: vec![Stmt::Declare(bits)],
             holes: Vec::new(),
             scope: Scope::default(),
@@ -172,11 +167,11 @@ impl<'a> Lowerer<'a> {
             joins: Vec::new(),
             slots: Vec::new(),
             slot_sites: Vec::new(),
-            choices: HashMap::new(),
+            choices: VarMap::new(),
             loans: Loans::default(),
             globals: HashMap::new(),
-            plain_closures: HashSet::new(),
-            plain_iterators: HashSet::new(),
+            plain_closures: VarSet::new(),
+            plain_iterators: VarSet::new(),
             bits,
             span,
             in_library: false,

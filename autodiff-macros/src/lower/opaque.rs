@@ -11,6 +11,7 @@ use super::mentions::{Access, Mentions, format_captures, macro_arguments};
 use super::value::{Val, View};
 use super::{Lowered, Lowerer};
 use crate::ir::{Arg, Code, Form, Inst, Op, Opaque, Operand, Place, Placeholder, Refusal, Role, Ty, Var};
+use crate::lean::Each;
 use crate::visit::{self, VisitMut};
 
 pub const PLAIN_CODE: &str = "a derivative would flow through this code, which cannot be differentiated; \
@@ -231,7 +232,7 @@ impl Renamer<'_> {
         };
         for index in 0..tokens.len() {
             let around =
-                [index.wrapping_sub(2), index.wrapping_sub(1), index + 1, index + 2].map(|i| punct(&tokens, i));
+                [index.wrapping_sub(2), index.wrapping_sub(1), index + 1, index + 2].each(|i| punct(&tokens, i));
             let is_field = around[1] == '.' && around[0] != '.';
             let is_segment = around[..2] == [':', ':'] || around[2..] == [':', ':'];
             let is_macro = around[2] == '!' && around[3] != '=';

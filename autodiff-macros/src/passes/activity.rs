@@ -1,7 +1,5 @@
 //! Which values a derivative flows through: those that are *varied* by an active parameter and *useful* to a result.
 
-use std::collections::HashSet;
-
 use super::timeline::{Timeline, extent};
 use crate::errors::Errors;
 use crate::ir::*;
@@ -134,7 +132,7 @@ impl Activity {
 
         // A cell or a `&mut` inside a constant is a way back in for a value that is handed to plain code beside it.
         let reaches_result = |var: Var| {
-            let (mut pending, mut seen) = (vec![var], HashSet::new());
+            let (mut pending, mut seen) = (vec![var], VarSet::new());
             while let Some(var) = pending.pop() {
                 let can_hold = !vars[var].ty.is_fully_known() || vars[var].role.is_writable();
                 if can_hold && (self.is_useful(var) || is_constant_param(var)) {

@@ -1,13 +1,11 @@
 //! A second copy of a loop, for a pass that makes another version of it.
 
-use std::collections::HashMap;
-
 use crate::ir::*;
 
 /// The loop with variables of its own. It must have no plain code or closure, which name their variables themselves.
 pub fn fresh_copy(repeat: &Loop, vars: &mut Vars) -> Loop {
     let mut copy = [Stmt::Loop(repeat.clone())];
-    let mut fresh = HashMap::new();
+    let mut fresh = VarMap::new();
     each_stmt(&copy, &mut |stmt| {
         let index = if let Stmt::Loop(inner) = stmt { inner.kind.index() } else { None };
         for var in stmt.defined().iter().copied().chain(index) {

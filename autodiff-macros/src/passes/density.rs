@@ -3,8 +3,6 @@
 //! The function must be straight-line arithmetic. What is left to rustc is whether its callees and operators are dense
 //! too, and whether a value that is used part by part has more parts.
 
-use std::collections::HashMap;
-
 use super::activity::Activity;
 use crate::ir::*;
 
@@ -72,7 +70,7 @@ impl Density {
     /// `None` if some value may go unused.
     pub fn of(function: &Function, activity: &Activity) -> Option<Self> {
         let mut walk =
-            Walk { vars: &function.vars, activity, used: HashMap::new(), overwritten: None, found: Self::default() };
+            Walk { vars: &function.vars, activity, used: VarMap::new(), overwritten: None, found: Self::default() };
         walk.used.extend(function.result.var().map(|result| (result, Used::Whole)));
         let params = || function.params.iter().filter(|param| param.is_active).map(|param| param.var);
         let written = params().filter(|param| matches!(function.vars[*param].role, Role::Exclusive));
@@ -89,7 +87,7 @@ impl Density {
 struct Walk<'a> {
     vars: &'a Vars,
     activity: &'a Activity,
-    used: HashMap<Var, Used>,
+    used: VarMap<Used>,
     /// A field of a value that is used whole. It is written later on, and has not been read before that.
     overwritten: Option<Place>,
     found: Density,
@@ -174,7 +172,7 @@ impl Walk<'_> {
         for arg in &inst.args[first..] {
             if let Some(place) = arg.source().filter(|_| self.activity.is_active_arg(self.vars, arg, inst.position)) {
                 self.overwritten.take_if(|field| field.root == place.root && field.path.starts_with(&place.path));
-                self.used.entry(place.root).or_insert(Used::Parts(Vec::new())).mark(&place.path);
+                self.used.or_insert(place.root, Used::Parts(Vec::new())).mark(&place.path);
             }
         }
     }

@@ -3,8 +3,6 @@
 //! rustc would do that for the forward sweep, but only after we had stored the value for each iteration and
 //! differentiated it there.
 
-use std::collections::HashSet;
-
 use super::dead_code::cannot_panic;
 use crate::ir::*;
 
@@ -13,7 +11,7 @@ pub fn hoist_invariants(body: &mut Block, vars: &Vars) {
         if let Stmt::Loop(repeat @ Loop { kind: LoopKind::Range { .. }, .. }) = &mut stmt
             && repeat.steering.is_silent()
         {
-            let mut varying: HashSet<_> = repeat.kind.index().into_iter().collect();
+            let mut varying: VarSet = repeat.kind.index().into_iter().collect();
             each_inst(&repeat.body, &mut |inst| varying.extend(inst.written().map(|place| place.root)));
             block.extend(repeat.body.extract_if(.., |stmt| {
                 let is_invariant = can_move(stmt, vars) && stmt.own_uses().iter().all(|var| !varying.contains(var));

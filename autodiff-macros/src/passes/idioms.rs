@@ -2,6 +2,7 @@
 
 use super::dead_code::cannot_panic;
 use crate::ir::*;
+use crate::lean::Each;
 
 /// Finds `s = s + v`, and `m = m.max(v)` in a loop that does nothing else with `m`.
 pub fn find_updates(body: &mut Block, vars: &Vars) {
@@ -71,7 +72,7 @@ pub fn find_selects(body: &mut Block, vars: &mut Vars) {
     rewrite(body, &mut |stmt, block| {
         let (Some(Stmt::Declare(var)), Stmt::If(branch)) = (block.last(), &stmt) else { return block.push(stmt) };
         let (var, sides) = (*var, [&branch.then, &branch.otherwise]);
-        let [Some(yes), Some(no)] = sides.map(|side| picked(side, var, vars)) else { return block.push(stmt) };
+        let [Some(yes), Some(no)] = sides.each(|side| picked(side, var, vars)) else { return block.push(stmt) };
         block.pop();
         block.extend(sides.into_iter().flat_map(|side| &side[..side.len() - 1]).cloned());
         block.push(

@@ -3,12 +3,13 @@
 //! What follows a branch that always jumps moves into the other branch. Where that is not enough, the jump sets a
 //! flag that guards what follows and stops the loops in between.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use proc_macro2::Span;
 use quote::quote;
 
 use crate::ir::*;
+use crate::lean::insert_once;
 
 pub fn eliminate(function: &mut Function) {
     let mut targeted = HashSet::new();
@@ -39,7 +40,8 @@ fn store(var: Var, value: Operand) -> Stmt {
 #[derive(Default)]
 struct Flow {
     falls_through: bool,
-    escapes: BTreeSet<Label>,
+    /// In order, each once.
+    escapes: Vec<Label>,
 }
 
 struct Eliminator<'a> {
@@ -69,7 +71,7 @@ impl Eliminator<'_> {
                 let condition = self.any_flag(&flow.escapes, &mut done);
                 let (otherwise, after) = self.block(rest.into_iter().rev().collect());
                 done.push(Stmt::If(If { condition, then: Block::new(), otherwise }));
-                flow.escapes.extend(after.escapes);
+                after.escapes.into_iter().for_each(|label| insert_once(&mut flow.escapes, label));
                 return (done, Flow { falls_through: after.falls_through, escapes: flow.escapes });
             }
         }
@@ -92,14 +94,17 @@ impl Eliminator<'_> {
         }
         let [(then, a), (otherwise, b)] = sides;
         done.push(Stmt::If(If { condition: branch.condition, then, otherwise }));
-        Flow { falls_through: a.falls_through || b.falls_through, escapes: &a.escapes | &b.escapes }
+        let mut escapes = a.escapes;
+        b.escapes.into_iter().for_each(|label| insert_once(&mut escapes, label));
+        Flow { falls_through: a.falls_through || b.falls_through, escapes }
     }
 
     fn stmt(&mut self, stmt: Stmt, done: &mut Block) -> Flow {
         match stmt {
             Stmt::Labelled(label, body) => {
                 let (body, mut flow) = self.block(body);
-                flow.falls_through |= flow.escapes.remove(&label);
+                flow.falls_through |= flow.escapes.contains(&label);
+                flow.escapes.retain(|other| *other != label);
                 let start = |flag: &Var| Inst::new([*flag], Op::Use, [Operand::FALSE.into()], Span::call_site()).into();
                 done.extend(self.flags.get(&label).map(start).into_iter().chain(body));
                 flow
@@ -128,7 +133,7 @@ impl Eliminator<'_> {
         *self.flags.entry(label).or_insert_with(new)
     }
 
-    fn any_flag(&mut self, labels: &BTreeSet<Label>, block: &mut Block) -> Operand {
+    fn any_flag(&mut self, labels: &[Label], block: &mut Block) -> Operand {
         let mut any = None;
         for label in labels {
             let flag = self.flag(*label);
@@ -151,7 +156,7 @@ fn initialize_declared(function: &mut Function) {
     let (mentions, mut writes) = (use_counts([&body[..]], vars.len()), vec![0; vars.len()]);
     each_inst(body, &mut |inst| inst.written().for_each(|place| writes[place.root.index()] += 1));
 
-    let mut wrapped = HashSet::new();
+    let mut wrapped = VarSet::new();
     each_block_mut(body, &mut |block| {
         for index in 0..block.len() {
             let Stmt::Declare(var) = block[index] else { continue };

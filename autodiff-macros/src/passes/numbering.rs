@@ -22,13 +22,13 @@ struct Numbering<'a> {
     /// The keys of `known`, in the order that they came into scope.
     added: Vec<String>,
     /// Goes up at each write, so that a load's key stops matching.
-    versions: HashMap<Var, usize>,
-    same_as: HashMap<Var, Var>,
+    versions: VarMap<usize>,
+    same_as: VarMap<Var>,
 }
 
 impl<'a> Numbering<'a> {
     fn new(vars: &'a mut Vars) -> Self {
-        Self { vars, known: HashMap::new(), added: Vec::new(), versions: HashMap::new(), same_as: HashMap::new() }
+        Self { vars, known: HashMap::new(), added: Vec::new(), versions: VarMap::new(), same_as: VarMap::new() }
     }
 
     fn substitute(&self, operand: &mut Operand) {
@@ -44,7 +44,7 @@ impl<'a> Numbering<'a> {
             let index = if let Stmt::Loop(repeat) = &stmt { repeat.kind.index() } else { None };
             for var in stmt.defined().iter().chain(&index) {
                 self.same_as.remove(var);
-                *self.versions.entry(*var).or_default() += 1;
+                *self.versions.or_default(*var) += 1;
             }
             let is_build = matches!(stmt, Stmt::Loop(Loop { kind: LoopKind::Build { .. }, .. }));
             if !is_build {
@@ -123,7 +123,7 @@ impl<'a> Numbering<'a> {
     }
 
     fn note_writes(&mut self, inst: &Inst) {
-        inst.written().for_each(|place| *self.versions.entry(place.root).or_default() += 1);
+        inst.written().for_each(|place| *self.versions.or_default(place.root) += 1);
     }
 
     fn load_key(&self, var: Var) -> String {

@@ -2,14 +2,12 @@
 //!
 //! Where that leaves the whole unused, it needs no adjoint, and equal arithmetic on copies of it can be shared.
 
-use std::collections::HashMap;
-
 use crate::ir::*;
 
 pub fn bypass_wholes(body: &mut Block, vars: &Vars) {
     let is_fixed = |var: &Var| matches!(vars[*var].role, Role::Value) && vars[*var].checkpoint == Checkpoint::Auto;
     let is_named_float = |var: &Var| matches!(&vars[*var].ty, Ty::Float(kind) if *kind != FloatKind::Inferred);
-    let mut wholes: HashMap<Var, Vec<(Step, Var)>> = HashMap::new();
+    let mut wholes: VarMap<Vec<(Step, Var)>> = VarMap::new();
     each_inst_mut(body, &mut |inst| {
         let Some(result) = inst.result().filter(is_fixed) else { return };
         match (&inst.op, &inst.args[..]) {

@@ -16,6 +16,7 @@ use quote::quote;
 
 use super::copy::{fresh_copy, is_plain_nest};
 use crate::ir::*;
+use crate::lean::Each;
 use crate::rules::Formulas;
 use crate::vectorize::would_vectorize;
 
@@ -83,7 +84,7 @@ impl Splitter<'_> {
         let kind = crate::vectorize::float_kind(&blocks.body, self.vars)?;
         let LoopKind::Range { index, start, end, order: Order::Ascending } = blocks.kind.clone() else { return None };
         let (float, width) = (Ty::Float(kind.clone()), Operand::int(PARTS));
-        let [block, part, last_part] = ["block", "part", "part"].map(|name| self.named(name, Ty::Int, Role::Value));
+        let [block, part, last_part] = ["block", "part", "part"].each(|name| self.named(name, Ty::Int, Role::Value));
         let parts = self.named("parts", Ty::Seq(SeqKind::Array, float.clone().into()), Role::Mutable);
         let element = |part: Var| Place::from(parts).then(Step::Index(part.into()));
 
@@ -93,7 +94,7 @@ impl Splitter<'_> {
         });
         let first = self.int(Op::Binary(Binary::Mul), [block.into(), width.clone()]);
         let steps = self.int(Op::Binary(Binary::Add), [first, part.into()]);
-        let position = [start.clone(), end.clone(), steps].map(Arg::from);
+        let position = [start.clone(), end.clone(), steps].each(Arg::from);
         self.code.push(Inst::new([index], Op::Runtime(Helper::RangeAt), position, self.span).into());
         self.code.append(&mut blocks.body);
         let one_block = self.finish_loop(part, width.clone());

@@ -9,6 +9,7 @@ use super::memory::Memory;
 use super::twins::twin_reads;
 use super::{Node, Region, Settings};
 use crate::ir::*;
+use crate::lean::Each;
 use crate::passes::activity::Activity;
 use crate::passes::timeline::extent;
 
@@ -19,7 +20,7 @@ pub struct Adjoint {
     pub seed: Var,
     /// For each parameter, what its gradient is added to.
     pub gradients: Vec<Option<Var>>,
-    pub inverses: HashMap<Var, Inst>,
+    pub inverses: VarMap<Inst>,
     /// The runtime's `Memory`, and what tells the pullback that it has run out.
     pub storage: Var,
     pub watch: Var,
@@ -34,11 +35,11 @@ pub struct Deriver<'a> {
     pub before: Vec<Inst>,
     pub after: Vec<Inst>,
     /// The final value of each running maximum or minimum.
-    pub extrema: HashMap<Var, Var>,
+    pub extrema: VarMap<Var>,
     /// The instruction that makes each closure.
-    pub lambdas: HashMap<Var, Inst>,
+    pub lambdas: VarMap<Inst>,
     /// For each load of a counter, and each repeated read, another way to get the value.
-    pub inverses: HashMap<Var, Inst>,
+    pub inverses: VarMap<Inst>,
     pub foldable: Foldable,
     pub storage: Var,
     pub watch: Var,
@@ -47,9 +48,9 @@ pub struct Deriver<'a> {
 pub fn derive(function: &Function, activity: &Activity, memory: &Memory, settings: Settings) -> Adjoint {
     let mut ledger = Ledger::new(function.vars.clone());
     let [storage, watch] = ["memory", "watch"]
-        .map(|name| ledger.vars.add(Name::Given(name.to_owned()), Ty::Record, Role::Value, ledger.span));
+        .each(|name| ledger.vars.add(Name::Given(name.to_owned()), Ty::Record, Role::Value, ledger.span));
     let (before, after, extrema, inverses) = Default::default();
-    let mut lambdas = HashMap::new();
+    let mut lambdas = VarMap::new();
     each_inst(&function.body, &mut |inst| {
         lambdas.extend(inst.result().filter(|_| matches!(inst.op, Op::Lambda(_))).map(|var| (var, inst.clone())));
     });
@@ -207,7 +208,7 @@ impl Deriver<'_> {
                 Node::Inst { forward, reverse: std::mem::take(&mut self.ledger.code) }
             }
             Stmt::If(branch) => {
-                let sides = [&branch.then, &branch.otherwise].map(|side| self.region(side, &[], |_| {}, |_| {}));
+                let sides = [&branch.then, &branch.otherwise].each(|side| self.region(side, &[], |_| {}, |_| {}));
                 Node::If { condition: branch.condition.clone(), sides }
             }
             Stmt::Loop(repeat) => self.repeat(repeat),
@@ -223,9 +224,9 @@ impl Deriver<'_> {
         for var in &extrema {
             let ty = self.ledger.vars[*var].ty.clone();
             let [first, last] = ["first_", "last_"]
-                .map(|prefix| self.ledger.vars.add(Name::Prefixed(prefix, *var), ty.clone(), Role::Value, span));
+                .each(|prefix| self.ledger.vars.add(Name::Prefixed(prefix, *var), ty.clone(), Role::Value, span));
             self.extrema.insert(*var, last);
-            reads.push([first, last].map(|copy| Inst::new([copy], Op::Use, [Arg::Read((*var).into())], span)));
+            reads.push([first, last].each(|copy| Inst::new([copy], Op::Use, [Arg::Read((*var).into())], span)));
         }
 
         let start = |this: &mut Self| {
@@ -241,7 +242,7 @@ impl Deriver<'_> {
         let trip = self.ledger.vars.add(Name::Given("trip".to_owned()), Ty::Int, Role::Value, span);
         self.invert_counters(repeat, trip);
         let is_active = |var: Option<Var>| var.is_some_and(|var| self.activity.is_active(var));
-        let twins = twin_reads(&repeat.body, &self.ledger.vars).into_iter();
+        let twins = twin_reads(&repeat.body, &self.ledger.vars).into_entries();
         self.inverses.extend(twins.filter(|(_, copy)| is_active(copy.args[0].root())));
         let checkpoint =
             [repeat.steering.checkpoint, self.settings.checkpoint].into_iter().find(|c| *c != Checkpoint::Auto);

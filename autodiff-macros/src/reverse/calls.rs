@@ -8,6 +8,7 @@ use quote::{format_ident, quote};
 use super::plan::Planner;
 use super::policy::Repetition;
 use crate::ir::*;
+use crate::lean::Each;
 
 /// What the forward sweep has to do for a call that may be made again.
 pub struct CalledAgain {
@@ -26,7 +27,7 @@ impl Planner<'_> {
             unreachable!("only a differentiated call has a pullback")
         };
         let [kept, effects] = ["call", "effects"]
-            .map(|name| self.vars.add(Name::Given(name.to_owned()), Ty::Record, Role::Value, call.span));
+            .each(|name| self.vars.add(Name::Given(name.to_owned()), Ty::Record, Role::Value, call.span));
         // Whatever uses the result comes after the call, so it has asked first.
         let owned = (wanted == result).then(|| self.owned_form(result));
         self.made_again(pullback);

@@ -2,20 +2,18 @@
 //!
 //! Floats are never treated so, because undoing their arithmetic drifts.
 
-use std::collections::HashMap;
-
 use super::adjoint::Deriver;
 use crate::ir::*;
 
 impl Deriver<'_> {
     /// Gives each load of a counter an instruction that needs only `trip` and values from before the loop.
     pub(super) fn invert_counters(&mut self, repeat: &Loop, trip: Var) {
-        let (mut defined, mut writes, mut loads) = (HashMap::new(), HashMap::<Var, usize>::new(), Vec::new());
+        let (mut defined, mut writes, mut loads) = (VarMap::new(), VarMap::<usize>::new(), Vec::new());
         each_stmt(&repeat.body, &mut |stmt| {
             let inst = if let Stmt::Inst(inst) = stmt { Some(inst) } else { None };
             let index = if let Stmt::Loop(inner) = stmt { inner.kind.index() } else { None };
             defined.extend(stmt.defined().iter().copied().chain(index).map(|var| (var, inst)));
-            inst.into_iter().flat_map(Inst::written).for_each(|place| *writes.entry(place.root).or_default() += 1);
+            inst.into_iter().flat_map(Inst::written).for_each(|place| *writes.or_default(place.root) += 1);
             loads.extend(inst.and_then(|inst| Some((loaded(inst)?, inst))));
         });
         defined.extend(repeat.kind.index().map(|index| (index, None)));
@@ -42,7 +40,7 @@ fn loaded(inst: &Inst) -> Option<Var> {
 }
 
 /// Recognises `counter = counter + step` and `counter = counter - step`.
-fn as_step<'a>(store: &Inst, defined: &HashMap<Var, Option<&'a Inst>>) -> Option<(Var, Helper, &'a Operand)> {
+fn as_step<'a>(store: &Inst, defined: &VarMap<Option<&'a Inst>>) -> Option<(Var, Helper, &'a Operand)> {
     let (Op::Store, [Arg::Mut(place), new]) = (&store.op, &store.args[..]) else { return None };
     let definition = |arg: &Arg| *defined.get(&arg.operand()?.var()?)?;
     let sum = definition(new)?;

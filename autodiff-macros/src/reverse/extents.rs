@@ -1,7 +1,5 @@
 //! Bounds on loops that are known at compile time. Where there is no heap they are the lengths of the tapes.
 
-use std::collections::BTreeSet;
-
 use super::limits::Limit;
 use super::loops::{Halves, PendingTape};
 use super::plan::{Planner, effect};
@@ -53,9 +51,9 @@ impl Planner<'_> {
     /// Declares the tapes from `first` on.
     pub(super) fn declare_tapes(&mut self, first: usize) -> (Block, Vec<Var>) {
         let tapes = self.tapes.split_off(first);
-        let inferred: BTreeSet<_> = tapes.iter().flat_map(|tape| &tape.loops).flat_map(|(e, _)| e.inferred()).collect();
+        let inferred: VarSet = tapes.iter().flat_map(|tape| &tape.loops).flat_map(|(e, _)| e.inferred()).collect();
         let declare = |var: Var| Inst::new([var], Op::Runtime(Helper::InferredExtent), [], self.vars[var].span).into();
-        let block = inferred.into_iter().map(declare).chain(tapes.iter().map(|tape| self.new_tape(tape))).collect();
+        let block = inferred.iter().map(declare).chain(tapes.iter().map(|tape| self.new_tape(tape))).collect();
         (block, tapes.into_iter().map(|tape| tape.var).collect())
     }
 

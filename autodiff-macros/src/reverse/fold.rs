@@ -3,19 +3,18 @@
 //! It pays in a loop that carries a float from one iteration to the next, since such a loop has to store something.
 //! The products are ordinary forward values, so the policy may still choose to compute them again.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-
 use super::adjoint::Deriver;
 use super::ledger::Term;
 use crate::ir::*;
+use crate::lean::insert_by;
 use crate::rules::Partial;
 
 /// The arithmetic that could be folded, by result.
 #[derive(Default)]
 pub struct Foldable {
-    insts: HashMap<Var, Inst>,
+    insts: VarMap<Inst>,
     /// What changes from one iteration of its loop to the next.
-    varying: HashSet<Var>,
+    varying: VarSet,
     uses: Vec<usize>,
 }
 
@@ -53,13 +52,15 @@ impl Foldable {
 
     /// The arithmetic that reaches everything else only through `result`, last first.
     fn take_chain(&mut self, result: Var, is_here: impl Fn(Var) -> bool) -> Vec<Inst> {
-        let (mut chain, mut pending) = (Vec::new(), BTreeMap::new());
-        pending.extend(self.insts.remove(&result).map(|inst| (inst.position, inst)));
-        while let Some((_, inst)) = pending.pop_last() {
+        let (mut chain, mut pending) = (Vec::new(), Vec::from_iter(self.insts.remove(&result)));
+        while let Some(inst) = pending.pop() {
             for input in inst.roots() {
                 self.uses[input.index()] -= 1;
-                if self.uses[input.index()] == 0 && is_here(input) {
-                    pending.extend(self.insts.remove(&input).map(|inst| (inst.position, inst)));
+                if self.uses[input.index()] == 0
+                    && is_here(input)
+                    && let Some(source) = self.insts.remove(&input)
+                {
+                    insert_by(&mut pending, source, |inst| inst.position);
                 }
             }
             chain.push(inst);
@@ -76,7 +77,7 @@ fn may_leave_unused(prim: Prim) -> bool {
 }
 
 pub fn carries_float(repeat: &Loop, vars: &Vars) -> bool {
-    let (mut local, mut read, mut written) = (HashSet::new(), HashSet::new(), HashSet::new());
+    let (mut local, mut read, mut written) = (VarSet::new(), VarSet::new(), VarSet::new());
     each_stmt(&repeat.body, &mut |stmt| {
         local.extend(stmt.defined().iter().copied());
         let Stmt::Inst(inst) = stmt else { return };
@@ -86,7 +87,7 @@ pub fn carries_float(repeat: &Loop, vars: &Vars) -> bool {
             }
         }
     });
-    read.intersection(&written).any(|var| !local.contains(var))
+    read.iter().any(|var| written.contains(&var) && !local.contains(&var))
 }
 
 impl Deriver<'_> {
@@ -100,12 +101,12 @@ impl Deriver<'_> {
         let slopes = self.slopes(&chain, &ty);
         let code = std::mem::replace(&mut self.ledger.code, outer);
 
-        let mut needed = HashSet::new();
+        let mut needed = VarSet::new();
         each_inst(&code, &mut |inst| needed.extend(inst.roots()));
         needed.extend(slopes.iter().filter_map(|(_, slope)| slope.value.var()));
-        needed.retain(|var| self.foldable.varying.contains(var));
-        let products: HashSet<_> = slopes.iter().filter_map(|(_, slope)| slope.value.var()).collect();
-        if products.len() >= needed.len() {
+        let needed = needed.iter().filter(|var| self.foldable.varying.contains(var));
+        let products: VarSet = slopes.iter().filter_map(|(_, slope)| slope.value.var()).collect();
+        if products.len() >= needed.count() {
             return false;
         }
         each_inst(&code, &mut |inst| self.after.push(inst.clone()));
@@ -124,13 +125,13 @@ impl Deriver<'_> {
         let one = self.ledger.constant(1.0, ty);
         // The true gate is the result's adjoint, which is tested when the products are used.
         let seed = Term { value: one, is_negated: false, gate: Some(Operand::TRUE) };
-        let mut terms = BTreeMap::from([(chain[0].results[0], vec![seed])]);
+        let mut terms = VarMap::from_iter([(chain[0].results[0], vec![seed])]);
         for inst in chain {
             let Some(seed) = terms.remove(&inst.results[0]).and_then(|own| self.ledger.sum_all(own, ty)) else {
                 continue;
             };
             for (target, term) in self.math_terms(inst, &seed) {
-                terms.entry(target.root).or_default().push(term);
+                terms.or_default(target.root).push(term);
             }
         }
         let total = |(input, own): (Var, Vec<Term>)| {
@@ -138,6 +139,6 @@ impl Deriver<'_> {
             let value = self.ledger.settle(Term { is_negated: false, ..sum }, ty);
             Some((input, Term { value, is_negated: sum.is_negated, gate: None }))
         };
-        terms.into_iter().filter_map(total).collect()
+        terms.into_entries().filter_map(total).collect()
     }
 }

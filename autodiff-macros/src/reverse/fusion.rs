@@ -4,7 +4,6 @@
 //! is the outermost one, the forward sweep leaves the loop out. The reverse sweep then adds the sums up, works out the
 //! result from them again, and delivers it. The runtime's `Deferral` says which case it is.
 
-use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use proc_macro2::Span;
@@ -12,6 +11,7 @@ use proc_macro2::Span;
 use super::inputs::{Inputs, blind_target};
 use super::plan::{Planner, effect};
 use crate::ir::*;
+use crate::lean::Each;
 use crate::passes::dead_code::cannot_panic;
 use crate::passes::timeline::extent;
 
@@ -44,7 +44,7 @@ impl<'a> Fusion<'a> {
 
     /// The instructions that take the sums to the result, if they are plain arithmetic and nothing else sees them.
     fn tail(&self, vars: &Vars, sums: &[Sum]) -> Option<Vec<&'a Inst>> {
-        let (mut tail, mut short, mut spoiled, mut is_plain) = (Vec::new(), HashSet::new(), HashSet::new(), true);
+        let (mut tail, mut short, mut spoiled, mut is_plain) = (Vec::new(), VarSet::new(), VarSet::new(), true);
         let rivals: Vec<_> = sums.iter().map(|sum| other_sides(&self.function.body, sum.end)).collect();
         for top in &self.function.body {
             each_stmt(std::slice::from_ref(top), &mut |stmt| {
@@ -117,7 +117,7 @@ impl Planner<'_> {
             return false;
         }
         let end = extent(&source.body).unwrap_or_default().1;
-        let sums: Vec<_> = inputs.outputs.iter().map(|var| Sum { target: *var, end, total: *var }).collect();
+        let sums: Vec<_> = inputs.outputs.iter().map(|var| Sum { target: var, end, total: var }).collect();
         let is_needed = |inst: &&Inst| survey.needs.contains_key(&inst.results[0]);
         self.fusion.tail(&self.vars, &sums).is_some_and(|tail| !tail.iter().any(is_needed))
     }
@@ -125,7 +125,7 @@ impl Planner<'_> {
     /// Has the copy of a loop's body that the reverse sweep runs add to totals of its own.
     pub(super) fn fuse(&mut self, source: &Loop, inputs: &Inputs, body: &mut Block) -> Vec<Var> {
         let (end, mut kept) = (extent(&source.body).unwrap_or_default().1, Vec::new());
-        for target in inputs.outputs.iter().copied() {
+        for target in inputs.outputs.iter() {
             let (ty, span) = (self.vars[target].ty.clone(), self.vars[target].span);
             let total = self.vars.add(Name::Prefixed("deferred_", target), ty, Role::Mutable, span);
             each_inst_mut(body, &mut |inst| {
@@ -163,7 +163,7 @@ impl Planner<'_> {
             let op = if self.vars[*total].ty.is_generic_float() { Op::Runtime(Helper::Real) } else { Op::Use };
             reverse.insert(0, Inst::new([*total], op, [Operand::float(-0.0).into()], self.vars[*total].span).into());
         }
-        let (mut captured, mut made) = (vec![deferral], HashSet::new());
+        let (mut captured, mut made) = (vec![deferral], VarSet::new());
         let mut carry_over = |this: &mut Self, var: Var, reverse: &mut Block| {
             let kept = this.inst(forward, Op::Runtime(Helper::KeepForLater), [deferral.into(), var.into()], Ty::Record);
             captured.push(kept);
@@ -196,7 +196,7 @@ impl Planner<'_> {
         let opening = [(deferral, Helper::Deferral), (self.memory, Helper::InnerMemory)];
         forward.splice(
             ..0,
-            opening.map(|(var, helper)| Inst::new([var], Op::Runtime(helper), [self.memory.into()], span).into()),
+            opening.each(|(var, helper)| Inst::new([var], Op::Runtime(helper), [self.memory.into()], span).into()),
         );
         captured
     }

@@ -1,9 +1,8 @@
 //! Spares a finished reverse sweep its temporary adjoints of unknown type, which may be large matrices.
 
-use std::collections::HashMap;
-
 use super::Sweeps;
 use crate::ir::*;
+use crate::lean::Each;
 
 pub fn spare_temporaries(sweeps: &mut Sweeps) {
     let uses = use_counts([&sweeps.reverse[..]], sweeps.vars.len());
@@ -17,7 +16,7 @@ pub fn spare_temporaries(sweeps: &mut Sweeps) {
 /// `given` is a variable that the block owns without defining it.
 fn spared(block: Block, given: Option<Var>, uses: &[usize], vars: &Vars) -> Block {
     // The uses that are still to come, of each variable that the block owns.
-    let mut left: HashMap<_, _> = given.into_iter().map(|var| (var, uses[var.index()])).collect();
+    let mut left: VarMap<_> = given.into_iter().map(|var| (var, uses[var.index()])).collect();
     let (mut out, mut rest) = (Block::new(), &block[..]);
     while let [stmt, ..] = rest {
         let is_last_use = |var: Var| left.get(&var) == Some(&1) && vars[var].role.is_owned();
@@ -25,7 +24,7 @@ fn spared(block: Block, given: Option<Var>, uses: &[usize], vars: &Vars) -> Bloc
         let (stmt, count) = merged.map_or_else(|| (stmt.clone(), 1), |(inst, count)| (inst.into(), count));
         left.extend(stmt.defined().iter().map(|var| (*var, uses[var.index()])));
         each_stmt(&rest[..count], &mut |stmt| {
-            stmt.own_uses().into_iter().for_each(|var| _ = left.entry(var).and_modify(|left| *left -= 1));
+            stmt.each_own_use(&mut |var| _ = left.get_mut(&var).map(|left| *left -= 1));
         });
         out.push(stmt);
         rest = &rest[count..];
@@ -53,7 +52,7 @@ fn adopted(code: &[Stmt], is_last_use: impl Fn(Var) -> bool) -> Option<(Inst, us
 fn pulled_into(code: &[Stmt], uses: &[usize]) -> Option<(Inst, usize)> {
     let [Stmt::Inst(pull @ Inst { op: Op::Runtime(Helper::Pull), .. }), rest @ ..] = code else { return None };
     let (pulled, mut count) = (pull.result()?, 0);
-    let sums = [0, 1].map(|index| {
+    let sums = [0, 1].each(|index| {
         let (sum, _) = addition(rest.get(count)?).filter(|(_, term)| **term == Place::from(pulled).field(index))?;
         count += 1;
         Some(sum)

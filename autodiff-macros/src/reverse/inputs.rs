@@ -1,7 +1,5 @@
 //! What a piece of forward code takes from outside it, and whether the reverse sweep can have that again.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-
 use super::plan::Planner;
 use crate::ir::*;
 use crate::passes::timeline::extent;
@@ -16,7 +14,7 @@ pub struct Inputs {
     /// Read and written, and so carried from one iteration to the next.
     pub state: Vec<Var>,
     /// Only written. Running the code again leaves those writes out.
-    pub outputs: BTreeSet<Var>,
+    pub outputs: VarSet,
     /// Where the code starts.
     pub position: Position,
 }
@@ -55,7 +53,7 @@ impl Planner<'_> {
             Inputs { position: first.or(extent(code).map(|e| e.1)).unwrap_or_default(), ..Inputs::default() };
 
         let is_outside = |var: &Var| self.policy.survey.definitions.contains_key(var) && !own.contains(var);
-        for (var, access) in accesses(code).into_iter().filter(|(var, _)| is_outside(var)) {
+        for (var, access) in accesses(code).into_entries().filter(|(var, _)| is_outside(var)) {
             let list = match access {
                 Access { is_read: false, .. } => {
                     inputs.outputs.insert(var);
@@ -116,21 +114,21 @@ pub fn blind_target(inst: &Inst) -> Option<Var> {
 }
 
 /// How the code uses each variable that it does not define.
-fn accesses(code: &[Stmt]) -> BTreeMap<Var, Access> {
-    let (mut accesses, mut defined) = (BTreeMap::<Var, Access>::new(), HashSet::new());
+fn accesses(code: &[Stmt]) -> VarMap<Access> {
+    let (mut accesses, mut defined) = (VarMap::<Access>::new(), VarSet::new());
     each_stmt(code, &mut |stmt| {
         defined.extend(stmt.defined());
         let mut uses = stmt.own_uses();
         match stmt {
             Stmt::Inst(inst) => {
-                inst.written().for_each(|place| accesses.entry(place.root).or_default().is_written = true);
+                inst.written().for_each(|place| accesses.or_default(place.root).is_written = true);
                 uses.drain(..usize::from(blind_target(inst).is_some()));
             }
             Stmt::Loop(inner) => defined.extend(inner.kind.index()),
             _ => {}
         }
-        uses.into_iter().for_each(|var| accesses.entry(var).or_default().is_read = true);
+        uses.into_iter().for_each(|var| accesses.or_default(var).is_read = true);
     });
-    accesses.retain(|var, _| !defined.contains(var));
+    defined.iter().for_each(|var| _ = accesses.remove(&var));
     accesses
 }

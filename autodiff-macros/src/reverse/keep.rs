@@ -1,18 +1,16 @@
 //! Keeps the values that the reverse sweep needs from being moved away, and from borrowing anything.
 
-use std::collections::{HashMap, HashSet};
-
 use crate::ir::*;
 use crate::passes::timeline::Timeline;
 
 /// Copies a value wherever the user's code moves it before the forward sweep has finished with it.
-pub fn keep_alive(forward: &mut Block, vars: &Vars, stored: &HashSet<Var>) {
-    let mut needed_until: HashMap<_, _> = stored.iter().map(|var| (*var, usize::MAX)).collect();
+pub fn keep_alive(forward: &mut Block, vars: &Vars, stored: &VarSet) {
+    let mut needed_until: VarMap<_> = stored.iter().map(|var| (var, usize::MAX)).collect();
     let mut order = 0;
     each_inst(forward, &mut |inst| {
         order += 1;
         if matches!(inst.op, Op::Runtime(Helper::Shape | Helper::FieldShape | Helper::Count)) {
-            let until = needed_until.entry(inst.args[0].root().expect("it takes a place")).or_default();
+            let until = needed_until.or_default(inst.args[0].root().expect("it takes a place"));
             *until = order.max(*until);
         }
     });
@@ -89,7 +87,7 @@ fn origins(block: &[Stmt], var: Var) -> Vec<&Inst> {
 
 /// The last statement from `start` on that names `var`, or anything that may borrow from it.
 fn last_use(block: &[Stmt], vars: &Vars, var: Var, start: usize) -> usize {
-    let (mut borrowers, mut last) = (HashSet::from([var]), start);
+    let (mut borrowers, mut last) = (VarSet::from_iter([var]), start);
     for index in start..block.len() {
         each_stmt(&block[index..=index], &mut |stmt| {
             if stmt.own_uses().iter().any(|used| borrowers.contains(used)) {

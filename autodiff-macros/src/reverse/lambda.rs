@@ -3,8 +3,6 @@
 //! The callee's pullback calls it once for each call of the closure. It runs the closure's body again, then its
 //! reverse sweep, and adds to the adjoints of the arguments and of what the closure captures.
 
-use std::collections::HashSet;
-
 use quote::quote_spanned;
 
 use super::Settings;
@@ -39,7 +37,7 @@ impl Deriver<'_> {
         let (vars, body) = (std::mem::take(&mut self.ledger.vars), lambda.body.clone());
         let function = Function { vars, params, body, result: lambda.result.clone(), items: Default::default() };
         let settings = Settings { explain: false, ..self.settings };
-        let mut sweeps = super::differentiate(&function, &Activity::of(&function), &HashSet::new(), settings);
+        let mut sweeps = super::differentiate(&function, &Activity::of(&function), &VarSet::new(), settings);
         let is_storing = uses_memory(&sweeps.forward) || uses_memory(&sweeps.reverse);
         if is_storing {
             sweeps.forward.splice(..0, open_scope(&mut sweeps.vars, self.storage, sweeps.memory));

@@ -7,8 +7,6 @@
 //! Testing at each product would be slow, so a term carries the adjoint that it is proportional to, its *gate*, and
 //! the test is made only where the term leaves for memory or meets a term with another gate.
 
-use std::collections::HashMap;
-
 use proc_macro2::Span;
 
 use crate::ir::*;
@@ -33,10 +31,10 @@ pub struct Ledger {
     pub span: Span,
     /// For each open block, the adjoints to declare before the reverse code of its current node.
     declarations: Vec<Block>,
-    depth_of: HashMap<Var, usize>,
-    pub shapes: HashMap<Var, Var>,
-    stored: HashMap<Var, Var>,
-    terms: HashMap<Var, Vec<Term>>,
+    depth_of: VarMap<usize>,
+    pub shapes: VarMap<Var>,
+    stored: VarMap<Var>,
+    terms: VarMap<Vec<Term>>,
 }
 
 impl Ledger {
@@ -141,7 +139,7 @@ impl Ledger {
     /// Adds a float to the adjoint of `target`.
     pub fn give(&mut self, target: &Place, term: Term) {
         if let Some(var) = target.as_var().filter(|var| self.is_local(*var)) {
-            return self.terms.entry(var).or_default().push(term);
+            return self.terms.or_default(var).push(term);
         }
         let (adjoint, ty) = (self.place(target), self.vars.operand_ty(&term.value));
         if self.vars.place_ty(&adjoint).is_float() {

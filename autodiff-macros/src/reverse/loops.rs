@@ -1,7 +1,5 @@
 //! Both sweeps of a loop, and the tape between them.
 
-use std::collections::HashSet;
-
 use proc_macro2::Span;
 
 use super::explain::{LoopNote, Method};
@@ -45,7 +43,7 @@ impl Planner<'_> {
             other => other.err().flatten(),
         };
 
-        let commutes = body.stored.is_empty() && only_accumulates(&body.reverse, HashSet::new());
+        let commutes = body.stored.is_empty() && only_accumulates(&body.reverse, VarSet::new());
         let mut records = std::mem::take(&mut body.stored);
         self.note_loop(LoopNote { span: source.span, method: Method::Tape(records.clone()), declined });
         if !records.is_empty() {
@@ -158,8 +156,8 @@ pub fn has_storage(body: &Assembled, inner_tapes: usize) -> bool {
 
 /// Whether a reverse loop body only adds to adjoints that it does not read, so that its iterations commute.
 /// `local` are made anew for each iteration, besides what the body defines.
-pub fn only_accumulates(body: &[Stmt], mut local: HashSet<Var>) -> bool {
-    let (mut read, mut added, mut overwrites) = (HashSet::new(), HashSet::new(), Vec::new());
+pub fn only_accumulates(body: &[Stmt], mut local: VarSet) -> bool {
+    let (mut read, mut added, mut overwrites) = (VarSet::new(), VarSet::new(), Vec::new());
     each_stmt(body, &mut |stmt| {
         local.extend(stmt.defined().iter().copied());
         let Stmt::Inst(inst) = stmt else { return };
@@ -172,5 +170,5 @@ pub fn only_accumulates(body: &[Stmt], mut local: HashSet<Var>) -> bool {
             }
         }
     });
-    added.intersection(&read).chain(&overwrites).all(|var| local.contains(var))
+    added.iter().filter(|var| read.contains(var)).chain(overwrites).all(|var| local.contains(&var))
 }

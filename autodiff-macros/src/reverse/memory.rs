@@ -3,8 +3,6 @@
 //! The reverse sweep undoes writes to active memory as it passes them, so it finds that memory as the forward sweep
 //! left it at each point. Any other write *clobbers*: what was there before cannot be read again.
 
-use std::collections::{HashMap, HashSet};
-
 use crate::ir::*;
 use crate::passes::activity::Activity;
 use crate::passes::timeline::Timeline;
@@ -14,11 +12,11 @@ pub struct Memory {
     /// The first position from which each variable can be read again, if there is one.
     intact_from: Vec<Option<Position>>,
     /// The earliest read of each variable that the reverse sweep repeats.
-    first_reread: HashMap<Var, Position>,
+    first_reread: VarMap<Position>,
 }
 
 impl Memory {
-    pub fn new(function: &Function, activity: &Activity, unheld: &HashSet<Var>) -> Self {
+    pub fn new(function: &Function, activity: &Activity, unheld: &VarSet) -> Self {
         let (vars, timeline) = (&function.vars, Timeline::of(function));
         // Plain code that names a constant may move it.
         let plain_mentions = Timeline::of_accesses(function, &|inst| match inst.op {
@@ -58,14 +56,15 @@ impl Memory {
     }
 
     /// Records reads that the reverse sweep repeats. Returns whether that makes more writes need undoing.
-    pub fn note_rereads(&mut self, rereads: HashMap<Var, Position>) -> bool {
+    pub fn note_rereads(&mut self, rereads: VarMap<Position>) -> bool {
         let mut has_grown = false;
-        for (var, position) in rereads {
+        for (var, position) in rereads.into_entries() {
             let undone = |memory: &Self| {
                 memory.timeline.writes(var).iter().filter(|w| memory.must_undo(var, w.position)).count()
             };
             let before = undone(self);
-            self.first_reread.entry(var).and_modify(|first| *first = position.min(*first)).or_insert(position);
+            let first = self.first_reread.or_insert(var, position);
+            *first = position.min(*first);
             has_grown |= undone(self) > before;
         }
         has_grown

@@ -32,14 +32,13 @@ mod survey;
 mod transpose;
 mod twins;
 
-use std::collections::HashSet;
-
 pub use self::claims::{Claims, claim_density};
 pub use self::explain::Explanation;
 pub use self::in_place::spare_temporaries;
 use self::memory::Memory;
 pub use self::policy::DEFAULT_OPS_PER_BYTE;
-use crate::ir::{Block, Checkpoint, Function, If, Inst, Loop, Operand, Position, Stmt, Var, Vars};
+use crate::ir::{Block, Checkpoint, Function, If, Inst, Loop, Operand, Position, Stmt, Var, VarSet, Vars};
+use crate::lean::Each;
 use crate::passes::activity::Activity;
 use crate::vectorize::vectorize;
 
@@ -129,7 +128,7 @@ impl Region {
 }
 
 /// `unheld` are the reference parameters that the reverse sweep cannot be given again.
-pub fn differentiate(function: &Function, activity: &Activity, unheld: &HashSet<Var>, settings: Settings) -> Sweeps {
+pub fn differentiate(function: &Function, activity: &Activity, unheld: &VarSet, settings: Settings) -> Sweeps {
     let mut memory = Memory::new(function, activity, unheld);
     // Undoing a write needs its indices, which may be read from other memory whose writes must then be undone.
     loop {
@@ -137,7 +136,7 @@ pub fn differentiate(function: &Function, activity: &Activity, unheld: &HashSet<
         let plan::Plan { mut sweeps, rereads, report } = plan::assemble(function, activity, &memory, adjoint, settings);
         if !memory.note_rereads(rereads) {
             let Sweeps { vars, forward, reverse, explanation, .. } = &mut sweeps;
-            let verdicts = settings.simd.then(|| [forward, reverse].map(|sweep| vectorize(sweep, vars)));
+            let verdicts = settings.simd.then(|| [forward, reverse].each(|sweep| vectorize(sweep, vars)));
             *explanation = settings.explain.then(|| report.explain(function, vars, verdicts.as_ref()));
             return sweeps;
         }

@@ -5,7 +5,6 @@
 //! pullback. The reverse sweep binds them to the same variables again.
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
 
 use proc_macro2::Span;
 use quote::quote;
@@ -21,13 +20,14 @@ use super::policy::Policy;
 use super::survey::Survey;
 use super::{Node, Region, Settings, Sweeps, SweptParam};
 use crate::ir::*;
+use crate::lean::{Each, sorted_by};
 use crate::passes::activity::Activity;
 use crate::passes::dead_code::{self, Panics};
 
 pub struct Plan {
     pub sweeps: Sweeps,
     /// The earliest forward read of each variable that the reverse sweep repeats.
-    pub rereads: HashMap<Var, Position>,
+    pub rereads: VarMap<Position>,
     pub report: Report,
 }
 
@@ -120,20 +120,20 @@ pub struct Planner<'a> {
     pub vars: Vars,
     pub policy: Policy<'a>,
     pub fusion: Fusion<'a>,
-    pub params: HashSet<Var>,
+    pub params: VarSet,
     /// The runtime's `Memory`, and what tells the pullback that it has run out.
     pub memory: Var,
     watch: Var,
     pub blocks: Vec<OpenBlock>,
     /// The forward variables that reverse code can name, and those of them that are stored.
-    provided: HashSet<Var>,
-    stored: HashSet<Var>,
-    rereads: HashMap<Var, Position>,
+    provided: VarSet,
+    stored: VarSet,
+    rereads: VarMap<Position>,
     pub tapes: Vec<PendingTape>,
     /// The branches that the holes in forward code stand for.
     pub loop_tests: Vec<If>,
     /// The index of each counted loop, with its end.
-    pub open_ranges: HashMap<Var, (Operand, Operand)>,
+    pub open_ranges: VarMap<(Operand, Operand)>,
     /// Whether the current code is inside a loop that the reverse sweep may run again.
     pub is_replayed: bool,
     pub report: Report,
@@ -150,11 +150,13 @@ impl Planner<'_> {
             reverse.extend(back);
             forward.push(ahead);
         }
-        let OpenBlock { stored, mut owned, called_again, .. } = self.blocks.pop().expect("just pushed");
+        let OpenBlock { stored, owned, called_again, .. } = self.blocks.pop().expect("just pushed");
         let mut forward: Block = forward.into_iter().rev().flatten().collect();
         // A later value may borrow from an earlier one, so it goes first.
-        owned.sort_by_cached_key(|(var, _)| Reverse(forward.iter().position(|stmt| stmt.defined().contains(var))));
-        owned.into_iter().for_each(|pair| end_borrow(&mut forward, &self.vars, &self.policy.memory.timeline, pair));
+        let place = |pair: &(Var, Var)| (forward.iter().position(|stmt| stmt.defined().contains(&pair.0)), *pair);
+        for (_, pair) in sorted_by(owned.iter().map(place).collect(), |(place, _)| Reverse(*place)) {
+            end_borrow(&mut forward, &self.vars, &self.policy.memory.timeline, pair);
+        }
         self.wrap_calls(&mut forward, called_again);
         Assembled { forward, reverse, stored }
     }
@@ -207,7 +209,8 @@ impl Planner<'_> {
     }
 
     pub(super) fn reread(&mut self, var: Var, position: Position) {
-        self.rereads.entry(var).and_modify(|first| *first = position.min(*first)).or_insert(position);
+        let first = self.rereads.or_insert(var, position);
+        *first = position.min(*first);
     }
 
     /// Makes a forward variable available to the reverse code of the current node.
@@ -280,7 +283,9 @@ impl Planner<'_> {
         let mut pending = body.stored.clone();
         while let Some(var) = pending.pop() {
             pending.extend(self.report.branches.get(&var).into_iter().flatten());
-            self.report.fates.entry(var).and_modify(|fate| *fate = Fate::Recomputed);
+            if let Some(fate) = self.report.fates.get_mut(&var) {
+                *fate = Fate::Recomputed;
+            }
         }
     }
 
@@ -322,7 +327,7 @@ impl Planner<'_> {
 
     fn branch(&mut self, condition: Operand, sides: [Region; 2]) -> (Block, Block) {
         let mut forward = Block::new();
-        let [then, otherwise] = sides.map(|side| {
+        let [then, otherwise] = sides.each(|side| {
             let mut side = self.region(side);
             if !side.stored.is_empty() {
                 let saved = self.named("saved", Ty::Record, Span::call_site());

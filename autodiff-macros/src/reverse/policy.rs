@@ -4,14 +4,13 @@
 //! Storing a value costs its bytes. Computing it costs its arithmetic, and makes its inputs needed in turn. The policies
 //! differ only in what they charge for arithmetic.
 
-use std::collections::{HashMap, HashSet};
-
 use super::Settings;
 use super::cut::{Network, SINK, SOURCE, UNCUTTABLE};
 use super::layout::Layout;
 use super::memory::Memory;
 use super::survey::Survey;
 use crate::ir::*;
+use crate::lean::insert_once;
 use crate::passes::activity::Activity;
 
 /// Writing an `f64` and reading it back costs about four additions.
@@ -32,9 +31,9 @@ pub struct Policy<'a> {
     pub survey: Survey,
     pub settings: Settings,
     /// The values that the cut would have computed again.
-    recomputed: HashSet<Var>,
+    recomputed: VarSet,
     /// Those of them that are computed again whatever it costs.
-    forced: HashSet<Var>,
+    forced: VarSet,
 }
 
 /// What a callee must be like for the reverse sweep to call it again. See the runtime's `Effects`.
@@ -46,8 +45,7 @@ pub enum Repetition {
 
 impl<'a> Policy<'a> {
     pub fn new(vars: &Vars, activity: &'a Activity, memory: &'a Memory, survey: Survey, settings: Settings) -> Self {
-        let mut policy =
-            Self { activity, memory, survey, settings, recomputed: HashSet::new(), forced: HashSet::new() };
+        let mut policy = Self { activity, memory, survey, settings, recomputed: VarSet::new(), forced: VarSet::new() };
         (policy.recomputed, policy.forced) = policy.cut(vars);
         policy
     }
@@ -109,14 +107,15 @@ impl<'a> Policy<'a> {
     }
 
     /// The values to compute again, and those among them that leave no choice.
-    fn cut(&self, vars: &Vars) -> (HashSet<Var>, HashSet<Var>) {
+    fn cut(&self, vars: &Vars) -> (VarSet, VarSet) {
         let (order, candidates) = self.candidates(vars);
         let free = self.free(vars, &order, &candidates);
-        let is_costly = |var: &&Var| self.is_value(vars, **var) && !free.contains(var) && self.bytes(vars, **var) > 0;
-        let taped: HashSet<_> = self.survey.needs.keys().filter(is_costly).map(|var| self.frame(*var)).collect();
+        let is_costly = |var: &Var| self.is_value(vars, *var) && !free.contains(var) && self.bytes(vars, *var) > 0;
+        let mut taped = Vec::new();
+        self.survey.needs.keys().filter(is_costly).for_each(|var| insert_once(&mut taped, self.frame(var)));
 
-        let (mut network, mut nodes) = (Network::new(), HashMap::<Var, (usize, usize)>::new());
-        let (mut invariant, mut forced) = (HashSet::new(), HashSet::new());
+        let (mut network, mut nodes) = (Network::new(), VarMap::<(usize, usize)>::new());
+        let (mut invariant, mut forced) = (VarSet::new(), VarSet::new());
         for var in order {
             // The compiler moves such a value out of the loop.
             let is_fixed = |input: Var| {
@@ -166,7 +165,7 @@ impl<'a> Policy<'a> {
             nodes.insert(var, (made, had));
         }
         let is_in_reverse = network.cut();
-        (nodes.into_iter().filter(|(_, (made, _))| is_in_reverse[*made]).map(|(var, _)| var).collect(), forced)
+        (nodes.iter().filter(|(_, (made, _))| is_in_reverse[*made]).map(|(var, _)| var).collect(), forced)
     }
 
     /// A guess, where the type is unknown.
@@ -207,8 +206,8 @@ impl<'a> Policy<'a> {
     }
 
     /// The values that could come to be needed, in order, and the instructions of those that can be computed again.
-    fn candidates(&self, vars: &Vars) -> (Vec<Var>, HashMap<Var, &Inst>) {
-        let (mut horizons, mut order, mut candidates) = (self.survey.needs.clone(), Vec::new(), HashMap::new());
+    fn candidates(&self, vars: &Vars) -> (Vec<Var>, VarMap<&Inst>) {
+        let (mut horizons, mut order, mut candidates) = (self.survey.needs.clone(), Vec::new(), VarMap::new());
         for var in self.survey.order.iter().rev().copied().filter(|var| self.is_value(vars, *var)) {
             let Some(horizon) = horizons.get(&var).copied() else { continue };
             order.push(var);
@@ -218,11 +217,12 @@ impl<'a> Policy<'a> {
             for input in inst.inputs().filter(|input| self.is_value(vars, *input)) {
                 let depth = self.survey.definitions[&input].depth();
                 let reached = if depth == user.depth() { horizon } else { user.ends[depth] };
-                horizons.entry(input).and_modify(|known| *known = reached.max(*known)).or_insert(reached);
+                let known = horizons.or_insert(input, reached);
+                *known = reached.max(*known);
             }
         }
         order.reverse();
-        let mut chains = HashMap::new();
+        let mut chains = VarMap::new();
         for var in &order {
             let Some(inst) = candidates.get(var) else { continue };
             match inst.inputs().filter_map(|input| chains.get(&input)).max().map_or(1, |longest| longest + 1) {
@@ -234,8 +234,8 @@ impl<'a> Policy<'a> {
     }
 
     /// The values that can be had in their loop without storing anything for each of its iterations.
-    fn free(&self, vars: &Vars, order: &[Var], candidates: &HashMap<Var, &Inst>) -> HashSet<Var> {
-        let mut free = HashSet::new();
+    fn free(&self, vars: &Vars, order: &[Var], candidates: &VarMap<&Inst>) -> VarSet {
+        let mut free = VarSet::new();
         for var in order {
             let is_free =
                 |input| !self.is_value(vars, input) || self.frame(input) != self.frame(*var) || free.contains(&input);

@@ -4,8 +4,6 @@
 //! from, runs the version that stores, and reverses that at once. The code keeps its own variables, which then shadow
 //! the ones outside.
 
-use std::collections::HashSet;
-
 use proc_macro2::Span;
 use quote::quote;
 
@@ -66,7 +64,7 @@ impl Planner<'_> {
     /// Whether the iterations can be reversed in their own order, so that a constant state carries on as it did.
     fn runs_forwards(&self, inputs: &Inputs, body: &Assembled) -> bool {
         let is_constant = |var: &Var| !self.policy.activity.is_active(*var) && self.vars[*var].role.is_owned();
-        let mut local: HashSet<_> = self.tapes.iter().map(|tape| tape.var).collect();
+        let mut local: VarSet = self.tapes.iter().map(|tape| tape.var).collect();
         each_stmt(&body.forward, &mut |stmt| local.extend(stmt.defined()));
         inputs.state.iter().all(is_constant) && only_accumulates(&body.reverse, local)
     }

@@ -1,7 +1,5 @@
 //! Where each forward value is defined, and which of them the reverse code names.
 
-use std::collections::HashMap;
-
 use super::fold::carries_float;
 use super::{Node, Region};
 use crate::ir::*;
@@ -39,19 +37,19 @@ pub struct Frame {
 
 #[derive(Default)]
 pub struct Survey {
-    pub definitions: HashMap<Var, Definition>,
+    pub definitions: VarMap<Definition>,
     /// The variables in the order that they are defined.
     pub order: Vec<Var>,
     /// The variables that reverse code names, each with the end of the last statement in its block that does.
-    pub needs: HashMap<Var, Position>,
+    pub needs: VarMap<Position>,
     pub loops: Vec<Frame>,
     ends: Vec<Position>,
     frame: Option<usize>,
-    inverses: HashMap<Var, Inst>,
+    inverses: VarMap<Inst>,
 }
 
 impl Survey {
-    pub fn of(params: &[Param], body: &Region, inverses: HashMap<Var, Inst>, vars: &Vars) -> Self {
+    pub fn of(params: &[Param], body: &Region, inverses: VarMap<Inst>, vars: &Vars) -> Self {
         let mut survey = Self { ends: vec![Position(0)], inverses, ..Self::default() };
         params.iter().for_each(|param| survey.define(param.var, None, false));
         survey.ends.clear();

@@ -2,8 +2,6 @@
 //!
 //! It gives the function's value and its slope by each argument at once: both sweeps, run one after the other.
 
-use std::collections::HashSet;
-
 use proc_macro2::{Span, TokenStream};
 
 use crate::ir::*;
@@ -47,7 +45,7 @@ pub fn vector_form(function: &Function, kind: &FloatKind, settings: Settings) ->
     // A value that a branch stored would have no vector form.
     let settings = Settings { checkpoint: Checkpoint::Recompute, explain: false, simd: false, ..settings };
     let Sweeps { mut vars, forward, result, reverse, seed, params, .. } =
-        reverse::differentiate(&function, &Activity::of(&function), &HashSet::new(), settings);
+        reverse::differentiate(&function, &Activity::of(&function), &VarSet::new(), settings);
     let (mut body, span, mut outputs) = (forward, Span::call_site(), vec![result]);
     let mut define = |vars: &mut Vars, var: Var, value: f64| {
         let value = Formulas::new(vars, &mut body, kind.clone(), span).constant(value).operand();

@@ -1,7 +1,5 @@
 //! What a loop's body does to the memory outside it.
 
-use std::collections::HashSet;
-
 use crate::ir::*;
 use crate::passes::assume::is_length;
 
@@ -17,7 +15,7 @@ pub struct Accesses(Vec<(Place, Kind)>);
 
 impl Accesses {
     pub fn of(body: &[Stmt]) -> Self {
-        let (mut all, mut local) = (Vec::new(), HashSet::<Var>::new());
+        let (mut all, mut local) = (Vec::new(), VarSet::new());
         each_stmt(body, &mut |stmt| {
             local.extend(stmt.defined());
             let Stmt::Inst(inst) = stmt else { return };

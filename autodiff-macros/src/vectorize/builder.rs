@@ -1,6 +1,6 @@
 //! The state of one attempt at a vector loop.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use proc_macro2::Span;
 
@@ -9,6 +9,7 @@ use super::indices::{Counting, Lanewise};
 use super::rounding::Rounding;
 use super::streams::Streams;
 use crate::ir::*;
+use crate::lean::Each;
 
 /// How a value differs between lanes. A value with no class is the same throughout the loop.
 #[derive(Clone)]
@@ -64,14 +65,14 @@ pub struct Vectorizer<'a> {
     /// How many inner loops are around the current statement.
     pub depth: usize,
 
-    pub classes: HashMap<Var, Class>,
+    pub classes: VarMap<Class>,
     pub splats: HashMap<Operand, Var>,
     /// The vector maths that is at hand, by its name and operands. A sweep that runs code again repeats much of it.
     pub computed: HashMap<(&'static str, Vec<Var>), Var>,
     /// The instruction that made each vector.
-    pub origins: HashMap<Var, Inst>,
+    pub origins: VarMap<Inst>,
     /// Lanewise values that could panic, and that no vector code has computed yet.
-    pub unchecked: HashSet<Var>,
+    pub unchecked: VarSet,
     pub streams: Streams,
     /// Upper limits on how many iterations the vector loop may cover, and conditions for it to run at all.
     pub limits: Vec<Var>,
@@ -82,8 +83,8 @@ pub struct Vectorizer<'a> {
 
 impl<'a> Vectorizer<'a> {
     pub fn new(vars: &'a mut Vars, kind: FloatKind, body: &[Stmt], rounding: &'a Rounding, span: Span) -> Self {
-        let [trips, chunks, chunk] =
-            ["trips", "chunks", "chunk"].map(|name| vars.add(Name::Given(name.to_owned()), Ty::Int, Role::Value, span));
+        let [trips, chunks, chunk] = ["trips", "chunks", "chunk"]
+            .each(|name| vars.add(Name::Given(name.to_owned()), Ty::Int, Role::Value, span));
         let (classes, splats, computed, origins, unchecked, streams) = Default::default();
         let (limits, conditions, work, parts) = Default::default();
         Self {

@@ -2,6 +2,7 @@
 
 use super::builder::{Class, Part, Vectorizer};
 use super::*;
+use crate::lean::Each;
 
 pub struct VectorCode {
     pub inputs: Vec<Var>,
@@ -28,6 +29,6 @@ pub fn vectorize_function(
     let inputs = inputs.iter().map(widen).collect();
     vectorizer.block(body).ok()?;
     let outputs = outputs.iter().map(|output| vectorizer.vector(&(*output).into()).ok()).collect::<Option<_>>()?;
-    let body = [Part::Hoisted, Part::Body].map(|part| vectorizer.take(part)).concat();
+    let body = [Part::Hoisted, Part::Body].each(|part| vectorizer.take(part)).concat();
     (vectorizer.work.lanewise == 0).then_some(VectorCode { inputs, body, outputs })
 }

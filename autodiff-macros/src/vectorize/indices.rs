@@ -1,12 +1,11 @@
 //! Values that have no vector form: integers that count up along the lanes, and whatever is computed lane by lane.
 
-use std::collections::{HashMap, HashSet};
-
 use proc_macro2::Span;
 use quote::quote;
 
 use super::builder::{Class, Part, Vectorizer};
 use super::*;
+use crate::lean::sorted_by;
 use crate::passes::assume::is_index_cast;
 
 /// An integer that goes up by one from each iteration to the next.
@@ -39,7 +38,7 @@ impl Counting {
 pub struct Lanewise {
     definition: Inst,
     /// The inputs that it takes out of vectors.
-    vectors: HashMap<Var, Var>,
+    vectors: VarMap<Var>,
 }
 
 impl Vectorizer<'_> {
@@ -70,7 +69,7 @@ impl Vectorizer<'_> {
             }
             _ => return None,
         }
-        counting.terms.sort_unstable();
+        counting.terms = sorted_by(counting.terms, |term| *term);
 
         // Where the scalar loop might not compute it, it wraps, to an index so large that the vector loop covers nothing.
         let wrapping = if is_added { quote!(__rt::wrapping_add) } else { quote!(__rt::wrapping_sub) };
@@ -110,7 +109,7 @@ impl Vectorizer<'_> {
     }
 
     fn for_each_lane(&mut self, inst: &Inst) -> Widened<Lanewise> {
-        let mut vectors = HashMap::new();
+        let mut vectors = VarMap::new();
         for input in inst.inputs() {
             if let Some(Class::Vector(_) | Class::Carried(_)) = self.classes.get(&input) {
                 let is_scalar = self.vars[input].ty.is_scalar();
@@ -163,7 +162,7 @@ impl Vectorizer<'_> {
 
     pub(super) fn gather(&mut self, operand: &Operand, ty: Ty) -> Widened<Var> {
         let (lane, code) = self.in_one_lane(|this, replay| this.replay(operand.var().ok_or(NOT_NUMBERS)?, replay))?;
-        let defined: HashSet<_> = code.iter().flat_map(Stmt::defined).copied().chain([lane]).collect();
+        let defined: VarSet = code.iter().flat_map(Stmt::defined).copied().chain([lane]).collect();
         let inputs = code.iter().flat_map(Stmt::own_uses).filter(|var| !defined.contains(var));
         let inputs: Vec<_> = inputs.map(|var| Arg::Ref(var.into())).collect();
         self.work.added += self.weighed(1);
@@ -173,7 +172,7 @@ impl Vectorizer<'_> {
     /// A lane's number, and the scalar code that `write` makes for it.
     fn in_one_lane(&mut self, write: impl FnOnce(&mut Self, &mut Replay) -> Widened<()>) -> Widened<(Var, Block)> {
         let lane = self.vars.add(Name::Given("lane".to_owned()), Ty::Int, Role::Value, self.span);
-        let (code, outcome) = self.nested(|this| write(this, &mut Replay { lane, defined: HashSet::new() }));
+        let (code, outcome) = self.nested(|this| write(this, &mut Replay { lane, defined: VarSet::new() }));
         outcome.map(|()| (lane, code))
     }
 
@@ -187,11 +186,11 @@ impl Vectorizer<'_> {
                 let args = [self.chunk.into(), replay.lane.into()];
                 let position = is_loop_index.then(|| self.op(Part::Body, Op::Method("position"), args, Ty::Int));
                 definition.args.extend(position.map(Arg::from));
-                Lanewise { definition, vectors: HashMap::new() }
+                Lanewise { definition, vectors: VarMap::new() }
             }
             Class::Vector(vector) => {
                 let definition = Inst::new([var], Op::Method("lane"), [vector.into(), replay.lane.into()], self.span);
-                Lanewise { definition, vectors: HashMap::new() }
+                Lanewise { definition, vectors: VarMap::new() }
             }
             Class::Uniform | Class::Carried(_) | Class::Unassigned => return Err(NOT_NUMBERS),
         };
@@ -212,5 +211,5 @@ impl Vectorizer<'_> {
 
 struct Replay {
     lane: Var,
-    defined: HashSet<Var>,
+    defined: VarSet,
 }

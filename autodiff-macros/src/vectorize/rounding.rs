@@ -1,7 +1,5 @@
 //! Where a vector loop may round differently from the scalar code.
 
-use std::collections::{HashMap, HashSet};
-
 use crate::ir::*;
 
 #[derive(Default)]
@@ -11,12 +9,12 @@ pub struct Rounding {
     /// The reverse sweep finds the winner of a running maximum or minimum by computing the candidates again and
     /// comparing them with it. One sweep may do that in vectors and the other not, so on the way to a candidate no sum
     /// is reordered, no product is fused and no vector function stands in for a scalar one.
-    pub exact: HashSet<Var>,
+    pub exact: VarSet,
     /// The additions that may take in a product unrounded.
     ///
     /// That can turn an exact zero into a tiny number of either sign. So they are those that reach no test, kink or
     /// pole, and no buffer of the user's.
-    pub fusable: HashSet<Var>,
+    pub fusable: VarSet,
 }
 
 impl Rounding {
@@ -24,25 +22,28 @@ impl Rounding {
         let mut flow = Flow::default();
         flow.block(block, vars);
         let watched = flow.behind(&flow.watched);
-        Self { exact: flow.behind(&flow.candidates), fusable: &flow.additions - &watched }
+        Self {
+            exact: flow.behind(&flow.candidates),
+            fusable: flow.additions.iter().filter(|sum| !watched.contains(sum)).collect(),
+        }
     }
 }
 
 #[derive(Default)]
 struct Flow {
-    sources: HashMap<Var, Vec<Var>>,
+    sources: VarMap<Vec<Var>>,
     candidates: Vec<Var>,
     /// The values whose last bit could change more than the last bits of what is made from them.
     watched: Vec<Var>,
-    additions: HashSet<Var>,
+    additions: VarSet,
     /// The conditions of the branches around the current statement.
     conditions: Vec<Var>,
 }
 
 impl Flow {
     /// The values, and all that goes into them.
-    fn behind(&self, values: &[Var]) -> HashSet<Var> {
-        let (mut found, mut pending) = (HashSet::new(), values.to_vec());
+    fn behind(&self, values: &[Var]) -> VarSet {
+        let (mut found, mut pending) = (VarSet::new(), values.to_vec());
         while let Some(var) = pending.pop() {
             if found.insert(var) {
                 pending.extend(self.sources.get(&var).into_iter().flatten());
@@ -79,7 +80,7 @@ impl Flow {
         };
         for output in outputs {
             let inputs = inst.inputs().chain(self.conditions.iter().copied());
-            self.sources.entry(output).or_default().extend(inputs);
+            self.sources.or_default(output).extend(inputs);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::builder::{Class, Part, Vectorizer};
 use super::*;
+use crate::lean::Each;
 
 impl Vectorizer<'_> {
     pub(super) fn block(&mut self, block: &[Stmt]) -> Widened<()> {
@@ -128,7 +129,7 @@ impl Vectorizer<'_> {
             return self.math(Prim::Select, &[mask, new, old]);
         }
         let idle = self.logic(Op::Not, &[mask]);
-        let sides = [[mask, new], [idle, old]].map(|side| self.logic(Op::Binary(Binary::And), &side));
+        let sides = [[mask, new], [idle, old]].each(|side| self.logic(Op::Binary(Binary::And), &side));
         self.logic(Op::Binary(Binary::Or), &sides)
     }
 }

@@ -3,12 +3,11 @@
 //! A *stream* is a run of floats that the loop steps through one at a time. The vector loop keeps the body's order of
 //! reads and writes, so it differs from the scalar loop only where two streams lie less than a vector apart.
 
-use std::collections::HashSet;
-
 use super::accesses::{are_aligned, is_always_there, may_overlap};
 use super::builder::{Class, Part, Vectorizer};
 use super::indices::Counting;
 use super::*;
+use crate::lean::{Each, insert_once};
 
 /// Streams that are known to be closer than this meet within the narrowest vector.
 pub const NARROWEST: isize = 4;
@@ -155,7 +154,7 @@ impl Vectorizer<'_> {
     pub(super) fn finish_streams(&mut self) -> Widened<()> {
         self.keep_apart()?;
         // A view stays open across the loop unless something else there borrows the same variable.
-        let (mut body, mut named) = (self.take(Part::Body), HashSet::new());
+        let (mut body, mut named) = (self.take(Part::Body), VarSet::new());
         each_stmt(&body, &mut |stmt| named.extend(stmt.own_uses()));
         let is_held = |stream: &Stream| {
             let others =
@@ -186,21 +185,19 @@ impl Vectorizer<'_> {
                     pairs.push([early.stream, late.stream]);
                 }
                 if self.order == Order::Descending || is_unordered {
-                    pairs.push([late.stream, early.stream]);
+                    insert_once(&mut pairs, [late.stream, early.stream]);
                 }
             }
         }
-        pairs.sort_unstable();
-        pairs.dedup();
         for pair in pairs {
-            let [low, high] = pair.map(|stream| &self.streams.all[stream]);
+            let [low, high] = pair.each(|stream| &self.streams.all[stream]);
             match low.index.distance_to(&high.index) {
                 _ if !may_overlap(&low.base, &high.base) => {}
                 _ if !(low.is_fixed && high.is_fixed && are_aligned(&low.base, &high.base)) => return Err(MAY_COLLIDE),
                 Some(..=0) => {}
                 Some(1..NARROWEST) if low.base == high.base => return Err(CARRIES),
                 _ => {
-                    let firsts = [low, high].map(|stream| Arg::from(stream.index.first.clone()));
+                    let firsts = [low, high].each(|stream| Arg::from(stream.index.first.clone()));
                     let is_clear = self.lanes(Part::Hoisted, "is_clear", firsts, Ty::Bool);
                     self.conditions.push(is_clear);
                 }

@@ -4,6 +4,7 @@ use super::accesses::is_always_there;
 use super::builder::{Class, Part, Vectorizer};
 use super::streams::{NARROWEST, Stream};
 use super::*;
+use crate::lean::{Each, sorted_by};
 
 /// What a scalar reduction waits for the step before, in additions.
 const LATENCY: usize = 3;
@@ -130,8 +131,10 @@ impl Vectorizer<'_> {
             self.streams.all[stream].terms.push(total);
         }
         let all = &self.streams.all;
-        let mut pending: Vec<_> = (0..all.len()).filter(|stream| !all[*stream].terms.is_empty()).collect();
-        pending.sort_by_key(|stream| all[*stream].index.offset);
+        let used = (0..all.len()).filter(|stream| !all[*stream].terms.is_empty());
+        let by_offset =
+            sorted_by(used.map(|stream| (all[stream].index.offset, stream)).collect(), |(offset, _)| *offset);
+        let mut pending: Vec<_> = by_offset.iter().map(|(_, stream)| *stream).collect();
         if self.order == Order::Descending {
             pending.reverse();
         }
@@ -183,7 +186,7 @@ impl Vectorizer<'_> {
             return *only;
         }
         let (early, late) = terms.split_at(terms.len().div_ceil(2));
-        let halves = [early, late].map(|half| self.total(half));
+        let halves = [early, late].each(|half| self.total(half));
         self.math(Prim::Add, &halves)
     }
 }

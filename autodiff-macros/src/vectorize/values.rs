@@ -3,6 +3,7 @@
 use super::accesses::is_always_there;
 use super::builder::{Class, Part, Vectorizer};
 use super::*;
+use crate::lean::Each;
 use crate::passes::assume::{is_index_cast, is_length};
 use crate::passes::dead_code::cannot_panic;
 use crate::passes::hoist::is_cast;
@@ -184,7 +185,7 @@ impl Vectorizer<'_> {
     pub(super) fn with_product(&mut self, prim: Prim, base: Var, term: Var) -> Option<Var> {
         let [a, b] = self.factors(term).filter(|_| matches!(prim, Prim::Add | Prim::Sub))?;
         let a = if prim == Prim::Sub { self.math(Prim::Neg, &[a]) } else { a };
-        Some(self.op(Part::Body, Op::Method("plus_product"), [base, a, b].map(Arg::from), self.vector_ty()))
+        Some(self.op(Part::Body, Op::Method("plus_product"), [base, a, b].each(Arg::from), self.vector_ty()))
     }
 
     /// What the vector is the product of, if it is one.

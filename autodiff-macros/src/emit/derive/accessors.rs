@@ -1,12 +1,11 @@
 //! The methods by which generated code reaches a derived tangent's fields.
 
-use std::collections::BTreeMap;
-
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::Model;
 use crate::emit::names::accessor;
+use crate::lean::{Each, group};
 
 impl Model<'_> {
     /// A struct also answers as a variant of its own name, since a pattern does not show which it is.
@@ -14,16 +13,13 @@ impl Model<'_> {
         let (tangent, (impl_generics, arguments, where_clause)) =
             (&self.tangent, self.tangent_generics.split_for_impl());
         // A struct literal's lone name may be a struct or an imported variant, so a field also goes without its variant.
-        let mut owners = BTreeMap::<_, Vec<_>>::new();
+        let mut owners = Vec::new();
         for variant in &self.variants {
             for field in &variant.fields {
                 let is_braced = variant.name.is_none() || field.syntax.ident.is_some();
                 let prefixes = [Some(variant.name.unwrap_or(&self.input.ident).to_string())].into_iter();
                 for prefix in prefixes.chain(is_braced.then_some(None)) {
-                    owners
-                        .entry((prefix, field.member.to_token_stream().to_string()))
-                        .or_default()
-                        .push((variant, field));
+                    group(&mut owners, (prefix, field.member.to_token_stream().to_string())).push((variant, field));
                 }
             }
         }
@@ -33,7 +29,7 @@ impl Model<'_> {
                 return None;
             }
             let [writer, reader] =
-                [true, false].map(|mutable| accessor(prefix.as_deref(), member, mutable, Span::call_site()));
+                [true, false].each(|mutable| accessor(prefix.as_deref(), member, mutable, Span::call_site()));
             let (patterns, own): (Vec<_>, Vec<_>) =
                 owners.iter().map(|(variant, field)| (variant.owns(tangent), &field.own)).unzip();
             let body = quote!(match self { #(#patterns => #own,)* _ => ::core::unreachable!() });

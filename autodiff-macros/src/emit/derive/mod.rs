@@ -17,6 +17,7 @@ use crate::errors::Errors;
 use crate::front::body::each_ident;
 use crate::front::options::Options;
 use crate::front::types::Types;
+use crate::lean::Each;
 use crate::visit::{self, VisitMut};
 
 struct Model<'a> {
@@ -76,7 +77,7 @@ impl<'a> Model<'a> {
             }
         };
         let mut field = |(index, (syntax, member)): (usize, (&'a syn::Field, Member))| {
-            let [own, other] = ["own", "other"].map(|side| format_ident!("{side}_{index}", span = Span::mixed_site()));
+            let [own, other] = ["own", "other"].each(|side| format_ident!("{side}_{index}", span = Span::mixed_site()));
             Field {
                 syntax,
                 member,

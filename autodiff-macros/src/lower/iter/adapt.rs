@@ -11,6 +11,7 @@ use super::indexed::{Indexed, Item};
 use super::{Iter, Source, Stage};
 use crate::front::types::{first_argument, last_segment, type_arguments};
 use crate::ir::{Arg, Binary, Helper, Name, Op, Operand, Overload, Prim, Role, SeqKind, Ty};
+use crate::lean::Each;
 
 pub const NEEDS_POSITIONS: &str =
     "this needs the position of each item, which an earlier adaptor has lost; `collect` first";
@@ -140,7 +141,7 @@ impl Lowerer<'_> {
             let sides = [iter.source.into(), other.clone()];
             let (first, second) = (self.exact_len(&sides[0])?, self.exact_len(&sides[1])?);
             let len = self.usize_method("min", &first, &second);
-            let [first, second] = sides.map(|side| self.first_items(side, &len).and_then(|side| self.reversed(side)));
+            let [first, second] = sides.each(|side| self.first_items(side, &len).and_then(|side| self.reversed(side)));
             return Ok(Iter { source: first?.source, stages: [&[Stage::Zip(second?)], rest].concat() });
         }
         let drops_effects = matches!(&iter.source, Source::Indexed(items) if items.item.drops_effects(false));

@@ -1,7 +1,5 @@
 //! Gives each read of an open type an instruction of its own, so that only the code's own variables need retyping.
 
-use std::collections::HashSet;
-
 use crate::ir::*;
 
 /// Whether it is for rustc to say which number the type is, or whether it is one.
@@ -10,8 +8,8 @@ pub fn is_open(ty: &Ty) -> bool {
 }
 
 /// Returns the variables that the code defines.
-pub fn separate(code: &mut Block, vars: &mut Vars) -> HashSet<Var> {
-    let mut locals = HashSet::new();
+pub fn separate(code: &mut Block, vars: &mut Vars) -> VarSet {
+    let mut locals = VarSet::new();
     each_stmt(code, &mut |stmt| {
         locals.extend(stmt.defined().iter().copied().chain(if let Stmt::Loop(inner) = stmt {
             inner.kind.index()
@@ -30,7 +28,7 @@ pub fn separate(code: &mut Block, vars: &mut Vars) -> HashSet<Var> {
 
 struct Separator<'a> {
     vars: &'a mut Vars,
-    locals: &'a mut HashSet<Var>,
+    locals: &'a mut VarSet,
     block: &'a mut Block,
 }
 

@@ -21,8 +21,6 @@ mod numbers;
 mod questions;
 mod retype;
 
-use std::collections::{HashMap, HashSet};
-
 use self::questions::Question;
 use self::retype::{Retyped, retype};
 pub use self::retype::{is_index_cast, is_length};
@@ -46,9 +44,9 @@ pub fn version_loops(function: &mut Function, is_active: &dyn Fn(&Inst) -> bool,
         is_active,
         likely,
         depth: 0,
-        known_at: HashMap::new(),
-        unsettled: HashSet::new(),
-        may_be_empty: HashSet::new(),
+        known_at: VarMap::new(),
+        unsettled: VarSet::new(),
+        may_be_empty: VarSet::new(),
         has_found: false,
     };
     search.block(body);
@@ -74,11 +72,11 @@ struct Search<'a> {
     likely: &'a FloatKind,
     depth: usize,
     /// The depth of the block from which on rustc knows each local's type.
-    known_at: HashMap<Var, usize>,
+    known_at: VarMap<usize>,
     /// Variables such as an empty `Vec`, whose types rustc may not have inferred yet. A test would decide wrongly.
-    unsettled: HashSet<Var>,
+    unsettled: VarSet,
     /// Variables that have been without a value, so that a test can name them only where the loop reads them.
-    may_be_empty: HashSet<Var>,
+    may_be_empty: VarSet,
     has_found: bool,
 }
 
@@ -173,7 +171,7 @@ impl Search<'_> {
             [.., Stmt::Loop(typed)] if tests.iter().any(Question::is_for_vectors) => would_vectorize(typed, self.vars),
             _ => !is_short,
         };
-        let mut assigned = HashSet::new();
+        let mut assigned = VarSet::new();
         each_inst(&repeat.body, &mut |inst| assigned.extend(inst.written().filter_map(Place::as_var)));
         let is_untestable =
             |root| self.unsettled.contains(root) || (self.may_be_empty.contains(root) && assigned.contains(root));

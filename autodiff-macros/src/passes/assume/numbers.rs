@@ -1,14 +1,12 @@
 //! Which open values to assume to be indices, and whether tests of memory would prove every assumption.
 
-use std::collections::HashSet;
-
 use super::loads::is_open;
 use crate::ir::*;
 
 /// The open variables that are to be `usize`s. The others are to be floats. Fails if some value's type would not
 /// follow from the places that the code reads and writes.
-pub fn indices(code: &[Stmt], vars: &Vars, locals: &HashSet<Var>) -> Option<HashSet<Var>> {
-    let mut facts = Facts { vars, locals, groups: Vec::new(), integers: HashSet::new(), proven: HashSet::new() };
+pub fn indices(code: &[Stmt], vars: &Vars, locals: &VarSet) -> Option<VarSet> {
+    let mut facts = Facts { vars, locals, groups: Vec::new(), integers: VarSet::new(), proven: VarSet::new() };
     each_inst(code, &mut |inst| facts.inst(inst));
     let Facts { groups, mut integers, mut proven, .. } = facts;
     let is_known = |var: &Var| !is_open(&vars[*var].ty);
@@ -22,16 +20,16 @@ pub fn indices(code: &[Stmt], vars: &Vars, locals: &HashSet<Var>) -> Option<Hash
     }
     [&mut integers, &mut proven].into_iter().for_each(|set| spread(set, &groups));
 
-    let open = || locals.iter().copied().filter(|var| !is_known(var));
+    let open = || locals.iter().filter(|var| !is_known(var));
     let is_used = |var: &Var| groups.iter().flatten().any(|other| other == var);
     let is_sound = open().filter(is_used).all(|var| proven.contains(&var))
-        && integers.iter().all(|var| matches!(vars[*var].ty.peeled(), Ty::Unknown | Ty::Int | Ty::Bool));
+        && integers.iter().all(|var| matches!(vars[var].ty.peeled(), Ty::Unknown | Ty::Int | Ty::Bool));
     let is_beside_bool =
         |group: &Vec<Var>| group.iter().any(|var| vars[*var].ty == Ty::Bool) && !group.iter().all(is_known);
     (is_sound && !groups.iter().any(is_beside_bool)).then(|| open().filter(|var| integers.contains(var)).collect())
 }
 
-fn spread(set: &mut HashSet<Var>, groups: &[Vec<Var>]) {
+fn spread(set: &mut VarSet, groups: &[Vec<Var>]) {
     loop {
         let size = set.len();
         for group in groups.iter().chain(groups.iter().rev()) {
@@ -47,12 +45,12 @@ fn spread(set: &mut HashSet<Var>, groups: &[Vec<Var>]) {
 
 struct Facts<'a> {
     vars: &'a Vars,
-    locals: &'a HashSet<Var>,
+    locals: &'a VarSet,
     /// Variables that have one type, if any of them is a number.
     groups: Vec<Vec<Var>>,
-    integers: HashSet<Var>,
+    integers: VarSet,
     /// Those whose type a test settles.
-    proven: HashSet<Var>,
+    proven: VarSet,
 }
 
 impl Facts<'_> {

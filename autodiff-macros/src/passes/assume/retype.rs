@@ -3,8 +3,6 @@
 //! The result must compile even where the assumption is false, so it reaches open types only through
 //! [`Step::Assume`], and keeps none of the user's own code that was written for a value which it has retyped.
 
-use std::collections::{HashMap, HashSet};
-
 use proc_macro2::Span;
 use quote::quote;
 
@@ -29,11 +27,11 @@ pub struct Retyped {
 pub fn retype(mut code: Block, vars: &mut Vars, kind: &FloatKind) -> Option<Retyped> {
     let locals = loads::separate(&mut code, vars);
     let indices = numbers::indices(&code, vars, &locals)?;
-    let retyped: HashSet<_> = locals.iter().copied().filter(|var| is_open(&vars[*var].ty)).collect();
-    for var in &locals {
-        let info = &mut vars[*var];
-        if retyped.contains(var) {
-            (info.ty, info.annotation) = (if indices.contains(var) { Ty::Int } else { Ty::Float(kind.clone()) }, None);
+    let retyped: VarSet = locals.iter().filter(|var| is_open(&vars[*var].ty)).collect();
+    for var in locals.iter() {
+        let info = &mut vars[var];
+        if retyped.contains(&var) {
+            (info.ty, info.annotation) = (if indices.contains(&var) { Ty::Int } else { Ty::Float(kind.clone()) }, None);
         } else if info.ty.peeled().is_scalar() && info.ty.peeled().float_kind().is_none_or(|own| own == kind) {
             info.annotation.take_if(|_| info.ty.holds_reference());
             info.ty = info.ty.peeled().clone();
@@ -45,7 +43,7 @@ pub fn retype(mut code: Block, vars: &mut Vars, kind: &FloatKind) -> Option<Rety
     each_inst(&code, &mut |inst| {
         written.extend(inst.written().map(|place| (place.clone(), matches!(inst.op, Op::Store))))
     });
-    let (copies, casts, out, span) = (Vec::new(), HashMap::new(), Retyped::default(), Span::call_site());
+    let (copies, casts, out, span) = (Vec::new(), VarMap::new(), Retyped::default(), Span::call_site());
     let mut retyper = Retyper { vars, kind, locals, retyped, written, copies, casts, out, span };
     retyper.out.body = retyper.block(code)?;
     Some(retyper.out)
@@ -67,14 +65,14 @@ fn index_cast() -> Code {
 struct Retyper<'a> {
     vars: &'a mut Vars,
     kind: &'a FloatKind,
-    locals: HashSet<Var>,
-    retyped: HashSet<Var>,
+    locals: VarSet,
+    retyped: VarSet,
     /// Each written place, and whether it is overwritten.
     written: Vec<(Place, bool)>,
     /// The outside scalars that the code has its own copies of.
     copies: Vec<(Place, Var)>,
     /// The `usize` for each other integer, within the current block.
-    casts: HashMap<Var, Var>,
+    casts: VarMap<Var>,
     out: Retyped,
     span: Span,
 }

@@ -1,27 +1,29 @@
 //! The function's data flow in Graphviz's language, with the decisions as colours.
 
-use std::collections::BTreeSet;
-
 use super::{Fate, Report, name, op_name, place_name};
 use crate::ir::*;
+use crate::lean::{Each, insert_once};
 
 pub fn graph(report: &Report, function: &Function, vars: &Vars) -> String {
-    let mut drawing = Drawing { report, vars, lines: Vec::new(), drawn: BTreeSet::new(), edges: BTreeSet::new() };
+    let mut drawing = Drawing { report, vars, lines: Vec::new(), drawn: VarSet::new(), edges: Vec::new() };
     function.params.iter().for_each(|param| drawing.node(param.var, &name(vars, param.var)));
     drawing.block(&function.body);
     // What only the reverse sweep has a use for, such as an overwritten element.
     for var in report.fates.keys().filter(|var| var.index() >= function.vars.len()) {
-        drawing.node(*var, &report.describe(vars, *var));
-        let inputs = report.sources.get(var).into_iter().flat_map(|inst| &inst.args).filter_map(Arg::root);
-        drawing.edges.extend(inputs.map(|input| (input, *var)));
+        drawing.node(var, &report.describe(vars, var));
+        let inputs = report.sources.get(&var).into_iter().flat_map(|inst| &inst.args).filter_map(Arg::root);
+        drawing.edges.extend(inputs.map(|input| (input, var)));
     }
 
     let Drawing { mut lines, drawn, edges, .. } = drawing;
-    let edges = edges.into_iter().filter(|(from, to)| drawn.contains(from) && drawn.contains(to));
-    lines.extend(edges.map(|(from, to)| format!("v{} -> v{};", from.index(), to.index())));
+    let mut shown = Vec::new();
+    for edge in edges.into_iter().filter(|(from, to)| drawn.contains(from) && drawn.contains(to)) {
+        insert_once(&mut shown, edge);
+    }
+    lines.extend(shown.iter().map(|(from, to)| format!("v{} -> v{};", from.index(), to.index())));
     lines.extend(
         [Fate::Stored, Fate::Recomputed, Fate::Inverted]
-            .map(|fate| format!("{} [shape=note, fillcolor={}];", fate.word(), colour(fate))),
+            .each(|fate| format!("{} [shape=note, fillcolor={}];", fate.word(), colour(fate))),
     );
     format!("digraph {{\n  node [shape=box, style=filled, fillcolor=white];\n  {}\n}}\n", lines.join("\n  "))
 }
@@ -30,8 +32,8 @@ struct Drawing<'a> {
     report: &'a Report,
     vars: &'a Vars,
     lines: Vec<String>,
-    drawn: BTreeSet<Var>,
-    edges: BTreeSet<(Var, Var)>,
+    drawn: VarSet,
+    edges: Vec<(Var, Var)>,
 }
 
 impl Drawing<'_> {

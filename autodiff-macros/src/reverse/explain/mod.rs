@@ -3,8 +3,6 @@
 mod graph;
 mod text;
 
-use std::collections::{BTreeMap, HashMap};
-
 use proc_macro2::Span;
 
 use super::inputs::Obstacle;
@@ -19,11 +17,11 @@ pub struct Explanation {
 
 #[derive(Default)]
 pub struct Report {
-    pub fates: BTreeMap<Var, Fate>,
+    pub fates: VarMap<Fate>,
     /// The forward instruction of each variable in `fates`, if it has one.
-    pub sources: HashMap<Var, Inst>,
+    pub sources: VarMap<Inst>,
     /// What each branch's `Option` holds.
-    pub branches: HashMap<Var, Vec<Var>>,
+    pub branches: VarMap<Vec<Var>>,
     pub loops: Vec<LoopNote>,
 }
 

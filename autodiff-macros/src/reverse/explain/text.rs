@@ -1,17 +1,17 @@
 //! The decisions, by source line.
 
-use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::super::layout::Layout;
 use super::{Fate, LoopNote, Method, Report};
 use crate::ir::{Ty, Var, Vars};
+use crate::lean::group;
 use crate::vectorize::Verdict;
 
 pub fn text(report: &Report, vars: &Vars, verdicts: Option<&[Vec<Verdict>; 2]>) -> String {
-    let mut lines: BTreeMap<usize, Vec<String>> = BTreeMap::new();
+    let mut lines = Vec::new();
     let mut say = |line: usize, sentence: String| {
-        let said = lines.entry(line).or_default();
+        let said = group(&mut lines, line);
         if !said.contains(&sentence) {
             said.push(sentence);
         }
@@ -31,17 +31,17 @@ pub fn text(report: &Report, vars: &Vars, verdicts: Option<&[Vec<Verdict>; 2]>) 
         }
     }
 
-    let mut values: BTreeMap<_, Vec<String>> = BTreeMap::new();
+    let mut values = Vec::new();
     // Index arithmetic is always computed again, and would bury the rest.
-    let is_notable = |(var, fate): &(&Var, &Fate)| {
-        (**fate != Fate::Recomputed || !matches!(vars[**var].ty, Ty::Int | Ty::Bool))
-            && !report.is_shape_of_unknown(vars, **var)
+    let is_notable = |(var, fate): &(Var, &Fate)| {
+        (**fate != Fate::Recomputed || !matches!(vars[*var].ty, Ty::Int | Ty::Bool))
+            && !report.is_shape_of_unknown(vars, *var)
     };
     for (var, fate) in report.fates.iter().filter(is_notable) {
         let size =
-            Layout::of(&vars[*var].ty).filter(|_| *fate == Fate::Stored).map(|layout| format!(" ({})", bytes(layout)));
-        let line = report.sources.get(var).map_or(vars[*var].span, |inst| inst.span).start().line;
-        values.entry((line, *fate)).or_default().push(report.describe(vars, *var) + &size.unwrap_or_default());
+            Layout::of(&vars[var].ty).filter(|_| *fate == Fate::Stored).map(|layout| format!(" ({})", bytes(layout)));
+        let line = report.sources.get(&var).map_or(vars[var].span, |inst| inst.span).start().line;
+        group(&mut values, (line, *fate)).push(report.describe(vars, var) + &size.unwrap_or_default());
     }
     for ((line, fate), values) in values {
         say(line, format!("{}: {}", fate.word(), values.join(", ")));
