@@ -12,7 +12,7 @@ use crate::front::body::{each_ident, survey};
 use crate::front::options::Options;
 use crate::front::rule::call_of_rule;
 use crate::front::signature::{Owner, Parameter, Passing, Signature};
-use crate::ir::{self, Function, VarSet};
+use crate::ir::{self, Function, Prim, VarSet};
 use crate::lower::lower;
 use crate::passes::activity::Activity;
 use crate::passes::density::Density;
@@ -48,6 +48,14 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
         let message = "second derivatives through a custom rule come from its forward rule; \
                        add `forward = rule`, with `#[differentiable(reverse)]` on that function";
         errors.push(syn::Error::new_spanned(rule, message));
+    }
+
+    if is_named_as_a_step(&signature) && has_derivative(options, body.as_ref()) {
+        let message = format!(
+            "callers would take `{}` for the float method, whose derivative is zero; rename it",
+            signature.name
+        );
+        errors.at(signature.name.span(), message);
     }
 
     let api = Api { signature: &signature, rt: runtime_path(options) };
@@ -101,6 +109,16 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
         }
     });
     quote!(#companion #helper)
+}
+
+fn is_named_as_a_step(signature: &Signature) -> bool {
+    signature.params.first().is_some_and(|param| param.is_receiver)
+        && Prim::method(&signature.name.to_string(), signature.params.len()).is_some_and(Prim::is_step)
+}
+
+fn has_derivative(options: &Options, body: Option<&(Function, Activity)>) -> bool {
+    !options.reads_body()
+        || body.is_some_and(|(function, activity)| function.result.var().is_some_and(|var| activity.is_active(var)))
 }
 
 /// A caller cannot see whether a method writes its receiver, so of functions that write, only operators may be dense.

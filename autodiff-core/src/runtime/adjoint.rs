@@ -308,6 +308,20 @@ impl<T> Stack for alloc::vec::Vec<T> {
     }
 }
 
+impl<S: Stack> Stack for &mut S {
+    type Item = S::Item;
+
+    #[inline]
+    fn pop_item(&mut self) -> S::Item {
+        S::pop_item(self)
+    }
+
+    #[inline]
+    fn push_item(&mut self, item: S::Item) {
+        S::push_item(self, item);
+    }
+}
+
 impl Stack for NoTangent {
     type Item = Self;
 
@@ -319,6 +333,10 @@ impl Stack for NoTangent {
     #[inline]
     fn push_item(&mut self, _: Self) {}
 }
+
+/// Compiles only if a method that was left out as a mere hint was `Vec`'s.
+#[inline(always)]
+pub fn is_vec(_: &impl Stack) {}
 
 #[inline]
 pub fn push<S: Stack>(stack: &mut S, item: S::Item) {

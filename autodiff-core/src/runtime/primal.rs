@@ -128,27 +128,27 @@ pub fn check_range(start: usize, end: usize, len: usize) {
 }
 
 #[diagnostic::on_unimplemented(
-    message = "this method has an integer's name and is taken to give an integer, so its derivative would be lost",
-    note = "call it by its path, as in `Type::abs_diff(a, b)`"
+    message = "this has the name of a standard method or macro and is taken to give no float, so its derivative would be lost",
+    note = "rename it, or call a method by its path, as in `Type::abs_diff(a, b)`"
 )]
-pub trait IsInteger {}
+pub trait HasNoFloat {}
 
-impl IsInteger for super::Absent {}
+impl HasNoFloat for super::Absent {}
 
-/// The result of a method with an integer's name. `get` compiles unless it has a derivative.
-pub struct Integer<T>(pub T);
+/// A result that is taken to have no derivative. `get` compiles unless it has a derivative.
+pub struct NoFloat<T>(pub T);
 
-impl<T: Differentiable> Integer<T> {
+impl<T: Differentiable> NoFloat<T> {
     #[inline(always)]
     pub fn get(self) -> T
     where
-        T::Tangent: Content<Presence: IsInteger>,
+        T::Tangent: Content<Presence: HasNoFloat>,
     {
         self.0
     }
 }
 
-impl<T> Fallback for Integer<T> {
+impl<T> Fallback for NoFloat<T> {
     type Output = T;
 
     #[inline(always)]

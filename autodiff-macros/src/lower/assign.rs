@@ -306,8 +306,7 @@ impl Lowerer<'_> {
             }
             _ => {
                 let old = self.load(place.clone());
-                let args = [self.constant(old.into())?, self.constant(val)?];
-                self.op(Op::Binary(operator), args, ty).into()
+                self.integer_operator(Op::Binary(operator), vec![old.into(), val], ty)?.into()
             }
         };
         let updated = self.operand(updated)?;

@@ -3,7 +3,7 @@
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprPath, PathArguments, Type};
 
-use super::expr::{bare, last_name, variant_of};
+use super::expr::{bare, last_name, standard_variant, variant_of};
 use super::guess::{FLOAT_CONSTANTS, owner_name};
 use super::libm::Libm;
 use super::method::Method;
@@ -91,13 +91,14 @@ impl Lowerer<'_> {
         let (owner, name) = (self.owner_of(path), last_name(&path.path));
         let code = Code(path.to_token_stream());
         let owner_ty = self.types.named(&owner);
+        let is_standard = !standard_variant(&path.path).is_empty();
         match (owner.as_str(), name.as_str(), args.len()) {
-            (_, "Some", 1) => Ok(Val::some(args.remove(0))),
-            (_, "Ok", 1) => {
+            (_, "Some", 1) if is_standard => Ok(Val::some(args.remove(0))),
+            (_, "Ok", 1) if is_standard => {
                 let ty = Ty::Maybe(self.ty(&args[0]).into());
                 Ok(self.construct(Constructor::Payload(code), args, ty)?.into())
             }
-            (_, "Err", 1) => {
+            (_, "Err", 1) if is_standard => {
                 let error = self.operand(args.remove(0))?;
                 Ok(self.plain_op(quote!(#path(__arg0)), [error.into()], Ty::Maybe(Ty::Unknown.into())).into())
             }
@@ -117,8 +118,15 @@ impl Lowerer<'_> {
                     .pure(quote!(#path(__arg0)), [capacity.into()], Ty::Seq(SeqKind::Vec, Ty::Unknown.into()))
                     .into())
             }
-            ("" | "mem", "drop", 1) if self.is_tracked(&args[0]) => Ok(Val::UNIT),
-            ("" | "hint", "black_box", 1) => Ok(args.remove(0)),
+            ("" | "mem", "drop", 1) if self.is_tracked(&args[0]) => {
+                self.assert_standard(path, quote!(::core::mem), quote!(()));
+                self.doubt_here();
+                Ok(Val::UNIT)
+            }
+            ("" | "hint", "black_box", 1) => {
+                self.assert_standard(path, quote!(::core::hint), quote!(()));
+                Ok(args.remove(0))
+            }
             ("" | "array", "from_fn", 1) => self.build_from_fn(path, &args[0]),
             ("" | "mem", "swap" | "replace", 2) | ("" | "mem", "take", 1)
                 if matches!(args[0], Val::Ref(View { mutable: true, .. }) | Val::Pointer(_)) =>

@@ -4,6 +4,7 @@ use quote::{ToTokens, quote};
 use syn::{BinOp, Expr, Lifetime, Pat, Type};
 
 use super::join::JoinId;
+use super::macros::MacroKind;
 use super::pattern::{bindings, split_guard};
 use super::steering::{Limit, has_snapshots};
 use super::value::Val;
@@ -38,6 +39,11 @@ impl Lowerer<'_> {
                 syn::Stmt::Item(_) => Val::UNIT,
                 syn::Stmt::Expr(expr, None) if is_last => self.expecting(expr, expected)?,
                 syn::Stmt::Expr(expr, _) => self.statement(expr)?,
+                syn::Stmt::Macro(call)
+                    if call.semi_token.is_some() && MacroKind::of(&call.mac) == MacroKind::Unknown =>
+                {
+                    self.unknown_statement(&call.mac)?
+                }
                 syn::Stmt::Macro(call) => {
                     let expr = Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: call.mac.clone() });
                     if is_last && call.semi_token.is_none() { self.expr(&expr)? } else { self.statement(&expr)? }

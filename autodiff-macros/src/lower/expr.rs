@@ -6,6 +6,7 @@ use proc_macro2::Span;
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprPath, Member, RangeLimits, Type, UnOp};
 
+use super::guess::owner_name;
 use super::mentions::Mentions;
 use super::opaque::PLAIN_CODE;
 use super::value::{Val, View};
@@ -143,10 +144,11 @@ impl Lowerer<'_> {
             return val;
         }
         let name = last_name(&path.path);
-        if name == "None" && path.path.segments.iter().all(|segment| segment.arguments.is_none()) {
+        let variant = standard_variant(&path.path);
+        if variant == "None" && path.path.segments.iter().all(|segment| segment.arguments.is_none()) {
             return Val::NONE;
         }
-        if !name.starts_with(char::is_uppercase) || name == "Some" || name == "Ok" {
+        if !name.starts_with(char::is_uppercase) || variant == "Some" || variant == "Ok" {
             return Val::Function(Rc::new(path.clone()));
         }
         let tokens = path.to_token_stream();
@@ -190,8 +192,14 @@ impl Lowerer<'_> {
             return self.deref(element);
         }
         // A variable or a call may give a range or a map's key.
-        let is_number = matches!(bare(index), Expr::Binary(_) | Expr::Cast(_) | Expr::Index(_) | Expr::Unary(_))
-            || (matches!(bare(index), Expr::Path(_) | Expr::Field(_)) && self.is_tracked(&position));
+        // A constant may be a table with a float for an index, whose other uses then have derivatives.
+        let is_table = self.vars.place_ty(&base.place) == Ty::Unknown && !self.is_tracked(&Val::Place(base.clone()));
+        let is_number = match bare(index) {
+            Expr::Binary(_) | Expr::Cast(_) | Expr::Index(_) | Expr::Unary(_) => true,
+            Expr::Path(_) if is_table && !self.in_library => false,
+            Expr::Path(_) | Expr::Field(_) => self.is_tracked(&position),
+            _ => false,
+        };
         let position = if is_number { self.integer(position)? } else { self.operand(position)? };
         Ok(Val::Place(match self.vars.operand_ty(&position) {
             Ty::Int => self.checked_element(&base, &position),
@@ -290,6 +298,13 @@ pub fn variant_of(path: &syn::Path, assume_variant: bool) -> Option<Variant> {
     is_variant.then(|| Variant { path: Code(path.to_token_stream()), name })
 }
 
+/// The path's last name, unless it belongs to an enum other than `Option` and `Result`.
+pub fn standard_variant(path: &syn::Path) -> String {
+    let owner = owner_name(path);
+    let is_standard = !owner.starts_with(char::is_uppercase) || owner == "Option" || owner == "Result";
+    if is_standard { last_name(path) } else { String::new() }
+}
+
 pub fn last_name(path: &syn::Path) -> String {
     path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default()
 }
@@ -317,7 +332,7 @@ fn float_digits(digits: &str) -> String {
 }
 
 /// The token that errors about the expression point at. Spanning all of it would cost time in its size.
-fn key_token(expr: &Expr) -> Option<Span> {
+pub fn key_token(expr: &Expr) -> Option<Span> {
     use syn::spanned::Spanned;
     let last = |path: &syn::Path| path.segments.last().map(|segment| segment.ident.span());
     match expr {

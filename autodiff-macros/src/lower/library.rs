@@ -80,7 +80,6 @@ pub const SEQUENCE: Table = table! {
     pop(v) { if v.len() > 0 { Some(v.pop_last()) } else { None } }
     truncate(v, len) { for _ in __index(len)..v.len() { v.pop_last(); } }
     clear(v) { v.truncate(0); }
-    shrink_to_fit(v) {}
     resize(v, len, value) { v.truncate(len); for _ in v.len()..__index(len) { v.push(__value(value.clone())); } }
     resize_with(v, len, make) { v.truncate(len); for _ in v.len()..__index(len) { v.push(make()); } }
     insert(v, at, value) { let _ = &v[at..]; v.push(value); for i in (at..v.len() - 1).rev() { v.swap(i, i + 1); } }

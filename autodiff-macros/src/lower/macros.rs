@@ -1,5 +1,6 @@
 //! The standard macros. Any other is plain code.
 
+use proc_macro2::{Delimiter, TokenTree};
 use syn::parse::ParseStream;
 use syn::{Expr, Token, parse_quote};
 
@@ -9,10 +10,15 @@ use super::value::Val;
 use super::{Lowered, Lowerer};
 use crate::ir::{Constructor, SeqKind, Ty};
 
+const UNKNOWN_MACRO: &str = "a derivative would flow through this macro, which cannot be looked into; \
+                             write out its expansion, or wrap it in `detach(..)`";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum MacroKind {
     /// Looks at its arguments, and gives text or nothing.
     Observes,
+    /// The same, if it is a logging crate's.
+    Logs,
     Matches,
     Diverges,
     Vec,
@@ -27,7 +33,9 @@ impl MacroKind {
             "assert" | "assert_eq" | "assert_ne" | "print" | "println" | "eprint" | "eprintln" | "hprintln" => {
                 Self::Observes
             }
-            "format" | "write" | "writeln" | "trace" | "debug" | "info" | "warn" | "error" | "log" => Self::Observes,
+            "format" | "write" | "writeln" => Self::Observes,
+            // With no message it may well be a matrix's trace or a logarithm.
+            "trace" | "debug" | "info" | "warn" | "error" | "log" if has_message(call) => Self::Logs,
             "matches" => Self::Matches,
             "panic" | "unreachable" | "unimplemented" | "todo" => Self::Diverges,
             "vec" => Self::Vec,
@@ -41,6 +49,10 @@ impl Lowerer<'_> {
     pub(super) fn macro_expr(&mut self, expr: &Expr, call: &syn::Macro) -> Lowered<Val> {
         match MacroKind::of(call) {
             MacroKind::Observes => self.opaque(expr, self.refusal(PLAIN_CODE), Ty::Constant),
+            MacroKind::Logs => {
+                self.doubt_here();
+                self.opaque(expr, self.refusal(PLAIN_CODE), Ty::Constant)
+            }
             MacroKind::Matches => self.opaque(expr, self.refusal(PLAIN_CODE), Ty::Bool),
             MacroKind::Diverges => self.opaque(expr, None, Ty::Unknown),
             MacroKind::Vec => self.vec_macro(call),
@@ -54,11 +66,15 @@ impl Lowerer<'_> {
                 self.scope.truncate(depth);
                 shown.and(Ok(val))
             }
-            _ => Err(self.unsupported(
-                "a derivative would flow through this macro, which cannot be looked into; \
-                 write out its expansion, or wrap it in `detach(..)`",
-            )),
+            MacroKind::Unknown => Err(self.unsupported(UNKNOWN_MACRO)),
         }
+    }
+
+    /// It may expand to statements, so it keeps its semicolon.
+    pub(super) fn unknown_statement(&mut self, call: &syn::Macro) -> Lowered<Val> {
+        let expr = Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: call.clone() });
+        self.at(&expr, |this| this.opaque(&parse_quote!({ #call; }), this.refusal(UNKNOWN_MACRO), Ty::UNIT))?;
+        Ok(Val::UNIT)
     }
 
     fn vec_macro(&mut self, call: &syn::Macro) -> Lowered<Val> {
@@ -71,6 +87,16 @@ impl Lowerer<'_> {
         let elements = arguments(call).ok_or_else(|| self.unsupported(PLAIN_CODE))?;
         self.sequence_literal(SeqKind::Vec, elements.iter())
     }
+}
+
+fn has_message(call: &syn::Macro) -> bool {
+    let is_text = |token: TokenTree| match token {
+        TokenTree::Literal(literal) => literal.to_string().ends_with(['"', '#']),
+        // What a `macro_rules!` passes on.
+        TokenTree::Group(group) => group.delimiter() == Delimiter::None && group.to_string().contains('"'),
+        _ => false,
+    };
+    call.tokens.clone().into_iter().any(is_text)
 }
 
 fn arguments(call: &syn::Macro) -> Option<Vec<Expr>> {

@@ -1,8 +1,9 @@
 //! Method calls: deciding whose method a name is, when the receiver's type may be unknown.
 
-use quote::{format_ident, quote, quote_spanned};
+use quote::{format_ident, quote};
 use syn::{AngleBracketedGenericArguments, Expr, ExprMethodCall, Type, parse_quote};
 
+use super::assumed::no_derivative;
 use super::expr::bare;
 use super::guess::{INTEGER_METHODS, NUMBER_TESTS};
 use super::library;
@@ -15,6 +16,16 @@ use crate::ir::{
 
 pub const LOST_IN_BITS: &str = "a derivative would be lost on the way through a float's bits; \
                                 use float arithmetic, or wrap the round trip in `detach(..)`";
+
+const SORTS: &[&str] = &[
+    "sort",
+    "sort_by",
+    "sort_by_key",
+    "sort_by_cached_key",
+    "sort_unstable",
+    "sort_unstable_by",
+    "sort_unstable_by_key",
+];
 
 pub struct Method<'a> {
     pub name: String,
@@ -29,7 +40,7 @@ impl Method<'_> {
 }
 
 /// The result type of a standard method that only looks at its receiver.
-fn observation(name: &str) -> Option<Ty> {
+pub fn observation(name: &str) -> Option<Ty> {
     Some(match name {
         "is_nan" | "is_finite" | "is_infinite" | "is_normal" | "is_subnormal" | "is_sign_positive"
         | "is_sign_negative" => Ty::Bool,
@@ -44,6 +55,17 @@ fn observation(name: &str) -> Option<Ty> {
 
 impl Lowerer<'_> {
     pub(super) fn method_call(&mut self, call: &ExprMethodCall, expected: Option<&Type>) -> Lowered<Val> {
+        if self.is_own_method(&call.method) {
+            let receiver = self.lazy(&call.receiver, None)?;
+            let args = self.exprs(&call.args)?;
+            return self.call_method(receiver, &call.method.to_string(), None, args);
+        }
+        let result = self.method_by_name(call, expected)?;
+        self.doubt_method(call, &result);
+        Ok(result)
+    }
+
+    fn method_by_name(&mut self, call: &ExprMethodCall, expected: Option<&Type>) -> Lowered<Val> {
         let method = Method { name: call.method.to_string(), turbofish: call.turbofish.as_ref(), expected };
         let whole = || Expr::MethodCall(call.clone());
         if let (Some(kind), Expr::Call(conversion)) = (self.generic_conversion(call), &*call.receiver) {
@@ -66,7 +88,7 @@ impl Lowerer<'_> {
         }
         let receiver = self.lazy(&call.receiver, None)?;
         let is_sequence = self.may_be_sequence(&receiver);
-        if is_sequence && method.name.starts_with("sort") {
+        if is_sequence && SORTS.contains(&method.name.as_str()) {
             return self.sort(receiver, call);
         }
         if let Some(Expr::Range(range)) = call.args.first().map(bare).filter(|_| is_sequence) {
@@ -132,6 +154,7 @@ impl Lowerer<'_> {
                 let (name, source) = (format_ident!("{name}", span = self.span), self.arg(receiver)?);
                 Some(Ok(self.op(Op::Same(Code(quote!(__arg0.#name()))), [source], Ty::Unknown).into()))
             }
+            ("neg", 0) if ty.is_float() => Some(self.negate(target.clone())),
             (_, 1) if ty.is_float() && super::operators::named(name).is_some() => {
                 super::operators::named(name).map(|operator| self.arithmetic(operator, target.clone(), args[0].clone()))
             }
@@ -152,7 +175,8 @@ impl Lowerer<'_> {
         {
             return lowered;
         }
-        if (is_standard || (takes_active && ty == Ty::Unknown))
+        // The argument of an `Option`'s `expect` goes nowhere, and is never active.
+        if (is_standard || (takes_active && ty == Ty::Unknown && name != "expect"))
             && !matches!(ty, Ty::Seq(..))
             && let Some(lowered) = self.option_method(&target, name, &args)
         {
@@ -220,7 +244,12 @@ impl Lowerer<'_> {
                 }))
             }
             (Ty::Float(_), None) if observation(name).is_some() => {
-                Some(self.pure_method(&method, operands(), observation(name)?))
+                let observed = self.pure_method(&method, operands(), observation(name)?);
+                Some(if NUMBER_TESTS.contains(&name) {
+                    observed
+                } else {
+                    observed.and_then(|value| self.checked(value))
+                })
             }
             (Ty::Float(_) | Ty::Unknown, None)
                 if name == "to_bits" || name.starts_with("to_") && name.ends_with("e_bytes") =>
@@ -233,7 +262,7 @@ impl Lowerer<'_> {
             (Ty::Unknown, None) if INTEGER_METHODS.contains(&name) && name != "pow" && !Prim::is_named(name) => {
                 let is_tracked = operands().iter().any(|operand| self.is_tracked(operand));
                 let integer = self.pure_method(&method, operands(), Ty::Int);
-                Some(if is_tracked { integer.and_then(|integer| self.checked_integer(integer)) } else { integer })
+                Some(if is_tracked { integer.and_then(|integer| self.checked(integer)) } else { integer })
             }
             (Ty::Unknown, _) => self.float_named(target, name, args),
             _ => None,
@@ -269,10 +298,10 @@ impl Lowerer<'_> {
         Ok(self.pure(quote!(__arg0.#method(#(#rest),*)), args, ty).into())
     }
 
-    /// Has rustc check that the method was not a user's with an integer's name, whose derivative would be lost.
-    fn checked_integer(&mut self, integer: Val) -> Lowered<Val> {
-        let integer = self.operand(integer)?;
-        Ok(self.pure(quote_spanned!(self.span=> __rt::Integer(__arg0).get()), [integer.into()], Ty::Int).into())
+    /// Has rustc check that the method was not a user's with a standard one's name, whose derivative would be lost.
+    fn checked(&mut self, result: Val) -> Lowered<Val> {
+        let (ty, result) = (self.ty(&result), self.operand(result)?);
+        Ok(self.pure(no_derivative(&quote!(__arg0), self.span), [result.into()], ty).into())
     }
 
     fn bits_of(&mut self, method: &syn::Ident, float: Val) -> Lowered<Val> {
@@ -286,7 +315,9 @@ impl Lowerer<'_> {
         let name = method.name.as_str();
         let is_native = matches!(
             (name, args.len()),
-            ("len" | "is_empty" | "pop_last" | "to_vec" | "to_owned", 0) | ("push" | "reserve", 1) | ("swap", 2)
+            ("len" | "is_empty" | "pop_last" | "to_vec" | "to_owned" | "shrink_to_fit", 0)
+                | ("push" | "reserve", 1)
+                | ("swap", 2)
         );
         if !is_native && !library::has(library::SEQUENCE, name, args.len() + 1) {
             return None;
@@ -324,7 +355,10 @@ impl Lowerer<'_> {
                 let len = self.len(&place);
                 return Ok(self.binary(Binary::Eq, &len, &Operand::int(0)).into());
             }
-            "is_empty" => return Ok(self.pure(quote!(__arg0.is_empty()), [Arg::Read(place)], Ty::Bool).into()),
+            "is_empty" => {
+                let code = no_derivative(&quote!(__arg0.is_empty()), self.span);
+                return Ok(self.pure(code, [Arg::Read(place)], Ty::Bool).into());
+            }
             "to_owned" if ty == Ty::Unknown => {
                 return Ok(self.op(Op::Same(Code(quote!(__arg0.to_owned()))), [Arg::Read(place)], ty).into());
             }
@@ -348,8 +382,9 @@ impl Lowerer<'_> {
                     self.effect(Op::SwapElements, [Arg::Mut(base), i.clone().into(), j.clone().into()]);
                 }
             }
-            // Only a hint.
-            _ => {}
+            // Only a hint, if it is a `Vec`'s.
+            _ if is_sequence => {}
+            _ => drop(self.pure(quote!(__rt::is_vec(__arg0)), [Arg::Ref(place)], Ty::UNIT)),
         }
         Ok(Val::UNIT)
     }

@@ -6,6 +6,7 @@
 
 mod arrays;
 mod assign;
+mod assumed;
 mod builder;
 mod call;
 mod closure;
@@ -35,6 +36,7 @@ use std::collections::{HashMap, HashSet};
 
 use proc_macro2::{Span, TokenStream};
 
+use self::assumed::Assumptions;
 use self::control::Target;
 use self::join::Join;
 use self::loan::Loans;
@@ -76,6 +78,7 @@ pub struct Lowerer<'a> {
     slot_sites: Vec<(SlotId, Site)>,
     choices: VarMap<Choice>,
     loans: Loans,
+    assumptions: Assumptions,
     globals: HashMap<String, Var>,
     /// Closures left as plain code, since they capture nothing active.
     plain_closures: VarSet,
@@ -101,7 +104,7 @@ pub fn lower(signature: &Signature, body: &syn::Block, items: TokenStream, error
         let known = knowledge.size();
         let mut lowerer = Lowerer::new(&signature.types, &mut knowledge, signature.name.span());
         let (params, result) = lowerer.function(signature, body);
-        let Lowerer { vars, block, mut holes, sites, tracked, kept_tracked, errors: found, .. } = lowerer;
+        let Lowerer { vars, block, mut holes, sites, tracked, kept_tracked, assumptions, errors: found, .. } = lowerer;
         if knowledge.size() > known {
             continue;
         }
@@ -110,7 +113,13 @@ pub fn lower(signature: &Signature, body: &syn::Block, items: TokenStream, error
         jumps::eliminate(&mut function);
 
         ir::number(&mut function.body);
-        knowledge.plain.extend(plain_sites(&function, &sites, &tracked, &kept_tracked));
+        assumptions.correct(&function, signature.types.read(&signature.output).is_float(), &mut knowledge);
+        if knowledge.size() > known {
+            continue;
+        }
+        let activity = Activity::of(&function);
+        assumptions.doubt(|var| activity.is_useful(var) || kept_tracked.contains(&var), &mut knowledge);
+        knowledge.plain.extend(plain_sites(&function, &activity, &sites, &tracked, &kept_tracked));
         if knowledge.size() == known {
             errors.extend(found);
             simplify::simplify(&mut function);
@@ -121,8 +130,13 @@ pub fn lower(signature: &Signature, body: &syn::Block, items: TokenStream, error
 
 /// The tracked bindings of unknown type that no derivative gets from to the result. They may have any type at all,
 /// so they are lowered again as plain Rust.
-fn plain_sites(function: &Function, sites: &VarMap<Site>, tracked: &VarSet, kept: &VarSet) -> HashSet<Site> {
-    let activity = Activity::of(function);
+fn plain_sites(
+    function: &Function,
+    activity: &Activity,
+    sites: &VarMap<Site>,
+    tracked: &VarSet,
+    kept: &VarSet,
+) -> HashSet<Site> {
     let is_needed = |var: &Var| {
         activity.is_useful(*var) || kept.contains(var) || (tracked.contains(var) && function.vars[*var].ty.is_scalar())
     };
@@ -169,6 +183,7 @@ impl<'a> Lowerer<'a> {
             slot_sites: Vec::new(),
             choices: VarMap::new(),
             loans: Loans::default(),
+            assumptions: Assumptions::default(),
             globals: HashMap::new(),
             plain_closures: VarSet::new(),
             plain_iterators: VarSet::new(),

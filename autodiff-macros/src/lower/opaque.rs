@@ -1,13 +1,16 @@
 //! Leaving code as the user wrote it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::{Expr, Ident};
 
+use super::assumed::check_in_plain_code;
+use super::expr::key_token;
 use super::macros::MacroKind;
 use super::mentions::{Access, Mentions, format_captures, macro_arguments};
+use super::scope::Site;
 use super::value::{Val, View};
 use super::{Lowered, Lowerer};
 use crate::ir::{Arg, Code, Form, Inst, Op, Opaque, Operand, Place, Placeholder, Refusal, Role, Ty, Var};
@@ -24,6 +27,7 @@ pub struct Captures {
     pub args: Vec<Arg>,
     /// Active variables that it must not write.
     guarded: Vec<Var>,
+    doubted: HashSet<Site>,
 }
 
 pub fn placeholder(var: Var, span: Span) -> Ident {
@@ -101,7 +105,8 @@ impl Lowerer<'_> {
                 None => strongest.push((name, *access)),
             }
         }
-        let (mut captures, mut borrows) = (Captures::default(), Vec::new());
+        let (mut captures, mut borrows) =
+            (Captures { doubted: self.knowledge.doubted.clone(), ..Captures::default() }, Vec::new());
         for (name, access) in strongest {
             let Some(val) = self.scope.get(name).map(|binding| binding.val.clone()) else { continue };
             // Nothing can be written through a shared reference, so this assigns the variable.
@@ -187,13 +192,13 @@ impl Lowerer<'_> {
 impl Captures {
     pub fn rename(&self, expr: &Expr) -> TokenStream {
         let mut expr = expr.clone();
-        Renamer(&self.renamed).visit_expr_mut(&mut expr);
+        Renamer(self).visit_expr_mut(&mut expr);
         expr.into_token_stream()
     }
 
     pub fn rename_pattern(&self, pattern: &syn::Pat) -> TokenStream {
         let mut pattern = pattern.clone();
-        Renamer(&self.renamed).visit_pat_mut(&mut pattern);
+        Renamer(self).visit_pat_mut(&mut pattern);
         pattern.into_token_stream()
     }
 
@@ -214,11 +219,11 @@ impl Captures {
 }
 
 /// Replaces names by placeholders. It renames inner bindings of the same name too, which changes nothing.
-struct Renamer<'a>(&'a HashMap<Ident, Var>);
+struct Renamer<'a>(&'a Captures);
 
 impl Renamer<'_> {
     fn rename(&self, ident: &mut Ident) {
-        if let Some(var) = self.0.get(ident) {
+        if let Some(var) = self.0.renamed.get(ident) {
             *ident = placeholder(*var, ident.span());
         }
     }
@@ -252,7 +257,7 @@ impl Renamer<'_> {
     }
 
     /// Renames a macro's arguments, and binds the names that its format string captures around it.
-    fn macro_call(&mut self, call: &syn::Macro) -> Expr {
+    fn macro_call(&mut self, call: &syn::Macro, end: Option<syn::Token![;]>) -> Expr {
         let mut call = call.clone();
         let captured: Vec<_> = format_captures(call.tokens.clone());
         let kind = MacroKind::of(&call);
@@ -267,7 +272,7 @@ impl Renamer<'_> {
             None => self.tokens(call.tokens),
         };
         let lets = captured.iter().filter_map(|name| {
-            let var = placeholder(*self.0.get(name)?, name.span());
+            let var = placeholder(*self.0.renamed.get(name)?, name.span());
             Some(quote!(let #name = &#var;))
         });
         let lets: TokenStream = lets.collect();
@@ -276,25 +281,39 @@ impl Renamer<'_> {
         Expr::Verbatim(if lets.is_empty() && label.is_none() {
             quote!(#call)
         } else {
-            quote!((#label { #lets #call }))
+            quote!((#label { #lets #call #end }))
         })
     }
 }
 
 impl VisitMut for Renamer<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        let doubted = &self.0.doubted;
+        let doubted =
+            (!doubted.is_empty()).then(|| key_token(expr)).flatten().filter(|span| doubted.contains(&Site::at(*span)));
         match expr {
             Expr::Path(path) if path.qself.is_none() && path.path.get_ident().is_some() => {
                 self.rename(&mut path.path.segments[0].ident);
             }
-            Expr::Macro(call) => *expr = self.macro_call(&call.mac),
+            Expr::Macro(call) => *expr = self.macro_call(&call.mac, None),
             _ => visit::visit_expr_mut(self, expr),
+        }
+        if let Some(span) = doubted {
+            check_in_plain_code(expr, span);
         }
     }
 
     fn visit_stmt_mut(&mut self, stmt: &mut syn::Stmt) {
         match stmt {
-            syn::Stmt::Macro(call) => *stmt = syn::Stmt::Expr(self.macro_call(&call.mac), call.semi_token),
+            // It may expand to statements.
+            syn::Stmt::Macro(call) if call.semi_token.is_some() && MacroKind::of(&call.mac) == MacroKind::Unknown => {
+                *stmt = syn::Stmt::Expr(self.macro_call(&call.mac, call.semi_token), call.semi_token);
+            }
+            syn::Stmt::Macro(call) => {
+                let mut expr = Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: call.mac.clone() });
+                self.visit_expr_mut(&mut expr);
+                *stmt = syn::Stmt::Expr(expr, call.semi_token);
+            }
             syn::Stmt::Item(syn::Item::Macro(definition)) => {
                 definition.mac.tokens = self.tokens(definition.mac.tokens.clone())
             }

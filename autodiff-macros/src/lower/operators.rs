@@ -100,18 +100,28 @@ impl Lowerer<'_> {
                 Ok(self.op(Op::Binary(operator), args, left_ty).into())
             }
             Some(prim) => self.overloaded(Overload::Prim(prim), vec![left, right]),
-            None => {
-                let args = [self.constant(left)?, self.constant(right)?];
-                Ok(self.op(Op::Binary(operator), args, Ty::Unknown).into())
-            }
+            None => Ok(self.integer_operator(Op::Binary(operator), vec![left, right], Ty::Unknown)?.into()),
         }
     }
 
-    /// An operand that must have no derivative, which rustc checks if the macro cannot.
-    pub(super) fn constant(&mut self, val: Val) -> Lowered<Arg> {
-        let is_tracked = self.is_tracked(&val);
-        let arg = self.arg(val)?;
-        Ok(if is_tracked { self.pure(quote!(__rt::constant(__arg0)), [arg], Ty::Unknown).into() } else { arg })
+    /// An operator that has no derivative. Where an operand might have one, rustc checks that it does not.
+    pub(super) fn integer_operator(&mut self, op: Op, operands: Vec<Val>, ty: Ty) -> Lowered<Operand> {
+        let (mut args, mut is_checked) = (Vec::new(), false);
+        for operand in operands {
+            let is_tracked = self.is_tracked(&operand);
+            let arg = self.arg(operand)?;
+            args.push(if is_tracked {
+                self.pure(quote!(__rt::constant(__arg0)), [arg], Ty::Unknown).into()
+            } else {
+                arg
+            });
+            is_checked |= is_tracked;
+        }
+        let result = self.op(op, args, ty.clone());
+        if is_checked {
+            self.doubt_operator(&result);
+        }
+        Ok(if self.is_doubted() { self.pure(quote!(__rt::constant(__arg0)), [result.into()], ty) } else { result })
     }
 
     /// An operation whose first operand is known to be a float.
@@ -158,8 +168,11 @@ impl Lowerer<'_> {
 
     pub(super) fn complement(&mut self, val: Val) -> Lowered<Val> {
         let ty = self.ty(&val).peeled().clone();
-        let arg = if ty.is_scalar() { self.scalar(val)?.into() } else { self.constant(val)? };
-        Ok(self.op(Op::Not, [arg], if ty.is_scalar() { ty } else { Ty::Unknown }).into())
+        if ty.is_scalar() {
+            let operand = self.scalar(val)?;
+            return Ok(self.op(Op::Not, [operand.into()], ty).into());
+        }
+        Ok(self.integer_operator(Op::Not, vec![val], Ty::Unknown)?.into())
     }
 
     pub(super) fn cast(&mut self, cast: &syn::ExprCast) -> Lowered<Val> {

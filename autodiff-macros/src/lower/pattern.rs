@@ -4,7 +4,7 @@ use quote::quote;
 use syn::punctuated::Punctuated;
 use syn::{Expr, Pat, PatIdent, Token};
 
-use super::expr::{last_name, member_name, variant_of};
+use super::expr::{last_name, member_name, standard_variant, variant_of};
 use super::mentions::Mentions;
 use super::opaque::{Captures, PLAIN_CODE};
 use super::value::{Val, View};
@@ -148,7 +148,7 @@ impl Lowerer<'_> {
     /// Tests the pattern's outermost layer: a variant or a length.
     fn test_shape(&mut self, pattern: &Pat, val: &Val) -> Lowered<Operand> {
         match pattern {
-            Pat::TupleStruct(tuple) if matches!(last_name(&tuple.path).as_str(), "Some" | "Ok" | "Err") => {
+            Pat::TupleStruct(tuple) if matches!(standard_variant(&tuple.path).as_str(), "Some" | "Ok" | "Err") => {
                 let (present, _) = self.as_maybe_in_place(val)?;
                 Ok(if last_name(&tuple.path) == "Err" { self.not(present) } else { present })
             }
@@ -259,7 +259,7 @@ impl Lowerer<'_> {
             Pat::Reference(reference) => Ok(vec![(&reference.pat, self.deref(val)?)]),
             Pat::Slice(slice) => self.slice_parts(&slice.elems, val, position),
             Pat::Tuple(tuple) => self.positional_parts(&tuple.elems, &val, Step::Field),
-            Pat::TupleStruct(tuple) => match last_name(&tuple.path).as_str() {
+            Pat::TupleStruct(tuple) => match standard_variant(&tuple.path).as_str() {
                 "Some" | "Ok" => {
                     let payload = self.as_maybe_in_place(&val)?.1.unwrap_or(Val::Never);
                     Ok(tuple.elems.iter().map(|inner| (inner, payload.clone())).collect())
@@ -414,7 +414,7 @@ fn hides_names(pattern: &Pat) -> bool {
 }
 
 fn is_error(pattern: &Pat) -> bool {
-    matches!(pattern, Pat::TupleStruct(tuple) if last_name(&tuple.path) == "Err")
+    matches!(pattern, Pat::TupleStruct(tuple) if standard_variant(&tuple.path) == "Err")
 }
 
 fn is_rest(pattern: &Pat) -> bool {

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use proc_macro2::Span;
 use syn::Ident;
 use syn::ext::IdentExt;
 
@@ -15,6 +16,11 @@ pub struct Site(String);
 impl Site {
     pub fn of(name: &Ident) -> Self {
         Self(format!("{name} {:?}", name.span()))
+    }
+
+    /// For a method's name or an operator.
+    pub fn at(span: Span) -> Self {
+        Self(format!("{span:?}"))
     }
 
     /// For any variable, a parameter too.
@@ -36,12 +42,16 @@ pub struct Knowledge {
     pub repointed: HashSet<Site>,
     /// Constants of which plain code takes several parts at once.
     pub split_by_rustc: HashSet<Site>,
+    /// Calls of methods that have a standard one's name, and have turned out to be the user's.
+    pub own_methods: HashSet<Site>,
+    /// Methods and operators that rustc must check, should they become plain code. They alone need no new attempt.
+    pub doubted: HashSet<Site>,
 }
 
 impl Knowledge {
     pub fn size(&self) -> usize {
-        let Self { promoted, plain, materialized, repointed, split_by_rustc } = self;
-        [promoted, plain, materialized, repointed, split_by_rustc].iter().map(|sites| sites.len()).sum()
+        let Self { promoted, plain, materialized, repointed, split_by_rustc, own_methods, doubted: _ } = self;
+        [promoted, plain, materialized, repointed, split_by_rustc, own_methods].iter().map(|sites| sites.len()).sum()
     }
 }
 

@@ -181,6 +181,10 @@ impl Planner<'_> {
         if self.vars[forward.results[0]].checkpoint != Checkpoint::Recompute || self.is_replayed {
             return None;
         }
+        // A closure is written out in the one call that takes it.
+        if forward.roots().any(|var| self.vars[var].ty == Ty::Closure && self.vars[var].role.is_owned()) {
+            return None;
+        }
         let inputs = self.inputs(&[forward.clone().into()], &[], Licence::Repeat).ok()?;
         let at = reverse.iter().position(|stmt| matches!(stmt, Stmt::Inst(Inst { op: Op::Pullback(_), .. })))?;
         if !inputs.state.is_empty() || !inputs.copied.is_empty() {

@@ -124,3 +124,18 @@ fn arithmetic_on_copies_of_an_array_is_done_once() {
     assert_eq!(record(twice::EXPLAIN), record(once::EXPLAIN));
     assert_eq!(twice::value_and_grad(&[0.0, 0.0], 3.0), (2.0, (vec![6.0, 6.0], 0.0)));
 }
+
+#[test]
+fn a_call_with_a_closure_under_recompute() {
+    #[differentiable(reverse)]
+    fn apply(function: impl Fn(f64) -> f64, x: f64) -> f64 {
+        function(x)
+    }
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        #[checkpoint(recompute)]
+        let cube = apply(|square| square * x, x * x);
+        cube
+    }
+    assert_eq!(f::grad(2.0), 12.0);
+}

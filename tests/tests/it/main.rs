@@ -52,6 +52,7 @@ mod jacobians;
 mod kernels;
 mod lints;
 mod mutation;
+mod namesakes;
 mod nesting;
 mod optionals;
 mod options;

@@ -46,10 +46,6 @@ impl Point {
         self.x
     }
 
-    fn len(&self) -> f64 {
-        self.x
-    }
-
     fn abs_diff(&self, other: f64) -> f64 {
         (self.x - other).abs()
     }
@@ -71,11 +67,6 @@ fn point(x: f64) -> Point {
 #[differentiable(reverse)]
 fn plain_method(p: &Point) -> f64 {
     p.norm()
-}
-
-#[differentiable(reverse)]
-fn own_len(x: f64) -> f64 {
-    point(x).len()
 }
 
 #[differentiable(reverse)]

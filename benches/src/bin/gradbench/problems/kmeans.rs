@@ -21,6 +21,11 @@ fn grouped(centroids: &[f64], d: usize) -> Vec<[f64; GROUP]> {
     rows
 }
 
+/// `mul_add` is very slow without an instruction for it.
+fn plus_square(sum: f64, x: f64) -> f64 {
+    if cfg!(target_feature = "fma") { x.mul_add(x, sum) } else { sum + x * x }
+}
+
 /// The index of each point's nearest centroid.
 fn assignments(centroids: &[f64], points: &[f64], d: usize) -> Vec<usize> {
     let rows = grouped(centroids, d);
@@ -30,7 +35,7 @@ fn assignments(centroids: &[f64], points: &[f64], d: usize) -> Vec<usize> {
         for (group, rows) in groups.clone().enumerate() {
             let mut distances = [0.0; GROUP];
             for (x, row) in point.iter().zip(rows) {
-                distances = from_fn(|lane| distances[lane] + (x - row[lane]) * (x - row[lane]));
+                distances = from_fn(|lane| plus_square(distances[lane], x - row[lane]));
             }
             for (lane, distance) in distances.into_iter().enumerate() {
                 (best, least) = if distance < least { (GROUP * group + lane, distance) } else { (best, least) };

@@ -1,0 +1,145 @@
+//! Methods, operators, functions and macros that are taken, by their names alone, to give no derivative.
+//!
+//! They may be the user's own, so rustc checks what they give. The check has to outlive their
+//! operands' becoming plain, which they do just because nothing seems to flow from them.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote_spanned};
+use syn::Expr;
+
+use super::Lowerer;
+use super::guess::INTEGER_METHODS;
+use super::mentions::is_compound_assignment;
+use super::method::observation;
+use super::scope::{Knowledge, Site};
+use super::value::Val;
+use crate::ir::*;
+
+/// What one attempt at lowering has assumed, with the variable that holds each result.
+#[derive(Default)]
+pub struct Assumptions {
+    integers: Vec<(Site, Var)>,
+    operators: Vec<(Site, Var)>,
+}
+
+impl Lowerer<'_> {
+    /// Notes a call that may be the user's method, on a value that may be active.
+    pub(super) fn doubt_method(&mut self, call: &syn::ExprMethodCall, result: &Val) {
+        if self.in_library || matches!(result, Val::Never) || result.is_code() || self.ty(result).may_have_derivative()
+        {
+            return;
+        }
+        let may_be_own =
+            observation(&call.method.to_string()).is_some() || *self.guess_ty(&call.receiver).peeled() == Ty::Unknown;
+        if may_be_own && self.needs_lowering(&call.receiver) {
+            let (site, integer) = (Site::at(call.method.span()), result.root().filter(|_| self.ty(result) == Ty::Int));
+            self.assumptions.integers.extend(integer.map(|var| (site.clone(), var)));
+            self.knowledge.doubted.insert(site);
+        }
+    }
+
+    /// Notes that the current operator, which only integers have, was applied to a value that may be active.
+    pub(super) fn doubt_operator(&mut self, result: &Operand) {
+        self.assumptions.operators.extend(result.var().map(|var| (Site::at(self.span), var)));
+    }
+
+    /// Notes the same of the current function or macro.
+    pub(super) fn doubt_here(&mut self) {
+        self.knowledge.doubted.insert(Site::at(self.span));
+    }
+
+    pub(super) fn is_doubted(&self) -> bool {
+        !self.knowledge.doubted.is_empty() && self.knowledge.doubted.contains(&Site::at(self.span))
+    }
+
+    pub(super) fn is_own_method(&self, name: &syn::Ident) -> bool {
+        !self.knowledge.own_methods.is_empty() && self.knowledge.own_methods.contains(&Site::at(name.span()))
+    }
+}
+
+impl Assumptions {
+    /// Finds each method, such as `len`, whose result is used as a float, and so is the user's own.
+    pub fn correct(&self, function: &Function, returns_float: bool, knowledge: &mut Knowledge) {
+        if !self.integers.is_empty() {
+            let floats = used_as_floats(function, returns_float);
+            for (site, _) in self.integers.iter().filter(|(_, var)| floats.contains(var)) {
+                knowledge.own_methods.insert(site.clone());
+                knowledge.doubted.remove(site);
+            }
+        }
+    }
+
+    /// An operator's result needs checking only if it may reach the function's.
+    pub fn doubt(&self, is_useful: impl Fn(Var) -> bool, knowledge: &mut Knowledge) {
+        let useful = self.operators.iter().filter(|(_, var)| is_useful(*var));
+        knowledge.doubted.extend(useful.map(|(site, _)| site.clone()));
+    }
+}
+
+/// The variables that no one would use so if they were integers. A mistake either way is a compile error.
+fn used_as_floats(function: &Function, returns_float: bool) -> VarSet {
+    let (vars, mut insts, mut origins) = (&function.vars, Vec::new(), VarMap::new());
+    each_inst(&function.body, &mut |inst| {
+        insts.push(inst);
+        // What a copy or a length was taken of.
+        if let (Op::Use | Op::Pure(_), Some(result), [source]) = (&inst.op, inst.result(), &inst.args[..])
+            && let Some(source) = source.source()
+        {
+            let copied = source.as_var().and_then(|var| origins.get(&var)).cloned();
+            origins.insert(result, copied.unwrap_or(source));
+        }
+    });
+    let origin = |arg: &Arg| whole(arg).and_then(|var| origins.get(&var).cloned()).or(arg.source());
+    let mut floats: VarSet = vars.iter().filter(|var| vars[*var].ty.is_float()).collect();
+    floats.extend(function.result.var().filter(|_| returns_float));
+    for inst in insts.into_iter().rev() {
+        let is_float =
+            |arg: &Arg| vars.arg_ty(arg).peeled().is_float() || whole(arg).is_some_and(|var| floats.contains(&var));
+        let gives_float = inst.result().is_some_and(|var| floats.contains(&var));
+        let is_floats_own =
+            |name: &str| Prim::method(name, inst.args.len()).is_some() && !INTEGER_METHODS.contains(&name);
+        let count = match &inst.op {
+            Op::Use | Op::Same(_) if gives_float => 1,
+            Op::Binary(_) | Op::Store | Op::Update(_) if gives_float || inst.args.iter().any(is_float) => 2,
+            Op::Math(Prim::Powi) => 1,
+            Op::Math(_) => inst.args.len(),
+            Op::Call(Callee::Method { name, .. }) if is_floats_own(name) => 1,
+            Op::Overloaded(Overload::Prim(prim)) if is_floats_own(prim.name()) => 1,
+            // As in `v / v.len()`.
+            Op::Overloaded(Overload::Prim(Prim::Div)) if origin(&inst.args[0]) == origin(&inst.args[1]) => {
+                floats.extend(
+                    whole(&inst.args[1])
+                        .filter(|var| vars[*var].ty == Ty::Int && vars.arg_ty(&inst.args[0]) != Ty::Int),
+                );
+                0
+            }
+            Op::Overloaded(Overload::Prim(prim)) if gives_float && prim.symbol().is_some() => inst.args.len(),
+            _ => 0,
+        };
+        floats.extend(inst.args[..count].iter().filter_map(whole));
+    }
+    floats
+}
+
+fn whole(arg: &Arg) -> Option<Var> {
+    arg.source()?.as_var()
+}
+
+/// Adds the check to a doubted expression in plain code.
+pub fn check_in_plain_code(expr: &mut Expr, span: Span) {
+    let constant = |expr: &Expr| Expr::Verbatim(quote_spanned!(span=> __rt::constant(#expr)));
+    match expr {
+        Expr::Binary(binary) if is_compound_assignment(&binary.op) => *binary.right = constant(&binary.right),
+        Expr::Binary(_) | Expr::Unary(_) => *expr = constant(expr),
+        Expr::MethodCall(_) | Expr::Call(_) | Expr::Verbatim(_) => {
+            *expr = Expr::Verbatim(no_derivative(&expr.to_token_stream(), span))
+        }
+        _ => {}
+    }
+}
+
+/// The value of a method, which compiles unless it has a derivative.
+pub fn no_derivative(value: &TokenStream, span: Span) -> TokenStream {
+    // With the hygiene of `__rt`, an error points here and not at the attribute.
+    quote_spanned!(Span::call_site().located_at(span)=> __rt::NoFloat(#value).get())
+}
