@@ -5,7 +5,7 @@
 
 use core::marker::PhantomData;
 
-use super::{CallSite, Effects, Fallback, Grid, Pull, Rule};
+use super::{CallSite, Effects, Fallback, Grid, Pull};
 use crate::{Differentiable, Real};
 
 pub trait Claim {
@@ -46,15 +46,21 @@ impl<Own: Effects, Callees: Effects + Claim, Inside: Claim, Arguments: Claim> Ef
 /// The claim that an operation, whose rule keeps an `R`, uses all of its operands.
 pub struct RuleOf<R>(PhantomData<R>);
 
-#[inline(always)]
-pub fn rule_of<Op, A: Rule<Op, B, C> + ?Sized, B: ?Sized, C: ?Sized>(
-    _: Op,
-    _: &A,
-    _: &B,
-    _: &C,
-) -> RuleOf<A::Residual> {
-    RuleOf(PhantomData)
+impl<R> RuleOf<R> {
+    pub const UNKNOWN: Self = Self(PhantomData);
+
+    /// Tells rustc what `R` is.
+    #[inline(always)]
+    pub fn is(&self, _: &R) {}
 }
+
+impl<R> Clone for RuleOf<R> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<R> Copy for RuleOf<R> {}
 
 impl<R: Pull> Claim for RuleOf<R> {
     const HOLDS: bool = R::IS_DENSE;

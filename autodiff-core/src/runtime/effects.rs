@@ -74,7 +74,13 @@ impl<E: Effects> Effects for CallSite<E> {
 
 /// The effects of a function's calls. If those form a cycle, rustc prints this name, and the closure keeps it from
 /// printing the endless type inside.
-pub struct IfTheCallsFormACycleAddRecursiveToOneFunction<F>(pub F);
+pub struct IfTheCallsFormACycleAddRecursiveToOneFunction<F>(PhantomData<F>);
+
+/// The closure is never called. It captures nothing, since a type that held `E` twice would double at each level of calls.
+#[inline(always)]
+pub fn of_calls<E, F: FnOnce() -> E>(_: E, _: F) -> IfTheCallsFormACycleAddRecursiveToOneFunction<F> {
+    IfTheCallsFormACycleAddRecursiveToOneFunction(PhantomData)
+}
 
 impl<F: FnOnce() -> E, E: Effects> Effects for IfTheCallsFormACycleAddRecursiveToOneFunction<F> {
     const IS_PURE: bool = E::IS_PURE;

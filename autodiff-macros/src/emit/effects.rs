@@ -62,11 +62,7 @@ impl<'a> Effects<'a> {
     pub fn value(self, rt: &TokenStream, witnesses: &Witnesses) -> TokenStream {
         let parts = self.parts(rt, witnesses);
         let value = if self.density.is_some() { quote!(#rt::Dense(#parts)) } else { parts };
-        if self.has_callees {
-            quote!(#rt::IfTheCallsFormACycleAddRecursiveToOneFunction(move || #value))
-        } else {
-            value
-        }
+        if self.has_callees { quote!(#rt::of_calls(#value, || ::core::unreachable!())) } else { value }
     }
 
     fn parts(self, rt: &TokenStream, Witnesses { call_sites, inside, arguments }: &Witnesses) -> TokenStream {

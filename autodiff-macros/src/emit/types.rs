@@ -206,7 +206,7 @@ impl Api<'_> {
 
     /// The name of a function that only its siblings call.
     pub fn hidden_sibling(&self, suffix: &str) -> syn::Ident {
-        self.sibling(&format!("{}{suffix}", if self.is_free() { "__" } else { "_" }))
+        self.sibling(&format!("{}{suffix}", if self.is_free() { "__" } else { "_shared_" }))
     }
 
     /// What an `impl Trait` in the result of a function with these generics may depend on.

@@ -37,7 +37,7 @@ impl Lowerer<'_> {
             self.declare_bindings(pattern, ty);
             return Ok(Val::UNIT);
         };
-        let names = bindings(pattern);
+        let (names, iterated) = (bindings(pattern), self.iterated_locals(&init.expr));
         let is_plain = !names.is_empty() && names.iter().all(|binding| self.is_plain(&binding.ident));
         let val = if is_plain && !self.has_tracked_effects(&init.expr) {
             let val = self.plain(&init.expr)?;
@@ -47,6 +47,7 @@ impl Lowerer<'_> {
             val
         } else if !self.in_library && self.any_promoted(&[pattern]) {
             self.promote_split(&[pattern], &init.expr);
+            iterated.iter().for_each(|lender| self.promote(*lender));
             self.structure_or_plain(&init.expr, ty)?
         } else if !self.in_library && matches!(*init.expr, Expr::Closure(_)) && !self.needs_lowering(&init.expr) {
             let closure = self.plain(&init.expr)?;
@@ -67,7 +68,9 @@ impl Lowerer<'_> {
             None => {
                 self.bind_irrefutable(pattern, val)?;
                 let bound = names.first().filter(|_| is_iterator).and_then(|binding| self.scope.get(&binding.ident));
-                self.plain_iterators.extend(bound.and_then(|binding| binding.val.root()));
+                let iterator = bound.and_then(|binding| binding.val.root());
+                self.plain_iterators.extend(iterator);
+                self.local_iterators.extend(iterator.filter(|_| !iterated.is_empty()));
             }
             Some((_, otherwise)) => {
                 let holds = self.test(pattern, &val)?;

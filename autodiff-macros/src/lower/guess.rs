@@ -81,6 +81,8 @@ impl Lowerer<'_> {
             Expr::Binary(_) => true,
             Expr::Cast(cast) => self.types.read(&cast.ty).is_scalar(),
             Expr::Assign(assign) => matches!(*assign.left, Expr::Path(_)),
+            // One half of a `split_at`.
+            Expr::Field(half) if matches!(*half.base, Expr::MethodCall(_)) => self.is_transparent(&half.base),
             Expr::Field(_) | Expr::Index(_) => is_place(expr),
             Expr::Reference(borrow) => {
                 let is_scratch = || matches!(self.guess_ty(&borrow.expr), Ty::Float(_) | Ty::Seq(..));
@@ -219,6 +221,9 @@ impl Lowerer<'_> {
             Ty::Int | Ty::Float(_) if NUMBER_TESTS.contains(&name.as_str()) => Ty::Bool,
             Ty::Seq(..) if name == "len" => Ty::Int,
             Ty::Seq(..) if name == "is_empty" => Ty::Bool,
+            Ty::Seq(_, element) if name == "split_at" => {
+                Ty::Tuple(vec![Ty::Ref(Ty::Seq(SeqKind::Slice, element.clone()).into()); 2])
+            }
             Ty::Seq(_, element) if name == "to_vec" => Ty::Seq(SeqKind::Vec, element.clone()),
             _ if name == "len" && matches!(&*call.receiver, Expr::Path(path) if self.is_constant_path(path)) => Ty::Int,
             _ => Ty::Unknown,

@@ -15,12 +15,10 @@ pub struct Coverage {
     pub is_indexed: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Density {
     /// What must hold of the values that it computes.
     pub inside: Vec<Coverage>,
-    /// The results of its operators on unknown types.
-    pub operators: Vec<Var>,
     /// What must hold for it to use all of its arguments, unless it visibly does not.
     pub arguments: Option<Vec<Coverage>>,
 }
@@ -70,7 +68,7 @@ impl Density {
     /// `None` if some value may go unused.
     pub fn of(function: &Function, activity: &Activity) -> Option<Self> {
         let mut walk =
-            Walk { vars: &function.vars, activity, used: VarMap::new(), overwritten: None, found: Self::default() };
+            Walk { vars: &function.vars, activity, used: VarMap::new(), overwritten: None, inside: Vec::new() };
         walk.used.extend(function.result.var().map(|result| (result, Used::Whole)));
         let params = || function.params.iter().filter(|param| param.is_active).map(|param| param.var);
         let written = params().filter(|param| matches!(function.vars[*param].role, Role::Exclusive));
@@ -79,7 +77,7 @@ impl Density {
         let mut arguments = Vec::new();
         let uses_all = params()
             .all(|param| walk.used.get(&param).and_then(|used| used.cover(&param.into(), &mut arguments)).is_some());
-        walk.overwritten.is_none().then_some(Self { arguments: uses_all.then_some(arguments), ..walk.found })
+        walk.overwritten.is_none().then_some(Self { inside: walk.inside, arguments: uses_all.then_some(arguments) })
     }
 }
 
@@ -90,7 +88,7 @@ struct Walk<'a> {
     used: VarMap<Used>,
     /// A field of a value that is used whole. It is written later on, and has not been read before that.
     overwritten: Option<Place>,
-    found: Density,
+    inside: Vec<Coverage>,
 }
 
 impl Walk<'_> {
@@ -146,8 +144,7 @@ impl Walk<'_> {
             _ => false,
         };
         let result = inst.result().filter(|_| passes_all_on)?;
-        self.used.remove(&result)?.cover(&result.into(), &mut self.found.inside)?;
-        self.found.operators.extend(matches!(inst.op, Op::Overloaded(_)).then_some(result));
+        self.used.remove(&result)?.cover(&result.into(), &mut self.inside)?;
         self.mark(inst, usize::from(matches!(inst.op, Op::Construct(Constructor::Binding))));
         Some(())
     }

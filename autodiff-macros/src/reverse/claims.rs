@@ -1,6 +1,7 @@
 //! Asks rustc what [`Density`] leaves open. Each answer is the type of a variable that takes no room.
 
-use quote::{format_ident, quote};
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
 
 use super::Sweeps;
 use crate::ir::*;
@@ -11,50 +12,46 @@ pub struct Claims {
     pub arguments: Option<Vec<Var>>,
 }
 
-/// Adds the questions to the forward sweep, unless a value that they are about is not at its top level.
+/// Adds the questions to the sweeps, unless a value that they are about is in an inner scope.
 pub fn claim_density(sweeps: &mut Sweeps, density: &Density) -> Option<Claims> {
-    let Sweeps { vars, forward, .. } = sweeps;
-    let defines = |var: Var| forward.iter().any(|stmt| stmt.defined().contains(&var));
-    if !density.inside.iter().all(|coverage| defines(coverage.place.root))
-        || !density.operators.iter().all(|var| defines(*var))
-    {
-        return None;
+    let Sweeps { vars, forward, reverse, captured, .. } = sweeps;
+    let definition = |forward: &Block, var: Var| forward.iter().position(|stmt| stmt.defined().contains(&var));
+    density.inside.iter().try_for_each(|coverage| definition(forward, coverage.place.root).map(drop))?;
+
+    let (mut opening, mut inside) = (Block::new(), Vec::new());
+    for coverage in &density.inside {
+        let question = has_parts(vars, coverage);
+        inside.extend(question.result());
+        forward.insert(definition(forward, coverage.place.root)? + 1, question.into());
     }
-    let (mut asked, mut inside) = (Block::new(), Vec::new());
-    let mut ask = |block: &mut Block, (code, args): (Code, Vec<Arg>), span| {
-        let claim = vars.add(Name::Given("claim".to_owned()), Ty::Record, Role::Value, span);
-        block.push(Inst::new([claim], Op::Pure(code), args, span).into());
-        claim
-    };
-    let span = proc_macro2::Span::call_site();
-    let arguments =
-        density.arguments.as_ref().map(|all| all.iter().map(|one| ask(&mut asked, parts(one), span)).collect());
-    for stmt in std::mem::take(forward) {
-        if let Stmt::Inst(inst @ Inst { op: Op::Overloaded(overload), .. }) = &stmt
-            && density.operators.contains(&inst.results[0])
-        {
-            inside.push(ask(&mut asked, rule(*overload, &inst.args), inst.span));
-        }
-        let defined = stmt.defined().to_vec();
-        asked.push(stmt);
-        for coverage in density.inside.iter().filter(|coverage| defined.contains(&coverage.place.root)) {
-            inside.push(ask(&mut asked, parts(coverage), span));
-        }
+    // An operator's rule may be made in either sweep. Its claim is declared first, and gets its type from there.
+    for sweep in [&mut *forward, reverse] {
+        rewrite(sweep, &mut |stmt, block| {
+            let Stmt::Inst(rule @ Inst { op: Op::Residual(_), .. }) = &stmt else { return block.push(stmt) };
+            let declaration = claim(vars, quote!(__rt::RuleOf::UNKNOWN), None);
+            let args = [declaration.results[0], rule.results[0]].into_iter().map(|var| Arg::Ref(var.into()));
+            let typing = Inst::new([], Op::Pure(Code(quote!(__rt::RuleOf::is(__arg0, __arg1)))), args, rule.span);
+            inside.extend(declaration.result());
+            captured.extend(declaration.result());
+            opening.push(declaration.into());
+            block.extend([stmt, typing.into()]);
+        });
     }
-    *forward = asked;
+    let arguments = density.arguments.as_ref().map(|all| {
+        let questions: Vec<_> = all.iter().map(|coverage| has_parts(vars, coverage)).collect();
+        let claims = questions.iter().filter_map(Inst::result).collect();
+        opening.extend(questions.into_iter().map(Stmt::from));
+        claims
+    });
+    forward.splice(..0, opening);
     Some(Claims { inside, arguments })
 }
 
-fn parts(Coverage { place, count, is_indexed }: &Coverage) -> (Code, Vec<Arg>) {
-    (Code(quote!(__rt::Parts::<_, #count, #is_indexed>(__arg0).get())), vec![Arg::Ref(place.clone())])
+fn has_parts(vars: &mut Vars, Coverage { place, count, is_indexed }: &Coverage) -> Inst {
+    claim(vars, quote!(__rt::Parts::<_, #count, #is_indexed>(__arg0).get()), Some(Arg::Ref(place.clone())))
 }
 
-fn rule(overload: Overload, operands: &[Arg]) -> (Code, Vec<Arg>) {
-    let name = format_ident!("{}", overload.rule_name());
-    let places = (0..3).map(|index| {
-        let operand = format_ident!("{}", Placeholder::Arg(index).name());
-        if index < operands.len() { quote!(&#operand) } else { quote!(&()) }
-    });
-    let uncopied = |arg: &Arg| if let Arg::Duplicate(place) = arg { Arg::Read(place.clone()) } else { arg.clone() };
-    (Code(quote!(__rt::rule_of(__rt::op::#name, #(#places),*))), operands.iter().map(uncopied).collect())
+fn claim(vars: &mut Vars, code: TokenStream, subject: Option<Arg>) -> Inst {
+    let var = vars.add(Name::Given("claim".to_owned()), Ty::Record, Role::Value, Span::call_site());
+    Inst::new([var], Op::Pure(Code(code)), subject, Span::call_site())
 }

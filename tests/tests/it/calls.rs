@@ -150,3 +150,25 @@ fn a_function_with_the_c_abi() {
     }
     assert_eq!((cube::grad(2.0), doubled::jvp(2.0, 1.0), doubled::hessian(2.0)), (12.0, (16.0, 24.0), 24.0));
 }
+
+/// If a caller's type held its callee's twice, this would take hours to compile.
+#[test]
+fn a_long_chain_of_calls() {
+    macro_rules! chain {
+        ($last:ident) => {
+            #[differentiable(reverse)]
+            fn $last(x: f64) -> f64 {
+                x * x
+            }
+        };
+        ($caller:ident $callee:ident $($rest:ident)*) => {
+            #[differentiable(reverse)]
+            fn $caller(x: f64) -> f64 {
+                $callee(x) + x
+            }
+            chain!($callee $($rest)*);
+        };
+    }
+    chain!(a b c d e f g h i j k l m n o p q r s t u v w y z);
+    assert_eq!(a::value_and_grad(3.0), (81.0, 30.0));
+}

@@ -464,3 +464,34 @@ fn recursion_keeps_its_values_in_the_workspace() {
     assert_eq!(run(4000), Ok((32.0, 80.0)));
     assert!(run(100).is_err());
 }
+
+#[test]
+fn snapshots_of_an_iterator_over_half_of_a_constant() {
+    #[differentiable(reverse)]
+    fn f(mut x: f64) -> f64 {
+        let table = [5.0, 7.0, 2.0, 3.0];
+        let mut factors = table.split_at(2).1.iter().copied().peekable();
+        #[checkpoint(snapshots = 1)]
+        while let Some(factor) = factors.next() {
+            x *= x * factor;
+        }
+        x
+    }
+    assert_eq!(f::value_and_grad(1.0), (12.0, 48.0));
+}
+
+#[test]
+fn snapshots_of_an_iterator_over_a_local_table() {
+    #[differentiable(reverse)]
+    fn f(mut x: f64) -> f64 {
+        let (table, repeats) = (vec![2.0, 3.0], [1, 1]);
+        let mut factors = table.iter().zip(repeats.iter());
+        #[checkpoint(snapshots = 1)]
+        for _ in 0..2 {
+            let (factor, repeat) = factors.next().unwrap();
+            x *= x * factor * f64::from(*repeat);
+        }
+        x
+    }
+    assert_eq!(f::value_and_grad(1.0), (12.0, 48.0));
+}

@@ -67,7 +67,7 @@ impl wave {
             ),
             f64,
         ) + use<'storage, StorageSource, Mode0, Mode1>,
-        ::autodiff_core::__private::Light,
+        ::autodiff_core::__private::Dense<::autodiff_core::__private::Light, (), (), ()>,
     ) {
         use ::autodiff_core::__private as rt;
         use rt::prelude::*;
@@ -104,8 +104,52 @@ impl wave {
                     *d_phase += rt::guarded(guard, t2, d_phase_2);
                 }
             },
-            ::autodiff_core::__private::Light,
+            ::autodiff_core::__private::Dense(
+                ::autodiff_core::__private::Light,
+                (),
+                (),
+                (),
+            ),
         )
+    }
+    #[doc(hidden)]
+    #[inline(always)]
+    #[track_caller]
+    pub fn __run<
+        StorageSource: ::autodiff_core::__private::Source,
+        const WANTS_RESULT: bool,
+    >(
+        amplitude: f64,
+        d_amplitude: &mut f64,
+        phase: f64,
+        d_phase: &mut f64,
+        seed: f64,
+        memory: ::autodiff_core::__private::Memory<'_, StorageSource>,
+    ) -> f64 {
+        let (value, pullback, effects) = Self::__forward::<
+            _,
+            _,
+            _,
+        >(
+            wave,
+            (memory, ::autodiff_core::__private::Once, ::autodiff_core::__private::Once),
+            amplitude,
+            phase,
+        );
+        if memory.is_whole() {
+            pullback(
+                (
+                    ::autodiff_core::__private::Unread,
+                    ::autodiff_core::__private::Some(d_amplitude),
+                ),
+                (
+                    ::autodiff_core::__private::Unread,
+                    ::autodiff_core::__private::Some(d_phase),
+                ),
+                seed,
+            );
+        }
+        value
     }
     /**Runs `wave`, and adds `seed` times its derivative by each active parameter to the gradient that follows it.
 
@@ -121,46 +165,19 @@ Where the function does, and if a gradient or the seed has the wrong shape.*/
         d_phase: &mut f64,
         seed: f64,
     ) -> f64 {
-        ::autodiff_core::__private::check_shape(
-            "the gradient of `amplitude`",
-            &amplitude,
-            &*d_amplitude,
-        );
-        ::autodiff_core::__private::check_shape(
-            "the gradient of `phase`",
-            &phase,
-            &*d_phase,
-        );
-        let mut stack_space = ::autodiff_core::__private::stack_space::<0usize>();
-        let storage_arena = ::autodiff_core::__private::Arena::growing(
-            ::core::convert::AsMut::as_mut(&mut stack_space),
-        );
-        let memory = ::autodiff_core::__private::Memory::<
-            ::autodiff_core::__private::Own,
-        >::of(&storage_arena);
-        let (value, pullback, effects) = Self::__forward::<
+        Self::__run::<
             _,
-            _,
-            _,
+            true,
         >(
-            wave,
-            (memory, ::autodiff_core::__private::Once, ::autodiff_core::__private::Once),
             amplitude,
+            d_amplitude,
             phase,
-        );
-        ::autodiff_core::__private::check_shape("the seed", &value, &seed);
-        pullback(
-            ::autodiff_core::__private::slot(
-                (),
-                ::autodiff_core::__private::Some(d_amplitude),
-            ),
-            ::autodiff_core::__private::slot(
-                (),
-                ::autodiff_core::__private::Some(d_phase),
-            ),
+            d_phase,
             seed,
-        );
-        value
+            ::autodiff_core::__private::stack_space::<0usize>()
+                .arena()
+                .memory(::autodiff_core::__private::Guarded),
+        )
     }
     /**[`Self::vjp`], with its storage in a workspace.
 
@@ -177,218 +194,73 @@ If the workspace is too small.*/
         d_phase: &mut f64,
         seed: f64,
     ) -> ::core::result::Result<f64, ::autodiff_core::__private::WorkspaceFull> {
-        ::autodiff_core::__private::check_shape(
-            "the gradient of `amplitude`",
-            &amplitude,
-            &*d_amplitude,
-        );
-        ::autodiff_core::__private::check_shape(
-            "the gradient of `phase`",
-            &phase,
-            &*d_phase,
-        );
         workspace
             .__lend(move |memory| {
-                let (value, pullback, effects) = Self::__forward::<
+                Self::__run::<
                     _,
-                    _,
-                    _,
+                    true,
                 >(
-                    wave,
-                    (
-                        memory,
-                        ::autodiff_core::__private::Once,
-                        ::autodiff_core::__private::Once,
-                    ),
                     amplitude,
+                    d_amplitude,
                     phase,
-                );
-                ::autodiff_core::__private::check_shape("the seed", &value, &seed);
-                memory.check()?;
-                pullback(
-                    ::autodiff_core::__private::slot(
-                        (),
-                        ::autodiff_core::__private::Some(d_amplitude),
-                    ),
-                    ::autodiff_core::__private::slot(
-                        (),
-                        ::autodiff_core::__private::Some(d_phase),
-                    ),
+                    d_phase,
                     seed,
-                );
-                memory.check().map(|()| value)
+                    memory.with_guard(::autodiff_core::__private::Guarded),
+                )
             })
+    }
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn __grad<const WANTS_RESULT: bool>(
+        amplitude: f64,
+        phase: f64,
+    ) -> (f64, (f64, f64)) {
+        let mut d_amplitude = ::autodiff_core::__private::Differentiable::zero_tangent(
+            &amplitude,
+        );
+        let mut d_phase = ::autodiff_core::__private::Differentiable::zero_tangent(
+            &phase,
+        );
+        (
+            Self::__run::<
+                _,
+                WANTS_RESULT,
+            >(
+                amplitude,
+                &mut d_amplitude,
+                phase,
+                &mut d_phase,
+                ::autodiff_core::__private::FloatResult::unit_seed(),
+                ::autodiff_core::__private::stack_space::<0usize>()
+                    .arena()
+                    .memory(::autodiff_core::__private::Guarded),
+            ),
+            (d_amplitude, d_phase),
+        )
     }
     ///The value and the gradient of `wave`.
     #[inline]
     #[must_use]
     pub fn value_and_grad(amplitude: f64, phase: f64) -> (f64, (f64, f64)) {
-        let mut d_amplitude = ::autodiff_core::__private::Differentiable::zero_tangent(
-            &amplitude,
-        );
-        let mut d_phase = ::autodiff_core::__private::Differentiable::zero_tangent(
-            &phase,
-        );
-        let mut stack_space = ::autodiff_core::__private::stack_space::<0usize>();
-        let storage_arena = ::autodiff_core::__private::Arena::growing(
-            ::core::convert::AsMut::as_mut(&mut stack_space),
-        );
-        let memory = ::autodiff_core::__private::Memory::<
-            ::autodiff_core::__private::Own,
-        >::of(&storage_arena);
-        let (value, pullback, effects) = Self::__forward::<
-            _,
-            _,
-            _,
-        >(
-            wave,
-            (memory, ::autodiff_core::__private::Once, ::autodiff_core::__private::Once),
-            amplitude,
-            phase,
-        );
-        pullback(
-            ::autodiff_core::__private::slot(
-                (),
-                ::autodiff_core::__private::Some(&mut d_amplitude),
-            ),
-            ::autodiff_core::__private::slot(
-                (),
-                ::autodiff_core::__private::Some(&mut d_phase),
-            ),
-            <f64 as ::autodiff_core::__private::FloatResult>::unit_seed(),
-        );
-        (value, (d_amplitude, d_phase))
+        Self::__grad::<true>(amplitude, phase)
     }
     ///The gradient of `wave`.
     #[inline]
     #[must_use]
     pub fn grad(amplitude: f64, phase: f64) -> (f64, f64) {
-        let mut d_amplitude = ::autodiff_core::__private::Differentiable::zero_tangent(
-            &amplitude,
-        );
-        let mut d_phase = ::autodiff_core::__private::Differentiable::zero_tangent(
-            &phase,
-        );
-        let mut stack_space = ::autodiff_core::__private::stack_space::<0usize>();
-        let storage_arena = ::autodiff_core::__private::Arena::growing(
-            ::core::convert::AsMut::as_mut(&mut stack_space),
-        );
-        let memory = ::autodiff_core::__private::Memory::<
-            ::autodiff_core::__private::Own,
-        >::of(&storage_arena);
-        let (value, pullback, effects) = Self::__forward::<
-            _,
-            _,
-            _,
-        >(
-            wave,
-            (memory, ::autodiff_core::__private::Once, ::autodiff_core::__private::Once),
-            amplitude,
-            phase,
-        );
-        pullback(
-            ::autodiff_core::__private::slot(
-                (),
-                ::autodiff_core::__private::Some(&mut d_amplitude),
-            ),
-            ::autodiff_core::__private::slot(
-                (),
-                ::autodiff_core::__private::Some(&mut d_phase),
-            ),
-            <f64 as ::autodiff_core::__private::FloatResult>::unit_seed(),
-        );
-        (d_amplitude, d_phase)
-    }
-    #[doc(hidden)]
-    #[inline]
-    pub fn __jvp_matrix<
-        __Matrix: ::autodiff_core::__private::Matrix<
-                (f64, ::autodiff_core::__private::NoTangent),
-                (f64, f64),
-            >,
-    >(
-        amplitude: f64,
-        phase: f64,
-        index: impl ::core::ops::FnOnce(
-            &(f64, ::autodiff_core::__private::NoTangent),
-            &(f64, f64),
-        ) -> __Matrix,
-    ) -> (f64, __Matrix) {
-        use ::autodiff_core::__private::prelude::*;
-        let original_amplitude = &amplitude;
-        let original_phase = &phase;
-        let zero = (
-            ::autodiff_core::__private::Differentiable::zero_tangent(original_amplitude),
-            ::autodiff_core::__private::Differentiable::zero_tangent(original_phase),
-        );
-        let value = wave(
-            ::autodiff_core::__private::repeated::<
-                ::autodiff_core::__private::Active,
-                _,
-            >(original_amplitude)
-                .get(),
-            ::autodiff_core::__private::repeated::<
-                ::autodiff_core::__private::Active,
-                _,
-            >(original_phase)
-                .get(),
-        );
-        let outputs = (
-            ::autodiff_core::__private::Differentiable::zero_tangent(&value),
-            ::autodiff_core::__private::NoTangent,
-        );
-        let mut matrix = index(&outputs, &zero);
-        ::autodiff_core::__private::Matrix::set_rows(
-            &mut matrix,
-            &outputs,
-            &zero,
-            |index, (d_amplitude, d_phase)| {
-                let (value, ::autodiff_core::__private::NoTangent) = ::autodiff_core::__private::unit(
-                    &outputs,
-                    index,
-                );
-                Self::vjp(
-                    ::autodiff_core::__private::repeated::<
-                        ::autodiff_core::__private::Active,
-                        _,
-                    >(original_amplitude)
-                        .get(),
-                    d_amplitude,
-                    ::autodiff_core::__private::repeated::<
-                        ::autodiff_core::__private::Active,
-                        _,
-                    >(original_phase)
-                        .get(),
-                    d_phase,
-                    value,
-                );
-            },
-        );
-        (value, matrix)
+        Self::__grad::<false>(amplitude, phase).1
     }
     ///The result of `wave`, with each float replaced by its gradient.
     #[inline]
     #[must_use]
-    pub fn jacobian(
-        amplitude: f64,
-        phase: f64,
-    ) -> ::autodiff_core::__private::Rows<f64, (f64, f64)> {
-        let (_, matrix) = Self::__jvp_matrix::<
-            _,
-        >(amplitude, phase, ::autodiff_core::__private::nested);
-        matrix.0
+    pub fn jacobian(amplitude: f64, phase: f64) -> (f64, f64) {
+        Self::grad(amplitude, phase)
     }
     ///The value of `wave`, and [`Self::jacobian`].
     #[inline]
     #[must_use]
-    pub fn value_and_jacobian(
-        amplitude: f64,
-        phase: f64,
-    ) -> (f64, ::autodiff_core::__private::Rows<f64, (f64, f64)>) {
-        let (value, matrix) = Self::__jvp_matrix::<
-            _,
-        >(amplitude, phase, ::autodiff_core::__private::nested);
-        (value, matrix.0)
+    pub fn value_and_jacobian(amplitude: f64, phase: f64) -> (f64, (f64, f64)) {
+        Self::value_and_grad(amplitude, phase)
     }
     /**Runs `wave`, and fills the buffer that follows each active parameter with the derivatives by it, row after row. The rows are the floats of the result, and then those of the `&mut` parameters. An empty buffer is skipped.
 
@@ -416,14 +288,10 @@ Where the function does, and if a buffer has the wrong length.*/
                 entries: d_phase,
             },
         ];
-        Self::__jvp_matrix::<
-            _,
-        >(
-                amplitude,
-                phase,
-                |outputs, _| ::autodiff_core::__private::blocks(outputs, matrix),
-            )
-            .0
+        ::autodiff_core::__private::one_row(
+            matrix,
+            Self::value_and_grad(amplitude, phase),
+        )
     }
 }
 #[allow(

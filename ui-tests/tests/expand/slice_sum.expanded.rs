@@ -160,6 +160,37 @@ impl squared_norm {
             ::autodiff_core::__private::Light,
         )
     }
+    #[doc(hidden)]
+    #[inline(always)]
+    #[track_caller]
+    pub fn __run<
+        StorageSource: ::autodiff_core::__private::Source,
+        const WANTS_RESULT: bool,
+    >(
+        x: &[f64],
+        d_x: &mut [f64],
+        seed: f64,
+        memory: ::autodiff_core::__private::Memory<'_, StorageSource>,
+    ) -> f64 {
+        let (value, pullback, effects) = Self::__forward::<
+            _,
+            _,
+        >(
+            squared_norm,
+            (memory.fusing::<WANTS_RESULT>(), ::autodiff_core::__private::Again),
+            x,
+        );
+        if memory.is_whole() {
+            pullback(
+                ::autodiff_core::__private::slot(
+                    x,
+                    ::autodiff_core::__private::Some(d_x),
+                ),
+                seed,
+            );
+        }
+        memory.delivered(value)
+    }
     /**Runs `squared_norm`, and adds `seed` times its derivative by each active parameter to the gradient that follows it.
 
 # Panics
@@ -169,24 +200,17 @@ Where the function does, and if a gradient or the seed has the wrong shape.*/
     #[track_caller]
     pub fn vjp(x: &[f64], d_x: &mut [f64], seed: f64) -> f64 {
         ::autodiff_core::__private::check_shape("the gradient of `x`", &*x, &*d_x);
-        let mut stack_space = ::autodiff_core::__private::stack_space::<0usize>();
-        let storage_arena = ::autodiff_core::__private::Arena::growing(
-            ::core::convert::AsMut::as_mut(&mut stack_space),
-        );
-        let memory = ::autodiff_core::__private::Memory::<
-            ::autodiff_core::__private::Own,
-        >::of(&storage_arena);
-        let (value, pullback, effects) = Self::__forward::<
+        Self::__run::<
             _,
-            _,
-        >(squared_norm, (memory.fusing::<true>(), ::autodiff_core::__private::Again), x);
-        ::autodiff_core::__private::check_shape("the seed", &value, &seed);
-        pullback(
-            ::autodiff_core::__private::slot(x, ::autodiff_core::__private::Some(d_x)),
+            true,
+        >(
+            x,
+            d_x,
             seed,
-        );
-        let value = memory.delivered(value);
-        value
+            ::autodiff_core::__private::stack_space::<0usize>()
+                .arena()
+                .memory(::autodiff_core::__private::Guarded),
+        )
     }
     /**[`Self::vjp`], with its storage in a workspace.
 
@@ -204,142 +228,56 @@ If the workspace is too small.*/
         ::autodiff_core::__private::check_shape("the gradient of `x`", &*x, &*d_x);
         workspace
             .__lend(move |memory| {
-                let (value, pullback, effects) = Self::__forward::<
+                Self::__run::<
                     _,
-                    _,
-                >(
-                    squared_norm,
-                    (memory.fusing::<true>(), ::autodiff_core::__private::Again),
-                    x,
-                );
-                ::autodiff_core::__private::check_shape("the seed", &value, &seed);
-                memory.check()?;
-                pullback(
-                    ::autodiff_core::__private::slot(
-                        x,
-                        ::autodiff_core::__private::Some(d_x),
-                    ),
-                    seed,
-                );
-                let value = memory.delivered(value);
-                memory.check().map(|()| value)
+                    true,
+                >(x, d_x, seed, memory.with_guard(::autodiff_core::__private::Guarded))
             })
+    }
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn __grad<const WANTS_RESULT: bool>(
+        x: &[f64],
+    ) -> (f64, ::autodiff_core::__private::Vec<f64>) {
+        let mut d_x = ::autodiff_core::__private::Differentiable::zero_tangent(&*x);
+        (
+            Self::__run::<
+                _,
+                WANTS_RESULT,
+            >(
+                x,
+                &mut d_x,
+                ::autodiff_core::__private::FloatResult::unit_seed(),
+                ::autodiff_core::__private::stack_space::<0usize>()
+                    .arena()
+                    .memory(::autodiff_core::__private::Guarded),
+            ),
+            d_x,
+        )
     }
     ///The value and the gradient of `squared_norm`.
     #[inline]
     #[must_use]
     pub fn value_and_grad(x: &[f64]) -> (f64, ::autodiff_core::__private::Vec<f64>) {
-        let mut d_x = ::autodiff_core::__private::Differentiable::zero_tangent(&*x);
-        let mut stack_space = ::autodiff_core::__private::stack_space::<0usize>();
-        let storage_arena = ::autodiff_core::__private::Arena::growing(
-            ::core::convert::AsMut::as_mut(&mut stack_space),
-        );
-        let memory = ::autodiff_core::__private::Memory::<
-            ::autodiff_core::__private::Own,
-        >::of(&storage_arena);
-        let (value, pullback, effects) = Self::__forward::<
-            _,
-            _,
-        >(squared_norm, (memory.fusing::<true>(), ::autodiff_core::__private::Again), x);
-        pullback(
-            ::autodiff_core::__private::slot(
-                x,
-                ::autodiff_core::__private::Some(&mut d_x),
-            ),
-            <f64 as ::autodiff_core::__private::FloatResult>::unit_seed(),
-        );
-        let value = memory.delivered(value);
-        (value, d_x)
+        Self::__grad::<true>(x)
     }
     ///The gradient of `squared_norm`.
     #[inline]
     #[must_use]
     pub fn grad(x: &[f64]) -> ::autodiff_core::__private::Vec<f64> {
-        let mut d_x = ::autodiff_core::__private::Differentiable::zero_tangent(&*x);
-        let mut stack_space = ::autodiff_core::__private::stack_space::<0usize>();
-        let storage_arena = ::autodiff_core::__private::Arena::growing(
-            ::core::convert::AsMut::as_mut(&mut stack_space),
-        );
-        let memory = ::autodiff_core::__private::Memory::<
-            ::autodiff_core::__private::Own,
-        >::of(&storage_arena);
-        let (value, pullback, effects) = Self::__forward::<
-            _,
-            _,
-        >(
-            squared_norm,
-            (memory.fusing::<false>(), ::autodiff_core::__private::Again),
-            x,
-        );
-        pullback(
-            ::autodiff_core::__private::slot(
-                x,
-                ::autodiff_core::__private::Some(&mut d_x),
-            ),
-            <f64 as ::autodiff_core::__private::FloatResult>::unit_seed(),
-        );
-        let value = memory.delivered(value);
-        d_x
-    }
-    #[doc(hidden)]
-    #[inline]
-    pub fn __jvp_matrix<
-        __Matrix: ::autodiff_core::__private::Matrix<
-                (f64, ::autodiff_core::__private::NoTangent),
-                ::autodiff_core::__private::Vec<f64>,
-            >,
-    >(
-        x: &[f64],
-        index: impl ::core::ops::FnOnce(
-            &(f64, ::autodiff_core::__private::NoTangent),
-            &::autodiff_core::__private::Vec<f64>,
-        ) -> __Matrix,
-    ) -> (f64, __Matrix) {
-        use ::autodiff_core::__private::prelude::*;
-        let original_x = x;
-        let zero = ::autodiff_core::__private::Differentiable::zero_tangent(original_x);
-        let value = squared_norm(original_x);
-        let outputs = (
-            ::autodiff_core::__private::Differentiable::zero_tangent(&value),
-            ::autodiff_core::__private::NoTangent,
-        );
-        let mut matrix = index(&outputs, &zero);
-        ::autodiff_core::__private::Matrix::set_rows(
-            &mut matrix,
-            &outputs,
-            &zero,
-            |index, d_x| {
-                let (value, ::autodiff_core::__private::NoTangent) = ::autodiff_core::__private::unit(
-                    &outputs,
-                    index,
-                );
-                Self::vjp(original_x, d_x, value);
-            },
-        );
-        (value, matrix)
+        Self::__grad::<false>(x).1
     }
     ///The result of `squared_norm`, with each float replaced by its gradient.
     #[inline]
     #[must_use]
-    pub fn jacobian(
-        x: &[f64],
-    ) -> ::autodiff_core::__private::Rows<f64, ::autodiff_core::__private::Vec<f64>> {
-        let (_, matrix) = Self::__jvp_matrix::<_>(x, ::autodiff_core::__private::nested);
-        matrix.0
+    pub fn jacobian(x: &[f64]) -> ::autodiff_core::__private::Vec<f64> {
+        Self::grad(x)
     }
     ///The value of `squared_norm`, and [`Self::jacobian`].
     #[inline]
     #[must_use]
-    pub fn value_and_jacobian(
-        x: &[f64],
-    ) -> (
-        f64,
-        ::autodiff_core::__private::Rows<f64, ::autodiff_core::__private::Vec<f64>>,
-    ) {
-        let (value, matrix) = Self::__jvp_matrix::<
-            _,
-        >(x, ::autodiff_core::__private::nested);
-        (value, matrix.0)
+    pub fn value_and_jacobian(x: &[f64]) -> (f64, ::autodiff_core::__private::Vec<f64>) {
+        Self::value_and_grad(x)
     }
     /**Runs `squared_norm`, and fills the buffer that follows each active parameter with the derivatives by it, row after row. The rows are the floats of the result, and then those of the `&mut` parameters. An empty buffer is skipped.
 
@@ -358,10 +296,7 @@ Where the function does, and if a buffer has the wrong length.*/
                 entries: d_x,
             },
         ];
-        Self::__jvp_matrix::<
-            _,
-        >(x, |outputs, _| ::autodiff_core::__private::blocks(outputs, matrix))
-            .0
+        ::autodiff_core::__private::one_row(matrix, Self::value_and_grad(x))
     }
 }
 fn main() {}

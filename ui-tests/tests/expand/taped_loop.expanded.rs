@@ -120,22 +120,19 @@ impl iterate {
             ::autodiff_core::__private::Pure,
         )
     }
-    /**Runs `iterate`, and adds `seed` times its derivative by each active parameter to the gradient that follows it.
-
-# Panics
-
-Where the function does, and if a gradient or the seed has the wrong shape.*/
-    #[inline]
+    #[doc(hidden)]
+    #[inline(always)]
     #[track_caller]
-    pub fn vjp(x: f64, d_x: &mut f64, steps: usize, seed: f64) -> f64 {
-        ::autodiff_core::__private::check_shape("the gradient of `x`", &x, &*d_x);
-        let mut stack_space = ::autodiff_core::__private::stack_space::<1024usize>();
-        let storage_arena = ::autodiff_core::__private::Arena::growing(
-            ::core::convert::AsMut::as_mut(&mut stack_space),
-        );
-        let memory = ::autodiff_core::__private::Memory::<
-            ::autodiff_core::__private::Own,
-        >::of(&storage_arena);
+    pub fn __run<
+        StorageSource: ::autodiff_core::__private::Source,
+        const WANTS_RESULT: bool,
+    >(
+        x: f64,
+        d_x: &mut f64,
+        steps: usize,
+        seed: f64,
+        memory: ::autodiff_core::__private::Memory<'_, StorageSource>,
+    ) -> (f64, ::autodiff_core::__private::Pure) {
         let (value, pullback, effects) = Self::__forward::<
             _,
             _,
@@ -146,13 +143,42 @@ Where the function does, and if a gradient or the seed has the wrong shape.*/
             x,
             steps,
         );
-        ::autodiff_core::__private::check_shape("the seed", &value, &seed);
-        pullback(
-            ::autodiff_core::__private::slot((), ::autodiff_core::__private::Some(d_x)),
-            ::autodiff_core::__private::slot((), ()),
-            seed,
-        );
-        value
+        if memory.is_whole() {
+            pullback(
+                (
+                    ::autodiff_core::__private::Unread,
+                    ::autodiff_core::__private::Some(d_x),
+                ),
+                (
+                    ::autodiff_core::__private::Unread,
+                    ::autodiff_core::__private::NotInWrt,
+                ),
+                seed,
+            );
+        }
+        (value, effects)
+    }
+    /**Runs `iterate`, and adds `seed` times its derivative by each active parameter to the gradient that follows it.
+
+# Panics
+
+Where the function does, and if a gradient or the seed has the wrong shape.*/
+    #[inline]
+    #[track_caller]
+    pub fn vjp(x: f64, d_x: &mut f64, steps: usize, seed: f64) -> f64 {
+        Self::__run::<
+            _,
+            true,
+        >(
+                x,
+                d_x,
+                steps,
+                seed,
+                ::autodiff_core::__private::stack_space::<1024usize>()
+                    .arena()
+                    .memory(::autodiff_core::__private::Guarded),
+            )
+            .0
     }
     /**[`Self::vjp`], with its storage in a workspace.
 
@@ -168,293 +194,88 @@ If the workspace is too small.*/
         steps: usize,
         seed: f64,
     ) -> ::core::result::Result<f64, ::autodiff_core::__private::WorkspaceFull> {
-        ::autodiff_core::__private::check_shape("the gradient of `x`", &x, &*d_x);
         workspace
             .__lend(move |memory| {
-                let (value, pullback, effects) = Self::__forward::<
+                Self::__run::<
                     _,
-                    _,
-                    _,
+                    true,
                 >(
-                    iterate,
-                    (
-                        memory,
-                        ::autodiff_core::__private::Once,
-                        ::autodiff_core::__private::Once,
-                    ),
+                        x,
+                        d_x,
+                        steps,
+                        seed,
+                        memory.with_guard(::autodiff_core::__private::Guarded),
+                    )
+                    .0
+            })
+    }
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn __grad<const WANTS_RESULT: bool>(x: f64, steps: usize) -> (f64, f64) {
+        let first_ = ::autodiff_core::__private::if_pure(|| {
+            let mut d_x = ::autodiff_core::__private::Differentiable::zero_tangent(&x);
+            ::autodiff_core::__private::Some((
+                Self::__run::<
+                    _,
+                    WANTS_RESULT,
+                >(
                     x,
+                    &mut d_x,
                     steps,
+                    ::autodiff_core::__private::FloatResult::unit_seed(),
+                    ::autodiff_core::__private::stack_space::<1024usize>()
+                        .arena()
+                        .memory(::autodiff_core::__private::Unguarded),
+                ),
+                d_x,
+            ))
+        });
+        first_
+            .or(|| {
+                let mut d_x = ::autodiff_core::__private::Differentiable::zero_tangent(
+                    &x,
                 );
-                ::autodiff_core::__private::check_shape("the seed", &value, &seed);
-                memory.check()?;
-                pullback(
-                    ::autodiff_core::__private::slot(
-                        (),
-                        ::autodiff_core::__private::Some(d_x),
-                    ),
-                    ::autodiff_core::__private::slot((), ()),
-                    seed,
-                );
-                memory.check().map(|()| value)
+                (
+                    Self::__run::<
+                        _,
+                        WANTS_RESULT,
+                    >(
+                            x,
+                            &mut d_x,
+                            steps,
+                            ::autodiff_core::__private::FloatResult::unit_seed(),
+                            ::autodiff_core::__private::stack_space::<1024usize>()
+                                .arena()
+                                .memory(::autodiff_core::__private::Guarded),
+                        )
+                        .0,
+                    d_x,
+                )
             })
     }
     ///The value and the gradient of `iterate`.
     #[inline]
     #[must_use]
     pub fn value_and_grad(x: f64, steps: usize) -> (f64, f64) {
-        let first_ = ::autodiff_core::__private::if_pure(|| {
-            use ::autodiff_core::__private::Fallback as _;
-            let x = ::autodiff_core::__private::Spare(&x).get()?;
-            let steps = ::autodiff_core::__private::Spare(&steps).get()?;
-            let mut d_x = ::autodiff_core::__private::Differentiable::zero_tangent(&x);
-            let mut stack_space = ::autodiff_core::__private::stack_space::<1024usize>();
-            let storage_arena = ::autodiff_core::__private::Arena::growing(
-                ::core::convert::AsMut::as_mut(&mut stack_space),
-            );
-            let memory = ::autodiff_core::__private::Memory::<
-                ::autodiff_core::__private::Own,
-            >::of(&storage_arena);
-            let memory = memory.with_guard(::autodiff_core::__private::Unguarded);
-            let (value, pullback, effects) = Self::__forward::<
-                _,
-                _,
-                _,
-            >(
-                iterate,
-                (
-                    memory,
-                    ::autodiff_core::__private::Once,
-                    ::autodiff_core::__private::Once,
-                ),
-                x,
-                steps,
-            );
-            pullback(
-                ::autodiff_core::__private::slot(
-                    (),
-                    ::autodiff_core::__private::Some(&mut d_x),
-                ),
-                ::autodiff_core::__private::slot((), ()),
-                <f64 as ::autodiff_core::__private::FloatResult>::unit_seed(),
-            );
-            ::autodiff_core::__private::Some(((value, d_x), effects))
-        });
-        let guarded_ = || {
-            let mut d_x = ::autodiff_core::__private::Differentiable::zero_tangent(&x);
-            let mut stack_space = ::autodiff_core::__private::stack_space::<1024usize>();
-            let storage_arena = ::autodiff_core::__private::Arena::growing(
-                ::core::convert::AsMut::as_mut(&mut stack_space),
-            );
-            let memory = ::autodiff_core::__private::Memory::<
-                ::autodiff_core::__private::Own,
-            >::of(&storage_arena);
-            let (value, pullback, effects) = Self::__forward::<
-                _,
-                _,
-                _,
-            >(
-                iterate,
-                (
-                    memory,
-                    ::autodiff_core::__private::Once,
-                    ::autodiff_core::__private::Once,
-                ),
-                x,
-                steps,
-            );
-            pullback(
-                ::autodiff_core::__private::slot(
-                    (),
-                    ::autodiff_core::__private::Some(&mut d_x),
-                ),
-                ::autodiff_core::__private::slot((), ()),
-                <f64 as ::autodiff_core::__private::FloatResult>::unit_seed(),
-            );
-            (value, d_x)
-        };
-        match first_ {
-            ::autodiff_core::__private::Some(
-                taken_,
-            ) if !::autodiff_core::__private::is_suspect(
-                ::autodiff_core::__private::Unguarded,
-                &taken_.1,
-            ) => taken_,
-            ::autodiff_core::__private::Some(_) => {
-                ::autodiff_core::__private::rarely(guarded_)
-            }
-            ::autodiff_core::__private::None => guarded_(),
-        }
+        Self::__grad::<true>(x, steps)
     }
     ///The gradient of `iterate`.
     #[inline]
     #[must_use]
     pub fn grad(x: f64, steps: usize) -> f64 {
-        let first_ = ::autodiff_core::__private::if_pure(|| {
-            use ::autodiff_core::__private::Fallback as _;
-            let x = ::autodiff_core::__private::Spare(&x).get()?;
-            let steps = ::autodiff_core::__private::Spare(&steps).get()?;
-            let mut d_x = ::autodiff_core::__private::Differentiable::zero_tangent(&x);
-            let mut stack_space = ::autodiff_core::__private::stack_space::<1024usize>();
-            let storage_arena = ::autodiff_core::__private::Arena::growing(
-                ::core::convert::AsMut::as_mut(&mut stack_space),
-            );
-            let memory = ::autodiff_core::__private::Memory::<
-                ::autodiff_core::__private::Own,
-            >::of(&storage_arena);
-            let memory = memory.with_guard(::autodiff_core::__private::Unguarded);
-            let (value, pullback, effects) = Self::__forward::<
-                _,
-                _,
-                _,
-            >(
-                iterate,
-                (
-                    memory,
-                    ::autodiff_core::__private::Once,
-                    ::autodiff_core::__private::Once,
-                ),
-                x,
-                steps,
-            );
-            pullback(
-                ::autodiff_core::__private::slot(
-                    (),
-                    ::autodiff_core::__private::Some(&mut d_x),
-                ),
-                ::autodiff_core::__private::slot((), ()),
-                <f64 as ::autodiff_core::__private::FloatResult>::unit_seed(),
-            );
-            ::autodiff_core::__private::Some((d_x, effects))
-        });
-        let guarded_ = || {
-            let mut d_x = ::autodiff_core::__private::Differentiable::zero_tangent(&x);
-            let mut stack_space = ::autodiff_core::__private::stack_space::<1024usize>();
-            let storage_arena = ::autodiff_core::__private::Arena::growing(
-                ::core::convert::AsMut::as_mut(&mut stack_space),
-            );
-            let memory = ::autodiff_core::__private::Memory::<
-                ::autodiff_core::__private::Own,
-            >::of(&storage_arena);
-            let (value, pullback, effects) = Self::__forward::<
-                _,
-                _,
-                _,
-            >(
-                iterate,
-                (
-                    memory,
-                    ::autodiff_core::__private::Once,
-                    ::autodiff_core::__private::Once,
-                ),
-                x,
-                steps,
-            );
-            pullback(
-                ::autodiff_core::__private::slot(
-                    (),
-                    ::autodiff_core::__private::Some(&mut d_x),
-                ),
-                ::autodiff_core::__private::slot((), ()),
-                <f64 as ::autodiff_core::__private::FloatResult>::unit_seed(),
-            );
-            d_x
-        };
-        match first_ {
-            ::autodiff_core::__private::Some(
-                taken_,
-            ) if !::autodiff_core::__private::is_suspect(
-                ::autodiff_core::__private::Unguarded,
-                &taken_,
-            ) => taken_,
-            ::autodiff_core::__private::Some(_) => {
-                ::autodiff_core::__private::rarely(guarded_)
-            }
-            ::autodiff_core::__private::None => guarded_(),
-        }
-    }
-    #[doc(hidden)]
-    #[inline]
-    pub fn __jvp_matrix<
-        __Matrix: ::autodiff_core::__private::Matrix<
-                (f64, ::autodiff_core::__private::NoTangent),
-                f64,
-            >,
-    >(
-        x: f64,
-        steps: usize,
-        index: impl ::core::ops::FnOnce(
-            &(f64, ::autodiff_core::__private::NoTangent),
-            &f64,
-        ) -> __Matrix,
-    ) -> (f64, __Matrix) {
-        use ::autodiff_core::__private::prelude::*;
-        let original_x = &x;
-        let original_steps = &steps;
-        let zero = ::autodiff_core::__private::Differentiable::zero_tangent(original_x);
-        let value = iterate(
-            ::autodiff_core::__private::repeated::<
-                ::autodiff_core::__private::Active,
-                _,
-            >(original_x)
-                .get(),
-            ::autodiff_core::__private::repeated::<
-                ::autodiff_core::__private::Constant,
-                _,
-            >(original_steps)
-                .get(),
-        );
-        let outputs = (
-            ::autodiff_core::__private::Differentiable::zero_tangent(&value),
-            ::autodiff_core::__private::NoTangent,
-        );
-        let mut matrix = index(&outputs, &zero);
-        ::autodiff_core::__private::Matrix::set_rows(
-            &mut matrix,
-            &outputs,
-            &zero,
-            |index, d_x| {
-                let (value, ::autodiff_core::__private::NoTangent) = ::autodiff_core::__private::unit(
-                    &outputs,
-                    index,
-                );
-                Self::vjp(
-                    ::autodiff_core::__private::repeated::<
-                        ::autodiff_core::__private::Active,
-                        _,
-                    >(original_x)
-                        .get(),
-                    d_x,
-                    ::autodiff_core::__private::repeated::<
-                        ::autodiff_core::__private::Constant,
-                        _,
-                    >(original_steps)
-                        .get(),
-                    value,
-                );
-            },
-        );
-        (value, matrix)
+        Self::__grad::<false>(x, steps).1
     }
     ///The result of `iterate`, with each float replaced by its gradient.
     #[inline]
     #[must_use]
-    pub fn jacobian(x: f64, steps: usize) -> ::autodiff_core::__private::Rows<f64, f64> {
-        let (_, matrix) = Self::__jvp_matrix::<
-            _,
-        >(x, steps, ::autodiff_core::__private::nested);
-        matrix.0
+    pub fn jacobian(x: f64, steps: usize) -> f64 {
+        Self::grad(x, steps)
     }
     ///The value of `iterate`, and [`Self::jacobian`].
     #[inline]
     #[must_use]
-    pub fn value_and_jacobian(
-        x: f64,
-        steps: usize,
-    ) -> (f64, ::autodiff_core::__private::Rows<f64, f64>) {
-        let (value, matrix) = Self::__jvp_matrix::<
-            _,
-        >(x, steps, ::autodiff_core::__private::nested);
-        (value, matrix.0)
+    pub fn value_and_jacobian(x: f64, steps: usize) -> (f64, f64) {
+        Self::value_and_grad(x, steps)
     }
     /**Runs `iterate`, and fills the buffer that follows each active parameter with the derivatives by it, row after row. The rows are the floats of the result, and then those of the `&mut` parameters. An empty buffer is skipped.
 
@@ -474,10 +295,7 @@ Where the function does, and if a buffer has the wrong length.*/
                 entries: d_x,
             },
         ];
-        Self::__jvp_matrix::<
-            _,
-        >(x, steps, |outputs, _| ::autodiff_core::__private::blocks(outputs, matrix))
-            .0
+        ::autodiff_core::__private::one_row(matrix, Self::value_and_grad(x, steps))
     }
 }
 fn main() {}

@@ -6,12 +6,13 @@ use syn::{Expr, ExprCall, ExprMethodCall, ExprRange, RangeLimits};
 use super::super::expr::{bare, last_name};
 use super::super::guess::owner_name;
 use super::super::library::ITERATOR;
+use super::super::mentions::Mentions;
 use super::super::method::Method;
 use super::super::value::{Val, View};
 use super::super::{Lowered, Lowerer};
 use super::indexed::{Indexed, Item, Yield};
 use super::{Iter, Source};
-use crate::ir::{Binary, Helper, Operand, Ty};
+use crate::ir::{Binary, Helper, Operand, Ty, Var};
 
 const SOURCES: &[&str] = &[
     "iter",
@@ -176,6 +177,21 @@ impl Lowerer<'_> {
         }
     }
 
+    /// The function's own variables that an iterator borrows its items from.
+    pub(in super::super) fn iterated_locals(&self, expr: &Expr) -> Vec<Var> {
+        match bare(expr) {
+            Expr::MethodCall(call) if self.is_source(call) && call.method != "into_iter" => {
+                let names = Mentions::of(&call.receiver).names.into_iter();
+                let is_local = |var: &Var| self.vars[*var].role.is_owned() && !matches!(self.vars[*var].ty, Ty::Ref(_));
+                names.filter_map(|(name, _)| self.scope.get(&name)?.val.root()).filter(is_local).collect()
+            }
+            Expr::MethodCall(call) if self.is_iterator(expr) => {
+                joined_iterators(call).flat_map(|part| self.iterated_locals(part)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// A snapshot can copy a position, but not a real iterator that borrows. Returns whether `expr` makes such a one,
     /// and has the constants that it borrows from taken apart.
     pub(in super::super) fn take_apart_borrows(&mut self, expr: &Expr) -> bool {
@@ -185,8 +201,7 @@ impl Lowerer<'_> {
                 true
             }
             Expr::MethodCall(call) if self.is_iterator(expr) => {
-                let others = call.args.iter().filter(|_| call.method == "zip" || call.method == "chain");
-                others.chain([&*call.receiver]).fold(false, |found, part| self.take_apart_borrows(part) | found)
+                joined_iterators(call).fold(false, |found, part| self.take_apart_borrows(part) | found)
             }
             Expr::Reference(borrow) => !self.is_iterator(&borrow.expr) && matches!(*borrow.expr, Expr::Field(_)),
             Expr::Path(path) => {
@@ -325,4 +340,9 @@ impl Lowerer<'_> {
         };
         Ok(Indexed { len, item }.into())
     }
+}
+
+/// The iterators that an adaptor takes its items from.
+fn joined_iterators(call: &ExprMethodCall) -> impl Iterator<Item = &Expr> {
+    call.args.iter().filter(|_| call.method == "zip" || call.method == "chain").chain([&*call.receiver])
 }
