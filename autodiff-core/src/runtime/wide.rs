@@ -2,9 +2,10 @@
 
 use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
-#[cfg(not(target_feature = "avx512f"))]
+// Short of AVX-512 a vector is two registers, which gives the processor two chains of operations to overlap.
+#[cfg(not(target_feature = "avx2"))]
 pub use wide::{f32x8 as WideF32, f64x4 as WideF64};
-#[cfg(target_feature = "avx512f")]
+#[cfg(target_feature = "avx2")]
 pub use wide::{f32x16 as WideF32, f64x8 as WideF64};
 
 /// Whether the target has SIMD registers. Without them, vector loops are dead code.

@@ -10,7 +10,7 @@ pub mod hoist;
 mod idioms;
 pub mod jumps;
 pub mod numbering;
-mod parts;
+pub mod parts;
 pub mod products;
 pub mod simplify;
 pub mod timeline;

@@ -34,3 +34,29 @@ pub fn bypass_wholes(body: &mut Block, vars: &Vars) {
         }
     });
 }
+
+/// The block without the arrays and tuples that [`bypass_wholes`] left unused. Some other copy of it has to keep them,
+/// since they may be what settles a type.
+pub fn without_unused_wholes(block: &[Stmt], vars: &Vars) -> Block {
+    fn prune(block: &mut Block, vars: &Vars, uses: &mut [usize]) {
+        for mut stmt in std::mem::take(block).into_iter().rev() {
+            stmt.blocks_mut().into_iter().for_each(|inner| prune(inner, vars, uses));
+            if let Stmt::Inst(inst) = &stmt
+                && let (Op::Use | Op::Construct(Constructor::Array | Constructor::Tuple), &[whole]) =
+                    (&inst.op, &inst.results[..])
+                && uses[whole.index()] == 0
+                && matches!(vars[whole].ty, Ty::Seq(SeqKind::Array, _) | Ty::Tuple(_))
+                && vars[whole].ty.is_copy()
+                && inst.places().all(Place::has_only_fields)
+            {
+                inst.inputs().for_each(|var| uses[var.index()] -= 1);
+            } else {
+                block.push(stmt);
+            }
+        }
+        block.reverse();
+    }
+    let mut pruned = block.to_vec();
+    prune(&mut pruned, vars, &mut use_counts([block], vars.len()));
+    pruned
+}

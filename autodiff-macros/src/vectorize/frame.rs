@@ -22,6 +22,7 @@ use super::builder::{Class, Part, Vectorizer};
 use super::indices::Counting;
 use super::*;
 use crate::passes::copy::name_start;
+use crate::passes::parts::without_unused_wholes;
 
 /// Constant trip counts below this stay scalar: the widest vector would not fit.
 pub const MIN_TRIPS: usize = 8;
@@ -39,9 +40,10 @@ pub fn vector_loop(repeat: &Loop, vars: &mut Vars, rounding: &Rounding) -> Widen
     let start = named.as_ref().map_or(start.clone(), |named| named.defined()[0].into());
     let range = Range { index: *index, bounds: [start, end.clone()], order: *order };
     let kind = float_kind(&repeat.body, vars).ok_or(NO_FLOAT_TYPE)?;
+    let body = without_unused_wholes(&repeat.body, vars);
     let attempt = |vars: &mut Vars, overlaps| {
-        let mut vectorizer = Vectorizer::new(vars, kind.clone(), &repeat.body, rounding, repeat.span);
-        vectorizer.widen(&range, &repeat.body, overlaps)?;
+        let mut vectorizer = Vectorizer::new(vars, kind.clone(), &body, rounding, repeat.span);
+        vectorizer.widen(&range, &body, overlaps)?;
         let work = &vectorizer.work;
         let mut is_heavy = work.shared >= HEAVY + work.lanewise * 4;
         // An overlapping last vector rules out carries, and stores that overlap cost more than a scalar tail.

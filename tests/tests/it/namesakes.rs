@@ -102,5 +102,5 @@ curved! { x;
     an_index_that_is_a_float { let (steps, at) = (Steps, cube(x[0])); steps[at] * at }
     expect_on_a_constant { let (steps, value) = (Steps, cube(x[0])); steps.expect(value) }
     neg_as_a_method { x[0].neg().exp() }
-    a_log_of_fields { let (mut sum, cubed) = (x[0], cube(x[1])); sum *= x[2]; info!(sum, ?cubed); sum }
+    a_log_of_fields { let (mut sum, _cubed) = (x[0], cube(x[1])); sum *= x[2]; info!(sum, ?_cubed); sum }
 }

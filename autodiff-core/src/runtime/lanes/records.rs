@@ -120,8 +120,10 @@ pub trait Pile {
     /// How many of the last items are side by side.
     fn in_a_row(&mut self) -> usize;
 
-    /// Moves the last items out, in their order.
+    /// Moves the last items out, in their order. They must be side by side.
     fn take_top(&mut self, into: &mut [Self::Item]);
+
+    fn take_one(&mut self) -> Self::Item;
 }
 
 impl<S: Source, E: Extent, R: Copy> Pile for Tape<'_, S, E, R> {
@@ -140,6 +142,11 @@ impl<S: Source, E: Extent, R: Copy> Pile for Tape<'_, S, E, R> {
     #[inline(always)]
     fn take_top(&mut self, into: &mut [R]) {
         self.pop_all(into);
+    }
+
+    #[inline(always)]
+    fn take_one(&mut self) -> R {
+        self.pop()
     }
 }
 
@@ -162,6 +169,11 @@ impl<R: Copy> Pile for alloc::vec::Vec<R> {
         let rest = self.len() - into.len();
         into.copy_from_slice(&self[rest..]);
         self.truncate(rest);
+    }
+
+    #[inline(always)]
+    fn take_one(&mut self) -> R {
+        super::super::saved(self.pop())
     }
 }
 
@@ -189,7 +201,7 @@ impl<T: Real> Chunk<T> {
         } else {
             let mut records = T::Wide::each(|_| R::blank());
             for lane in self.fresh_lanes().rev() {
-                pile.take_top(&mut records.as_mut()[lane..=lane]);
+                records.as_mut()[lane] = pile.take_one();
             }
             // Seeing these lanes, the optimizer would move the other branch's one at a time too, and stall on reloads.
             Vectors::from_transposed(core::hint::black_box(records))

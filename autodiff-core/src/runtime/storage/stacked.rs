@@ -144,9 +144,11 @@ impl<'w, T> Records<'w, T> for Stacked<'w, T> {
     where
         T: Copy,
     {
-        if !Self::IS_SIZED || size_of_val(records) > self.cursor.addr() - self.start.addr() {
-            return records.iter_mut().rev().for_each(|record| *record = saved(self.pop()));
+        if !Self::IS_SIZED {
+            return records.iter_mut().for_each(|record| *record = saved(self.pop()));
         }
+        // Going on one at a time instead would make the optimizer move a vector's lanes one at a time here too.
+        assert!(size_of_val(records) <= self.cursor.addr() - self.start.addr());
         // SAFETY: the run holds that many records before `cursor`.
         unsafe {
             self.cursor = self.cursor.sub(records.len());

@@ -71,7 +71,7 @@ impl<S: Source, E: Extent, T: Copy> Tape<'_, S, E, T> {
         self.0.latest_run().len()
     }
 
-    /// Fills `records` with the latest ones, oldest first.
+    /// Fills `records` with the latest ones, oldest first. They must be in one run.
     #[inline(always)]
     pub fn pop_all(&mut self, records: &mut [T]) {
         self.0.pop_all(records);
