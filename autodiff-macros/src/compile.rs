@@ -21,6 +21,7 @@ use crate::simd;
 use crate::vectorize::vectorize;
 
 pub struct Source<'a> {
+    pub attributes: &'a [syn::Attribute],
     pub visibility: &'a syn::Visibility,
     pub signature: &'a syn::Signature,
     /// `None` for a trait's method with no default.
@@ -36,7 +37,8 @@ pub fn runtime_path(options: &Options) -> TokenStream {
 /// The code to put beside the function.
 pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &mut Errors) -> TokenStream {
     let mut found = Errors::default();
-    let signature = Signature::read(source.signature, owner, options, &mut found);
+    let mut signature = Signature::read(source.signature, owner, options, &mut found);
+    signature.is_always_inlined = source.attributes.iter().any(is_inline_always);
     let has_signature = found.is_empty();
     errors.extend(found);
     // Even without one, look at the body, so that all the mistakes are reported together.
@@ -109,6 +111,10 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
         }
     });
     quote!(#companion #helper)
+}
+
+fn is_inline_always(attribute: &syn::Attribute) -> bool {
+    matches!(&attribute.meta, syn::Meta::List(list) if list.path.is_ident("inline") && list.tokens.to_string() == "always")
 }
 
 fn is_named_as_a_step(signature: &Signature) -> bool {

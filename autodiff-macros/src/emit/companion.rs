@@ -83,7 +83,7 @@ pub fn companion(
 pub fn hidden_functions(api: &Api<'_>, modes: &Modes<'_>, visibility: &TokenStream, rt_name: &Ident) -> TokenStream {
     let is_required =
         matches!(modes.reverse, Some(Body::Required(_))) || matches!(modes.forward, Some(LinearBody::Required));
-    let inline = (!is_required).then(|| quote!(#[inline]));
+    let inline = (!is_required).then(|| api.inline());
     let prefix = quote!(#[doc(hidden)] #inline #visibility);
     let mut functions: TokenStream =
         modes.reverse.iter().map(|body| forward_fn(api, body, modes, &prefix, rt_name)).collect();

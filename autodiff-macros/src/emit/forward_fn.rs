@@ -205,7 +205,7 @@ pub fn forward_fn(
         if param.is_active || param.closure.is_some() { quote!((#value, mut #gradient)) } else { quote!((#value, _)) }
     });
     let pullback = quote!(move |#(#patterns: #slots,)* mut #seed: #seed_ty| { #on_return #reverse #(#restores)* });
-    let pullback = recursion.pullback(rt, &pullback, &quote!(#modes.0), &slots, &seed_ty);
+    let pullback = recursion.pullback(api, &pullback, &quote!(#modes.0), &slots, &seed_ty);
     quote! {
         #by_path
 

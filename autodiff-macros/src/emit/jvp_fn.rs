@@ -178,9 +178,10 @@ pub fn jvp(api: &Api<'_>, visibility: &TokenStream) -> TokenStream {
          # Panics\n\nWhere the function does, and if a tangent has the wrong shape.",
         api.signature.name
     );
+    let inline = api.inline();
     quote! {
         #[doc = #doc]
-        #[inline]
+        #inline
         #[track_caller]
         #visibility fn #name #impl_generics(#declarations) -> #output #where_clause {
             #checks #result

@@ -68,11 +68,11 @@ impl Writer<'_> {
             format!("[`Self::{name}`], with its storage in a workspace.\n\n# Errors\n\nIf the workspace is too small.");
         let own = self.adding(&|guard| sweeps.own_memory(&guard));
         let lent = self.adding(&|guard| quote!(#memory.with_guard(#guard)));
-        let params = sweeps.declarations(None);
+        let (params, inline) = (sweeps.declarations(None), api.inline());
         let params_in = sweeps.declarations(Some(quote!(#workspace: &mut #rt::Workspace<'_>)));
         quote! {
             #[doc = #doc]
-            #[inline]
+            #inline
             #[track_caller]
             #visibility fn #name #impl_generics(#params) -> #output #where_clause {
                 #checks #own
@@ -122,7 +122,7 @@ impl Writer<'_> {
         let (grad, both, shared) = (api.sibling("grad"), api.sibling("value_and_grad"), api.hidden_sibling("grad"));
         let [grad_doc, both_doc] =
             ["The gradient", "The value and the gradient"].each(|what| format!("{what} of `{}`.", signature.name));
-        let attempts = self.attempts();
+        let (attempts, inline) = (self.attempts(), api.inline());
         // It is always inlined so that, in `grad`, work which only the value needs is dead code.
         quote! {
             #[doc(hidden)]
@@ -132,14 +132,14 @@ impl Writer<'_> {
             }
 
             #[doc = #both_doc]
-            #[inline]
+            #inline
             #[must_use]
             #visibility fn #both #impl_generics(#params) -> (#output, #gradient_ty) #where_clause {
                 Self::#shared::<#(#names,)* true>(#args)
             }
 
             #[doc = #grad_doc]
-            #[inline]
+            #inline
             #[must_use]
             #visibility fn #grad #impl_generics(#params) -> #gradient_ty #where_clause {
                 Self::#shared::<#(#names,)* false>(#args).1

@@ -4,6 +4,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 
 use super::effects::{Effects, Witnesses};
+use super::types::Api;
 use crate::front::signature::{OwnerKind, Signature};
 use crate::front::types::last_segment;
 use crate::ir::{Callee, Function, Inst, Op, Place, each_inst};
@@ -56,13 +57,15 @@ impl Recursion {
     /// The pullback as the forward half returns it.
     pub(super) fn pullback(
         self,
-        rt: &TokenStream,
+        Api { signature, rt }: &Api<'_>,
         closure: &TokenStream,
         memory: &TokenStream,
         slots: &[TokenStream],
         seed: &TokenStream,
     ) -> TokenStream {
         match self {
+            // Only in a list can a closure have an attribute.
+            Self::None if signature.is_always_inlined => quote!((#[inline(always)] #closure,).0),
             Self::None => quote!(#rt::inlined!(#closure)),
             Self::Sure => erased(rt, closure, memory, slots, seed),
             Self::IfNested => {

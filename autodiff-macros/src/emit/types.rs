@@ -22,6 +22,11 @@ pub struct Api<'a> {
 }
 
 impl Api<'_> {
+    /// The attribute for a function that runs the body once.
+    pub fn inline(&self) -> TokenStream {
+        if self.signature.is_always_inlined { quote!(#[inline(always)]) } else { quote!(#[inline]) }
+    }
+
     /// `<ty as Differentiable>::Tangent`, spelled out where the spelling allows, so that it reads well in the docs.
     pub fn tangent(&self, ty: &Type) -> TokenStream {
         let rt = &self.rt;

@@ -99,6 +99,7 @@ pub struct Signature {
     pub params: Vec<Parameter>,
     pub output: Type,
     pub types: Types,
+    pub is_always_inlined: bool,
 }
 
 impl Signature {
@@ -136,7 +137,17 @@ impl Signature {
             errors.at(name.span(), format!("`{name}` is not a parameter; the parameters are {}", names.join(", ")));
         }
         let (name, owner, abi) = (sig.ident.clone(), owner.clone(), sig.abi.clone());
-        Self { name, owner, abi, generics: namer.generics, anonymous_generics: namer.count, params, output, types }
+        Self {
+            name,
+            owner,
+            abi,
+            generics: namer.generics,
+            anonymous_generics: namer.count,
+            params,
+            output,
+            types,
+            is_always_inlined: false,
+        }
     }
 
     pub fn returns_unit(&self) -> bool {

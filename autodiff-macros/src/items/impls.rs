@@ -94,6 +94,7 @@ pub fn expand_trait(mut definition: ItemTrait, options: &Options, errors: &mut E
         let options = own_options(&mut method.attrs, options, errors);
         if !options.skip {
             let source = Source {
+                attributes: &method.attrs,
                 visibility: &syn::Visibility::Inherited,
                 signature: &method.sig,
                 body: method.default.as_ref(),
@@ -111,7 +112,13 @@ pub fn owner(kind: OwnerKind, block: &ItemImpl) -> Owner {
 }
 
 pub fn source(method: &ImplItemFn) -> Source<'_> {
-    Source { visibility: &method.vis, signature: &method.sig, body: Some(&method.block), audience: Audience::Users }
+    Source {
+        attributes: &method.attrs,
+        visibility: &method.vis,
+        signature: &method.sig,
+        body: Some(&method.block),
+        audience: Audience::Users,
+    }
 }
 
 fn inherent(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors: &mut Errors) -> TokenStream {
@@ -142,6 +149,7 @@ pub fn operator(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors
         .map(|names| names.iter().map(|name| if name == "self" { this(name) } else { name.clone() }).collect());
     let (options, name) = (Options { wrt, ..options.clone() }, &function.sig.ident);
     let source = Source {
+        attributes: &method.attrs,
         visibility: &function.vis,
         signature: &function.sig,
         body: Some(&function.block),

@@ -48,6 +48,7 @@ fn expand(item: Item, options: &Options, errors: &mut Errors) -> TokenStream {
         Item::Fn(mut function) if !options.skip => {
             function.attrs.extend(dead_code_excuse(&function.sig, options));
             let source = Source {
+                attributes: &function.attrs,
                 visibility: &function.vis,
                 signature: &function.sig,
                 body: Some(&function.block),

@@ -32,6 +32,7 @@ fn by_columns<'de, D: Deserializer<'de>>(input: D) -> Result<[[[f64; 4]; 4]; BON
 
 /// Transforms are kept as columns, so that applying one is four operations on whole columns.
 #[differentiable(forward)]
+#[inline(always)]
 fn apply(transform: &[[f64; 4]; 4], [x, y, z, w]: [f64; 4]) -> [f64; 4] {
     let mut moved = [0.0; 4];
     for i in 0..4 {
@@ -102,7 +103,7 @@ fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
 
 /// A vertex, with one more bone's share added.
 #[differentiable(forward, wrt(vertex, bone))]
-#[inline]
+#[inline(always)]
 fn pulled(vertex: [f64; 4], bone: &[[f64; 4]; 4], weight: f64, [x, y, z, w]: [f64; 4]) -> [f64; 4] {
     from_fn(|i| vertex[i] + weight * (bone[0][i] * x + bone[1][i] * y + bone[2][i] * z + bone[3][i] * w))
 }
@@ -115,13 +116,13 @@ struct Target {
 }
 
 #[differentiable(forward)]
-#[inline]
+#[inline(always)]
 fn blend([u, v]: [f64; 2], [a, b, c]: &[[f64; 4]; 3]) -> [f64; 4] {
     from_fn(|i| u * a[i] + v * b[i] + (1.0 - u - v) * c[i])
 }
 
 #[differentiable(forward, wrt(placement, point))]
-#[inline]
+#[inline(always)]
 fn miss(placement: &[[f64; 4]; 4], point: [f64; 4], position: [f64; 4]) -> [f64; 4] {
     let ([a, b, c, translation], [x, y, z, _]) = (placement, point);
     from_fn(|i| position[i] - (a[i] * x + b[i] * y + c[i] * z + translation[i]))
@@ -199,7 +200,9 @@ fn jacobian(pose: [f64; 6], angles: &[f64; ANGLES], model: &Model, targets: &[Ta
         for (axis, column) in block[..2].iter_mut().enumerate() {
             *column = d_miss(&[[0.0; 4]; 4], blend::jvp(coordinates, unit(axis), &corners, &[[0.0; 4]; 3]).1);
         }
-        block[2..8].copy_from_slice(&d_placements.each_ref().map(|d_placement| d_miss(d_placement, [0.0; 4])));
+        for (column, d_placement) in block[2..8].iter_mut().zip(&d_placements) {
+            *column = d_miss(d_placement, [0.0; 4]);
+        }
         for angle in set_bits(turned) {
             let (_, d_point) = blend::jvp(coordinates, [0.0; 2], &corners, &std::mem::take(&mut d_corners[angle]));
             block[8 + angle] = d_miss(&[[0.0; 4]; 4], d_point);

@@ -55,6 +55,8 @@ fn squared_distance(point: &[f64], centroid: &[f64]) -> f64 {
 fn cost(centroids: &[f64], points: &[f64], d: usize) -> f64 {
     let nearest: Vec<usize> = assignments(centroids, points, d);
     let mut sum = 0.0;
+    // This lets both sweeps share one pass over the points.
+    #[checkpoint(recompute)]
     for (point, index) in points.chunks_exact(d).zip(&nearest) {
         sum += squared_distance(point, &centroids[index * d..][..d]);
     }

@@ -7,7 +7,8 @@ use serde_json::{Value, from_value, json};
 use crate::input::{Result, require, unknown};
 use crate::timer::Timer;
 
-#[differentiable(reverse)]
+/// Reading an exponential back is quicker than taking it again.
+#[differentiable(reverse, checkpoint = store)]
 pub fn log_sum_exp(x: &[f64]) -> f64 {
     let peak = x.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     peak + x.iter().map(|v| (v - peak).exp()).sum::<f64>().ln()
