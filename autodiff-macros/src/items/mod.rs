@@ -105,3 +105,21 @@ fn own_options(attributes: &mut Vec<Attribute>, inherited: &Options, errors: &mu
         _ => options,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn inline_always_holds_for_the_derivatives() {
+        let is_forced = |attribute: TokenStream, name: &str| {
+            let code = differentiable(quote!(reverse, forward), quote!(#attribute fn f(x: f64) -> f64 { x * x }));
+            let code = code.to_string().replace(' ', "");
+            let before = code.split_once(&format!("fn{name}")).expect("it is generated").0;
+            before.rsplit_once("#[inline").expect("it has the attribute").1.starts_with("(always)")
+        };
+        for name in ["__forward", "__jvp", "jvp", "vjp", "grad"] {
+            assert!(is_forced(quote!(#[inline(always)]), name) && !is_forced(quote!(#[inline]), name), "{name}");
+        }
+    }
+}

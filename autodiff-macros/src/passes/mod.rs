@@ -8,6 +8,7 @@ pub mod density;
 pub mod float_kinds;
 pub mod hoist;
 mod idioms;
+mod integers;
 pub mod jumps;
 pub mod numbering;
 pub mod parts;

@@ -93,10 +93,17 @@ impl<'a> Numbering<'a> {
     fn define(&mut self, var: Var, inst: &mut Inst) {
         let copied =
             inst.args.first().and_then(Arg::operand).and_then(Operand::var).filter(|_| matches!(inst.op, Op::Use));
+        // A declared type may be all that settles the value's, so only a value declared alike can stand in for it.
+        let declared = self.declared_type(var);
+        let is_alike = |same: &Var| declared.is_none() || self.declared_type(*same) == declared;
         let key = self.key(inst);
-        let same = copied.or_else(|| self.known.get(key.as_ref()?).copied());
-        match same.filter(|same| *same != var && self.vars[*same].ty.is_scalar() && self.vars[var].annotation.is_none())
-        {
+        let literal = inst.args.first().and_then(Arg::operand).and_then(Operand::as_int);
+        let literal = literal.filter(|_| matches!(inst.op, Op::Use) && declared.as_deref() != Some("_"));
+        let what = key.clone().or(literal.map(|literal| literal.to_string()));
+        let declared_key = what.zip(declared.as_ref()).map(|(what, ty)| format!("{what}: {ty}"));
+        let known = [&declared_key, &key].into_iter().filter_map(|key| self.known.get(key.as_ref()?).copied());
+        let same = copied.into_iter().chain(known).find(is_alike);
+        match same.filter(|same| *same != var && self.vars[*same].ty.is_scalar()) {
             Some(same) => {
                 *inst = Inst { op: Op::Use, args: vec![same.into()], ..inst.clone() };
                 self.same_as.insert(var, same);
@@ -104,8 +111,12 @@ impl<'a> Numbering<'a> {
                     self.vars[same].name = self.vars[var].name.clone();
                 }
             }
-            None => key.into_iter().for_each(|key| self.remember(key, var)),
+            None => [declared_key, key].into_iter().flatten().for_each(|key| self.remember(key, var)),
         }
+    }
+
+    fn declared_type(&self, var: Var) -> Option<String> {
+        self.vars[var].annotation.as_ref().map(ToString::to_string)
     }
 
     fn holds(&mut self, target: Option<Var>, value: &Arg) {

@@ -1,11 +1,12 @@
 //! Tidies the IR as lowered, so that less of it needs differentiating and storing.
 
 use super::dead_code::{self, Panics};
-use super::{hoist, idioms, numbering, parts};
+use super::{hoist, idioms, integers, numbering, parts};
 use crate::ir::*;
 
 pub fn simplify(function: &mut Function) {
     merge_copies(function);
+    integers::learn_integers(function);
     parts::bypass_wholes(&mut function.body, &function.vars);
     idioms::find_updates(&mut function.body, &function.vars);
     idioms::find_selects(&mut function.body, &mut function.vars);

@@ -256,7 +256,8 @@ impl<'a> Policy<'a> {
             // The values that are overwritten get stored instead, and there are often fewer of those.
             _ if starts_undoing => return Some(0.9 * storing),
             Op::Use | Op::Same(_) | Op::Len => return Some(0.0),
-            Op::Binary(Binary::Div | Binary::Rem) => 6.0,
+            // Dividing by a literal takes a shift or a multiplication.
+            Op::Binary(Binary::Div | Binary::Rem) if inst.args[1].root().is_some() => 6.0,
             Op::Binary(_) | Op::Runtime(_) if vars[var].ty == Ty::Int => return Some(0.0),
             Op::Math(prim)
             | Op::Overloaded(Overload::Prim(prim) | Overload::Assign(prim))

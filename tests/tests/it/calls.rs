@@ -24,6 +24,32 @@ fn odd(x: f64, n: u32) -> f64 {
     if n == 0 { -x } else { even(x * x, n - 1) + x }
 }
 
+#[differentiable(hessian)]
+#[inline(always)]
+fn counted_powers(x: f64, n: u8) -> (u8, f64) {
+    if n == 0 { (0, 1.0) } else { (n, counted_powers(x, n - 1).1 * x + x) }
+}
+
+#[differentiable(hessian)]
+#[inline(always)]
+fn always_inlined(x: &[f64]) -> f64 {
+    x.iter().fold(1.0, |state, v| (state * v).sin())
+}
+
+curved! { x;
+    callees_that_are_always_inlined { always_inlined(x) * always_inlined(&x[1..]) + counted_powers(x[0], 3).1 }
+    an_integer_beside_a_float_is_declared_later {
+        let (count, sum) = counted_powers(x[0], 2);
+        let scaled = |by: u8, value: f64| f64::from(by) * value;
+        scaled(count, sum) * scaled(count, x[1])
+    }
+    equal_literals_keep_their_declared_types {
+        let wide = |n: u32, v: f64| f64::from(n.wrapping_mul(n)) * v;
+        let narrow = |n: u8, v: f64| f64::from(n.wrapping_mul(n)) * v;
+        x.iter().map(|&v| wide(20, v) * narrow(20, v) * wide(20, v) * 1e-7).sum()
+    }
+}
+
 #[differentiable(reverse)]
 fn butterfly(v: &mut [f64]) {
     if v.len() > 1 {

@@ -274,6 +274,37 @@ fn a_sum_of_calls_is_run_once() {
     assert_eq!(in_batches::value_and_grad(&[1.0, 2.0, 4.0]), (37.0, vec![1.5, 6.0, 24.0]));
 }
 
+fn assert_both_sweeps_vectorized(explanation: &str) {
+    assert_eq!(explanation.matches("sweep is vectorized").count(), 2, "{explanation}");
+}
+
+#[test]
+fn small_arrays_and_tuples_in_a_vector_loop() {
+    #[differentiable(reverse, wrt(x, y, c), explain)]
+    fn areas(x: &[f64], y: &[f64], c: f64, _zero: f64) -> f64 {
+        let cross = |a: [f64; 2], b: (f64, f64)| a[0] * b.1 - a[1] * b.0;
+        (1..x.len()).map(|i| c * cross([x[i - 1], y[i - 1]], (x[i], y[i]))).sum()
+    }
+    assert_both_sweeps_vectorized(areas::EXPLAIN);
+    check(areas, areas::value_and_grad, None);
+}
+
+#[test]
+fn indices_from_plain_code_that_a_closure_declares() {
+    fn halves(len: usize) -> (usize, usize) {
+        (len / 2, len - len / 2)
+    }
+    #[differentiable(reverse, wrt(x, y, c), explain)]
+    fn folded(x: &[f64], y: &[f64], c: f64, _zero: f64) -> f64 {
+        let (short, long) = halves(x.len());
+        let at = |start: usize, i: usize| x[start + i] * y[start + i];
+        let pair = |a, b, i| at(a, i) * at(b, i) * at(0, i);
+        (0..x.len() / 2).map(|i| c * pair(short, long, i)).sum()
+    }
+    assert_both_sweeps_vectorized(folded::EXPLAIN);
+    check(folded, folded::value_and_grad, None);
+}
+
 #[test]
 fn a_vector_loop_repeats_arithmetic_that_a_scalar_loop_stores() {
     macro_rules! scaled_sums {
