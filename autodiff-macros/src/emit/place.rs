@@ -6,7 +6,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use super::expr::{Expr, Precedence};
 use super::names::{accessor, ident};
 use super::stmt::Emitter;
-use crate::ir::{Arg, Lit, Operand, Place, Role, Step, Ty};
+use crate::ir::{Arg, Lit, Name, Operand, Place, Role, Step, Ty, Var};
 use crate::lean::insert_once;
 
 impl Emitter<'_> {
@@ -59,6 +59,12 @@ impl Emitter<'_> {
         };
         let mut ty = info.ty.clone();
         for (depth, step) in place.path.iter().enumerate() {
+            if matches!(step, Step::Index(_)) && self.is_listed(place.root, &place.path[..depth]) {
+                let (rt, mutability) = (self.rt(), mutable.then(|| quote!(mut)));
+                let whole = if is_reference { base.dereferenced() } else { base }.at_least(Precedence::Prefix);
+                (base, is_reference) =
+                    (Expr::atom(quote_spanned!(self.span=> #rt::Listed(&#mutability #whole).get())), true);
+            }
             // A reference has its target's tangent, so there is nothing to follow.
             if !(info.is_tangent && *step == Step::Deref && matches!(ty, Ty::Ref(_))) {
                 let is_direct =
@@ -71,6 +77,26 @@ impl Emitter<'_> {
             ty = ty.after(step);
         }
         if is_reference { base.dereferenced() } else { base }
+    }
+
+    pub(super) fn note_listed(&mut self, place: &Place) {
+        if *self.vars.place_ty(place).peeled() == Ty::Unknown && !self.is_listed(place.root, &place.path) {
+            self.listed.push(self.generalized(place.root, &place.path));
+        }
+    }
+
+    fn is_listed(&self, root: Var, path: &[Step]) -> bool {
+        !self.listed.is_empty() && self.listed.contains(&self.generalized(root, path))
+    }
+
+    /// One place for all the rows of a table, and for its tangents and copies.
+    fn generalized(&self, mut root: Var, path: &[Step]) -> Place {
+        while let Name::Prefixed(_, original) = self.vars[root].name {
+            root = original;
+        }
+        let mut path = path.to_vec();
+        path.iter_mut().flat_map(Step::operands_mut).for_each(|index| *index = Operand::UNIT);
+        Place { root, path }
     }
 
     /// One step from `base`, which is a reference to the place so far if `is_reference`. Returns the same pair.

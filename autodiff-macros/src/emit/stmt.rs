@@ -31,6 +31,8 @@ pub struct Emitter<'a> {
     pub(super) splits_fields: bool,
     /// What the current instruction calls the parts of a sequence that were split off for it.
     pub(super) split_parts: Vec<(Place, Expr)>,
+    /// The sequences of unknown type, any of which may be an `Option`.
+    pub(super) listed: Vec<Place>,
     /// How often each variable is named in the code being written.
     uses: Vec<usize>,
     waiting: Vec<Waiting>,
@@ -64,6 +66,7 @@ impl<'a> Emitter<'a> {
             lengths: VarMap::new(),
             splits_fields: false,
             split_parts: Vec::new(),
+            listed: Vec::new(),
             uses,
             waiting,
             closures,

@@ -1,6 +1,6 @@
 //! `Option`, `Result` and `bool` methods.
 
-use autodiff_core::differentiable;
+use autodiff_core::{Differentiable, differentiable};
 
 #[differentiable(reverse)]
 fn root(x: f64) -> Option<f64> {
@@ -115,4 +115,55 @@ fn patterns_inside_an_error() {
     }
     let slopes = [Ok(7.0), Err((2, 9)), Err((4, 0)), Err((5, 0))].map(|by| scaled::grad(3.0, by).0);
     assert_eq!(slopes, [7.0, 9.0, -1.0, 6.0]);
+}
+
+#[derive(Differentiable)]
+struct Extras {
+    gain: Option<f64>,
+    bias: Option<Vec<f64>>,
+    spares: Vec<Option<f64>>,
+    fit: Result<f64, u8>,
+}
+
+#[differentiable(hessian)]
+fn if_positive(x: f64) -> Option<f64> {
+    if x > 0.0 { Some(x * x) } else { None }
+}
+
+#[differentiable(hessian)]
+fn extras(x: &[f64]) -> Extras {
+    Extras {
+        gain: if_positive(x[0]),
+        bias: if x[1] > 0.0 { Some(x[2..].to_vec()) } else { None },
+        spares: vec![if_positive(x[3]), None, if_positive(-x[3])],
+        fit: if x[4] > 0.0 { Ok(x[4] * x[5]) } else { Err(1) },
+    }
+}
+
+curved! { x;
+    iterating_what_a_call_returns {
+        let mut product = x[0];
+        if_positive(x[1]).into_iter().for_each(|v| product *= v);
+        for v in if_positive(-x[1]).iter() {
+            product += v.sin();
+        }
+        product * x.iter().copied().chain(if_positive(x[2])).map(f64::cos).sum::<f64>()
+    }
+    iterating_optional_fields {
+        let extras = extras(x);
+        let mut sum = extras.gain.iter().chain(&extras.fit).map(|v| v.sin()).sum::<f64>();
+        for v in extras.gain.iter().rev() {
+            sum += v * x[1];
+        }
+        sum * extras.bias.iter().flatten().fold(1.0, |state, v| (state * v).cos())
+    }
+    flattening_a_field_of_options { extras(x).spares.iter().flatten().map(|v| (v * x[0]).sin()).sum() }
+    writing_through_an_optional_field {
+        let mut extras = extras(x);
+        extras.gain.iter_mut().for_each(|gain| *gain *= *gain * x[1]);
+        for row in extras.bias.iter_mut() {
+            row[0] *= row[1];
+        }
+        extras.gain.unwrap_or(x[2]) * extras.bias.map_or(x[3], |row| row[0])
+    }
 }
