@@ -11,7 +11,7 @@ use super::mentions::{Access, Mentions};
 use super::pattern::bindings;
 use super::scope::Site;
 use super::value::{Val, View};
-use crate::ir::{Inst, Op, Place, Role, Step, Ty, VarSet};
+use crate::ir::{Inst, Op, Place, Role, Step, Ty, Var, VarMap, VarSet};
 
 #[derive(Default)]
 pub struct Loans {
@@ -21,6 +21,8 @@ pub struct Loans {
     lasting: Vec<Place>,
     /// Variables in which plain code may have put a `&mut` to part of a sequence.
     pub holders: VarSet,
+    /// What a plain pattern bound, each with the variable that held the reference which it matched.
+    pub matched: VarMap<Var>,
     /// The sub-slices and elements that are known to lie on one side of a split.
     sides: Vec<(Place, Side)>,
 }
@@ -104,6 +106,14 @@ impl Lowerer<'_> {
         let len = self.len(&sequence.place);
         let elements = self.subslice(&sequence, &crate::ir::Operand::int(0), &len);
         self.lend(elements)
+    }
+
+    /// A snapshot cannot hold what a plain pattern borrowed, so the reference that it matched must become a slot.
+    pub(super) fn take_apart_match(&mut self, bound: &Val) {
+        if let Some(reference) = bound.root().filter(|_| self.in_snapshots).and_then(|var| self.loans.matched.get(&var))
+        {
+            self.promote(*reference);
+        }
     }
 
     pub(super) fn lend_to_variable(&mut self, view: &View) {

@@ -6,18 +6,33 @@ use syn::{BinOp, Expr, Ident, Lifetime, Token};
 
 use super::macros::MacroKind;
 use crate::front::body::each_ident;
+use crate::ir::Ty;
 use crate::visit::{self, Visit};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Access {
     /// `*name`, which only reads what a `&mut` points to if that is `Copy`.
     Deref,
+    /// `name[..]` or `name.len()`, which only read a sequence of numbers.
+    Part,
     Read,
     /// Named inside a format string.
     Formatted,
     /// A receiver, or handed to a macro: written only if it is mutable and the other side wants to.
     MaybeWrite,
     Write,
+}
+
+impl Access {
+    /// Whether code that names a `&mut` to `target` in this way may need it to be mutable.
+    pub fn may_write_through(self, target: &Ty) -> bool {
+        let is_of_numbers = matches!(target, Ty::Seq(..)) && target.is_fully_known() && !target.holds_reference();
+        match self {
+            Self::Deref => !target.is_copy(),
+            Self::Part => !is_of_numbers,
+            _ => true,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -100,6 +115,15 @@ impl Visit<'_> for Mentions {
             Expr::Path(_) => self.target(expr, Access::Read),
             Expr::Unary(unary) if matches!((&unary.op, &*unary.expr), (syn::UnOp::Deref(_), Expr::Path(_))) => {
                 return self.target(expr, Access::Deref);
+            }
+            Expr::Index(part) if matches!(*part.expr, Expr::Path(_)) => {
+                self.target(expr, Access::Part);
+                return self.visit_expr(&part.index);
+            }
+            Expr::MethodCall(call)
+                if call.method == "len" && matches!(*call.receiver, Expr::Path(_)) && call.args.is_empty() =>
+            {
+                return self.target(&call.receiver, Access::Part);
             }
             Expr::Assign(assign) => self.target(&assign.left, Access::Write),
             Expr::Binary(binary) if is_compound_assignment(&binary.op) => self.target(&binary.left, Access::Write),

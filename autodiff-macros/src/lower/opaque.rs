@@ -119,6 +119,7 @@ impl Lowerer<'_> {
             if let Some(iterator) = val.root().filter(|var| self.in_snapshots && self.local_iterators.contains(var)) {
                 self.promote(iterator);
             }
+            self.take_apart_match(&val);
             let val = if let Val::Slot(_) = val { self.read(val) } else { val };
             if let (Val::Ref(view), false) = (&val, self.is_tracked(&val)) {
                 borrows.push(view.clone());
@@ -126,7 +127,7 @@ impl Lowerer<'_> {
             let writes = match self.is_tracked(&val) {
                 true => may_write_active && access == Access::Write,
                 false => match &val {
-                    Val::Ref(view) => access != Access::Deref || !self.vars.place_ty(&view.place).is_copy(),
+                    Val::Ref(view) => access.may_write_through(&self.vars.place_ty(&view.place)),
                     _ => access >= Access::MaybeWrite,
                 },
             };

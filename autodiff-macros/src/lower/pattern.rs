@@ -226,6 +226,11 @@ impl Lowerer<'_> {
         if matches!((pattern, &source), (Pat::Slice(_), Arg::Mut(_))) {
             self.loans.holders.extend(&vars);
         }
+        if let (Pat::Slice(_), Some(root)) = (pattern, source.root())
+            && matches!(self.vars[root].ty, Ty::Ref(_))
+        {
+            self.loans.matched.extend(vars.iter().map(|var| (*var, root)));
+        }
         let pattern =
             Captures::binding(names.iter().map(|name| name.ident.clone()).zip(vars.clone())).rename_pattern(pattern);
         let refusal = self.refusal(PLAIN_CODE).filter(|_| !is_error);

@@ -495,3 +495,18 @@ fn snapshots_of_an_iterator_over_a_local_table() {
     }
     assert_eq!(f::value_and_grad(1.0), (12.0, 48.0));
 }
+
+programs! { x;
+    snapshots_over_what_a_pattern_took_from_a_local_table {
+        let (table, mut state): ([f64; 3], f64) = ([0.3, 1.2, 0.8], x[0]);
+        let mut left = &table[..];
+        while let [first, rest @ ..] = left {
+            left = rest;
+            #[checkpoint(snapshots = 1)]
+            for v in x {
+                state = (state * v + *first).sin();
+            }
+        }
+        state
+    }
+}

@@ -205,3 +205,19 @@ programs! { x;
         weigh(from)
     }
 }
+
+fn largest_gap(a: f64, others: &[f64]) -> f64 {
+    others.iter().map(|other| (a - other).abs()).fold(0.0, f64::max)
+}
+
+programs! { x;
+    plain_code_only_reads_a_borrowed_constant_buffer {
+        let (mut limits, mut sum) = ([0.5f64; 6], 0.0);
+        for (v, part) in x.iter().zip(limits.chunks_mut(2)) {
+            let gap = largest_gap(v * part[part.len() - 1], &part[..]);
+            part[0] = if gap > 0.4 { 2.0 } else { 3.0 };
+            sum += v.sin();
+        }
+        sum * limits[0] + x[3] * limits[2]
+    }
+}
