@@ -80,10 +80,7 @@ impl Emitter<'_> {
                 Some(place) if matches!(self.vars.place_ty(place), Ty::Seq(..)) => {
                     self.method("len", &[Arg::Read(place.clone())])
                 }
-                place => {
-                    place.into_iter().for_each(|place| self.note_listed(place));
-                    self.runtime("len", args)
-                }
+                _ => self.runtime("len", args),
             },
             Op::Same(code) | Op::Convert(code) | Op::Pure(code) | Op::Opaque(Opaque { code, .. }) => {
                 self.code(code, args)

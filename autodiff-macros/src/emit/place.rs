@@ -6,7 +6,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use super::expr::{Expr, Precedence};
 use super::names::{accessor, ident};
 use super::stmt::Emitter;
-use crate::ir::{Arg, Lit, Name, Operand, Place, Role, Step, Ty, Var};
+use crate::ir::*;
 use crate::lean::insert_once;
 
 impl Emitter<'_> {
@@ -59,7 +59,7 @@ impl Emitter<'_> {
         };
         let mut ty = info.ty.clone();
         for (depth, step) in place.path.iter().enumerate() {
-            if matches!(step, Step::Index(_)) && self.is_listed(place.root, &place.path[..depth]) {
+            if matches!(step, Step::Index(_) | Step::Range { .. }) && self.is_listed(place.root, &place.path[..depth]) {
                 let (rt, mutability) = (self.rt(), mutable.then(|| quote!(mut)));
                 let whole = if is_reference { base.dereferenced() } else { base }.at_least(Precedence::Prefix);
                 (base, is_reference) =
@@ -79,10 +79,15 @@ impl Emitter<'_> {
         if is_reference { base.dereferenced() } else { base }
     }
 
-    pub(super) fn note_listed(&mut self, place: &Place) {
-        if *self.vars.place_ty(place).peeled() == Ty::Unknown && !self.is_listed(place.root, &place.path) {
-            self.listed.push(self.generalized(place.root, &place.path));
-        }
+    pub(super) fn note_listed(&mut self, block: &[Stmt]) {
+        each_inst(block, &mut |inst| {
+            if let (Op::Len, Some(place)) = (&inst.op, inst.args.first().and_then(Arg::place))
+                && *self.vars.place_ty(place).peeled() == Ty::Unknown
+                && !self.is_listed(place.root, &place.path)
+            {
+                self.listed.push(self.generalized(place.root, &place.path));
+            }
+        });
     }
 
     fn is_listed(&self, root: Var, path: &[Step]) -> bool {
@@ -94,7 +99,7 @@ impl Emitter<'_> {
         while let Name::Prefixed(_, original) = self.vars[root].name {
             root = original;
         }
-        let mut path = path.to_vec();
+        let mut path: Vec<_> = path.iter().filter(|step| **step != Step::Deref).cloned().collect();
         path.iter_mut().flat_map(Step::operands_mut).for_each(|index| *index = Operand::UNIT);
         Place { root, path }
     }

@@ -85,6 +85,7 @@ impl<'a> Emitter<'a> {
 
     /// The statements of a whole sweep. `kept` are the variables that later code names.
     pub fn sweep(&mut self, block: &[Stmt], kept: impl IntoIterator<Item = Var>) -> TokenStream {
+        self.note_listed(block);
         self.uses = use_counts([block], self.vars.len());
         kept.into_iter().for_each(|var| self.uses[var.index()] += 2);
         self.block(block)
@@ -113,6 +114,7 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn block_with_value(&mut self, block: &[Stmt], value: &Operand) -> TokenStream {
+        self.note_listed(block);
         let outer_uses = std::mem::replace(&mut self.uses, use_counts([block], self.vars.len()));
         value.var().into_iter().for_each(|var| self.uses[var.index()] += 1);
         let (outer, mut tokens) = (std::mem::take(&mut self.waiting), TokenStream::new());

@@ -126,6 +126,12 @@ fn depends_on_index_alone(body: &Block) -> bool {
                 mentions_of_self(&cases.expr) == 0
                     && cases.arms.iter().all(|arm| mentions_of_self(&arm.pat) == 0 && picks(&arm.body))
             }
+            Expr::If(branch) => {
+                mentions_of_self(&branch.cond) == 0
+                    && depends_on_index_alone(&branch.then_branch)
+                    && branch.else_branch.as_ref().is_some_and(|(_, otherwise)| picks(otherwise))
+            }
+            Expr::Block(inner) => depends_on_index_alone(&inner.block),
             Expr::Macro(call) => mentions_of_self(call) == 0,
             _ => false,
         }
@@ -139,12 +145,20 @@ fn borrowing(mut body: Block, is_mutable: bool) -> Block {
         match expr {
             Expr::Reference(borrow) => borrow.mutability = is_mutable.then(Default::default),
             Expr::Match(cases) => cases.arms.iter_mut().for_each(|arm| change(&mut arm.body, is_mutable)),
+            Expr::If(branch) => {
+                change_last(&mut branch.then_branch, is_mutable);
+                branch.else_branch.iter_mut().for_each(|(_, otherwise)| change(otherwise, is_mutable));
+            }
+            Expr::Block(inner) => change_last(&mut inner.block, is_mutable),
             _ => {}
         }
     }
-    if let Some(Stmt::Expr(last, None)) = body.stmts.last_mut() {
-        change(last, is_mutable);
+    fn change_last(block: &mut Block, is_mutable: bool) {
+        if let Some(Stmt::Expr(last, None)) = block.stmts.last_mut() {
+            change(last, is_mutable);
+        }
     }
+    change_last(&mut body, is_mutable);
     body
 }
 

@@ -123,6 +123,7 @@ struct Extras {
     bias: Option<Vec<f64>>,
     spares: Vec<Option<f64>>,
     fit: Result<f64, u8>,
+    misfit: Result<f64, u8>,
 }
 
 #[differentiable(hessian)]
@@ -133,10 +134,11 @@ fn if_positive(x: f64) -> Option<f64> {
 #[differentiable(hessian)]
 fn extras(x: &[f64]) -> Extras {
     Extras {
-        gain: if_positive(x[0]),
-        bias: if x[1] > 0.0 { Some(x[2..].to_vec()) } else { None },
+        gain: if_positive(x[0].abs()),
+        bias: Some(x[2..].to_vec()),
         spares: vec![if_positive(x[3]), None, if_positive(-x[3])],
-        fit: if x[4] > 0.0 { Ok(x[4] * x[5]) } else { Err(1) },
+        fit: Ok(x[4] * x[5]),
+        misfit: Err(1),
     }
 }
 
@@ -147,15 +149,32 @@ curved! { x;
         for v in if_positive(-x[1]).iter() {
             product += v.sin();
         }
-        product * x.iter().copied().chain(if_positive(x[2])).map(f64::cos).sum::<f64>()
+        product * x.iter().copied().chain(if_positive(x[2].abs())).map(f64::cos).sum::<f64>()
     }
     iterating_optional_fields {
         let extras = extras(x);
-        let mut sum = extras.gain.iter().chain(&extras.fit).map(|v| v.sin()).sum::<f64>();
+        let mut sum = extras.gain.iter().chain(&extras.fit).chain(&extras.misfit).map(|v| v.sin()).sum::<f64>();
         for v in extras.gain.iter().rev() {
             sum += v * x[1];
         }
         sum * extras.bias.iter().flatten().fold(1.0, |state, v| (state * v).cos())
+    }
+    an_optional_vec_inside_another_loop {
+        let extras = extras(x);
+        x.iter().map(|a| extras.bias.iter().flatten().map(|b| (a * b).sin()).sum::<f64>()).sum()
+    }
+    an_optional_field_that_the_loop_replaces {
+        let (mut extras, mut sum) = (extras(x), 0.0);
+        for a in x {
+            let mut gains = extras.gain.iter();
+            sum += a * gains.next().map_or(1.0, |gain| gain.cos());
+            extras.gain = if_positive(sum);
+        }
+        sum
+    }
+    references_to_optional_fields {
+        let extras = extras(x);
+        [&extras.gain, &extras.spares[0]].into_iter().flatten().map(|v| (v * x[1]).sin()).sum()
     }
     flattening_a_field_of_options { extras(x).spares.iter().flatten().map(|v| (v * x[0]).sin()).sum() }
     writing_through_an_optional_field {

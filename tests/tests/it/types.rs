@@ -341,3 +341,34 @@ fn an_operand_inside_a_parameter() {
     let (by_point, by_factor) = scaled::grad(&Some(Point { x: 2.0, y: 0.0 }), &Some(3.0));
     assert_eq!((by_point.unwrap().x, by_factor), (4.0, Some(2.0)));
 }
+
+#[test]
+fn an_index_impl_that_branches() {
+    #[derive(Differentiable)]
+    struct Ends {
+        first: f64,
+        last: f64,
+        inner: [f64; 2],
+    }
+    #[differentiable(reverse)]
+    impl std::ops::Index<usize> for Ends {
+        type Output = f64;
+
+        fn index(&self, i: usize) -> &f64 {
+            if i == 0 {
+                &self.first
+            } else if i < 3 {
+                let at = i - 1;
+                &self.inner[at]
+            } else {
+                &self.last
+            }
+        }
+    }
+    #[differentiable(reverse)]
+    fn links(ends: &Ends) -> f64 {
+        (0..3).map(|i| ends[i] * ends[i + 1]).sum()
+    }
+    let gradient = links::grad(&Ends { first: 1.0, inner: [2.0, 3.0], last: 5.0 });
+    assert_eq!((gradient.first, gradient.inner, gradient.last), (2.0, [4.0, 7.0], 3.0));
+}
