@@ -52,9 +52,9 @@ def ode_without_zeros(n, s):
     return Workload("ode", f"n = {n}, s = {s}", {"x": x, "s": s}, [n, s], [x], is_standard=False)
 
 
-def det(ell):
+def det(ell, is_standard=True):
     matrix = uniform(ell * ell)
-    return Workload("det", f"{ell} by {ell}", {"A": matrix, "ell": ell}, [ell], [matrix])
+    return Workload("det", f"{ell} by {ell}", {"A": matrix, "ell": ell}, [ell], [matrix], is_standard=is_standard)
 
 
 def gmm(d, k, n):
@@ -122,6 +122,7 @@ WORKLOADS = [
     ode(1000, 100),
     ode_without_zeros(50, 2000),
     det(8),
+    det(9, is_standard=False),
     gmm(10, 25, 1000),
     lstm(2, 14, 1024),
     ba(49, 7776, 31843),

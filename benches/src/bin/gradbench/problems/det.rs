@@ -68,7 +68,8 @@ fn minors(rows: &[[[f64; BATCH]; WIDTH]], order: usize, columns: u32) -> [f64; B
     sums
 }
 
-/// A matrix of fewer than six rows is padded with those of the identity.
+/// Lane `i` of a batch has the matrix without its first row, and without column `first + i`. A matrix of fewer than six
+/// rows is padded with those of the identity.
 #[differentiable(reverse)]
 fn determinant(matrix: &[f64], size: usize) -> f64 {
     let order = size.max(6) - 1;
@@ -78,18 +79,19 @@ fn determinant(matrix: &[f64], size: usize) -> f64 {
     let mut sum = 0.0;
     for first in (0..size).step_by(BATCH) {
         let (count, mut rows) = (BATCH.min(size - first), vec![[[0.0; BATCH]; WIDTH]; order]);
-        for row in 0..order {
-            for column in 0..order {
-                let (left, right) = (entry(order - row, column), entry(order - row, column + 1));
-                for i in 0..BATCH {
-                    rows[row][column][i] = if column < first + i { left } else { right };
+        for (height, row) in rows.iter_mut().enumerate() {
+            for (column, entries) in row[..order].iter_mut().enumerate() {
+                let (left, right) = (entry(order - height, column), entry(order - height, column + 1));
+                for (i, entry) in entries.iter_mut().enumerate() {
+                    *entry = if column < first + i { left } else { right };
                 }
             }
         }
         let all = (1 << order) - 1;
         let rest: [f64; BATCH] = if order == 5 { minors_of_five(&rows, all) } else { minors(&rows, order, all) };
         for i in 0..count {
-            sum += if i % 2 == 0 { 1.0 } else { -1.0 } * matrix[first + i] * rest[i];
+            let sign = if (first + i) % 2 == 0 { 1.0 } else { -1.0 };
+            sum += sign * matrix[first + i] * rest[i];
         }
     }
     sum
