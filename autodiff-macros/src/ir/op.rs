@@ -23,7 +23,7 @@ pub enum Op {
     /// `[option]`, which is `Some`: moves the payload out.
     Unwrap,
     Construct(Constructor),
-    /// Arithmetic on values known to be floats.
+    /// Arithmetic on values known to be floats. Neither they nor its result may be mutable, since partials name them.
     Math(Prim),
     /// Arithmetic whose operands' types only rustc knows.
     Overloaded(Overload),

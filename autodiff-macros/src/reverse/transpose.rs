@@ -99,6 +99,8 @@ impl Deriver<'_> {
     pub(super) fn math_terms(&mut self, inst: &Inst, seed: &Term) -> Vec<(Place, Term)> {
         let (Op::Math(prim), result) = (&inst.op, inst.results[0]) else { return Vec::new() };
         let operands: Vec<_> = inst.args.iter().filter_map(Arg::operand).cloned().collect();
+        let changes = |var: Var| matches!(self.ledger.vars[var].role, Role::Mutable);
+        assert!(!changes(result) && !inst.roots().any(changes), "a partial names only values that never change");
         let ty = self.ledger.vars[result].ty.clone();
         let term = |index| {
             let target = self.active(inst, index)?;

@@ -128,6 +128,11 @@ impl Retyper<'_> {
                 let (numbers, exponent) = inst.args.split_at_mut(count);
                 exponent.iter().flat_map(Arg::vars).all(|var| !self.retyped.contains(&var)).then_some(())?;
                 self.operands(numbers)?;
+                // A partial may name the result of `Math`, so a variable that changes gets a copy of it.
+                if ty.is_float() && self.vars[inst.results[0]].role.is_writable() {
+                    let value = self.op(inst.op, inst.args, ty);
+                    (inst.op, inst.args) = (Op::Use, vec![value.into()]);
+                }
             }
             (Op::Binary(Binary::Shl | Binary::Shr), _) if takes_retyped || gives_retyped => return None,
             (Op::Binary(_), _) if takes_retyped => self.operands(&mut inst.args)?,

@@ -341,3 +341,21 @@ fn a_field_of_a_local_written_in_place() {
     let flat = |(value, gradient)| (value, Layer::flat(gradient));
     check(|x| squashed(Layer::new(x)), |x| flat(squashed::value_and_grad(Layer::new(x))));
 }
+
+#[test]
+fn a_variable_that_starts_as_a_result_and_then_changes() {
+    #[differentiable(reverse)]
+    fn decayed(layer: &Layer) -> f64 {
+        let mut sum = 0.0;
+        for i in 0..layer.weights.len() {
+            let mut level = (layer.scale * layer.weights[i]).exp();
+            let mut bend = (layer.scale - layer.weights[i]).tanh();
+            level = (level + bend).sin();
+            bend = bend * level - layer.scale;
+            sum += level * bend;
+        }
+        sum
+    }
+    let flat = |(value, gradient)| (value, Layer::flat(gradient));
+    check(|x| decayed(&Layer::new(x)), |x| flat(decayed::value_and_grad(&Layer::new(x))));
+}
