@@ -215,4 +215,21 @@ pub const STRUCTS: Table = &[
         "{ let mut #k = Point($F, $F); for #u in 0..3usize {~ if $B { #k = #k + #k * $F; } else { #k = #k * #k.dot(Point($F, $K)); } } @=f = #k.0 * #k.1; }",
     ),
     (1, "{ let mut #k = vec![$P, $P]; for #Y in #k.iter_mut() {~ $X } @=f = #k[1].k * #k[0].v[0]; }"),
+    // Loops over fields get a second version that assumes plain numbers, if they are as simple as these.
+    (
+        2,
+        "{ let #k = $P; for #k1 in 0..#k.v.len() { let mut #k2 = (#k.k * #k.v[#k1]).tanh(); let mut #k3 = #k2 / (2.0 + #k.pair.a.sin()); #k2 = #k2 * #k3 - $K; if #k3 > 0.1 { #k3 = #k3.sqrt(); } «@=f ¦+=¦ #k2 * #k3»; } }",
+    ),
+    (
+        2,
+        "{ let #k = $P; let mut #k2 = #k.k; for #k1 in &#k.v { let #k3 = #k2; #k2 = (#k2 * #k1).cos().exp(); «#k2 ¦-=¦ #k3.sin() * #k.pair.b[1]»; } @=f = #k2; }",
+    ),
+    (
+        2,
+        "{ let mut #k = $P; for #k1 in 1..#k.v.len() { let #k2 = #k.v[#k1 - 1]; #k.v[#k1] = (#k.v[#k1] * #k.k).tanh(); #k.k = (#k.k + #k2).sin(); #k.pair.a = f64::max(#k.pair.a, #k2 * $K); } @=m = #k; }",
+    ),
+    (
+        2,
+        "{ let mut #k = $P; for (#k1, #k2) in #k.v.iter_mut().zip(@q.iter()) { let #k3; if *#k1 > 0.2 { #k3 = (#k.k / *#k1).atan(); } else { #k3 = #k1.exp_m1(); } *#k1 = #k3 * #k2; «#k.pair.b[#k.n % 3] ¦+=¦ #k3»; } @=m = #k; }",
+    ),
 ];
