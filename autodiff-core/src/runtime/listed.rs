@@ -4,21 +4,17 @@ use core::slice;
 
 use super::{Fallback, Sequence};
 
-pub trait Optional {
-    type Item;
-
-    fn items(&self) -> &[Self::Item];
+pub trait Optional: Sequence {
+    fn items(&self) -> &[Self::Element];
 }
 
 pub trait OptionalMut: Optional {
-    fn items_mut(&mut self) -> &mut [Self::Item];
+    fn items_mut(&mut self) -> &mut [Self::Element];
 }
 
 macro_rules! optional {
     ($([$($generics:tt)*] $optional:ty),*) => {$(
         impl<T, $($generics)*> Optional for $optional {
-            type Item = T;
-
             #[inline(always)]
             fn items(&self) -> &[T] {
                 self.iter().next().map_or(&[], slice::from_ref)
@@ -51,10 +47,8 @@ macro_rules! optional {
 optional!([] Option<T>, [E] Result<T, E>);
 
 impl<O: Optional> Optional for &O {
-    type Item = O::Item;
-
     #[inline(always)]
-    fn items(&self) -> &[O::Item] {
+    fn items(&self) -> &[O::Element] {
         O::items(self)
     }
 }
@@ -64,14 +58,14 @@ pub struct Listed<R>(pub R);
 
 impl<'a, O: Optional> Listed<&'a O> {
     #[inline(always)]
-    pub fn get(self) -> &'a [O::Item] {
+    pub fn get(self) -> &'a [O::Element] {
         self.0.items()
     }
 }
 
 impl<'a, O: OptionalMut> Listed<&'a mut O> {
     #[inline(always)]
-    pub fn get(self) -> &'a mut [O::Item] {
+    pub fn get(self) -> &'a mut [O::Element] {
         self.0.items_mut()
     }
 }

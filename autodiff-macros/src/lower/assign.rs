@@ -70,7 +70,7 @@ impl Lowerer<'_> {
                 let bound = names.first().filter(|_| is_iterator).and_then(|binding| self.scope.get(&binding.ident));
                 let iterator = bound.and_then(|binding| binding.val.root());
                 self.plain_iterators.extend(iterator);
-                self.local_iterators.extend(iterator.filter(|_| !iterated.is_empty()));
+                self.loans.borrowers.extend(iterator.filter(|_| !iterated.is_empty()).map(|var| (var, var)));
             }
             Some((_, otherwise)) => {
                 let holds = self.test(pattern, &val)?;

@@ -141,7 +141,7 @@ impl Lowerer<'_> {
             if let (true, Val::Place(view), Ty::Ref(_)) = (self.in_snapshots, &val, self.ty(&val)) {
                 self.promote(view.place.root);
             }
-            self.take_apart_match(&val);
+            self.take_apart_borrower(&val);
             return val;
         }
         let name = last_name(&path.path);

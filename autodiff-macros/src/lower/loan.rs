@@ -21,8 +21,8 @@ pub struct Loans {
     lasting: Vec<Place>,
     /// Variables in which plain code may have put a `&mut` to part of a sequence.
     pub holders: VarSet,
-    /// What a plain pattern bound, each with the variable that held the reference which it matched.
-    pub matched: VarMap<Var>,
+    /// Plain iterators and pattern bindings that borrow a local, each with the variable whose promotion ends that.
+    pub borrowers: VarMap<Var>,
     /// The sub-slices and elements that are known to lie on one side of a split.
     sides: Vec<(Place, Side)>,
 }
@@ -108,11 +108,10 @@ impl Lowerer<'_> {
         self.lend(elements)
     }
 
-    /// A snapshot cannot hold what a plain pattern borrowed, so the reference that it matched must become a slot.
-    pub(super) fn take_apart_match(&mut self, bound: &Val) {
-        if let Some(reference) = bound.root().filter(|_| self.in_snapshots).and_then(|var| self.loans.matched.get(&var))
-        {
-            self.promote(*reference);
+    /// A snapshot cannot hold a real borrow, so one that its loop names must become a position or a slot.
+    pub(super) fn take_apart_borrower(&mut self, named: &Val) {
+        if let Some(cause) = named.root().filter(|_| self.in_snapshots).and_then(|var| self.loans.borrowers.get(&var)) {
+            self.promote(*cause);
         }
     }
 

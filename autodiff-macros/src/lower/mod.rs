@@ -84,8 +84,6 @@ pub struct Lowerer<'a> {
     plain_closures: VarSet,
     /// Likewise, variables that hold a standard iterator over constants.
     plain_iterators: VarSet,
-    /// Those of them that borrow another variable.
-    local_iterators: VarSet,
     /// Written by `to_bits` and read by `from_bits`, so that the analysis sees the flow between them.
     bits: Var,
 
@@ -189,7 +187,6 @@ impl<'a> Lowerer<'a> {
             globals: HashMap::new(),
             plain_closures: VarSet::new(),
             plain_iterators: VarSet::new(),
-            local_iterators: VarSet::new(),
             bits,
             span,
             in_library: false,

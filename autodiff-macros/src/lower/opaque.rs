@@ -115,11 +115,7 @@ impl Lowerer<'_> {
             {
                 self.materialize(*slot, PLAIN_CODE);
             }
-            // A snapshot cannot hold a real iterator that borrows a local.
-            if let Some(iterator) = val.root().filter(|var| self.in_snapshots && self.local_iterators.contains(var)) {
-                self.promote(iterator);
-            }
-            self.take_apart_match(&val);
+            self.take_apart_borrower(&val);
             let val = if let Val::Slot(_) = val { self.read(val) } else { val };
             if let (Val::Ref(view), false) = (&val, self.is_tracked(&val)) {
                 borrows.push(view.clone());

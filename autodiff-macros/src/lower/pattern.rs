@@ -229,7 +229,7 @@ impl Lowerer<'_> {
         if let (Pat::Slice(_), Some(root)) = (pattern, source.root())
             && matches!(self.vars[root].ty, Ty::Ref(_))
         {
-            self.loans.matched.extend(vars.iter().map(|var| (*var, root)));
+            self.loans.borrowers.extend(vars.iter().map(|var| (*var, root)));
         }
         let pattern =
             Captures::binding(names.iter().map(|name| name.ident.clone()).zip(vars.clone())).rename_pattern(pattern);
