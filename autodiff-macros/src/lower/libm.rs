@@ -10,8 +10,9 @@ use crate::ir::{Arg, Operand, Prim, Ty};
 
 #[derive(Clone, Copy)]
 pub enum Libm {
+    /// It gives the operation's bits: IEEE 754 fixes them, or the operation is a call of this very function.
     Same(Prim),
-    /// It differs from the operation only in rounding, or at zeros, infinities and NaN.
+    /// It has the operation's slopes. Its value may differ in rounding, or at extremes, zeros and NaN.
     Like(Prim),
     Bessel(Prim, f64),
     BesselOfOrder(Prim),
@@ -36,21 +37,19 @@ impl Libm {
     fn of_f64(name: &str, arity: usize) -> Option<Self> {
         Some(match (name, arity) {
             ("fabs", 1) => Self::Same(Prim::Abs),
-            ("log", 1) => Self::Same(Prim::Ln),
-            ("log1p", 1) => Self::Same(Prim::Ln1p),
-            ("expm1", 1) => Self::Same(Prim::ExpM1),
-            ("pow", 2) => Self::Same(Prim::Powf),
+            ("log", 1) => Self::Like(Prim::Ln),
+            ("log1p", 1) => Self::Like(Prim::Ln1p),
+            ("expm1", 1) => Self::Like(Prim::ExpM1),
+            ("pow", 2) => Self::Like(Prim::Powf),
             ("fma", 3) => Self::Same(Prim::MulAdd),
-            ("fmax", 2) => Self::Same(Prim::Max),
-            ("fmin", 2) => Self::Same(Prim::Min),
             ("fmod", 2) => Self::Same(Prim::Rem),
             ("remainder", 2) => Self::Same(Prim::Remainder),
             ("erf", 1) => Self::Same(Prim::Erf),
             ("erfc", 1) => Self::Same(Prim::Erfc),
             ("lgamma", 1) => Self::Same(Prim::Lgamma),
             ("tgamma", 1) => Self::Same(Prim::Tgamma),
-            ("fmaximum" | "fmaximum_num", 2) => Self::Like(Prim::Max),
-            ("fminimum" | "fminimum_num", 2) => Self::Like(Prim::Min),
+            ("fmax" | "fmaximum" | "fmaximum_num", 2) => Self::Like(Prim::Max),
+            ("fmin" | "fminimum" | "fminimum_num", 2) => Self::Like(Prim::Min),
             ("j0", 1) => Self::Bessel(Prim::BesselJ, 0.0),
             ("j1", 1) => Self::Bessel(Prim::BesselJ, 1.0),
             ("y0", 1) => Self::Bessel(Prim::BesselY, 0.0),
@@ -67,7 +66,8 @@ impl Libm {
             ("nextafter", 2) => Self::NextAfter,
             ("remquo", 2) => Self::RemainderWithQuotient,
             ("sincos", 1) => Self::SinCos,
-            _ => Self::Same(Prim::method(name, arity)?),
+            ("sqrt" | "copysign" | "floor" | "ceil" | "round" | "trunc", _) => Self::Same(Prim::method(name, arity)?),
+            _ => Self::Like(Prim::method(name, arity)?),
         })
     }
 }
@@ -91,7 +91,7 @@ impl Lowerer<'_> {
             |this: &mut Self, first: Lowered<Val>| Ok(Val::Tuple(vec![first?, real(this, quote!(.1), &Ty::Int)]));
         let model = match function {
             Libm::Same(prim) => return self.math(prim, all),
-            Libm::Exp10 => return self.math(Prim::Powf, vec![number(10.0), arg(0)]),
+            Libm::Exp10 => self.math(Prim::Powf, vec![number(10.0), arg(0)]),
             Libm::Step => return Ok(real(self, quote!(), &ty)),
             Libm::Bessel(prim, order) => return self.math(prim, vec![arg(0), number(order)]),
             Libm::BesselOfOrder(prim) => {
@@ -100,7 +100,8 @@ impl Lowerer<'_> {
                 return self.math(prim, vec![arg(1), order.into()]);
             }
             Libm::SinCos => {
-                return Ok(Val::Tuple(vec![self.math(Prim::Sin, all.clone())?, self.math(Prim::Cos, all)?]));
+                let (sine, cosine) = (self.math(Prim::Sin, all.clone()), self.math(Prim::Cos, all));
+                return Ok(Val::Tuple(vec![sloped_as(self, quote!(.0), sine)?, sloped_as(self, quote!(.1), cosine)?]));
             }
             Libm::LgammaWithSign | Libm::RemainderWithQuotient => {
                 let first = self.math(if args.len() == 1 { Prim::Lgamma } else { Prim::Remainder }, all);
@@ -120,7 +121,7 @@ impl Lowerer<'_> {
             Libm::NextAfter => Ok(arg(0)),
             Libm::Fdim => {
                 let difference = self.math(Prim::Sub, all)?;
-                self.math(Prim::Max, vec![number(0.0), difference])
+                self.math(Prim::Max, vec![difference, number(0.0)])
             }
             Libm::Ldexp => {
                 let exponent = self.integer(arg(1))?;

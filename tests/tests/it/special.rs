@@ -87,3 +87,63 @@ fn an_impossible_branch_of_logsumexp_contributes_nothing() {
     }
     assert_eq!(nested::grad(&[f64::NEG_INFINITY, f64::NEG_INFINITY, 3.0]), [0.0, 0.0, 1.0]);
 }
+
+/// Numbers at which two implementations of one function may part.
+fn awkward() -> Vec<f64> {
+    let near_one = [1e-16, 1e-11, 1e-7, 1e-3].into_iter().flat_map(|gap| [1.0 - gap, 1.0 + gap]);
+    let extremes = [0.0, 5e-324, 1e-44, 1e-300, 1e-20, 0.5, 1.0, 2.5, 88.5, 709.5, 1e22, 3e38, 1e200, f64::MAX];
+    let spread = (1..60).map(|step| 0.013 * f64::from(step * step));
+    near_one.chain(extremes).chain(spread).chain([f64::INFINITY, f64::NAN]).flat_map(|x| [x, -x]).collect()
+}
+
+/// Checks that both modes give the bits that `libm` does. The functions of one precision share a derivative.
+macro_rules! same_bits {
+    ($test:ident, $float:ident, $x:ident, $y:ident: $($call:expr,)*) => {
+        #[test]
+        fn $test() {
+            const CALLS: &[&str] = &[$(stringify!($call)),*];
+            #[differentiable(reverse, forward, simd = false)]
+            fn all($x: $float, $y: $float) -> [$float; CALLS.len()] {
+                [$($call),*]
+            }
+            for (x, y) in awkward().into_iter().flat_map(|x| [0.0, -0.0, -0.7, 3.0, 1e30, f64::NAN].map(|y| (x, y))) {
+                let (x, y) = (x as $float, y as $float);
+                let (expected, forward) = (all(x, y), all::jvp(x, 1.0, y, 1.0).0);
+                for values in [forward, all::vjp(x, &mut 0.0, y, &mut 0.0, [1.0; CALLS.len()])] {
+                    for ((call, value), expected) in CALLS.iter().zip(values).zip(expected) {
+                        let is_same = value.to_bits() == expected.to_bits() || (value.is_nan() && expected.is_nan());
+                        assert!(is_same, "{call} at {x:e}, {y:e} is {value:e}, not {expected:e}");
+                    }
+                }
+            }
+        }
+    };
+}
+
+same_bits! { libm_keeps_its_double_values, f64, x, y:
+    libm::acos(x), libm::acosh(x), libm::asin(x), libm::asinh(x), libm::atan(x), libm::atanh(x), libm::cbrt(x),
+    libm::ceil(x), libm::cos(x), libm::cosh(x), libm::erf(x), libm::erfc(x), libm::exp(x), libm::exp10(x),
+    libm::exp2(x), libm::expm1(x), libm::fabs(x), libm::floor(x), libm::j0(x), libm::j1(x), libm::lgamma(x),
+    libm::log(x), libm::log10(x), libm::log1p(x), libm::log2(x), libm::rint(x), libm::round(x), libm::roundeven(x),
+    libm::sin(x), libm::sinh(x), libm::sqrt(x), libm::tan(x), libm::tanh(x), libm::tgamma(x), libm::trunc(x),
+    libm::y0(x), libm::y1(x), libm::atan2(x, y), libm::copysign(x, y), libm::fdim(x, y), libm::fmax(x, y),
+    libm::fmaximum(x, y), libm::fmin(x, y), libm::fminimum(x, y), libm::fmod(x, y), libm::hypot(x, y),
+    libm::nextafter(x, y), libm::pow(x, y), libm::remainder(x, y), libm::fmaximum_num(x, y), libm::fminimum_num(x, y),
+    libm::fma(x, y, x), libm::jn(3, x), libm::yn(-3, x), libm::ldexp(x, 1030), libm::scalbn(x, -140),
+    libm::frexp(x).0, libm::lgamma_r(x).0, libm::modf(x).0, libm::modf(x).1, libm::remquo(x, y).0, libm::sincos(x).0,
+    libm::sincos(x).1,
+}
+
+same_bits! { libm_keeps_its_single_values, f32, x, y:
+    libm::acosf(x), libm::acoshf(x), libm::asinf(x), libm::asinhf(x), libm::atanf(x), libm::atanhf(x), libm::cbrtf(x),
+    libm::ceilf(x), libm::cosf(x), libm::coshf(x), libm::erff(x), libm::erfcf(x), libm::expf(x), libm::exp10f(x),
+    libm::exp2f(x), libm::expm1f(x), libm::fabsf(x), libm::floorf(x), libm::j0f(x), libm::j1f(x), libm::lgammaf(x),
+    libm::logf(x), libm::log10f(x), libm::log1pf(x), libm::log2f(x), libm::rintf(x), libm::roundf(x),
+    libm::roundevenf(x), libm::sinf(x), libm::sinhf(x), libm::sqrtf(x), libm::tanf(x), libm::tanhf(x),
+    libm::tgammaf(x), libm::truncf(x), libm::y0f(x), libm::y1f(x), libm::atan2f(x, y), libm::copysignf(x, y),
+    libm::fdimf(x, y), libm::fmaxf(x, y), libm::fmaximumf(x, y), libm::fminf(x, y), libm::fminimumf(x, y),
+    libm::fmodf(x, y), libm::hypotf(x, y), libm::nextafterf(x, y), libm::powf(x, y), libm::remainderf(x, y),
+    libm::fmaximum_numf(x, y), libm::fminimum_numf(x, y), libm::fmaf(x, y, x), libm::jnf(3, x), libm::ynf(-3, x),
+    libm::ldexpf(x, 1030), libm::scalbnf(x, -140), libm::frexpf(x).0, libm::lgammaf_r(x).0, libm::modff(x).0,
+    libm::modff(x).1, libm::remquof(x, y).0, libm::sincosf(x).0, libm::sincosf(x).1,
+}
