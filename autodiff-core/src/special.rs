@@ -27,7 +27,6 @@ pub fn sigmoid<T: Float>(x: T) -> T {
 #[differentiable(hessian, crate = crate)]
 #[inline]
 pub fn softplus<T: Float>(x: T) -> T {
-    // `abs` and `max` would lose the slope at 0.
     let is_negative = x < T::zero();
     (if is_negative { T::zero() } else { x }) + (if is_negative { x } else { -x }).exp().ln_1p()
 }

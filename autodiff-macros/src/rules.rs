@@ -32,11 +32,6 @@ pub fn partial(formulas: &Formulas<'_>, prim: Prim, operands: &[Operand], result
     let (x, y, k) = (operand(0), formulas.term(result.clone()), |value| formulas.constant(value));
     let (times, over) = (|t: Term<'_, '_>| Partial::Times(t.operand()), |t: Term<'_, '_>| Partial::Over(t.operand()));
     let chosen = |condition: Term<'_, '_>| Partial::Where(condition.operand());
-    let first_if = |first| chosen(if index == 0 { first } else { !first });
-    let sign = |of: Term<'_, '_>| {
-        let of = formulas.term(of.operand());
-        of.is(Binary::Eq, k(0.0)).select(k(0.0), of.apply(Signum)).operand()
-    };
     match (prim, index) {
         (Add, _) | (Sub | Rem | RemEuclid | Remainder | Fract | NextUp | NextDown, 0) | (MulAdd, 2) => Partial::One,
         (Sub | Neg, _) => Partial::MinusOne,
@@ -49,11 +44,16 @@ pub fn partial(formulas: &Formulas<'_>, prim: Prim, operands: &[Operand], result
         (ToDegrees, _) => times(k(180.0 / PI)),
         (ToRadians, _) => times(k(PI / 180.0)),
 
-        (Abs, _) => Partial::Times(sign(x)),
-        (Copysign, 0) => times(formulas.term(sign(x)) * y.apply(Signum)),
-        (AbsSub, _) => times(y.is(Binary::Gt, k(0.0)).select(k([1.0, -1.0][index]), k(0.0))),
-        (Max, _) => first_if(x.is(Binary::Ge, operand(1)) | operand(1).is_nan()),
-        (Min, _) => first_if(x.is(Binary::Le, operand(1)) | operand(1).is_nan()),
+        (Abs, _) => times(x.apply(Signum)),
+        (Copysign, 0) => times(x.apply(Signum) * y.apply(Signum)),
+        (AbsSub, _) => times(x.counts_above(operand(1)).select(k([1.0, -1.0][index]), k(0.0))),
+        (Max | Min, _) => {
+            // A literal counts as the second operand, whichever side it is on.
+            let first = usize::from(operands[0].var().is_none());
+            let (a, b) = (operand(first), operand(1 - first));
+            let wins = if prim == Max { a.counts_above(b) | b.is_nan() } else { !(a.counts_above(b) | a.is_nan()) };
+            chosen(if index == first { wins } else { !wins })
+        }
         (Clamp, 0) => chosen(!(x.is(Binary::Lt, operand(1)) | x.is(Binary::Gt, operand(2)))),
         (Clamp, 1) => chosen(x.is(Binary::Lt, operand(1))),
         (Clamp, _) => chosen(x.is(Binary::Gt, operand(2))),
@@ -91,7 +91,7 @@ pub fn partial(formulas: &Formulas<'_>, prim: Prim, operands: &[Operand], result
             let slope = exponent * x.with(Powf, exponent - k(1.0));
             times((exponent.is(Binary::Eq, k(0.0)) & slope.is_nan()).select(k(0.0), slope))
         }
-        (Powf, _) => times((x.is(Binary::Eq, k(0.0)) & y.is(Binary::Eq, k(0.0))).select(k(0.0), y * x.apply(Ln))),
+        (Powf, _) => times(y.is(Binary::Eq, k(0.0)).select(k(0.0), y * x.apply(Ln))),
 
         (Exp, _) => times(y),
         (Exp2, _) => times(k(LN_2) * y),
@@ -222,6 +222,15 @@ impl Term<'_, '_> {
 
     pub fn is(self, comparison: Binary, other: Self) -> Self {
         self.formulas.apply(Op::Binary(comparison), Ty::Bool, &[self, other])
+    }
+
+    /// `>=`, except that -0.0 is below 0.0. So a tie takes the side that `abs` takes at the difference.
+    fn counts_above(self, other: Self) -> Self {
+        let (at_least, one) = (self.is(Binary::Ge, other), self.formulas.constant(1.0));
+        if other.operand().as_float().is_some_and(|literal| literal != 0.0) {
+            return at_least;
+        }
+        at_least & one.with(Prim::Copysign, self).is(Binary::Ge, one.with(Prim::Copysign, other))
     }
 
     fn is_nan(self) -> Self {

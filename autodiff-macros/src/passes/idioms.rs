@@ -104,3 +104,18 @@ pub fn find_reciprocals(body: &mut Block, vars: &Vars) {
         }
     });
 }
+
+/// Moves a negative literal to the right of `max` and `min`, since their ties count a literal as being there.
+pub fn order_literals(body: &mut Block) {
+    let mut literals = VarSet::new();
+    each_inst_mut(body, &mut |inst| match inst.op {
+        Op::Math(Prim::Neg) if inst.args[0].root().is_none() => literals.extend(inst.result()),
+        Op::Math(Prim::Max | Prim::Min) => {
+            let [left, right] = [0, 1].each(|side| inst.args[side].root().is_none_or(|var| literals.contains(&var)));
+            if left && !right && inst.args[0].root().is_some() {
+                inst.args.swap(0, 1);
+            }
+        }
+        _ => {}
+    });
+}

@@ -5,6 +5,7 @@ use super::{hoist, idioms, integers, numbering, parts};
 use crate::ir::*;
 
 pub fn simplify(function: &mut Function) {
+    idioms::order_literals(&mut function.body);
     merge_copies(function);
     integers::learn_integers(function);
     parts::bypass_wholes(&mut function.body, &function.vars);

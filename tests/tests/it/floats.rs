@@ -127,17 +127,70 @@ macro_rules! slope {
 
 #[test]
 fn kinks() {
-    assert_eq!(slope!(x = 0.0 => x.abs()), 0.0);
+    assert_eq!((slope!(x = 0.0 => x.abs()), slope!(x = -0.0 => x.abs())), (1.0, -1.0));
+    assert_eq!((slope!(x = 0.0 => x.copysign(-2.0)), slope!(x = -0.0 => x.copysign(-2.0))), (-1.0, 1.0));
     assert_eq!(slope!(x = 0.0 => x.sqrt()), f64::INFINITY);
     assert_eq!(slope!(x = 2.5 => x as i32 as f64), 0.0);
     assert_eq!(slope!(a = 0.0, b = 0.0 => a.hypot(b) + a.atan2(b)), (0.0, 0.0));
 }
 
+/// Checks the slope of an expression of `a` and `b` by each: on floats, on an alias and in lanes, in every mode.
+macro_rules! assert_slopes {
+    ($a:ident = $at_a:expr, $b:ident = $at_b:expr => $body:expr, $expected:expr) => {{
+        type Alias = f64;
+        #[differentiable(hessian)]
+        fn known($a: f64, $b: f64) -> f64 {
+            $body
+        }
+        #[differentiable(hessian)]
+        fn unknown($a: Alias, $b: Alias) -> Alias {
+            $body
+        }
+        #[differentiable(reverse, forward)]
+        fn lanes(left: &[f64], right: &[f64]) -> f64 {
+            left.iter().zip(right).map(|(&$a, &$b)| $body).sum()
+        }
+
+        let (a, b, expected): (f64, f64, (f64, f64)) = ($at_a, $at_b, $expected);
+        assert_eq!((known::grad(a, b), unknown::grad(a, b)), (expected, expected), "at {a:?}, {b:?}");
+        assert_eq!((known::jvp(a, 1.0, b, 0.0).1, unknown::jvp(a, 0.0, b, 1.0).1), expected, "at {a:?}, {b:?}");
+        assert_eq!(known::grad_and_hvp(a, 1.0, b, 0.0).0, expected, "at {a:?}, {b:?}");
+        assert_eq!(lanes::grad(&[a; 19], &[b; 19]), (vec![expected.0; 19], vec![expected.1; 19]), "at {a:?}, {b:?}");
+        assert_eq!(lanes::jvp(&[a; 19], &[1.0; 19], &[b; 19], &[0.0; 19]).1, 19.0 * expected.0, "at {a:?}, {b:?}");
+    }};
+}
+
 #[test]
-fn ties_go_to_the_receiver_and_nan_loses() {
-    for (a, b, expected) in [(1.0, 1.0, (1.0, 0.0)), (f64::NAN, 1.0, (0.0, 1.0)), (1.0, f64::NAN, (1.0, 0.0))] {
-        assert_eq!(slope!(a = a, b = b => a.max(b)), expected);
-        assert_eq!(slope!(a = a, b = b => a.min(b)), expected);
+fn the_receiver_of_a_tie_is_the_greater_and_nan_loses() {
+    let (first, second) = ((1.0, 0.0), (0.0, 1.0));
+    for (x, y, greater, lesser) in [
+        (1.0, 1.0, first, second),
+        (0.0, -0.0, first, second),
+        (-0.0, -0.0, first, second),
+        (-0.0, 0.0, second, first),
+        (f64::NAN, 1.0, second, second),
+        (1.0, f64::NAN, first, first),
+    ] {
+        assert_slopes!(a = x, b = y => a.max(b), greater);
+        assert_slopes!(a = x, b = y => a.min(b), lesser);
+    }
+}
+
+#[test]
+fn a_literal_ties_alike_on_either_side() {
+    assert_slopes!(a = 0.0, b = -0.0 => f64::max(0.0, a) + f64::max(0.0, b), (1.0, 0.0));
+    assert_slopes!(a = 0.0, b = -0.0 => 0.0_f64.min(a) + b.min(0.0), (0.0, 1.0));
+    assert_slopes!(a = -1.0, b = 2.0 => (-1.0_f64).max(a) + 2.0_f64.min(b), (1.0, 0.0));
+}
+
+#[test]
+fn a_smooth_function_of_kinks_has_its_true_derivatives() {
+    #[differentiable(hessian)]
+    fn log_add(a: f64, b: f64) -> f64 {
+        a.max(b) + (-(a - b).abs()).exp().ln_1p()
+    }
+    for (a, b) in [(1.5, 1.5), (0.0, 0.0), (-0.0, 0.0), (0.0, -0.0), (-0.0, -0.0)] {
+        assert_eq!(log_add::grad_and_hvp(a, 1.0, b, 0.0), ((0.5, 0.5), (0.25, -0.25)));
     }
 }
 
