@@ -41,6 +41,7 @@ impl<Own: Effects, Callees: Effects + Claim, Inside: Claim, Arguments: Claim> Ef
     const USES_ARGUMENTS: bool = Arguments::HOLDS;
     type IsLight = <(Own, Callees) as Effects>::IsLight;
     type IsCheap = <(Own, Callees) as Effects>::IsCheap;
+    type Height = Callees::Height;
 }
 
 /// The claim that an operation, whose rule keeps an `R`, uses all of its operands.

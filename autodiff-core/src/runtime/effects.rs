@@ -4,7 +4,7 @@
 
 use core::marker::PhantomData;
 
-use super::{Keep, KeptForm, keep};
+use super::{Ground, Height, Keep, KeptForm, keep};
 use crate::Differentiable;
 
 pub trait Effects {
@@ -18,6 +18,7 @@ pub trait Effects {
     type IsLight: Answer;
     /// Light, and quicker to run again than its pullback is to store.
     type IsCheap: Answer;
+    type Height: Height;
 }
 
 macro_rules! levels {
@@ -29,6 +30,7 @@ macro_rules! levels {
             const IS_PURE: bool = $is_pure;
             type IsLight = $is_light;
             type IsCheap = $is_cheap;
+            type Height = Ground;
         }
     )*};
 }
@@ -46,12 +48,14 @@ impl Effects for () {
     const IS_PURE: bool = true;
     type IsLight = Yes;
     type IsCheap = Yes;
+    type Height = Ground;
 }
 
 impl<A: Effects, B: Effects> Effects for (A, B) {
     const IS_PURE: bool = A::IS_PURE && B::IS_PURE;
     type IsLight = <A::IsLight as Answer>::And<B::IsLight>;
     type IsCheap = <A::IsCheap as Answer>::And<B::IsCheap>;
+    type Height = <A::Height as Height>::Max<B::Height>;
 }
 
 /// The effects of one call, which rustc infers from [`Self::of`] wherever that is.
@@ -70,6 +74,7 @@ impl<E: Effects> Effects for CallSite<E> {
     const IS_PURE: bool = E::IS_PURE;
     type IsLight = E::IsLight;
     type IsCheap = E::IsCheap;
+    type Height = E::Height;
 }
 
 /// The effects of a function's calls. If those form a cycle, rustc prints this name, and the closure keeps it from
@@ -88,6 +93,7 @@ impl<F: FnOnce() -> E, E: Effects> Effects for IfTheCallsFormACycleAddRecursiveT
     const USES_ARGUMENTS: bool = E::USES_ARGUMENTS;
     type IsLight = E::IsLight;
     type IsCheap = E::IsCheap;
+    type Height = E::Height;
 }
 
 /// A `bool` that can choose a type.
@@ -101,6 +107,8 @@ pub trait Answer {
     fn or<T>(kept: Self::Otherwise<T>, again: impl FnOnce() -> T) -> T;
 
     fn change<New, Old>(value: Old, change: impl FnOnce(Old) -> New) -> Self::Either<New, Old>;
+
+    fn change_back<New, Old>(value: Self::Either<New, Old>, change: impl FnOnce(New) -> Old) -> Old;
 }
 
 pub enum Yes {}
@@ -123,6 +131,11 @@ impl Answer for Yes {
     fn change<New, Old>(value: Old, change: impl FnOnce(Old) -> New) -> New {
         change(value)
     }
+
+    #[inline(always)]
+    fn change_back<New, Old>(value: New, change: impl FnOnce(New) -> Old) -> Old {
+        change(value)
+    }
 }
 
 impl Answer for No {
@@ -142,6 +155,11 @@ impl Answer for No {
 
     #[inline(always)]
     fn change<New, Old>(value: Old, _: impl FnOnce(Old) -> New) -> Old {
+        value
+    }
+
+    #[inline(always)]
+    fn change_back<New, Old>(value: Old, _: impl FnOnce(New) -> Old) -> Old {
         value
     }
 }

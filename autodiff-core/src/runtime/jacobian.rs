@@ -57,6 +57,39 @@ impl<D: Tangent, Written, G: Tangent> Matrix<(D, Written), G> for Nested<D, G> {
     }
 }
 
+/// The same where the gradient is a `Flat` tuple that is too long to be a tangent. The passes work on `G`, which has
+/// its parts in groups, and the function exchanges the parts of the two.
+pub struct Regrouped<D: Grid, G, Flat: Row>(pub Rows<D, Flat>, pub G, pub fn(&mut Flat, &mut G));
+
+impl<D: Tangent, G, Flat: Row> Regrouped<D, G, Flat> {
+    fn each_row(&mut self, result: &D, mut visit: impl FnMut(f64, &mut G)) {
+        let Self(rows, grouped, exchange) = self;
+        result.each_row(rows, &mut |slope, row| {
+            exchange(row, grouped);
+            visit(slope, grouped);
+            exchange(row, grouped);
+        });
+    }
+}
+
+impl<D: Tangent, Written, G: Tangent, Flat: Row> Matrix<(D, Written), G> for Regrouped<D, G, Flat> {
+    fn size(&self, (result, _): &(D, Written), zero: &G) -> (usize, usize) {
+        (float_count(result), float_count(zero))
+    }
+
+    fn set_column(&mut self, column: usize, (result, _): &(D, Written)) {
+        self.each_row(result, |slope, row| _ = row.set_float(column, slope + 0.0));
+    }
+
+    fn set_rows(&mut self, (result, _): &(D, Written), _: &G, mut add_row: impl FnMut(usize, &mut G)) {
+        let mut index = 0;
+        self.each_row(result, |_, row| {
+            add_row(index, row);
+            index += 1;
+        });
+    }
+}
+
 /// The caller's buffer for the columns of one parameter, row after row. An empty one is not wanted.
 pub struct Block<'a, T> {
     pub name: &'static str,

@@ -420,3 +420,22 @@ pub fn check_iterations(done: usize, limit: usize, message: &str) {
 pub fn overwrite<T>(slice: &mut [T], mut copy: Vec<T>) {
     slice.swap_with_slice(&mut copy);
 }
+
+/// The record of the side that a branch took.
+pub enum Taken<A, B> {
+    Neither,
+    Then(A),
+    Otherwise(B),
+}
+
+impl<A, B> Taken<A, B> {
+    #[inline(always)]
+    pub fn then(self) -> A {
+        super::saved(if let Self::Then(record) = self { Some(record) } else { None })
+    }
+
+    #[inline(always)]
+    pub fn otherwise(self) -> B {
+        super::saved(if let Self::Otherwise(record) = self { Some(record) } else { None })
+    }
+}

@@ -2,15 +2,14 @@
 
 #[cfg(feature = "alloc")]
 use alloc::{boxed::Box, vec::Vec};
-use core::fmt::Debug;
 
 use crate::__private::array_from_fn;
 use crate::NoTangent;
 
-/// What a Jacobian holds for each float of a result.
-pub trait Row: Clone + Debug {}
+/// What a Jacobian holds for each float of a result. A long tuple is one, though it is not `Debug`.
+pub trait Row: Clone {}
 
-impl<G: Clone + Debug> Row for G {}
+impl<G: Clone> Row for G {}
 
 /// A tangent's floats are numbered in field order.
 pub trait Grid {

@@ -27,8 +27,16 @@ pub struct Effects<'a> {
 #[derive(Default)]
 pub struct Witnesses {
     pub call_sites: Vec<Ident>,
+    /// What stands for all the call sites, in a function that holds several pullbacks.
+    pub several: Option<Ident>,
     pub inside: Vec<Ident>,
     pub arguments: Vec<Ident>,
+}
+
+impl Witnesses {
+    pub fn callees(&self) -> TokenStream {
+        self.several.as_ref().map_or_else(|| all(&self.call_sites), |several| quote!(#several))
+    }
 }
 
 impl<'a> Effects<'a> {
@@ -65,8 +73,8 @@ impl<'a> Effects<'a> {
         if self.has_callees { quote!(#rt::of_calls(#value, || ::core::unreachable!())) } else { value }
     }
 
-    fn parts(self, rt: &TokenStream, Witnesses { call_sites, inside, arguments }: &Witnesses) -> TokenStream {
-        let (own, callees) = (format_ident!("{}", format!("{:?}", self.own)), all(call_sites));
+    fn parts(self, rt: &TokenStream, witnesses @ Witnesses { inside, arguments, .. }: &Witnesses) -> TokenStream {
+        let (own, callees) = (format_ident!("{}", format!("{:?}", self.own)), witnesses.callees());
         match self.density {
             Some(claims) => {
                 let (inside, arguments) =

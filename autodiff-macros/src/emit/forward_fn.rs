@@ -311,10 +311,12 @@ fn swept<'a>(
         witnesses.inside.extend(claims.inside.iter().map(|claim| emitter.name(*claim)));
         witnesses.arguments.extend(claims.arguments.iter().flatten().map(|claim| emitter.name(*claim)));
     }
+    let [stowing, unstowing] = emitter.stow_pullbacks(sweeps, &mut witnesses);
+    forward.extend(stowing);
     emitter.guard = (!api.is_linearized()).then(|| emitter.names.fresh_ident("guard"));
     let guard = emitter.guard.clone().map(|guard| quote!(let #guard = #rt_name::guard_of::<StorageSource>();));
     let (tapes, reverse) = (emitter.take_tapes(sweeps), emitter.sweep(&sweeps.reverse, []));
-    let reverse = quote!(#guard #tapes #reverse);
+    let reverse = quote!(#guard #tapes #unstowing #reverse);
     let result = if crate::ir::diverges(&sweeps.forward) {
         quote!(::core::unreachable!())
     } else {

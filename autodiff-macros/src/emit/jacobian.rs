@@ -7,9 +7,10 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use syn::{Type, parse_quote};
 
+use super::grouping::in_groups;
 use super::linear_signature::prefixed;
 use super::second_order::SecondArgument;
-use super::types::{Api, MAX_TUPLE, borrowed, generic_names};
+use super::types::{Api, borrowed, generic_names};
 use crate::front::signature::{Parameter, Passing};
 use crate::ir::{FloatKind, Ty};
 use crate::lean::Each;
@@ -42,8 +43,18 @@ impl<'a> Matrices<'a> {
             .each(|prefix| signature.params.iter().map(|param| prefixed(&mut names, prefix, param)).collect());
         let [zero, matrix, outputs, value, index] =
             ["zero", "matrix", "outputs", "value", "index"].each(|name| names.fresh_ident(name));
-        ((1..=MAX_TUPLE).contains(&api.active().count()) && !signature.params.iter().any(outlives_call))
-            .then_some(Self { api, visibility, originals, tangents, others, zero, matrix, outputs, value, index })
+        (api.active().next().is_some() && !signature.params.iter().any(outlives_call)).then_some(Self {
+            api,
+            visibility,
+            originals,
+            tangents,
+            others,
+            zero,
+            matrix,
+            outputs,
+            value,
+            index,
+        })
     }
 
     fn params(&self) -> impl Iterator<Item = (usize, &'a Parameter)> + use<'a> {
@@ -54,7 +65,7 @@ impl<'a> Matrices<'a> {
     fn written(&self, part: impl Fn(usize, &Parameter) -> TokenStream) -> TokenStream {
         let (written, rt) = (self.api.active().filter(|(_, param)| param.passing == Passing::Exclusive), &self.api.rt);
         let parts: Vec<_> = written.map(|(index, param)| part(index, param)).collect();
-        if parts.is_empty() { quote!(#rt::NoTangent) } else { quote!((#(#parts,)*)) }
+        if parts.is_empty() { quote!(#rt::NoTangent) } else { in_groups(parts) }
     }
 
     fn outputs_ty(&self) -> TokenStream {
@@ -96,7 +107,7 @@ impl<'a> Matrices<'a> {
                 },
             }
         });
-        let zeros = api.gathered(|index, _| {
+        let zeros = api.grouped(|index, _| {
             let original = &self.originals[index];
             quote!(#rt::Differentiable::zero_tangent(#original))
         });
@@ -122,13 +133,13 @@ impl<'a> Matrices<'a> {
     ) -> [TokenStream; 2] {
         let (Self { api, visibility, originals, zero, matrix, index, .. }, rt) = (self, &self.api.rt);
         let (name, gradient_ty, mut generics) =
-            (format_ident!("{}_{name}", api.linearized_name()), api.gradients(), generics.clone());
+            (format_ident!("{}_{name}", api.linearized_name()), api.grouped_gradients(), generics.clone());
         generics.params.push(parse_quote!(__Pass: #rt::Pass));
         let (impl_generics, _, where_clause) = generics.split_for_impl();
         let types = api.signature.params.iter().map(|Parameter { passing, ty, referent, .. }| {
             if *passing == Passing::Shared { quote!(#ty) } else { quote!(&(#referent)) }
         });
-        let seeds = api.gathered(|index, _| {
+        let seeds = api.grouped(|index, _| {
             let tangent = &self.tangents[index];
             quote!(mut #tangent)
         });
@@ -182,7 +193,7 @@ impl<'a> Matrices<'a> {
             quote!(*#gradient = #seed;)
         });
         let (gradients, written) = (
-            api.gathered(|index, _| &others[index]),
+            api.grouped(|index, _| &others[index]),
             self.written(|index, _| quote::ToTokens::to_token_stream(&tangents[index])),
         );
         let (vjp, generics) = (api.sibling("vjp"), generic_names(&api.signature.generics));
@@ -208,7 +219,7 @@ impl<'a> Matrices<'a> {
         if has_reverse && is_plain_float && self.params().all(|(_, param)| param.passing != Passing::Exclusive) {
             return self.one_row();
         }
-        let (outputs_ty, gradient_ty, output) = (self.outputs_ty(), api.gradients(), &api.signature.output);
+        let (outputs_ty, gradient_ty, output) = (self.outputs_ty(), api.grouped_gradients(), &api.signature.output);
         let [definition, columns] = if has_forward { self.by_columns() } else { Default::default() };
         let passes = match (has_reverse.then(|| self.by_rows()), has_forward) {
             (Some(rows), true) => quote! {
@@ -228,10 +239,10 @@ impl<'a> Matrices<'a> {
             (generics.split_for_impl(), self.declarations(), self.opening());
         let (args, turbofish) = (api.argument_names(), api.with_pass(&quote!(_)));
         let (result, call) = (api.tangent(output), quote!(Self::#name #turbofish));
-        let both = quote!(let (#value, #matrix) = #call(#args #rt::nested); (#value, #matrix.0));
-        let nested = (!api.signature.returns_unit()).then(|| {
-            self.nested(&quote!(#rt::Rows<#result, #gradient_ty>), &quote!(#call(#args #rt::nested).1.0), &both)
-        });
+        let (start, row_ty) = (api.empty_rows(&result), api.gradients());
+        let both = quote!(let (#value, #matrix) = #call(#args #start); (#value, #matrix.0));
+        let nested = (!api.signature.returns_unit())
+            .then(|| self.nested(&quote!(#rt::Rows<#result, #row_ty>), &quote!(#call(#args #start).1.0), &both));
         let flat = self.flat(&quote!(#call(#args |#outputs, _| #rt::blocks(#outputs, #matrix)).0));
         quote! {
             #definition
@@ -254,12 +265,18 @@ impl<'a> Matrices<'a> {
 
     /// The Jacobian of a float is its gradient.
     fn one_row(&self) -> TokenStream {
-        let (Self { api, matrix, .. }, rt) = (self, &self.api.rt);
+        let (Self { api, matrix, value, others, .. }, rt) = (self, &self.api.rt);
         let (args, generics) = (api.argument_names(), generic_names(&api.signature.generics));
         let [alone, both] = [api.sibling("grad"), api.sibling("value_and_grad")]
             .each(|name| quote!(Self::#name::<#(#generics),*>(#args)));
-        let (nested, flat) =
-            (self.nested(&api.gradients(), &alone, &both), self.flat(&quote!(#rt::one_row(#matrix, #both))));
+        let nested = self.nested(&api.gradients(), &alone, &both);
+        let both = if api.is_grouped() {
+            let (flat, grouped) = (api.gathered(|index, _| &others[index]), api.grouped(|index, _| &others[index]));
+            quote!({ let (#value, #flat) = #both; (#value, #grouped) })
+        } else {
+            both
+        };
+        let flat = self.flat(&quote!(#rt::one_row(#matrix, #both)));
         quote!(#nested #flat)
     }
 
@@ -332,8 +349,8 @@ impl<'a> Matrices<'a> {
             }
         });
         let (vjp, turbofish, seed) = (api.second_vjp(), api.with_pass(&pass), api.second_seed(None));
-        let (products, ty) = (api.gathered(|index, _| &others[index]), api.gradients());
-        let bindings = api.gathered(|index, _| {
+        let (products, ty) = (api.grouped(|index, _| &others[index]), api.grouped_gradients());
+        let bindings = api.grouped(|index, _| {
             let product = &others[index];
             quote!(mut #product)
         });
@@ -348,17 +365,32 @@ impl<'a> Matrices<'a> {
             (generics.split_for_impl(), self.declarations(), self.opening());
         let (name, doc) =
             (api.sibling("hessian"), format!("The Jacobian of the gradient of `{}`.", api.signature.name));
+        let (output, start, rows) = if api.is_grouped() {
+            let (row_ty, start, flat) = (api.gradients(), api.empty_rows(&ty), api.gathered(|index, _| &others[index]));
+            let output = api.gathered(|_, param| {
+                let tangent = api.tangent(&param.referent);
+                quote!(#rt::Rows<#tangent, #row_ty>)
+            });
+            let start = quote!((#start)(&(::core::clone::Clone::clone(&#zero), #rt::NoTangent), &#zero));
+            (output, start, quote!(let #products = #matrix.0; #flat))
+        } else {
+            (
+                quote!(#rt::Rows<#ty, #ty>),
+                quote!(#rt::Nested::<#ty, #ty>(#rt::Grid::rows(&#zero, &#zero))),
+                quote!(#matrix.0),
+            )
+        };
         quote! {
             #definition
 
             #[doc = #doc]
             #[inline]
             #[must_use]
-            #visibility fn #name #impl_generics(#(#declarations),*) -> #rt::Rows<#ty, #ty> #where_clause {
+            #visibility fn #name #impl_generics(#(#declarations),*) -> #output #where_clause {
                 #opening
-                let mut #matrix = #rt::Nested::<#ty, #ty>(#rt::Grid::rows(&#zero, &#zero));
+                let mut #matrix = #start;
                 #columns
-                #matrix.0
+                #rows
             }
         }
     }

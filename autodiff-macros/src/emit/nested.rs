@@ -38,7 +38,8 @@ pub fn nestables(api: &Api<'_>, visibility: &TokenStream) -> Vec<Nestable> {
         .each(|prefix| params.iter().map(|param| prefixed(&mut names, prefix, param)).collect());
     let [seed, value] = ["seed", "value"].each(|name| names.fresh_ident(name));
     let nesting = Nesting { api, visibility, tangents, gradients, spares, seed, value };
-    let gradients = [false, true].into_iter().filter(|_| api.may_return_float());
+    // A gradient that is too long to be a tangent can have no derivative of its own.
+    let gradients = [false, true].into_iter().filter(|_| api.may_return_float() && !api.is_grouped());
     gradients.map(|has_value| nesting.gradient(has_value)).chain([nesting.jvp()]).collect()
 }
 

@@ -313,7 +313,8 @@ helpers! {
     effects {
         Add "add" AddConverted "add_converted" AddEach "add_each" Reset "reset" Push "push" Pop "pop" Pull "pull" PullStrongly "pull"
         PullTangent "pull_tangent" PullInto "pull_into" Adopted "adopted"
-        Claim "claim" Keep "keep" Lend "lend" Saved "saved" Sealed "sealed" ConstantPart "constant_part" CheckRange "check_range"
+        Claim "claim" Keep "keep" Lend "lend" Saved "saved" SavedByThen "Taken::then" SavedByOtherwise "Taken::otherwise"
+        Sealed "sealed" ConstantPart "constant_part" CheckRange "check_range"
         TapeReserve "Tape::reserve" TapePush "Tape::push" TapePop "Tape::pop" Overwrite "overwrite"
         Deferral "Memory::deferral" InnerMemory "Memory::inner" Defers "Deferral::defers" Deliver "Deferral::deliver"
         KeepForLater "Deferral::keep" KeptForLater "Kept::open"

@@ -40,8 +40,18 @@ impl Planner<'_> {
         let block = &mut self.blocks[depth];
         block.recomputed.extend([again.into()].into_iter().chain(lend));
         block.stored.push(kept);
+        self.pullbacks.insert(kept, 1);
         block.called_again.push(CalledAgain { kept, result: owned, pullback, effects, repetition });
         block.owned.extend(owned.map(|owned| (result, owned)));
+    }
+
+    /// How many pullbacks a record has room for.
+    pub(super) fn pullbacks_in(&self, record: &[Var]) -> usize {
+        let is_pullback = |var: &Var| {
+            let source = self.policy.survey.definitions.get(var).and_then(|definition| definition.source.as_ref());
+            source.is_some_and(|inst| matches!(inst.op, Op::Forward(..)) && inst.results[1] == *var)
+        };
+        record.iter().map(|var| self.pullbacks.get(var).copied().unwrap_or(usize::from(is_pullback(var)))).sum()
     }
 
     /// Ends a forward block by wrapping up what its calls gave.

@@ -8,6 +8,7 @@
 //! The adjoint of a variable `x` is named `d_x`.
 
 mod adjoint;
+mod branches;
 mod calls;
 mod claims;
 mod counters;
@@ -60,6 +61,8 @@ pub struct Sweeps {
     pub result: Var,
     /// The forward variables that the reverse sweep captures.
     pub captured: Vec<Var>,
+    /// Those of them that hold the pullbacks of calls, if it has room for several.
+    pub pullbacks: Vec<Var>,
     pub reverse: Block,
     pub seed: Var,
     pub params: Vec<SweptParam>,

@@ -1,26 +1,25 @@
 //! Gets each forward value to the reverse code that needs it, and assembles the two sweeps.
 //!
 //! A block's stored values go into one record when the block ends. A loop pushes its record on a tape, a branch leaves
-//! its record in an `Option` that the enclosing block stores in turn, and the function's own are captured by the
+//! its record in a variable that an enclosing block stores in turn, and the function's own are captured by the
 //! pullback. The reverse sweep binds them to the same variables again.
 
 use std::cmp::Reverse;
 
 use proc_macro2::Span;
-use quote::quote;
 
 use super::adjoint::Adjoint;
 use super::calls::CalledAgain;
 use super::explain::{Fate, LoopNote, Report};
 use super::fusion::Fusion;
 use super::keep::{end_borrow, keep_alive};
-use super::loops::{PendingTape, unpack};
+use super::loops::PendingTape;
 use super::memory::Memory;
 use super::policy::Policy;
 use super::survey::Survey;
 use super::{Node, Region, Settings, Sweeps, SweptParam};
 use crate::ir::*;
-use crate::lean::{Each, sorted_by};
+use crate::lean::sorted_by;
 use crate::passes::activity::Activity;
 use crate::passes::dead_code::{self, Panics};
 
@@ -56,6 +55,7 @@ pub fn assemble(
         tapes,
         loop_tests,
         open_ranges,
+        pullbacks: VarMap::new(),
         is_replayed: false,
         report,
     };
@@ -64,6 +64,8 @@ pub fn assemble(
     let (declarations, tapes) = planner.declare_tapes(0);
     let mut forward = [declarations, forward].concat();
     captured.extend(tapes.into_iter().chain(planner.finish_fusion(&mut forward, &mut reverse)));
+    let has_several = planner.pullbacks_in(&captured) > 1;
+    let pullbacks = captured.iter().copied().filter(|var| has_several && planner.pullbacks_in(&[*var]) > 0).collect();
     let Planner { mut vars, provided, stored, rereads, report, fusion, .. } = planner;
 
     dead_code::remove(&mut forward, &vars, captured.iter().copied().chain([result]), Panics::Keep);
@@ -88,6 +90,7 @@ pub fn assemble(
         forward,
         result,
         captured,
+        pullbacks,
         reverse,
         seed,
         params,
@@ -108,6 +111,10 @@ pub struct OpenBlock {
     /// Each value that may be a reference, with the form in which it is stored.
     pub owned: Vec<(Var, Var)>,
     pub called_again: Vec<CalledAgain>,
+    /// How many branches lie between it and the function's or loop's own block.
+    pub branches: usize,
+    /// To run before its forward code.
+    pub declarations: Block,
 }
 
 pub struct Assembled {
@@ -134,6 +141,8 @@ pub struct Planner<'a> {
     pub loop_tests: Vec<If>,
     /// The index of each counted loop, with its end.
     pub open_ranges: VarMap<(Operand, Operand)>,
+    /// How many pullbacks each wrapper or branch's record has room for.
+    pub pullbacks: VarMap<usize>,
     /// Whether the current code is inside a loop that the reverse sweep may run again.
     pub is_replayed: bool,
     pub report: Report,
@@ -141,7 +150,12 @@ pub struct Planner<'a> {
 
 impl Planner<'_> {
     pub(super) fn region(&mut self, region: Region) -> Assembled {
-        self.blocks.push(OpenBlock::default());
+        self.region_in(0, region)
+    }
+
+    /// A region that is inside this many branches.
+    pub(super) fn region_in(&mut self, branches: usize, region: Region) -> Assembled {
+        self.blocks.push(OpenBlock { branches, ..OpenBlock::default() });
         let (mut forward, mut reverse) = (Vec::new(), Block::new());
         for (node, end) in region.nodes.into_iter().rev() {
             self.current().horizon = end;
@@ -150,8 +164,8 @@ impl Planner<'_> {
             reverse.extend(back);
             forward.push(ahead);
         }
-        let OpenBlock { stored, owned, called_again, .. } = self.blocks.pop().expect("just pushed");
-        let mut forward: Block = forward.into_iter().rev().flatten().collect();
+        let OpenBlock { stored, owned, called_again, declarations, .. } = self.blocks.pop().expect("just pushed");
+        let mut forward: Block = declarations.into_iter().chain(forward.into_iter().rev().flatten()).collect();
         // A later value may borrow from an earlier one, so it goes first.
         let place = |pair: &(Var, Var)| (forward.iter().position(|stmt| stmt.defined().contains(&pair.0)), *pair);
         for (_, pair) in sorted_by(owned.iter().map(place).collect(), |(place, _)| Reverse(*place)) {
@@ -323,32 +337,6 @@ impl Planner<'_> {
                 .inst(block, Op::Construct(Constructor::Tuple), record.iter().copied().map(Arg::from), Ty::Record)
                 .into(),
         }
-    }
-
-    fn branch(&mut self, condition: Operand, sides: [Region; 2]) -> (Block, Block) {
-        let mut forward = Block::new();
-        let [then, otherwise] = sides.each(|side| {
-            let mut side = self.region(side);
-            if !side.stored.is_empty() {
-                let saved = self.named("saved", Ty::Record, Span::call_site());
-                forward.push(Inst::new([saved], Op::Pure(Code(quote!(__rt::None))), [], Span::call_site()).into());
-                let (record, wrap) = (self.pack(&mut side.forward, &side.stored), Code(quote!(__rt::Some)));
-                let some =
-                    self.inst(&mut side.forward, Op::Construct(Constructor::Payload(wrap)), [record], Ty::Record);
-                side.forward
-                    .push(Inst::new([], Op::Store, [Arg::Mut(saved.into()), some.into()], Span::call_site()).into());
-                side.reverse.insert(0, unpack(side.stored.clone(), Helper::Saved, saved.into()));
-                self.report.branches.insert(saved, side.stored.clone());
-                self.current().stored.push(saved);
-            }
-            side
-        });
-        forward.push(Stmt::If(If { condition: condition.clone(), then: then.forward, otherwise: otherwise.forward }));
-        if then.reverse.is_empty() && otherwise.reverse.is_empty() {
-            return (forward, Block::new());
-        }
-        self.supply_operand(&condition);
-        (forward, vec![Stmt::If(If { condition, then: then.reverse, otherwise: otherwise.reverse })])
     }
 }
 

@@ -60,5 +60,6 @@ mod promises;
 mod reductions;
 mod repetition;
 mod second_order;
+mod sizes;
 mod special;
 mod types;

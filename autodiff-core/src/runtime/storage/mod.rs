@@ -10,19 +10,23 @@ mod arena;
 mod array;
 mod extent;
 mod fusing;
+mod height;
 #[cfg(not(feature = "alloc"))]
 mod inline;
 mod memory;
 mod placed;
 mod snapshots;
 mod stacked;
+mod stowed;
 mod tape;
 
 pub use self::arena::Arena;
 pub use self::array::array_from_fn;
 pub use self::extent::*;
 pub use self::fusing::{Deferral, Kept};
+pub use self::height::*;
 pub use self::memory::*;
 pub use self::snapshots::{Snapshots, snapshot_of};
+pub use self::stowed::Stowed;
 pub use self::tape::*;
 pub use crate::{__inlined as inlined, __tape as tape, __without_alloc as without_alloc, Workspace, WorkspaceFull};

@@ -2,9 +2,10 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use syn::{Data, parse_quote};
+use syn::{Data, WhereClause, parse_quote};
 
 use super::{Field, Model};
+use crate::front::body::each_ident;
 
 impl Model<'_> {
     /// The Jacobian's type has no name outside this code. Users reach it through `Jacobian<Model, G>`.
@@ -82,6 +83,7 @@ impl Model<'_> {
             quote!(#pattern => #built,)
         });
         let ((impl_generics, arguments, where_clause), shown) = (generics.split_for_impl(), self.shown(rows));
+        let shown_where = self.bounds_for_showing(where_clause);
         let definition = quote! {
             #[doc(hidden)]
             pub #definition
@@ -90,10 +92,27 @@ impl Model<'_> {
                 fn clone(&self) -> Self { match self { #copies } }
             }
 
-            impl #impl_generics ::core::fmt::Debug for #rows #arguments #where_clause {
+            impl #impl_generics ::core::fmt::Debug for #rows #arguments #shown_where {
                 fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result { #shown }
             }
         };
         (definition, quote!(#rows #arguments))
+    }
+
+    /// What makes the Jacobian's fields `Debug`. A bound on a field that holds the type itself could not be proved.
+    fn bounds_for_showing(&self, where_clause: Option<&WhereClause>) -> TokenStream {
+        let (rt, own) = (&self.rt, where_clause.into_iter().flat_map(|clause| &clause.predicates));
+        let names: Vec<_> = self.tangent_generics.type_params().map(|param| &param.ident).collect();
+        let mut tangents = Vec::new();
+        for field in self.variants.iter().flat_map(|variant| &variant.fields) {
+            let (tangent, mut is_nested, mut mentioned) = (self.tangent_of(field), false, Vec::new());
+            each_ident(tangent.clone(), &mut |ident| {
+                is_nested |= *ident == self.input.ident;
+                mentioned.extend(names.iter().filter(|name| **name == ident));
+            });
+            tangents.extend(mentioned.iter().map(|name: &&syn::Ident| quote!(<#name as #rt::Differentiable>::Tangent)));
+            tangents.extend((!is_nested && !mentioned.is_empty()).then_some(tangent));
+        }
+        quote!(where #(#own,)* __Row: ::core::fmt::Debug, #(#rt::Rows<#tangents, __Row>: ::core::fmt::Debug),*)
     }
 }
