@@ -41,6 +41,8 @@ pub struct Deriver<'a> {
     /// For each load of a counter, and each repeated read, another way to get the value.
     pub inverses: VarMap<Inst>,
     pub foldable: Foldable,
+    /// For the result of a conversion, the sum that takes its adjoint.
+    pub wide_sums: VarMap<Var>,
     pub storage: Var,
     pub watch: Var,
 }
@@ -65,6 +67,7 @@ pub fn derive(function: &Function, activity: &Activity, memory: &Memory, setting
         lambdas,
         inverses,
         foldable: Foldable::of(function),
+        wide_sums: VarMap::new(),
         storage,
         watch,
     };
@@ -238,7 +241,10 @@ impl Deriver<'_> {
                 this.ledger.transfer(&(*element).into(), source);
             }
         };
+        let mut opening = Block::new();
+        let wide_sums = self.open_wide_sums(repeat, &mut opening);
         let mut body = self.region(&repeat.body, &[], start, |_| {});
+        self.close_wide_sums(wide_sums);
         let trip = self.ledger.vars.add(Name::Given("trip".to_owned()), Ty::Int, Role::Value, span);
         self.invert_counters(repeat, trip);
         let is_active = |var: Option<Var>| var.is_some_and(|var| self.activity.is_active(var));
@@ -252,7 +258,6 @@ impl Deriver<'_> {
         }
 
         // The starting value wins a tie, so it claims the adjoint first, and hands it back after the loop.
-        let mut opening = Block::new();
         for (var, [first, last]) in extrema.into_iter().zip(reads) {
             let (adjoint, ty) = (self.ledger.place(&var.into()), self.ledger.vars[var].ty.clone());
             let args = [Arg::Mut(adjoint.clone()), first.results[0].into(), last.results[0].into()];

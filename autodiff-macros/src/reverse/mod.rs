@@ -32,6 +32,7 @@ mod replay;
 mod survey;
 mod transpose;
 mod twins;
+mod widening;
 
 pub use self::claims::{Claims, claim_density};
 pub use self::explain::Explanation;

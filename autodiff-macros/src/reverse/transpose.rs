@@ -58,6 +58,10 @@ impl Deriver<'_> {
                 }
             }
             Op::Overloaded(overload) => self.overloaded(inst, *overload, result),
+            Op::Convert(_) if self.wide_sums.contains_key(&result) => {
+                let (sum, adjoint) = (self.wide_sums[&result], self.ledger.finished(result));
+                self.ledger.effect(Op::Update(Prim::Add), [Arg::Mut(sum.into()), adjoint.into()]);
+            }
             Op::Convert(_) => self.spread(inst, result, Helper::AddConverted),
             Op::Construct(Constructor::RepeatArray(_) | Constructor::RepeatVec) => {
                 self.spread(inst, result, Helper::AddEach)

@@ -259,3 +259,26 @@ programs! { x;
     libm_functions { libm::sin(x[0]) * libm::pow(libm::fabs(x[1]), x[2]) + libm::log1p(libm::fmax(x[3], 0.0)) }
     operators_on_references { &x[0] * &x[1] - -&x[2] / x[3] + 2.0 * &x[4] }
 }
+
+#[test]
+fn a_narrow_weight_in_a_wide_sum_is_rounded_once() {
+    #[derive(autodiff_core::Differentiable)]
+    struct Model {
+        bias: f32,
+    }
+    #[differentiable(reverse, wrt(scale, weights, model))]
+    fn total(scale: f32, weights: &[f32], model: &Model, samples: &[f64]) -> f64 {
+        let mut total = 0.0;
+        for block in samples.chunks(1000) {
+            for sample in block {
+                total += if *sample > 0.0 { scale as f64 + f64::from(weights[1]) } else { 0.0 } * sample;
+                total += model.bias as f64 * sample;
+            }
+        }
+        total
+    }
+    let model = Model { bias: 1.0 };
+    let (by_scale, by_weights, by_model) = total::grad(1.0, &[1.0; 2], &model, &vec![0.1; 300_000]);
+    assert_eq!((by_scale, by_weights, by_model.bias), (30_000.0, vec![0.0, 30_000.0], 30_000.0));
+    assert_eq!(total::grad(1.0, &[], &model, &[-2.0]).2.bias, -2.0);
+}
