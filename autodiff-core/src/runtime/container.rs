@@ -218,8 +218,14 @@ pub fn element_mut<H: HolderMut>(holder: &mut H, index: usize) -> &mut H::Elemen
 pub fn saved<T>(record: Option<T>) -> T {
     match record {
         Some(record) => record,
-        None => unreachable!("the reverse sweep follows the forward sweep's path"),
+        None => off_path(),
     }
+}
+
+#[cold]
+#[inline(never)]
+fn off_path() -> ! {
+    unreachable!("the reverse sweep follows the forward sweep's path")
 }
 
 /// What `map` keeps of its receiver: everything but the elements.

@@ -48,17 +48,18 @@ pub trait Pull {
     }
 }
 
-#[inline(always)]
+// Inlined into a debug build, these three would be most of each frame of a recursion.
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn residual<Op, A: Rule<Op, B, C> + ?Sized, B: ?Sized, C: ?Sized>(_: Op, a: &A, b: &B, c: &C) -> A::Residual {
     a.residual_of(b, c)
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn pull<G: Guard, R: Pull>(_: G, residual: R, seed: R::Seed) -> (R::A, R::B, R::C) {
     residual.pull::<G>(seed)
 }
 
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn pull_into<G: Guard, R: Pull, A, B>(_: G, residual: R, seed: R::Seed, a: Option<&mut A>, b: Option<&mut B>)
 where
     A: Accumulate<R::A> + ?Sized,

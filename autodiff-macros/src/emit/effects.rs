@@ -3,6 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
+use super::stow::large_arrays;
 use crate::ir::*;
 use crate::reverse::{Claims, Sweeps};
 
@@ -17,7 +18,7 @@ pub enum Level {
 #[derive(Clone, Copy)]
 pub struct Effects<'a> {
     pub own: Level,
-    /// Whether what its callees do has to be added.
+    /// Whether what its callees do, or the stowing of an array, has to be added.
     pub has_callees: bool,
     /// Set if it may be dense. See the runtime's `density` module.
     pub density: Option<&'a Claims>,
@@ -43,7 +44,7 @@ impl<'a> Effects<'a> {
     pub const IMPURE: Self = Self { own: Level::Impure, has_callees: false, density: None };
 
     pub fn of(sweeps: &'a Sweeps) -> Self {
-        let (mut own, mut has_callees) = (Level::Cheap, false);
+        let (mut own, mut has_callees) = (Level::Cheap, !large_arrays(sweeps).is_empty());
         each_stmt(&sweeps.forward, &mut |stmt| {
             own = own.min(level(stmt));
             has_callees |= matches!(stmt, Stmt::Inst(Inst { op: Op::Forward(..), .. }));

@@ -89,7 +89,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn is_generic(&self, tokens: TokenStream) -> bool {
+    pub(super) fn is_generic(&self, tokens: TokenStream) -> bool {
         tokens.into_iter().any(|token| match token {
             TokenTree::Group(group) => self.is_generic(group.stream()),
             other => self.generic_names.contains_key(&other.to_string()),

@@ -311,7 +311,7 @@ fn swept<'a>(
         witnesses.inside.extend(claims.inside.iter().map(|claim| emitter.name(*claim)));
         witnesses.arguments.extend(claims.arguments.iter().flatten().map(|claim| emitter.name(*claim)));
     }
-    let [stowing, unstowing] = emitter.stow_pullbacks(sweeps, &mut witnesses);
+    let [stowing, unstowing] = emitter.stow(sweeps, &mut witnesses);
     forward.extend(stowing);
     emitter.guard = (!api.is_linearized()).then(|| emitter.names.fresh_ident("guard"));
     let guard = emitter.guard.clone().map(|guard| quote!(let #guard = #rt_name::guard_of::<StorageSource>();));

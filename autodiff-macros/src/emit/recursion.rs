@@ -67,7 +67,7 @@ impl Recursion {
             // Only in a list can a closure have an attribute.
             Self::None if signature.is_always_inlined => quote!((#[inline(always)] #closure,).0),
             Self::None => quote!(#rt::inlined!(#closure)),
-            Self::Sure => erased(rt, closure, memory, slots, seed),
+            Self::Sure => erased(rt, &quote!((#[inline(always)] #closure,).0), memory, slots, seed),
             Self::IfNested => {
                 let given = Ident::new("pullback", Span::mixed_site());
                 let erased = erased(rt, &quote!(#given), memory, slots, seed);
@@ -99,11 +99,13 @@ fn erased(
     let args: Vec<_> = (0..types.len()).map(|index| format_ident!("slot_{index}", span = Span::mixed_site())).collect();
     let [once, placed] = ["once", "placed"].each(|name| Ident::new(name, Span::mixed_site()));
     quote!({
-        let mut #once = #rt::Some(#pullback);
-        let mut #placed = #memory.place::<_, dyn ::core::ops::FnMut(#(#types),*) + 'storage>(
-            move |#(#args: #types),*| #rt::saved(#once.take())(#(#args),*),
+        let #placed = #memory.place::<_, dyn ::core::ops::FnMut(#(#types),*) + 'storage>(
+            move || {
+                let mut #once = #rt::Some(#pullback);
+                move |#(#args: #types),*| #rt::take_once(&mut #once)(#(#args),*)
+            },
             |#once| #once,
         );
-        move |#(#args: #types),*| #placed.content()(#(#args),*)
+        (#[inline(always)] move |#(#args: #types),*| ({ #placed }).content()(#(#args),*),).0
     })
 }

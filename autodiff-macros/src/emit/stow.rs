@@ -5,14 +5,65 @@ use quote::quote;
 
 use super::effects::Witnesses;
 use super::stmt::Emitter;
+use crate::ir::{Code, Constructor, Inst, Op, Stmt, Var};
 use crate::lean::Each;
 use crate::reverse::Sweeps;
 
+/// An array with no more elements than this is surely small. The runtime decides about the others.
+const FEW: usize = 256;
+
+/// The arrays that the pullback holds and that may be large, each with the lengths of its dimensions.
+pub(super) fn large_arrays(sweeps: &Sweeps) -> Vec<(Var, Vec<&TokenStream>)> {
+    let source = |var: Var| match sweeps.forward.iter().find(|stmt| stmt.defined() == [var]) {
+        Some(Stmt::Inst(Inst { op, args, .. })) => Some((op, args.first()?.source().and_then(|place| place.as_var()))),
+        _ => None,
+    };
+    let mut arrays = Vec::new();
+    for array in sweeps.captured.iter().copied().filter(|var| sweeps.vars[*var].ty.is_copy()) {
+        let (mut lengths, mut next) = (Vec::new(), Some(array));
+        while let Some((op @ (Op::Use | Op::Construct(Constructor::RepeatArray(_))), from)) = next.and_then(source) {
+            lengths.extend(if let Op::Construct(Constructor::RepeatArray(Code(len))) = op { Some(len) } else { None });
+            next = from;
+        }
+        let literal =
+            |len: &&TokenStream| syn::parse2::<syn::LitInt>((*len).clone()).ok()?.base10_parse::<usize>().ok();
+        if lengths
+            .iter()
+            .try_fold(1, |count: usize, len| count.checked_mul(literal(len)?))
+            .is_none_or(|count| count > FEW)
+        {
+            arrays.push((array, lengths));
+        }
+    }
+    arrays
+}
+
 impl Emitter<'_> {
-    /// Code for the end of the forward sweep and the start of the reverse one. It hands over the callees' pullbacks
-    /// through the arena, if rustc finds that the calls go deep. See the runtime's `Height`.
-    pub(super) fn stow_pullbacks(&mut self, sweeps: &Sweeps, witnesses: &mut Witnesses) -> [TokenStream; 2] {
-        if sweeps.pullbacks.is_empty() || witnesses.call_sites.is_empty() {
+    /// Code for the end of the forward sweep and the start of the reverse one.
+    pub(super) fn stow(&mut self, sweeps: &Sweeps, witnesses: &mut Witnesses) -> [TokenStream; 2] {
+        let [mut stowing, mut unstowing]: [TokenStream; 2] = Default::default();
+        let (rt, memory) = (self.rt(), self.name(sweeps.memory));
+        let knows_callees = !witnesses.call_sites.is_empty();
+        for (array, lengths) in large_arrays(sweeps) {
+            // Stable Rust cannot choose a type by a generic length.
+            if lengths.iter().any(|len| self.is_generic((*len).clone())) {
+                continue;
+            }
+            let (array, [site, stowed]) =
+                (self.name(array), ["call_site", "stowed"].each(|name| self.names.fresh_ident(name)));
+            let large = quote!(#rt::Large::<{ #rt::is_large(1 #(* (#lengths))*) }>);
+            stowing.extend(quote!(let #stowed = #large::stow(&#site, #memory, &#array);));
+            unstowing.extend(quote!(let mut #array = *#stowed;));
+            witnesses.call_sites.push(site);
+        }
+        let [pullbacks, taken] =
+            if knows_callees { self.stow_pullbacks(sweeps, witnesses) } else { Default::default() };
+        [quote!(#stowing #pullbacks), quote!(#unstowing #taken)]
+    }
+
+    /// The callees' pullbacks go through the arena if rustc finds that the calls go deep. See the runtime's `Height`.
+    fn stow_pullbacks(&mut self, sweeps: &Sweeps, witnesses: &mut Witnesses) -> [TokenStream; 2] {
+        if sweeps.pullbacks.is_empty() {
             return Default::default();
         }
         let (rt, memory, callees) = (self.rt(), self.name(sweeps.memory), witnesses.callees());

@@ -149,3 +149,42 @@ fn pair(x: f64) -> Pair<f64> {
 fn a_generic_type_s_jacobian_is_debug() {
     assert!(format!("{:?}", pair::jacobian(3.0)).ends_with("{ sum: 2.0, product: 6.0 }"));
 }
+
+#[differentiable(reverse)]
+fn power(x: f64, n: u32) -> f64 {
+    if n == 0 { 1.0 } else { x * power(x, n - 1) }
+}
+
+#[test]
+fn a_deep_recursion_fits_the_stack() {
+    assert_close(on_stack(6 << 10, || power::grad(1.0, 10_000)), 10_000.0);
+}
+
+const SIDE: usize = 256;
+
+#[differentiable(reverse)]
+fn squares_of_grid(x: f64) -> f64 {
+    let mut grid = [[1.0; SIDE]; SIDE];
+    for i in 1..SIDE {
+        for j in 0..SIDE {
+            grid[i][j] = grid[i - 1][j] + x;
+        }
+    }
+    grid.iter().map(|row| row.iter().map(|v| v * v).sum::<f64>()).sum()
+}
+
+#[differentiable(reverse)]
+fn twice_the_grid(x: f64) -> f64 {
+    let mut total = 0.0;
+    for _ in 0..2 {
+        total += squares_of_grid(x);
+    }
+    total
+}
+
+#[test]
+fn a_large_array_is_not_copied_with_the_pullback() {
+    let expected: f64 = (0..SIDE).map(|i| (4 * SIDE * i * (1 + i)) as f64).sum();
+    // The grid takes 512 kB.
+    assert_close(on_stack(5 * 512, || twice_the_grid::grad(1.0)), expected);
+}

@@ -8,12 +8,14 @@ pub fn array_from_fn<T, const N: usize>(mut item: impl FnMut(usize) -> T) -> [T;
     if const { needs_drop::<T>() } {
         return core::array::from_fn(item);
     }
-    let (mut items, mut index) = (MaybeUninit::<[T; N]>::uninit(), 0);
+    // In a debug build, each move of the array is one more copy of it on the stack.
+    let mut items = const { MaybeUninit::<[T; N]>::uninit() };
+    let mut index = 0;
     while index < N {
         // SAFETY: the index is inside the array. If `item` panics, the items so far need no dropping.
         unsafe { items.as_mut_ptr().cast::<T>().add(index).write(item(index)) };
         index += 1;
     }
     // SAFETY: every item has been written.
-    unsafe { items.assume_init() }
+    unsafe { items.as_ptr().read() }
 }

@@ -9,9 +9,10 @@ use crate::__private::saved;
 pub struct Placed<'w, D: ?Sized>(Option<&'w mut D>);
 
 impl<'w, S: Source> Memory<'w, S> {
-    /// `erase` is the coercion to `D`.
-    #[inline(always)]
-    pub fn place<T: 'w, D: ?Sized>(self, value: T, erase: fn(&mut T) -> &mut D) -> Placed<'w, D> {
+    /// Places what `make` gives, and `erase` is its coercion to `D`. A debug build copies the value at each move, and
+    /// this way those copies are not in the frames of the recursion.
+    #[inline]
+    pub fn place<T: 'w, D: ?Sized>(self, make: impl FnOnce() -> T, erase: fn(&mut T) -> &mut D) -> Placed<'w, D> {
         const {
             assert!(
                 S::HAS_ARENA,
@@ -24,7 +25,7 @@ impl<'w, S: Source> Memory<'w, S> {
             let mut place = place.cast::<T>();
             // SAFETY: the arena handed out room for a `T`, which is ours for `'w`.
             let erased = erase(unsafe {
-                place.write(value);
+                place.write(make());
                 place.as_mut()
             });
             assert!(ptr::addr_eq(erased, place.as_ptr()) && size_of_val(erased) == size_of::<T>());
@@ -34,7 +35,7 @@ impl<'w, S: Source> Memory<'w, S> {
 }
 
 impl<D: ?Sized> Placed<'_, D> {
-    #[inline(always)]
+    #[inline]
     pub fn content(&mut self) -> &mut D {
         saved(self.0.as_deref_mut())
     }
@@ -48,4 +49,10 @@ impl<D: ?Sized> Drop for Placed<'_, D> {
             unsafe { ptr::drop_in_place(content) }
         }
     }
+}
+
+/// Lets an `FnOnce` be called through `dyn FnMut`.
+#[inline]
+pub fn take_once<F>(once: &mut Option<F>) -> F {
+    saved(once.take())
 }
