@@ -2,7 +2,6 @@
 
 #[cfg(feature = "alloc")]
 use alloc::{boxed::Box, vec::Vec};
-use core::cmp::Ordering;
 
 use super::Accumulate;
 #[cfg(feature = "alloc")]
@@ -17,6 +16,10 @@ use crate::NoTangent;
 )]
 pub trait Sequence {
     type Element;
+
+    /// Whether it is one of `std`'s, or a reference to one.
+    const IS_STANDARD: bool = false;
+    const IS_REFERENCE: bool = false;
 
     fn sequence_len(&self) -> usize;
 
@@ -54,6 +57,8 @@ macro_rules! sequence {
         impl<T, $($generics)*> Sequence for $sequence {
             type Element = T;
 
+            const IS_STANDARD: bool = true;
+
             #[inline(always)]
             fn sequence_len(&self) -> usize {
                 self.len()
@@ -89,6 +94,9 @@ macro_rules! borrowed {
     ($($reference:ty),*) => {$(
         impl<S: Sequence + ?Sized> Sequence for $reference {
             type Element = S::Element;
+
+            const IS_STANDARD: bool = S::IS_STANDARD;
+            const IS_REFERENCE: bool = true;
 
             #[inline(always)]
             fn sequence_len(&self) -> usize {
@@ -356,6 +364,21 @@ pub fn success<S: Success<T>, T>(value: T) -> S {
     S::success(value)
 }
 
+/// For a call of `capacity` on a receiver of unknown type. A derivative moves and grows a `Vec` in its own ways.
+#[inline]
+#[track_caller]
+pub fn refuse_vec_capacity<'a, T: ?Sized + 'a>(_receiver: impl FnOnce() -> &'a T) {
+    #[cfg(feature = "alloc")]
+    {
+        let stem = |name: &'static str| name.trim_start_matches("&mut ").trim_start_matches('&').split('<').next();
+        assert!(
+            stem(core::any::type_name::<T>()) != stem(core::any::type_name::<Vec<()>>()),
+            "a `#[differentiable]` function does not keep the `capacity` of a `Vec` of active values; \
+             keep the limit in a variable of its own"
+        );
+    }
+}
+
 /// The adjoint of `[element; n]` or `vec![element; n]`.
 #[inline]
 pub fn add_each<D: Accumulate<S::Element> + ?Sized, S: Sequence>(element: &mut D, sequence: &S) {
@@ -372,37 +395,4 @@ pub fn filled<T: Clone>(element: T, len: usize) -> Vec<T> {
 #[inline]
 pub fn to_vec<S: Sequence<Element: Differentiable> + ?Sized>(sequence: &S) -> Vec<S::Element> {
     (0..len(sequence)).map(|index| sequence.sequence_item(index).duplicated()).collect()
-}
-
-/// The swaps that sort `sequence`.
-#[cfg(feature = "alloc")]
-pub fn sorting_swaps<S: Sequence + ?Sized>(
-    sequence: &S,
-    is_stable: bool,
-    mut compare: impl FnMut(&S::Element, &S::Element) -> Ordering,
-) -> Vec<(usize, usize)> {
-    let mut order: Vec<usize> = (0..len(sequence)).collect();
-    let (mut position_of, mut element_at, mut swaps) = (order.clone(), order.clone(), Vec::new());
-    let by_element = |a: &usize, b: &usize| compare(sequence.sequence_item(*a), sequence.sequence_item(*b));
-    if is_stable {
-        order.sort_by(by_element)
-    } else {
-        order.sort_unstable_by(by_element)
-    }
-    for (target, element) in order.into_iter().enumerate() {
-        let source = position_of[element];
-        if source != target {
-            swaps.push((target, source));
-            position_of[element_at[target]] = source;
-            element_at.swap(target, source);
-        }
-    }
-    swaps
-}
-
-pub fn by_key<S: Sequence + ?Sized, K: Ord>(
-    _: &S,
-    mut key: impl FnMut(&S::Element) -> K,
-) -> impl FnMut(&S::Element, &S::Element) -> Ordering {
-    move |a, b| key(a).cmp(&key(b))
 }

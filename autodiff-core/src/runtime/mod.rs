@@ -18,10 +18,13 @@ mod linear;
 mod listed;
 mod primal;
 mod rules;
+#[cfg(feature = "alloc")]
+mod sorting;
 mod special;
 mod stand_ins;
 mod storage;
 mod stream;
+mod trust;
 mod wide;
 
 pub use core::mem::swap;
@@ -46,9 +49,12 @@ pub use self::linear::*;
 pub use self::listed::Listed;
 pub use self::primal::*;
 pub use self::rules::*;
+#[cfg(feature = "alloc")]
+pub use self::sorting::*;
 pub use self::special::*;
 pub use self::stand_ins::*;
 pub use self::storage::*;
+pub use self::trust::*;
 pub use self::wide::*;
 pub use crate::tangent::grid::{Grid, Row, total_floats};
 pub use crate::{__if_alloc as if_alloc, __not_a_box as not_a_box, __tangent_plumbing as tangent_plumbing};

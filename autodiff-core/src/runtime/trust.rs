@@ -1,0 +1,135 @@
+//! Asking `std` how far it trusts an iterator of unknown type, which decides how a `zip` with it ends.
+//!
+//! The traits are private, so the way to ask is to run a `zip` that has no items, and see what it does.
+
+use core::mem::needs_drop;
+
+use super::Sequence;
+
+/// Whether the sequence's `iter` is a slice's.
+#[inline(always)]
+pub fn is_standard_sequence<S: Sequence + ?Sized>(_: &S) -> bool {
+    S::IS_STANDARD
+}
+
+/// Whether its `into_iter` is.
+#[inline(always)]
+pub fn lends_random_access<S: Sequence + ?Sized>(_: &S) -> bool {
+    S::IS_STANDARD && S::IS_REFERENCE
+}
+
+/// Whether its `into_iter` may leave elements unread.
+#[inline(always)]
+pub fn gives_unchecked_access<S: Sequence + ?Sized>(_: &S) -> bool {
+    S::IS_STANDARD && (S::IS_REFERENCE || !needs_drop::<S::Element>())
+}
+
+/// This takes nothing from `items`.
+#[inline]
+pub fn has_trusted_len(items: &mut impl Iterator) -> bool {
+    let mut was_asked = false;
+    (0..1).map(|_| was_asked = true).skip(1).zip(items).for_each(drop);
+    !was_asked
+}
+
+/// An iterator that can also be asked whether it has random access.
+#[derive(Clone)]
+pub struct Probed<I: Iterator> {
+    /// A reference never has random access, so that question uses the iterator up.
+    items: Option<I>,
+    answer: Option<bool>,
+    /// How many items it had when it was used up, and the first of them, if `zip` asked for that.
+    left: usize,
+    ahead: Option<I::Item>,
+}
+
+impl<I: Iterator> Probed<I> {
+    #[inline(always)]
+    pub fn new(items: I) -> Self {
+        Self { items: Some(items), answer: None, left: 0, ahead: None }
+    }
+
+    #[inline]
+    pub fn has_trusted_len(&mut self) -> bool {
+        // Only one with a trusted length is ever used up.
+        self.items.as_mut().is_none_or(has_trusted_len)
+    }
+
+    /// To be asked when a `zip` with this iterator has no items left, so that it wants one more at most.
+    #[inline]
+    pub fn has_random_access(&mut self) -> bool {
+        let answer = self.answer.unwrap_or_else(|| self.probe());
+        *self.answer.insert(answer)
+    }
+
+    fn probe(&mut self) -> bool {
+        let (left, most) = self.size_hint();
+        let Some(items) = self.items.take_if(|items| most == Some(left) && has_trusted_len(items)) else {
+            return false;
+        };
+        self.left = left;
+        let mut was_asked = false;
+        if left == 0 {
+            (0..1).map(|_| was_asked = true).skip(1).zip(items).next();
+        } else {
+            items.map(|item| self.ahead = Some(item)).zip(0..0).next();
+        }
+        !was_asked && self.ahead.is_none()
+    }
+
+    #[cold]
+    fn after_probe(&mut self) -> Option<I::Item> {
+        self.left = self.left.checked_sub(1)?;
+        Some(self.ahead.take().unwrap_or_else(|| overrun()))
+    }
+}
+
+impl<I: Iterator> Iterator for Probed<I> {
+    type Item = I::Item;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<I::Item> {
+        match &mut self.items {
+            Some(items) => items.next(),
+            None => self.after_probe(),
+        }
+    }
+
+    #[inline(always)]
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.items.as_ref().map_or((self.left, Some(self.left)), I::size_hint)
+    }
+}
+
+impl<I: DoubleEndedIterator> DoubleEndedIterator for Probed<I> {
+    #[inline(always)]
+    fn next_back(&mut self) -> Option<I::Item> {
+        match &mut self.items {
+            Some(items) => items.next_back(),
+            None if self.left > 1 => overrun(),
+            None => self.after_probe(),
+        }
+    }
+}
+
+impl<I: ExactSizeIterator> ExactSizeIterator for Probed<I> {
+    #[inline(always)]
+    fn len(&self) -> usize {
+        self.items.as_ref().map_or(self.left, I::len)
+    }
+}
+
+/// It gives `()`, so that the code after a call still counts for rustc's inference.
+#[cold]
+#[track_caller]
+pub fn unknown_overrun() {
+    overrun()
+}
+
+#[track_caller]
+fn overrun() -> ! {
+    panic!(
+        "a `#[differentiable]` function cannot tell how many items this `zip` takes from its longer side; \
+         `take` as many as the shorter side has, or `collect` first"
+    )
+}
