@@ -8,7 +8,7 @@ use quote::quote;
 use super::closure::Closure;
 use super::value::Val;
 use super::{Lowered, Lowerer};
-use crate::ir::{Code, Constructor, Ty};
+use crate::ir::{Arg, Binary, Code, Constructor, Form, Op, Opaque, Operand, Ty};
 
 /// Alternative names, the number of arguments with the receiver, and the definition.
 type Table = &'static [(&'static str, usize, &'static str)];
@@ -85,7 +85,7 @@ pub const SEQUENCE: Table = table! {
     insert(v, at, value) { let _ = &v[at..]; v.push(value); for i in (at..v.len() - 1).rev() { v.swap(i, i + 1); } }
     remove(v, at) { let _ = &v[at..at + 1]; for i in at + 1..v.len() { v.swap(i - 1, i); } v.pop_last() }
     swap_remove(v, at) { v.swap(at, v.len() - 1); v.pop_last() }
-    extend(v, items) { for item in items { v.push(__value(item)); } }
+    extend(v, items) { for item in items.into_iter().gathered() { v.push(__value(item)); } }
     extend_from_slice(v, items) { for i in 0..items.len() { v.push(__value(items[i])); } }
     extend_from_within_range(v, a, b) { let _ = &v[a..b]; for i in a..b { v.push(__value(v[i])); } }
     append(v, other) { v.extend_from_slice(other); other.clear(); }
@@ -101,7 +101,9 @@ pub const SEQUENCE: Table = table! {
         for i in 0..v.len() { if keep(__borrow(v[i])) { v.swap(kept, i); kept += 1; } }
         v.truncate(kept);
     }
+    retain_constants(v, keep) { for item in __moved_out(v) { if keep(&item) { v.push(item); } } }
     dedup(v) { v.dedup_by(|a, b| *a == *b); }
+    dedup_by_key(v, key) { v.dedup_by(|a, b| key(a) == key(b)); }
     dedup_by(v, same) {
         let mut kept = v.len().min(1);
         for i in 1..v.len() { if !same(__borrow(v[i]), __borrow(v[kept - 1])) { v.swap(kept, i); kept += 1; } }
@@ -116,8 +118,8 @@ pub const OPTION: Table = table! {
     is_none | is_err(o) { if let Some(_) = o { false } else { true } }
     is_some_and | is_ok_and(o, test) { if let Some(value) = o { test(value) } else { false } }
     is_none_or(o, test) { if let Some(value) = o { test(value) } else { true } }
-    unwrap(o) { let Some(value) = o else { panic!("called `unwrap()` on a `None` or an `Err`") }; value }
-    expect(o, message) { let Some(value) = o else { panic!("{}", message) }; value }
+    unwrap(o) { let Some(value) = o else { __fail(o) }; value }
+    expect(o, message) { let Some(value) = o else { __fail(o, message) }; value }
     unwrap_or(o, default) { if let Some(value) = o { value } else { default } }
     unwrap_or_else(o, default) { if let Some(value) = o { value } else { __recover(o, default) } }
     unwrap_or_default(o) { if let Some(value) = o { value } else { __default() } }
@@ -152,12 +154,16 @@ pub const ITERATOR: Table = table! {
     fold(items, initial, f) { let mut acc = initial; for item in items { acc = f(acc, item); } acc }
     rfold(items, initial, f) { items.rev().fold(initial, f) }
     reduce(items, f) { let mut rest = items; let first = rest.next()?; Some(rest.fold(first, f)) }
+    reduce_in_one_loop(items, f) {
+        let mut acc = None;
+        for item in items { acc = Some(if let Some(old) = acc { f(old, item) } else { item }); }
+        acc
+    }
     count(items) { let mut count = 0usize; for _ in items { count += 1; } count }
     last(items) { items.reduce(|_, item| item) }
-    nth(items, n) { items.skip(n).next() }
+    nth_in_one_loop(items, n) { for item in items.skip(n) { return Some(item); } None }
     next_if(items, test) { if items.peek().is_some_and(test) { items.next() } else { None } }
-    nth_back(items, n) { for _ in 0..__index(n) { items.next_back()?; } items.next_back() }
-    rfind(items, test) { while let Some(item) = items.next_back() { if test(&item) { return Some(item); } } None }
+    rfind(items, test) { items.rev().find(test) }
     try_for_each(items, f) { for item in items { f(item)?; } __success(()) }
     any(items, test) { for item in items { if test(item) { return true; } } false }
     all(items, test) { for item in items { if !test(item) { return false; } } true }
@@ -165,22 +171,31 @@ pub const ITERATOR: Table = table! {
     find_map(items, f) { for item in items { if let Some(found) = f(item) { return Some(found); } } None }
     position(items, test) { for (i, item) in items.enumerate() { if test(item) { return Some(i); } } None }
     rposition(items, test) { for (i, item) in items.enumerate().rev() { if test(item) { return Some(i); } } None }
-    max(items) { items.reduce(|a, b| if a > b { a } else { b }) }
-    min(items) { items.reduce(|a, b| if a > b { b } else { a }) }
+    max(items) { items.reduce(|a, b| if __is_greater(&a, &b) { a } else { b }) }
+    min(items) { items.reduce(|a, b| if __is_greater(&a, &b) { b } else { a }) }
     max_by(items, order) { items.reduce(|a, b| if order(&a, &b).is_gt() { a } else { b }) }
     min_by(items, order) { items.reduce(|a, b| if order(&a, &b).is_gt() { b } else { a }) }
-    max_by_key(items, key) { items.best_by_key(key, |new, best| new >= best) }
-    min_by_key(items, key) { items.best_by_key(key, |new, best| new < best) }
-    best_by_key(items, key, beats) {
+    max_by_key(items, key) { items.best_by_key(key, |best, new| !__is_greater(best, new)) }
+    min_by_key(items, key) { items.best_by_key(key, |best, new| __is_greater(best, new)) }
+    best_by_key(items, key, loses) {
         let mut rest = items;
         let mut best = rest.next()?;
         let mut best_key = key(&best);
-        for item in rest { let new = key(&item); if beats(&new, &best_key) { best_key = new; best = item; } }
+        for item in rest.folded() { let new = key(&item); if loses(&best_key, &new) { best_key = new; best = item; } }
         Some(best)
+    }
+    best_by_key_in_one_loop(items, key, loses) {
+        let (mut best, mut best_key) = (None, None);
+        for item in items {
+            let new = key(&item);
+            if if let Some(old) = &best_key { loses(old, &new) } else { true } { best_key = Some(new); best = Some(item); }
+        }
+        best
     }
     collect_into(items, empty) { let mut collected = empty; for item in items { collected.push(item); } collected }
     collect_all(items) { let mut collected = Vec::new(); for item in items { collected.push(item?); } __success(collected) }
     try_fold(items, initial, f) { let mut acc = initial; for item in items { acc = f(acc, item)?; } __success(acc) }
+    try_rfold(items, initial, f) { items.rev().try_fold(initial, f) }
     unzip(items) {
         let (mut left, mut right) = (Vec::new(), Vec::new());
         for (a, b) in items { left.push(a); right.push(b); }
@@ -253,7 +268,6 @@ pub fn is_unsupported(name: &str) -> bool {
         "select_nth",
         "splice",
         "chunk_by",
-        "dedup_by_key",
         "as_chunks",
         "as_flattened",
         "first_chunk",
@@ -272,14 +286,57 @@ pub fn is_unsupported(name: &str) -> bool {
 impl Lowerer<'_> {
     /// Inlines the method, if the table has it.
     pub(super) fn library(&mut self, table: Table, name: &str, args: Vec<Val>) -> Option<Lowered<Val>> {
-        let syntax = syn::parse_str(find(table, name, args.len())?).expect("the library's definitions parse");
+        let definition = find(table, name, args.len())?;
+        if let Some(lowered) = self.on_constants(name, &args) {
+            return Some(lowered);
+        }
+        let syntax = syn::parse_str(definition).expect("the library's definitions parse");
         Some(self.inline(&Closure::from_library(syntax), args))
+    }
+
+    /// Leaves it to `std` to shorten a `Vec` of constants that may do something when they are dropped.
+    fn on_constants(&mut self, name: &str, args: &[Val]) -> Option<Lowered<Val>> {
+        let [whole @ Val::Ref(view), argument] = args else { return None };
+        if self.is_tracked(whole) || self.ty(whole).is_fully_known() {
+            return None;
+        }
+        match name {
+            "truncate" => Some(self.integer(argument.clone()).map(|len| {
+                let args = [view.clone().into_arg(), len.into()];
+                self.plain_op(quote!(__rt::Vec::truncate(__arg0, __arg1)), args, Ty::UNIT).into()
+            })),
+            "retain" => self.library(SEQUENCE, "retain_constants", args.to_vec()),
+            _ => None,
+        }
     }
 
     /// `Some(value)` or `Ok(value)`, whichever is expected.
     pub(super) fn success(&mut self, value: Val) -> Lowered<Val> {
         let ty = Ty::Maybe(self.ty(&value).into());
         Ok(self.construct(Constructor::Payload(Code(quote!(__rt::success))), vec![value], ty)?.into())
+    }
+
+    /// `Ord::cmp(a, b).is_gt()`, which need not agree with `a > b`.
+    fn is_greater(&mut self, a: Val, b: Val) -> Lowered<Operand> {
+        if *self.ty(&a).peeled() == Ty::Int && *self.ty(&b).peeled() == Ty::Int {
+            let (a, b) = (self.scalar(a)?, self.scalar(b)?);
+            return Ok(self.binary(Binary::Gt, &a, &b));
+        }
+        let args = [self.arg(a)?, self.arg(b)?];
+        Ok(self.pure(quote!(::core::cmp::Ord::cmp(__arg0, __arg1).is_gt()), args, Ty::Bool))
+    }
+
+    /// Has `std` panic about a `None` or an `Err`, so that the message is its own.
+    fn fail(&mut self, failed: Val, message: Option<Val>) -> Lowered<Val> {
+        let (failure, first) = match self.autoderef(failed) {
+            Val::Maybe { .. } => (quote!(__rt::None::<()>), Operand::UNIT.into()),
+            real => (quote!((__arg0).as_ref().map(|_| ())), Arg::Ref(self.spill(real)?)),
+        };
+        let call = if message.is_some() { quote!(expect(__arg1)) } else { quote!(unwrap()) };
+        let args: Vec<_> = [first].into_iter().chain(message.map(|message| self.arg(message)).transpose()?).collect();
+        let code = Code(quote!({ #failure.#call; ::core::unreachable!() }));
+        self.effect(Op::Opaque(Opaque { code, refusal: None, form: Form::Diverges }), args);
+        Ok(Val::Never)
     }
 
     /// The few operations that the definitions need and Rust has no syntax for.
@@ -304,6 +361,12 @@ impl Lowerer<'_> {
                     lengths.clone().map(Into::into),
                 );
                 lengths[0].clone().into()
+            }
+            ("__is_greater", [a, b]) => self.is_greater(a.clone(), b.clone())?.into(),
+            ("__fail", [failed, message @ ..]) => self.fail(failed.clone(), message.first().cloned())?,
+            ("__moved_out", [Val::Ref(view)]) => {
+                let code = quote!(__rt::Vec::from_iter(__rt::Vec::drain(__arg0, ..)));
+                self.plain_op(code, [view.clone().into_arg()], Ty::Unknown).into()
             }
             ("__index", [index]) => self.integer(index.clone())?.into(),
             ("__default", []) => self.plain_op(quote!(::core::default::Default::default()), [], Ty::Unknown).into(),

@@ -2,12 +2,15 @@
 
 use super::super::value::{Val, View};
 use super::super::{Lowered, Lowerer};
-use crate::ir::{Binary, Helper, Operand};
+use super::End;
+use super::trust::Shape;
+use crate::ir::{Binary, Helper, Operand, Var};
 
 #[derive(Clone)]
 pub struct Indexed {
     pub len: Operand,
     pub item: Item,
+    pub shape: Shape,
 }
 
 #[derive(Clone)]
@@ -40,6 +43,8 @@ pub enum Item {
     Repeat(Box<Val>),
     /// What a closure without arguments gives.
     Generated(Box<Val>),
+    /// What a real iterator has at this end.
+    Moved(Var, End),
     Pair(Box<Item>, Box<Item>),
     Map(Box<Item>, Box<Val>),
     Copied(Box<Item>),
@@ -70,31 +75,6 @@ pub enum Yield {
 }
 
 impl Item {
-    /// Whether computing an item runs the user's code, which skipping it must then do too.
-    pub fn runs_closure(&self) -> bool {
-        match self {
-            Self::Map(..) | Self::Generated(_) => true,
-            Self::Pair(a, b) => a.runs_closure() || b.runs_closure(),
-            Self::Copied(inner) | Self::Strided { inner, .. } | Self::Reversed { inner, .. } => inner.runs_closure(),
-            _ => false,
-        }
-    }
-
-    /// Whether items that the iterator drops still have an effect, from a closure that changes what it captures.
-    pub fn drops_effects(&self, is_dropping: bool) -> bool {
-        match self {
-            Self::Map(inner, function) => {
-                (is_dropping && matches!(&**function, Val::Closure(closure) if closure.has_effects()))
-                    || inner.drops_effects(is_dropping)
-            }
-            Self::Pair(position, inner) if matches!(**position, Self::Position) => inner.drops_effects(is_dropping),
-            Self::Pair(a, b) => a.drops_effects(true) || b.drops_effects(true),
-            Self::Strided { inner, .. } => inner.drops_effects(true),
-            Self::Copied(inner) | Self::Reversed { inner, .. } => inner.drops_effects(is_dropping),
-            _ => false,
-        }
-    }
-
     /// The bounds of the range that the items are mapped from, and the item for each of its values.
     pub fn over_range(&self) -> Option<(Operand, Operand, Self)> {
         match self {
@@ -110,16 +90,48 @@ impl Item {
 
 impl Indexed {
     pub fn wrap(self, wrap: impl FnOnce(Box<Item>) -> Item) -> Self {
-        Self { len: self.len, item: wrap(self.item.into()) }
+        Self { item: wrap(self.item.into()), ..self }
+    }
+
+    pub fn shaped(self, shape: fn(Box<Shape>) -> Shape) -> Self {
+        Self { shape: shape(self.shape.into()), ..self }
     }
 
     /// `len` items, from `offset` on in steps of `step`.
     pub fn strided(self, offset: Operand, step: Operand, len: Operand) -> Self {
-        Self { len, item: Item::Strided { inner: self.item.into(), offset, step } }
+        Self { len, item: Item::Strided { inner: self.item.into(), offset, step }, ..self }
+    }
+
+    pub fn reversed(self) -> Self {
+        let len = self.len.clone();
+        self.wrap(|inner| Item::Reversed { inner, len }).shaped(Shape::Counted)
+    }
+
+    pub fn enumerated(self, first: Operand) -> Self {
+        let count = Item::Strided { inner: Item::Position.into(), offset: first, step: Operand::int(1) };
+        self.wrap(|item| Item::Pair(count.into(), item))
     }
 }
 
 impl Lowerer<'_> {
+    pub(super) fn taken(&mut self, items: Indexed, count: &Operand) -> Indexed {
+        let len = self.usize_method("min", &items.len, count);
+        items.strided(Operand::int(0), Operand::int(1), len).shaped(Shape::Counted)
+    }
+
+    pub(super) fn paired(&mut self, first: Indexed, second: Indexed) -> Indexed {
+        let len = self.usize_method("min", &first.len, &second.len);
+        let shape = Shape::Both([first.shape, second.shape].into());
+        Indexed { len, item: Item::Pair(first.item.into(), second.item.into()), shape }
+    }
+
+    /// What a cursor has left.
+    pub(super) fn remaining(&mut self, items: &Indexed, next: Var, end: Var) -> Indexed {
+        let (next, end) = (self.load(next.into()), self.load(end.into()));
+        let len = self.binary(Binary::Sub, &end, &next);
+        items.clone().strided(next, Operand::int(1), len)
+    }
+
     pub(super) fn item_at(&mut self, item: &Item, position: &Operand) -> Lowered<Val> {
         Ok(match item {
             Item::Position => position.clone().into(),
@@ -154,6 +166,10 @@ impl Lowerer<'_> {
             Item::Repeat(val) if matches!(**val, Val::Operand(_)) => self.copied(*val.clone())?,
             Item::Repeat(val) => self.take(*val.clone()),
             Item::Generated(function) => self.apply(function, Vec::new())?,
+            Item::Moved(items, end) => {
+                let item = self.plain_next(*items, *end);
+                self.plain_payload(item)?
+            }
             Item::Cycled { inner, len } => {
                 let position = self.binary(Binary::Rem, position, len);
                 self.item_at(inner, &position)?

@@ -11,7 +11,8 @@ use super::super::method::Method;
 use super::super::value::{Val, View};
 use super::super::{Lowered, Lowerer};
 use super::indexed::{Indexed, Item, Yield};
-use super::{Iter, Source};
+use super::trust::Shape;
+use super::{Iter, Stage};
 use crate::ir::{Binary, Helper, Operand, Ty, Var};
 
 const SOURCES: &[&str] = &[
@@ -59,11 +60,10 @@ impl Lowerer<'_> {
         match bare(expr) {
             Expr::Range(_) => true,
             Expr::Call(call) => self.is_iterator_call(call),
-            Expr::Path(path) => path
-                .path
-                .get_ident()
-                .and_then(|name| self.scope.get(name))
-                .is_some_and(|b| matches!(b.val, Val::Iter(_))),
+            Expr::Reference(borrow) => borrow.mutability.is_some() && self.is_iterator(&borrow.expr),
+            Expr::Path(path) => {
+                path.path.get_ident().and_then(|name| self.scope.get(name)).is_some_and(|b| leads_to_iterator(&b.val))
+            }
             Expr::MethodCall(call) => {
                 let name = call.method.to_string();
                 self.is_source(call)
@@ -152,9 +152,7 @@ impl Lowerer<'_> {
                 other => this.lazy(other, None)?,
             };
             if force && let Val::Ref(view) = &val {
-                return Ok(
-                    Indexed { len: this.len(&view.place), item: Item::Element(view.clone(), Yield::Reference) }.into()
-                );
+                return Ok(this.elements(view.clone(), Yield::Reference).into());
             }
             this.iterate(val)
         })
@@ -217,7 +215,7 @@ impl Lowerer<'_> {
 
     /// A real iterator. What it borrows from is kept in a variable, as Rust keeps the temporaries of a `for` head.
     fn constant_iterator(&mut self, expr: &Expr) -> Lowered<Iter> {
-        let (mut expr, depth) = (expr.clone(), self.scope.depth());
+        let (is_quiet, mut expr, depth) = (only_borrows(expr), expr.clone(), self.scope.depth());
         let mut link = &mut expr;
         while let Expr::MethodCall(call) = link {
             let is_borrowed = SOURCES.iter().any(|name| call.method == name) && call.method != "into_iter";
@@ -233,7 +231,7 @@ impl Lowerer<'_> {
         }
         let val = self.plain(&expr);
         self.scope.truncate(depth);
-        self.plain_iterator(val?)
+        self.plain_iterator(val?, is_quiet)
     }
 
     fn range(&mut self, range: &ExprRange) -> Lowered<Iter> {
@@ -250,7 +248,8 @@ impl Lowerer<'_> {
             Some(end) => self.helper(if is_exact { Helper::RangeLen } else { Helper::InclusiveLen }, &[&start, end]),
             None => self.unbounded(),
         };
-        Ok(Indexed { len, item: Item::Count { end: end.unwrap_or(start.clone()), start, is_exact } }.into())
+        let shape = if is_exact { Shape::Random } else { Shape::Sized };
+        Ok(Indexed { len, item: Item::Count { end: end.unwrap_or(start.clone()), start, is_exact }, shape }.into())
     }
 
     fn unbounded(&mut self) -> Operand {
@@ -276,10 +275,8 @@ impl Lowerer<'_> {
             return self.iterate(Val::Ref(sequence));
         }
         let sequence = self.lend_elements(sequence);
+        let Some(size) = call.args.first() else { return Ok(self.elements(sequence, Yield::Reference).into()) };
         let total = self.len(&sequence.place);
-        let Some(size) = call.args.first() else {
-            return Ok(Indexed { len: total, item: Item::Element(sequence, Yield::Reference) }.into());
-        };
         let size = self.expr(size).and_then(|size| self.integer(size))?;
         self.check_above_zero(&size, "the size of a window or chunk");
         let len = match name.as_str() {
@@ -295,7 +292,7 @@ impl Lowerer<'_> {
             back if back.starts_with('r') => Item::BackChunk { sequence, size, total },
             _ => Item::Chunk { sequence, size, total: (!name.contains("exact")).then_some(total) },
         };
-        Ok(Indexed { len, item }.into())
+        Ok(Indexed { len, item, shape: Shape::Random }.into())
     }
 
     pub(in super::super) fn is_iterator_call(&self, call: &ExprCall) -> bool {
@@ -328,17 +325,31 @@ impl Lowerer<'_> {
                     .expect("the library has it")
                     .and_then(|iter| self.iterate(iter));
             }
-            "from_fn" => return Ok(Source::Generator(args.remove(0).into()).into()),
+            "from_fn" => return Ok(Iter::Generator(args.remove(0).into())),
             "once" => Operand::int(1),
             "repeat_n" => self.integer(args.remove(1))?,
             _ => self.unbounded(),
         };
-        let item = if name == "repeat_with" {
-            Item::Generated(args.remove(0).into())
-        } else {
-            Item::Repeat(args.remove(0).into())
-        };
-        Ok(Indexed { len, item }.into())
+        let items = |item| Iter::from(Indexed { len, item, shape: Shape::Sized });
+        Ok(match (name.as_str(), args.remove(0)) {
+            ("repeat_with", make) => items(Item::Position).then(Stage::Generate(make)),
+            (_, item) => items(Item::Repeat(item.into())),
+        })
+    }
+}
+
+fn leads_to_iterator(val: &Val) -> bool {
+    if let Val::Pointer(target) = val { leads_to_iterator(target) } else { matches!(val, Val::Iter(_)) }
+}
+
+/// Whether a constant iterator borrows a collection, and has no closure.
+fn only_borrows(expr: &Expr) -> bool {
+    const SILENT: &[&str] = &["enumerate", "rev", "skip", "take", "step_by", "copied", "cloned"];
+    match bare(expr) {
+        Expr::Reference(borrow) => borrow.mutability.is_none(),
+        Expr::MethodCall(call) if SILENT.iter().any(|name| call.method == name) => only_borrows(&call.receiver),
+        Expr::MethodCall(call) => SOURCES.iter().any(|name| call.method == name) && call.method != "into_iter",
+        _ => false,
     }
 }
 

@@ -1,0 +1,80 @@
+//! Making an iterator of a value.
+
+use quote::quote;
+
+use super::super::value::{Val, View};
+use super::super::{Lowered, Lowerer};
+use super::indexed::{Indexed, Item, Yield};
+use super::trust::Shape;
+use super::{Iter, Plain, Stage};
+use crate::ir::{Ty, Var};
+
+impl Lowerer<'_> {
+    /// `IntoIterator::into_iter`
+    pub(super) fn iterate(&mut self, val: Val) -> Lowered<Iter> {
+        let val = self.read(val);
+        let by_reference = matches!(self.ty(&val), Ty::Ref(_));
+        let ty = self.ty(&val).peeled().clone();
+        if !self.is_tracked(&val)
+            && !matches!(ty, Ty::Seq(..))
+            && !matches!(val, Val::Maybe { .. } | Val::Ref(View { mutable: true, .. }))
+        {
+            return self.plain_iterator(val, false);
+        }
+        match self.autoderef(val.clone()) {
+            Val::Iter(iter) => Ok(if by_reference { iter.borrowed() } else { iter }),
+            _ if matches!(ty, Ty::Maybe(_)) => {
+                let (present, payload) = self.as_maybe(val)?;
+                let len = self.pure(quote!(usize::from(__arg0)), [present.into()], Ty::Int);
+                Ok(Indexed { len, item: Item::Repeat(payload.unwrap_or(Val::Never).into()), shape: Shape::Sized }
+                    .into())
+            }
+            Val::Place(view) if ty == Ty::Unknown && !self.tracked.contains(&view.place.root) => {
+                self.plain_iterator(val, false)
+            }
+            // Copies would be dropped as well as the originals. A snapshot, though, can only hold a position.
+            _ if !by_reference
+                && !self.is_tracked(&val)
+                && !ty.is_fully_known()
+                && matches!(ty, Ty::Seq(..))
+                && !self.in_snapshots =>
+            {
+                self.moved_elements(val)
+            }
+            sequence => {
+                let view = self.view(sequence)?;
+                let view = self.lend_elements(view);
+                let yields = match ty {
+                    _ if by_reference => Yield::Reference,
+                    Ty::Unknown => Yield::AsBound,
+                    _ => Yield::Value,
+                };
+                Ok(self.elements(view, yields).into())
+            }
+        }
+    }
+
+    pub(super) fn elements(&mut self, sequence: View, yields: Yield) -> Indexed {
+        let shape = Shape::Elements(sequence.place.clone(), yields);
+        Indexed { len: self.len(&sequence.place), item: Item::Element(sequence, yields), shape }
+    }
+
+    /// The elements of a constant array or `Vec`, each moved out in its turn.
+    fn moved_elements(&mut self, sequence: Val) -> Lowered<Iter> {
+        let place = self.spill(sequence)?;
+        let positions = Indexed { len: self.len(&place), item: Item::Position, shape: Shape::Sized };
+        let items = self.real_iterator(Val::Place(View::shared(place)))?;
+        Ok(Iter::from(positions).then(Stage::Moved(items)))
+    }
+
+    pub(super) fn plain_iterator(&mut self, val: Val, is_quiet: bool) -> Lowered<Iter> {
+        Ok(Iter::Plain(Plain { var: self.real_iterator(val)?, is_quiet, is_probed: false }))
+    }
+
+    fn real_iterator(&mut self, val: Val) -> Lowered<Var> {
+        let source = self.operand(val)?;
+        let iterator =
+            self.plain_op(quote!(::core::iter::IntoIterator::into_iter(__arg0)), [source.into()], Ty::Unknown);
+        Ok(self.state("items", iterator))
+    }
+}
