@@ -55,21 +55,22 @@ impl<I: Iterator> Probed<I> {
         self.items.as_mut().is_none_or(has_trusted_len)
     }
 
-    /// To be asked when a `zip` with this iterator has no items left, so that it wants one more at most.
+    /// To be asked when a `zip` with this iterator has no items left. If the answer is no, the `zip` may still want
+    /// one more of this iterator's, and `is_next` says to keep that.
     #[inline]
-    pub fn has_random_access(&mut self) -> bool {
-        let answer = self.answer.unwrap_or_else(|| self.probe());
+    pub fn has_random_access(&mut self, is_next: bool) -> bool {
+        let answer = self.answer.unwrap_or_else(|| self.probe(is_next));
         *self.answer.insert(answer)
     }
 
-    fn probe(&mut self) -> bool {
+    fn probe(&mut self, is_next: bool) -> bool {
         let (left, most) = self.size_hint();
         let Some(items) = self.items.take_if(|items| most == Some(left) && has_trusted_len(items)) else {
             return false;
         };
         self.left = left;
         let mut was_asked = false;
-        if left == 0 {
+        if left == 0 || !is_next {
             (0..1).map(|_| was_asked = true).skip(1).zip(items).next();
         } else {
             items.map(|item| self.ahead = Some(item)).zip(0..0).next();

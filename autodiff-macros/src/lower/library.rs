@@ -8,7 +8,7 @@ use quote::quote;
 use super::closure::Closure;
 use super::value::Val;
 use super::{Lowered, Lowerer};
-use crate::ir::{Arg, Binary, Code, Constructor, Form, Op, Opaque, Operand, Ty};
+use crate::ir::{Arg, Binary, Code, Constructor, Form, Op, Opaque, Operand, SeqKind, Ty};
 
 /// Alternative names, the number of arguments with the receiver, and the definition.
 type Table = &'static [(&'static str, usize, &'static str)];
@@ -90,18 +90,19 @@ pub const SEQUENCE: Table = table! {
     extend_from_within_range(v, a, b) { let _ = &v[a..b]; for i in a..b { v.push(__value(v[i])); } }
     append(v, other) { v.extend_from_slice(other); other.clear(); }
     split_off(v, at) { let tail = v[at..].to_vec(); v.truncate(at); tail }
-    drain_range(v, a, b) {
+    drain_range(v, a, b) { __drained(v, a, b).into_iter() }
+    drained(v, a, b) {
         let drained = v[a..b].to_vec();
         for i in b..v.len() { v.swap(i - (b - a), i); }
         v.truncate(v.len() - (b - a));
-        drained.into_iter()
+        drained
     }
     retain | retain_mut(v, keep) {
         let mut kept = 0;
         for i in 0..v.len() { if keep(__borrow(v[i])) { v.swap(kept, i); kept += 1; } }
         v.truncate(kept);
     }
-    retain_constants(v, keep) { for item in __moved_out(v) { if keep(&item) { v.push(item); } } }
+    retain_constants(v, keep) { for item in __drained(v, 0, v.len()) { if keep(&item) { v.push(item); } } }
     dedup(v) { v.dedup_by(|a, b| *a == *b); }
     dedup_by_key(v, key) { v.dedup_by(|a, b| key(a) == key(b)); }
     dedup_by(v, same) {
@@ -294,20 +295,27 @@ impl Lowerer<'_> {
         Some(self.inline(&Closure::from_library(syntax), args))
     }
 
-    /// Leaves it to `std` to shorten a `Vec` of constants that may do something when they are dropped.
+    /// Leaves it to `std` to change a `Vec` of constants that may do something when they are dropped. The definitions
+    /// here would drop them in another order, and drop copies too.
     fn on_constants(&mut self, name: &str, args: &[Val]) -> Option<Lowered<Val>> {
-        let [whole @ Val::Ref(view), argument] = args else { return None };
-        if self.is_tracked(whole) || self.ty(whole).is_fully_known() {
+        let [whole @ Val::Ref(view), rest @ ..] = args else { return None };
+        let ty = self.vars.place_ty(&view.place);
+        if self.is_tracked(whole) || ty.is_fully_known() || !matches!(ty, Ty::Seq(SeqKind::Vec, _)) {
             return None;
         }
-        match name {
-            "truncate" => Some(self.integer(argument.clone()).map(|len| {
-                let args = [view.clone().into_arg(), len.into()];
-                self.plain_op(quote!(__rt::Vec::truncate(__arg0, __arg1)), args, Ty::UNIT).into()
-            })),
-            "retain" => self.library(SEQUENCE, "retain_constants", args.to_vec()),
-            _ => None,
-        }
+        let (code, result) = match (name, rest) {
+            ("retain", _) => return self.library(SEQUENCE, "retain_constants", args.to_vec()),
+            ("truncate", _) => (quote!(__rt::Vec::truncate(__arg0, __arg1)), Ty::UNIT),
+            ("split_off", _) => (quote!(__rt::Vec::split_off(__arg0, __arg1)), ty),
+            ("drained", _) => (quote!(__rt::Vec::from_iter(__rt::Vec::drain(__arg0, __arg1..__arg2))), ty),
+            ("resize", [_, value]) if !self.is_tracked(value) && !self.ty(value).is_fully_known() => {
+                (quote!(__rt::Vec::resize(__arg0, __arg1, __arg2)), Ty::UNIT)
+            }
+            _ => return None,
+        };
+        let args =
+            [Val::Ref(view.clone())].iter().chain(rest).map(|arg| self.arg(arg.clone())).collect::<Lowered<Vec<_>>>();
+        Some(args.map(|args| self.plain_op(code, args, result).into()))
     }
 
     /// `Some(value)` or `Ok(value)`, whichever is expected.
@@ -364,10 +372,7 @@ impl Lowerer<'_> {
             }
             ("__is_greater", [a, b]) => self.is_greater(a.clone(), b.clone())?.into(),
             ("__fail", [failed, message @ ..]) => self.fail(failed.clone(), message.first().cloned())?,
-            ("__moved_out", [Val::Ref(view)]) => {
-                let code = quote!(__rt::Vec::from_iter(__rt::Vec::drain(__arg0, ..)));
-                self.plain_op(code, [view.clone().into_arg()], Ty::Unknown).into()
-            }
+            ("__drained", [_, _, _]) => self.library(SEQUENCE, "drained", vals).expect("the library has it")?,
             ("__index", [index]) => self.integer(index.clone())?.into(),
             ("__default", []) => self.plain_op(quote!(::core::default::Default::default()), [], Ty::Unknown).into(),
             ("__success", [value]) => self.success(value.clone())?,

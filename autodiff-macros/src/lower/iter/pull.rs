@@ -3,22 +3,18 @@
 use quote::quote;
 
 use super::super::join::JoinId;
-use super::super::value::{Val, View};
+use super::super::value::Val;
 use super::super::{Lowered, Lowerer};
-use super::resume::NEEDS_POSITIONS;
-use super::{End, Held, Iter, Pace, Stage, Walk};
-use crate::ir::{Arg, Binary, LoopKind, Operand, Order, Role, Ty, Var};
+use super::{End, Iter, Pace, Stage, Walk};
+use crate::ir::{Arg, Binary, LoopKind, Operand, Ty, Var};
 
 impl Lowerer<'_> {
     /// The item that follows `skipped` others, as an `Option`.
     pub(super) fn item_after(&mut self, iter: &Iter, end: End, skipped: &Operand) -> Lowered<Val> {
-        self.as_option(|this, done| {
-            this.advance(iter, end, skipped, done)?;
-            this.pull(iter, Walk::by_next(end), done)
-        })
+        self.as_option(|this, done| this.pull_nth(iter, Walk::by_next(end), skipped, done))
     }
 
-    fn as_option(&mut self, item: impl FnOnce(&mut Self, JoinId) -> Lowered<Val>) -> Lowered<Val> {
+    pub(super) fn as_option(&mut self, item: impl FnOnce(&mut Self, JoinId) -> Lowered<Val>) -> Lowered<Val> {
         self.or_else(|this, done| item(this, done).map(Val::some), |_| Ok(Val::NONE))
     }
 
@@ -91,8 +87,7 @@ impl Lowerer<'_> {
                     then = self.binary(Binary::Sub, step, &Operand::int(1));
                 }
                 self.set(gap, then);
-                self.advance(inner, End::Front, &count, done)?;
-                self.pull(inner, below, done)
+                self.pull_nth(inner, below, &count, done)
             }
             Stage::Peekable(Some(held)) => {
                 self.hold_next(inner, *held, below)?;
@@ -169,48 +164,6 @@ impl Lowerer<'_> {
         }
     }
 
-    /// Throws away `count` items from one end. If there are fewer, this leaves `done`.
-    pub(super) fn advance(&mut self, iter: &Iter, end: End, count: &Operand, done: JoinId) -> Lowered<()> {
-        match iter {
-            _ if count.as_int() == Some(0) => Ok(()),
-            Iter::Cursor { items, next, end: past } => {
-                let left = self.remaining(items, *next, *past).len;
-                let (gone, has_enough) =
-                    (self.usize_method("min", &left, count), self.binary(Binary::Le, count, &left));
-                let (bound, inwards) = if end == End::Front { (*next, Binary::Add) } else { (*past, Binary::Sub) };
-                let old = self.load(bound.into());
-                let new = self.binary(inwards, &old, &gone);
-                self.store(bound.into(), new);
-                self.leave_unless(has_enough, done)
-            }
-            Iter::Borrowed(inner) => self.advance(inner, end, count, done),
-            Iter::Adapted(inner, stage) => match &**stage {
-                Stage::Rev | Stage::Paced(_) => self.advance(inner, Walk::by_next(end).below(stage).end, count, done),
-                // `nth_back` empties what is under a `take` even if that has no items.
-                Stage::Take { remaining } if end == End::Back => {
-                    let (kept, is_asked) = (self.value_of(remaining), self.binary(Binary::Gt, count, &Operand::int(0)));
-                    self.when(is_asked, |this| this.trim(inner, &kept, done))?;
-                    self.advance_by_pulling(iter, end, count, done)
-                }
-                _ => self.advance_by_pulling(iter, end, count, done),
-            },
-            _ => self.advance_by_pulling(iter, end, count, done),
-        }
-    }
-
-    fn advance_by_pulling(&mut self, iter: &Iter, end: End, count: &Operand, done: JoinId) -> Lowered<()> {
-        let index = self.new_var(Ty::Int, Role::Value);
-        let kind = LoopKind::Range { index, start: Operand::int(0), end: count.clone(), order: Order::Ascending };
-        self.repeat(kind, &mut |this| this.pull(iter, Walk::by_next(end), done).map(drop))
-    }
-
-    /// Throws away items from the back until at most `len` are left.
-    pub(super) fn trim(&mut self, iter: &Iter, len: &Operand, done: JoinId) -> Lowered<()> {
-        let whole = self.exact_len(iter)?;
-        let excess = self.usize_method("saturating_sub", &whole, len);
-        self.advance(iter, End::Back, &excess, done)
-    }
-
     pub(super) fn plain_next(&mut self, items: Var, end: End) -> Operand {
         let code = match end {
             End::Front => quote!(::core::iter::Iterator::next(__arg0)),
@@ -228,57 +181,5 @@ impl Lowerer<'_> {
     pub(super) fn plain_payload(&mut self, option: Operand) -> Lowered<Val> {
         let place = self.spill(option.into())?;
         Ok(self.plain_op(quote!(__rt::saved(__arg0)), [Arg::Read(place)], Ty::Unknown).into())
-    }
-
-    pub(super) fn peek(&mut self, iter: &Iter) -> Lowered<Val> {
-        let (present, payload) = match iter {
-            Iter::Cursor { items, next, end } => {
-                let remaining = self.remaining(items, *next, *end);
-                let has_item = self.binary(Binary::Gt, &remaining.len, &Operand::int(0));
-                let first = |this: &mut Self| this.item_at(&remaining.item, &Operand::int(0)).map(Val::some);
-                let Val::Maybe { present, payload } = self.choose(has_item, first, |_| Ok(Val::NONE))? else {
-                    return Ok(Val::Never);
-                };
-                (present, payload.map(|item| self.reference_to(*item)))
-            }
-            Iter::Adapted(inner, stage) => {
-                let Stage::Peekable(Some(held)) = **stage else { return Err(self.unsupported(NEEDS_POSITIONS)) };
-                self.hold_next(inner, held, Walk::FORWARD)?;
-                self.as_maybe(Val::Ref(View::shared(held.item)))?
-            }
-            _ => return Err(self.unsupported(NEEDS_POSITIONS)),
-        };
-        Ok(Val::Maybe { present, payload: payload.map(Box::new) })
-    }
-
-    fn hold_next(&mut self, inner: &Iter, held: Held, walk: Walk) -> Lowered<()> {
-        let was_held = self.load(held.is_held.into());
-        let fetch = |this: &mut Self| {
-            let item = this.as_option(|this, done| this.pull(inner, walk, done))?;
-            this.hold(held, item)
-        };
-        self.either(was_held, |_| Ok(()), fetch)
-    }
-
-    pub(super) fn hold(&mut self, held: Held, option: Val) -> Lowered<()> {
-        let option = self.operand(option)?;
-        self.store(held.item.into(), option);
-        self.store(held.is_held.into(), Operand::TRUE);
-        Ok(())
-    }
-
-    /// The item that was peeked at comes last, and a `None` that was peeked at hides the rest.
-    fn pull_back_peekable(&mut self, inner: &Iter, held: Held, done: JoinId) -> Lowered<Val> {
-        let (was_held, has_item) = (self.load(held.is_held.into()), self.is_present(&held.item.into()));
-        self.when(was_held.clone(), |this| this.leave_unless(has_item, done))?;
-        self.or_else(
-            |this, empty| this.pull(inner, Walk::by_next(End::Back), empty),
-            |this| {
-                this.leave_unless(was_held, done)?;
-                let item = this.duplicate(held.item.into());
-                this.hold(held, Val::NONE)?;
-                this.payload_or_leave(item.into(), done)
-            },
-        )
     }
 }

@@ -8,8 +8,8 @@ use quote::quote;
 use super::super::value::Val;
 use super::super::{Lowered, Lowerer};
 use super::indexed::Yield;
-use super::{Iter, Pace, Plain, Stage};
-use crate::ir::{Arg, Operand, Place, SeqKind, Ty};
+use super::{End, Iter, Pace, Plain, Stage, Walk};
+use crate::ir::{Arg, Operand, Place, SeqKind, Ty, Var};
 
 /// As much of an iterator's type as trust depends on.
 #[derive(Clone)]
@@ -44,7 +44,7 @@ enum Level {
 /// A question about a type, whose answer may be yes.
 pub struct Trust {
     shape: Shape,
-    pace: Pace,
+    walk: Walk,
 }
 
 impl Shape {
@@ -75,6 +75,16 @@ impl Shape {
         self.deciders(level).is_some()
     }
 
+    /// The real iterator that is certain to be asked first for an item from the front.
+    fn first_asked(&self) -> Option<Var> {
+        match self {
+            Self::Plain(plain) => Some(plain.var),
+            Self::Skip(inner) | Self::StepBy(inner) => inner.first_asked(),
+            Self::Both(sides) => sides[0].first_asked(),
+            _ => None,
+        }
+    }
+
     /// Whether the first source is a `Vec`, or may be, whose memory `collect` could use again.
     fn may_own_memory(&self, is_array: &dyn Fn(&Place) -> bool) -> bool {
         match self {
@@ -93,7 +103,7 @@ impl Trust {
             Shape::Plain(plain) => !plain.is_probed && *level != Level::Length,
             other => matches!(other, Shape::Unknown),
         };
-        match self.pace {
+        match self.walk.pace {
             Pace::Next | Pace::TryFold => false,
             Pace::Fold => self.shape.deciders(Level::Length).is_some_and(|sources| sources.iter().any(is_unknown)),
             Pace::InPlace => true,
@@ -103,18 +113,18 @@ impl Trust {
 
 impl Lowerer<'_> {
     /// What decides whether a `zip` of these stops by counting. `None` if it never does.
-    pub(super) fn trust_in(&mut self, sides: &[Iter; 2], pace: Pace) -> Lowered<Option<Trust>> {
+    pub(super) fn trust_in(&mut self, sides: &[Iter; 2], walk: Walk) -> Lowered<Option<Trust>> {
         let shape = Shape::Both([self.shape(&sides[0])?, self.shape(&sides[1])?].into());
-        let is_possible = match pace {
+        let is_possible = match walk.pace {
             Pace::Next | Pace::TryFold => shape.may_have(Level::Random),
             Pace::Fold | Pace::InPlace => shape.may_have(Level::Length) || shape.may_have(Level::Unchecked),
         };
-        Ok(is_possible.then_some(Trust { shape, pace }))
+        Ok(is_possible.then_some(Trust { shape, walk }))
     }
 
     pub(super) fn random_access(&mut self, iter: &Iter) -> Lowered<Option<Trust>> {
         let shape = self.shape(iter)?;
-        Ok(shape.may_have(Level::Random).then_some(Trust { shape, pace: Pace::Next }))
+        Ok(shape.may_have(Level::Random).then_some(Trust { shape, walk: Walk::FORWARD }))
     }
 
     /// The iterator as `collect` or `extend` runs it: by `fold` if its length is trusted, and else by `next`.
@@ -136,33 +146,36 @@ impl Lowerer<'_> {
     }
 
     /// The answer. Asking a real iterator may use it up, so this must wait until the `zip` has no more items.
-    pub(super) fn is_trusted(&mut self, Trust { shape, pace }: &Trust) -> Lowered<Operand> {
+    pub(super) fn is_trusted(&mut self, trust: &Trust) -> Lowered<Operand> {
+        let Trust { shape, walk: Walk { pace, .. } } = trust;
         if let Pace::Next | Pace::TryFold = pace {
-            return self.has_level(shape, Level::Random);
+            return self.has_level(trust, Level::Random);
         }
-        let has_length = self.has_level(shape, Level::Length)?;
+        let has_length = self.has_level(trust, Level::Length)?;
         let owns = |(source, _): &(&Shape, Level)| matches!(source, Shape::Elements(_, Yield::Value | Yield::AsBound));
         if *pace == Pace::Fold && !shape.deciders(Level::Unchecked).is_some_and(|sources| sources.iter().any(owns)) {
             return Ok(has_length);
         }
-        self.short_circuit(*pace == Pace::InPlace, has_length, |this| this.has_level(shape, Level::Unchecked))
+        self.short_circuit(*pace == Pace::InPlace, has_length, |this| this.has_level(trust, Level::Unchecked))
     }
 
-    fn has_level(&mut self, shape: &Shape, level: Level) -> Lowered<Operand> {
+    fn has_level(&mut self, Trust { shape, walk }: &Trust, level: Level) -> Lowered<Operand> {
+        let asked_next = shape.first_asked().filter(|_| walk.end == End::Front);
         let Some(mut sources) = shape.deciders(level) else { return Ok(Operand::FALSE) };
         sources.sort_by_key(|(source, _)| matches!(source, Shape::Plain(_)));
         sources.into_iter().try_fold(Operand::TRUE, |all, (source, level)| {
-            self.short_circuit(true, all, |this| Ok(this.source_has(source, level)))
+            self.short_circuit(true, all, |this| Ok(this.source_has(source, level, asked_next)))
         })
     }
 
-    fn source_has(&mut self, source: &Shape, level: Level) -> Operand {
+    fn source_has(&mut self, source: &Shape, level: Level, asked_next: Option<Var>) -> Operand {
         match source {
             Shape::Plain(plain) => {
+                let is_next = asked_next == Some(plain.var);
                 let code = match level {
                     Level::Length if plain.is_probed => quote!(__rt::Probed::has_trusted_len(__arg0)),
                     Level::Length => quote!(__rt::has_trusted_len(__arg0)),
-                    _ if plain.is_probed => quote!(__rt::Probed::has_random_access(__arg0)),
+                    _ if plain.is_probed => quote!(__rt::Probed::has_random_access(__arg0, #is_next)),
                     _ => return Operand::FALSE,
                 };
                 self.plain_op(code, [Arg::Mut(plain.var.into())], Ty::Bool)

@@ -68,7 +68,7 @@ impl<'l> Lowerer<'l> {
         if !ends_observably(sides) {
             return Ok(None);
         }
-        let trust = self.trust_in(sides, pace)?;
+        let trust = self.trust_in(sides, Walk { end: End::Front, pace })?;
         let is_refused = trust.as_ref().is_some_and(Trust::is_in_doubt) && self.has_effects(&sides[0])?;
         Ok(Some(Overrun { trust, is_refused }))
     }
@@ -150,7 +150,7 @@ impl<'l> Lowerer<'l> {
     /// Throws away the end of the longer side.
     fn even_out(&mut self, sides: &[Iter; 2], done: JoinId) -> Lowered<()> {
         if sides.iter().any(Iter::is_observable) {
-            let trust = self.trust_in(sides, Pace::Next)?;
+            let trust = self.trust_in(sides, Walk::by_next(End::Back))?;
             self.leave_if_trusted_and_empty(sides, trust.as_ref(), done)?;
         }
         let (first, second) = (self.exact_len(&sides[0])?, self.exact_len(&sides[1])?);
@@ -173,7 +173,11 @@ impl<'l> Lowerer<'l> {
             Ok(Val::Tuple(vec![first, this.pull(&sides[1], walk, done)?]))
         };
         // By random access, a `skip` passes over its items when its first one is made, even if that is made last.
-        let trust = sides.iter().any(Iter::skips_observably).then(|| self.trust_in(sides, Pace::Next)).transpose()?;
+        let trust = sides
+            .iter()
+            .any(Iter::skips_observably)
+            .then(|| self.trust_in(sides, Walk::by_next(End::Back)))
+            .transpose()?;
         let Some(trust) = trust.flatten() else { return pair(self, End::Back) };
         if sides.iter().any(|side| side.any(&|part| matches!(part, Iter::Plain(_)))) {
             return Err(self.unsupported(super::resume::NEEDS_POSITIONS));
