@@ -41,18 +41,32 @@ impl<'l> Lowerer<'l> {
     pub(super) fn drive_counted(&mut self, iter: &Iter, walk: Walk, body: &mut Body<'_, 'l>) -> Lowered<()> {
         let (items, extras) = self.counted(iter, walk)?;
         let items = if walk.end == End::Back { items.reversed() } else { items };
-        let (start, end, item) = items.item.over_range().unwrap_or((Operand::int(0), items.len, items.item));
-        let index = self.new_var(Ty::Int, Role::Value);
-        self.repeat(LoopKind::Range { index, start, end, order: Order::Ascending }, &mut |this| {
-            let item = this.item_at(&item, &index.into())?;
-            body(this, item)
-        })?;
+        self.counted_loop(items, body)?;
         extras.into_iter().try_for_each(|Extra { when, item, position, is_refused }| {
             let is_taken = when.iter().fold(Operand::TRUE, |all, one| self.binary(Binary::And, &all, one));
             self.when(is_taken, |this| {
                 if is_refused { this.refuse_overrun() } else { this.item_at(&item, &position).map(drop) }
             })
         })
+    }
+
+    fn counted_loop(&mut self, items: Indexed, body: &mut Body<'_, 'l>) -> Lowered<()> {
+        let (start, end, item) = items.item.over_range().unwrap_or((Operand::int(0), items.len, items.item));
+        let index = self.new_var(Ty::Int, Role::Value);
+        self.repeat(LoopKind::Range { index, start, end, order: Order::Ascending }, &mut |this| {
+            let item = this.item_at(&item, &index.into())?;
+            body(this, item)
+        })
+    }
+
+    /// Makes the items from position `len` on, last first, as `take` and `zip` do before they go backwards.
+    pub(super) fn run_excess(&mut self, iter: &Iter, len: &Operand) -> Lowered<()> {
+        if !iter.is_observable() {
+            return Ok(());
+        }
+        let (items, _) = self.counted(iter, Walk::by_next(End::Back))?;
+        let len = self.usize_method("saturating_sub", &items.len, len);
+        self.counted_loop(Indexed { len, ..items.reversed() }, &mut |_, _| Ok(()))
     }
 
     /// The items by position, if a walk from the front runs their closures and no others.

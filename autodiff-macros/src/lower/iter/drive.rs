@@ -97,6 +97,10 @@ impl<'l> Lowerer<'l> {
     ) -> Lowered<()> {
         let count = self.value_of(remaining);
         self.leave_if_zero(&count, done)?;
+        if walk.end == End::Back && inner.is_counted(End::Back) {
+            self.run_excess(inner, &count)?;
+            return self.drive_counted(&inner.clone().then(Stage::Take { remaining: remaining.clone() }), walk, body);
+        }
         if walk.end == End::Back {
             let inner = self.resumable(inner.clone());
             self.trim(&inner, &count, done)?;

@@ -86,9 +86,10 @@ impl<'l> Lowerer<'l> {
     pub(super) fn drive_zip(&mut self, sides: &[Iter; 2], walk: Walk, body: &mut Body<'_, 'l>) -> Lowered<()> {
         let zip = Iter::Zip(sides.clone().into());
         if walk.end == End::Back && sides.iter().all(|side| side.is_counted(End::Back)) {
-            let zip = self.resumable(zip);
             return self.until(|this, done| {
-                this.even_out(zip.parts().first_chunk().expect("it has two sides"), done)?;
+                let [first, second] = this.lens_to_even_out(sides, done)?;
+                this.run_excess(&sides[0], &second)?;
+                this.run_excess(&sides[1], &first)?;
                 this.drive_counted(&zip, walk, body)
             });
         }
@@ -147,19 +148,19 @@ impl<'l> Lowerer<'l> {
         })
     }
 
-    /// Throws away the end of the longer side.
-    fn even_out(&mut self, sides: &[Iter; 2], done: JoinId) -> Lowered<()> {
+    /// Going backwards starts by throwing away the end of the longer side, unless the `zip` knows that it is empty.
+    fn lens_to_even_out(&mut self, sides: &[Iter; 2], done: JoinId) -> Lowered<[Operand; 2]> {
         if sides.iter().any(Iter::is_observable) {
             let trust = self.trust_in(sides, Walk::by_next(End::Back))?;
             self.leave_if_trusted_and_empty(sides, trust.as_ref(), done)?;
         }
-        let (first, second) = (self.exact_len(&sides[0])?, self.exact_len(&sides[1])?);
-        self.trim(&sides[0], &second, done)?;
-        self.trim(&sides[1], &first, done)
+        Ok([self.exact_len(&sides[0])?, self.exact_len(&sides[1])?])
     }
 
     fn pull_zip_back(&mut self, sides: &[Iter; 2], done: JoinId) -> Lowered<Val> {
-        self.even_out(sides, done)?;
+        let [first, second] = self.lens_to_even_out(sides, done)?;
+        self.trim(&sides[0], &second, done)?;
+        self.trim(&sides[1], &first, done)?;
         // Both are asked, even if the first has nothing.
         let pair = |this: &mut Self, end| {
             let walk = Walk::by_next(end);
