@@ -62,4 +62,5 @@ mod repetition;
 mod second_order;
 mod sizes;
 mod special;
+mod standard;
 mod types;

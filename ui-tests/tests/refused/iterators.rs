@@ -2,7 +2,7 @@ use autodiff_core::differentiable;
 
 #[differentiable(reverse)]
 fn unknown_adaptor(x: &[f64]) -> f64 {
-    x.iter().try_rfold(1.0, |product, v| Some(product * v)).unwrap()
+    **x.iter().peekable().peek_mut().unwrap()
 }
 
 #[differentiable(reverse)]
@@ -35,8 +35,9 @@ fn reassigned(x: &[f64]) -> f64 {
 }
 
 #[differentiable(reverse)]
-fn lost_positions(x: &[f64]) -> f64 {
-    *x.iter().chain(x).next_back().unwrap()
+fn flatten_from_the_back(x: &[Vec<f64>]) -> f64 {
+    let mut items = x.iter().flatten();
+    *items.next_back().unwrap()
 }
 
 #[differentiable(reverse)]
@@ -45,10 +46,8 @@ fn unsupported_method(x: &[f64]) -> f64 {
 }
 
 #[differentiable(reverse)]
-fn zip_of_a_borrowed_iterator(x: &[f64]) -> f64 {
-    let mut items = x.iter();
-    let head: f64 = items.by_ref().zip(0..2).map(|(v, _)| v).sum();
-    head * items.sum::<f64>()
+fn cycle_after_a_closure(x: &[f64]) -> f64 {
+    x.iter().map(|v| v * v).cycle().take(9).sum()
 }
 
 #[differentiable(reverse)]
@@ -59,12 +58,16 @@ fn chunk_of_unknown_length(x: &[f64]) -> f64 {
 
 #[differentiable(reverse)]
 fn clone_with_state(x: &[f64]) -> f64 {
-    let mut count = 0.0;
-    let items = x.iter().map(move |v| {
-        count += 1.0;
-        v * count
-    });
+    let mut weights = x.iter().rev();
+    let items = x.iter().map(move |v| v * weights.next().unwrap());
     items.clone().sum::<f64>() * items.sum::<f64>()
+}
+
+#[differentiable(reverse)]
+fn capacity(x: &[f64]) -> f64 {
+    let mut window = x.to_vec();
+    window.reserve(16);
+    window[0] * window.capacity() as f64
 }
 
 fn main() {}

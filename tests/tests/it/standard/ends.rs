@@ -1,0 +1,89 @@
+//! The items that an adaptor asks for and throws away.
+
+use std::iter;
+
+use autodiff_core::detach;
+
+use super::{Guard, check_panic, check_refusal, of, seen};
+
+fn sliced() -> impl DoubleEndedIterator<Item = f64> + ExactSizeIterator {
+    [1.0, 2.0, 3.0, 4.0].iter().map(|c| c * seen(*c))
+}
+
+fn filtered() -> impl Iterator<Item = f64> {
+    sliced().filter(|c| *c > 0.0)
+}
+
+like_std! { x, of(6);
+    take_reversed { x.iter().map(|v| v * seen(detach(*v))).take(3).rev().fold(0.0, |s, v| 0.5 * s + v) }
+    skip_and_step_by_reversed {
+        x.iter().map(|v| v * seen(detach(*v))).skip(1).step_by(3).enumerate().rev().fold(0.0, |s, (i, v)| 0.5 * s + v * i as f64)
+    }
+    empty_take_from_the_back { x.iter().map(|v| v * seen(detach(*v))).take(0).nth_back(1).unwrap_or(x[0]) }
+    skip_past_the_end {
+        let folded: f64 = x.iter().map(|v| v * seen(detach(*v))).skip(7).take(2).sum();
+        folded + x[0] * seen(9.0) + x.iter().map(|v| v * seen(detach(*v))).skip(7).sum::<f64>()
+    }
+    zip_reversed {
+        x.iter().map(|v| v * seen(detach(*v))).zip(&x[..4]).rev().fold(0.0, |s, (a, b)| 0.5 * s + a * b)
+    }
+    zip_of_a_skip_reversed {
+        x.iter().map(|v| v * seen(detach(*v))).skip(1).zip(&x[..3]).rev().fold(0.0, |s, (a, b)| 0.5 * s + a * b)
+    }
+    zip_in_a_for_loop {
+        let mut s = 0.0;
+        for (a, b) in x.iter().map(|v| v * seen(detach(*v))).zip(&x[..2]) { s += a * b; }
+        for (a, b) in x.iter().map(|v| v * seen(detach(*v))).zip(x[..2].iter().rev()) { s += a * b; }
+        for (a, b) in iter::repeat_with(|| x[0] * seen(7.0)).zip(&x[..2]) { s += a * b; }
+        s
+    }
+    zip_in_a_fold {
+        let trusted: f64 = x.iter().map(|v| v * seen(detach(*v))).zip(x[..2].iter().rev()).map(|(a, b)| a * b).sum();
+        let cycled = x.iter().cycle().map(|v| v * seen(detach(*v)));
+        trusted + cycled.zip(&x[..2]).map(|(a, b)| a * b).sum::<f64>()
+    }
+    zip_collected {
+        let zipped = x.iter().map(|v| v * seen(detach(*v))).zip(1..=2).map(|(a, k)| a * k as f64);
+        let mut all: Vec<f64> = zipped.clone().collect();
+        all.extend(zipped.filter(|v| *v < 99.0));
+        all.iter().product()
+    }
+    zip_of_a_borrowed_iterator {
+        let mut items = x.iter();
+        let mut s: f64 = items.by_ref().zip(0..1).map(|(v, _)| v).sum();
+        for (v, _) in items.by_ref().zip(0..1) { s *= v; }
+        s + items.fold(0.0, |s, v| 0.5 * s + v)
+    }
+    zip_with_constants_first {
+        let mut s: f64 = iter::repeat_with(|| seen(7.0)).zip(x).map(|(c, v)| c * v).sum();
+        s += filtered().zip(&x[..2]).map(|(c, v)| c * v).sum::<f64>();
+        for (c, v) in sliced().zip(&x[..2]) { s += c * v; }
+        for (c, v) in sliced().rev().zip(&x[..2]) { s += c * v; }
+        s
+    }
+    zip_with_constants_second {
+        let mut s = 0.0;
+        for (v, c) in x.iter().map(|v| v * seen(detach(*v))).zip(sliced()) { s += c * v; }
+        for (v, c) in x.iter().map(|v| v * seen(detach(*v))).zip(sliced().rev()) { s += c * v; }
+        s + x.iter().map(|v| v * seen(detach(*v))).zip(sliced()).rev().fold(0.0, |s, (v, c)| 0.5 * s + c * v)
+    }
+    reductions_of_flattened_items {
+        let items = x.chunks(2).flat_map(|row| row.iter().filter(|v| seen(detach(**v)) > 0.0));
+        let reduced = items.clone().copied().reduce(|a, b| a * seen(8.0) + b).unwrap();
+        reduced * items.clone().max_by_key(|v| (**v * seen(9.0)) as i32).unwrap() + items.rev().nth(2).unwrap()
+    }
+    constants_are_moved_and_dropped_in_turn {
+        let mut s = 0.0;
+        for (guard, v) in vec![Guard(1.0), Guard(2.0)].into_iter().zip(x) { s += guard.0 * v * seen(8.0); }
+        let items = vec![Guard(3.0), Guard(4.0), Guard(5.0)].into_iter().map(|guard| guard.0 * x[0]).take(1);
+        s * items.sum::<f64>() * seen(9.0)
+    }
+}
+
+like_std! { x, check_panic;
+    item_that_is_thrown_away_panics { (0..7).map(|i| x[i]).take(3).rev().sum() }
+}
+
+like_std! { x, |f, reverse, forward| check_refusal("`take` as many", f, reverse, forward);
+    zip_of_flattened_arrays { x.iter().flat_map(|v| [v * seen(7.0), *v]).zip(&x[..2]).map(|(a, b)| a * b).sum() }
+}
