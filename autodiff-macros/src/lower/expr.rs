@@ -237,6 +237,7 @@ impl Lowerer<'_> {
                 let value = self.operand(val)?;
                 Ok(Val::Ref(View { place: self.copy(value, Role::Mutable).into(), mutable }))
             }
+            Val::Iter(iter) if mutable => Ok(Val::Pointer(Val::Iter(self.resumable(iter)).into())),
             val => Ok(self.reference_to(val)),
         }
     }

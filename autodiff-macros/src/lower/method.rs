@@ -17,6 +17,9 @@ use crate::ir::{
 pub const LOST_IN_BITS: &str = "a derivative would be lost on the way through a float's bits; \
                                 use float arithmetic, or wrap the round trip in `detach(..)`";
 
+const CAPACITY: &str = "a derivative does not keep the capacity of a `Vec` of active values; \
+                        keep the limit in a variable of its own";
+
 const SORTS: &[&str] = &[
     "sort",
     "sort_by",
@@ -73,6 +76,9 @@ impl Lowerer<'_> {
             let source = self.operand(source)?;
             return self.convert(quote!(#function(__arg0).unwrap()), source.into(), Ty::Float(kind));
         }
+        if method.name == "capacity" && call.args.is_empty() {
+            self.refuse_capacity(&call.receiver)?;
+        }
         if let Some(ty) = observation(&method.name)
             .filter(|_| !self.guess_ty(&call.receiver).peeled().is_float() || !call.args.is_empty())
         {
@@ -119,6 +125,27 @@ impl Lowerer<'_> {
         self.method(receiver, &method, args)
     }
 
+    /// A derivative moves and grows a `Vec` in its own ways, so a decision by its capacity could go another way.
+    fn refuse_capacity(&mut self, receiver: &Expr) -> Lowered<()> {
+        if !matches!(bare(receiver), Expr::Path(_) | Expr::Field(_) | Expr::Index(_) | Expr::Unary(_)) {
+            return Ok(());
+        }
+        // The call evaluates the receiver, so this only looks at its type.
+        let checkpoint = self.checkpoint();
+        let val = self.lazy(receiver, None)?;
+        let (is_tracked, ty) = (self.is_tracked(&val), self.ty(&val));
+        self.rollback(&checkpoint);
+        match ty.peeled() {
+            Ty::Seq(..) if is_tracked => self.errors.at(self.span, CAPACITY),
+            Ty::Unknown if is_tracked => {
+                let check = parse_quote!(__rt::refuse_vec_capacity(|| &#receiver));
+                self.opaque(&check, None, Ty::UNIT)?;
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
     fn has_effects_in(&self, call: &ExprMethodCall) -> bool {
         call.args.iter().any(|arg| self.has_tracked_effects(arg))
     }
@@ -138,6 +165,7 @@ impl Lowerer<'_> {
             return Ok(Val::Never);
         }
         if let Val::Iter(iter) = target {
+            let iter = if let Val::Pointer(_) = receiver { iter.borrowed() } else { iter };
             return self.iterator_method(iter, method, args);
         }
         let ty = self.ty(&target);
@@ -459,18 +487,18 @@ impl Lowerer<'_> {
         let (name, order, depth) = (call.method.to_string(), &call.args, self.scope.depth());
         let sequence = syn::Ident::new("sequence_to_sort", self.span);
         let compare = match (name.ends_with("key"), order.is_empty()) {
-            (_, true) => quote!(::core::cmp::Ord::cmp),
+            (_, true) => quote!(__rt::by_less),
             (true, _) => quote!(__rt::by_key(#sequence, #order)),
             _ => quote!(#order),
         };
         let is_stable = !name.contains("unstable");
         self.scope.bind(&sequence, Val::Ref(View::shared(view.place.clone())));
         let ty = Ty::Seq(SeqKind::Vec, Ty::Tuple(vec![Ty::Int; 2]).into());
-        let swaps = self.opaque(
-            &parse_quote!(__rt::sorting_swaps(#sequence, #is_stable, #compare)),
-            self.refusal(PLAIN_CODE),
-            ty,
-        );
+        let swaps = match name.as_str() {
+            "sort_by_cached_key" => parse_quote!(__rt::cached_key_swaps(#sequence, #order)),
+            _ => parse_quote!(__rt::sorting_swaps(#sequence, #is_stable, #compare)),
+        };
+        let swaps = self.opaque(&swaps, self.refusal(PLAIN_CODE), ty);
         self.scope.truncate(depth);
         self.method(Val::Place(view), &Method::named("apply_swaps"), vec![swaps?])
     }

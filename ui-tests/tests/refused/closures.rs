@@ -31,16 +31,6 @@ fn changes_its_capture(mut x: f64) -> f64 {
 }
 
 #[differentiable(reverse)]
-fn drops_items_with_effects(x: &[f64]) -> f64 {
-    let mut running = 1.0;
-    let products = x.iter().map(|v| {
-        running *= v;
-        running
-    });
-    products.take(2).rev().sum()
-}
-
-#[differentiable(reverse)]
 fn capture_changed_by_plain_code(x: f64) -> f64 {
     let mut weights = vec![1.0, 2.0];
     let y = twice(|v| v * x * weights[0], x);
