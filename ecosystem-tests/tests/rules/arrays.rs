@@ -112,3 +112,15 @@ fn a_zip_of_different_shapes_panics() {
     }
     assert!(panic_message(|| paired::grad(&Array2::ones((2, 3)), &Array2::ones((3, 2)))).contains("differ in shape"));
 }
+
+#[test]
+fn a_zero_factor_gives_zero_against_infinity() {
+    #[differentiable(reverse, forward)]
+    fn roots(a: &Array2<f64>) -> f64 {
+        a.dot(a).sum().sqrt() + (a * a).sqrt().sum() + (a * &a.sqrt()).sum()
+    }
+    for side in [2, 8] {
+        let zeros = Array2::zeros((side, side));
+        assert_eq!((roots::jvp(&zeros, &Array2::ones((side, side))).1, roots::grad(&zeros)), (0.0, zeros));
+    }
+}

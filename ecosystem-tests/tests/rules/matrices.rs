@@ -182,3 +182,60 @@ fn an_unused_row_may_be_nan() {
     let a = DMatrix::from_row_slice(2, 2, &[1.0, 2.0, f64::NAN, f64::INFINITY]);
     assert_close(first_row::grad(&a, &DVector::repeat(2, 1.0)).1.as_slice(), &[1.0, 2.0], 0.0, "by the vector");
 }
+
+#[test]
+fn a_zero_seed_or_tangent_gives_zero() {
+    #[differentiable(hessian)]
+    fn spoiled(m: &DMatrix<f64>, v: &DVector<f64>, k: f64) -> f64 {
+        let by_inverse = m.clone().try_inverse().map_or(0.0, |inverse| inverse.sum());
+        let by_lu = m.clone().lu().solve(v).map_or(0.0, |x| x.sum());
+        let by_triangle = m.solve_lower_triangular(v).map_or(0.0, |x| x.sum());
+        let by_factor = m.clone().cholesky().map_or(0.0, |factor| factor.l().sum() + factor.ln_determinant());
+        let rest = m.determinant() + v.norm() + v.norm_squared() + v.normalize().sum() + (m * v).sum();
+        let all = by_inverse + by_lu + by_triangle + by_factor + rest;
+        if k > 0.0 { k * k } else { all + k }
+    }
+    for (side, entry, element) in
+        [(2, 1e-320, 0.0), (2, f64::INFINITY, 1.0), (8, 1.0, f64::INFINITY), (8, 1.0, f64::NAN)]
+    {
+        let (m, v) = (DMatrix::from_diagonal_element(side, side, entry), DVector::repeat(side, element));
+        let zeros = |k: f64| (m.zero_tangent(), v.zero_tangent(), k);
+        let (d_m, d_v, _) = zeros(0.0);
+        assert_eq!(spoiled::grad_and_hvp(&m, &m, &v, &v, 3.0, 1.0), (zeros(6.0), zeros(2.0)));
+        assert_eq!(spoiled::jvp(&m, &d_m, &v, &d_v, -3.0, 1.0).1, 1.0);
+        assert_eq!(spoiled::hvp(&m, &d_m, &v, &d_v, -3.0, 1.0), zeros(0.0));
+    }
+}
+
+#[test]
+fn a_zero_slope_gives_zero_against_an_infinite_seed() {
+    #[differentiable(reverse)]
+    fn roots(m: &DMatrix<f64>, v: &DVector<f64>) -> f64 {
+        (m * v).sum().sqrt() + v.norm_squared().sqrt() + v.norm().sqrt() + v.dot(v).sqrt()
+    }
+    for side in [2, 8] {
+        let (m, v) = (DMatrix::zeros(side, side), DVector::zeros(side));
+        assert_eq!(roots::grad(&m, &v), (m, v));
+    }
+}
+
+#[test]
+fn an_unused_column_of_a_solution_may_be_nan() {
+    #[differentiable(reverse)]
+    fn first_column(m: Matrix2<f64>, b: Matrix2<f64>) -> f64 {
+        m.lu().solve(&b).unwrap()[(0, 0)] + m.solve_upper_triangular(&b).unwrap()[(0, 0)]
+    }
+    let (by_m, _) = first_column::grad(Matrix2::identity(), Matrix2::new(1.0, f64::NAN, 2.0, f64::INFINITY));
+    assert_eq!(by_m, Matrix2::new(-2.0, -4.0, 0.0, 0.0));
+}
+
+#[test]
+fn a_norm_has_slopes_where_its_square_is_out_of_range() {
+    #[differentiable(reverse)]
+    fn norm(v: Vector2<f64>) -> f64 {
+        v.norm()
+    }
+    for scale in [1e-200, 1e200] {
+        assert_close(norm::grad(Vector2::new(3.0, -4.0) * scale).as_slice(), &[0.6, -0.8], 1e-15, "the slopes");
+    }
+}

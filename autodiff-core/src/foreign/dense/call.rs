@@ -68,7 +68,7 @@ pub type KeptDot<T, K, R> = <<K as Kernel<T>>::Keeps as Keeps>::Copy<Option<Owne
 
 type Slot<'a, G> = (Unread, Option<&'a mut G>);
 
-/// An unused result may be NaN, and must contribute nothing.
+/// A zero seed or tangent contributes nothing, even where the result is NaN.
 #[inline(always)]
 fn is_used<T: Real>(seed: &impl Numbers<T>) -> bool {
     seed.numbers().as_ref().iter().any(|number| *number != T::zero())
@@ -128,7 +128,7 @@ macro_rules! arities {
             #[inline(always)]
             pub(super) fn bend(&self, dots: &($(KeptDot<T, K, $R>,)*), seed: &Y, sums: ($(Option<&mut $R::Gradient>,)*)) {
                 let dots = ($(K::Keeps::kept(&dots.$index).and_then(Option::as_ref),)*);
-                if [$(dots.$index.is_some()),*].contains(&true) && is_used(seed) {
+                if [$(dots.$index.is_some_and(is_used)),*].contains(&true) && is_used(seed) {
                     locate!(at = self, seed, true, $($index)*);
                     flatten!(dots, $($index)*);
                     flatten!(mut sums, $($index)*);

@@ -17,6 +17,7 @@ pub mod product;
 pub mod walk;
 
 use self::operand::Whole;
+use crate::__private::strong_mul;
 use crate::Real;
 
 /// An operand or a result. The last axis varies fastest. A float has no axes, and a constant has one of length 0.
@@ -109,15 +110,25 @@ pub fn array<T: Copy, const N: usize>(numbers: &[T]) -> [T; N] {
     crate::__private::saved(numbers.try_into().ok())
 }
 
-/// `sum += factor * terms`
+/// `sum += factor * terms`. Here and in [`inner`], a term with a zero factor is zero even against infinity or NaN.
 #[inline(always)]
 pub fn add_scaled<T: Real>(sum: &mut [T], factor: T, terms: &[T]) {
-    sum.iter_mut().zip(terms).for_each(|(sum, term)| *sum += factor * *term);
+    if factor != T::zero() && factor.is_finite() {
+        sum.iter_mut().zip(terms).for_each(|(sum, term)| *sum += factor * *term);
+    } else if factor != T::zero() {
+        sum.iter_mut().zip(terms).for_each(|(sum, term)| *sum += strong_mul(factor, *term));
+    }
 }
 
-/// The inner product, with four running sums so that it vectorizes.
 #[inline(always)]
 pub fn inner<T: Real>(a: &[T], b: &[T]) -> T {
+    let plain = plain_inner(a, b);
+    if plain.is_nan() { a.iter().zip(b).fold(T::zero(), |sum, (a, b)| sum + strong_mul(*a, *b)) } else { plain }
+}
+
+/// It has four running sums, so that it vectorizes.
+#[inline(always)]
+fn plain_inner<T: Real>(a: &[T], b: &[T]) -> T {
     let ((a, a_rest), (b, b_rest), mut sums) = (a.as_chunks::<4>(), b.as_chunks::<4>(), [T::neg_zero(); 4]);
     for (a, b) in a.iter().zip(b) {
         sums = core::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);

@@ -1,7 +1,7 @@
 //! Matrix products. Each derivative is another product, which the library computes if it is large.
 
 use super::operand::Whole;
-use super::{At, Copies, Dots, Kernel, Sums, add_scaled, inner};
+use super::{At, Copies, Dots, Kernel, Sums, add_scaled, inner, plain_inner};
 use crate::__private::strong_mul;
 use crate::Real;
 
@@ -44,14 +44,14 @@ pub trait Multiply<T: Real> {
     }
 }
 
-/// `sum += scale * a * b`. Unless `is_finite()`, a term with a zero factor is left out.
+/// `sum += scale * a * b`. If `is_guarded`, a term with a zero factor is zero even against infinity or NaN.
 #[inline(always)]
 pub fn add_product<T: Real, M: Multiply<T>>(
     (sum, form): (&mut [T], Form),
     scale: T,
     a: Factor<'_, T>,
     b: Factor<'_, T>,
-    is_finite: impl FnOnce() -> bool,
+    is_guarded: bool,
 ) {
     const SMALL: usize = 6;
     let is_flipped = if form.rows == 1 || form.columns == 1 { form.columns == 1 } else { form.is_by_columns };
@@ -60,11 +60,11 @@ pub fn add_product<T: Real, M: Multiply<T>>(
         // Here it is quicker to look at the product than at the factors.
         let product = &mut [T::neg_zero(); SMALL * SMALL][..sum.len()];
         add_terms(product, scale, a, b, |a, b| a * b);
-        if product.iter().fold(false, |has_nan, entry| has_nan | entry.is_nan()) && !is_finite() {
+        if is_guarded && product.iter().fold(false, |has_nan, entry| has_nan | entry.is_nan()) {
             return add_terms(sum, scale, a, b, strong_mul);
         }
         add_scaled(sum, T::one(), product);
-    } else if !is_finite() {
+    } else if is_guarded && !(is_finite(a.0) && is_finite(b.0)) {
         add_terms(sum, scale, a, b, strong_mul);
     } else if a.1.rows <= 1 || a.1.columns <= 1 || b.1.columns == 0 {
         add_thin_product(sum, scale, a, b);
@@ -104,7 +104,7 @@ fn add_thin_product<T: Real>(sum: &mut [T], scale: T, (a, _): Factor<'_, T>, (b,
 /// It vectorizes, but says no for numbers whose squares overflow too.
 #[inline(always)]
 fn is_finite<T: Real>(numbers: &[T]) -> bool {
-    inner(numbers, numbers).is_finite()
+    plain_inner(numbers, numbers).is_finite()
 }
 
 #[derive(Default)]
@@ -118,12 +118,11 @@ impl<M> Product<M> {
         M: Multiply<T>,
     {
         let [left, right, result] = M::forms([at.operands[0].lengths, at.operands[1].lengths]);
-        let is_safe = |numbers| !at.is_guarded || is_finite(numbers);
         if let (Some(sum), Some(b)) = (&mut sums[0], factors[1]) {
-            add_product::<T, M>((sum, left), T::one(), (seed, result), (b, right.transposed()), || is_safe(b));
+            add_product::<T, M>((sum, left), T::one(), (seed, result), (b, right.transposed()), at.is_guarded);
         }
         if let (Some(sum), Some(a)) = (&mut sums[1], factors[0]) {
-            add_product::<T, M>((sum, right), T::one(), (a, left.transposed()), (seed, result), || is_safe(a));
+            add_product::<T, M>((sum, right), T::one(), (a, left.transposed()), (seed, result), at.is_guarded);
         }
     }
 }
@@ -136,10 +135,10 @@ impl<T: Real, M: Multiply<T>> Kernel<T> for Product<M> {
         let ([a, b], mut tangent) = ([at.operands[0].numbers, at.operands[1].numbers], tangent.numbers_mut());
         let [left, right, result] = M::forms([at.operands[0].lengths, at.operands[1].lengths]);
         if let Some(dot) = dots[0] {
-            add_product::<T, M>((tangent.as_mut(), result), T::one(), (dot, left), (b, right), || is_finite(b));
+            add_product::<T, M>((tangent.as_mut(), result), T::one(), (dot, left), (b, right), true);
         }
         if let Some(dot) = dots[1] {
-            add_product::<T, M>((tangent.as_mut(), result), T::one(), (a, left), (dot, right), || is_finite(a));
+            add_product::<T, M>((tangent.as_mut(), result), T::one(), (a, left), (dot, right), true);
         }
     }
 

@@ -6,7 +6,7 @@ use nalgebra::{Cholesky, DefaultAllocator, Dim, DimMin, LU, OMatrix};
 use num_traits::Float;
 
 use super::types::Element;
-use crate::__private::real;
+use crate::__private::{real, strong_mul};
 use crate::foreign::dense::operand::Whole;
 use crate::foreign::dense::{At, Copies, Dots, Kernel, Sums, add_scaled, inner};
 
@@ -26,7 +26,8 @@ impl<T: Element, P: Potential<T>> Kernel<T> for Scalar<P> {
 
     fn push<Y: Whole<T>>(&self, _: &At<'_, T>, dots: &Dots<'_, T>, tangent: &mut Y) {
         let Some(dot) = dots[0] else { return };
-        self.0.slopes(None, |factor, slopes| tangent.numbers_mut().as_mut()[0] += factor * inner(slopes, dot));
+        self.0
+            .slopes(None, |factor, slopes| tangent.numbers_mut().as_mut()[0] += strong_mul(factor, inner(slopes, dot)));
     }
 
     fn pull<Y: Whole<T>>(&self, at: &At<'_, T>, seed: &Y, sums: &mut Sums<'_, T>) {
@@ -35,7 +36,7 @@ impl<T: Element, P: Potential<T>> Kernel<T> for Scalar<P> {
 
     fn bend<Y: Whole<T>>(&self, _: &At<'_, T>, dots: &Dots<'_, T>, seed: &Y, sums: &mut Sums<'_, T>) {
         let (Some(sum), seed) = (&mut sums[0], seed.numbers().as_ref()[0]) else { return };
-        self.0.slopes(dots[0], |factor, slopes| add_scaled(sum, seed * factor, slopes));
+        self.0.slopes(dots[0], |factor, slopes| add_scaled(sum, strong_mul(seed, factor), slopes));
     }
 }
 
@@ -96,7 +97,7 @@ where
         let is_well_conditioned =
             |inverse: &OMatrix<T, D, D>| self.0.amax() * inverse.amax() < Float::powf(T::epsilon(), real(-0.25));
         if let Some((determinant, inverse)) = inverted(&self.0).filter(|(_, inverse)| is_well_conditioned(inverse)) {
-            take(determinant * inner(inverse.as_slice(), dot), inverse.as_slice());
+            take(strong_mul(determinant, inner(inverse.as_slice(), dot)), inverse.as_slice());
             return take(-determinant, through(&inverse, dot).as_slice());
         }
         // A cofactor is linear in each column but its own.

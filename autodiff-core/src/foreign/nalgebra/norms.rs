@@ -1,5 +1,6 @@
 //! The Euclidean norm, its square, and division by it.
 
+use crate::__private::strong_mul;
 use crate::Real;
 use crate::foreign::dense::operand::Whole;
 use crate::foreign::dense::{At, Copies, Dots, Kernel, Sums, add_scaled, inner};
@@ -12,8 +13,13 @@ impl<const IS_SQUARED: bool> Norm<IS_SQUARED> {
     #[inline(always)]
     fn scale<T: Real>(at: &At<'_, T>) -> T {
         match at.result.numbers {
-            [norm] if *norm == T::zero() => T::zero(),
-            [norm] => norm.recip(),
+            [norm] if (*norm * *norm).is_normal() => norm.recip(),
+            // The library's sum of squares has overflowed or underflowed.
+            [_] => match at.operands[0].numbers.iter().fold(T::zero(), |norm, x| norm.hypot(*x)) {
+                norm if norm == T::zero() => norm,
+                norm if norm.is_infinite() => T::nan(),
+                norm => norm.recip(),
+            },
             _ => T::one() + T::one(),
         }
     }
@@ -27,22 +33,22 @@ impl<T: Real, const IS_SQUARED: bool> Kernel<T> for Norm<IS_SQUARED> {
     #[inline(always)]
     fn push<Y: Whole<T>>(&self, at: &At<'_, T>, dots: &Dots<'_, T>, tangent: &mut Y) {
         let Some(dot) = dots[0] else { return };
-        tangent.numbers_mut().as_mut()[0] += Self::scale(at) * inner(at.operands[0].numbers, dot);
+        tangent.numbers_mut().as_mut()[0] += strong_mul(Self::scale(at), inner(at.operands[0].numbers, dot));
     }
 
     #[inline(always)]
     fn pull<Y: Whole<T>>(&self, at: &At<'_, T>, seed: &Y, sums: &mut Sums<'_, T>) {
         let Some(sum) = &mut sums[0] else { return };
-        add_scaled(sum, seed.numbers().as_ref()[0] * Self::scale(at), at.operands[0].numbers);
+        add_scaled(sum, strong_mul(seed.numbers().as_ref()[0], Self::scale(at)), at.operands[0].numbers);
     }
 
     #[inline]
     fn bend<Y: Whole<T>>(&self, at: &At<'_, T>, dots: &Dots<'_, T>, seed: &Y, sums: &mut Sums<'_, T>) {
         let (Some(dot), Some(sum)) = (dots[0], &mut sums[0]) else { return };
         let (x, scale, seed) = (at.operands[0].numbers, Self::scale(at), seed.numbers().as_ref()[0]);
-        add_scaled(sum, seed * scale, dot);
+        add_scaled(sum, strong_mul(seed, scale), dot);
         if !IS_SQUARED {
-            add_scaled(sum, -seed * scale * (scale * inner(x, dot) * scale), x);
+            add_scaled(sum, [scale, scale, scale, -seed].into_iter().fold(inner(x, dot), strong_mul), x);
         }
     }
 }
@@ -50,17 +56,18 @@ impl<T: Real, const IS_SQUARED: bool> Kernel<T> for Norm<IS_SQUARED> {
 /// The Jacobian is symmetric: it projects out the result's direction, and divides by the norm.
 pub struct Normalize;
 
-/// The result, and the reciprocal of the operand's norm.
+/// The result, and the reciprocal of the operand's norm. That is NaN where the library has lost the direction.
 #[inline(always)]
 fn direction<'a, T: Real>(at: &At<'a, T>) -> (&'a [T], T) {
-    (at.result.numbers, inner(at.result.numbers, at.operands[0].numbers).recip())
+    let norm = inner(at.result.numbers, at.operands[0].numbers);
+    (at.result.numbers, if norm.is_normal() { norm.recip() } else { T::nan() })
 }
 
 /// `sum += factor * (terms less their part along unit)`
 #[inline(always)]
 fn add_projected<T: Real>(sum: &mut [T], factor: T, terms: &[T], unit: &[T]) {
     add_scaled(sum, factor, terms);
-    add_scaled(sum, -factor * inner(unit, terms), unit);
+    add_scaled(sum, strong_mul(-factor, inner(unit, terms)), unit);
 }
 
 impl<T: Real> Kernel<T> for Normalize {
@@ -87,8 +94,8 @@ impl<T: Real> Kernel<T> for Normalize {
         };
         let (seed, factor) = (seed.as_ref(), -scale * scale);
         let (seed_along, dot_along) = (inner(unit, seed), inner(unit, dot));
-        add_projected(sum, factor * seed_along, dot, unit);
-        add_projected(sum, factor * dot_along, seed, unit);
-        add_scaled(sum, factor * (inner(seed, dot) - seed_along * dot_along), unit);
+        add_projected(sum, strong_mul(factor, seed_along), dot, unit);
+        add_projected(sum, strong_mul(factor, dot_along), seed, unit);
+        add_scaled(sum, strong_mul(factor, inner(seed, dot) - strong_mul(seed_along, dot_along)), unit);
     }
 }

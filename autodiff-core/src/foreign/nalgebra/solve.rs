@@ -5,6 +5,7 @@ use nalgebra::{DMatrixViewMut, DefaultAllocator, Dim, PermutationSequence};
 
 use super::layout::{Gemm, each_entry, form};
 use super::types::Element;
+use crate::__private::strong_mul;
 use crate::Real;
 use crate::foreign::dense::operand::Whole;
 use crate::foreign::dense::product::{Factor, Form, add_product};
@@ -13,7 +14,7 @@ use crate::foreign::dense::{At, Copies, Dense, Dots, Kernel, Sums, add_scaled, i
 /// `sum += scale * a * b`
 #[inline(always)]
 fn multiply<T: Element>(sum: (&mut [T], Form), scale: T, a: Factor<'_, T>, b: Factor<'_, T>) {
-    add_product::<T, Gemm<false>>(sum, scale, a, b, || true);
+    add_product::<T, Gemm<false>>(sum, scale, a, b, true);
 }
 
 #[inline(always)]
@@ -42,7 +43,7 @@ fn substitute<T: Real>(matrix: Dense<'_, T>, triangle: Triangle, is_transposed: 
                 b[j] -= known;
             }
             if triangle != Triangle::UnitLower {
-                b[j] = b[j] / column[j];
+                b[j] = if b[j] == T::zero() || column[j].is_infinite() { T::zero() } else { b[j] / column[j] };
             }
             if !is_transposed {
                 let found = b[j];
@@ -154,7 +155,9 @@ impl<S> Solve<S> {
         match self.0.part() {
             None => multiply((sum, tall), -T::one(), (dot, square), (x, tall)),
             Some((triangle, flips)) => {
-                Self::each_term(at, (triangle, flips != is_transposed), |entry, [i, j]| sum[i] -= dot[entry] * x[j]);
+                Self::each_term(at, (triangle, flips != is_transposed), |entry, [i, j]| {
+                    sum[i] -= strong_mul(dot[entry], x[j])
+                });
             }
         }
     }
@@ -170,7 +173,7 @@ impl<S> Solve<S> {
         match (&mut sums[0], self.0.part()) {
             (None, _) => {}
             (Some(sum), None) => multiply((sum, square), -T::one(), (g, tall), (x, tall.transposed())),
-            (Some(sum), Some(part)) => Self::each_term(at, part, |entry, [i, j]| sum[entry] -= g[i] * x[j]),
+            (Some(sum), Some(part)) => Self::each_term(at, part, |entry, [i, j]| sum[entry] -= strong_mul(g[i], x[j])),
         }
     }
 }
