@@ -1,7 +1,8 @@
 //! Other crates' types, each behind the feature of the crate's name.
 //!
 //! A rule for a small type is the operation written out again in differentiable Rust, inside `foreign_rules!`, which keeps
-//! only its derivatives. Matrices and arrays have the matrix-level rules of `dense`.
+//! only its derivatives: the value is always the library's. So is that of another rule which a formula calls, even where it
+//! overflows. Matrices and arrays have the matrix-level rules of `dense`.
 //!
 //! Generated code imports everything public here, so that is only traits whose names start with `__`.
 
@@ -19,6 +20,8 @@ mod dense;
 mod complex;
 #[cfg(feature = "glam")]
 mod glam;
+#[cfg(any(feature = "glam", feature = "num-complex"))]
+mod model;
 #[cfg(feature = "nalgebra")]
 mod nalgebra;
 #[cfg(feature = "ndarray")]

@@ -1,12 +1,15 @@
 //! Rules for the methods and operators of another crate's types.
 //!
 //! The input is `impl` blocks as that crate might have written them. Only the derivatives of their bodies are kept: an
-//! operator's as rules of the runtime's, and a method's in a trait that generated code imports.
+//! operator's as rules of the runtime's, and a method's in a trait that generated code imports. The value is always
+//! the library's, unless a block is marked `#[only_copies]`: its methods take a closure or write, so they cannot run twice.
+//!
+//! A function marked `#[rules(module)]` has the custom rules `module::pull` and `module::push` instead.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::parse::{Parse, ParseStream, Parser};
-use syn::{Ident, ImplItem, ImplItemFn, ItemImpl};
+use syn::{Attribute, FnArg, Ident, ImplItem, ImplItemFn, ItemImpl, Meta, parse_quote};
 
 use super::impls::{operator, owner, source};
 use crate::compile::{Source, compile};
@@ -19,17 +22,18 @@ use crate::lean::Each;
 
 pub fn foreign_rules(input: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
-    let (options, mut rules) = (all_modes(), TokenStream::new());
+    let mut rules = TokenStream::new();
     for block in items::<ItemImpl>(input, &mut errors) {
         let functions =
             block.items.iter().filter_map(|item| if let ImplItem::Fn(function) = item { Some(function) } else { None });
         // A caller takes a method with a float's name for an operation, as it does an operator.
         let (operations, methods): (Vec<_>, Vec<_>) = functions.partition(|function| operation(function).is_some());
         for function in operations {
+            let options = options(function, &mut errors);
             let (rule, variants) = (operator(&block, function, &options, &mut errors), variants(&block, function));
             rules.extend(quote!(const _: () = { #rule #variants };));
         }
-        rules.extend((!methods.is_empty()).then(|| extension(&block, &methods, &options, &mut errors)));
+        rules.extend((!methods.is_empty()).then(|| extension(&block, &methods, &mut errors)));
     }
     let errors = errors.into_tokens();
     quote!(#rules #errors)
@@ -38,6 +42,27 @@ pub fn foreign_rules(input: TokenStream) -> TokenStream {
 /// The options of a rule in `autodiff-core` itself.
 pub fn all_modes() -> Options {
     Options::default().with(quote!(hessian, crate = crate), &mut Errors::default())
+}
+
+fn marked<'a>(attributes: &'a [Attribute], name: &str) -> Option<&'a Meta> {
+    attributes.iter().map(|attribute| &attribute.meta).find(|meta| meta.path().is_ident(name))
+}
+
+fn options(function: &ImplItemFn, errors: &mut Errors) -> Options {
+    let Some(Meta::List(syn::MetaList { tokens: module, .. })) = marked(&function.attrs, "rules") else {
+        return all_modes();
+    };
+    all_modes().with(quote!(reverse = #module::pull, forward = #module::push), errors)
+}
+
+/// The method's body, as the model of a call of the real method. That call comes first, so that its panics carry over.
+fn with_real_value(method: &ImplItemFn) -> syn::Block {
+    let (name, model) = (&method.sig.ident, &method.block);
+    let args = method.sig.inputs.iter().map(|input| match input {
+        FnArg::Receiver(receiver) => receiver.self_token.to_token_stream(),
+        FnArg::Typed(typed) => typed.pat.to_token_stream(),
+    });
+    parse_quote!({ crate::foreign::model::with_slopes_of(crate::detach(Self::#name(#(#args),*)), #model) })
 }
 
 pub fn items<Item: Parse>(input: TokenStream, errors: &mut Errors) -> Vec<Item> {
@@ -54,9 +79,9 @@ fn operation(function: &ImplItemFn) -> Option<Prim> {
 fn variants(block: &ItemImpl, function: &ImplItemFn) -> TokenStream {
     let (name, first, generics) = (&function.sig.ident, &block.self_ty, &block.generics.params);
     let mut rest = function.sig.inputs.iter().filter_map(|input| match input {
-        syn::FnArg::Typed(typed) if typed.ty.to_token_stream().to_string() == "Self" => Some(first.to_token_stream()),
-        syn::FnArg::Typed(typed) => Some(typed.ty.to_token_stream()),
-        syn::FnArg::Receiver(_) => None,
+        FnArg::Typed(typed) if typed.ty.to_token_stream().to_string() == "Self" => Some(first.to_token_stream()),
+        FnArg::Typed(typed) => Some(typed.ty.to_token_stream()),
+        FnArg::Receiver(_) => None,
     });
     let [second, third] = [(); 2].map(|()| rest.next().unwrap_or(quote!(())));
     let mut forms = vec![(name.clone(), quote!(&#first), quote!(#second))];
@@ -69,11 +94,15 @@ fn variants(block: &ItemImpl, function: &ImplItemFn) -> TokenStream {
     forms.into_iter().map(same).collect()
 }
 
-fn extension(block: &ItemImpl, methods: &[&ImplItemFn], options: &Options, errors: &mut Errors) -> TokenStream {
+fn extension(block: &ItemImpl, methods: &[&ImplItemFn], errors: &mut Errors) -> TokenStream {
     let declaring = Owner { kind: OwnerKind::Trait, generics: block.generics.clone(), self_ty: None };
     let (mut declarations, mut definitions) = (TokenStream::new(), TokenStream::new());
     for method in methods {
-        let source = Source { audience: Audience::Callers, ..source(method) };
+        let options = &options(method, errors);
+        let is_model = options.reads_body() && marked(&block.attrs, "only_copies").is_none();
+        let body = is_model.then(|| with_real_value(method));
+        let source =
+            Source { audience: Audience::Callers, body: body.as_ref().or(Some(&method.block)), ..source(method) };
         declarations.extend(compile(&Source { body: None, ..source }, &declaring, options, errors));
         definitions.extend(compile(&source, &owner(OwnerKind::TraitImpl, block), options, errors));
     }

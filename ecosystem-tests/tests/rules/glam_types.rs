@@ -74,3 +74,54 @@ fn single_precision_gradients_have_the_values_types() {
     // No rotation is where `from_scaled_axis` takes a branch that hides its slope.
     assert_eq!(d_axis, Vec3::Z);
 }
+
+#[test]
+fn norms_at_the_origin_and_at_the_ends_of_the_range() {
+    #[differentiable(hessian)]
+    fn lengths(v: DVec2) -> f64 {
+        v.length() + DVec3::new(v.x, 0.0, v.y).distance(DVec3::ZERO) + DQuat::from_xyzw(0.0, v.x, v.y, 0.0).length()
+    }
+    assert_eq!(lengths::grad_and_hvp(DVec2::ZERO, DVec2::X), (DVec2::ZERO, DVec2::ZERO));
+    assert_eq!(lengths::jvp(DVec2::ZERO, DVec2::X), (0.0, 0.0));
+    for scale in [f64::from_bits(1), 1e-200, 1e200, 4e307] {
+        assert!(lengths::grad(DVec2::new(3.0, -4.0) * scale).abs_diff_eq(DVec2::new(1.8, -2.4), 1e-15), "{scale:e}");
+    }
+}
+
+#[test]
+fn small_slopes_do_not_cancel() {
+    #[differentiable(reverse)]
+    fn cosine(v: DVec2) -> f64 {
+        v.normalize().x
+    }
+    assert!((cosine::grad(DVec2::new(1.0, 1e-10)) / DVec2::new(1e-20, -1e-10)).abs_diff_eq(DVec2::ONE, 1e-15));
+
+    #[differentiable(reverse)]
+    fn angle(v: DVec3) -> f64 {
+        v.angle_between(DVec3::X)
+    }
+    assert_eq!([1e-200, 0.0].map(|tilt| angle::grad(DVec3::new(2.0, tilt, 0.0)).y), [0.5, 0.0]);
+
+    #[differentiable(reverse)]
+    fn corner(m: DMat3) -> f64 {
+        m.inverse().x_axis.x
+    }
+    let slopes = corner::grad(DMat3::from_diagonal(DVec3::new(0.5, 1e-170, 3.0)));
+    assert!(slopes.abs_diff_eq(DMat3::from_diagonal(-4.0 * DVec3::X), 1e-14));
+}
+
+#[test]
+fn the_slope_goes_to_the_component_that_is_returned() {
+    #[differentiable(reverse)]
+    fn clamped(v: DVec4, low: DVec4, high: DVec4) -> f64 {
+        v.clamp(low, high).element_sum()
+    }
+    let found = clamped::grad(DVec4::new(-0.0, 1.0, f64::NAN, 2.0), DVec4::ZERO, DVec4::ONE);
+    assert_eq!(found, (DVec4::X + DVec4::Y, DVec4::Z, DVec4::W));
+
+    #[differentiable(reverse)]
+    fn extremes(a: DVec2, b: DVec2) -> f64 {
+        (a.max(b) + a.min(b)).element_sum()
+    }
+    assert_eq!(extremes::grad(DVec2::new(1.0, f64::NAN), DVec2::new(f64::NAN, 1.0)), (DVec2::ZERO, DVec2::splat(2.0)));
+}

@@ -12,6 +12,7 @@ macro_rules! programs {
     )*};
 }
 
+mod against;
 mod arrays;
 mod complex;
 mod glam_types;

@@ -3,7 +3,11 @@
 //! `nalgebra`'s rotations of the plane need the type without its rules.
 
 #[cfg(feature = "num-complex")]
+mod holomorphic;
+#[cfg(feature = "num-complex")]
 mod rules;
+#[cfg(feature = "num-complex")]
+mod slopes;
 
 use num_complex::Complex;
 

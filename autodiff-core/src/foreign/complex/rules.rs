@@ -3,7 +3,8 @@
 use autodiff_macros::foreign_rules;
 use num_complex::Complex;
 
-use crate::__private::real;
+use super::holomorphic;
+use super::slopes::whole;
 use crate::Real;
 
 macro_rules! concrete {
@@ -15,7 +16,7 @@ macro_rules! concrete {
                 fn add(self, z: Complex<$float>) -> Complex<$float> { z + self }
                 fn sub(self, z: Complex<$float>) -> Complex<$float> { -z + self }
                 fn mul(self, z: Complex<$float>) -> Complex<$float> { z * self }
-                fn div(self, z: Complex<$float>) -> Complex<$float> { z.inv() * self }
+                fn div(self, z: Complex<$float>) -> Complex<$float> { Complex { re: self, im: 0.0 } / z }
             }
         }
     )*};
@@ -35,18 +36,7 @@ foreign_rules! {
         fn conj(&self) -> Self { Complex { re: self.re, im: -self.im } }
         fn scale(&self, factor: T) -> Self { *self * factor }
         fn unscale(&self, divisor: T) -> Self { *self / divisor }
-        fn inv(&self) -> Self { self.conj() / self.norm_sqr() }
-        fn powc(self, exponent: Self) -> Self { (exponent * Complex::new(self.norm().ln(), self.arg())).exp() }
-        fn powu(&self, exponent: u32) -> Self {
-            let (mut power, mut base, mut bits) = (Complex::new(T::one(), T::zero()), *self, exponent);
-            while bits > 0 {
-                if bits % 2 == 1 {
-                    power = power * base;
-                }
-                (base, bits) = (base * base, bits / 2);
-            }
-            power
-        }
+        fn inv(&self) -> Self { whole::<T>(1) / *self }
 
         fn neg(self) -> Self { Complex { re: -self.re, im: -self.im } }
         fn add(self, z: Self) -> Self { Complex { re: self.re + z.re, im: self.im + z.im } }
@@ -54,47 +44,51 @@ foreign_rules! {
         fn mul(self, z: Self) -> Self {
             Complex { re: self.re * z.re - self.im * z.im, im: self.re * z.im + self.im * z.re }
         }
-        fn div(self, z: Self) -> Self { self * z.inv() }
+        #[rules(holomorphic::div)]
+        fn div(self, z: Self) -> Self { self / z }
         fn add(self, x: T) -> Self { Complex { re: self.re + x, im: self.im } }
         fn sub(self, x: T) -> Self { Complex { re: self.re - x, im: self.im } }
         fn mul(self, x: T) -> Self { Complex { re: self.re * x, im: self.im * x } }
         fn div(self, x: T) -> Self { Complex { re: self.re / x, im: self.im / x } }
 
-        fn exp(self) -> Self { Self::from_polar(self.re.exp(), self.im) }
-        fn ln(self) -> Self { Complex { re: self.norm().ln(), im: self.arg() } }
-        fn sqrt(self) -> Self { Self::from_polar(self.norm().sqrt(), self.arg() * real::<T>(0.5)) }
-        fn cbrt(self) -> Self { Self::from_polar(self.norm().cbrt(), self.arg() / real::<T>(3.0)) }
+        #[rules(holomorphic::powc)]
+        fn powc(self, exponent: Self) -> Self { self.powc(exponent) }
+        #[rules(holomorphic::powu)]
+        fn powu(&self, exponent: u32) -> Self { self.powu(exponent) }
+        fn powf(self, exponent: T) -> Self { self.powc(Complex { re: exponent, im: T::zero() }) }
         fn powi(self, exponent: i32) -> Self {
             let base = if exponent < 0 { self.inv() } else { self };
             base.powu(exponent.unsigned_abs())
         }
-        fn powf(self, exponent: T) -> Self {
-            // The polar form has no slope at the origin, where a whole power has one.
-            if self.norm() == T::zero() && exponent >= T::zero() && exponent.fract() == T::zero() {
-                self.powu(crate::detach(exponent.widened() as u32))
-            } else {
-                Self::from_polar(self.norm().powf(exponent), self.arg() * exponent)
-            }
-        }
 
         fn sin(self) -> Self { Complex { re: self.re.sin() * self.im.cosh(), im: self.re.cos() * self.im.sinh() } }
         fn cos(self) -> Self { Complex { re: self.re.cos() * self.im.cosh(), im: -self.re.sin() * self.im.sinh() } }
-        fn tan(self) -> Self { self.sin() / self.cos() }
         fn sinh(self) -> Self { Complex { re: self.re.sinh() * self.im.cos(), im: self.re.cosh() * self.im.sin() } }
         fn cosh(self) -> Self { Complex { re: self.re.cosh() * self.im.cos(), im: self.re.sinh() * self.im.sin() } }
-        fn tanh(self) -> Self { self.sinh() / self.cosh() }
 
-        fn asin(self) -> Self {
-            let i = Complex::<T>::i();
-            -i * ((-(self * self) + T::one()).sqrt() + i * self).ln()
-        }
-        fn acos(self) -> Self { -self.asin() + real::<T>(core::f64::consts::FRAC_PI_2) }
-        fn atan(self) -> Self {
-            let i = Complex::<T>::i();
-            -i * (i * self).atanh()
-        }
-        fn asinh(self) -> Self { (self + (self * self + T::one()).sqrt()).ln() }
-        fn acosh(self) -> Self { (self + (self + T::one()).sqrt() * (self - T::one()).sqrt()).ln() }
-        fn atanh(self) -> Self { ((self + T::one()).ln() - (-self + T::one()).ln()) * real::<T>(0.5) }
+        #[rules(holomorphic::exp)]
+        fn exp(self) -> Self { self.exp() }
+        #[rules(holomorphic::ln)]
+        fn ln(self) -> Self { self.ln() }
+        #[rules(holomorphic::sqrt)]
+        fn sqrt(self) -> Self { self.sqrt() }
+        #[rules(holomorphic::cbrt)]
+        fn cbrt(self) -> Self { self.cbrt() }
+        #[rules(holomorphic::tan)]
+        fn tan(self) -> Self { self.tan() }
+        #[rules(holomorphic::tanh)]
+        fn tanh(self) -> Self { self.tanh() }
+        #[rules(holomorphic::asin)]
+        fn asin(self) -> Self { self.asin() }
+        #[rules(holomorphic::acos)]
+        fn acos(self) -> Self { self.acos() }
+        #[rules(holomorphic::atan)]
+        fn atan(self) -> Self { self.atan() }
+        #[rules(holomorphic::asinh)]
+        fn asinh(self) -> Self { self.asinh() }
+        #[rules(holomorphic::acosh)]
+        fn acosh(self) -> Self { self.acosh() }
+        #[rules(holomorphic::atanh)]
+        fn atanh(self) -> Self { self.atanh() }
     }
 }

@@ -1,7 +1,7 @@
 //! Square matrices, by column.
 
 macro_rules! matrix {
-    ($F:ident $V:ident $M:ident $n:literal $mul_vec:ident $mul_mat:ident: $($axis:ident $c:ident $i:literal),*) => {
+    ($F:ident $V:ident $M:ident $n:literal $mul_vec:ident $mul_mat:ident $rules:ident: $($axis:ident $c:ident $i:literal),*) => {
         own_tangent!([] $M = $M::ZERO, [$V; $n] { $($axis),* });
 
         // Second derivatives by a slice need the heap.
@@ -28,6 +28,8 @@ macro_rules! matrix {
                 fn transpose(&self) -> Self { Self::from_cols($(self.row($i)),*) }
                 fn $mul_vec(&self, v: $V) -> $V { *self * v }
                 fn $mul_mat(&self, m: &Self) -> Self { *self * *m }
+                #[rules(inverse::$rules)]
+                fn inverse(&self) -> Self { self.inverse() }
 
                 fn neg(self) -> Self { Self::from_cols($(-self.$axis),*) }
                 fn add(self, m: Self) -> Self { Self::from_cols($(self.$axis + m.$axis),*) }
@@ -45,46 +47,26 @@ macro_rules! matrix {
 }
 
 macro_rules! matrices {
-    ($F:ident $V2:ident $V3:ident $V4:ident $M2:ident $M3:ident $M4:ident) => {
-        matrix!($F $V2 $M2 2 mul_vec2 mul_mat2: x_axis x 0, y_axis y 1);
-        matrix!($F $V3 $M3 3 mul_vec3 mul_mat3: x_axis x 0, y_axis y 1, z_axis z 2);
-        matrix!($F $V4 $M4 4 mul_vec4 mul_mat4: x_axis x 0, y_axis y 1, z_axis z 2, w_axis w 3);
+    ($F:ident $V2:ident $V3:ident $V4:ident $M2:ident $M3:ident $M4:ident $m2:ident $m3:ident $m4:ident) => {
+        matrix!($F $V2 $M2 2 mul_vec2 mul_mat2 $m2: x_axis x 0, y_axis y 1);
+        matrix!($F $V3 $M3 3 mul_vec3 mul_mat3 $m3: x_axis x 0, y_axis y 1, z_axis z 2);
+        matrix!($F $V4 $M4 4 mul_vec4 mul_mat4 $m4: x_axis x 0, y_axis y 1, z_axis z 2, w_axis w 3);
 
         foreign_rules! {
             impl $M2 {
                 fn determinant(&self) -> $F { self.x_axis.perp_dot(self.y_axis) }
-                fn inverse(&self) -> Self {
-                    Self::from_cols(-self.y_axis.perp(), self.x_axis.perp()).transpose() * self.determinant().recip()
-                }
             }
 
             impl $M3 {
                 fn determinant(&self) -> $F { self.z_axis.dot(self.x_axis.cross(self.y_axis)) }
-                fn inverse(&self) -> Self {
-                    let (a, b, c) = (self.x_axis, self.y_axis, self.z_axis);
-                    Self::from_cols(b.cross(c), c.cross(a), a.cross(b)).transpose() * self.determinant().recip()
-                }
             }
 
-            // Both expand along the last row, from the 2 by 2 minors of the left and right halves.
+            // It expands along the last row, from the 2 by 2 minors of the left and right halves.
             impl $M4 {
                 fn determinant(&self) -> $F {
                     let upper = |column: $V4| $V3::new(column.x, column.y, column.z);
                     let ([a, b, c, d], last) = ([0, 1, 2, 3].map(|i| upper(self.col(i))), self.row(3));
                     a.cross(b).dot(c * last.w - d * last.z) + c.cross(d).dot(a * last.y - b * last.x)
-                }
-                fn inverse(&self) -> Self {
-                    let upper = |column: $V4| $V3::new(column.x, column.y, column.z);
-                    let ([a, b, c, d], last) = ([0, 1, 2, 3].map(|i| upper(self.col(i))), self.row(3));
-                    let (s, t, u, v) = (a.cross(b), c.cross(d), a * last.y - b * last.x, c * last.w - d * last.z);
-                    let row = |start: $V3, end: $F| $V4::new(start.x, start.y, start.z, end);
-                    let adjugate = Self::from_cols(
-                        row(b.cross(v) + t * last.y, -b.dot(t)),
-                        row(v.cross(a) - t * last.x, a.dot(t)),
-                        row(d.cross(u) + s * last.w, -d.dot(s)),
-                        row(u.cross(c) - s * last.z, c.dot(s)),
-                    );
-                    adjugate.transpose() * (s.dot(v) + t.dot(u)).recip()
                 }
             }
         }

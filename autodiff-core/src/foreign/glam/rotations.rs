@@ -13,8 +13,10 @@ macro_rules! rotations {
                 fn from_scaled_axis(v: $V3) -> Self {
                     let square: $F = v.length_squared();
                     // Near zero the series has the slopes that the quotient loses.
-                    let (sine, cosine): ($F, $F) = if square < 1e-6 {
-                        (0.5 - square / 48.0 + square * square / 3840.0, 1.0 - square / 8.0 + square * square / 384.0)
+                    let (sine, cosine): ($F, $F) = if square < 0.25 {
+                        let tail = 1.0 - square / 288.0 * (1.0 - square / 440.0 * (1.0 - square / 624.0));
+                        let sine = 0.5 - square / 48.0 * (1.0 - square / 80.0 * (1.0 - square / 168.0 * tail));
+                        (sine, (1.0 - square * sine * sine).sqrt())
                     } else {
                         let angle = square.sqrt();
                         ((0.5 * angle).sin() / angle, (0.5 * angle).cos())
@@ -51,16 +53,27 @@ macro_rules! rotations {
             impl $M3 {
                 fn from_axis_angle(axis: $V3, angle: $F) -> Self {
                     let (sine, cosine) = angle.sin_cos();
-                    let turn = |v: $V3| v * cosine + axis.cross(v) * sine + axis * (axis.dot(v) * (1.0 - cosine));
+                    // `1 - cosine` cancels at a small angle.
+                    let versine: $F = 2.0 * (0.5 * angle).sin().powi(2);
+                    let turn = |v: $V3| v * cosine + axis.cross(v) * sine + axis * (axis.dot(v) * versine);
                     Self::from_cols(turn($V3::X), turn($V3::Y), turn($V3::Z))
                 }
                 fn from_quat(q: $Q) -> Self {
                     let turn = |v: $V3| v + q.xyz().cross(q.xyz().cross(v) + v * q.w) * 2.0;
                     Self::from_cols(turn($V3::X), turn($V3::Y), turn($V3::Z))
                 }
-                fn from_rotation_x(angle: $F) -> Self { Self::from_axis_angle($V3::X, angle) }
-                fn from_rotation_y(angle: $F) -> Self { Self::from_axis_angle($V3::Y, angle) }
-                fn from_rotation_z(angle: $F) -> Self { Self::from_axis_angle($V3::Z, angle) }
+                fn from_rotation_x(angle: $F) -> Self {
+                    let (sine, cosine) = angle.sin_cos();
+                    Self::from_cols($V3::X, $V3::new(0.0, cosine, sine), $V3::new(0.0, -sine, cosine))
+                }
+                fn from_rotation_y(angle: $F) -> Self {
+                    let (sine, cosine) = angle.sin_cos();
+                    Self::from_cols($V3::new(cosine, 0.0, -sine), $V3::Y, $V3::new(sine, 0.0, cosine))
+                }
+                fn from_rotation_z(angle: $F) -> Self {
+                    let (sine, cosine) = angle.sin_cos();
+                    Self::from_cols($V3::new(cosine, sine, 0.0), $V3::new(-sine, cosine, 0.0), $V3::Z)
+                }
             }
         }
     };

@@ -37,9 +37,15 @@ macro_rules! spatial {
                 fn from_axis_angle(axis: $V3, angle: $F) -> Self {
                     Self::from_mat3_translation($M3::from_axis_angle(axis, angle), $V3::ZERO)
                 }
-                fn from_rotation_x(angle: $F) -> Self { Self::from_axis_angle($V3::X, angle) }
-                fn from_rotation_y(angle: $F) -> Self { Self::from_axis_angle($V3::Y, angle) }
-                fn from_rotation_z(angle: $F) -> Self { Self::from_axis_angle($V3::Z, angle) }
+                fn from_rotation_x(angle: $F) -> Self {
+                    Self::from_mat3_translation($M3::from_rotation_x(angle), $V3::ZERO)
+                }
+                fn from_rotation_y(angle: $F) -> Self {
+                    Self::from_mat3_translation($M3::from_rotation_y(angle), $V3::ZERO)
+                }
+                fn from_rotation_z(angle: $F) -> Self {
+                    Self::from_mat3_translation($M3::from_rotation_z(angle), $V3::ZERO)
+                }
             }
         }
     };

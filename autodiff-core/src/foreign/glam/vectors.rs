@@ -1,5 +1,26 @@
 //! Vectors, and what quaternions share with them.
 
+use crate::{Real, detach, differentiable};
+
+/// The position and the magnitude of the largest component.
+#[inline(always)]
+pub fn largest<T: Real, const N: usize>(components: [T; N]) -> (usize, T) {
+    let sizes = components.map(T::abs).into_iter().enumerate();
+    sizes.fold((0, T::zero()), |best, next| if next.1 > best.1 { next } else { best })
+}
+
+/// The components over the largest magnitude, for what depends only on a direction. They can be squared safely, and the
+/// largest is a constant, so its slopes do not have to cancel.
+#[differentiable(hessian, crate = crate)]
+#[inline(always)]
+pub fn ratios<T: Real, const N: usize>(components: [T; N]) -> [T; N] {
+    let pivot: usize = detach(largest(components).0);
+    let size: T = components[pivot].abs();
+    let mut ratios: [T; N] = components.map(|component: T| component / size);
+    ratios[pivot] = detach(ratios[pivot]);
+    ratios
+}
+
 /// For a type that `$new` makes from its components.
 macro_rules! euclidean {
     ($F:ident $V:ident $new:ident $n:literal: $first:ident $($c:ident)*) => {
@@ -25,8 +46,16 @@ macro_rules! euclidean {
                 fn to_array(&self) -> [$F; $n] { [self.$first, $(self.$c),*] }
                 fn dot(self, v: Self) -> $F { self.$first as $F * v.$first as $F $(+ self.$c as $F * v.$c as $F)* }
                 fn length_squared(self) -> $F { self.dot(self) }
-                fn length(self) -> $F { let square: $F = self.dot(self); square.sqrt() }
-                fn normalize(self) -> Self { self / self.length() }
+                fn length(self) -> $F {
+                    let factor: $F = detach(gauge(largest(self.to_array()).1));
+                    let square: $F = (self * factor).length_squared();
+                    if square == 0.0 { 0.0 } else { square.sqrt() / factor }
+                }
+                fn normalize(self) -> Self {
+                    let ratios = Self::from_array(ratios(self.to_array()));
+                    let square: $F = ratios.length_squared();
+                    ratios / square.sqrt()
+                }
 
                 fn neg(self) -> Self { Self::$new(-self.$first, $(-self.$c),*) }
                 fn add(self, v: Self) -> Self { Self::$new(self.$first + v.$first, $(self.$c + v.$c),*) }
@@ -50,20 +79,27 @@ macro_rules! vector {
                 fn distance(self, v: Self) -> $F { (self - v).length() }
                 fn distance_squared(self, v: Self) -> $F { (self - v).length_squared() }
                 fn lerp(self, v: Self, s: $F) -> Self { self * (1.0 - s) + v * s }
-                fn project_onto(self, v: Self) -> Self { v * (self.dot(v) / v.dot(v)) }
+                fn project_onto(self, v: Self) -> Self {
+                    let along = Self::from_array(ratios(v.to_array()));
+                    along * (self.dot(along) / along.dot(along))
+                }
                 fn reflect(self, normal: Self) -> Self { self - normal * (self.dot(normal) * 2.0) }
                 fn normalize_or_zero(self) -> Self {
-                    if crate::detach(self.try_normalize().is_some()) { self.normalize() } else { Self::ZERO }
+                    if detach(self.try_normalize().is_some()) { self.normalize() } else { Self::ZERO }
                 }
 
                 fn mul(self, v: Self) -> Self { Self::new($(self.$c as $F * v.$c as $F),*) }
                 fn div(self, v: Self) -> Self { Self::new($(self.$c as $F / v.$c as $F),*) }
                 fn add(self, k: $F) -> Self { self + Self::splat(k) }
                 fn sub(self, k: $F) -> Self { self - Self::splat(k) }
-                fn abs(self) -> Self { Self::new($(self.$c.abs()),*) }
-                fn min(self, v: Self) -> Self { Self::new($(self.$c.min(v.$c)),*) }
-                fn max(self, v: Self) -> Self { Self::new($(self.$c.max(v.$c)),*) }
-                fn clamp(self, low: Self, high: Self) -> Self { self.max(low).min(high) }
+                fn abs(self) -> Self { self * detach(self.signum()) }
+                // Unlike a float's, these return the second operand if either is NaN.
+                fn min(self, v: Self) -> Self { Self::new($(if v.$c.is_nan() { v.$c } else { self.$c.min(v.$c) }),*) }
+                fn max(self, v: Self) -> Self { Self::new($(if v.$c.is_nan() { v.$c } else { self.$c.max(v.$c) }),*) }
+                fn clamp(self, low: Self, high: Self) -> Self {
+                    let raised = Self::new($(if self.$c >= low.$c { self.$c } else { low.$c }),*);
+                    Self::new($(if raised.$c <= high.$c { raised.$c } else { high.$c }),*)
+                }
             }
 
             impl $F {
@@ -93,7 +129,11 @@ macro_rules! vectors {
                     let (a, b): ([$F; 3], [$F; 3]) = ([self.x, self.y, self.z], [v.x, v.y, v.z]);
                     Self::new(a[1] * b[2] - b[1] * a[2], a[2] * b[0] - b[2] * a[0], a[0] * b[1] - b[0] * a[1])
                 }
-                fn angle_between(self, v: Self) -> $F { self.cross(v).length().atan2(self.dot(v)) }
+                fn angle_between(self, v: Self) -> $F {
+                    let (a, b) = (Self::from_array(ratios(self.to_array())), Self::from_array(ratios(v.to_array())));
+                    let normal = a.cross(b);
+                    normal.x.hypot(normal.y).hypot(normal.z).atan2(a.dot(b))
+                }
             }
         }
     };

@@ -117,6 +117,7 @@ kernel_rules! {
 macro_rules! by_function {
     ($($array:ident $shape:ty, ($($index:ident),*))*) => {
         foreign_rules! {$(
+            #[only_copies]
             impl<T: Real> $array<T> {
                 fn from_shape_fn(shape: $shape, element: impl Fn($shape) -> T) -> Self {
                     let mut made = Self::zeros(shape);

@@ -48,6 +48,7 @@ kernel_rules! {
 macro_rules! by_loops {
     ([$($generics:tt)*] $matrix:ty, $column:ty, $row:ty, ($($side:ident),*)) => {
         foreign_rules! {
+            #[only_copies]
             impl<T: Real, $($generics)*> $matrix {
                 fn from_fn($($side: usize,)* entry: impl Fn(usize, usize) -> T) -> Self {
                     let mut made = Self::zeros($($side),*);
@@ -79,6 +80,7 @@ by_loops!([const R: usize, const C: usize] SMatrix<T, R, C>, SVector<T, R>, RowS
 // Second derivatives by a slice need the heap.
 #[cfg(feature = "alloc")]
 foreign_rules! {
+    #[only_copies]
     impl<T: Real, const R: usize, const C: usize> SMatrix<T, R, C> {
         fn from_columns(columns: &[SVector<T, R>]) -> Self {
             assert!(columns.len() == C, "the number of columns is wrong");
@@ -130,6 +132,7 @@ mod dynamic {
     by_loops!([] DMatrix<T>, DVector<T>, RowDVector<T>, (rows, columns));
 
     foreign_rules! {
+        #[only_copies]
         impl<T: Real> DVector<T> {
             fn from_fn(rows: usize, entry: impl Fn(usize, usize) -> T) -> Self {
                 let mut made = Self::zeros(rows);
