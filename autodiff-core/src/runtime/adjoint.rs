@@ -66,6 +66,12 @@ impl<T: Infallible> Infallible for alloc::boxed::Box<T> {}
 pub trait Accumulate<Other: ?Sized> {
     fn accumulate(&mut self, other: &Other);
 
+    /// The same where `self` may be [hollow](Tangent::hollow), and `other` may be left so.
+    #[inline(always)]
+    fn absorb(&mut self, other: &mut Other) {
+        self.accumulate(other);
+    }
+
     /// `self`, if it is an `Other` and is large enough that a term should be added to it as it is computed.
     #[inline(always)]
     fn in_place(&mut self) -> Option<&mut Other> {
@@ -74,13 +80,13 @@ pub trait Accumulate<Other: ?Sized> {
 
     /// `zero()` plus `term`, which such a type just keeps.
     #[inline(always)]
-    fn adopt(term: Other, zero: impl FnOnce() -> Self) -> Self
+    fn adopt(mut term: Other, zero: impl FnOnce() -> Self) -> Self
     where
         Self: Sized,
         Other: Sized,
     {
         let mut sum = zero();
-        sum.accumulate(&term);
+        sum.absorb(&mut term);
         sum
     }
 }
@@ -151,7 +157,7 @@ macro_rules! __not_a_box {
 }
 
 /// What the forward sweep remembers of a value so that the reverse sweep can make its adjoint.
-pub struct Shape<D: Tangent>(D::Shape);
+pub struct Shape<D: Tangent>(pub(crate) D::Shape);
 
 #[inline]
 pub fn shape<T: Differentiable + ?Sized>(value: &T) -> Shape<T::Tangent> {
@@ -259,7 +265,39 @@ pub fn add<D: Accumulate<Other> + ?Sized, Other: ?Sized>(sum: &mut D, term: &Oth
 /// An adjoint whose first term is `term`.
 #[inline]
 pub fn adopted<D: Tangent + Accumulate<Other>, Other>(shape: &Shape<D>, term: Other) -> D {
-    D::adopt(term, || zero(shape))
+    let mut sum = D::adopt(term, || hollow(shape));
+    sum.fill_hollow(&shape.0);
+    sum
+}
+
+#[inline]
+pub fn hollow<D: Tangent>(shape: &Shape<D>) -> D {
+    D::hollow(&shape.0)
+}
+
+#[inline]
+pub fn absorb<D: Accumulate<Other> + ?Sized, Other: ?Sized>(sum: &mut D, term: &mut Other) {
+    sum.absorb(term);
+}
+
+#[inline]
+pub fn fill<D: Sink<Own> + ?Sized, Own: Tangent>(adjoint: &mut D, shape: &Shape<Own>) {
+    if let Some(adjoint) = adjoint.sink() {
+        adjoint.fill_hollow(&shape.0);
+    }
+}
+
+#[inline(always)]
+pub fn may_be_hollow<D>(_: &D) -> bool {
+    core::mem::needs_drop::<D>()
+}
+
+/// [`reset`], to be filled later.
+#[inline]
+pub fn reset_hollow<D: Sink<Old> + ?Sized, Old: Tangent>(adjoint: &mut D, old: &Shape<Old>) {
+    if let Some(adjoint) = adjoint.sink() {
+        *adjoint = hollow(old);
+    }
 }
 
 /// Clears the adjoint of an overwritten place, giving it the shape of the old value.

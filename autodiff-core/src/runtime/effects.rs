@@ -4,7 +4,7 @@
 
 use core::marker::PhantomData;
 
-use super::{Ground, Height, Keep, KeptForm, keep};
+use super::{Ground, Height, Keep, Origin, keep};
 use crate::Differentiable;
 
 pub trait Effects {
@@ -201,13 +201,48 @@ pub fn pullback_again<A: Answer, R, Pullback, E>(
     A::or(kept.0, || call().1)
 }
 
+/// What was kept of a call whose result, an `R`, is needed too. It may come with the result's [`Origin`].
+pub trait KeptCall<R, Pullback> {
+    type Result;
+
+    fn or_again(self, call: impl FnOnce() -> (R, Pullback)) -> (Self::Result, Pullback);
+}
+
+impl<A: Answer, R: Differentiable<Passing: Keep<R, Kept = Kept>>, Kept, Pullback> KeptCall<R, Pullback>
+    for Unless<A, (Kept, Pullback)>
+{
+    type Result = Kept;
+
+    #[inline(always)]
+    fn or_again(self, call: impl FnOnce() -> (R, Pullback)) -> (Kept, Pullback) {
+        A::or(self.0, || {
+            let (result, pullback) = call();
+            (keep(result), pullback)
+        })
+    }
+}
+
+impl<A: Answer, R, Kept, Pullback, O: Origin<R, Kept = Kept>> KeptCall<R, Pullback>
+    for (Unless<A, (Kept, Pullback)>, &O)
+{
+    type Result = Kept;
+
+    #[inline(always)]
+    fn or_again(self, call: impl FnOnce() -> (R, Pullback)) -> (Kept, Pullback) {
+        A::or(self.0.0, || {
+            let (result, pullback) = call();
+            (self.1.keep(result), pullback)
+        })
+    }
+}
+
 #[inline(always)]
-pub fn both_again<A: Answer, R: Differentiable<Passing: Keep<R>>, Pullback, E>(
-    kept: Unless<A, (KeptForm<R>, Pullback)>,
+pub fn both_again<K: KeptCall<R, Pullback>, R, Pullback, E>(
+    kept: K,
     call: impl FnOnce() -> (R, Pullback, E),
-) -> (KeptForm<R>, Pullback) {
-    A::or(kept.0, || {
+) -> (K::Result, Pullback) {
+    kept.or_again(|| {
         let (result, pullback, _) = call();
-        (keep(result), pullback)
+        (result, pullback)
     })
 }

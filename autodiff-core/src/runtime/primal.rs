@@ -1,5 +1,7 @@
 //! What the forward sweep does to values whose types the macro cannot name.
 
+mod passing;
+
 use core::borrow::{Borrow, BorrowMut};
 use core::marker::PhantomData;
 use core::panic::{RefUnwindSafe, UnwindSafe};
@@ -7,6 +9,7 @@ use core::panic::{RefUnwindSafe, UnwindSafe};
 #[cfg(feature = "alloc")]
 use alloc::vec::Vec;
 
+pub use self::passing::*;
 use super::{Content, IsConstant};
 use crate::Differentiable;
 
@@ -21,6 +24,7 @@ pub fn duplicate<T>(value: &T) -> Original<'_, T> {
 impl<T: Differentiable<Tangent: super::Infallible>> Original<'_, T> {
     #[inline(always)]
     pub fn get(self) -> T {
+        const { refuse_drop(T::HAS_DROP) }
         self.0.duplicated()
     }
 }
@@ -46,9 +50,34 @@ impl<T: Differentiable> Fallback for &Original<'_, T> {
 
     #[inline(always)]
     fn get(self) -> T {
+        const { refuse_drop(T::HAS_DROP) }
         self.0.duplicated()
     }
 }
+
+/// Nothing can keep a copy from running the user's `drop`. rustc points at the caller of the function that asks this.
+pub const fn refuse_drop(has_drop: bool) {
+    assert!(
+        !has_drop,
+        "the derivative needs a copy of a value whose type implements `Drop`, and dropping the copy would run `drop` \
+         once too often; keep the numbers in a type without `Drop`, or own the value outside the function and pass \
+         a `&` to it"
+    );
+}
+
+/// `IS_DROP` says whether `T` itself implements `Drop`.
+pub struct DropOf<T>(PhantomData<T>);
+
+#[allow(drop_bounds)]
+impl<T: Drop> DropOf<T> {
+    pub const IS_DROP: bool = true;
+}
+
+pub trait NoDrop {
+    const IS_DROP: bool = false;
+}
+
+impl<T> NoDrop for DropOf<T> {}
 
 /// A skipped field, to be copied by `get`. It need be `Clone` only if its struct is ever copied.
 pub struct Skipped<'a, T>(pub &'a T);
@@ -233,6 +262,7 @@ pub fn stepped_down<I: Counter>(first: I, step: I, times: usize) -> I {
 /// Whether a differentiable type is a reference, which decides what its patterns bind.
 pub trait Passing {
     type Binding<'a, Part: 'a>;
+    const COPIES: bool;
 
     fn bind<Part: Differentiable>(part: &Part) -> Self::Binding<'_, Part>;
 }
@@ -242,6 +272,7 @@ pub enum ByReference {}
 
 impl Passing for ByValue {
     type Binding<'a, Part: 'a> = Part;
+    const COPIES: bool = true;
 
     #[inline]
     fn bind<Part: Differentiable>(part: &Part) -> Part {
@@ -251,6 +282,7 @@ impl Passing for ByValue {
 
 impl Passing for ByReference {
     type Binding<'a, Part: 'a> = &'a Part;
+    const COPIES: bool = false;
 
     #[inline]
     fn bind<Part: Differentiable>(part: &Part) -> &Part {
@@ -264,6 +296,7 @@ pub fn bind<'a, Whole: Differentiable + ?Sized, Part: Differentiable>(
     _whole: &Whole,
     part: &'a Part,
 ) -> <Whole::Passing as Passing>::Binding<'a, Part> {
+    const { refuse_drop(Part::HAS_DROP && Whole::Passing::COPIES) }
     Whole::Passing::bind(part)
 }
 

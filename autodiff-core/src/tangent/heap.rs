@@ -12,6 +12,7 @@ macro_rules! sequence {
         impl<T: Differentiable> Differentiable for $sequence {
             type Tangent = Vec<T::Tangent>;
             type Passing = ByValue;
+            const HAS_DROP: bool = T::HAS_DROP;
 
             #[inline]
             fn zero_tangent(&self) -> Self::Tangent {
@@ -20,7 +21,7 @@ macro_rules! sequence {
 
             #[inline]
             fn tangent_shape(&self) -> <Self::Tangent as Tangent>::Shape {
-                self.iter().map(T::tangent_shape).collect()
+                Shapes::of(self, T::tangent_shape)
             }
 
             sequence_numbers!();
@@ -41,22 +42,74 @@ sequence! {
     Box<[T]> { fn duplicated(&self) -> Self { self.iter().map(T::duplicated).collect() } }
 }
 
+/// The shapes of a sequence's elements. If they take no room they are all alike, and the first stands for the rest.
+pub struct Shapes<S> {
+    len: usize,
+    shapes: Box<[S]>,
+}
+
+impl<S> Shapes<S> {
+    const ARE_ALIKE: bool = size_of::<S>() == 0;
+
+    #[inline]
+    fn of<T>(items: &[T], shape: impl FnMut(&T) -> S) -> Self {
+        let measured = if Self::ARE_ALIKE { &items[..items.len().min(1)] } else { items };
+        Self { len: items.len(), shapes: measured.iter().map(shape).collect() }
+    }
+}
+
 impl<T: Tangent> Tangent for Vec<T> {
-    type Shape = Vec<T::Shape>;
+    type Shape = Shapes<T::Shape>;
     type Presence = T::Presence;
     crate::__not_a_box!();
 
     #[inline]
     fn of_shape(shape: &Self::Shape, fill: f32) -> Self {
-        shape.iter().map(|shape| T::of_shape(shape, fill)).collect()
+        match &*shape.shapes {
+            [first, ..] if Shapes::<T::Shape>::ARE_ALIKE => (0..shape.len).map(|_| T::of_shape(first, fill)).collect(),
+            shapes => shapes.iter().map(|shape| T::of_shape(shape, fill)).collect(),
+        }
+    }
+
+    #[inline]
+    fn hollow(_: &Self::Shape) -> Self {
+        Self::new()
+    }
+
+    #[inline]
+    fn fill_hollow(&mut self, shape: &Self::Shape) {
+        if self.is_empty() {
+            *self = Self::of_shape(shape, -0.0);
+        }
     }
 }
 
+/// `|sum, term|` gives a hollow sum the elements of the term.
+macro_rules! accumulate_in_vec {
+    ($([$($generics:tt)*] $source:ty, |$sum:ident, $term:ident| $take:expr;)*) => {$(
+        impl<T: Tangent, $($generics)*> Accumulate<$source> for Vec<T> {
+            #[inline]
+            fn accumulate(&mut self, other: &$source) {
+                self[..].accumulate(&other[..]);
+            }
+
+            #[inline]
+            fn absorb(&mut self, $term: &mut $source) {
+                let $sum = self;
+                if $sum.is_empty() { $take } else { $sum.accumulate(&*$term) }
+            }
+        }
+    )*};
+}
+
+accumulate_in_vec! {
+    [] Vec<T>, |sum, term| core::mem::swap(sum, term);
+    [] [T], |sum, term| sum.extend_from_slice(term);
+    [const N: usize] [T; N], |sum, term| sum.extend_from_slice(term);
+}
+
 accumulate_sequence! {
-    [] Vec<T>, Vec<T>;
-    [] Vec<T>, [T];
     [] [T], Vec<T>;
-    [const N: usize] Vec<T>, [T; N];
     [const N: usize] [T; N], Vec<T>;
 }
 
@@ -89,6 +142,7 @@ impl<T, const N: usize> Sink<[T; N]> for Vec<T> {
 impl<T: Differentiable> Differentiable for Box<T> {
     type Tangent = Box<T::Tangent>;
     type Passing = ByValue;
+    const HAS_DROP: bool = T::HAS_DROP;
 
     #[inline]
     fn tangent_shape(&self) -> <Self::Tangent as Tangent>::Shape {

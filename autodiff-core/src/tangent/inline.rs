@@ -24,6 +24,7 @@ pub(super) use sequence_numbers;
 impl<T: Differentiable, const N: usize> Differentiable for [T; N] {
     type Tangent = [T::Tangent; N];
     type Passing = ByValue;
+    const HAS_DROP: bool = T::HAS_DROP;
 
     #[inline]
     fn tangent_shape(&self) -> [<T::Tangent as Tangent>::Shape; N] {
@@ -113,6 +114,7 @@ macro_rules! tuples {
         impl<$($item: Differentiable),*> Differentiable for ($($item,)*) {
             type Tangent = ($($item::Tangent,)*);
             type Passing = ByValue;
+            const HAS_DROP: bool = $($item::HAS_DROP)||*;
 
             #[inline]
             fn tangent_shape(&self) -> <Self::Tangent as Tangent>::Shape {
@@ -150,12 +152,27 @@ macro_rules! tuples {
             fn of_shape(shape: &Self::Shape, fill: f32) -> Self {
                 ($($item::of_shape(&shape.$index, fill),)*)
             }
+
+            #[inline]
+            fn hollow(shape: &Self::Shape) -> Self {
+                ($($item::hollow(&shape.$index),)*)
+            }
+
+            #[inline]
+            fn fill_hollow(&mut self, shape: &Self::Shape) {
+                $(self.$index.fill_hollow(&shape.$index);)*
+            }
         }
 
         impl<$($item: Tangent),*> Accumulate<Self> for ($($item,)*) {
             #[inline]
             fn accumulate(&mut self, other: &Self) {
                 $(self.$index.accumulate(&other.$index);)*
+            }
+
+            #[inline]
+            fn absorb(&mut self, other: &mut Self) {
+                $(self.$index.absorb(&mut other.$index);)*
             }
         }
 
@@ -184,6 +201,7 @@ tuples! {
 impl<T: Differentiable> Differentiable for Option<T> {
     type Tangent = Option<T::Tangent>;
     type Passing = ByValue;
+    const HAS_DROP: bool = T::HAS_DROP;
 
     #[inline]
     fn tangent_shape(&self) -> <Self::Tangent as Tangent>::Shape {
@@ -224,6 +242,16 @@ impl<T: Tangent> Tangent for Option<T> {
     fn of_shape(shape: &Self::Shape, fill: f32) -> Self {
         shape.as_ref().map(|shape| T::of_shape(shape, fill))
     }
+
+    #[inline]
+    fn hollow(shape: &Self::Shape) -> Self {
+        shape.as_ref().map(T::hollow)
+    }
+
+    #[inline]
+    fn fill_hollow(&mut self, shape: &Self::Shape) {
+        self.iter_mut().zip(shape).for_each(|(payload, shape)| payload.fill_hollow(shape));
+    }
 }
 
 impl<T: Tangent> Accumulate<Self> for Option<T> {
@@ -231,6 +259,13 @@ impl<T: Tangent> Accumulate<Self> for Option<T> {
     fn accumulate(&mut self, other: &Self) {
         if let (Some(sum), Some(term)) = (self, other) {
             sum.accumulate(term);
+        }
+    }
+
+    #[inline]
+    fn absorb(&mut self, other: &mut Self) {
+        if let (Some(sum), Some(term)) = (self, other) {
+            sum.absorb(term);
         }
     }
 }
@@ -241,6 +276,7 @@ crate::__tangent_plumbing!([T] Option<T>);
 impl<T: Differentiable, E> Differentiable for Result<T, E> {
     type Tangent = Result<T::Tangent, NoTangent>;
     type Passing = ByValue;
+    const HAS_DROP: bool = T::HAS_DROP;
 
     #[inline]
     fn tangent_shape(&self) -> <Self::Tangent as Tangent>::Shape {
@@ -286,6 +322,16 @@ impl<T: Tangent> Tangent for Result<T, NoTangent> {
     fn of_shape(shape: &Self::Shape, fill: f32) -> Self {
         Option::of_shape(shape, fill).ok_or(NoTangent)
     }
+
+    #[inline]
+    fn hollow(shape: &Self::Shape) -> Self {
+        Option::hollow(shape).ok_or(NoTangent)
+    }
+
+    #[inline]
+    fn fill_hollow(&mut self, shape: &Self::Shape) {
+        self.iter_mut().zip(shape).for_each(|(payload, shape)| payload.fill_hollow(shape));
+    }
 }
 
 impl<T: Tangent> Accumulate<Self> for Result<T, NoTangent> {
@@ -293,6 +339,13 @@ impl<T: Tangent> Accumulate<Self> for Result<T, NoTangent> {
     fn accumulate(&mut self, other: &Self) {
         if let (Ok(sum), Ok(term)) = (self, other) {
             sum.accumulate(term);
+        }
+    }
+
+    #[inline]
+    fn absorb(&mut self, other: &mut Self) {
+        if let (Ok(sum), Ok(term)) = (self, other) {
+            sum.absorb(term);
         }
     }
 }

@@ -26,6 +26,10 @@ pub trait Differentiable {
     #[doc(hidden)]
     type Passing: Passing;
 
+    /// Whether it is a derived type that implements `Drop`, or a container of one.
+    #[doc(hidden)]
+    const HAS_DROP: bool = false;
+
     /// A tangent of this value's shape, filled with zeros.
     #[inline]
     fn zero_tangent(&self) -> Self::Tangent {
@@ -79,6 +83,19 @@ pub trait Tangent:
 
     #[doc(hidden)]
     fn of_shape(shape: &Self::Shape, fill: f32) -> Self;
+
+    /// Zeros whose `Vec`s are left empty, to [absorb](Accumulate::absorb) those of a term. A type that has this must
+    /// have that and `fill_hollow` too.
+    #[doc(hidden)]
+    #[inline]
+    fn hollow(shape: &Self::Shape) -> Self {
+        Self::of_shape(shape, -0.0)
+    }
+
+    /// Gives zeros to the `Vec`s that are still hollow.
+    #[doc(hidden)]
+    #[inline]
+    fn fill_hollow(&mut self, _: &Self::Shape) {}
 
     #[doc(hidden)]
     fn unboxed(&mut self) -> &mut Self::Unboxed;

@@ -205,7 +205,13 @@ impl<'a> BothSweeps<'a> {
     }
 
     fn forward(&self, memory: TokenStream) -> TokenStream {
-        let (Self { api, value, pullback, effects, .. }, signature, rt) = (self, self.api.signature, &self.api.rt);
+        let (Self { value, pullback, effects, .. }, call) = (self, self.call_forward(&memory, &argument));
+        quote!(let (#value, #pullback, #effects) = #call;)
+    }
+
+    /// A call of the forward half.
+    pub fn call_forward(&self, memory: &TokenStream, argument: &dyn Fn(&Parameter) -> TokenStream) -> TokenStream {
+        let (api, signature, rt) = (self.api, self.api.signature, &self.api.rt);
         let modes =
             self.params().map(|(param, _)| if is_handed_again(param) { quote!(#rt::Again) } else { quote!(#rt::Once) });
         let (args, generics) = (signature.params.iter().map(argument), api.turbofish());
@@ -216,7 +222,7 @@ impl<'a> BothSweeps<'a> {
             _ => (forward_function(&signature.name.to_string(), Span::call_site()), None),
         };
         let plain = plain.into_iter();
-        quote!(let (#value, #pullback, #effects) = Self::#function #turbofish(#(#plain,)* (#memory, #(#modes,)*), #(#args),*);)
+        quote!(Self::#function #turbofish(#(#plain,)* (#memory, #(#modes,)*), #(#args),*))
     }
 
     /// Runs the pullback. It undoes the writes to `&mut` arguments, so their final values are put back afterwards.
@@ -240,7 +246,7 @@ impl<'a> BothSweeps<'a> {
             }
         }
         let seed = if api.signature.returns_unit() { quote!(#rt::NoTangent) } else { quote!(#seed) };
-        quote!(#keep if #memory.is_whole() { #pullback(#(#slots,)* #seed); #put_back })
+        quote!(#keep if #memory.is_whole() { use #rt::Opened as _; #pullback.__opened()(#(#slots,)* #seed); #put_back })
     }
 
     fn slot(&self, param @ Parameter { name, .. }: &Parameter, gradient: &Ident) -> TokenStream {

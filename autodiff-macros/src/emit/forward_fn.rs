@@ -7,11 +7,14 @@
 //!
 //! The runtime's `call` module describes the convention.
 
+mod passing;
+
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{GenericParam, parse_quote};
 
+use self::passing::Passes;
 use super::companion::{Audience, Modes};
 use super::effects::{Effects, Witnesses};
 use super::names::{Names, forward_function, forward_method};
@@ -62,6 +65,7 @@ struct Code {
     reverse: TokenStream,
     seed: Ident,
     witnesses: Witnesses,
+    lens: Option<TokenStream>,
 }
 
 impl Body<'_> {
@@ -90,8 +94,9 @@ pub fn forward_fn(
     let (signature, rt, effects) = (api.signature, &api.rt, body.effects(api));
     // A linearized function only calls the closures' linearizations.
     let needs_caller = wanted.needs_caller && !api.is_linearized();
+    let passes = Passes::of(api, body);
     let (locals, code) = match body {
-        Body::Sweeps { sweeps, items, .. } => swept(api, sweeps, items, effects, rt_name),
+        Body::Sweeps { sweeps, items, .. } => swept(api, sweeps, items, effects, passes.as_ref(), rt_name),
         Body::Rule(rule) => ruled(api, rule),
         Body::Required(_) | Body::Failed => stub(api),
     };
@@ -127,7 +132,9 @@ pub fn forward_fn(
 
     let (slots, seed_ty): (Vec<_>, _) =
         (locals.iter().map(|local| slot_type(api, local, needs_caller)).collect(), api.tangent(output));
-    let pullback_ty = quote!(impl ::core::ops::FnOnce(#(#slots,)* #seed_ty) + use<#(#lifetimes,)* 'storage, #in_trait #(#captured),*>);
+    let captures = quote!(use<#(#lifetimes,)* 'storage, #in_trait #(#captured),*>);
+    let pullback_ty = quote!(impl ::core::ops::FnOnce(#(#slots,)* #seed_ty) + #captures);
+    let pullback_ty = passes.as_ref().map_or(pullback_ty.clone(), |passes| passes.ty(api, &pullback_ty, &captures));
     let effects_ty = effects.ty(rt, &api.captured(&generics));
 
     let (receiver, rest) = locals.split_at(usize::from(locals.first().is_some_and(|local| local.param.is_receiver)));
@@ -177,7 +184,7 @@ pub fn forward_fn(
         let (name, generics) = (&signature.name, generic_names(&signature.generics));
         quote!(let _ = Self::#name::<#(#generics),*>;)
     });
-    let Code { forward, result, reverse, seed, witnesses } = code;
+    let Code { forward, result, reverse, seed, witnesses, lens } = code;
     let (effects, call_sites) = (recursion.effects(rt, effects, &witnesses), &witnesses.call_sites);
     let (mut on_entry, mut on_exit, mut on_return) = (TokenStream::new(), TokenStream::new(), TokenStream::new());
     for Local { param, access, mode, index, value, held, .. } in &locals {
@@ -206,6 +213,7 @@ pub fn forward_fn(
     });
     let pullback = quote!(move |#(#patterns: #slots,)* mut #seed: #seed_ty| { #on_return #reverse #(#restores)* });
     let pullback = recursion.pullback(api, &pullback, &quote!(#modes.0), &slots, &seed_ty);
+    let pullback = passes.map_or(pullback.clone(), |passes| passes.value(api, &pullback, lens));
     quote! {
         #by_path
 
@@ -293,6 +301,7 @@ fn swept<'a>(
     sweeps: &Sweeps,
     items: &TokenStream,
     effects: Effects<'_>,
+    passes: Option<&Passes<'_>>,
     rt_name: &Ident,
 ) -> (Vec<Local<'a>>, Code) {
     let mut emitter = Emitter::new(&sweeps.vars, rt_name.clone());
@@ -322,10 +331,18 @@ fn swept<'a>(
     } else {
         quote::ToTokens::into_token_stream(emitter.name(sweeps.result))
     };
+    let lens = passes.and_then(|passes| passes.lens(api, sweeps, &mut emitter));
     let (accessors, seed) = (constant_accessors(&emitter, rt_name), emitter.name(sweeps.seed));
     (
         locals,
-        Code { forward: quote!(#items #accessors let #memory = #modes.0; #forward), result, reverse, seed, witnesses },
+        Code {
+            forward: quote!(#items #accessors let #memory = #modes.0; #forward),
+            result,
+            reverse,
+            seed,
+            witnesses,
+            lens,
+        },
     )
 }
 
@@ -357,7 +374,7 @@ fn stub<'a>(api: &Api<'a>) -> (Vec<Local<'a>>, Code) {
     let locals = plain_locals(api, &mut names);
     let (forward, reverse) = (TokenStream::new(), TokenStream::new());
     let (result, seed) = (quote!(::core::unreachable!()), names.fresh_ident("seed"));
-    (locals, Code { forward, result, reverse, seed, witnesses: Witnesses::default() })
+    (locals, Code { forward, result, reverse, seed, witnesses: Witnesses::default(), lens: None })
 }
 
 /// The forward sweep calls the function, and the pullback calls the rule on the arguments as they were.
@@ -417,5 +434,5 @@ fn ruled<'a>(api: &Api<'a>, rule: &syn::Path) -> (Vec<Local<'a>>, Code) {
         #checked(#args #seed_arg);
         if #is_suspect { #(#rt::spoil(#gradients);)* }
     };
-    (locals, Code { forward, result: quote!(#result), reverse, seed, witnesses: Witnesses::default() })
+    (locals, Code { forward, result: quote!(#result), reverse, seed, witnesses: Witnesses::default(), lens: None })
 }

@@ -8,6 +8,8 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::parse_quote;
 
+use super::both_sweeps::BothSweeps;
+use super::forward_fn::Body;
 use super::jvp_fn::Directed;
 use super::linear_signature::prefixed;
 use super::second_order::SecondArgument;
@@ -41,6 +43,18 @@ pub fn nestables(api: &Api<'_>, visibility: &TokenStream) -> Vec<Nestable> {
     // A gradient that is too long to be a tangent can have no derivative of its own.
     let gradients = [false, true].into_iter().filter(|_| api.may_return_float() && !api.is_grouped());
     gradients.map(|has_value| nesting.gradient(has_value)).chain([nesting.jvp()]).collect()
+}
+
+/// The function that gives the effects of what a reverse rule runs again, if the rule is one of these.
+pub fn rerun_for(rule: &syn::Path) -> Option<syn::Path> {
+    let mut path = rule.clone();
+    let last = path.segments.last_mut().filter(|last| last.ident.to_string().ends_with("__reverse_rule"))?;
+    last.ident = rerun_of(&last.ident);
+    Some(path)
+}
+
+fn rerun_of(rule: &Ident) -> Ident {
+    format_ident!("{rule}_rerun")
 }
 
 struct Nesting<'a> {
@@ -86,7 +100,16 @@ impl Nesting<'_> {
         let (output, seed_ty, both) = (&signature.output, api.tangent(&signature.output), api.linear_output());
         let (generics, (reverse, forward), rt) = (api.generics(), (reverse.1, forward.1), &api.rt);
         let (impl_generics, _, where_clause) = generics.split_for_impl();
+        let (inner, rerun, captured) =
+            (BothSweeps::new(self.api, &Body::Failed), rerun_of(&vjp), api.captured(&generics));
+        let run = inner.call_forward(&quote!(#rt::never::<#rt::Memory<'_, #rt::Own>>()), &|_| quote!(#rt::never()));
         let rules = quote! {
+            #[doc(hidden)]
+            #[inline(always)]
+            #visibility fn #rerun #impl_generics() -> #rt::Rerun<impl #rt::Effects + use<#captured>> #where_clause {
+                #rt::Rerun::of(|| #run.2)
+            }
+
             #[doc(hidden)]
             #[inline]
             #visibility fn #vjp #impl_generics(#(#with_gradients,)* #seed: #seed_ty) -> #output #where_clause { #reverse }

@@ -21,6 +21,7 @@ pub struct Adjoint {
     /// For each parameter, what its gradient is added to.
     pub gradients: Vec<Option<Var>>,
     pub inverses: VarMap<Inst>,
+    pub shapes: VarMap<Var>,
     /// The runtime's `Memory`, and what tells the pullback that it has run out.
     pub storage: Var,
     pub watch: Var,
@@ -41,6 +42,9 @@ pub struct Deriver<'a> {
     /// For each load of a counter, and each repeated read, another way to get the value.
     pub inverses: VarMap<Inst>,
     pub foldable: Foldable,
+    /// How many loops are around the current statement, and the parts from outside them that they name.
+    pub loops: usize,
+    pub unbound: VarSet,
     /// For the result of a conversion, the sum that takes its adjoint.
     pub wide_sums: VarMap<Var>,
     pub storage: Var,
@@ -49,6 +53,7 @@ pub struct Deriver<'a> {
 
 pub fn derive(function: &Function, activity: &Activity, memory: &Memory, settings: Settings) -> Adjoint {
     let mut ledger = Ledger::new(function.vars.clone());
+    ledger.borrow_adjoints(&memory.parts);
     let [storage, watch] = ["memory", "watch"]
         .each(|name| ledger.vars.add(Name::Given(name.to_owned()), Ty::Record, Role::Value, ledger.span));
     let (before, after, extrema, inverses) = Default::default();
@@ -67,6 +72,8 @@ pub fn derive(function: &Function, activity: &Activity, memory: &Memory, setting
         lambdas,
         inverses,
         foldable: Foldable::of(function),
+        loops: 0,
+        unbound: VarSet::new(),
         wide_sums: VarMap::new(),
         storage,
         watch,
@@ -108,7 +115,8 @@ pub fn derive(function: &Function, activity: &Activity, memory: &Memory, setting
     if !diverges(&function.body) {
         body.nodes.push((Node::Inst { forward: give, reverse: Block::new() }, end));
     }
-    Adjoint { vars: deriver.ledger.vars, body, result, seed, gradients, inverses: deriver.inverses, storage, watch }
+    let Deriver { ledger: Ledger { vars, shapes, .. }, inverses, .. } = deriver;
+    Adjoint { vars, body, result, seed, gradients, inverses, shapes, storage, watch }
 }
 
 impl Deriver<'_> {
@@ -165,6 +173,7 @@ impl Deriver<'_> {
     /// Pushes a node, last first, along with what it needs declared and computed around it.
     fn close(&mut self, nodes: &mut Vec<(Node, Position)>, node: Option<Node>, end: Position) {
         let code = std::mem::take(&mut self.ledger.code);
+        let code = self.with_parts_bound(code);
         let (before, after) = (std::mem::take(&mut self.before), std::mem::take(&mut self.after));
         let around = |insts: Vec<Inst>| insts.into_iter().rev().map(|inst| plain(Inst { position: end, ..inst }));
         let declarations = Node::Reverse(self.ledger.take_declarations());
@@ -208,7 +217,10 @@ impl Deriver<'_> {
             Stmt::Inst(inst) => {
                 self.ledger.span = inst.span;
                 let forward = self.transpose(inst);
-                Node::Inst { forward, reverse: std::mem::take(&mut self.ledger.code) }
+                let code = std::mem::take(&mut self.ledger.code);
+                let mut reverse = self.with_parts_bound(code);
+                self.unless_part(inst, &mut reverse);
+                Node::Inst { forward, reverse }
             }
             Stmt::If(branch) => {
                 let sides = [&branch.then, &branch.otherwise].each(|side| self.region(side, &[], |_| {}, |_| {}));
@@ -243,7 +255,12 @@ impl Deriver<'_> {
         };
         let mut opening = Block::new();
         let wide_sums = self.open_wide_sums(repeat, &mut opening);
+        self.loops += 1;
+        let outer = std::mem::take(&mut self.unbound);
         let mut body = self.region(&repeat.body, &[], start, |_| {});
+        self.loops -= 1;
+        self.bind_for_loop(&mut opening);
+        self.unbound.extend(outer.iter());
         self.close_wide_sums(wide_sums);
         let trip = self.ledger.vars.add(Name::Given("trip".to_owned()), Ty::Int, Role::Value, span);
         self.invert_counters(repeat, trip);

@@ -11,6 +11,7 @@ pub fn spare_temporaries(sweeps: &mut Sweeps) {
         each_block_mut(inner, &mut |block| spare(block, None));
     }
     spare(&mut sweeps.reverse, Some(sweeps.seed));
+    super::hollow::move_adjoints(sweeps);
 }
 
 /// `given` is a variable that the block owns without defining it.
@@ -33,7 +34,7 @@ fn spared(block: Block, given: Option<Var>, uses: &[usize], vars: &Vars) -> Bloc
 }
 
 /// The sum and the term of `add(&mut sum, &term)`.
-fn addition(stmt: &Stmt) -> Option<(&Place, &Place)> {
+pub fn addition(stmt: &Stmt) -> Option<(&Place, &Place)> {
     match stmt {
         Stmt::Inst(Inst { op: Op::Runtime(Helper::Add), args, .. }) => args[0].place().zip(args[1].place()),
         _ => None,

@@ -75,6 +75,7 @@ impl Planner<'_> {
         let (info, policy) = (&self.vars[var], &self.policy);
         let can_reread = policy.memory.can_reread(var, position);
         match info.role {
+            _ if matches!(info.ty, Ty::Seq(SeqKind::Vec, _)) && policy.memory.is_passed_on(&var.into()) => false,
             Role::Value | Role::Join if info.ty.is_copy() && policy.is_storable(&self.vars, var) => true,
             Role::Value | Role::Join if policy.is_storable(&self.vars, var) => can_reread,
             // What it points to is stored.

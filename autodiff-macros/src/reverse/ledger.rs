@@ -9,6 +9,7 @@
 
 use proc_macro2::Span;
 
+use super::parts::Parts;
 use crate::ir::*;
 
 #[derive(Clone)]
@@ -33,13 +34,17 @@ pub struct Ledger {
     declarations: Vec<Block>,
     depth_of: VarMap<usize>,
     pub shapes: VarMap<Var>,
+    /// The variables that may be [parts](super::parts), and their other names, each with its borrowed adjoint.
+    parts: VarMap<Var>,
+    /// Each of those adjoints, with its part.
+    pub borrowed: VarMap<Var>,
     stored: VarMap<Var>,
     terms: VarMap<Vec<Term>>,
 }
 
 impl Ledger {
     pub fn new(vars: Vars) -> Self {
-        let (depth_of, shapes, stored, terms) = Default::default();
+        let (depth_of, shapes, parts, borrowed, stored, terms) = Default::default();
         Self {
             vars,
             code: Block::new(),
@@ -47,6 +52,8 @@ impl Ledger {
             declarations: Vec::new(),
             depth_of,
             shapes,
+            parts,
+            borrowed,
             stored,
             terms,
         }
@@ -107,12 +114,30 @@ impl Ledger {
         self.stored.insert(primal, adjoint);
     }
 
+    /// Gives each part an adjoint that is borrowed, and that its other names share.
+    pub fn borrow_adjoints(&mut self, parts: &Parts) {
+        for (name, part) in parts.names() {
+            if !self.parts.contains_key(&part) {
+                let borrowed = self.adjoint_var(part, Role::Optional);
+                self.parts.insert(part, borrowed);
+                self.borrowed.insert(borrowed, part);
+            }
+            self.parts.insert(name, self.parts[&part]);
+        }
+    }
+
     pub fn has_adjoint(&self, var: Var) -> bool {
         self.stored.contains_key(&var) || self.terms.contains_key(&var)
     }
 
     /// The adjoint of a place, as a place. It is declared, as zero, the first time that it is asked for.
     pub fn place(&mut self, primal: &Place) -> Place {
+        let Some(borrowed) = self.parts.get(&primal.root).copied() else { return self.own_place(primal) };
+        self.own_place(&self.borrowed[&borrowed].into());
+        primal.with_root(borrowed)
+    }
+
+    fn own_place(&mut self, primal: &Place) -> Place {
         let root = primal.root;
         if !self.stored.contains_key(&root) {
             let (adjoint, code) = (self.adjoint_var(root, Role::Mutable), std::mem::take(&mut self.code));
@@ -153,7 +178,8 @@ impl Ledger {
         }
     }
 
-    /// Adds the adjoint in `source` to the adjoint of `target`, whatever their types.
+    /// Adds the adjoint in `source` to the adjoint of `target`, whatever their types. Nothing may read `source` again
+    /// before it is reset, so that [`hollow`](super::hollow) can move it.
     pub fn transfer(&mut self, target: &Place, source: Place) {
         let ty = self.vars.place_ty(&source).peeled().clone();
         if ty.is_float() {
@@ -219,7 +245,7 @@ impl Ledger {
     pub fn finished(&mut self, var: Var) -> Var {
         let ty = self.vars[var].ty.clone();
         if !self.terms.contains_key(&var) {
-            return self.place(&var.into()).root;
+            return self.own_place(&var.into()).root;
         }
         let total = self.total(var).expect("it has terms");
         let value = self.settle(total, &ty);

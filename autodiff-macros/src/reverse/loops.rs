@@ -33,8 +33,10 @@ impl Planner<'_> {
         let (outer_tapes, outer_is_replayed) = (self.tapes.len(), self.is_replayed);
         let plan = self.replay_plan(source, &source.body);
         self.is_replayed |= plan.is_ok();
+        let outer_may_repeat = self.may_repeat;
+        self.may_repeat |= source.steering.snapshots.is_some() || source.steering.checkpoint == Checkpoint::Recompute;
         let mut body = self.region(region);
-        self.is_replayed = outer_is_replayed;
+        (self.is_replayed, self.may_repeat) = (outer_is_replayed, outer_may_repeat);
 
         let mut halves = Halves { source, trip, before: Block::new(), after: Block::new() };
         let inner_tapes = self.tapes.len() - outer_tapes;

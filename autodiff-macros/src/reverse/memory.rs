@@ -3,16 +3,20 @@
 //! The reverse sweep undoes writes to active memory as it passes them, so it finds that memory as the forward sweep
 //! left it at each point. Any other write *clobbers*: what was there before cannot be read again.
 
+use super::moves::{lies_in, passed_on};
+use super::parts::Parts;
 use crate::ir::*;
 use crate::passes::activity::Activity;
 use crate::passes::timeline::Timeline;
 
 pub struct Memory {
     pub timeline: Timeline,
+    pub parts: Parts,
     /// The first position from which each variable can be read again, if there is one.
     intact_from: Vec<Option<Position>>,
     /// The earliest read of each variable that the reverse sweep repeats.
     first_reread: VarMap<Position>,
+    passed_on: VarMap<Vec<Place>>,
 }
 
 impl Memory {
@@ -42,11 +46,29 @@ impl Memory {
         let intact_from: Vec<_> = vars.iter().map(intact_from).collect();
         // The caller may read a `&mut` argument again, whatever this function does.
         let lent = function.params.iter().filter(|param| param.is_active && vars[param.var].role.is_writable());
-        Self { timeline, intact_from, first_reread: lent.map(|param| (param.var, Position(0))).collect() }
+        let first_reread = lent.map(|param| (param.var, Position(0))).collect();
+        let parts = Parts::of(function, activity, &timeline);
+        Self { timeline, parts, intact_from, first_reread, passed_on: passed_on(function, activity) }
+    }
+
+    /// Whether it lies in data that the function moves elsewhere, having touched what may be a small part of it.
+    pub fn is_passed_on(&self, place: &Place) -> bool {
+        self.passed_on.get(&place.root).is_some_and(|moved| moved.iter().any(|whole| lies_in(place, whole)))
     }
 
     pub fn can_reread(&self, var: Var, position: Position) -> bool {
         self.intact_from.get(var.index()).copied().flatten().is_some_and(|from| from <= position)
+    }
+
+    /// Whether reading it again may take a copy of far more than the function has touched.
+    pub fn would_copy(&self, place: &Place) -> bool {
+        let is_part = self.parts.get(self.parts.resolved(place.root)).is_some();
+        self.is_passed_on(place) || (is_part && !self.can_find_again(place.root))
+    }
+
+    /// Whether `var` may be a part of something that the reverse sweep has as it was.
+    pub fn can_find_again(&self, var: Var) -> bool {
+        self.parts.get(var).is_some_and(|part| part.is_steady && self.can_reread(part.whole.root, part.position))
     }
 
     /// Whether the reverse sweep reads what `var` held before the write at `position`.

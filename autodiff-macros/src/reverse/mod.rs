@@ -17,15 +17,19 @@ mod explain;
 mod extents;
 mod fold;
 mod fusion;
+mod hollow;
 mod in_place;
 mod inputs;
 mod keep;
 mod lambda;
 mod layout;
 mod ledger;
+mod lenses;
 mod limits;
 mod loops;
 mod memory;
+mod moves;
+mod parts;
 mod plan;
 mod policy;
 mod replay;
@@ -39,7 +43,7 @@ pub use self::explain::Explanation;
 pub use self::in_place::spare_temporaries;
 use self::memory::Memory;
 pub use self::policy::DEFAULT_OPS_PER_BYTE;
-use crate::ir::{Block, Checkpoint, Function, If, Inst, Loop, Operand, Position, Stmt, Var, VarSet, Vars};
+use crate::ir::{Block, Checkpoint, Function, If, Inst, Loop, Operand, Place, Position, Stmt, Var, VarSet, Vars};
 use crate::lean::Each;
 use crate::passes::activity::Activity;
 use crate::vectorize::vectorize;
@@ -66,6 +70,8 @@ pub struct Sweeps {
     pub pullbacks: Vec<Var>,
     pub reverse: Block,
     pub seed: Var,
+    /// The place in a parameter that the result refers to, if it is one.
+    pub returned: Option<Place>,
     pub params: Vec<SweptParam>,
     /// Whether the result can be left to the reverse sweep, which saves a pass. Only a float is delivered.
     pub is_fused: bool,
@@ -80,6 +86,8 @@ pub struct SweptParam {
     pub adjoint: Option<Var>,
     /// Whether the reverse sweep reads what the parameter points to.
     pub is_reread: bool,
+    /// Whether its gradient may be handed to the reverse sweep hollow.
+    pub is_taken: bool,
 }
 
 /// A forward statement together with its part of the reverse sweep.

@@ -15,6 +15,7 @@ use super::fusion::Fusion;
 use super::keep::{end_borrow, keep_alive};
 use super::loops::PendingTape;
 use super::memory::Memory;
+use super::parts::returned_place;
 use super::policy::Policy;
 use super::survey::Survey;
 use super::{Node, Region, Settings, Sweeps, SweptParam};
@@ -37,7 +38,7 @@ pub fn assemble(
     adjoint: Adjoint,
     settings: Settings,
 ) -> Plan {
-    let Adjoint { mut vars, body, result, seed, gradients, inverses, storage, watch } = adjoint;
+    let Adjoint { mut vars, body, result, seed, gradients, inverses, shapes, storage, watch } = adjoint;
     let policy = Policy::new(&vars, activity, memory, Survey::of(&function.params, &body, inverses, &vars), settings);
     let (blocks, provided, stored, rereads, tapes, loop_tests, open_ranges, report) = Default::default();
     let (params, fusion) = (function.params.iter().map(|param| param.var).collect(), Fusion::new(function, &mut vars));
@@ -46,6 +47,7 @@ pub fn assemble(
         policy,
         fusion,
         params,
+        shapes,
         memory: storage,
         watch,
         blocks,
@@ -57,6 +59,7 @@ pub fn assemble(
         open_ranges,
         pullbacks: VarMap::new(),
         is_replayed: false,
+        may_repeat: false,
         report,
     };
 
@@ -68,6 +71,8 @@ pub fn assemble(
     let pullbacks = captured.iter().copied().filter(|var| has_several && planner.pullbacks_in(&[*var]) > 0).collect();
     let Planner { mut vars, provided, stored, rereads, report, fusion, .. } = planner;
 
+    let returned = returned_place(function);
+    captured.extend(returned.iter().flat_map(Place::index_vars));
     dead_code::remove(&mut forward, &vars, captured.iter().copied().chain([result]), Panics::Keep);
     keep_alive(&mut forward, &vars, &stored);
     crate::passes::numbering::reuse_in(&mut reverse, &mut vars);
@@ -81,6 +86,7 @@ pub fn assemble(
         var: param.var,
         adjoint,
         is_reread: provided.contains(&param.var),
+        is_taken: false,
     };
     let params = function.params.iter().zip(gradients).map(swept).collect();
     let (memory, is_fused) = (storage, fusion.is_used());
@@ -93,6 +99,7 @@ pub fn assemble(
         pullbacks,
         reverse,
         seed,
+        returned,
         params,
         is_fused,
         density: None,
@@ -128,12 +135,14 @@ pub struct Planner<'a> {
     pub policy: Policy<'a>,
     pub fusion: Fusion<'a>,
     pub params: VarSet,
+    /// The variable that holds each one's shape.
+    pub shapes: VarMap<Var>,
     /// The runtime's `Memory`, and what tells the pullback that it has run out.
     pub memory: Var,
     watch: Var,
     pub blocks: Vec<OpenBlock>,
     /// The forward variables that reverse code can name, and those of them that are stored.
-    provided: VarSet,
+    pub provided: VarSet,
     stored: VarSet,
     rereads: VarMap<Position>,
     pub tapes: Vec<PendingTape>,
@@ -145,6 +154,8 @@ pub struct Planner<'a> {
     pub pullbacks: VarMap<usize>,
     /// Whether the current code is inside a loop that the reverse sweep may run again.
     pub is_replayed: bool,
+    /// Whether it is inside a loop that the user has declared safe to repeat.
+    pub may_repeat: bool,
     pub report: Report,
 }
 
@@ -169,8 +180,9 @@ impl Planner<'_> {
         // A later value may borrow from an earlier one, so it goes first.
         let place = |pair: &(Var, Var)| (forward.iter().position(|stmt| stmt.defined().contains(&pair.0)), *pair);
         for (_, pair) in sorted_by(owned.iter().map(place).collect(), |(place, _)| Reverse(*place)) {
-            end_borrow(&mut forward, &self.vars, &self.policy.memory.timeline, pair);
+            end_borrow(&mut forward, &self.vars, &self.policy.memory.timeline, pair, self.origin(pair.0));
         }
+        self.take_lenses(&mut forward);
         self.wrap_calls(&mut forward, called_again);
         Assembled { forward, reverse, stored }
     }
@@ -189,7 +201,7 @@ impl Planner<'_> {
         match node {
             Node::Inst { forward, reverse } => match self.replay_call(&forward, &reverse) {
                 Some((plain, reverse)) => (vec![plain.into()], reverse),
-                None => (vec![forward.into()], self.supplied(reverse)),
+                None => (self.with_rerun_check(forward), self.supplied(reverse)),
             },
             Node::Declare(var) => (vec![Stmt::Declare(var)], Block::new()),
             Node::Unreversed(stmt) => (vec![stmt], Block::new()),
@@ -214,7 +226,7 @@ impl Planner<'_> {
         code
     }
 
-    fn supply_inputs(&mut self, inst: &Inst) {
+    pub(super) fn supply_inputs(&mut self, inst: &Inst) {
         // Reverse code has a position only where it reads memory as some forward instruction saw it.
         if inst.position > Position(0) {
             inst.places().for_each(|place| self.reread(place.root, inst.position));
@@ -241,11 +253,11 @@ impl Planner<'_> {
         if let Some(inst) = self.policy.recomputation(&self.vars, var, self.horizon(var)) {
             let is_counter = matches!(inst.op, Op::Runtime(Helper::SteppedUp | Helper::SteppedDown));
             self.note(var, if is_counter { Fate::Inverted } else { Fate::Recomputed });
-            self.supply_inputs(&inst);
-            match inst.op {
-                Op::Forward(..) => self.call_again(var, inst, depth),
-                _ => self.blocks[depth].recomputed.push(inst.into()),
+            if let Op::Forward(..) = inst.op {
+                return self.call_again(var, inst, depth);
             }
+            self.supply_inputs(&inst);
+            self.blocks[depth].recomputed.push(inst.into());
         } else if self.policy.may_be_reference(&self.vars, var) {
             self.note(var, Fate::Stored);
             let owned = self.owned_form(var);
@@ -271,9 +283,16 @@ impl Planner<'_> {
     }
 
     /// Gets `var` back from that form.
-    pub(super) fn lend(&self, var: Var, owned: Var) -> Stmt {
-        let parts = [Arg::Read(Place::from(owned).field(0)), Arg::Ref(Place::from(owned).field(1))];
-        Inst::new([var], Op::Runtime(Helper::Lend), parts, self.vars[var].span).into()
+    pub(super) fn lend(&mut self, var: Var, owned: Var) -> Stmt {
+        let halves = [Arg::Read(Place::from(owned).field(0)), Arg::Ref(Place::from(owned).field(1))];
+        let mut lend = Inst::new([var], Op::Runtime(Helper::Lend), halves, self.vars[var].span);
+        if let Some((origin, part)) = self.origin(var).zip(self.policy.memory.parts.get(var)) {
+            lend.op = Op::Pure(Code(quote::quote!(__arg2.lend(__arg0, __arg1, __arg3))));
+            lend.args.extend([Arg::Read(origin.into()), Arg::Ref(part.whole.clone())]);
+            self.reread(part.whole.root, part.position);
+            lend.inputs().for_each(|input| self.supply(input));
+        }
+        lend.into()
     }
 
     pub(super) fn describe_as(&mut self, var: Var, source: &Inst) {
@@ -303,7 +322,7 @@ impl Planner<'_> {
         }
     }
 
-    fn note(&mut self, var: Var, fate: Fate) {
+    pub(super) fn note(&mut self, var: Var, fate: Fate) {
         if self.policy.settings.explain {
             let source = self.policy.survey.definitions.get(&var).and_then(|definition| definition.source.clone());
             self.report.sources.extend(source.map(|inst| (var, inst)));

@@ -329,6 +329,7 @@ impl<'a> Policy<'a> {
             && !vars.place_ty(place).is_copy();
         (!is_written || (is_element && !matches!(inst.op, Op::Len | Op::Runtime(_))))
             && !is_moved
+            && !(may_be_large(vars, inst, place) && self.memory.would_copy(place))
             && self.memory.can_reread(place.root, inst.position)
             && !self.memory.timeline.is_written_between(place.root, inst.position, horizon)
     }
@@ -380,6 +381,13 @@ impl<'a> Policy<'a> {
                 _ => false,
             }
     }
+}
+
+/// Whether `inst` reads `place` as it would a long sequence, and not a small struct or array.
+fn may_be_large(vars: &Vars, inst: &Inst, place: &Place) -> bool {
+    matches!(vars[place.root].ty, Ty::Seq(SeqKind::Vec, _))
+        || place.index_vars().next().is_some()
+        || matches!(inst.op, Op::Len | Op::Pure(_))
 }
 
 /// Whether it reads a value out of memory that it cannot be moved from, which shows that it is `Copy`.

@@ -10,6 +10,7 @@ use autodiff_tests::exported::dot;
 thread_local! {
     // Per thread, because other tests run at the same time.
     static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+    static BYTES: Cell<usize> = const { Cell::new(0) };
     static STEPS: Cell<usize> = const { Cell::new(0) };
 }
 
@@ -19,6 +20,7 @@ struct Counting;
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        BYTES.set(BYTES.get() + layout.size());
         unsafe { System.alloc(layout) }
     }
 
@@ -34,6 +36,12 @@ pub(crate) fn allocations<R>(f: impl FnOnce() -> R) -> usize {
     let before = ALLOCATIONS.get();
     black_box(f());
     ALLOCATIONS.get() - before
+}
+
+pub(crate) fn bytes_allocated<R>(f: impl FnOnce() -> R) -> usize {
+    let before = BYTES.get();
+    black_box(f());
+    BYTES.get() - before
 }
 
 #[differentiable(reverse)]

@@ -56,6 +56,7 @@ mod namesakes;
 mod nesting;
 mod optionals;
 mod options;
+mod passing;
 mod promises;
 mod reductions;
 mod repetition;
