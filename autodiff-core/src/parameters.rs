@@ -35,12 +35,12 @@ pub trait Parameters: Differentiable {
     #[track_caller]
     fn add_scaled(&mut self, rate: f64, tangent: &Self::Tangent) {
         check(self, tangent);
-        self.update_numbers(Some(tangent), &mut |value, step| value + rate * step);
+        update(self, Some(tangent), |value, step| value + rate * step);
     }
 
     /// `self *= factor`
     fn scale_by(&mut self, factor: f64) {
-        self.update_numbers(None, &mut |value, _| value * factor);
+        update(self, None, |value, _| value * factor);
     }
 
     /// The dot product with a tangent.
@@ -72,11 +72,25 @@ pub trait Parameters: Differentiable {
     fn copy_from_flat(&mut self, flat: &[f64]) {
         assert_eq!(flat.len(), self.parameter_count(), "the slice must have one entry for each parameter");
         let mut entries = flat.iter().copied();
-        self.update_numbers(None, &mut |value, _| entries.next().unwrap_or(value));
+        update(self, None, |value, _| entries.next().unwrap_or(value));
     }
 }
 
 impl<T: Differentiable + ?Sized> Parameters for T {}
+
+#[track_caller]
+fn update<T: Differentiable + ?Sized>(
+    value: &mut T,
+    paired: Option<&T::Tangent>,
+    mut new: impl FnMut(f64, f64) -> f64,
+) {
+    let mut count = 0;
+    value.update_numbers(paired, &mut |number, other| {
+        count += 1;
+        new(number, other)
+    });
+    assert!(count == T::parameter_count(value), "numbers behind a shared reference cannot be updated; own them");
+}
 
 #[track_caller]
 pub(crate) fn check<T: Differentiable + ?Sized>(value: &T, tangent: &T::Tangent) {

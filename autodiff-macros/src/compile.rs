@@ -3,6 +3,7 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
+use crate::emit::checks::name_checks;
 use crate::emit::companion::{Api, Audience, Body, LinearBody, Modes, companion, hidden_functions};
 use crate::emit::nested::{Nestable, nestables};
 use crate::emit::recursion::Recursion;
@@ -13,13 +14,14 @@ use crate::front::options::Options;
 use crate::front::rule::call_of_rule;
 use crate::front::signature::{Owner, Parameter, Passing, Signature};
 use crate::ir::{self, Function, Prim, VarSet};
-use crate::lower::lower;
+use crate::lower::{Witness, lower};
 use crate::passes::activity::Activity;
 use crate::passes::density::Density;
 use crate::reverse::{self, Sweeps};
 use crate::simd;
 use crate::vectorize::vectorize;
 
+#[derive(Clone)]
 pub struct Source<'a> {
     pub attributes: &'a [syn::Attribute],
     pub visibility: &'a syn::Visibility,
@@ -27,6 +29,8 @@ pub struct Source<'a> {
     /// `None` for a trait's method with no default.
     pub body: Option<&'a syn::Block>,
     pub audience: Audience,
+    /// Statements that refuse to compile where the derivatives would be taken for another function's.
+    pub precondition: TokenStream,
 }
 
 pub fn runtime_path(options: &Options) -> TokenStream {
@@ -42,7 +46,9 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
     let has_signature = found.is_empty();
     errors.extend(found);
     // Even without one, look at the body, so that all the mistakes are reported together.
-    let body = source.body.filter(|_| options.reads_body()).and_then(|body| analyse(&signature, body, errors));
+    let analysed = source.body.filter(|_| options.reads_body()).and_then(|body| analyse(&signature, body, errors));
+    let (mut body, witness) = analysed.unzip();
+    body.iter_mut().for_each(|(function, _)| function.items.extend(source.precondition.clone()));
     if !has_signature {
         return TokenStream::new();
     }
@@ -104,11 +110,11 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
     let helper =
         helper.and_then(|(function, _)| simd::helper_form(function, &api, reverse_settings(options), &rt_name));
     let companion = companion(&api, &modes, source.visibility, &rt_name, |visibility| {
+        let mut more = name_checks(&api, witness.flatten(), source.audience, visibility);
         if options.hessian && source.audience == Audience::Users {
-            nested_derivatives(&api, visibility, &rt_name)
-        } else {
-            TokenStream::new()
+            more.extend(nested_derivatives(&api, visibility, &rt_name));
         }
+        more
     });
     quote!(#companion #helper)
 }
@@ -139,17 +145,21 @@ fn reverse_settings(options: &Options) -> reverse::Settings {
 }
 
 /// The body as IR, unless it has mistakes.
-fn analyse(signature: &Signature, body: &syn::Block, errors: &mut Errors) -> Option<(Function, Activity)> {
+fn analyse(
+    signature: &Signature,
+    body: &syn::Block,
+    errors: &mut Errors,
+) -> Option<((Function, Activity), Option<Witness>)> {
     let mut found = Errors::default();
-    let items = survey(&signature.name, body, &mut found);
-    let analysed = items.map(|items| lower(signature, body, items, &mut found)).map(|mut function| {
+    let lowered = survey(&signature.name, body, &mut found).then(|| lower(signature, body, &mut found));
+    let analysed = lowered.map(|(mut function, witness)| {
         let activity = Activity::of(&function);
         activity.guard(&mut function, &mut found);
         if let (true, Err(fault)) = (found.is_empty(), ir::verify(&function)) {
             found
                 .at(signature.name.span(), format!("internal error in `#[differentiable]`, please report it: {fault}"));
         }
-        (function, activity)
+        ((function, activity), witness)
     });
     let is_sound = found.is_empty();
     errors.extend(found);
@@ -216,7 +226,8 @@ fn nested_derivatives(api: &Api<'_>, visibility: &TokenStream, rt_name: &syn::Id
                 visibility,
                 rt_name,
             );
-            quote!(#rules #hidden)
+            let receiver = name_checks(&api, None, Audience::Callers, visibility);
+            quote!(#rules #hidden #receiver)
         });
     api.if_gradients_exist(derivatives.collect())
 }

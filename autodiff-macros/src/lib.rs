@@ -47,7 +47,7 @@ pub fn differentiable(options: TokenStream, item: TokenStream) -> TokenStream {
 /// Integer and `bool` fields need no mark. `#[differentiable(skip)]` makes any other field a constant.
 #[proc_macro_derive(Differentiable, attributes(differentiable))]
 pub fn derive_differentiable(item: TokenStream) -> TokenStream {
-    emit::derive::derive(item.into()).into()
+    emit::derive::derive(front::fragments::keep_grouped(item.into())).into()
 }
 
 #[doc(hidden)]

@@ -8,6 +8,12 @@
 
 #![allow(missing_docs)]
 
+/// Says that these types' `floor`, `round` and the like work on each number as a float's do.
+#[cfg(any(feature = "glam", feature = "ndarray"))]
+macro_rules! steps {
+    ($([$($generics:tt)*] $ty:ty),*) => {$(impl<$($generics)*> crate::__private::resolve::Steps for $ty {})*};
+}
+
 #[cfg(any(feature = "glam", feature = "nalgebra", feature = "num-complex"))]
 #[macro_use]
 mod adapters;

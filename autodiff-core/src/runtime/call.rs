@@ -7,7 +7,7 @@
 
 use core::borrow::{Borrow, BorrowMut};
 
-use super::{Absent, Constant, Owned, Present, Sink};
+use super::{Absent, Constant, Owned, Sink};
 use crate::Tangent;
 
 /// The mode of an argument that the pullback will be handed again, unchanged.
@@ -203,7 +203,11 @@ impl<'a, D: ?Sized, A: Sink<D> + ?Sized> FromAdjoint<Option<&'a mut A>> for Opti
     }
 }
 
-impl<'a, D: ?Sized, A: Sink<D> + Content<Presence: Writable<D>> + ?Sized> FromAdjoint<Option<&'a mut A>> for &'a mut D {
+impl<'a, D, A> FromAdjoint<Option<&'a mut A>> for &'a mut D
+where
+    D: Content + ?Sized,
+    A: Sink<D> + Content<Presence: Writable<D::Presence>> + ?Sized,
+{
     #[inline(always)]
     fn from_adjoint(adjoint: Option<&'a mut A>) -> Self {
         super::saved(adjoint.and_then(A::sink))
@@ -214,9 +218,9 @@ impl<'a, D: ?Sized, A: Sink<D> + Content<Presence: Writable<D>> + ?Sized> FromAd
     message = "the callee writes derivatives through this `&mut` argument, but here it is a constant",
     note = "leave the parameter out of the callee's `wrt(..)`, or do not `skip` the field"
 )]
-pub trait Writable<D: ?Sized> {}
+pub trait Writable<Wanted> {}
 
-impl<D: ?Sized> Writable<D> for Present {}
+impl<Presence> Writable<Presence> for Presence {}
 
 /// [`Tangent::Presence`], extended to slices.
 pub trait Content {

@@ -99,7 +99,9 @@ impl<'a, D: ?Sized, L: Loan<'a, Tangent: Sink<D>>> Feed<L> for Direction<'a, D> 
     }
 }
 
-impl<'a, D: ?Sized, A: Sink<D> + Content<Presence: Writable<D>> + ?Sized> Feed<&'a mut A> for &'a mut D {
+impl<'a, D: Content + ?Sized, A: Sink<D> + Content<Presence: Writable<D::Presence>> + ?Sized> Feed<&'a mut A>
+    for &'a mut D
+{
     #[inline(always)]
     fn fed(tangent: &'a mut A) -> Self {
         saved(tangent.sink())

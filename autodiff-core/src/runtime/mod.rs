@@ -10,6 +10,7 @@ mod density;
 mod direction;
 mod effects;
 mod entry;
+mod faithful;
 mod float;
 mod guard;
 mod jacobian;
@@ -17,7 +18,9 @@ mod lanes;
 mod linear;
 mod listed;
 mod primal;
+pub mod resolve;
 mod rules;
+mod sealed;
 #[cfg(feature = "alloc")]
 mod sorting;
 mod special;
@@ -41,6 +44,7 @@ pub use self::density::*;
 pub use self::direction::*;
 pub use self::effects::*;
 pub use self::entry::*;
+pub use self::faithful::*;
 pub use self::float::*;
 pub use self::guard::*;
 pub use self::jacobian::*;
@@ -49,6 +53,7 @@ pub use self::linear::*;
 pub use self::listed::Listed;
 pub use self::primal::*;
 pub use self::rules::*;
+pub use self::sealed::*;
 #[cfg(feature = "alloc")]
 pub use self::sorting::*;
 pub use self::special::*;
@@ -65,7 +70,7 @@ pub use alloc::{boxed::Box, vec::Vec};
 /// The traits whose methods generated code calls.
 pub mod prelude {
     pub use super::tuple_fields::*;
-    pub use super::{Fallback as _, Nesting as _, Opened as _};
+    pub use super::{ConstantClone as _, Fallback as _, Nesting as _, Opened as _, OwnClone as _};
     #[cfg(any(feature = "glam", feature = "nalgebra", feature = "ndarray", feature = "num-complex"))]
     pub use crate::foreign::*;
     #[cfg(not(feature = "std"))]

@@ -4,7 +4,6 @@ mod passing;
 
 use core::borrow::{Borrow, BorrowMut};
 use core::marker::PhantomData;
-use core::panic::{RefUnwindSafe, UnwindSafe};
 
 #[cfg(feature = "alloc")]
 use alloc::vec::Vec;
@@ -120,10 +119,6 @@ impl Length for usize {}
 pub fn length<L: Length>(len: L) -> L {
     len
 }
-
-/// Compiles only if an imported name is the standard function that the macro took it for.
-#[inline(always)]
-pub fn is_standard<Function>(_imported: &Function, _standard: &Function) {}
 
 /// Panics as indexing a slice of length `len` would.
 #[inline(always)]
@@ -425,20 +420,6 @@ pub fn lend<'a, Copy, L: Lend<'a, Copy>>(moved: L, copy: &'a Copy) -> L::Lent {
 /// Ends a borrow that was held across plain code, which makes a hidden write to an active variable an error.
 #[inline(always)]
 pub fn unchanged<T: ?Sized>(_: &T) {}
-
-/// A type through which plain code cannot hand a value back. The unwind traits are the stable way to ask for
-/// "no cell and no `&mut` anywhere inside".
-#[diagnostic::on_unimplemented(
-    message = "plain code could store an active value in this `{Self}`, and its derivative would be lost",
-    note = "keep the value in a local variable, or wrap it in `detach(..)` if it is meant to be a constant"
-)]
-pub trait Sealed {}
-
-#[diagnostic::do_not_recommend]
-impl<T: UnwindSafe + RefUnwindSafe + ?Sized> Sealed for T {}
-
-#[inline(always)]
-pub fn sealed<T: Sealed + ?Sized>(_: &T) {}
 
 /// Panics if `done` iterations have used up a loop's `#[max_iters(..)]`.
 #[inline(always)]

@@ -59,7 +59,7 @@ macro_rules! plain {
         plain!(@one $writing f64, $($argument $type),*);
     )*};
     (@one $name:ident $written:ty, $($argument:ident $type:ident),*) => {
-        pub enum $name {}
+        pub struct $name(pub u8);
 
         #[allow(clippy::too_many_arguments, clippy::type_complexity, non_snake_case)]
         impl $name {

@@ -47,7 +47,7 @@ pub trait Differentiable {
     #[doc(hidden)]
     fn each_number(&self, paired: Option<&Self::Tangent>, visit: &mut impl FnMut(f64, f64));
 
-    /// Like `each_number`, replacing each float by what `update` gives.
+    /// Like `each_number`, replacing each float that is not behind a reference by what `update` gives.
     #[doc(hidden)]
     fn update_numbers(&mut self, paired: Option<&Self::Tangent>, update: &mut impl FnMut(f64, f64) -> f64);
 

@@ -159,9 +159,7 @@ impl<T: Differentiable + ?Sized> Differentiable for &T {
     }
 
     #[inline]
-    fn update_numbers(&mut self, _: Option<&Self::Tangent>, _: &mut impl FnMut(f64, f64) -> f64) {
-        const { panic!("numbers behind a shared reference cannot be updated; own them") }
-    }
+    fn update_numbers(&mut self, _: Option<&Self::Tangent>, _: &mut impl FnMut(f64, f64) -> f64) {}
 
     #[inline]
     fn tangent_mismatch(&self, tangent: &T::Tangent) -> Result<(), Mismatch> {

@@ -86,8 +86,6 @@ impl Emitter<'_> {
                 self.code(code, args)
             }
             Op::Elementwise(code) => self.code(code, args),
-            Op::Call(Callee::Linearized(callee)) => self.linearized_call(callee, args, None),
-            Op::Forward(Callee::Linearized(callee), handover) => self.linearized_call(callee, args, Some(handover)),
             Op::Call(callee) => self.call(callee, args, None),
             Op::Forward(callee, handover) => self.call(callee, args, Some(handover)),
             Op::ForwardAgain(callee, handover) => {
@@ -126,6 +124,7 @@ impl Emitter<'_> {
                     [2, 3].each(|index| args[index].place().map_or(quote!(#rt::no_sum()), |sum| self.optional(sum)));
                 Expr::atom(quote_spanned!(span=> #rt::pull_into(#guard, #(#given,)* #(#sums),*)))
             }
+            Op::Runtime(Helper::Sealed) => Expr::loose(self.sealed(args)),
             Op::Runtime(helper) => self.runtime(helper.path(), args),
             Op::Lanes(function, kind) => self.lanes(function, kind, args),
             Op::Method(name) => self.method(name, args),
@@ -275,10 +274,10 @@ impl Emitter<'_> {
             Constructor::Boxed => quote!(#rt::Box::new(#(#parts)*)),
             Constructor::Binding => quote_spanned!(span=> #rt::bind(#(#parts),*)),
             Constructor::ToVec => quote_spanned!(span=> #rt::to_vec(#(#parts)*)),
-            Constructor::Struct { path: Code(path), members, has_rest, .. } => {
+            Constructor::Struct { path: Code(path), members, has_rest, imports, .. } => {
                 let rest = parts.last().filter(|_| *has_rest).map(|rest| quote!(..#rest));
                 let members = members.iter().map(|member| member_tokens(member, span));
-                return Expr::loose(quote!(#path { #(#members: #parts,)* #rest }));
+                return Expr::loose(imports.around(quote!(#path { #(#members: #parts,)* #rest })));
             }
         })
     }
@@ -324,6 +323,17 @@ impl Emitter<'_> {
 
     /// A plain call, or with a `handover` the forward half of a differentiated one.
     fn call(&mut self, callee: &Callee, args: &[Arg], handover: Option<&Handover>) -> Expr {
+        let (imports, call) = (
+            callee.imports(),
+            match callee {
+                Callee::Linearized(callee) => self.linearized_call(callee, args, handover),
+                _ => self.direct_call(callee, args, handover),
+            },
+        );
+        if imports.0.is_empty() { call } else { Expr::loose(imports.around(call.tokens)) }
+    }
+
+    fn direct_call(&mut self, callee: &Callee, args: &[Arg], handover: Option<&Handover>) -> Expr {
         let (rt, span) = (self.rt(), self.span);
         let generics = match callee {
             Callee::Free { generics, .. } | Callee::Associated { generics, .. } | Callee::Method { generics, .. } => {
@@ -377,20 +387,26 @@ impl Emitter<'_> {
                 Expr::atom(quote_spanned!(span=> #path #turbofish(#(#args),*)))
             }
             Callee::Free { path: Code(path), .. } if generics.is_some() || args.len() > MAX_PLAIN_ARGUMENTS => {
-                Expr::atom(
-                    quote_spanned!(span=> #path::__forward #turbofish(#path #plain_turbofish, #modes #(#args),*)),
-                )
+                let plain = self.owner_of(path, &quote!(#path #plain_turbofish));
+                Expr::atom(quote_spanned!(span=> #path::__forward #turbofish(#plain, #modes #(#args),*)))
             }
             Callee::Free { path: Code(path), .. } => {
                 let stand_in = format_ident!("Plain{}{}", if writes { "Mut" } else { "" }, args.len());
+                let plain = self.owner_of(&quote_spanned!(span=> __callee), path);
                 through_companion(
                     path,
                     &quote!(#rt::#stand_in),
-                    &quote_spanned!(span=> __forward(#path, #modes #(#args),*)),
+                    &quote_spanned!(span=> __forward(#plain, #modes #(#args),*)),
                     span,
                 )
             }
         }
+    }
+
+    /// `function`, once it is known to be the one that `companion` belongs to.
+    pub(super) fn owner_of(&self, companion: &TokenStream, function: &TokenStream) -> TokenStream {
+        let rt = self.rt();
+        quote_spanned!(self.span=> *#rt::resolve::owner_of::<#companion, _>(&#function))
     }
 
     /// Calls a pullback, or a closure parameter's adjoint, which takes its arguments as they are.

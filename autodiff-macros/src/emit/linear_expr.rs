@@ -15,7 +15,7 @@ impl Emitter<'_> {
         let (rt, span) = (self.rt(), self.span);
         let (name, generics) = match callee {
             Callee::Free { generics, .. } => (linearized_name(None), generics),
-            Callee::Associated { name, generics, .. } | Callee::Method { name, generics } => {
+            Callee::Associated { name, generics, .. } | Callee::Method { name, generics, .. } => {
                 (linearized_name(Some(name)), generics)
             }
             Callee::Closure | Callee::Linearized(_) => unreachable!("only a function is linearized, and only once"),
@@ -39,7 +39,14 @@ impl Emitter<'_> {
             let value = closure.unwrap_or_else(|| self.arg(arg).tokens);
             if is_fed { quote_spanned!(span=> #rt::feed(#value)) } else { value }
         });
-        let passed: Vec<_> = passed.collect();
+        let mut passed: Vec<_> = passed.collect();
+        let takes_closure = args.iter().any(|arg| *self.vars.arg_ty(arg).peeled() == Ty::Closure);
+        if let (Callee::Free { path: Code(path), .. }, false) = (callee, takes_closure) {
+            let is_direct = generics.is_some() || count > MAX_PLAIN_ARGUMENTS;
+            let (companion, plain) =
+                (if is_direct { path.clone() } else { quote_spanned!(span=> __callee) }, &passed[0]);
+            passed[0] = self.owner_of(&companion, &quote!((#plain)));
+        }
         let call = quote_spanned!(span=> #name #turbofish(#modes #(#passed),*));
         match callee {
             Callee::Associated { owner: Code(owner), .. } => Expr::atom(quote!(#owner #call)),
@@ -48,7 +55,7 @@ impl Emitter<'_> {
             }
             Callee::Free { path: Code(path), .. } => {
                 let writes = args.iter().any(|arg| matches!(arg, Arg::Mut(_)));
-                let stand_in = if args.iter().any(|arg| *self.vars.arg_ty(arg).peeled() == Ty::Closure) {
+                let stand_in = if takes_closure {
                     format_ident!("AddDifferentiableForwardToTheFunctionOrDetachTheCall")
                 } else {
                     format_ident!("Plain{}{count}", if writes { "Mut" } else { "" })

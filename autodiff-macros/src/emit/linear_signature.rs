@@ -6,7 +6,7 @@
 //!                  dot_x: Direction<[f64]>, dot_n: NotInWrt, dot_out: &mut VTangent, pass: PhantomData<__Pass>) -> (f64, f64)
 //! ```
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::{Type, parse_quote};
 
@@ -26,7 +26,9 @@ impl Api<'_> {
 
     /// The function itself, as its generated functions name it.
     pub fn plain(&self) -> TokenStream {
-        let (name, mut generics) = (&self.signature.name, generic_names(&self.signature.generics));
+        let (mut name, mut generics) = (self.signature.name.clone(), generic_names(&self.signature.generics));
+        // A parameter may have the function's name. With this hygiene the name passes over it.
+        name.set_span(Span::mixed_site().located_at(name.span()));
         generics.truncate(generics.len() - self.signature.anonymous_generics);
         let owner = (!self.is_free()).then(|| quote!(Self::));
         quote!(#owner #name::<#(#generics),*>)

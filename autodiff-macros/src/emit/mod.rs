@@ -1,6 +1,7 @@
 //! The back end: the only part that writes tokens.
 
 mod both_sweeps;
+pub mod checks;
 pub mod companion;
 pub mod derive;
 mod effects;
@@ -26,5 +27,5 @@ pub mod second_order;
 mod split;
 mod stmt;
 mod stow;
-mod types;
+pub mod types;
 pub mod vector_form;

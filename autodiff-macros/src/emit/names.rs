@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use proc_macro2::{Ident, Span};
 
-use crate::ir::{NESTABLE, Name, Var, VarMap, Vars};
+use crate::ir::{NESTABLE, Name, Spelling, Var, VarMap, Vars};
 
 #[derive(Default)]
 pub struct Names {
@@ -12,9 +12,23 @@ pub struct Names {
     idents: VarMap<Ident>,
     taken: HashSet<String>,
     next_suffix: HashMap<String, usize>,
+    exact: HashMap<String, Var>,
 }
 
 impl Names {
+    /// Sets aside the names that have to stay as they were written.
+    pub fn for_variables(vars: &Vars) -> Self {
+        let mut names = Self::default();
+        for var in vars.iter().filter(|var| vars[*var].spelling == Spelling::Exact) {
+            if let Name::Given(name) = &vars[var].name
+                && names.taken.insert(name.clone())
+            {
+                names.exact.insert(name.clone(), var);
+            }
+        }
+        names
+    }
+
     /// The identifiers have their own hygiene, so they cannot capture anything that the user's code names.
     pub fn of(&mut self, vars: &Vars, var: Var) -> Ident {
         if !self.idents.contains_key(&var) {
@@ -30,6 +44,7 @@ impl Names {
         }
         let name = match &vars[var].name {
             Name::Temporary => self.numbered("t", ""),
+            Name::Given(name) if self.exact.get(name) == Some(&var) => name.clone(),
             Name::Given(name) => self.fresh(name),
             Name::Prefixed(prefix, other) => {
                 let other = self.text(vars, *other);
@@ -76,6 +91,11 @@ pub fn forward_method(name: &str, span: Span) -> Ident {
 /// The same, for a call by path. That passes a receiver as it is declared, where a method call always borrows it.
 pub fn forward_function(name: &str, span: Span) -> Ident {
     hidden(name, reverse_mode(name), false, span)
+}
+
+/// The sibling whose result's type says whose method this is, and how it takes its receiver.
+pub fn receiver_method(name: &str, span: Span) -> Ident {
+    Ident::new(&format!("{}__add_differentiable_or_use_detach", name.trim_start_matches("r#")), span)
 }
 
 /// What the linearization of a method is called, or with `None` that of a free function, in its companion.

@@ -143,7 +143,8 @@ impl Emitter<'_> {
                 let (path, member) = (&variant.path.0, member_tokens(member, span));
                 let field = ident("field", proc_macro2::Span::mixed_site());
                 let arms = quote!(#path { #member: #field, .. } => #field, _ => ::core::unreachable!());
-                return (Expr::atom(quote!((match &#mutability #borrowed { #arms }))), true);
+                let part = variant.imports.around(quote!(match &#mutability #borrowed { #arms }));
+                return (Expr::atom(quote!((#part))), true);
             }
         };
         (Expr::atom(tokens), false)

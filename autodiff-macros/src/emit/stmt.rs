@@ -53,10 +53,10 @@ const MAX_INLINED: usize = 12;
 
 impl<'a> Emitter<'a> {
     pub fn new(vars: &'a Vars, rt: Ident) -> Self {
-        let (names, accessors, generic_names, uses, waiting, closures) = Default::default();
+        let (accessors, generic_names, uses, waiting, closures) = Default::default();
         Self {
             vars,
-            names,
+            names: Names::for_variables(vars),
             rt,
             span: Span::call_site(),
             accessors,
@@ -125,6 +125,10 @@ impl<'a> Emitter<'a> {
         quote!({ #tokens #value })
     }
 
+    pub(super) fn flush_all(&mut self, tokens: &mut TokenStream) {
+        self.flush(tokens, |_| true);
+    }
+
     fn flush(&mut self, tokens: &mut TokenStream, must_go: impl Fn(&Waiting) -> bool) {
         let (going, staying) = std::mem::take(&mut self.waiting).into_iter().partition(must_go);
         self.waiting = staying;
@@ -180,6 +184,7 @@ impl<'a> Emitter<'a> {
         let parts = self.waiting.iter().filter(|waiting| inst.inputs().any(|var| var == waiting.var));
         let (size, reads_memory) =
             parts.fold((1, !roots.is_empty()), |(size, reads), part| (size + part.size, reads || part.reads_memory));
+        self.check_written_elements(inst, tokens);
         self.split_arguments(inst, tokens);
         let expr = self.inst(inst);
         self.split_parts.clear();
@@ -299,10 +304,12 @@ impl<'a> Emitter<'a> {
 
     fn branch(&mut self, branch: &If) -> TokenStream {
         let condition = self.operand(&branch.condition);
-        let (then, otherwise) = (self.block(&branch.then), self.block(&branch.otherwise));
         if branch.is_scope() {
-            return quote!({ #then });
-        } else if then.is_empty() {
+            let body = self.scope(&branch.then);
+            return quote!({ #body });
+        }
+        let (then, otherwise) = (self.block(&branch.then), self.block(&branch.otherwise));
+        if then.is_empty() {
             let negated = condition.prefixed(quote!(!)).tokens;
             return quote!(if #negated { #otherwise });
         }
@@ -312,6 +319,22 @@ impl<'a> Emitter<'a> {
         } else {
             quote!(if #condition { #then } else { #otherwise })
         }
+    }
+
+    /// The temporaries of what is matched last for the whole of a `match`.
+    fn scope(&mut self, block: &[Stmt]) -> TokenStream {
+        let holder = block.iter().enumerate().find_map(|(index, stmt)| match stmt {
+            Stmt::Inst(inst @ Inst { op: Op::Opaque(_), .. }) => {
+                inst.result().filter(|var| self.vars[*var].holds_temporaries).map(|var| (index, inst, var))
+            }
+            _ => None,
+        });
+        let Some((index, inst, var)) = holder else { return self.block(block) };
+        let before = self.block(&block[..index]);
+        self.span = inst.span;
+        let (value, binding) = (self.inst(inst).at_least(Precedence::Atom), self.binding(var, true));
+        let (held, after) = (self.names.fresh_ident("held"), self.scope(&block[index + 1..]));
+        quote!(#before match #value { #held => { let #binding = #held; #after } };)
     }
 
     fn repeat(&mut self, repeat: &Loop) -> TokenStream {

@@ -313,7 +313,7 @@ pub fn argument(param: &Parameter) -> TokenStream {
 }
 
 /// The same tokens, so that errors about them point at `span`.
-fn respan(tokens: &TokenStream, span: proc_macro2::Span) -> TokenStream {
+pub fn respan(tokens: &TokenStream, span: proc_macro2::Span) -> TokenStream {
     let located = |mut token: proc_macro2::TokenTree| {
         token.set_span(token.span().located_at(span));
         token

@@ -31,8 +31,10 @@ impl Linearizer<'_> {
         let takes_closure = values.iter().any(|arg| *self.out.vars.arg_ty(arg).peeled() == Ty::Closure);
         let plain = match callee {
             Callee::Free { .. } if takes_closure => Some(quote!(())),
-            Callee::Free { path: Code(path), generics: Some(Code(generics)) } => Some(quote!(#path::<#generics>)),
-            Callee::Free { path: Code(path), .. } => Some(quote!(#path)),
+            Callee::Free { path: Code(path), generics, imports } => {
+                let generics = generics.iter().map(|Code(generics)| generics);
+                Some(imports.around(quote!(#path #(::<#generics>)*)))
+            }
             _ => None,
         };
         let tangent = |this: &mut Self, arg: &Arg| match arg.root().and_then(|var| this.lambdas.get(&var)).cloned() {

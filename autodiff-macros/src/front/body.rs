@@ -8,28 +8,35 @@ use syn::spanned::Spanned;
 use syn::{Attribute, Block, Expr, Ident, Item, Stmt, UseTree};
 
 use super::steering;
+use super::types::Types;
 use crate::errors::Errors;
 use crate::visit::{self, Visit};
 
 /// Each level costs the passes a few kilobytes of rustc's stack.
 pub const MAX_NESTING: usize = 200;
 
-/// Returns every item declared in the body, at any depth. Both sweeps must see them, so they move to the top.
-pub fn survey(name: &Ident, body: &Block, errors: &mut Errors) -> Option<TokenStream> {
-    let (items, seen, well_placed) = Default::default();
-    let mut surveyor = Surveyor { name, body, errors, items, depth: 0, is_too_deep: false, seen, well_placed };
+/// Whether the body can be lowered at all.
+pub fn survey(name: &Ident, body: &Block, errors: &mut Errors) -> bool {
+    let mut surveyor = Surveyor { name, errors, depth: 0, is_too_deep: false, well_placed: HashSet::new() };
     surveyor.visit_block(body);
-    (!surveyor.is_too_deep).then_some(surveyor.items)
+    !surveyor.is_too_deep
+}
+
+/// Reports what would change if the item moved from an inner block to the top of `body`.
+pub fn check_hoisting(item: &Item, body: &Block, errors: &mut Errors) {
+    let mut rivals =
+        Rivals { declaration: item.to_token_stream().to_string(), names: declared_names(item), found: None };
+    rivals.visit_block(body);
+    if let Some(span) = rivals.found {
+        errors.at(span, "an inner block declares an item with this name; rename one of the two");
+    }
 }
 
 struct Surveyor<'a> {
     name: &'a Ident,
-    body: &'a Block,
     errors: &'a mut Errors,
-    items: TokenStream,
     depth: usize,
     is_too_deep: bool,
-    seen: HashSet<String>,
     well_placed: HashSet<*const Attribute>,
 }
 
@@ -41,37 +48,41 @@ impl Surveyor<'_> {
         }
     }
 
-    fn hoist(&mut self, item: &Item, block: &Block) {
-        if let Item::Static(item) = item {
-            let message = "a `static` in the body would be duplicated along with it; move it out of the function";
-            return self.errors.at(item.ident.span(), message);
-        }
-        if !self.seen.insert(item.to_token_stream().to_string()) {
-            return;
-        }
-        if !std::ptr::eq(block, self.body) {
-            // Moving the item up must not change what a name means elsewhere.
-            let declaration = item.to_token_stream().to_string();
-            let mut rivals = Rivals { declaration, names: declared_names(item), found: None };
-            rivals.visit_block(self.body);
-            if let Some(span) = rivals.found {
-                self.errors.at(span, "an inner block declares an item with this name; rename one of the two");
+    /// Each derivative has its own copy of the body, and so would have its own variable.
+    fn refuse_statics(&mut self, tokens: TokenStream) {
+        let tokens: Vec<_> = tokens.into_iter().collect();
+        for (index, token) in tokens.iter().enumerate() {
+            let is_lifetime =
+                index > 0 && matches!(&tokens[index - 1], TokenTree::Punct(quote) if quote.as_char() == '\'');
+            match token {
+                TokenTree::Group(group) => self.refuse_statics(group.stream()),
+                TokenTree::Ident(word) if word == "static" && !is_lifetime && !is_table(&tokens[index..]) => {
+                    let message =
+                        "a `static` in the body would be duplicated along with it; move it out of the function";
+                    self.errors.at(tokens.get(index + 1).map_or(word.span(), TokenTree::span), message);
+                }
+                _ => {}
             }
         }
-        item.to_tokens(&mut self.items);
     }
 }
 
+/// Whether the tokens start with a `static` of numbers that cannot change, whose copies are all alike.
+fn is_table(tokens: &[TokenTree]) -> bool {
+    let end = tokens.iter().position(|token| matches!(token, TokenTree::Punct(end) if end.as_char() == ';'));
+    let item = end.and_then(|end| syn::parse2::<syn::ItemStatic>(tokens[..=end].iter().cloned().collect()).ok());
+    item.is_some_and(|item| {
+        matches!(item.mutability, syn::StaticMutability::None) && Types::new(&[], None).read(&item.ty).is_fully_known()
+    })
+}
+
 impl Visit<'_> for Surveyor<'_> {
-    fn visit_block(&mut self, block: &Block) {
-        for stmt in &block.stmts {
-            match stmt {
-                // A macro can name the variables around it, so it stays where it is.
-                Stmt::Item(Item::Macro(_)) => {}
-                Stmt::Item(item) => self.hoist(item, block),
-                other => self.visit_stmt(other),
-            }
-        }
+    fn visit_item(&mut self, item: &Item) {
+        self.refuse_statics(item.to_token_stream());
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        self.refuse_statics(call.tokens.clone());
     }
 
     fn visit_expr(&mut self, expr: &Expr) {
@@ -107,10 +118,24 @@ impl Visit<'_> for Surveyor<'_> {
     }
 }
 
-fn declared_names(item: &Item) -> Vec<Ident> {
+pub fn has_glob(item: &Item) -> bool {
+    fn has(tree: &UseTree) -> bool {
+        match tree {
+            UseTree::Path(path) => has(&path.tree),
+            UseTree::Group(group) => group.items.iter().any(has),
+            other => matches!(other, UseTree::Glob(_)),
+        }
+    }
+    matches!(item, Item::Use(import) if has(&import.tree))
+}
+
+pub fn declared_names(item: &Item) -> Vec<Ident> {
     fn imported(tree: &UseTree) -> Vec<Ident> {
         match tree {
-            UseTree::Path(path) => imported(&path.tree),
+            UseTree::Path(path) => {
+                let named = |name: Ident| if name == "self" { path.ident.clone() } else { name };
+                imported(&path.tree).into_iter().map(named).collect()
+            }
             UseTree::Name(name) => vec![name.ident.clone()],
             UseTree::Rename(rename) => vec![rename.rename.clone()],
             UseTree::Group(group) => group.items.iter().flat_map(imported).collect(),
@@ -123,6 +148,8 @@ fn declared_names(item: &Item) -> Vec<Ident> {
         Item::Struct(item) => vec![item.ident.clone()],
         Item::Enum(item) => vec![item.ident.clone()],
         Item::Type(item) => vec![item.ident.clone()],
+        Item::Static(item) => vec![item.ident.clone()],
+        Item::Trait(item) => vec![item.ident.clone()],
         Item::Mod(item) => vec![item.ident.clone()],
         Item::Use(item) => imported(&item.tree),
         _ => Vec::new(),

@@ -2,6 +2,7 @@
 
 pub mod body;
 pub mod cfg;
+pub mod fragments;
 pub mod likely_float;
 pub mod options;
 pub mod rule;

@@ -35,10 +35,10 @@ fn callee(rule: &syn::Path) -> Callee {
         }
         _ => None,
     };
-    let (owner, name) = (quote!(#root #(#segments::)*), &last.ident);
+    let (owner, name, imports) = (quote!(#root #(#segments::)*), &last.ident, Default::default());
     if segments.last().is_some_and(|owner| owner.ident.to_string().starts_with(char::is_uppercase)) {
-        Callee::Associated { owner: Code(owner), name: name.to_string(), generics }
+        Callee::Associated { owner: Code(owner), name: name.to_string(), generics, imports }
     } else {
-        Callee::Free { path: Code([owner, name.to_token_stream()].into_iter().collect()), generics }
+        Callee::Free { path: Code([owner, name.to_token_stream()].into_iter().collect()), generics, imports }
     }
 }

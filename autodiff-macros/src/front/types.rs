@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use proc_macro2::{Span, TokenStream};
+use quote::quote_spanned;
 use syn::{GenericArgument, Generics, PathArguments, PathSegment, Type, TypeParamBound, WherePredicate};
 
 use crate::ir::{FloatKind, SeqKind, Ty};
@@ -14,6 +16,8 @@ pub const INTEGERS: &[&str] =
 pub struct Types {
     /// The type parameters that are floats.
     pub floats: HashSet<String>,
+    /// The const parameters.
+    pub constants: HashSet<String>,
     pub self_ty: Ty,
     /// The name that `Self` also goes by, if it takes no arguments.
     self_name: Option<String>,
@@ -24,7 +28,10 @@ impl Types {
         let is_float = |bound: &TypeParamBound| trait_name(bound).is_some_and(|name| name == "Float" || name == "Real");
         let floats = generics.iter().flat_map(|generics| generics.type_params()).map(|param| param.ident.to_string());
         let floats = floats.filter(|name| generics.iter().any(|generics| bounds_of(generics, name).any(is_float)));
-        let mut types = Self { floats: floats.collect(), self_ty: Ty::Struct, self_name: None };
+        let constants =
+            generics.iter().flat_map(|generics| generics.const_params()).map(|param| param.ident.to_string());
+        let mut types =
+            Self { floats: floats.collect(), constants: constants.collect(), self_ty: Ty::Struct, self_name: None };
         if let Some(ty) = self_ty {
             types.self_ty = match types.read(ty) {
                 Ty::Unknown => Ty::Struct,
@@ -81,6 +88,20 @@ impl Types {
             },
         }
     }
+}
+
+/// If the type is taken for a constant because of a name such as `String` or `Range`, an expression that checks that.
+pub fn spelled_as_constant(types: &Types, ty: &Type, rt: &TokenStream) -> Option<TokenStream> {
+    let is_named = |part: &Type| {
+        last_segment(part)
+            .is_some_and(|last| last.ident.to_string().starts_with(char::is_uppercase) && last.ident != "Self")
+            && types.is_constant(part)
+    };
+    let named = find_type(ty, is_named)?;
+    let span = Span::call_site().located_at(last_segment(named)?.ident.span());
+    Some(
+        quote_spanned!(span=> { use #rt::Fallback as _; #rt::resolve::Spelled(::core::marker::PhantomData::<#named>).get() }),
+    )
 }
 
 /// The type inside any parentheses or invisible groups.

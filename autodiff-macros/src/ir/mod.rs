@@ -78,9 +78,20 @@ pub enum Name {
     Prefixed(&'static str, Var),
 }
 
+/// How closely generated code has to follow a variable's name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Spelling {
+    /// The name is the macro's own, so one of the user's constants may have it too.
+    Generated,
+    Users,
+    /// A macro of the user's is given the name, and may turn it into text.
+    Exact,
+}
+
 #[derive(Clone, Debug)]
 pub struct VarInfo {
     pub name: Name,
+    pub spelling: Spelling,
     pub ty: Ty,
     pub role: Role,
     /// The type as the user spelled it, where they did.
@@ -91,6 +102,10 @@ pub struct VarInfo {
     pub is_plain: bool,
     /// A parameter that is passed by value but borrows, as a view of an array does.
     pub is_view: bool,
+    /// It may hold an `Err` that was made from an active value, so it counts as varied though no derivative enters it.
+    pub is_tainted: bool,
+    /// The plain code that defines it makes temporaries, which last until the scope around it ends.
+    pub holds_temporaries: bool,
     /// What an attribute on the statement that made it asks for.
     pub checkpoint: Checkpoint,
     pub span: Span,
@@ -101,9 +116,20 @@ pub struct Vars(Vec<VarInfo>);
 
 impl Vars {
     pub fn add(&mut self, name: Name, ty: Ty, role: Role, span: Span) -> Var {
-        let checkpoint = Checkpoint::Auto;
-        let (is_tangent, is_plain, is_view) = (false, false, false);
-        self.0.push(VarInfo { name, ty, role, annotation: None, is_tangent, is_plain, is_view, checkpoint, span });
+        self.0.push(VarInfo {
+            name,
+            spelling: Spelling::Generated,
+            ty,
+            role,
+            annotation: None,
+            is_tangent: false,
+            is_plain: false,
+            is_view: false,
+            is_tainted: false,
+            holds_temporaries: false,
+            checkpoint: Checkpoint::Auto,
+            span,
+        });
         self.iter().next_back().expect("one was just added")
     }
 

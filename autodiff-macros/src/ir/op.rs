@@ -2,7 +2,7 @@
 
 use proc_macro2::Span;
 
-use super::{Block, Code, Extent, Member, Operand, Prim, Step, Var, Variant};
+use super::{Block, Code, Extent, Imports, Member, Operand, Prim, Step, Var, Variant};
 
 #[derive(Clone, Debug)]
 pub enum Op {
@@ -119,6 +119,7 @@ pub enum Constructor {
         variant: Option<Variant>,
         members: Vec<Member>,
         has_rest: bool,
+        imports: Imports,
     },
     /// `[whole, Ref(part)]`: the part by reference if `whole` is a reference, else by value.
     Binding,
@@ -209,15 +210,27 @@ pub const NESTABLE: [&str; 3] = ["grad", "value_and_grad", "jvp"];
 #[derive(Clone, Debug)]
 pub enum Callee {
     /// A free function. `generics` is the inside of the turbofish.
-    Free { path: Code, generics: Option<Code> },
+    Free { path: Code, generics: Option<Code>, imports: Imports },
     /// An associated function: `owner::name`.
-    Associated { owner: Code, name: String, generics: Option<Code> },
+    Associated { owner: Code, name: String, generics: Option<Code>, imports: Imports },
     /// The first argument is a parameter that is a closure.
     Closure,
     /// The first argument is the receiver.
-    Method { name: String, generics: Option<Code> },
+    Method { name: String, generics: Option<Code>, imports: Imports },
     /// The function's linearization, which takes what [`Convention`](crate::forward::Convention) lists.
     Linearized(Box<Callee>),
+}
+
+impl Callee {
+    pub fn imports(&self) -> Imports {
+        match self {
+            Self::Free { imports, .. } | Self::Associated { imports, .. } | Self::Method { imports, .. } => {
+                imports.clone()
+            }
+            Self::Linearized(callee) => callee.imports(),
+            Self::Closure => Imports::default(),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

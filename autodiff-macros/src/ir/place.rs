@@ -74,6 +74,18 @@ impl PartialEq for Code {
     }
 }
 
+/// The `use` items and macros of the blocks around some of the user's code, outermost first. Lowering flattens blocks,
+/// so they go with each piece of code that may need them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Imports(pub Vec<Code>);
+
+impl Imports {
+    /// An expression that evaluates `code` with them in scope.
+    pub fn around(&self, code: TokenStream) -> TokenStream {
+        self.0.iter().rfold(code, |inner, Code(items)| quote::quote!({ #items #inner }))
+    }
+}
+
 pub enum Placeholder {
     Var(Var),
     Arg(usize),
@@ -100,6 +112,7 @@ pub type Member = String;
 pub struct Variant {
     pub path: Code,
     pub name: String,
+    pub imports: Imports,
 }
 
 #[derive(Clone, Debug, PartialEq)]

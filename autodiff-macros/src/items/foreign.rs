@@ -103,7 +103,7 @@ fn extension(block: &ItemImpl, methods: &[&ImplItemFn], errors: &mut Errors) -> 
         let body = is_model.then(|| with_real_value(method));
         let source =
             Source { audience: Audience::Callers, body: body.as_ref().or(Some(&method.block)), ..source(method) };
-        declarations.extend(compile(&Source { body: None, ..source }, &declaring, options, errors));
+        declarations.extend(compile(&Source { body: None, ..source.clone() }, &declaring, options, errors));
         definitions.extend(compile(&source, &owner(OwnerKind::TraitImpl, block), options, errors));
     }
     extension_trait(block, &methods[0].sig.ident, &declarations, &definitions)

@@ -18,7 +18,14 @@ pub fn formulas(input: TokenStream) -> TokenStream {
     let (options, owner, allow) = (all_modes(), Owner::default(), allowed_lints());
     for function in items::<ItemFn>(input, &mut errors) {
         let ItemFn { attrs: attributes, vis: visibility, sig: signature, block, .. } = &function;
-        let source = Source { attributes, visibility, signature, body: Some(block), audience: Audience::Rules };
+        let source = Source {
+            attributes,
+            visibility,
+            signature,
+            body: Some(block),
+            audience: Audience::Rules,
+            precondition: TokenStream::new(),
+        };
         let companion = compile(&source, &owner, &options, &mut errors);
         let signature = Signature::read(signature, &owner, &options, &mut errors);
         let kernel = kernel(&Api { signature: &signature, rt: runtime_path(&options) });

@@ -4,7 +4,7 @@ use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::{ImplItem, ImplItemFn, ItemImpl, ItemTrait, TraitItem, Type, parse_quote};
 
-use super::{dead_code_excuse, index, own_options};
+use super::{dead_code_excuse, index, overrides, own_options};
 use crate::compile::{Source, compile, runtime_path};
 use crate::emit::companion::{Api, Audience};
 use crate::emit::linear_operator::Operator;
@@ -65,6 +65,9 @@ pub fn expand_impl(mut block: ItemImpl, options: &Options, errors: &mut Errors) 
         errors.push(syn::Error::new_spanned(block.trait_.as_ref().map(|name| &name.0), message));
         return block.into_token_stream();
     }
+    if !is_covered(&block) {
+        block.items.push(ImplItem::Verbatim(overrides::marked(&block, &runtime_path(options))));
+    }
     for (method, options) in methods {
         let conditions: Vec<_> = method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
         let generated = match trait_name(&block).as_deref() {
@@ -76,7 +79,9 @@ pub fn expand_impl(mut block: ItemImpl, options: &Options, errors: &mut Errors) 
                 let signature = Signature::read(&method.sig, &owner, &options, &mut Errors::default());
                 let bounds = Api { signature: &signature, rt: runtime_path(&options) }.bounds_on(&block.generics);
                 block.generics.make_where_clause().predicates.extend(bounds);
-                let forward = compile(&source(&method), &owner, &options, errors);
+                let (precondition, module) = overrides::is_unshadowed(&block, &signature, &runtime_path(&options));
+                beside.extend(module);
+                let forward = compile(&Source { precondition, ..source(&method) }, &owner, &options, errors);
                 block.items.extend((!forward.is_empty()).then(|| ImplItem::Verbatim(quote!(#(#conditions)* #forward))));
                 continue;
             }
@@ -88,7 +93,8 @@ pub fn expand_impl(mut block: ItemImpl, options: &Options, errors: &mut Errors) 
 
 pub fn expand_trait(mut definition: ItemTrait, options: &Options, errors: &mut Errors) -> TokenStream {
     let owner = Owner { kind: OwnerKind::Trait, generics: definition.generics.clone(), self_ty: None };
-    let mut siblings = TokenStream::new();
+    let (name, (_, arguments, _)) = (&definition.ident, definition.generics.split_for_impl());
+    let (own_path, mut siblings) = (quote!(#name #arguments), overrides::unmarked(&runtime_path(options)));
     for item in &mut definition.items {
         let TraitItem::Fn(method) = item else { continue };
         let options = own_options(&mut method.attrs, options, errors);
@@ -99,6 +105,7 @@ pub fn expand_trait(mut definition: ItemTrait, options: &Options, errors: &mut E
                 signature: &method.sig,
                 body: method.default.as_ref(),
                 audience: Audience::Users,
+                precondition: overrides::is_inherited(&own_path, &method.sig.ident, &runtime_path(&options)),
             };
             siblings.extend(compile(&source, &owner, &options, errors));
         }
@@ -118,6 +125,7 @@ pub fn source(method: &ImplItemFn) -> Source<'_> {
         signature: &method.sig,
         body: Some(&method.block),
         audience: Audience::Users,
+        precondition: TokenStream::new(),
     }
 }
 
@@ -154,6 +162,7 @@ pub fn operator(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors
         signature: &function.sig,
         body: Some(&function.block),
         audience: Audience::Rules,
+        precondition: TokenStream::new(),
     };
     let companion = compile(&source, &Owner::default(), &options, errors);
     let rule = (!companion.is_empty()).then(|| rules(&function, &method.sig.ident, quote!(#name), None, &options));

@@ -60,7 +60,10 @@ pub fn for_tangent(block: &ItemImpl, method: &ImplItemFn, options: &Options, err
     };
     let (tangent, gradient) = (tangent_type(block, rt), api.gradient_of(&output));
     if depends_on_index_alone(&method.block) {
-        return indexing(&bounded, tangent, gradient, (quote!(#position), quote!(#position_ty)), &method.block);
+        let mut impls = indexing(&bounded, tangent, gradient, (quote!(#position), quote!(#position_ty)), &method.block);
+        let (impl_generics, _, where_clause) = block.generics.split_for_impl();
+        impls.extend(quote!(impl #impl_generics #rt::OwnIndex<#position_ty> for #self_ty #where_clause {}));
+        return impls;
     }
 
     // The tangent has no integer fields, so the value works out the offsets for both.

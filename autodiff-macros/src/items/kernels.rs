@@ -16,9 +16,11 @@ use syn::punctuated::Punctuated;
 use syn::{Expr, FnArg, ImplItem, ImplItemFn, ItemImpl, ReturnType, Stmt, Token, Type, parse_quote};
 
 use super::foreign::{extension_trait, items};
+use crate::emit::checks::receiver_fn;
 use crate::emit::names::{forward_function, forward_method, hidden_jvp, linearized_name};
 use crate::errors::Errors;
 use crate::front::body::each_ident;
+use crate::front::signature::Passing;
 use crate::lean::Each;
 
 pub fn kernel_rules(input: TokenStream) -> TokenStream {
@@ -31,7 +33,12 @@ pub fn kernel_rules(input: TokenStream) -> TokenStream {
         let halves = methods.iter().filter_map(|method| Rule::read(method).map_err(|error| errors.push(error)).ok());
         let (heads, bodies): (Vec<_>, Vec<_>) = halves.flat_map(|rule| rule.hidden_functions()).unzip();
         let definitions = quote!(#(#[inline(always)] #heads { #bodies })*);
-        rules.extend(extension_trait(&block, &methods[0].sig.ident, &quote!(#(#heads;)*), &definitions));
+        let receivers = methods.iter().filter_map(|method| {
+            let is_borrowed = matches!(method.sig.receiver()?.kind, syn::ReceiverKind::Reference(..));
+            let passing = if is_borrowed { Passing::Shared } else { Passing::Value };
+            Some(receiver_fn(&method.sig.ident, Some(passing), &quote!(crate::__private)))
+        });
+        rules.extend(extension_trait(&block, &methods[0].sig.ident, &quote!(#(#heads;)* #(#receivers)*), &definitions));
     }
     rules.extend(errors.into_tokens());
     rules

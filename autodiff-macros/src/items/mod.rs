@@ -5,6 +5,7 @@ mod formulas;
 mod impls;
 mod index;
 mod kernels;
+mod overrides;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -20,10 +21,11 @@ use crate::emit::companion::Audience;
 use crate::errors::Errors;
 use crate::front::options::Options;
 use crate::front::signature::{Owner, Signature};
-use crate::front::{cfg, steering};
+use crate::front::{cfg, fragments, steering};
 
 /// The item as it was, followed by its derivatives and any errors.
 pub fn differentiable(options: TokenStream, item: TokenStream) -> TokenStream {
+    let item = fragments::keep_grouped(item);
     let (mut errors, is_steered) = (Errors::default(), steering::is_in(item.clone()));
     let (written, options) = (options.clone(), Options::default().with(options, &mut errors));
     let runtime = &options.runtime;
@@ -53,6 +55,7 @@ fn expand(item: Item, options: &Options, errors: &mut Errors) -> TokenStream {
                 signature: &function.sig,
                 body: Some(&function.block),
                 audience: Audience::Users,
+                precondition: TokenStream::new(),
             };
             let companion = compile(&source, &Owner::default(), options, errors);
             quote!(#function #companion)

@@ -1,16 +1,18 @@
 //! `let`, assignment, and giving values names.
 
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Expr, Ident, Pat, PatIdent, Type};
 
-use super::expr::{bare, member_name};
+use super::drops::extends_temporaries;
+use super::expr::{bare, is_place, member_name};
 use super::operators::{operator, prim_of};
 use super::pattern::bindings;
 use super::scope::Site;
 use super::slot::SlotId;
 use super::value::{Val, View};
 use super::{Lowered, Lowerer};
-use crate::ir::{Arg, Name, Op, Operand, Overload, Place, Prim, Role, Step, Stmt, Ty, Var};
+use crate::ir::{Arg, Code, Name, Op, Operand, Overload, Place, Prim, Role, Spelling, Step, Stmt, Ty, Var};
 
 pub const UNSEEN_REFERENCE: &str = "this writes through a `&mut` that plain code made, so its target is unknown; \
                                     borrow the variable or index it directly";
@@ -48,7 +50,7 @@ impl Lowerer<'_> {
         } else if !self.in_library && self.any_promoted(&[pattern]) {
             self.promote_split(&[pattern], &init.expr);
             iterated.iter().for_each(|lender| self.promote(*lender));
-            self.structure_or_plain(&init.expr, ty)?
+            self.initializer(pattern, &init.expr, |this| this.structure_or_plain(&init.expr, ty))?
         } else if !self.in_library && matches!(*init.expr, Expr::Closure(_)) && !self.needs_lowering(&init.expr) {
             let closure = self.plain(&init.expr)?;
             if let Val::Operand(Operand::Var(var)) = closure {
@@ -56,7 +58,7 @@ impl Lowerer<'_> {
             }
             closure
         } else {
-            self.lazy(&init.expr, ty)?
+            self.initializer(pattern, &init.expr, |this| this.lazy(&init.expr, ty))?
         };
         let is_iterator = self.is_iterator(&init.expr);
         if let Val::Never = val {
@@ -81,6 +83,12 @@ impl Lowerer<'_> {
         Ok(Val::UNIT)
     }
 
+    fn initializer(&mut self, pattern: &Pat, init: &Expr, lower: impl Fn(&mut Self) -> Lowered<Val>) -> Lowered<Val> {
+        // A pattern may borrow from a place, or take only parts of it.
+        let takes_value = matches!(pattern, Pat::Ident(PatIdent { by_ref: None, .. })) || !is_place(init);
+        if takes_value && !extends_temporaries(init) { self.temporary_scope(init, lower) } else { lower(self) }
+    }
+
     /// The `else` of `let .. else`, which rustc has checked never finishes.
     fn diverging(&mut self, block: &Expr) -> Lowered<()> {
         if !matches!(self.expr(block)?, Val::Never) {
@@ -94,7 +102,7 @@ impl Lowerer<'_> {
         for binding in bindings(pattern) {
             let role = if self.is_promoted(&binding.ident) { Role::Join } else { Role::Mutable };
             let var = self.new_var(ty.map_or(Ty::Unknown, |ty| self.types.read(ty)), role);
-            self.vars[var].annotation = ty.map(ToTokens::to_token_stream);
+            self.vars[var].annotation = ty.and_then(|ty| self.annotation(ty));
             self.name(var, &binding.ident);
             self.block.push(Stmt::Declare(var));
             self.scope.bind(&binding.ident, Val::Place(View { place: var.into(), mutable: true }));
@@ -109,6 +117,14 @@ impl Lowerer<'_> {
         }
         let val = self.take(val);
         let value = self.operand(val)?;
+        self.claim_type(ty);
+        if self.annotation(ty).is_none() {
+            let (known, name) =
+                (self.types.read(ty).unify(&self.vars.operand_ty(&value)), Ident::new("typed_", Span::mixed_site()));
+            return Ok(self
+                .op(Op::Same(Code(quote!({ let #name: #ty = __arg0; #name }))), [value.into()], known)
+                .into());
+        }
         let is_fresh = |var: &Var| {
             matches!(self.vars[*var].name, Name::Temporary)
                 && self.vars[*var].annotation.is_none()
@@ -120,6 +136,11 @@ impl Lowerer<'_> {
         Ok(var.into())
     }
 
+    /// The type, if it means the same outside the blocks that it is in.
+    pub(super) fn annotation(&self, ty: &Type) -> Option<TokenStream> {
+        self.imports.named_in(ty).0.is_empty().then(|| ty.to_token_stream())
+    }
+
     /// Makes `var` the variable behind a binding.
     pub(super) fn name(&mut self, var: Var, name: &Ident) {
         self.vars[var].name = Name::Given(if name == "self" { "this".to_owned() } else { name.to_string() });
@@ -128,12 +149,20 @@ impl Lowerer<'_> {
             self.tracked.insert(var);
             return;
         }
-        self.vars[var].span = name.span();
+        (self.vars[var].span, self.vars[var].spelling) = (name.span(), Spelling::Users);
         self.sites.insert(var, Site::of(name));
-        if self.is_plain(name) {
+        if self.is_plain(name) || self.knowledge.read_errors.contains(&self.sites[&var]) {
             self.make_plain(var);
         } else if self.is_promoted(name) {
             self.tracked.insert(var);
+        }
+    }
+
+    /// Follows a part of an `Err` that an active value may have gone into, to see whether the result depends on it.
+    pub(super) fn follow_error(&mut self, part: Var) {
+        if !self.vars[part].is_plain {
+            self.tracked.insert(part);
+            self.assumptions.errors.push(part);
         }
     }
 
@@ -284,12 +313,40 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn compound_assign(&mut self, expr: &syn::ExprBinary) -> Lowered<Val> {
+        let checkpoint = self.checkpoint();
         let val = self.expr(&expr.right)?;
         if let Val::Never = val {
             return Ok(val);
         }
+        let middle = self.block.len();
         let target = self.written_place(&expr.left, &val)?;
         let place = self.writable(target, &val)?;
+        // Only on two primitives is the right side evaluated first.
+        let is_primitive = |ty: Ty| ty.is_scalar() && !ty.is_generic_float();
+        let (left, right) = (self.vars.place_ty(&place), self.ty(&val));
+        let is_overloaded = [&left, &right].iter().any(|ty| **ty != Ty::Unknown && !is_primitive((*ty).clone()));
+        if self.in_library || is_primitive(left) && !is_overloaded || !self.order_shows(&checkpoint, middle) {
+            return self.update_place(expr, place, val);
+        }
+        self.rollback(&checkpoint);
+        let is_primitive = if is_overloaded { Operand::FALSE } else { self.is_primitive(place, &checkpoint) };
+        self.choose(
+            is_primitive,
+            |this| {
+                let val = this.expr(&expr.right)?;
+                let place = this.written_place(&expr.left, &val).and_then(|target| this.writable(target, &val))?;
+                this.update_place(expr, place, val)
+            },
+            |this| {
+                let target = this.written_place(&expr.left, &Val::UNIT)?;
+                let val = this.expr(&expr.right)?;
+                let place = this.writable(target, &val)?;
+                this.update_place(expr, place, val)
+            },
+        )
+    }
+
+    fn update_place(&mut self, expr: &syn::ExprBinary, place: Place, val: Val) -> Lowered<Val> {
         let operator = operator(&expr.op).ok_or_else(|| self.unsupported(super::opaque::PLAIN_CODE))?;
         let ty = match place.split_last() {
             Some((base, step)) => self.vars.place_ty(&base).after(step),

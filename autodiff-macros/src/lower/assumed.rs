@@ -13,18 +13,38 @@ use super::mentions::is_compound_assignment;
 use super::method::observation;
 use super::scope::{Knowledge, Site};
 use super::value::Val;
+use super::witness::{Check, Claim};
+use crate::errors::Errors;
 use crate::ir::*;
+use crate::passes::activity::Activity;
 
 /// What one attempt at lowering has assumed, with the variable that holds each result.
 #[derive(Default)]
 pub struct Assumptions {
     integers: Vec<(Site, Var)>,
     operators: Vec<(Site, Var)>,
+    steps: Vec<(Site, Var)>,
+    /// Calls of the user's methods.
+    pub calls: Vec<(Site, Var)>,
+    /// Those of them in closures that are passed on, if a derivative flows through them.
+    pub flowing_in_closures: VarSet,
+    /// Calls whose arguments may write their receivers.
+    pub overtaken: Vec<(Site, Var)>,
+    /// The parts of `Err`s.
+    pub errors: Vec<Var>,
 }
 
 impl Lowerer<'_> {
     /// Notes a call that may be the user's method, on a value that may be active.
     pub(super) fn doubt_method(&mut self, call: &syn::ExprMethodCall, result: &Val) {
+        let is_step = Prim::method(&call.method.to_string(), call.args.len() + 1).is_some_and(Prim::is_step);
+        if is_step
+            && !self.in_library
+            && !self.guess_ty(&call.receiver).peeled().is_scalar()
+            && self.needs_lowering(&call.receiver)
+        {
+            self.assumptions.steps.extend(result.root().map(|var| (Site::of(&call.method), var)));
+        }
         if self.in_library || matches!(result, Val::Never) || result.is_code() || self.ty(result).may_have_derivative()
         {
             return;
@@ -69,11 +89,52 @@ impl Assumptions {
         }
     }
 
-    /// An operator's result needs checking only if it may reach the function's.
-    pub fn doubt(&self, is_useful: impl Fn(Var) -> bool, knowledge: &mut Knowledge) {
-        let useful = self.operators.iter().filter(|(_, var)| is_useful(*var));
-        knowledge.doubted.extend(useful.map(|(site, _)| site.clone()));
+    /// A result that is taken to have no derivative needs checking only if it may reach the function's.
+    pub fn doubt(
+        &self,
+        function: &Function,
+        is_useful: &dyn Fn(Var) -> bool,
+        sites: &VarMap<Site>,
+        knowledge: &mut Knowledge,
+        errors: &mut Errors,
+    ) {
+        let useful = |all: &[(Site, Var)]| {
+            Vec::from_iter(all.iter().filter(|(_, var)| is_useful(*var)).map(|(site, _)| site.clone()))
+        };
+        knowledge.doubted.extend(useful(&self.operators));
+        knowledge.steps.extend(useful(&self.steps));
+        for var in self.errors.iter().filter(|var| is_useful(**var)) {
+            match sites.get(var) {
+                Some(site) => drop(knowledge.read_errors.insert(site.clone())),
+                None => errors.at(
+                    function.vars[*var].span,
+                    "the result depends on an `Err`, which has no derivative; match on it",
+                ),
+            }
+        }
     }
+
+    /// The checks on the calls of methods that a derivative flows through.
+    pub fn marked_calls(&self, function: &Function, activity: &Activity, knowledge: &mut Knowledge) -> Vec<Check> {
+        let mut flowing = flowing_calls(function, activity);
+        flowing.extend(self.flowing_in_closures.iter());
+        let sites = |all: &[(Site, Var)]| {
+            Vec::from_iter(all.iter().filter(|(_, var)| flowing.contains(var)).map(|(site, _)| site.clone()))
+        };
+        knowledge.overtaken.extend(sites(&self.overtaken));
+        sites(&self.calls).into_iter().map(|site| Check::At(site, Claim::MarkedMethod)).collect()
+    }
+}
+
+/// The results of the method calls that a derivative flows through.
+pub fn flowing_calls(function: &Function, activity: &Activity) -> VarSet {
+    let mut flowing = VarSet::new();
+    each_inst(&function.body, &mut |inst| {
+        if matches!(inst.op, Op::Call(Callee::Method { .. })) && activity.flows_through(&function.vars, inst) {
+            flowing.extend(inst.result());
+        }
+    });
+    flowing
 }
 
 /// The variables that no one would use so if they were integers. A mistake either way is a compile error.

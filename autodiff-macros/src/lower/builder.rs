@@ -9,9 +9,11 @@ use crate::ir::{Arg, Binary, Block, Code, Helper, If, Inst, Name, Op, Operand, P
 
 /// A point that lowering can return to.
 pub struct Checkpoint {
-    statements: usize,
+    pub statements: usize,
+    pub vars: usize,
     holes: usize,
     scope: usize,
+    checks: usize,
 }
 
 impl Lowerer<'_> {
@@ -23,7 +25,12 @@ impl Lowerer<'_> {
         self.vars.add(Name::Temporary, ty, role, self.span)
     }
 
-    pub(super) fn emit(&mut self, inst: Inst) {
+    pub(super) fn emit(&mut self, mut inst: Inst) {
+        self.with_imports(&mut inst.op, || self.bound_by_statement(&inst.results));
+        self.emit_as_it_is(inst);
+    }
+
+    pub(super) fn emit_as_it_is(&mut self, inst: Inst) {
         let carried = || inst.roots().any(|root| self.is_tracked_var(root));
         if inst.op.carries_derivative() && carried() {
             self.tracked.extend(&inst.results);
@@ -33,6 +40,7 @@ impl Lowerer<'_> {
             }
         }
         self.check_loans(&inst);
+        self.drops.note(&inst);
         self.emit_for_alternatives(inst);
     }
 
@@ -256,12 +264,14 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn checkpoint(&self) -> Checkpoint {
-        Checkpoint { statements: self.block.len(), holes: self.holes.len(), scope: self.scope.depth() }
+        let (statements, vars, holes) = (self.block.len(), self.vars.len(), self.holes.len());
+        Checkpoint { statements, vars, holes, scope: self.scope.depth(), checks: self.checks.len() }
     }
 
     pub(super) fn rollback(&mut self, checkpoint: &Checkpoint) {
         self.block.truncate(checkpoint.statements);
         self.scope.truncate(checkpoint.scope);
+        self.checks.truncate(checkpoint.checks);
         self.joins.iter_mut().for_each(|join| join.incoming.retain(|(hole, _)| *hole < checkpoint.holes));
     }
 

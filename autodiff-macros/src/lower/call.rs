@@ -3,15 +3,17 @@
 use quote::{ToTokens, quote};
 use syn::{Expr, ExprPath, PathArguments, Type};
 
-use super::expr::{bare, last_name, standard_variant, variant_of};
+use super::claims::standard_owner;
+use super::expr::{bare, last_name, standard_variant};
 use super::guess::{FLOAT_CONSTANTS, owner_name};
 use super::libm::Libm;
 use super::method::Method;
+use super::scope::Site;
 use super::value::{Val, View};
 use super::{Lowered, Lowerer};
 use crate::front::types::first_argument;
 use crate::ir::{
-    Arg, Callee, Code, Constructor, Form, NESTABLE, Op, Opaque, Place, Prim, Role, SeqKind, Step, Ty, Var,
+    Arg, Callee, Code, Constructor, Form, Imports, NESTABLE, Op, Opaque, Place, Prim, Role, SeqKind, Step, Ty, Var,
 };
 use crate::lean::Each;
 
@@ -39,6 +41,7 @@ impl Lowerer<'_> {
         let is_item = |path: &ExprPath| path.path.get_ident().is_none_or(|name| self.scope.get(name).is_none());
         match bare(&call.func) {
             Expr::Path(path) if is_item(path) && last_name(&path.path) == "detach" && call.args.len() == 1 => {
+                self.claim_item(path, quote!(__rt::resolve));
                 self.detach(call)
             }
             Expr::Path(path) if self.in_library && last_name(&path.path).starts_with("__") => {
@@ -92,6 +95,8 @@ impl Lowerer<'_> {
         let code = Code(path.to_token_stream());
         let owner_ty = self.types.named(&owner);
         let is_standard = !standard_variant(&path.path).is_empty();
+        let is_standards = owner_ty.is_scalar() || owner == "[]" || STANDARD_OWNERS.contains(&owner.as_str());
+        let standard = standard_owner(&owner, &owner_ty, &name).filter(|_| is_standards);
         match (owner.as_str(), name.as_str(), args.len()) {
             (_, "Some", 1) if is_standard => Ok(Val::some(args.remove(0))),
             (_, "Ok", 1) if is_standard => {
@@ -99,8 +104,17 @@ impl Lowerer<'_> {
                 Ok(self.construct(Constructor::Payload(code), args, ty)?.into())
             }
             (_, "Err", 1) if is_standard => {
+                let site = Site::of(&path.path.segments.last().expect("it has a name").ident);
+                if !self.in_library && self.is_tracked(&args[0]) {
+                    self.knowledge.tainted.insert(site.clone());
+                }
                 let error = self.operand(args.remove(0))?;
-                Ok(self.plain_op(quote!(#path(__arg0)), [error.into()], Ty::Maybe(Ty::Unknown.into())).into())
+                let result = self.plain_op(quote!(#path(__arg0)), [error.into()], Ty::Maybe(Ty::Unknown.into()));
+                if let Some(var) = result.var().filter(|_| !self.in_library && self.knowledge.tainted.contains(&site)) {
+                    self.vars[var].is_tainted = true;
+                    self.tracked.insert(var);
+                }
+                Ok(result.into())
             }
             (_, "from_bits" | "from_le_bytes" | "from_be_bytes" | "from_ne_bytes", 1) if owner_ty.is_float() => {
                 let bits = self.operand(args.remove(0))?;
@@ -108,8 +122,12 @@ impl Lowerer<'_> {
                 let opaque = Op::Opaque(Opaque { code, refusal, form: Form::Expression });
                 Ok(self.op(opaque, [bits.into(), Arg::Ref(self.bits.into())], owner_ty).into())
             }
-            ("Box", "new", 1) => Ok(self.construct(Constructor::Boxed, args, Ty::Unknown)?.into()),
+            ("Box", "new", 1) => {
+                self.claim_item(path, quote!(__rt::Box));
+                Ok(self.construct(Constructor::Boxed, args, Ty::Unknown)?.into())
+            }
             ("Vec", "new", 0) => {
+                self.claim_item(path, quote!(__rt::Vec));
                 Ok(self.construct(Constructor::Vec, args, Ty::Seq(SeqKind::Vec, Ty::Unknown.into()))?.into())
             }
             ("Vec", "with_capacity", 1) => {
@@ -119,19 +137,19 @@ impl Lowerer<'_> {
                     .into())
             }
             ("" | "mem", "drop", 1) if self.is_tracked(&args[0]) => {
-                self.assert_standard(path, quote!(::core::mem), quote!(()));
+                self.claim_item(path, quote!(::core::mem));
                 self.doubt_here();
                 Ok(Val::UNIT)
             }
             ("" | "hint", "black_box", 1) => {
-                self.assert_standard(path, quote!(::core::hint), quote!(()));
+                self.claim_item(path, quote!(::core::hint));
                 Ok(args.remove(0))
             }
             ("" | "array", "from_fn", 1) => self.build_from_fn(path, &args[0]),
             ("" | "mem", "swap" | "replace", 2) | ("" | "mem", "take", 1)
                 if matches!(args[0], Val::Ref(View { mutable: true, .. }) | Val::Pointer(_)) =>
             {
-                self.assert_standard(path, quote!(::core::mem), quote!(()));
+                self.claim_item(path, quote!(::core::mem));
                 self.memory_function(&name, args)
             }
             (_, _, 0) if owner_ty.is_float() && FLOAT_CONSTANTS.contains(&name.as_str()) => {
@@ -156,29 +174,46 @@ impl Lowerer<'_> {
             (_, _, 2)
                 if owner.eq_ignore_ascii_case(&name) && super::operators::named(&name).is_some() && owner != name =>
             {
+                standard_owner(&owner, &owner_ty, &name).into_iter().for_each(|owner| self.claim_item(path, owner));
                 let (right, left) = (args.remove(1), args.remove(0));
                 self.arithmetic(super::operators::named(&name).expect("just checked"), left, right)
             }
             ("libm", ..) if Libm::named(&name, args.len()).is_some() => {
+                self.claim_item(path, quote!(__rt::resolve::libm));
                 self.libm_call(Libm::named(&name, args.len()).expect("just checked"), path, args)
             }
             (_, _, 1..) if owner_ty.is_float() && Prim::method(&name, args.len()).is_some() => {
+                // A type parameter's bounds can be seen, and a rival among them makes generated code ambiguous.
+                if !owner_ty.is_generic_float() {
+                    standard.into_iter().for_each(|owner| self.claim_item(path, owner));
+                }
                 let kind = owner_ty.float_kind().expect("just checked");
                 args[0] = self.as_float(args[0].clone(), kind)?.into();
                 self.math(Prim::method(&name, args.len()).expect("just checked"), args)
             }
-            (_, _, 1..) if owner_ty.is_scalar() || owner == "[]" || STANDARD_OWNERS.contains(&owner.as_str()) => {
-                let receiver = args.remove(0);
-                self.method(receiver, &Method { name, turbofish: None, expected }, args)
+            (_, _, 1..) if standard.is_some() => {
+                let (checkpoint, mut rest) = (self.checkpoint(), args.clone());
+                let method = Method { name, turbofish: None, expected };
+                let result = self.method(rest.remove(0), &method, rest)?;
+                if !self.is_users_call(&result) {
+                    standard.into_iter().for_each(|owner| self.claim_item(path, owner));
+                    return Ok(result);
+                }
+                self.rollback(&checkpoint);
+                self.call(callee(path, &owner, self.imports.for_calls(&code.0)), args)
             }
             _ if name.starts_with(char::is_uppercase) => {
                 let members = (0..args.len()).map(|index| index.to_string()).collect();
-                let variant = variant_of(&path.path, true);
+                let (variant, imports) = (self.variant_of(&path.path, true), self.imports.named_in(path));
                 Ok(self
-                    .construct(Constructor::Struct { path: code, variant, members, has_rest: false }, args, Ty::Struct)?
+                    .construct(
+                        Constructor::Struct { path: code, variant, members, has_rest: false, imports },
+                        args,
+                        Ty::Struct,
+                    )?
                     .into())
             }
-            _ => self.call(callee(path, &owner), args),
+            _ => self.call(callee(path, &owner, self.imports.for_calls(&code.0)), args),
         }
     }
 
@@ -193,22 +228,8 @@ impl Lowerer<'_> {
         }
     }
 
-    /// A bare name is taken to be imported from `module`. This makes rustc check that.
-    pub(super) fn assert_standard(
-        &mut self,
-        path: &ExprPath,
-        module: proc_macro2::TokenStream,
-        generics: proc_macro2::TokenStream,
-    ) {
-        if let Some(name) = path.path.get_ident() {
-            let code = quote!(__rt::is_standard(&#name::<#generics>, &#module::#name::<#generics>));
-            // With no argument it would be removed as unused.
-            self.pure(code, [crate::ir::Operand::UNIT.into()], Ty::UNIT);
-        }
-    }
-
     fn build_from_fn(&mut self, path: &ExprPath, function: &Val) -> Lowered<Val> {
-        self.assert_standard(path, quote!(::core::array), quote!((), 0, fn(usize)));
+        self.claim_item(path, quote!(::core::array));
         let array = self.build(None, |this, index| this.apply(function, vec![index.into()]))?;
         match path.path.segments.last().map(|segment| (&segment.arguments, first_argument(segment))) {
             Some((PathArguments::AngleBracketed(generics), Some(element))) if generics.args.len() > 1 => {
@@ -258,7 +279,15 @@ impl Lowerer<'_> {
             }
         };
         args.insert(0, Val::Ref(receiver));
-        self.call(Callee::Method { name: name.to_owned(), generics }, args)
+        let imports = self.imports.for_calls(&generics.clone().unwrap_or_default().0);
+        let result = self.call(Callee::Method { name: name.to_owned(), generics, imports }, args)?;
+        self.last_method_call = result.root();
+        Ok(result)
+    }
+
+    /// Whether the value is what a method that lowering does not know has just given.
+    pub(super) fn is_users_call(&self, result: &Val) -> bool {
+        matches!(result, Val::Operand(operand) if operand.var().is_some() && operand.var() == self.last_method_call)
     }
 
     fn call(&mut self, callee: Callee, args: Vec<Val>) -> Lowered<Val> {
@@ -345,7 +374,7 @@ impl Lowerer<'_> {
     }
 }
 
-fn callee(path: &ExprPath, owner: &str) -> Callee {
+fn callee(path: &ExprPath, owner: &str, imports: Imports) -> Callee {
     let mut stem = path.clone();
     let last = stem.path.segments.last_mut().map(|segment| std::mem::take(&mut segment.arguments));
     let generics = match last {
@@ -358,10 +387,10 @@ fn callee(path: &ExprPath, owner: &str) -> Callee {
     let is_derivative =
         !matches!(owner, "" | "self" | "super" | "crate") && NESTABLE.contains(&last_name(&path.path).as_str());
     if path.qself.is_none() && !owner.starts_with(char::is_uppercase) && !is_derivative {
-        return Callee::Free { path: Code(stem.into_token_stream()), generics };
+        return Callee::Free { path: Code(stem.into_token_stream()), generics, imports };
     }
     // Everything up to the last name, including the `::` before it.
     let mut tokens: Vec<_> = stem.into_token_stream().into_iter().collect();
     tokens.pop();
-    Callee::Associated { owner: Code(tokens.into_iter().collect()), name: last_name(&path.path), generics }
+    Callee::Associated { owner: Code(tokens.into_iter().collect()), name: last_name(&path.path), generics, imports }
 }

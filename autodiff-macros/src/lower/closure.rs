@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use syn::{Expr, ExprClosure, ReturnType};
 
+use super::imports::Declared;
 use super::mentions::{Access, Mentions};
 use super::opaque::PLAIN_CODE;
 use super::scope::{Scope, Site};
@@ -15,6 +16,7 @@ use crate::ir::{Operand, Role, Ty};
 pub struct Closure {
     syntax: ExprClosure,
     captured: Scope,
+    imports: Declared,
     /// The captured variables that it owns and can change.
     state: Vec<syn::Ident>,
     in_library: bool,
@@ -22,7 +24,7 @@ pub struct Closure {
 
 impl Closure {
     pub fn from_library(syntax: ExprClosure) -> Self {
-        Self { syntax, captured: Scope::default(), state: Vec::new(), in_library: true }
+        Self { syntax, captured: Scope::default(), imports: Declared::default(), state: Vec::new(), in_library: true }
     }
 
     /// Whether calling it may change a variable that it captures.
@@ -67,7 +69,13 @@ impl Lowerer<'_> {
             };
             captured.bind(&binding.name, val);
         }
-        Ok(Val::Closure(Rc::new(Closure { syntax, captured, state, in_library: self.in_library })))
+        Ok(Val::Closure(Rc::new(Closure {
+            syntax,
+            captured,
+            imports: self.imports.clone(),
+            state,
+            in_library: self.in_library,
+        })))
     }
 
     fn own_copy(&mut self, variable: View, name: &syn::Ident) -> Val {
@@ -121,8 +129,10 @@ impl Lowerer<'_> {
         let outer_scope = std::mem::replace(&mut self.scope, closure.captured.clone());
         let outer_targets = std::mem::take(&mut self.targets);
         let (was_in_library, span) = (std::mem::replace(&mut self.in_library, closure.in_library), self.span);
+        let outer_imports = std::mem::replace(&mut self.imports, closure.imports.clone());
         self.inlining_depth += 1;
         let result = self.closure_body(&closure.syntax, args);
+        (self.imports, self.last_method_call) = (outer_imports, None);
         self.inlining_depth -= 1;
         (self.scope, self.targets, self.in_library, self.span) = (outer_scope, outer_targets, was_in_library, span);
         result
@@ -131,15 +141,16 @@ impl Lowerer<'_> {
     fn closure_body(&mut self, syntax: &ExprClosure, args: Vec<Val>) -> Lowered<Val> {
         syntax.inputs.iter().zip(args).try_for_each(|(pattern, arg)| self.bind_irrefutable(pattern, arg))?;
         let output = if let ReturnType::Type(_, ty) = &syntax.output { Some(&**ty) } else { None };
-        let result = self.returning(Mentions::of(&syntax.body).jumps, |this| this.expecting(&syntax.body, output))?;
+        let result = self.returning(Mentions::of(&syntax.body).jumps, |this| this.tail(&syntax.body, output))?;
         output.map_or(Ok(result.clone()), |ty| self.ascribe(result, ty))
     }
 
     /// The closure as a value for plain code to call.
     pub(super) fn real_closure(&mut self, closure: &Closure) -> Lowered<Operand> {
         let outer_scope = std::mem::replace(&mut self.scope, closure.captured.clone());
+        let outer_imports = std::mem::replace(&mut self.imports, closure.imports.clone());
         let made = self.opaque(&Expr::Closure(closure.syntax.clone()), self.refusal(PLAIN_CODE), Ty::Unknown);
-        self.scope = outer_scope;
+        (self.scope, self.imports) = (outer_scope, outer_imports);
         let made = self.operand(made?)?;
         Ok(self.copy(made, Role::Mutable).into())
     }

@@ -1,15 +1,16 @@
 //! Blocks, branches, loops and jumps.
 
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::{BinOp, Expr, Lifetime, Pat, Type};
 
+use super::alternatives::tries;
 use super::join::JoinId;
 use super::macros::MacroKind;
 use super::pattern::{bindings, split_guard};
+use super::scope::hygiene;
 use super::steering::{Limit, has_snapshots};
 use super::value::Val;
 use super::{Lowered, Lowerer};
-use crate::front::body::each_ident;
 use crate::ir::{Arg, Loop, LoopKind, Operand, Stmt, Ty};
 
 /// Somewhere that `break`, `continue` or `return` can go.
@@ -29,20 +30,34 @@ enum TargetKind {
 impl Lowerer<'_> {
     /// Lowers a block's statements into the current block of the IR.
     pub(super) fn statements(&mut self, block: &syn::Block, expected: Option<&Type>) -> Lowered<Val> {
+        self.enter_block(block);
+        let value = self.each_statement(block, expected);
+        self.leave_block();
+        value
+    }
+
+    fn each_statement(&mut self, block: &syn::Block, expected: Option<&Type>) -> Lowered<Val> {
         let depth = self.scope.depth();
-        let mut value = Val::UNIT;
+        let (mut value, mut has_local) = (Val::UNIT, false);
         for (index, stmt) in block.stmts.iter().enumerate() {
             let is_last = index + 1 == block.stmts.len();
             value = match stmt {
-                syn::Stmt::Local(local) => self.steered_local(local)?,
-                syn::Stmt::Item(syn::Item::Macro(definition)) => self.local_macro(definition),
+                syn::Stmt::Local(local) => {
+                    let value = self.steered_local(local)?;
+                    has_local |= self.may_need_drop(local);
+                    value
+                }
+                syn::Stmt::Item(syn::Item::Macro(definition)) => {
+                    self.local_macro(definition);
+                    Val::UNIT
+                }
                 syn::Stmt::Item(_) => Val::UNIT,
-                syn::Stmt::Expr(expr, None) if is_last => self.expecting(expr, expected)?,
+                syn::Stmt::Expr(expr, None) if is_last => self.tail(expr, expected)?,
                 syn::Stmt::Expr(expr, _) => self.statement(expr)?,
                 syn::Stmt::Macro(call)
                     if call.semi_token.is_some() && MacroKind::of(&call.mac) == MacroKind::Unknown =>
                 {
-                    self.unknown_statement(&call.mac)?
+                    self.unknown_statement(&call.mac, &block.stmts[index + 1..])?
                 }
                 syn::Stmt::Macro(call) => {
                     let expr = Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: call.mac.clone() });
@@ -54,42 +69,25 @@ impl Lowerer<'_> {
             }
         }
         self.scope.truncate(depth);
+        self.drops.has_local = has_local;
         Ok(value)
     }
 
     fn statement(&mut self, expr: &Expr) -> Lowered<Val> {
-        let discard = |this: &mut Self| this.expr(expr).map(|val| if let Val::Never = val { val } else { Val::UNIT });
-        if matches!(expr, Expr::MethodCall(_) | Expr::Assign(_) | Expr::Binary(_)) && takes_guard(expr) {
-            self.scoped(discard)
-        } else {
-            discard(self)
-        }
+        self.temporary_scope(expr, |this| {
+            let val = this.expr(expr)?;
+            Ok(if let Val::Never = val { val } else { Val::UNIT })
+        })
     }
 
     pub(super) fn block_expr(&mut self, block: &syn::ExprBlock, expected: Option<&Type>) -> Lowered<Val> {
         if let Some(label) = &block.label {
             return self.labelled(|this, exit| {
                 let target = Target { label: Some(label.name.clone()), kind: TargetKind::Block, exit };
-                this.targeting(target, |this| this.statements(&block.block, expected))
+                this.targeting(target, |this| this.own_block(&block.block, expected))
             });
         }
-        // What plain code makes may do something when it is dropped.
-        let is_plain_value = |stmt: &syn::Stmt| match stmt {
-            syn::Stmt::Local(syn::Local { init: Some(init), .. }) => {
-                matches!(*init.expr, Expr::Call(_) | Expr::MethodCall(_) | Expr::Struct(_))
-                    && !self.needs_lowering(&init.expr)
-            }
-            _ => false,
-        };
-        if !self.in_library && block.block.stmts.iter().any(is_plain_value) {
-            let checkpoint = self.checkpoint();
-            match self.scoped(|this| this.statements(&block.block, expected)) {
-                // The value is an iterator or a closure, which needs the block's variables to live on.
-                Err(_) => self.rollback(&checkpoint),
-                lowered => return lowered,
-            }
-        }
-        self.statements(&block.block, expected)
+        self.own_block(&block.block, expected)
     }
 
     fn targeting(&mut self, target: Target, body: impl FnOnce(&mut Self) -> Lowered<Val>) -> Lowered<Val> {
@@ -118,7 +116,13 @@ impl Lowerer<'_> {
             Some(label) => target.label.as_ref() == Some(label),
             None => matches!(target.kind, TargetKind::Loop { .. }),
         };
-        self.targets.iter().rfind(is_meant).ok_or_else(|| self.unsupported("this jump is not inside its loop"))
+        // A `macro_rules!` can put two labels with one name in scope.
+        let context = |label: Option<&Lifetime>| label.map(|label| hygiene(&label.ident));
+        let exact = |target: &&Target| is_meant(target) && context(target.label.as_ref()) == context(label);
+        let exact = label.and_then(|_| self.targets.iter().rfind(exact));
+        exact
+            .or_else(|| self.targets.iter().rfind(is_meant))
+            .ok_or_else(|| self.unsupported("this jump is not inside its loop"))
     }
 
     pub(super) fn break_expr(&mut self, jump: &syn::ExprBreak) -> Lowered<Val> {
@@ -173,7 +177,7 @@ impl Lowerer<'_> {
     pub(super) fn if_expr(&mut self, branch: &syn::ExprIf, expected: Option<&Type>) -> Lowered<Val> {
         self.conditional(
             &branch.cond,
-            |this| this.statements(&branch.then_branch, expected),
+            |this| this.own_block(&branch.then_branch, expected),
             |this| branch.else_branch.as_ref().map_or(Ok(Val::UNIT), |(_, other)| this.expecting(other, expected)),
         )
     }
@@ -217,7 +221,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn condition(&mut self, expr: &Expr) -> Lowered<Operand> {
-        let val = self.expr(expr)?;
+        let val = self.temporary_scope(expr, |this| this.expr(expr))?;
         let holds = self.scalar(val)?;
         holds.var().into_iter().for_each(|var| self.vars[var].ty = Ty::Bool);
         Ok(holds)
@@ -226,14 +230,19 @@ impl Lowerer<'_> {
     pub(super) fn match_expr(&mut self, cases: &syn::ExprMatch, expected: Option<&Type>) -> Lowered<Val> {
         let scrutinee = self.scrutinee(&cases.expr, &cases.arms.iter().map(|arm| &arm.pat).collect::<Vec<_>>())?;
         self.labelled(|this, done| {
-            for (index, arm) in cases.arms.iter().enumerate() {
+            let arms =
+                cases.arms.iter().flat_map(|arm| tries(&arm.pat).into_iter().map(|pattern| (pattern, &arm.body)));
+            let arms: Vec<_> = arms.collect();
+            for (index, (pattern, body)) in arms.iter().enumerate() {
                 // rustc has checked that the arms are exhaustive.
-                let holds =
-                    if index + 1 == cases.arms.len() { Operand::TRUE } else { this.test(&arm.pat, &scrutinee)? };
+                let is_last = index + 1 == arms.len();
+                let constant = this.as_constant(pattern).filter(|_| !is_last);
+                let pattern = constant.as_ref().unwrap_or(pattern);
+                let holds = if is_last { Operand::TRUE } else { this.test(pattern, &scrutinee)? };
                 let (is_certain, depth) = (holds == Operand::TRUE, this.scope.depth());
                 this.when(holds, |this| {
-                    this.bind_tested(split_guard(&arm.pat).0, scrutinee.clone())?;
-                    this.expecting(&arm.body, expected).map(|val| drop(this.jump(done, val)))
+                    this.bind_tested(split_guard(pattern).0, scrutinee.clone())?;
+                    this.tail(body, expected).map(|val| drop(this.jump(done, val)))
                 })?;
                 this.scope.truncate(depth);
                 if is_certain {
@@ -248,6 +257,7 @@ impl Lowerer<'_> {
     pub(super) fn scrutinee(&mut self, expr: &Expr, patterns: &[&Pat]) -> Lowered<Val> {
         self.promote_split(patterns, expr);
         let val = if self.any_promoted(patterns) { self.structure(expr, None)? } else { self.lazy(expr, None)? };
+        val.root().into_iter().for_each(|var| self.drops.leave_over(var));
         Ok(if let Val::Slot(_) = val { self.read(val) } else { val })
     }
 
@@ -325,13 +335,4 @@ fn conjuncts(condition: &Expr) -> Vec<&Expr> {
         }
         other => vec![other],
     }
-}
-
-/// Whether a temporary in the statement may hold a lock, which must be released when the statement ends.
-fn takes_guard(expr: &Expr) -> bool {
-    let mut found = false;
-    each_ident(expr.to_token_stream(), &mut |ident| {
-        found |= ["borrow", "borrow_mut", "lock", "read", "write"].iter().any(|name| ident == name);
-    });
-    found
 }

@@ -9,6 +9,7 @@ use syn::{Expr, ExprPath, Member, RangeLimits, Type, UnOp};
 use super::guess::owner_name;
 use super::mentions::Mentions;
 use super::opaque::PLAIN_CODE;
+use super::scope::Binding;
 use super::value::{Val, View};
 use super::{Lowered, Lowerer};
 use crate::ir::{Binary, Code, Constructor, Helper, Lit, Name, Op, Operand, Refusal, Role, SeqKind, Step, Ty, Variant};
@@ -40,7 +41,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn plain(&mut self, expr: &Expr) -> Lowered<Val> {
-        self.at(expr, |this| this.opaque(expr, this.refusal(PLAIN_CODE), this.guess_ty(expr)))
+        self.located(expr, |this| this.opaque(expr, this.refusal(PLAIN_CODE), this.guess_ty(expr)))
     }
 
     pub(super) fn structure_or_plain(&mut self, expr: &Expr, expected: Option<&Type>) -> Lowered<Val> {
@@ -49,14 +50,22 @@ impl Lowerer<'_> {
             Err(reason) if !Mentions::of(expr).jumps => {
                 self.rollback(&checkpoint);
                 let refusal = Refusal { span: reason.span, message: reason.message.clone() };
-                self.at(expr, |this| this.opaque(expr, Some(refusal), this.guess_ty(expr))).map_err(|_| reason)
+                self.located(expr, |this| this.opaque(expr, Some(refusal), this.guess_ty(expr))).map_err(|_| reason)
             }
             lowered => lowered,
         }
     }
 
-    /// Runs `lower` with errors and instructions attributed to `expr`.
+    /// Runs `lower`, which takes `expr` apart.
     pub(super) fn at<T>(&mut self, expr: &Expr, lower: impl FnOnce(&mut Self) -> T) -> T {
+        if let (Expr::MethodCall(call), false) = (expr, self.in_library) {
+            self.claim_method(call);
+        }
+        self.located(expr, lower)
+    }
+
+    /// Runs `lower` with errors and instructions attributed to `expr`.
+    pub(super) fn located<T>(&mut self, expr: &Expr, lower: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.span;
         self.span = key_token(expr).filter(|_| !self.in_library).unwrap_or(outer);
         let lowered = lower(self);
@@ -133,10 +142,15 @@ impl Lowerer<'_> {
         known.map_or_else(|| self.pure(quote!(#literal), [], ty), Operand::Lit)
     }
 
+    pub(super) fn names_variable(&self, path: &ExprPath) -> bool {
+        path.path.get_ident().is_some_and(|name| self.scope.get(name).is_some())
+    }
+
     fn path(&mut self, path: &ExprPath) -> Val {
-        if let Some(val) =
-            path.path.get_ident().and_then(|name| self.scope.get(name)).map(|binding| binding.val.clone())
+        if let Some((used, Binding { name, val })) =
+            path.path.get_ident().and_then(|name| Some((name, self.scope.get(name)?.clone())))
         {
+            self.claim_variable(used, &name);
             // A promoted reference becomes a slot, whose offsets a snapshot can copy.
             if let (true, Val::Place(view), Ty::Ref(_)) = (self.in_snapshots, &val, self.ty(&val)) {
                 self.promote(view.place.root);
@@ -152,7 +166,13 @@ impl Lowerer<'_> {
         if !name.starts_with(char::is_uppercase) || variant == "Some" || variant == "Ok" {
             return Val::Function(Rc::new(path.clone()));
         }
-        let tokens = path.to_token_stream();
+        let tokens = match self.imports.named_in(path) {
+            imports if imports.0.is_empty() || self.types.constants.contains(&name) => path.to_token_stream(),
+            imports => {
+                let reference = imports.around(quote!(&#path));
+                quote!((*#reference))
+            }
+        };
         let (key, ty) = (tokens.to_string(), self.constant_ty(&path.path));
         let (vars, span) = (&mut self.vars, self.span);
         let var = *self.globals.entry(key).or_insert_with(|| vars.add(Name::Temporary, ty, Role::Global(tokens), span));
@@ -256,7 +276,10 @@ impl Lowerer<'_> {
     fn repeat_literal(&mut self, repeat: &syn::ExprRepeat) -> Lowered<Val> {
         let element = self.expr(&repeat.expr)?;
         let ty = Ty::Seq(SeqKind::Array, self.ty(&element).into());
-        Ok(self.construct(Constructor::RepeatArray(Code(repeat.len.to_token_stream())), vec![element], ty)?.into())
+        let len = repeat.len.to_token_stream();
+        let len =
+            if self.types.constants.contains(&len.to_string()) { len } else { self.imports.named_in(&len).around(len) };
+        Ok(self.construct(Constructor::RepeatArray(Code(len)), vec![element], ty)?.into())
     }
 
     fn struct_literal(&mut self, literal: &syn::ExprStruct) -> Lowered<Val> {
@@ -277,8 +300,10 @@ impl Lowerer<'_> {
             values.push(self.read(rest));
         }
         let (path, has_rest) = (Code(literal.path.to_token_stream()), literal.rest.is_some());
-        let variant = variant_of(&literal.path, false);
-        Ok(self.construct(Constructor::Struct { path, variant, members, has_rest }, values, Ty::Struct)?.into())
+        let (variant, imports) = (self.variant_of(&literal.path, false), self.imports.named_in(&literal.path));
+        Ok(self
+            .construct(Constructor::Struct { path, variant, members, has_rest, imports }, values, Ty::Struct)?
+            .into())
     }
 
     fn unary(&mut self, unary: &syn::ExprUnary) -> Lowered<Val> {
@@ -288,16 +313,14 @@ impl Lowerer<'_> {
             _ => self.expr(&unary.expr).and_then(|val| self.complement(val)),
         }
     }
-}
 
-/// The enum variant that `path` names. A lone name may be a struct or an imported variant; a derived struct
-/// answers to both, so `assume_variant` says which to assume.
-pub fn variant_of(path: &syn::Path, assume_variant: bool) -> Option<Variant> {
-    let name = last_name(path);
-    let owner = path.segments.iter().nth_back(1).map(|segment| segment.ident.to_string());
-    let is_variant =
-        name != "Self" && (assume_variant || owner.is_some_and(|name| name.starts_with(char::is_uppercase)));
-    is_variant.then(|| Variant { path: Code(path.to_token_stream()), name })
+    /// The enum variant that `path` names. A lone name may be a struct or an imported variant; a derived struct
+    /// answers to both, so `assume_variant` says which to assume.
+    pub(super) fn variant_of(&self, path: &syn::Path, assume_variant: bool) -> Option<Variant> {
+        let name = last_name(path);
+        let is_variant = name != "Self" && (assume_variant || owner_name(path).starts_with(char::is_uppercase));
+        is_variant.then(|| Variant { path: Code(path.to_token_stream()), name, imports: self.imports.named_in(path) })
+    }
 }
 
 /// The path's last name, unless it belongs to an enum other than `Option` and `Result`.
@@ -325,6 +348,14 @@ pub fn bare(expr: &Expr) -> &Expr {
         Expr::Group(inner) => bare(&inner.expr),
         other => other,
     }
+}
+
+/// Whether the expression names memory, if only a temporary's, and so is not moved by being evaluated.
+pub fn is_place(expr: &Expr) -> bool {
+    matches!(
+        bare(expr),
+        Expr::Path(_) | Expr::Field(_) | Expr::Index(_) | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), .. })
+    )
 }
 
 /// `1` and `1.` as `1.0`, so that a method can follow.

@@ -76,17 +76,17 @@ impl Lowerer<'_> {
     pub(super) fn is_transparent(&self, expr: &Expr) -> bool {
         match expr {
             Expr::Lit(_) | Expr::Path(_) | Expr::Paren(_) | Expr::Group(_) | Expr::Tuple(_) | Expr::Closure(_) => true,
-            Expr::Unary(unary) => !matches!(unary.op, UnOp::Deref(_)) || is_place(&unary.expr),
+            Expr::Unary(unary) => !matches!(unary.op, UnOp::Deref(_)) || is_part_of_variable(&unary.expr),
             Expr::Binary(binary) if is_compound_assignment(&binary.op) => self.guess_ty(&binary.left).is_scalar(),
             Expr::Binary(_) => true,
             Expr::Cast(cast) => self.types.read(&cast.ty).is_scalar(),
             Expr::Assign(assign) => matches!(*assign.left, Expr::Path(_)),
             // One half of a `split_at`.
             Expr::Field(half) if matches!(*half.base, Expr::MethodCall(_)) => self.is_transparent(&half.base),
-            Expr::Field(_) | Expr::Index(_) => is_place(expr),
+            Expr::Field(_) | Expr::Index(_) => is_part_of_variable(expr),
             Expr::Reference(borrow) => {
                 let is_scratch = || matches!(self.guess_ty(&borrow.expr), Ty::Float(_) | Ty::Seq(..));
-                is_place(&borrow.expr) || (borrow.mutability.is_some() && is_scratch())
+                is_part_of_variable(&borrow.expr) || (borrow.mutability.is_some() && is_scratch())
             }
             Expr::Array(_) | Expr::Repeat(_) => self.guess_ty(expr).is_fully_known(),
             Expr::If(_) | Expr::Match(_) | Expr::Call(_) => self.guess_ty(expr).is_scalar(),
@@ -272,12 +272,12 @@ fn scalar_or_unknown(ty: Ty) -> Ty {
     if ty.is_scalar() { ty } else { Ty::Unknown }
 }
 
-fn is_place(expr: &Expr) -> bool {
+fn is_part_of_variable(expr: &Expr) -> bool {
     match bare(expr) {
         Expr::Path(_) => true,
-        Expr::Field(field) => is_place(&field.base),
-        Expr::Index(index) => is_place(&index.expr),
-        Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)) && is_place(&unary.expr),
+        Expr::Field(field) => is_part_of_variable(&field.base),
+        Expr::Index(index) => is_part_of_variable(&index.expr),
+        Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)) && is_part_of_variable(&unary.expr),
         _ => false,
     }
 }

@@ -204,7 +204,7 @@ impl Lowerer<'_> {
             copy.args[position].place_mut().into_iter().for_each(|slot| *slot = place.clone());
             copy.results = merged.iter().map(|var| this.new_var(this.vars[*var].ty.clone(), Role::Value)).collect();
             let results = copy.results.clone();
-            this.emit(copy);
+            this.emit_as_it_is(copy);
             merged.iter().zip(results).for_each(|(merged, result)| this.store((*merged).into(), result.into()));
             Ok(())
         });

@@ -2,7 +2,6 @@
 //!
 //! An argument becomes a [`Lambda`], a function of its own whose first parameters are the variables that it captures.
 
-use quote::ToTokens;
 use syn::Pat;
 
 use super::closure::Closure;
@@ -36,7 +35,7 @@ impl Lowerer<'_> {
                 Some(Ty::Ref(target)) => self.new_var(*target, Role::Shared),
                 ty => self.new_var(ty.unwrap_or(Ty::Unknown), Role::Value),
             };
-            self.vars[var].annotation = annotation.map(ToTokens::to_token_stream);
+            self.vars[var].annotation = annotation.and_then(|ty| self.annotation(ty));
             self.tracked.insert(var);
             params.push(var);
             args.push(if self.vars[var].role.is_owned() { var.into() } else { Val::Ref(View::shared(var)) });
@@ -64,6 +63,7 @@ impl Lowerer<'_> {
         ir::number(&mut function.body);
         let activity = Activity::of(&function);
         self.kept_tracked.extend(function.vars.iter().skip(first_own).filter(|var| activity.is_useful(*var)));
+        self.assumptions.flowing_in_closures.extend(super::assumed::flowing_calls(&function, &activity).iter());
         simplify::simplify(&mut function);
         Activity::of(&function).guard(&mut function, &mut self.errors);
         self.vars = function.vars;

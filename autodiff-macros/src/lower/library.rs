@@ -54,14 +54,19 @@ pub const SEQUENCE: Table = table! {
     last_chunk_like(s, like) { s[s.len().saturating_sub(like.len())..].first_chunk_like(like) }
     split_first_chunk_like(s, like) { s.first_chunk_like(like).zip(s.get(like.len()..)) }
     split_last_chunk_like(s, like) { s.get(..s.len().saturating_sub(like.len())).zip(s.last_chunk_like(like)) }
-    as_flattened(rows) { let all = rows.concat(); all.as_slice() }
+    as_flattened(rows) {
+        let mut all = Vec::new();
+        for i in 0..rows.len() { all.extend_with_copies(&rows[i]); }
+        let all = all;
+        all.as_slice()
+    }
 
-    clone_from(v, source) { *v = __value(source); }
-    fill(s, value) { for element in s { *element = __value(value.clone()); } }
+    clone_from(v, source) { *v = source.clone(); }
+    fill(s, value) { for element in s { *element = value.clone(); } }
     fill_with(s, make) { for element in s { *element = make(); } }
     copy_from_slice | clone_from_slice(s, source) {
         let len = __same_length(s, source);
-        for i in 0..len { s[i] = __value(source[i]); }
+        for i in 0..len { s[i] = source[i].clone(); }
     }
     swap_with_slice(s, other) {
         let len = __same_length(s, other);
@@ -80,15 +85,16 @@ pub const SEQUENCE: Table = table! {
     pop(v) { if v.len() > 0 { Some(v.pop_last()) } else { None } }
     truncate(v, len) { for _ in __index(len)..v.len() { v.pop_last(); } }
     clear(v) { v.truncate(0); }
-    resize(v, len, value) { v.truncate(len); for _ in v.len()..__index(len) { v.push(__value(value.clone())); } }
+    resize(v, len, value) { v.truncate(len); for _ in v.len()..__index(len) { v.push(value.clone()); } }
     resize_with(v, len, make) { v.truncate(len); for _ in v.len()..__index(len) { v.push(make()); } }
     insert(v, at, value) { let _ = &v[at..]; v.push(value); for i in (at..v.len() - 1).rev() { v.swap(i, i + 1); } }
     remove(v, at) { let _ = &v[at..at + 1]; for i in at + 1..v.len() { v.swap(i - 1, i); } v.pop_last() }
     swap_remove(v, at) { v.swap(at, v.len() - 1); v.pop_last() }
     extend(v, items) { for item in items.into_iter().gathered() { v.push(__value(item)); } }
-    extend_from_slice(v, items) { for i in 0..items.len() { v.push(__value(items[i])); } }
-    extend_from_within_range(v, a, b) { let _ = &v[a..b]; for i in a..b { v.push(__value(v[i])); } }
-    append(v, other) { v.extend_from_slice(other); other.clear(); }
+    extend_from_slice(v, items) { for i in 0..items.len() { v.push(items[i].clone()); } }
+    extend_with_copies(v, items) { for i in 0..items.len() { v.push(__value(items[i])); } }
+    extend_from_within_range(v, a, b) { let _ = &v[a..b]; for i in a..b { v.push(v[i].clone()); } }
+    append(v, other) { v.extend_with_copies(other); other.clear(); }
     split_off(v, at) { let tail = v[at..].to_vec(); v.truncate(at); tail }
     drain_range(v, a, b) { __drained(v, a, b).into_iter() }
     drained(v, a, b) {
@@ -209,7 +215,7 @@ pub const ITERATOR: Table = table! {
     }
     successors(first, next) {
         let mut upcoming = first;
-        core::iter::from_fn(|| { let item = upcoming.clone()?; upcoming = next(&item); Some(item) })
+        core::iter::from_fn(|| { let item = __value(upcoming)?; upcoming = next(&item); Some(item) })
     }
 };
 
@@ -378,8 +384,9 @@ impl Lowerer<'_> {
             ("__success", [value]) => self.success(value.clone())?,
             // An `Option`'s fallback takes nothing, and a `Result`'s takes the error.
             ("__recover", [failed, fallback @ Val::Closure(closure)]) if closure.arity() == 1 => {
-                let failed = self.operand(failed.clone())?;
-                let error = self.plain_op(quote!(__arg0.err().unwrap()), [failed.into()], Ty::Constant);
+                let (is_tracked, failed) = (self.is_tracked(failed), self.operand(failed.clone())?);
+                let error = self.plain_op(quote!(__arg0.err().unwrap()), [failed.into()], Ty::Unknown);
+                error.var().into_iter().filter(|_| is_tracked).for_each(|error| self.follow_error(error));
                 self.apply(fallback, vec![error.into()])?
             }
             ("__recover", [_, fallback]) => self.apply(fallback, Vec::new())?,

@@ -18,6 +18,8 @@ pub enum Access {
     Read,
     /// Named inside a format string.
     Formatted,
+    /// The receiver of a method with a standard name, which only reads a standard type.
+    Asked,
     /// A receiver, or handed to a macro: written only if it is mutable and the other side wants to.
     MaybeWrite,
     Write,
@@ -38,6 +40,10 @@ impl Access {
 #[derive(Default)]
 pub struct Mentions {
     pub names: Vec<(Ident, Access)>,
+    /// The names that it binds itself.
+    pub bound: Vec<Ident>,
+    /// The names that it gives to macros other than the standard ones.
+    pub shown: Vec<Ident>,
     /// It has a `return`, `?`, `break` or `continue` that leaves it.
     pub jumps: bool,
     pub reads_bits: bool,
@@ -139,6 +145,7 @@ impl Visit<'_> for Mentions {
             {
                 self.target(&call.receiver, Access::MaybeWrite);
             }
+            Expr::MethodCall(call) => self.target(&call.receiver, Access::Asked),
             Expr::Call(call) => self.target(&call.func, Access::MaybeWrite),
             Expr::Match(scrutinized) => self.target(&scrutinized.expr, Access::MaybeWrite),
             Expr::Let(scrutinized) => self.target(&scrutinized.expr, Access::MaybeWrite),
@@ -175,8 +182,17 @@ impl Visit<'_> for Mentions {
                 self.formats(call.tokens.clone());
                 arguments.iter().for_each(|argument| self.visit_expr(named_argument(argument)));
             }
-            None => self.tokens(call.tokens.clone(), Access::MaybeWrite),
+            None => {
+                let first = self.names.len();
+                self.tokens(call.tokens.clone(), Access::MaybeWrite);
+                self.shown.extend(self.names[first..].iter().map(|(name, _)| name.clone()));
+            }
         }
+    }
+
+    fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
+        self.bound.push(binding.ident.clone());
+        visit::visit_pat_ident(self, binding);
     }
 
     fn visit_item(&mut self, item: &syn::Item) {
@@ -218,9 +234,13 @@ pub fn format_captures(tokens: TokenStream) -> Vec<Ident> {
             let counts = counts.filter_map(|part| part.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next());
             counts.map(|count| count.trim_start_matches('0')).chain([name.trim()])
         });
-        let is_name = |name: &&str| name.starts_with(|c: char| c.is_alphabetic() || c == '_') && *name != "_";
-        let is_name = |name: &&str| is_name(name) && name.chars().all(|c| c.is_alphanumeric() || c == '_');
-        names.filter(is_name).map(|name| Ident::new(name, span)).collect()
+        let is_name = |name: &&str| name.is_ascii() || syn::parse_str::<Ident>(name).is_ok();
+        let is_word = |name: &&str| {
+            name.starts_with(|c: char| c.is_alphabetic() || c == '_')
+                && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+                && *name != "_"
+        };
+        names.filter(is_word).filter(is_name).map(|name| Ident::new(name, span)).collect()
     };
     let of_token = |token| match token {
         TokenTree::Literal(literal) => captures(literal.to_string(), literal.span()),

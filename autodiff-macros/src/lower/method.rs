@@ -1,6 +1,7 @@
 //! Method calls: deciding whose method a name is, when the receiver's type may be unknown.
 
-use quote::{format_ident, quote};
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
 use syn::{AngleBracketedGenericArguments, Expr, ExprMethodCall, Type, parse_quote};
 
 use super::assumed::no_derivative;
@@ -61,7 +62,9 @@ impl Lowerer<'_> {
         if self.is_own_method(&call.method) {
             let receiver = self.lazy(&call.receiver, None)?;
             let args = self.exprs(&call.args)?;
-            return self.call_method(receiver, &call.method.to_string(), None, args);
+            let result = self.call_method(receiver, &call.method.to_string(), None, args)?;
+            result.root().into_iter().for_each(|var| self.withdraw_method(&call.method, var));
+            return Ok(result);
         }
         let result = self.method_by_name(call, expected)?;
         self.doubt_method(call, &result);
@@ -82,7 +85,8 @@ impl Lowerer<'_> {
         if let Some(ty) = observation(&method.name)
             .filter(|_| !self.guess_ty(&call.receiver).peeled().is_float() || !call.args.is_empty())
         {
-            // rustc checks that the method really is one that gives a constant.
+            // It runs as written, and rustc checks that it gives a constant.
+            self.withdraw_claims(&call.method);
             let checked = whole();
             return self.opaque(&parse_quote!(__rt::constant(#checked)), self.refusal(PLAIN_CODE), ty);
         }
@@ -116,13 +120,16 @@ impl Lowerer<'_> {
             return self.method(receiver, &Method::named(&name), vec![like.into()]);
         }
         // A float is passed by value, so it is read before the arguments can change it.
-        let takes_value = Prim::method(&method.name, call.args.len() + 1).is_some() && self.has_effects_in(call);
+        let takes_value = Prim::method(&method.name, call.args.len() + 1).is_some()
+            && call.args.iter().any(|arg| self.may_write(arg, &receiver));
         let receiver = if takes_value { self.read(receiver) } else { receiver };
-        let args = match (method.name.as_str(), call.args.first()) {
-            ("extend", Some(items)) if is_sequence => vec![Val::Iter(self.iterator(items, false)?)],
-            _ => self.exprs(&call.args)?,
-        };
-        self.method(receiver, &method, args)
+        match (method.name.as_str(), call.args.first()) {
+            ("extend", Some(items)) if is_sequence => {
+                let items = Val::Iter(self.iterator(items, false)?);
+                self.method(receiver, &method, vec![items])
+            }
+            _ => self.method_in_order(receiver, call, &method),
+        }
     }
 
     /// A derivative moves and grows a `Vec` in its own ways, so a decision by its capacity could go another way.
@@ -146,8 +153,19 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    fn has_effects_in(&self, call: &ExprMethodCall) -> bool {
-        call.args.iter().any(|arg| self.has_tracked_effects(arg))
+    /// Like [`Self::method`], for a call that the user wrote with this `name`.
+    pub(super) fn written_method(
+        &mut self,
+        receiver: Val,
+        name: &syn::Ident,
+        method: &Method<'_>,
+        args: Vec<Val>,
+    ) -> Lowered<Val> {
+        let result = self.method(receiver, method, args)?;
+        if let (true, Some(var)) = (self.is_users_call(&result) && !self.in_library, result.root()) {
+            self.withdraw_method(name, var);
+        }
+        Ok(result)
     }
 
     fn may_be_sequence(&self, val: &Val) -> bool {
@@ -237,14 +255,38 @@ impl Lowerer<'_> {
         Ok(match target {
             // Cloning a `&[T]` gives the reference.
             Val::Place(view) if matches!(self.vars.place_ty(&view.place), Ty::Seq(SeqKind::Slice, _)) => Val::Ref(view),
-            Val::Place(view) => self.duplicate(view.place).into(),
-            Val::Operand(Operand::Var(var)) if self.vars[var].ty == Ty::Unknown => {
-                self.op(Op::Same(Code(quote!(__arg0.clone()))), [Arg::Read(var.into())], Ty::Unknown).into()
+            Val::Place(view) if self.vars.place_ty(&view.place).is_fully_known() => self.duplicate(view.place).into(),
+            Val::Place(view) => self.checked_clone(view.place, "clone").into(),
+            Val::Operand(Operand::Var(var)) if !self.vars[var].ty.is_fully_known() => {
+                self.checked_clone(var.into(), "clone").into()
             }
             Val::Operand(Operand::Var(var)) => self.duplicate(var.into()).into(),
             Val::Tuple(items) => Val::Tuple(items.into_iter().map(|item| self.clone_of(item)).collect::<Lowered<_>>()?),
             other => other,
         })
+    }
+
+    /// What the user's `clone` or `to_owned` gives, which has the original's derivative unless it changes a float.
+    fn checked_clone(&mut self, place: Place, method: &str) -> Operand {
+        let (method, copy) =
+            (format_ident!("{method}", span = self.span), syn::Ident::new("copy_", Span::mixed_site()));
+        let code = quote_spanned! {Span::call_site().located_at(self.span)=>
+            match (*__arg0).#method() { #copy => { __rt::Cloned(__arg0, &#copy).check(); #copy } }
+        };
+        let ty = self.vars.place_ty(&place);
+        self.op(Op::Same(Code(code)), [Arg::Ref(place)], ty)
+    }
+
+    /// Checks, as [`Self::checked_clone`] does, the `elements` that are about to be copied in some other way.
+    pub(super) fn check_clones(&mut self, source: Arg, elements: TokenStream) {
+        let is_active = source.root().is_some_and(|root| self.is_tracked_var(root));
+        if is_active && !self.in_library && !self.vars.arg_ty(&source).is_fully_known() {
+            self.pure(
+                quote_spanned!(Span::call_site().located_at(self.span)=> __rt::Elements(#elements).check()),
+                [source],
+                Ty::UNIT,
+            );
+        }
     }
 
     fn conversion(&mut self, receiver: Val, method: &Method<'_>) -> Lowered<Val> {
@@ -388,10 +430,13 @@ impl Lowerer<'_> {
                 return Ok(self.pure(code, [Arg::Read(place)], Ty::Bool).into());
             }
             "to_owned" if ty == Ty::Unknown => {
-                return Ok(self.op(Op::Same(Code(quote!(__arg0.to_owned()))), [Arg::Read(place)], ty).into());
+                return Ok(self.checked_clone(place, name).into());
             }
             "to_owned" if !matches!(ty, Ty::Seq(SeqKind::Slice, _)) => return self.clone_of(Val::Place(view)),
-            "to_vec" | "to_owned" => return Ok(self.copy_to_vec(&place).into()),
+            "to_vec" | "to_owned" => {
+                self.check_clones(Arg::Ref(place.clone()), quote!(__arg0));
+                return Ok(self.copy_to_vec(&place).into());
+            }
             "pop_last" => return Ok(self.op(Op::Pop, [Arg::Mut(place)], ty.after(&Step::Index(Operand::UNIT))).into()),
             "push" => {
                 let value = self.operand(args[0].clone())?;

@@ -4,15 +4,19 @@
 //! through, stays as the user wrote it. The rest is taken apart into instructions, and whatever cannot be falls back
 //! to opaque code with a refusal attached, which is reported only if a derivative would really pass through it.
 
+mod alternatives;
 mod arrays;
 mod assign;
 mod assumed;
 mod builder;
 mod call;
+mod claims;
 mod closure;
 mod control;
+mod drops;
 mod expr;
 mod guess;
+mod imports;
 mod iter;
 mod join;
 mod lambda;
@@ -24,6 +28,7 @@ mod mentions;
 mod method;
 mod opaque;
 mod operators;
+mod order;
 mod pattern;
 mod scope;
 mod slot;
@@ -31,22 +36,27 @@ mod steering;
 #[cfg(test)]
 mod tests;
 mod value;
+mod witness;
 
 use std::collections::{HashMap, HashSet};
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::Span;
 
 use self::assumed::Assumptions;
 use self::control::Target;
+use self::drops::Drops;
+use self::imports::{Declared, Hoisted};
 use self::join::Join;
 use self::loan::Loans;
 use self::scope::{Knowledge, Scope, Site};
 use self::slot::{Choice, ReferenceSlot, SlotId};
 use self::value::{Val, View};
+pub use self::witness::Witness;
+use self::witness::{Check, witness};
 use crate::errors::Errors;
 use crate::front::signature::{Passing, Signature};
 use crate::front::types::Types;
-use crate::ir::{self, Block, Function, Name, Operand, Param, Role, Stmt, Ty, Var, VarMap, VarSet, Vars};
+use crate::ir::{self, Block, Function, Name, Operand, Param, Role, Spelling, Stmt, Ty, Var, VarMap, VarSet, Vars};
 use crate::passes::activity::Activity;
 use crate::passes::{jumps, simplify};
 
@@ -59,6 +69,7 @@ pub struct Unsupported {
 type Lowered<T> = Result<T, Unsupported>;
 
 pub struct Lowerer<'a> {
+    body: &'a syn::Block,
     types: &'a Types,
     knowledge: &'a mut Knowledge,
     errors: Errors,
@@ -72,12 +83,19 @@ pub struct Lowerer<'a> {
     holes: Vec<Block>,
 
     scope: Scope,
+    imports: Declared,
+    hoisted: Hoisted,
+    /// The variable that keeps each name that a macro of the user's is given.
+    spelled: HashMap<String, Var>,
+    checks: Vec<Check>,
+    last_method_call: Option<Var>,
     targets: Vec<Target>,
     joins: Vec<Join>,
     slots: Vec<ReferenceSlot>,
     slot_sites: Vec<(SlotId, Site)>,
     choices: VarMap<Choice>,
     loans: Loans,
+    drops: Drops,
     assumptions: Assumptions,
     globals: HashMap<String, Var>,
     /// Closures left as plain code, since they capture nothing active.
@@ -98,17 +116,29 @@ pub struct Lowerer<'a> {
 }
 
 /// Lowers the body to IR without jumps, and reports what it finds that cannot be differentiated.
-pub fn lower(signature: &Signature, body: &syn::Block, items: TokenStream, errors: &mut Errors) -> Function {
+pub fn lower(signature: &Signature, body: &syn::Block, errors: &mut Errors) -> (Function, Option<Witness>) {
     let mut knowledge = Knowledge::default();
     loop {
         let known = knowledge.size();
-        let mut lowerer = Lowerer::new(&signature.types, &mut knowledge, signature.name.span());
+        let mut lowerer = Lowerer::new(body, &signature.types, &mut knowledge, signature.name.span());
         let (params, result) = lowerer.function(signature, body);
-        let Lowerer { vars, block, mut holes, sites, tracked, kept_tracked, assumptions, errors: found, .. } = lowerer;
+        let Lowerer {
+            vars,
+            block,
+            mut holes,
+            sites,
+            tracked,
+            kept_tracked,
+            assumptions,
+            hoisted,
+            mut checks,
+            errors: mut found,
+            ..
+        } = lowerer;
         if knowledge.size() > known {
             continue;
         }
-        let mut function = Function { vars, params, body: block, result, items: items.clone() };
+        let mut function = Function { vars, params, body: block, result, items: hoisted.items };
         fill_holes(&mut function.body, &mut holes);
         jumps::eliminate(&mut function);
 
@@ -118,12 +148,15 @@ pub fn lower(signature: &Signature, body: &syn::Block, items: TokenStream, error
             continue;
         }
         let activity = Activity::of(&function);
-        assumptions.doubt(|var| activity.is_useful(var) || kept_tracked.contains(&var), &mut knowledge);
+        let is_useful = |var| activity.is_useful(var) || kept_tracked.contains(&var);
+        assumptions.doubt(&function, &is_useful, &sites, &mut knowledge, &mut found);
+        checks.extend(assumptions.marked_calls(&function, &activity, &mut knowledge));
         knowledge.plain.extend(plain_sites(&function, &activity, &sites, &tracked, &kept_tracked));
         if knowledge.size() == known {
             errors.extend(found);
             simplify::simplify(&mut function);
-            return function;
+            checks.extend(knowledge.lasting_checks());
+            return (function, witness(body, &checks));
         }
     }
 }
@@ -163,10 +196,11 @@ fn fill_holes(block: &mut Block, holes: &mut [Block]) {
 }
 
 impl<'a> Lowerer<'a> {
-    fn new(types: &'a Types, knowledge: &'a mut Knowledge, span: Span) -> Self {
+    fn new(body: &'a syn::Block, types: &'a Types, knowledge: &'a mut Knowledge, span: Span) -> Self {
         let mut vars = Vars::default();
         let bits = vars.add(Name::Temporary, Ty::FLOAT, Role::Mutable, span);
         Self {
+            body,
             types,
             knowledge,
             errors: Errors::default(),
@@ -177,12 +211,18 @@ impl<'a> Lowerer<'a> {
             block: vec![Stmt::Declare(bits)],
             holes: Vec::new(),
             scope: Scope::default(),
+            imports: Declared::default(),
+            hoisted: Hoisted::default(),
+            spelled: HashMap::new(),
+            checks: Vec::new(),
+            last_method_call: None,
             targets: Vec::new(),
             joins: Vec::new(),
             slots: Vec::new(),
             slot_sites: Vec::new(),
             choices: VarMap::new(),
             loans: Loans::default(),
+            drops: Drops::default(),
             assumptions: Assumptions::default(),
             globals: HashMap::new(),
             plain_closures: VarSet::new(),
@@ -209,6 +249,8 @@ impl<'a> Lowerer<'a> {
             };
             let name = if param.is_receiver { "this".to_owned() } else { param.name.to_string() };
             let var = self.vars.add(Name::Given(name), ty, role, param.name.span());
+            self.vars[var].spelling = Spelling::Users;
+            self.claim_type(&param.ty);
             self.vars[var].is_view = param.is_view();
             self.tracked.extend(is_active.then_some(var));
             params.push(Param { var, is_active });
@@ -218,6 +260,7 @@ impl<'a> Lowerer<'a> {
             let bound = self.bind_irrefutable(&param.pattern, val);
             self.report(bound);
         }
+        self.claim_type(&signature.output);
         let result = self.returning(true, |this| this.statements(body, Some(&signature.output)));
         let result = result.and_then(|result| {
             let result = self.read(result);

@@ -1,6 +1,6 @@
 //! Leaving code as the user wrote it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
@@ -10,12 +10,14 @@ use super::assumed::check_in_plain_code;
 use super::expr::key_token;
 use super::macros::MacroKind;
 use super::mentions::{Access, Mentions, format_captures, macro_arguments};
-use super::scope::Site;
+use super::scope::{Site, hygiene};
 use super::value::{Val, View};
 use super::{Lowered, Lowerer};
-use crate::ir::{Arg, Code, Form, Inst, Op, Opaque, Operand, Place, Placeholder, Refusal, Role, Ty, Var};
+use crate::ir::{
+    Arg, Code, Form, Inst, Name, Op, Opaque, Operand, Place, Placeholder, Refusal, Role, Spelling, Ty, Var,
+};
 use crate::lean::Each;
-use crate::visit::{self, VisitMut};
+use crate::visit::{self, Visit, VisitMut};
 
 pub const PLAIN_CODE: &str = "a derivative would flow through this code, which cannot be differentiated; \
                               rewrite it with supported operations, or wrap it in `detach(..)` to make it a constant";
@@ -23,7 +25,10 @@ pub const PLAIN_CODE: &str = "a derivative would flow through this code, which c
 /// The variables that a piece of plain code names, as the IR sees them.
 #[derive(Default)]
 pub struct Captures {
-    renamed: HashMap<Ident, Var>,
+    /// Each name with its hygiene.
+    renamed: Vec<(Ident, String, Var)>,
+    /// Variables that go by another name in generated code, and that a macro has to see under their own.
+    aliases: Vec<(Ident, Var, bool)>,
     pub args: Vec<Arg>,
     /// Active variables that it must not write.
     guarded: Vec<Var>,
@@ -62,18 +67,62 @@ impl Lowerer<'_> {
 
     /// Emits `expr` unchanged. With a `refusal`, a derivative that would flow through it is an error.
     pub(super) fn opaque(&mut self, expr: &Expr, refusal: Option<Refusal>, ty: Ty) -> Lowered<Val> {
+        if ty == Ty::Constant && matches!(expr, Expr::Macro(_)) {
+            self.expose_calls(expr);
+        }
         let mentions = Mentions::of(expr);
         let captures = self.capture(&mentions, refusal.is_some())?;
         let diverges = matches!(expr, Expr::Macro(call) if MacroKind::of(&call.mac) == MacroKind::Diverges);
         let code = captures.guard(captures.rename(expr));
         if diverges {
+            // rustc checks that it is not a macro of the user's that returns.
+            let code = quote!(match (#code) {});
             self.effect(Op::Opaque(Opaque { code: Code(code), refusal: None, form: Form::Diverges }), captures.args);
             return Ok(Val::Never);
         }
         let value =
             self.op(Op::Opaque(Opaque { code: Code(code), refusal, form: Form::Expression }), captures.args, ty);
         self.loans.holders.extend(value.var().filter(|_| mentions.splits_sequence));
+        value.var().into_iter().for_each(|var| self.note_plain_value(expr, var));
         Ok(value.into())
+    }
+
+    /// Code that only looks at its operands may still have a call in it that hides one in a cell. This shows what each
+    /// such call is given, in an instruction that does nothing.
+    fn expose_calls(&mut self, expr: &Expr) {
+        struct Finder(Vec<Expr>);
+        impl Visit<'_> for Finder {
+            fn visit_expr(&mut self, expr: &Expr) {
+                match expr {
+                    Expr::Call(_) | Expr::MethodCall(_) | Expr::Assign(_) => self.0.push(expr.clone()),
+                    _ => visit::visit_expr(self, expr),
+                }
+            }
+
+            fn visit_macro(&mut self, call: &syn::Macro) {
+                macro_arguments(call).into_iter().flatten().for_each(|argument| self.visit_expr(&argument));
+            }
+        }
+        let mut finder = Finder(Vec::new());
+        finder.visit_expr(expr);
+        for call in &finder.0 {
+            let vals =
+                Mentions::of(call).names.into_iter().filter_map(|(name, _)| Some(self.scope.get(&name)?.val.clone()));
+            let (active, constant): (Vec<_>, Vec<_>) = vals.partition(|val| self.is_tracked(val));
+            if !active.is_empty() && constant.iter().any(|val| !self.ty(val).is_fully_known()) {
+                let roots =
+                    active.iter().chain(&constant).filter_map(Val::root).filter(|var| !self.choices.contains_key(var));
+                let args: Vec<_> = roots.map(|var| Arg::Ref(var.into())).collect();
+                self.plain_statement(Vec::new(), TokenStream::new(), args, self.refusal(PLAIN_CODE));
+            }
+        }
+    }
+
+    /// The patterns that bind a statement's results, and the results as values.
+    pub(super) fn bound_by_statement(&self, results: &[Var]) -> [TokenStream; 2] {
+        let names: Vec<_> = results.iter().map(|var| placeholder(*var, self.span)).collect();
+        let modes = results.iter().map(|var| self.vars[*var].role.is_writable().then(|| quote!(mut)));
+        [quote!(#(#modes #names,)*), quote!(#(#names,)*)]
     }
 
     pub(super) fn refusal(&self, message: &str) -> Option<Refusal> {
@@ -98,17 +147,29 @@ impl Lowerer<'_> {
 
     /// Gives each mentioned name a variable. Unless `may_write_active`, a write to an active one will not compile.
     pub(super) fn capture(&mut self, mentions: &Mentions, may_write_active: bool) -> Lowered<Captures> {
-        let mut strongest: Vec<(&Ident, Access)> = Vec::new();
-        for (name, access) in mentions.names.iter().filter(|(name, _)| self.scope.get(name).is_some()) {
-            match strongest.iter_mut().find(|(known, _)| *known == name) {
-                Some((_, known)) => *known = (*known).max(*access),
-                None => strongest.push((name, *access)),
+        // For each binding, its name as declared, the strongest access, and the ways in which it is named here.
+        let mut strongest: Vec<(Ident, String, Access, Vec<(Ident, String)>)> = Vec::new();
+        for (name, access) in &mentions.names {
+            let Some(declared) = self.scope.get(name).map(|binding| binding.name.clone()) else { continue };
+            let (used, context) = (hygiene(name), hygiene(&declared));
+            if used != context {
+                if mentions.bound.iter().any(|own| own == name && hygiene(own) == used) {
+                    continue;
+                }
+                self.claim_variable(name, &declared);
+            }
+            match strongest.iter_mut().find(|(known, other, ..)| *known == declared && *other == context) {
+                Some((_, _, known, uses)) => {
+                    *known = (*known).max(*access);
+                    uses.push((name.clone(), used));
+                }
+                None => strongest.push((declared, context, *access, vec![(name.clone(), used)])),
             }
         }
         let (mut captures, mut borrows) =
             (Captures { doubted: self.knowledge.doubted.clone(), ..Captures::default() }, Vec::new());
-        for (name, access) in strongest {
-            let Some(val) = self.scope.get(name).map(|binding| binding.val.clone()) else { continue };
+        for (name, _, access, uses) in strongest {
+            let Some(val) = self.scope.get(&name).map(|binding| binding.val.clone()) else { continue };
             // Nothing can be written through a shared reference, so this assigns the variable.
             if let (Val::Slot(slot), Access::Write) = (&val, access)
                 && !self.is_mutable_slot(*slot)
@@ -124,11 +185,15 @@ impl Lowerer<'_> {
                 true => may_write_active && access == Access::Write,
                 false => match &val {
                     Val::Ref(view) => access.may_write_through(&self.vars.place_ty(&view.place)),
-                    _ => access >= Access::MaybeWrite,
+                    _ => access >= Access::MaybeWrite || (access == Access::Asked && !self.ty(&val).is_fully_known()),
                 },
             };
             let var = self.capture_one(val, writes, &mut captures)?;
-            captures.renamed.insert(name.clone(), var);
+            if mentions.shown.contains(&name) && !self.keep_name(var, &name) && self.vars[var].ty.is_copy() {
+                captures.aliases.push((name, var, writes && matches!(self.vars[var].role, Role::Mutable)));
+            } else {
+                captures.renamed.extend(uses.into_iter().map(|(name, context)| (name, context, var)));
+            }
         }
         self.check_disjoint(&borrows);
         if mentions.writes_bits {
@@ -169,17 +234,13 @@ impl Lowerer<'_> {
         Ok(var)
     }
 
-    pub(super) fn local_macro(&mut self, definition: &syn::ItemMacro) -> Val {
-        let text = definition.mac.tokens.to_string();
-        for (name, _) in Mentions::of_tokens(definition.mac.tokens.clone()).names {
-            if self.scope.get(&name).is_some() && !text.contains(&format!("${name}")) {
-                let message = "a local macro that names a variable hides what flows through it; \
-                               pass the variable as an argument, or use a closure";
-                self.errors.at(name.span(), message);
-            }
+    /// Whether generated code calls the variable by `name`, which only one variable can have.
+    fn keep_name(&mut self, var: Var, name: &Ident) -> bool {
+        let is_kept = name == "self" || *self.spelled.entry(name.to_string()).or_insert(var) == var;
+        if is_kept && name != "self" {
+            (self.vars[var].name, self.vars[var].spelling) = (Name::Given(name.to_string()), Spelling::Exact);
         }
-        self.plain_statement(Vec::new(), definition.to_token_stream(), Vec::new(), None);
-        Val::UNIT
+        is_kept
     }
 
     /// A variable for plain code to bind `name` to.
@@ -193,39 +254,57 @@ impl Lowerer<'_> {
 impl Captures {
     pub fn rename(&self, expr: &Expr) -> TokenStream {
         let mut expr = expr.clone();
-        Renamer(self).visit_expr_mut(&mut expr);
-        expr.into_token_stream()
+        let mut renamer = Renamer { captures: self, has_statement_macro: false };
+        renamer.visit_expr_mut(&mut expr);
+        // The label turns a `break` or `continue` hidden in the macro into an error.
+        if renamer.has_statement_macro { quote!(('plain_macro: { #expr })) } else { expr.into_token_stream() }
     }
 
     pub fn rename_pattern(&self, pattern: &syn::Pat) -> TokenStream {
         let mut pattern = pattern.clone();
-        Renamer(self).visit_pat_mut(&mut pattern);
+        Renamer { captures: self, has_statement_macro: false }.visit_pat_mut(&mut pattern);
         pattern.into_token_stream()
     }
 
     pub fn binding(names: impl IntoIterator<Item = (Ident, Var)>) -> Self {
-        Self { renamed: names.into_iter().collect(), ..Self::default() }
+        let renamed = names.into_iter().map(|(name, var)| (name.clone(), hygiene(&name), var));
+        Self { renamed: renamed.collect(), ..Self::default() }
     }
 
-    /// Holds a shared borrow of each guarded variable while `code` runs.
+    fn variable(&self, name: &Ident) -> Option<Var> {
+        let mut spelled_alike = self.renamed.iter().filter(|(other, ..)| other == name).peekable();
+        let context = spelled_alike.peek().map(|_| hygiene(name))?;
+        spelled_alike.find(|(_, other, _)| *other == context).map(|(.., var)| *var)
+    }
+
+    /// Holds a shared borrow of each guarded variable while `code` runs, and declares the aliases.
     pub fn guard(&self, code: TokenStream) -> TokenStream {
-        if self.guarded.is_empty() {
+        if self.guarded.is_empty() && self.aliases.is_empty() {
             return code;
         }
         let span = Span::mixed_site();
+        let (mut before, mut after) = (TokenStream::new(), TokenStream::new());
+        for (name, var, is_written) in &self.aliases {
+            let (var, mutability) = (placeholder(*var, span), is_written.then(|| quote!(mut)));
+            before.extend(quote!(let #mutability #name = #var;));
+            after.extend(is_written.then(|| quote!(#var = #name;)));
+        }
         let guarded = self.guarded.iter().map(|var| placeholder(*var, span));
-        let (active, value) = (Ident::new("active_variables", span), Ident::new("value", span));
-        quote!({ let #active = (#(&#guarded,)*); let #value = #code; __rt::unchanged(&#active); #value })
+        let (active, value) = (Ident::new("active_variables", span), Ident::new("value_", span));
+        quote!({ #before let #active = (#(&#guarded,)*); let #value = #code; __rt::unchanged(&#active); #after #value })
     }
 }
 
 /// Replaces names by placeholders. It renames inner bindings of the same name too, which changes nothing.
-struct Renamer<'a>(&'a Captures);
+struct Renamer<'a> {
+    captures: &'a Captures,
+    has_statement_macro: bool,
+}
 
 impl Renamer<'_> {
     fn rename(&self, ident: &mut Ident) {
-        if let Some(var) = self.0.renamed.get(ident) {
-            *ident = placeholder(*var, ident.span());
+        if let Some(var) = self.captures.variable(ident) {
+            *ident = placeholder(var, ident.span());
         }
     }
 
@@ -273,23 +352,26 @@ impl Renamer<'_> {
             None => self.tokens(call.tokens),
         };
         let lets = captured.iter().filter_map(|name| {
-            let var = placeholder(*self.0.renamed.get(name)?, name.span());
+            let var = placeholder(self.captures.variable(name)?, name.span());
             Some(quote!(let #name = &#var;))
         });
         let lets: TokenStream = lets.collect();
-        // The label turns a `break` or `continue` hidden in the macro into an error.
+        if end.is_some() {
+            self.has_statement_macro = true;
+            return Expr::Verbatim(quote!(#lets #call));
+        }
         let label = (kind == MacroKind::Unknown).then(|| quote!('plain_macro:));
         Expr::Verbatim(if lets.is_empty() && label.is_none() {
             quote!(#call)
         } else {
-            quote!((#label { #lets #call #end }))
+            quote!((#label { #lets #call }))
         })
     }
 }
 
 impl VisitMut for Renamer<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        let doubted = &self.0.doubted;
+        let doubted = &self.captures.doubted;
         let doubted =
             (!doubted.is_empty()).then(|| key_token(expr)).flatten().filter(|span| doubted.contains(&Site::at(*span)));
         match expr {
@@ -306,7 +388,7 @@ impl VisitMut for Renamer<'_> {
 
     fn visit_stmt_mut(&mut self, stmt: &mut syn::Stmt) {
         match stmt {
-            // It may expand to statements.
+            // It may expand to statements, whose variables the rest of the block sees.
             syn::Stmt::Macro(call) if call.semi_token.is_some() && MacroKind::of(&call.mac) == MacroKind::Unknown => {
                 *stmt = syn::Stmt::Expr(self.macro_call(&call.mac, call.semi_token), call.semi_token);
             }

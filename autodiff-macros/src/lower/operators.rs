@@ -6,7 +6,7 @@ use syn::BinOp;
 use super::mentions::is_compound_assignment;
 use super::value::Val;
 use super::{Lowered, Lowerer};
-use crate::ir::{Arg, Binary, Code, FloatKind, Op, Operand, Overload, Prim, Stmt, Ty};
+use crate::ir::{Arg, Binary, Code, FloatKind, Op, Operand, Overload, Prim, Role, Stmt, Ty};
 
 impl Lowerer<'_> {
     pub(super) fn binary_expr(&mut self, expr: &syn::ExprBinary) -> Lowered<Val> {
@@ -26,8 +26,7 @@ impl Lowerer<'_> {
         }
         // A comparison borrows its operands, so reading one early could move it.
         let left = self.lazy(&expr.left, None)?;
-        let left =
-            if self.ty(&left).is_copy() || self.has_tracked_effects(&expr.right) { self.read(left) } else { left };
+        let left = if self.ty(&left).is_copy() || self.may_write(&expr.right, &left) { self.read(left) } else { left };
         let right = self.lazy(&expr.right, None)?;
         let args = if self.ty(&left).peeled().is_scalar() && self.ty(&right).peeled().is_scalar() {
             [self.scalar(left)?.into(), self.scalar(right)?.into()]
@@ -182,7 +181,10 @@ impl Lowerer<'_> {
         }
         let val = self.expr(&cast.expr)?;
         let source = self.operand(val)?;
-        self.convert(quote!(__arg0 as #target), source.into(), ty)
+        // Computed again from its literals, it would have no use to take its type from. A mutable variable is kept.
+        let is_open = source.var().is_some_and(|var| self.vars[var].ty == Ty::FLOAT && !self.tracked.contains(&var));
+        let source = if is_open { Arg::Read(self.copy(source, Role::Mutable).into()) } else { source.into() };
+        self.convert(quote!(__arg0 as #target), source, ty)
     }
 
     /// A conversion, as the user wrote it in `code`, to a value of type `ty`.

@@ -4,13 +4,13 @@ use quote::quote;
 use syn::punctuated::Punctuated;
 use syn::{Expr, Pat, PatIdent, Token};
 
-use super::expr::{last_name, member_name, standard_variant, variant_of};
+use super::expr::{last_name, member_name, standard_variant};
 use super::mentions::Mentions;
 use super::opaque::{Captures, PLAIN_CODE};
 use super::value::{Val, View};
 use super::{Lowered, Lowerer};
 use crate::front::body::each_ident;
-use crate::ir::{Arg, Binary, Constructor, Helper, Op, Operand, Step, Ty};
+use crate::ir::{Arg, Binary, Constructor, Helper, Op, Operand, Step, Ty, Variant};
 use crate::visit::{self, Visit, VisitMut};
 
 const UNREADABLE: &str = "the names that this pattern binds cannot be seen; write the pattern out";
@@ -32,6 +32,11 @@ impl Lowerer<'_> {
 
     /// Binds a pattern that [`test`](Self::test) has found to match.
     pub(super) fn bind_tested(&mut self, pattern: &Pat, val: Val) -> Lowered<()> {
+        let is_lone =
+            |binding: &&PatIdent| binding.by_ref.is_none() && binding.mutability.is_none() && binding.subpat.is_none();
+        for binding in self.names(pattern, Position::Refutable).into_iter().filter(is_lone) {
+            self.claim_binding(&binding.ident);
+        }
         self.bind(pattern, val, Position::Refutable)
     }
 
@@ -217,12 +222,14 @@ impl Lowerer<'_> {
     }
 
     fn native_bind(&mut self, pattern: &Pat, names: &[&PatIdent], val: Val) -> Lowered<()> {
-        let is_error = is_error(pattern);
+        let (is_error, is_tracked) = (is_error(pattern), self.is_tracked(&val));
         let source = match val {
             Val::Ref(view) if !is_error => view.into_arg(),
             other => self.matched(other)?,
         };
         let vars: Vec<_> = names.iter().map(|binding| self.plain_binding(binding, Ty::Unknown)).collect();
+        vars.iter().for_each(|var| self.drops.note_plain(*var));
+        vars.iter().filter(|_| is_error && is_tracked).for_each(|var| self.follow_error(*var));
         if matches!((pattern, &source), (Pat::Slice(_), Arg::Mut(_))) {
             self.loans.holders.extend(&vars);
         }
@@ -269,11 +276,15 @@ impl Lowerer<'_> {
                     let payload = self.as_maybe_in_place(&val)?.1.unwrap_or(Val::Never);
                     Ok(tuple.elems.iter().map(|inner| (inner, payload.clone())).collect())
                 }
-                _ => self.positional_parts(&tuple.elems, &val, |member| member_step(&tuple.path, position, member)),
+                _ => {
+                    let variant = self.variant_of(&tuple.path, position == Position::Refutable);
+                    self.positional_parts(&tuple.elems, &val, |member| member_step(variant.as_ref(), member))
+                }
             },
             Pat::Struct(fields) => {
                 let wanted = fields.fields.iter().filter(|field| !matches!(*field.pat, Pat::Wild(_)));
-                let step = |field: &syn::FieldPat| member_step(&fields.path, position, member_name(&field.member));
+                let variant = self.variant_of(&fields.path, position == Position::Refutable);
+                let step = |field: &syn::FieldPat| member_step(variant.as_ref(), member_name(&field.member));
                 wanted.map(|field| Ok((&*field.pat, self.part(&val, step(field))?))).collect()
             }
             _ => Err(self.unsupported(UNREADABLE)),
@@ -372,9 +383,9 @@ impl Lowerer<'_> {
     }
 }
 
-fn member_step(path: &syn::Path, position: Position, member: String) -> Step {
-    match variant_of(path, position == Position::Refutable) {
-        Some(variant) => Step::Variant(variant, member),
+fn member_step(variant: Option<&Variant>, member: String) -> Step {
+    match variant {
+        Some(variant) => Step::Variant(variant.clone(), member),
         None => Step::Field(member),
     }
 }

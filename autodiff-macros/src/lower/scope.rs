@@ -7,6 +7,7 @@ use syn::Ident;
 use syn::ext::IdentExt;
 
 use super::value::Val;
+use super::witness::{Check, Claim};
 use crate::ir::VarInfo;
 
 /// Identifies a binding from one attempt at lowering to the next. Two that share a span are treated alike.
@@ -44,14 +45,33 @@ pub struct Knowledge {
     pub split_by_rustc: HashSet<Site>,
     /// Calls of methods that have a standard one's name, and have turned out to be the user's.
     pub own_methods: HashSet<Site>,
+    /// Blocks and expressions at whose end something that plain code made has to be dropped.
+    pub scoped: HashSet<Site>,
+    /// Calls of differentiated methods whose arguments may change the receiver.
+    pub overtaken: HashSet<Site>,
+    /// `Err`s that are made from active values.
+    pub tainted: HashSet<Site>,
+    /// Bindings of parts of an `Err` that the result depends on.
+    pub read_errors: HashSet<Site>,
+    /// Calls such as `floor` that cut a derivative on its way to the result.
+    pub steps: HashSet<Site>,
     /// Methods and operators that rustc must check, should they become plain code. They alone need no new attempt.
     pub doubted: HashSet<Site>,
 }
 
 impl Knowledge {
     pub fn size(&self) -> usize {
-        let Self { promoted, plain, materialized, repointed, split_by_rustc, own_methods, doubted: _ } = self;
-        [promoted, plain, materialized, repointed, split_by_rustc, own_methods].iter().map(|sites| sites.len()).sum()
+        let Self { promoted, plain, materialized, repointed, split_by_rustc, own_methods, scoped, overtaken, .. } =
+            self;
+        let all = [promoted, plain, materialized, repointed, split_by_rustc, own_methods, scoped, overtaken];
+        all.iter().map(|sites| sites.len()).sum::<usize>() + self.read_errors.len()
+    }
+
+    /// What has to be checked even though, and just because, the code around it has become plain.
+    pub fn lasting_checks(&self) -> Vec<Check> {
+        let errors = self.read_errors.iter().map(|site| Check::At(site.clone(), Claim::ConstantError));
+        let tainted = self.tainted.iter().map(|site| Check::At(site.clone(), Claim::Error));
+        self.steps.iter().map(|site| Check::At(site.clone(), Claim::Step)).chain(errors).chain(tainted).collect()
     }
 }
 
@@ -97,6 +117,6 @@ impl Scope {
 }
 
 /// Stable Rust shows a span's hygiene only in its debug form, `#3 bytes(10..12)`.
-fn hygiene(name: &Ident) -> String {
+pub fn hygiene(name: &Ident) -> String {
     format!("{:?}", name.span()).chars().take_while(|c| *c == '#' || c.is_ascii_digit()).collect()
 }

@@ -8,7 +8,7 @@ use crate::ir::{Function, verify};
 fn lowered(function: syn::ItemFn) -> Function {
     let mut errors = Errors::default();
     let signature = Signature::read(&function.sig, &Owner::default(), &Options::default(), &mut errors);
-    let lowered = super::lower(&signature, &function.block, Default::default(), &mut errors);
+    let (lowered, _) = super::lower(&signature, &function.block, &mut errors);
     assert!(errors.is_empty());
     lowered
 }

@@ -38,6 +38,7 @@ impl Activity {
             |var: Var| is_cut(var) || function.params.iter().any(|param| param.var == var && !param.is_active);
         let active = function.params.iter().filter(|param| param.is_active);
         let mut pending: Vec<_> = active.map(|param| (param.var, Position(0))).collect();
+        pending.extend(function.vars.iter().filter(|var| function.vars[*var].is_tainted).map(|var| (var, Position(0))));
         while let Some((var, from)) = pending.pop() {
             if activity.varied_from[var.index()].is_none_or(|known| from < known) && !is_sink(var) {
                 let known = activity.varied_from[var.index()].replace(from);
@@ -64,7 +65,7 @@ impl Activity {
         self.useful.get(var.index()).is_some_and(|useful| *useful)
     }
 
-    fn is_varied_at(&self, var: Var, position: Position) -> bool {
+    pub(super) fn is_varied_at(&self, var: Var, position: Position) -> bool {
         self.varied_from.get(var.index()).copied().flatten().is_some_and(|from| from <= position)
     }
 
@@ -80,7 +81,7 @@ impl Activity {
         carrier(vars, arg).is_some_and(|root| self.is_active_at(root, position))
     }
 
-    fn has_varied_input(&self, vars: &Vars, inst: &Inst) -> bool {
+    pub(super) fn has_varied_input(&self, vars: &Vars, inst: &Inst) -> bool {
         inst.op.carries_derivative()
             && inst.args.iter().filter_map(|arg| carrier(vars, arg)).any(|root| self.is_varied_at(root, inst.position))
     }
@@ -107,16 +108,7 @@ impl Activity {
     pub fn guard(&self, function: &mut Function, errors: &mut Errors) {
         let Function { vars, params, body, .. } = &*function;
         let is_constant_param = |var: Var| params.iter().any(|param| param.var == var && !param.is_active);
-        let mut made_from = vec![Vec::new(); vars.len()];
         each_inst(body, &mut |inst| {
-            // Nothing can be written through a copied number, or through a shared borrow of a type with no cell.
-            let is_read_only = |arg: &&Arg| match arg {
-                Arg::Ref(place) => vars[place.root].ty.is_fully_known(),
-                Arg::Mut(_) => false,
-                copied => vars.arg_ty(copied).is_scalar(),
-            };
-            let sources = || inst.args.iter().filter(|arg| !is_read_only(arg)).filter_map(Arg::root);
-            inst.results.iter().for_each(|var| made_from[var.index()].extend(sources()));
             if !self.flows_through(vars, inst) {
                 return;
             }
@@ -129,51 +121,7 @@ impl Activity {
                 errors.at(inst.span, message);
             }
         });
-
-        // A cell or a `&mut` inside a constant is a way back in for a value that is handed to plain code beside it.
-        let reaches_result = |var: Var| {
-            let (mut pending, mut seen) = (vec![var], VarSet::new());
-            while let Some(var) = pending.pop() {
-                let can_hold = !vars[var].ty.is_fully_known() || vars[var].role.is_writable();
-                if can_hold && (self.is_useful(var) || is_constant_param(var)) {
-                    return true;
-                }
-                pending.extend(made_from[var.index()].iter().filter(|source| seen.insert(**source)));
-            }
-            false
-        };
-        // A plain variable passes no derivative on, but the value in it can still be hidden in a cell.
-        let exposed = Self { useful: self.useful.clone(), ..Self::cut_at(function, |_| false) };
-        let mut checked = function.body.clone();
-        rewrite(&mut checked, &mut |stmt, block| {
-            if let Stmt::Inst(inst) = &stmt
-                && exposed.may_hide_input(vars, inst)
-                && !self.flows_through(vars, inst)
-            {
-                let is_suspect = |place: &Place| {
-                    let info = &vars[place.root];
-                    !exposed.is_varied_at(place.root, Position(inst.position.0 - 1))
-                        && !vars.place_ty(place).is_fully_known()
-                        && vars.place_ty(place).may_have_derivative()
-                        && !matches!(info.role, Role::Global(_))
-                        && reaches_result(place.root)
-                };
-                // A variable that is assigned whole may have no value yet.
-                let is_assigned = matches!(inst.op, Op::Store) && inst.written().any(|place| place.path.is_empty());
-                for place in inst.args[usize::from(is_assigned)..].iter().filter_map(Arg::source).filter(is_suspect) {
-                    let check = Inst::new([], Op::Runtime(Helper::Sealed), [Arg::Ref(place)], inst.span);
-                    block.push(Inst { position: inst.position, ..check }.into());
-                }
-            }
-            block.push(stmt);
-        });
-        function.body = checked;
-    }
-
-    /// Whether the instruction hands an active value to code that could keep it.
-    fn may_hide_input(&self, vars: &Vars, inst: &Inst) -> bool {
-        let only_looks = inst.result().is_some_and(|var| vars[var].ty == Ty::Constant);
-        matches!(inst.op, Op::Opaque(_) | Op::Call(_) | Op::Store) && !only_looks && self.has_varied_input(vars, inst)
+        function.body = super::sealing::with_checks(function, self, &Self::cut_at(function, |_| false));
     }
 }
 

@@ -68,15 +68,25 @@ impl Remover<'_> {
         *block = kept;
     }
 
+    /// Whether rustc may learn from the instruction what type a variable has that began as a literal.
+    fn may_settle_type(&self, inst: &Inst) -> bool {
+        let is_open = |var: Var| {
+            let info = &self.vars[var];
+            info.spelling != Spelling::Generated && matches!(info.ty, Ty::FLOAT | Ty::Int) && info.annotation.is_none()
+        };
+        inst.results.iter().any(|var| self.vars[*var].annotation.is_some())
+            || inst.roots().any(is_open)
+                && inst.roots().nth(1).is_some()
+                && inst.args.iter().all(|arg| self.vars.arg_ty(arg).is_scalar())
+    }
+
     fn is_dead(&self, stmt: &Stmt) -> bool {
         let is_unread = |var: &Var| self.reads[var.index()] == 0;
         match stmt {
             Stmt::Inst(inst) => match assigned_scalar(self.vars, inst) {
-                Some(target) => is_unread(&target),
-                // An annotation may be what settles another value's type.
+                Some(target) => is_unread(&target) && !(self.panics == Panics::Keep && self.may_settle_type(inst)),
                 None if self.panics == Panics::Keep => {
-                    inst.results.iter().all(|var| is_unread(var) && self.vars[*var].annotation.is_none())
-                        && cannot_panic(self.vars, inst)
+                    inst.results.iter().all(is_unread) && cannot_panic(self.vars, inst) && !self.may_settle_type(inst)
                 }
                 None => inst.is_pure() && inst.results.iter().all(is_unread),
             },

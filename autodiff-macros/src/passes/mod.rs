@@ -13,5 +13,6 @@ pub mod jumps;
 pub mod numbering;
 pub mod parts;
 pub mod products;
+mod sealing;
 pub mod simplify;
 pub mod timeline;

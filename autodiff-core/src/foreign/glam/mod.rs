@@ -30,6 +30,8 @@ rotations!(f64 DVec2 DVec3 DMat2 DMat3 DQuat);
 transforms!(f32 Vec2 Vec3 Vec4 Mat2 Mat3 Mat4 Quat Affine2 Affine3);
 transforms!(f64 DVec2 DVec3 DVec4 DMat2 DMat3 DMat4 DQuat DAffine2 DAffine3);
 
+steps!([] Vec2, [] Vec3, [] Vec4, [] DVec2, [] DVec3, [] DVec4);
+
 accessors! {
     __X d_x r_x x {
         [] Vec2 => f32, [] Vec3 => f32, [] Vec4 => f32, [] Quat => f32,

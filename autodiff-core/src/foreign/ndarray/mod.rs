@@ -5,3 +5,5 @@ mod rules;
 mod types;
 
 pub use self::rules::*;
+
+steps!([S: ndarray::RawData, D] ndarray::ArrayBase<S, D>);

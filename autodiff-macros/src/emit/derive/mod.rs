@@ -16,7 +16,7 @@ use crate::compile::runtime_path;
 use crate::errors::Errors;
 use crate::front::body::each_ident;
 use crate::front::options::Options;
-use crate::front::types::Types;
+use crate::front::types::{Types, spelled_as_constant};
 use crate::lean::Each;
 use crate::visit::{self, VisitMut};
 
@@ -176,7 +176,7 @@ impl<'a> Model<'a> {
             self.differentiable(tangent, &self.tangent_generics, &shape),
         ];
         let (tangent_impls, accessors, grid) = (self.tangent_impls(&shape), self.accessors(), self.grid());
-        let nesting = self.nesting();
+        let (nesting, constants) = (self.nesting(), self.constant_fields());
         quote! {
             #[doc = #doc]
             #allow
@@ -187,9 +187,21 @@ impl<'a> Model<'a> {
             const _: () = {
                 use #rt::prelude::*;
                 pub #shape_definition
-                #(#impls)* #tangent_impls #accessors #grid #nesting
+                #(#impls)* #tangent_impls #accessors #grid #nesting #constants
             };
         }
+    }
+
+    /// Has rustc confirm that the fields which are taken for constants by their types' names have no derivative.
+    fn constant_fields(&self) -> Option<TokenStream> {
+        let (types, fields) = (Types::new(&[], None), self.variants.iter().flat_map(|variant| &variant.fields));
+        let unmarked = fields
+            .filter(|field| field.syntax.attrs.iter().all(|attribute| !attribute.path().is_ident("differentiable")));
+        let checks: Vec<_> = unmarked
+            .filter_map(|field| spelled_as_constant(&types, &self.spelled(&field.syntax.ty), &self.rt))
+            .collect();
+        let (generics, _, where_clause) = self.input.generics.split_for_impl();
+        (!checks.is_empty()).then(|| quote!(fn constant_fields #generics() #where_clause { #(#checks;)* }))
     }
 
     /// Tells the methods of a tree or a list that they may call themselves.

@@ -311,8 +311,7 @@ impl Lowerer<'_> {
     pub(in super::super) fn iterator_call(&mut self, call: &ExprCall) -> Lowered<Iter> {
         let Expr::Path(path) = bare(&call.func) else { unreachable!("checked by `is_iterator_call`") };
         let name = last_name(&path.path);
-        let generics = if name == "zip" { quote!([(); 0], [(); 0]) } else { quote!(()) };
-        self.assert_standard(path, quote!(::core::iter), generics);
+        self.claim_item(path, quote!(::core::iter));
         if name == "zip" {
             let (first, second) = (self.iterator(&call.args[0], false)?, self.iterator(&call.args[1], false)?);
             return self.zip(first, Val::Iter(second));

@@ -1,0 +1,168 @@
+//! Questions about a user's types whose answers keep a derivative doing what its function does.
+
+use core::marker::PhantomData;
+
+use super::resolve::{Exclusive, Shared, Takes, Value};
+use super::{Fallback, Sequence};
+use crate::{Differentiable, Real};
+
+/// `get` says whether `+=` on this type is the built-in one, which evaluates its right side first.
+pub struct Primitive<T: ?Sized>(pub PhantomData<T>);
+
+macro_rules! primitive {
+    ($($number:ty),*) => {$(
+        impl Primitive<$number> {
+            #[inline(always)]
+            pub fn get(self) -> bool {
+                true
+            }
+        }
+    )*};
+}
+
+primitive!(f32, f64, i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize);
+
+impl<T: ?Sized> Fallback for Primitive<T> {
+    type Output = bool;
+
+    #[inline(always)]
+    fn get(self) -> bool {
+        false
+    }
+}
+
+pub trait How {
+    const IS_VALUE: bool = false;
+}
+
+impl How for Shared {}
+impl How for Exclusive {}
+impl How for Value {
+    const IS_VALUE: bool = true;
+}
+
+/// Whether a marked method takes its receiver by value. `_which` names it, and is not called.
+#[inline(always)]
+pub fn takes_value<R: ?Sized, B: ?Sized, H: How>(_: &R, _which: impl FnOnce(&mut R) -> Takes<B, H>) -> bool {
+    H::IS_VALUE
+}
+
+/// A receiver that is passed by value and then changed by the arguments, and so is `Copy`.
+pub struct Overtaken<'a, T>(pub &'a T);
+
+impl<T: Copy> Overtaken<'_, T> {
+    #[inline(always)]
+    pub fn get(self) -> T {
+        *self.0
+    }
+}
+
+impl<T> Fallback for Overtaken<'_, T> {
+    type Output = T;
+
+    fn get(self) -> T {
+        unreachable!("a value that has been moved cannot be changed")
+    }
+}
+
+/// A value and its clone. That has the original's derivative, so `check` panics if `Clone` changes a float.
+pub struct Cloned<'a, Original: ?Sized, T>(pub &'a Original, pub &'a T);
+
+impl<Original: Sequence + ?Sized, T: Sequence<Element: Real>> Cloned<'_, Original, T> {
+    #[inline(always)]
+    pub fn check(self) {}
+}
+
+pub trait OwnClone {
+    fn check(self);
+}
+
+impl<Original: Differentiable + ?Sized, T: Differentiable + Clone> OwnClone for Cloned<'_, Original, T> {
+    #[inline]
+    #[track_caller]
+    fn check(self) {
+        let (is_kept, mut probe) = (digest(&self.0) == digest(self.1), self.1.clone());
+        // Halving a zero changes only its derivative, so a second try has numbers that are all different.
+        let mut next = 0.25;
+        probe.update_numbers(None, &mut |_, _| {
+            next += 0.125;
+            next
+        });
+        assert!(
+            is_kept && digest(&probe.clone()) == digest(&probe),
+            "a derivative flows through `clone` of a `{}`, which changes its numbers; \
+             call a `#[differentiable]` method instead, or wrap the call in `detach(..)`",
+            core::any::type_name::<T>()
+        );
+    }
+}
+
+pub trait ConstantClone {
+    #[inline(always)]
+    fn check(&self) {}
+}
+
+impl<Original: ?Sized, T> ConstantClone for Cloned<'_, Original, T> {}
+
+/// A sequence whose elements are being cloned.
+pub struct Elements<'a, S: ?Sized>(pub &'a S);
+
+impl<S: Sequence<Element: Differentiable + Clone> + ?Sized> OwnClone for Elements<'_, S> {
+    #[inline]
+    #[track_caller]
+    fn check(self) {
+        for index in 0..super::len(self.0) {
+            let element = self.0.sequence_item(index);
+            OwnClone::check(Cloned(element, &element.clone()));
+        }
+    }
+}
+
+impl<S: Sequence<Element: Real> + ?Sized> Elements<'_, S> {
+    #[inline(always)]
+    pub fn check(self) {}
+}
+
+impl<S: ?Sized> ConstantClone for Elements<'_, S> {}
+
+#[inline(always)]
+fn digest(value: &impl Differentiable) -> u64 {
+    let mut digest = 1_u64;
+    value.each_number(None, &mut |number, _| {
+        digest = (digest.rotate_left(29) ^ number.to_bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    });
+    digest
+}
+
+/// A type with a marked `Index`, whose tangent has one way to find an element for reading and for writing.
+pub trait OwnIndex<I> {}
+
+impl<I, T: OwnIndex<I> + ?Sized> OwnIndex<I> for &mut T {}
+
+/// What is being written through an index. `get` says whether [`check_element`] is needed.
+pub struct Indexed<'a, T: ?Sized, I>(pub &'a T, pub &'a I);
+
+impl<I, T: OwnIndex<I> + ?Sized> Indexed<'_, T, I> {
+    #[inline(always)]
+    pub fn get(self) -> bool {
+        true
+    }
+}
+
+impl<T: ?Sized, I> Fallback for Indexed<'_, T, I> {
+    type Output = bool;
+
+    #[inline(always)]
+    fn get(self) -> bool {
+        false
+    }
+}
+
+#[inline(always)]
+#[track_caller]
+pub fn check_element<E: ?Sized>(read: *const E, written: *mut E) {
+    assert!(
+        core::ptr::addr_eq(read, written),
+        "`index_mut` picks another element than `index` does; write through a `#[differentiable]` method instead"
+    );
+}

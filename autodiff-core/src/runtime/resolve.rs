@@ -1,0 +1,410 @@
+//! Has rustc confirm that a name means what the macro took it for.
+//!
+//! # Earlier steps
+//!
+//! rustc looks for a method on a list of types that it makes from the receiver's: that type, references to it, and the
+//! same again after each dereference. The macro has a method in mind, and [`Takes`] says where in the list that one is.
+//! [`Call::earlier`] gives a value of each type before it. Generated code calls the name on each, with a trait in scope
+//! that gives every type a method of that name. Any rival then makes the call ambiguous, or gives it the wrong type.
+
+use core::any::type_name;
+use core::marker::PhantomData;
+
+#[cfg(feature = "alloc")]
+use alloc::{boxed::Box, vec::Vec};
+pub use libm;
+pub use num_traits::float::FloatCore;
+pub use num_traits::real::Real as RealNumber;
+pub use num_traits::{AsPrimitive, Signed, ToPrimitive};
+
+use super::{Absent, Content, Fallback, Mappable, Scalar};
+pub use crate::detach;
+use crate::{Differentiable, Real};
+
+/// What follows is checked for types, but is neither run nor checked for borrows.
+pub fn never() -> ! {
+    unreachable!()
+}
+
+/// What a probing method gives.
+pub struct Probed;
+
+/// Stands for a step that there is no need to probe.
+pub struct Nothing;
+
+impl Nothing {
+    pub fn abs(self) -> Probed {
+        Probed
+    }
+
+    pub fn signum(self) -> Probed {
+        Probed
+    }
+}
+
+/// A method of `Owner`, and `How` it takes its receiver.
+pub struct Takes<Owner: ?Sized, How>(pub PhantomData<(How, Owner)>);
+
+pub enum Value {}
+pub enum Shared {}
+pub enum Exclusive {}
+/// The method is a slice's, and is found after every step of the owner.
+pub enum AsSlice {}
+/// `&mut self`, for a slice itself.
+pub enum ExclusiveSlice {}
+/// Nothing needs probing.
+pub enum First {}
+
+pub struct Call<'a, Receiver: ?Sized, Owner: ?Sized, How>(PhantomData<(&'a Receiver, &'a Owner, How)>);
+
+impl<B: ?Sized, How> Takes<B, How> {
+    pub fn on<'a, R: ?Sized>(self, _receiver: &R) -> Call<'a, R, B, How> {
+        never()
+    }
+}
+
+macro_rules! earlier {
+    ($($receiver:ty, $how:ty: $($step:ty),*;)*) => {$(
+        impl<'a, B> Call<'a, $receiver, B, $how> {
+            pub fn earlier(self) -> ($($step),*) {
+                never()
+            }
+        }
+    )*};
+}
+
+earlier! {
+    B, Value: Nothing, Nothing, Nothing, Nothing;
+    B, Shared: B, Nothing, Nothing, Nothing;
+    B, Exclusive: B, &'a B, Nothing, Nothing;
+    B, AsSlice: B, &'a B, &'a mut B, Nothing;
+    &'a B, Value: &'a B, &'a &'a B, Nothing, Nothing;
+    &'a B, Shared: Nothing, Nothing, Nothing, Nothing;
+    &'a B, AsSlice: &'a B, &'a &'a B, B, Nothing;
+    &'a mut B, Value: &'a mut B, &'a &'a mut B, Nothing, Nothing;
+    &'a mut B, Shared: &'a mut B, &'a &'a mut B, B, Nothing;
+    &'a mut B, Exclusive: Nothing, Nothing, Nothing, Nothing;
+    &'a mut B, AsSlice: &'a mut B, &'a &'a mut B, B, &'a B;
+}
+
+impl<'a, E> Call<'a, [E], [E], ExclusiveSlice> {
+    pub fn earlier(self) -> (&'a [E], Nothing, Nothing, Nothing) {
+        never()
+    }
+}
+
+/// The steps for a receiver that is some other pointer to the owner.
+pub trait ThroughPointer: Sized {
+    type Steps;
+
+    fn earlier(self) -> Self::Steps {
+        never()
+    }
+}
+
+macro_rules! through_pointer {
+    ($([$($generics:tt)*] $how:ty: $($step:ty),*;)*) => {$(
+        impl<'a, $($generics)*> ThroughPointer for Call<'a, R, B, $how> {
+            type Steps = ($($step),*);
+        }
+    )*};
+}
+
+through_pointer! {
+    [R, B] Value: R, &'a R, &'a B, Nothing;
+    [R, B] Shared: R, &'a R, B, Nothing;
+    [R, B] Exclusive: R, &'a R, B, &'a B;
+    [R, B] AsSlice: R, B, &'a B, &'a mut B;
+    [R: ?Sized, B: ?Sized] ExclusiveSlice: Nothing, Nothing, Nothing, Nothing;
+    [R: ?Sized, B: ?Sized] First: Nothing, Nothing, Nothing, Nothing;
+}
+
+/// A place of the same type, on which any method can be called.
+#[allow(clippy::mut_from_ref)]
+pub fn place_like<'a, T: ?Sized>(_: &T) -> &'a mut T {
+    never()
+}
+
+/// The receiver of a method that was taken for a standard one.
+pub struct Receiver<'a, R: ?Sized>(pub &'a R);
+
+/// A standard container, or a reference to one. `How` picks its own from the ways in which a `Vec`, an array, a slice
+/// and an `Option` take a method's receiver.
+pub trait Container {
+    type Owner: ?Sized;
+    type How<V, A, S, O>;
+}
+
+macro_rules! container {
+    ($([$($generics:tt)*] $container:ty: $owner:ty, $how:ty;)*) => {$(
+        impl<$($generics)*> Container for $container {
+            type Owner = $owner;
+            type How<V, A, S, O> = $how;
+        }
+    )*};
+}
+
+container! {
+    [E, const N: usize] [E; N]: Self, A;
+    [E] [E]: Self, S;
+    [E] Option<E>: Self, O;
+    [E, Error] Result<E, Error>: Self, O;
+    [C: Container + ?Sized] &C: C::Owner, C::How<V, A, S, O>;
+    [C: Container + ?Sized] &mut C: C::Owner, C::How<V, A, S, O>;
+}
+
+#[cfg(feature = "alloc")]
+container! {
+    [E] Vec<E>: Self, V;
+    [C: Container + ?Sized] Box<C>: C::Owner, C::How<V, A, S, O>;
+}
+
+impl<R: Container + ?Sized> Receiver<'_, R> {
+    pub fn container<V, A, S, O>(self) -> Takes<R::Owner, R::How<V, A, S, O>> {
+        never()
+    }
+}
+
+impl<'a, B: Real> Receiver<'a, &&B> {
+    pub fn before_float(self) -> (&'a B, &'a &'a B, &'a &'a &'a B, Nothing) {
+        never()
+    }
+}
+
+impl<'a, B: Real> Receiver<'a, &mut B> {
+    pub fn before_float(self) -> (Nothing, &'a mut B, &'a &'a mut B, Nothing) {
+        never()
+    }
+}
+
+pub trait BorrowedFloat<'a, B: 'a>: Sized {
+    fn before_float(self) -> (&'a B, &'a &'a B, Nothing, Nothing) {
+        never()
+    }
+}
+
+impl<'a, B: Real> BorrowedFloat<'a, B> for Receiver<'a, &B> {}
+
+impl<R: Mappable> Receiver<'_, R> {
+    pub fn iterated(self) {}
+}
+
+#[diagnostic::on_unimplemented(
+    message = "this has the name of an iterator's method, but `{Self}` is not an iterator",
+    note = "call it by its path, as in `Type::fold(&value, ..)`, and add `#[differentiable]` to it"
+)]
+pub trait IsIterator {}
+
+#[diagnostic::do_not_recommend]
+impl<I: Iterator + ?Sized> IsIterator for I {}
+
+/// What a method call finds for any other receiver. Generated code refuses one that has no rule.
+pub trait OtherReceiver<R: ?Sized> {
+    fn container<V, A, S, O>(&self) -> Takes<R, First> {
+        never()
+    }
+
+    fn before_float(&self) -> (Nothing, Nothing, Nothing, Nothing) {
+        never()
+    }
+
+    fn iterated(&self)
+    where
+        R: IsIterator,
+    {
+    }
+}
+
+impl<R: ?Sized> OtherReceiver<R> for Receiver<'_, R> {}
+
+macro_rules! steps {
+    ($($method:ident)*) => {
+        /// A type whose `floor` and the like are known to be piecewise constant. A marked type has these methods itself.
+        #[allow(non_snake_case)]
+        pub trait Steps {
+            $(fn $method(&self) {})*
+        }
+    };
+}
+
+steps! {
+    floor__add_differentiable_or_use_detach
+    ceil__add_differentiable_or_use_detach
+    round__add_differentiable_or_use_detach
+    round_ties_even__add_differentiable_or_use_detach
+    trunc__add_differentiable_or_use_detach
+    signum__add_differentiable_or_use_detach
+    div_euclid__add_differentiable_or_use_detach
+}
+
+impl<N: Scalar> Steps for N {}
+
+/// Compiles only if the two are one function, since every function has a type of its own. The name is the advice.
+pub fn import_your_function_under_another_name<'a, F>(_standard: &F, yours: &'a F) -> &'a F {
+    yours
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`Err` is taken to make a `Result`, but this one makes a `{Self}`",
+    note = "write the variant with its enum's name, as in `Enum::Err(..)`"
+)]
+pub trait IsResult {}
+
+impl<T, E> IsResult for Result<T, E> {}
+
+pub fn result<R: IsResult>(result: R) -> R {
+    result
+}
+
+/// A name from a glob import is ambiguous if an outer scope has another macro of that name.
+pub mod macros {
+    #[cfg(feature = "alloc")]
+    pub use alloc::vec;
+    #[cfg(feature = "std")]
+    pub use std::dbg;
+
+    #[cfg(not(feature = "std"))]
+    pub use core::stringify as dbg;
+    #[cfg(not(feature = "alloc"))]
+    pub use core::stringify as vec;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "this type has the name of a standard one and is taken for a constant, but it has a derivative",
+    note = "import it under another name, as in `use path::to::It as Other;`"
+)]
+pub trait SpelledAsConstant {}
+
+impl SpelledAsConstant for Absent {}
+
+/// A type that is taken for a constant. `get` compiles unless it has a derivative.
+pub struct Spelled<T: ?Sized>(pub PhantomData<T>);
+
+impl<T: Differentiable + ?Sized> Spelled<T> {
+    pub fn get(self)
+    where
+        T::Tangent: Content<Presence: SpelledAsConstant>,
+    {
+    }
+}
+
+impl<T: ?Sized> Fallback for Spelled<T> {
+    type Output = ();
+
+    fn get(self) {}
+}
+
+#[diagnostic::on_unimplemented(
+    message = "the result depends on this part of an `Err`, which has no derivative",
+    note = "return the number in `Ok` or in an enum that derives `Differentiable`, or wrap its use in `detach(..)`"
+)]
+pub trait ErrorWithoutFloats {}
+
+impl ErrorWithoutFloats for Absent {}
+
+/// A part of an `Err` that the result depends on. `get` compiles only if it is known to hold no float.
+pub struct ErrorPart<'a, T: ?Sized>(pub &'a T);
+
+impl<T: Differentiable + ?Sized> ErrorPart<'_, T> {
+    pub fn get(self)
+    where
+        T::Tangent: Content<Presence: ErrorWithoutFloats>,
+    {
+    }
+}
+
+pub trait OtherErrorPart<T: ?Sized> {
+    fn get(&self)
+    where
+        T: ErrorWithoutFloats,
+    {
+    }
+}
+
+impl<T: ?Sized> OtherErrorPart<T> for ErrorPart<'_, T> {}
+
+/// Gives `function`, which has to be the one that `Companion` belongs to. A plain function can shadow an imported one
+/// and leave its companion in scope, and no two types can be told apart before run time if one of them has no name.
+#[inline]
+#[track_caller]
+pub fn owner_of<Companion, F>(function: &F) -> &F {
+    // A companion is an empty enum, and a stand-in is not.
+    if size_of::<Companion>() == 0 {
+        let rest = type_name::<F>().as_bytes().strip_prefix(type_name::<Companion>().as_bytes());
+        if !matches!(rest, Some([] | [b'<', ..])) {
+            shadows(type_name::<F>(), type_name::<Companion>());
+        }
+    }
+    function
+}
+
+#[cold]
+#[inline(never)]
+#[track_caller]
+fn shadows(function: &str, companion: &str) -> ! {
+    panic!(
+        "a derivative flows through `{function}`, which shadows `{companion}` but has no derivative of its own; \
+         add `#[differentiable]` to it, or wrap the call in `detach(..)`"
+    )
+}
+
+// Each of these three fails in a constant unless `holds`. rustc then shows its name and its line, which are the advice.
+
+pub const fn add_differentiable_to_the_impl(holds: bool) -> &'static str {
+    ["an impl may override this method, and has no derivative for it; mark it, with the trait's modes"][!holds as usize]
+}
+
+pub const fn add_differentiable_to_the_inherent_method(holds: bool) -> &'static str {
+    ["an inherent method of this name comes first, and has no derivative; mark it, or rename it"][!holds as usize]
+}
+
+pub const fn detach_the_active_value(holds: bool) -> &'static str {
+    ["plain code could pass an active value through a lock or a channel in this constant"][!holds as usize]
+}
+
+/// What an impl of a marked trait says of itself.
+pub trait Overrides {
+    /// The methods that it defines, or `None` if they are unknown.
+    const METHODS: Option<&[&str]>;
+}
+
+impl Overrides for () {
+    const METHODS: Option<&[&str]> = None;
+}
+
+/// Whether the impl is known to keep the trait's own `method`.
+pub const fn inherits<O: Overrides>(_: &impl Fn() -> O, method: &str) -> bool {
+    let Some(mut methods) = O::METHODS else { return false };
+    while let [first, rest @ ..] = methods {
+        let (mut a, mut b) = (first.as_bytes(), method.as_bytes());
+        while let ([x, a_rest @ ..], [y, b_rest @ ..]) = (a, b)
+            && *x == *y
+        {
+            (a, b) = (a_rest, b_rest);
+        }
+        if a.is_empty() && b.is_empty() {
+            return false;
+        }
+        methods = rest;
+    }
+    true
+}
+
+/// Two functions. `get` has a size only if they are the same.
+pub struct Pair<A, B>(pub A, pub B);
+
+impl<F> Pair<F, F> {
+    pub fn get(self) -> u8 {
+        0
+    }
+}
+
+impl<A, B> Fallback for Pair<A, B> {
+    type Output = ();
+
+    fn get(self) {}
+}
+
+pub const fn gives_something<R>(_: &impl Fn() -> R) -> bool {
+    size_of::<R>() != 0
+}

@@ -1,0 +1,117 @@
+//! Code that is there for rustc to refuse, where a derivative would not be the function's.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+
+use super::companion::Audience;
+use super::expr::Precedence;
+use super::names::receiver_method;
+use super::stmt::Emitter;
+use super::types::Api;
+use crate::front::signature::{OwnerKind, Passing};
+use crate::ir::*;
+use crate::lower::Witness;
+
+/// The hidden functions that tie names to items: those in this function's body, and its own in its callers'.
+pub fn name_checks(
+    api: &Api<'_>,
+    witness: Option<Witness>,
+    audience: Audience,
+    visibility: &TokenStream,
+) -> TokenStream {
+    let signature = api.signature;
+    // The rules for other crates' types use no names of a user's.
+    let is_foreign = audience == Audience::Callers && signature.owner.is_trait();
+    let mut functions =
+        if is_foreign { TokenStream::new() } else { witness_fn(api, witness.map(|witness| witness.0), visibility) };
+    let passing = signature.params.first().filter(|param| param.is_receiver).map(|param| param.passing);
+    if (signature.owner.kind == OwnerKind::Inherent && signature.owner.self_ty.is_some())
+        || (signature.owner.kind == OwnerKind::Trait && passing.is_some())
+    {
+        let function = receiver_fn(&signature.name, passing, &api.rt);
+        functions.extend(quote!(#[doc(hidden)] #[inline] #visibility #function));
+    }
+    functions
+}
+
+/// A trait declares one for each method, so that its impls can have theirs.
+fn witness_fn(api: &Api<'_>, body: Option<TokenStream>, visibility: &TokenStream) -> TokenStream {
+    let (signature, rt, generics) = (api.signature, &api.rt, api.generics());
+    if body.is_none() && signature.owner.kind != OwnerKind::Trait {
+        return TokenStream::new();
+    }
+    let (name, output, (impl_generics, _, where_clause)) =
+        (api.hidden_sibling("witness"), &signature.output, generics.split_for_impl());
+    let params = signature.params.iter().map(|param| {
+        let (pattern, ty) = (&param.pattern, &param.ty);
+        quote!(#pattern: #ty)
+    });
+    let visibility = (!api.is_free()).then_some(visibility);
+    quote! {
+        #[doc(hidden)]
+        #[inline]
+        #visibility fn #name #impl_generics(#(#params),*) -> #output #where_clause {
+            use #rt as __rt;
+            __rt::resolve::never();
+            #body
+        }
+    }
+}
+
+/// The sibling that a caller's witness finds a method by. It borrows its receiver as the other hidden ones do.
+pub fn receiver_fn(name: &Ident, passing: Option<Passing>, rt: &TokenStream) -> TokenStream {
+    let (receiver, how) = match passing {
+        None => (quote!(), quote!(First)),
+        Some(Passing::Value) => (quote!(&self), quote!(Value)),
+        Some(Passing::Shared) => (quote!(&self), quote!(Shared)),
+        Some(Passing::Exclusive) => (quote!(&mut self), quote!(Exclusive)),
+    };
+    let name = receiver_method(&name.to_string(), Span::call_site());
+    quote! {
+        fn #name(#receiver) -> #rt::resolve::Takes<Self, #rt::resolve::#how> where Self: ::core::marker::Sized {
+            #rt::resolve::Takes(::core::marker::PhantomData)
+        }
+    }
+}
+
+impl Emitter<'_> {
+    /// `args` holds the suspect, and for plain code whether that seems to put a value in it and to take one out.
+    pub(super) fn sealed(&mut self, args: &[Arg]) -> TokenStream {
+        let (rt, suspect, any) = (self.rt(), self.arg(&args[0]).tokens, Ident::new("any_", Span::mixed_site()));
+        let span = Span::call_site().located_at(self.span);
+        let Some(is_carrier) = args.get(1) else { return quote_spanned!(span=> #rt::sealed(#suspect)) };
+        let pointers = (*is_carrier == Arg::Value(Operand::TRUE)).then(|| {
+            quote_spanned! {span=>
+                .unseen().is_like(const { let #any = #rt::Suspect::ANY; #rt::resolve::detach_the_active_value(!#any.may_point_to_lock()); #any })
+            }
+        });
+        quote_spanned! {span=> {
+            use #rt::OtherSuspect as _;
+            #rt::sealed(#suspect).content().content().content().content().unlocked(()).is(const { &#rt::Frozen::ABSENT }) #pointers;
+        }}
+    }
+
+    /// A user's `IndexMut` need not find the element that its `Index` does, which is the one whose tangent is used.
+    pub(super) fn check_written_elements(&mut self, inst: &Inst, tokens: &mut TokenStream) {
+        let rt = self.rt();
+        for place in inst.written().filter(|place| !self.vars[place.root].is_tangent) {
+            for depth in 0..place.path.len() {
+                let [whole, element] =
+                    [depth, depth + 1].map(|len| Place { root: place.root, path: place.path[..len].to_vec() });
+                let Step::Index(index) = &place.path[depth] else { continue };
+                if self.vars.operand_ty(index) == Ty::Constant
+                    || !matches!(self.vars.place_ty(&whole).peeled(), Ty::Unknown | Ty::Struct)
+                {
+                    continue;
+                }
+                self.flush_all(tokens);
+                let (whole, index) = (self.borrow(&whole, false).tokens, self.operand(index).tokens);
+                let [read, written] =
+                    [false, true].map(|mutable| self.place(&element, mutable).at_least(Precedence::Prefix));
+                tokens.extend(quote_spanned! {self.span=>
+                    if #rt::Indexed(#whole, &#index).get() { #rt::check_element(&raw const #read, &raw mut #written); }
+                });
+            }
+        }
+    }
+}
