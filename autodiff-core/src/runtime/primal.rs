@@ -257,7 +257,7 @@ pub fn stepped_down<I: Counter>(first: I, step: I, times: usize) -> I {
 /// Whether a differentiable type is a reference, which decides what its patterns bind.
 pub trait Passing {
     type Binding<'a, Part: 'a>;
-    const COPIES: bool;
+    const COPIES: bool = false;
 
     fn bind<Part: Differentiable>(part: &Part) -> Self::Binding<'_, Part>;
 }
@@ -277,7 +277,6 @@ impl Passing for ByValue {
 
 impl Passing for ByReference {
     type Binding<'a, Part: 'a> = &'a Part;
-    const COPIES: bool = false;
 
     #[inline]
     fn bind<Part: Differentiable>(part: &Part) -> &Part {

@@ -1,5 +1,7 @@
 //! Data that a function only reads or moves costs its gradient no time or memory, and is not copied unnoticed.
 
+mod mixed;
+
 use std::cell::Cell;
 
 use autodiff_core::{Differentiable, differentiable};
@@ -197,6 +199,14 @@ linear! {
             }
         }
         sum * values[x.len() - 1]
+    }
+    a_vec_moved_in_a_struct {
+        let mut state = State { values: x.to_vec(), time: x[0] };
+        for i in 1..x.len() {
+            state = advance(state, i);
+            state.values = relax(state.values, i);
+        }
+        state.time * state.values[x.len() - 1]
     }
     a_vec_moved_through_a_fold {
         (1..x.len()).fold(x.to_vec(), |values, i| relax(values, i))[x.len() - 1]

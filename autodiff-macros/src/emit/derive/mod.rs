@@ -4,6 +4,7 @@
 
 mod accessors;
 mod grid;
+mod hollow;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -254,11 +255,17 @@ impl<'a> Model<'a> {
                 quote!(#own_pattern => { #(#rt::Differentiable::#method(#own, #paired, visit);)* })
             })
         };
+        let refusal = quote_spanned! {name.span()=>
+            fn copy<T: #rt::Differentiable>() { const { (#rt::refuse_drop)(T::HAS_DROP) } }
+            copy::<Self>();
+        };
+        let refusal = (*name == self.input.ident).then_some(refusal);
         let (visits, updates) = (walk(quote!(each_number)), walk(quote!(update_numbers)));
         quote! {
             impl #impl_generics #rt::Differentiable for #name #arguments #where_clause {
                 type Tangent = #tangent #tangent_arguments;
                 type Passing = #rt::ByValue;
+                const HAS_DROP: bool = { use #rt::NoDrop as _; #rt::DropOf::<Self>::IS_DROP };
 
                 #[inline]
                 fn tangent_shape(&self) -> #shape #tangent_arguments { match self { #shapes } }
@@ -279,7 +286,7 @@ impl<'a> Model<'a> {
                 }
 
                 #[inline]
-                fn duplicated(&self) -> Self { match self { #copies } }
+                fn duplicated(&self) -> Self { #refusal match self { #copies } }
             }
         }
     }
@@ -302,7 +309,7 @@ impl<'a> Model<'a> {
                 (variant.owns(tangent), variant.others(tangent), variant.active());
             quote!((#own_pattern, #other_pattern) => { #(#rt::add(#own, #other);)* })
         });
-        let shown = self.shown(tangent);
+        let (shown, [hollow, absorb]) = (self.shown(tangent), self.hollow(shape));
         quote! {
             impl #impl_generics #rt::Tangent for #tangent #arguments #where_clause {
                 type Shape = #shape #arguments;
@@ -311,11 +318,15 @@ impl<'a> Model<'a> {
 
                 #[inline]
                 fn of_shape(shape: &Self::Shape, fill: f32) -> Self { match shape { #filled } }
+
+                #hollow
             }
 
             impl #impl_generics #rt::Accumulate<Self> for #tangent #arguments #where_clause {
                 #[inline]
                 fn accumulate(&mut self, other: &Self) { match (self, other) { #sums _ => {} } }
+
+                #absorb
             }
 
             impl #impl_generics #rt::Infallible for #tangent #arguments #where_clause {}
