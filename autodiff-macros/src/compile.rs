@@ -13,10 +13,11 @@ use crate::front::body::{each_ident, survey};
 use crate::front::options::Options;
 use crate::front::rule::call_of_rule;
 use crate::front::signature::{Owner, Parameter, Passing, Signature};
-use crate::ir::{self, Function, Prim, VarSet};
+use crate::ir::{self, Exactness, Function, Prim, VarSet};
 use crate::lower::{Witness, lower};
 use crate::passes::activity::Activity;
-use crate::passes::density::Density;
+use crate::passes::exactness::{self, Boundary};
+use crate::passes::guards::{self, Products};
 use crate::reverse::{self, Sweeps};
 use crate::simd;
 use crate::vectorize::vectorize;
@@ -69,20 +70,26 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
     let api = Api { signature: &signature, rt: runtime_path(options) };
     let swept = body.as_ref().filter(|_| options.reverse && options.reverse_rule.is_none());
     let primal = swept.filter(|_| options.simd);
-    let tuned = primal.and_then(|(function, activity)| simd::with_vector_loops(function, activity, &api));
-    let swept = tuned.as_ref().or(swept);
-    let swept = swept.map(|(function, activity)| {
-        let mut reversed = Reversed::of(&api, &signature, function, activity, options);
-        let density = may_be_dense(&signature, source.audience, options).then(|| Density::of(function, activity));
-        reversed.sweeps.density =
-            density.flatten().and_then(|found| reverse::claim_density(&mut reversed.sweeps, &found));
-        reversed
-    });
+    let tuned = primal
+        .and_then(|(function, activity)| simd::with_vector_loops(function, activity, &api, boundary(options, true)));
+    let marked = swept
+        .filter(|_| tuned.is_none())
+        .map(|(function, activity)| (marked(function, boundary(options, true)), activity));
+    let swept = tuned.as_ref().map(|(function, activity)| (function, activity));
+    let swept = swept.or(marked.as_ref().map(|(function, activity)| (function, *activity)));
+    let swept =
+        swept.map(|(function, activity)| Reversed::of(&api, &signature, function, activity, options, Products::All));
     let linear = |is_second_order| source.body.and_then(|_| linearized(&api, body.as_ref(), options, is_second_order));
-    let first = options.forward.then(|| linear(false)).flatten().map(|function| vectorized(function, options));
+    let first = options.forward.then(|| linear(false)).flatten().map(|function| {
+        let mut function = vectorized(function, options);
+        if options.forward_rule.is_none() && body.as_ref().is_some_and(|(primal, _)| forward::can_run_twice(primal)) {
+            forward::try_without_guards(&mut function);
+        }
+        function
+    });
     let second = options.hessian.then(|| linear(true)).flatten().map(|function| {
         let options = Options { explain: false, ..options.clone() };
-        Reversed::of(&api, &api.linear_signature(), &function, &Activity::of(&function), &options)
+        Reversed::of(&api, &api.linear_signature(), &function, &Activity::of(&function), &options, Products::OfVectors)
     });
 
     let declared = if options.recursive { Recursion::Sure } else { Recursion::None };
@@ -133,15 +140,20 @@ fn has_derivative(options: &Options, body: Option<&(Function, Activity)>) -> boo
         || body.is_some_and(|(function, activity)| function.result.var().is_some_and(|var| activity.is_active(var)))
 }
 
-/// A caller cannot see whether a method writes its receiver, so of functions that write, only operators may be dense.
-fn may_be_dense(signature: &Signature, audience: Audience, options: &Options) -> bool {
-    let writes = signature.params.iter().any(|param| param.passing == Passing::Exclusive);
-    (!writes || audience == Audience::Rules) && !signature.owner.is_trait() && !options.strong_zero
+/// Only in reverse mode does a callee say whether it decides by its arguments.
+fn boundary(options: &Options, can_ask: bool) -> Boundary {
+    Boundary { outputs: if options.simd { Exactness::FOR_CALLER } else { Exactness::ALWAYS }, can_ask }
+}
+
+fn marked(function: &Function, boundary: Boundary) -> Function {
+    let mut function = function.clone();
+    exactness::mark(&mut function, boundary);
+    function
 }
 
 fn reverse_settings(options: &Options) -> reverse::Settings {
-    let Options { checkpoint, ops_per_byte, explain, simd, strong_zero, .. } = *options;
-    reverse::Settings { checkpoint, ops_per_byte, explain, simd, strong_zero }
+    let Options { checkpoint, ops_per_byte, explain, simd, .. } = *options;
+    reverse::Settings { checkpoint, ops_per_byte, explain, simd }
 }
 
 /// The body as IR, unless it has mistakes.
@@ -174,7 +186,14 @@ struct Reversed {
 
 impl Reversed {
     /// `function` has `signature`, and is the one that `api` describes or its linearization.
-    fn of(api: &Api<'_>, signature: &Signature, function: &Function, activity: &Activity, options: &Options) -> Self {
+    fn of(
+        api: &Api<'_>,
+        signature: &Signature,
+        function: &Function,
+        activity: &Activity,
+        options: &Options,
+        products: Products,
+    ) -> Self {
         let is_unheld = |(param, _): &(&Parameter, _)| {
             param.closure.is_some() || (param.passing != Passing::Value && !param.can_be_held())
         };
@@ -182,6 +201,10 @@ impl Reversed {
             signature.params.iter().zip(&function.params).filter(is_unheld).map(|(_, param)| param.var).collect();
         let mut sweeps = reverse::differentiate(function, activity, &unheld, reverse_settings(options));
         reverse::spare_temporaries(&mut sweeps);
+        reverse::ask_operators(&mut sweeps);
+        let Sweeps { vars, forward, reverse, captured, result, .. } = &mut sweeps;
+        guards::try_plainly(forward, vars, captured.iter().copied().chain([*result]), products);
+        guards::try_plainly(reverse, vars, [], products);
         let recursion =
             if options.recursive { Recursion::Sure } else { Recursion::of(api.signature, function, &sweeps) };
         Self { sweeps, items: function.items.clone(), recursion }
@@ -198,15 +221,17 @@ fn linearized(
     options: &Options,
     is_second_order: bool,
 ) -> Option<Function> {
-    let settings = forward::Settings { strong_zero: options.strong_zero, is_second_order };
+    let settings = forward::Settings { is_second_order };
     match &options.forward_rule {
-        Some(rule) => Some(by_rule(api, rule)),
-        None => body.map(|(function, activity)| forward::linearize(function, activity, &convention(api), settings)),
+        Some(rule) => Some(by_rule(api, rule, settings)),
+        None => body.map(|(function, activity)| {
+            forward::linearize(&marked(function, boundary(options, false)), activity, &convention(api), settings)
+        }),
     }
 }
 
-fn by_rule(api: &Api<'_>, rule: &syn::Path) -> Function {
-    forward::by_rule(&call_of_rule(api.signature, rule), api.forward_rule_check(rule), &convention(api))
+fn by_rule(api: &Api<'_>, rule: &syn::Path, settings: forward::Settings) -> Function {
+    forward::by_rule(&call_of_rule(api.signature, rule), api.forward_rule_check(rule), &convention(api), settings)
 }
 
 fn convention(api: &Api<'_>) -> Convention {
@@ -218,7 +243,7 @@ fn nested_derivatives(api: &Api<'_>, visibility: &TokenStream, rt_name: &syn::Id
     let derivatives =
         nestables(api, visibility).into_iter().map(|Nestable { signature, reverse_rule, forward_rule, rules }| {
             let api = Api { signature: &signature, rt: api.rt.clone() };
-            let linearized = by_rule(&api, &forward_rule);
+            let linearized = by_rule(&api, &forward_rule, forward::Settings::default());
             let (reverse, forward) = (Some(Body::Rule(&reverse_rule)), Some(LinearBody::Function(&linearized)));
             let hidden = hidden_functions(
                 &api,
@@ -234,7 +259,8 @@ fn nested_derivatives(api: &Api<'_>, visibility: &TokenStream, rt_name: &syn::Id
 
 fn vectorized(mut function: Function, options: &Options) -> Function {
     if options.simd {
-        vectorize(&mut function.body, &mut function.vars);
+        vectorize(&mut function.body, &mut function.vars, Exactness::ALL);
+        guards::try_plainly(&mut function.body, &mut function.vars, function.result.var(), Products::OfVectors);
     }
     function
 }

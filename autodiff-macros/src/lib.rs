@@ -33,7 +33,6 @@ use proc_macro::TokenStream;
 /// | `ops_per_byte = N` | How many arithmetic operations `auto` will repeat to save storing one byte. |
 /// | `explain` | Generates `EXPLAIN` and `GRAPH`, which show what is stored, recomputed and vectorized. |
 /// | `simd = false` | Scalar loops in source order, so that the value is bit-identical to the function's. |
-/// | `strong_zero` | A zero factor gives a zero derivative, even against infinity or NaN. |
 /// | `recursive` | Needed on one function of a mutually recursive cycle. |
 /// | `skip` | Leaves out one function of an annotated `impl` or `mod`. |
 /// | `crate = path` | Locates a renamed `autodiff-core`. |

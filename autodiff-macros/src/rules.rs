@@ -25,6 +25,20 @@ pub enum Partial {
     Where(Operand),
 }
 
+/// The operation that applies `factor` to a derivative: `plain`, which is a product or a quotient, or its strong form.
+///
+/// That gives zero where either factor is zero, whatever the other is. So a value that nothing uses contributes
+/// nothing, and neither does an infinite slope behind a flat one.
+pub fn scaling(plain: Prim, derivative: &Operand, factor: &Operand) -> Prim {
+    // A literal that is normal in `f32` is so in either type.
+    let is_ordinary = |operand: &Operand| operand.as_float().is_some_and(|literal| (literal as f32).is_normal());
+    match plain {
+        _ if is_ordinary(derivative) || is_ordinary(factor) => plain,
+        Prim::Div => Prim::StrongDiv,
+        _ => Prim::StrongMul,
+    }
+}
+
 /// The partial derivative of `result = prim(operands)` by the operand at `index`. Its arithmetic goes into `formulas`.
 pub fn partial(formulas: &Formulas<'_>, prim: Prim, operands: &[Operand], result: &Operand, index: usize) -> Partial {
     use Prim::*;
@@ -36,8 +50,9 @@ pub fn partial(formulas: &Formulas<'_>, prim: Prim, operands: &[Operand], result
         (Add, _) | (Sub | Rem | RemEuclid | Remainder | Fract | NextUp | NextDown, 0) | (MulAdd, 2) => Partial::One,
         (Sub | Neg, _) => Partial::MinusOne,
         (Mul | MulAdd | StrongMul, _) => times(operand(1 - index)),
-        (Div, 0) => over(operand(1)),
+        (Div | StrongDiv, 0) => over(operand(1)),
         (Div, _) => times(-y / operand(1)),
+        (StrongDiv, _) => times((-y).with(StrongDiv, operand(1))),
         (Rem | RemEuclid | Remainder, _) => times(((y - x) / operand(1)).apply(Round)),
         (Recip, _) => times(-y * y),
         (Midpoint, _) => times(k(0.5)),
@@ -59,8 +74,7 @@ pub fn partial(formulas: &Formulas<'_>, prim: Prim, operands: &[Operand], result
         (Clamp, _) => chosen(x.is(Binary::Gt, operand(2))),
         (Select, 1) => chosen(x),
         (Select, 2) => chosen(!x),
-        // The guard is differentiated as the product that it protects. As a branch it would lose second derivatives.
-        (IfUsed | SlopedAs, 1) => Partial::One,
+        (SlopedAs, 1) => Partial::One,
 
         // `abs` turns the root of -0.0 into the right-hand slope.
         (Sqrt, _) => times(k(0.5) / y.apply(Abs)),
@@ -135,7 +149,7 @@ pub fn partial(formulas: &Formulas<'_>, prim: Prim, operands: &[Operand], result
         }
 
         (Floor | Ceil | Round | RoundTiesEven | Trunc | Signum | DivEuclid | BesselJ | BesselY, _) => Partial::Zero,
-        (Copysign | Powi | Select | IfUsed | SlopedAs | PowiSlope | Fract | NextUp | NextDown, _) => Partial::Zero,
+        (Copysign | Powi | Select | SlopedAs | PowiSlope | Fract | NextUp | NextDown, _) => Partial::Zero,
     }
 }
 

@@ -141,8 +141,8 @@ macro_rules! same_rule {
             type Output = <$base_a as Linear<op::$base, $base_b, $c>>::Output;
 
             #[inline(always)]
-            fn tangent_of<const STRONG: bool>(&self, b: &$b, c: &$c, d: Tangents<'_, Self::A, Self::B, Self::C>) -> Self::Output {
-                <$base_a as Linear<op::$base, $base_b, $c>>::tangent_of::<STRONG>(self, b, c, d)
+            fn tangent_of(&self, b: &$b, c: &$c, d: Tangents<'_, Self::A, Self::B, Self::C>) -> Self::Output {
+                <$base_a as Linear<op::$base, $base_b, $c>>::tangent_of(self, b, c, d)
             }
         }
 

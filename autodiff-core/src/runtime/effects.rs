@@ -4,16 +4,12 @@
 
 use core::marker::PhantomData;
 
-use super::{Ground, Height, Keep, Origin, keep};
+use super::{Decider, Ground, Height, Keep, Origin, keep};
 use crate::Differentiable;
 
-pub trait Effects {
+pub trait Effects: Decider {
     /// Whether running it again does nothing that a program could notice.
     const IS_PURE: bool;
-    /// Whether all that it computes goes into its result. See [`Dense`](super::Dense).
-    const IS_DENSE: bool = false;
-    /// Whether every float of its active arguments does too.
-    const USES_ARGUMENTS: bool = false;
     /// Pure, and with no tape, so that it leaves nothing behind in the arena.
     type IsLight: Answer;
     /// Light, and quicker to run again than its pullback is to store.
@@ -25,6 +21,8 @@ macro_rules! levels {
     ($($(#[$doc:meta])* $level:ident: $is_pure:literal, $is_light:ty, $is_cheap:ty;)*) => {$(
         $(#[$doc])*
         pub struct $level;
+
+        impl Decider for $level {}
 
         impl Effects for $level {
             const IS_PURE: bool = $is_pure;
@@ -70,6 +68,10 @@ impl<E> CallSite<E> {
     }
 }
 
+impl<E: Decider> Decider for CallSite<E> {
+    const DECIDES: bool = E::DECIDES;
+}
+
 impl<E: Effects> Effects for CallSite<E> {
     const IS_PURE: bool = E::IS_PURE;
     type IsLight = E::IsLight;
@@ -87,10 +89,12 @@ pub fn of_calls<E, F: FnOnce() -> E>(_: E, _: F) -> IfTheCallsFormACycleAddRecur
     IfTheCallsFormACycleAddRecursiveToOneFunction(PhantomData)
 }
 
+impl<F: FnOnce() -> E, E: Decider> Decider for IfTheCallsFormACycleAddRecursiveToOneFunction<F> {
+    const DECIDES: bool = E::DECIDES;
+}
+
 impl<F: FnOnce() -> E, E: Effects> Effects for IfTheCallsFormACycleAddRecursiveToOneFunction<F> {
     const IS_PURE: bool = E::IS_PURE;
-    const IS_DENSE: bool = E::IS_DENSE;
-    const USES_ARGUMENTS: bool = E::USES_ARGUMENTS;
     type IsLight = E::IsLight;
     type IsCheap = E::IsCheap;
     type Height = E::Height;

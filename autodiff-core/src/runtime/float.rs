@@ -8,16 +8,22 @@ pub fn real<T: Real>(value: f64) -> T {
     T::narrowed(value)
 }
 
-/// `term`, or zero if `adjoint` is: a value that nothing uses may be NaN or infinite, and must contribute nothing.
+/// `term`, or zero if `factor` is.
 #[inline(always)]
-pub fn if_used<T: Real>(adjoint: T, term: T) -> T {
-    if adjoint == T::zero() { T::zero() } else { term }
+pub fn if_used<T: Real>(factor: T, term: T) -> T {
+    if factor == T::zero() { T::zero() } else { term }
 }
 
 /// `a * b`, but zero if either is, even against infinity or NaN.
 #[inline(always)]
 pub fn strong_mul<T: Real>(a: T, b: T) -> T {
     if_used(a, if_used(b, a * b))
+}
+
+/// `a / b`, but zero if `a` is or if `b` is infinite, whatever the other is.
+#[inline(always)]
+pub fn strong_div<T: Real>(a: T, b: T) -> T {
+    if_used(a, if b.is_infinite() { T::zero() } else { a / b })
 }
 
 /// `value`, which is differentiated as if it were `_model`.

@@ -1,54 +1,114 @@
-//! The tests that keep an unused value's NaN out of a gradient, and doing without them.
+//! The tests that make a derivative product with a zero factor zero, and doing without them.
 //!
 //! A guard changes a product only where that would be NaN, and a NaN in an adjoint reaches the gradient unless the
 //! guarded sweep drops that adjoint too. So a gradient that was taken without guards is right if it has no NaN.
 
-use super::{Effects, Fallback, if_used, strong_mul};
+use super::{Effects, Fallback, Lanes, Rounding, Wide, if_used, strong_mul};
 use crate::{Differentiable, Real, Tangent};
 
 pub trait Guard: Copy + Default + 'static {
     const IS_ON: bool = true;
-    /// What another function that this one's reverse sweep runs is given.
-    type PassedOn: Guard;
 
     #[inline(always)]
     fn scaled<T: Real>(slope: T, seed: T) -> T {
-        guarded(Self::default(), seed, slope * seed)
+        let product = slope * seed;
+        if needs_guards(Self::default(), product.is_nan()) { strong_mul(slope, seed) } else { product }
     }
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct Guarded;
 
-impl Guard for Guarded {
-    type PassedOn = Self;
-}
+impl Guard for Guarded {}
 
 #[derive(Clone, Copy, Default)]
 pub struct Unguarded;
 
 impl Guard for Unguarded {
     const IS_ON: bool = false;
-    type PassedOn = Self;
 }
 
-/// For a body marked `strong_zero`: a zero slope gives zero even against an infinite seed.
+/// Tests every product, and has no branch. With that the optimizer drops all that a constant zero tangent reaches.
 #[derive(Clone, Copy, Default)]
-pub struct Strong;
+pub struct Masked;
 
-impl Guard for Strong {
-    type PassedOn = Guarded;
-
+impl Guard for Masked {
     #[inline(always)]
     fn scaled<T: Real>(slope: T, seed: T) -> T {
         strong_mul(slope, seed)
     }
 }
 
-/// [`if_used`], or just `term` with no guards.
+/// Whether arithmetic that was tried plainly has to be done again with guards.
 #[inline(always)]
-pub fn guarded<G: Guard, T: Real>(_: G, adjoint: T, term: T) -> T {
-    if G::IS_ON { if_used(adjoint, term) } else { term }
+pub fn needs_guards<G: Guard>(_: G, is_doubtful: bool) -> bool {
+    #[cold]
+    #[inline]
+    fn rarely() -> bool {
+        true
+    }
+    G::IS_ON && is_doubtful && rarely()
+}
+
+/// A float, or a vector of which any lane will do.
+pub trait Factor: Copy {
+    fn any_is_nan(self) -> bool;
+
+    fn any_is_extreme(self) -> bool;
+}
+
+impl<T: Real> Factor for T {
+    #[inline(always)]
+    fn any_is_nan(self) -> bool {
+        self.is_nan()
+    }
+
+    #[inline(always)]
+    fn any_is_extreme(self) -> bool {
+        self.is_zero() | !self.is_finite()
+    }
+}
+
+impl<T: Real> Factor for Lanes<T> {
+    #[inline(always)]
+    fn any_is_nan(self) -> bool {
+        self.0.may_have_nan()
+    }
+
+    #[inline(always)]
+    fn any_is_extreme(self) -> bool {
+        let (size, splat) = (self.0.abs(), T::Wide::splat);
+        !(splat(T::zero()).simd_lt(size) & size.simd_lt(splat(T::infinity()))).all()
+    }
+}
+
+/// It may also hold for a vector with infinities of both signs.
+#[inline(always)]
+pub fn has_nan(product: impl Factor) -> bool {
+    product.any_is_nan()
+}
+
+/// Whether it is zero or not finite. No product with any other factor needs a guard.
+#[inline(always)]
+pub fn is_extreme(factor: impl Factor) -> bool {
+    factor.any_is_extreme()
+}
+
+/// A tangent times a slope, in a first try. Where seeds are constants, a test lets the optimizer drop the zero ones.
+#[inline(always)]
+pub fn tried_mul<P: Rounding, T: Real>(tangent: T, slope: T) -> T {
+    if P::HAS_CONSTANT_SEEDS { if_used(tangent, tangent * slope) } else { tangent * slope }
+}
+
+#[inline(always)]
+pub fn tried_div<P: Rounding, T: Real>(tangent: T, divisor: T) -> T {
+    if P::HAS_CONSTANT_SEEDS { if_used(tangent, tangent / divisor) } else { tangent / divisor }
+}
+
+/// Whether the tangent that a first try gave needs a second.
+#[inline(always)]
+pub fn is_spoilt(tangent: &impl Spoilable) -> bool {
+    needs_guards(Guarded, tangent.has_nan())
 }
 
 /// What came of a first try without guards.
@@ -62,7 +122,7 @@ pub enum FirstTry<Output> {
 #[inline(always)]
 pub fn if_pure<R, G: Spoilable, E: Effects>(attempt: impl FnOnce() -> Option<((R, E), G)>) -> FirstTry<(R, G)> {
     match if E::IS_PURE { attempt() } else { None } {
-        Some(((value, _), gradient)) if E::IS_DENSE || !gradient.has_nan() => FirstTry::Sound((value, gradient)),
+        Some(((value, _), gradient)) if !gradient.has_nan() => FirstTry::Sound((value, gradient)),
         Some(_) => FirstTry::Suspect,
         None => FirstTry::NotMade,
     }
@@ -107,7 +167,9 @@ impl<T> Fallback for Spare<'_, T> {
 pub trait Spoilable {
     fn has_nan(&self) -> bool;
 
-    fn fill_with_nan(&mut self);
+    fn is_nonzero(&self) -> bool;
+
+    fn fill_with(&mut self, value: f64);
 }
 
 impl<D: Tangent> Spoilable for D {
@@ -119,8 +181,15 @@ impl<D: Tangent> Spoilable for D {
     }
 
     #[inline]
-    fn fill_with_nan(&mut self) {
-        Differentiable::update_numbers(self, None, &mut |_, _| f64::NAN);
+    fn is_nonzero(&self) -> bool {
+        let mut found = false;
+        self.each_number(None, &mut |number, _| found |= number != 0.0);
+        found
+    }
+
+    #[inline]
+    fn fill_with(&mut self, value: f64) {
+        Differentiable::update_numbers(self, None, &mut |_, _| value);
     }
 }
 
@@ -131,8 +200,13 @@ impl<D: Tangent> Spoilable for [D] {
     }
 
     #[inline]
-    fn fill_with_nan(&mut self) {
-        self.iter_mut().for_each(D::fill_with_nan);
+    fn is_nonzero(&self) -> bool {
+        self.iter().any(D::is_nonzero)
+    }
+
+    #[inline]
+    fn fill_with(&mut self, value: f64) {
+        self.iter_mut().for_each(|item| item.fill_with(value));
     }
 }
 
@@ -145,5 +219,16 @@ pub fn is_suspect<G: Guard, D: Spoilable + ?Sized>(_: G, adjoint: &D) -> bool {
 /// Passes such a NaN on around a custom rule, in which a solver could swallow it.
 #[inline]
 pub fn spoil<D: Spoilable + ?Sized>(adjoint: &mut D) {
-    adjoint.fill_with_nan();
+    adjoint.fill_with(f64::NAN);
+}
+
+/// A custom rule has no guards, so what it makes of nothing but zeros is not used.
+#[inline]
+pub fn is_nonzero<D: Spoilable + ?Sized>(derivative: &D) -> bool {
+    derivative.is_nonzero()
+}
+
+#[inline]
+pub fn set_to_zero<D: Spoilable + ?Sized>(derivative: &mut D) {
+    derivative.fill_with(0.0);
 }

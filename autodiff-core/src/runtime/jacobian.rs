@@ -6,7 +6,7 @@
 use core::marker::PhantomData;
 use core::ops::Range;
 
-use super::{Fallback, Grid, Owned, Row, if_used};
+use super::{Fallback, Grid, Owned, Rounding, Row, strong_mul};
 use crate::{Differentiable, Parameters, Real, Tangent};
 
 /// Where a Jacobian goes.
@@ -195,11 +195,11 @@ pub fn unit<D: Tangent>(like: &D, index: usize) -> D {
     seed
 }
 
-/// A gradient times a direction. Where the direction is zero, the gradient may be anything.
+/// A gradient times a direction. Where either is zero, the other may be anything.
 #[inline]
 pub fn along<D: Differentiable + ?Sized>(direction: &D, gradient: &D::Tangent) -> f64 {
     let mut sum = 0.0;
-    direction.each_number(Some(gradient), &mut |step, slope| sum += if_used(step, slope * step));
+    direction.each_number(Some(gradient), &mut |step, slope| sum += strong_mul(step, slope));
     sum
 }
 
@@ -218,7 +218,7 @@ pub const fn may_go_forward<Outputs: Grid, G: Grid>() -> bool {
 ///
 /// Where there are few columns, each pass is compiled apart, with its seed as a constant, and inlined beside the
 /// others. The optimizer then drops whatever a zero tangent reaches, and computes the values only once.
-pub trait Pass: 'static {
+pub trait Pass: Rounding {
     const NUMBER: usize;
     type Next: Pass;
 }

@@ -5,7 +5,7 @@
 
 use core::marker::PhantomData;
 
-use super::{Beside, Float, Guarded, Loan, Scalar, Sink, Slopes, Strong, if_used, op, real, strong_mul, view};
+use super::{Beside, Float, Loan, Masked, Scalar, Sink, Slopes, op, real, strong_mul, view};
 use crate::{NoTangent, Real};
 
 /// The tangents of the three operands. A constant's is missing.
@@ -22,8 +22,7 @@ pub trait Linear<Op, B: ?Sized, C: ?Sized> {
     type C: ?Sized;
     type Output;
 
-    /// With `STRONG`, a zero partial gives zero even against an infinite tangent.
-    fn tangent_of<const STRONG: bool>(&self, b: &B, c: &C, d: Tangents<'_, Self::A, Self::B, Self::C>) -> Self::Output;
+    fn tangent_of(&self, b: &B, c: &C, d: Tangents<'_, Self::A, Self::B, Self::C>) -> Self::Output;
 }
 
 /// The derivative of that tangent.
@@ -50,7 +49,7 @@ pub trait PullTangent {
 }
 
 #[inline(always)]
-pub fn tangent<'d, const STRONG: bool, Op, A: Linear<Op, B, C> + ?Sized, B: ?Sized, C: ?Sized>(
+pub fn tangent<'d, Op, A: Linear<Op, B, C> + ?Sized, B: ?Sized, C: ?Sized>(
     _: Op,
     (a, b, c): (&A, &B, &C),
     d: (impl Loan<'d, Tangent: Sink<A::A>>, impl Loan<'d, Tangent: Sink<A::B>>, impl Loan<'d, Tangent: Sink<A::C>>),
@@ -60,7 +59,7 @@ where
     A::B: 'd,
     A::C: 'd,
 {
-    a.tangent_of::<STRONG>(b, c, (view(d.0), view(d.1), view(d.2)))
+    a.tangent_of(b, c, (view(d.0), view(d.1), view(d.2)))
 }
 
 #[inline(always)]
@@ -118,8 +117,8 @@ impl<Op, A: Scalar<Value: ScalarLinear<Op>>, B: Scalar + Beside<A>, C: Scalar> L
     type Output = <A::Value as ScalarLinear<Op>>::Output;
 
     #[inline(always)]
-    fn tangent_of<const STRONG: bool>(&self, b: &B, c: &C, d: Alike<'_, A::Value>) -> Self::Output {
-        self.scalar_value().scalar_tangent::<STRONG>(b.scalar_operand(), c.scalar_operand(), d)
+    fn tangent_of(&self, b: &B, c: &C, d: Alike<'_, A::Value>) -> Self::Output {
+        self.scalar_value().scalar_tangent(b.scalar_operand(), c.scalar_operand(), d)
     }
 }
 
@@ -139,7 +138,7 @@ pub trait ScalarLinear<Op>: Sized {
     type Output;
     type Residual: PullTangent;
 
-    fn scalar_tangent<const STRONG: bool>(self, b: f64, c: f64, d: Alike<'_, Self>) -> Self::Output;
+    fn scalar_tangent(self, b: f64, c: f64, d: Alike<'_, Self>) -> Self::Output;
 
     fn scalar_curvature(self, b: f64, c: f64, d: Alike<'_, Self>) -> Self::Residual;
 }
@@ -149,7 +148,7 @@ impl<Op> ScalarLinear<Op> for NoTangent {
     type Residual = Self;
 
     #[inline(always)]
-    fn scalar_tangent<const STRONG: bool>(self, _: f64, _: f64, _: Alike<'_, Self>) -> Self {
+    fn scalar_tangent(self, _: f64, _: f64, _: Alike<'_, Self>) -> Self {
         Self
     }
 
@@ -188,7 +187,7 @@ impl Bends for op::powi {
 
     #[inline(always)]
     fn bends<T: Real>([x, n, _]: [T; 3], [d_x, ..]: [T; 3]) -> T {
-        if_used(d_x, powi_curvature(x, n.widened() as i32) * d_x)
+        strong_mul(powi_curvature(x, n.widened() as i32), d_x)
     }
 
     #[inline(always)]
@@ -208,11 +207,10 @@ impl<Op: Bends + Slopes<T, Seed = T>, T: Real> ScalarLinear<Op> for T {
     type Residual = Curvature<Op, T>;
 
     #[inline(always)]
-    fn scalar_tangent<const STRONG: bool>(self, b: f64, c: f64, d: Alike<'_, T>) -> T {
+    fn scalar_tangent(self, b: f64, c: f64, d: Alike<'_, T>) -> T {
         let slopes = Op::slopes(self, real(b), real(c));
         let terms = |tangent: Option<&T>| match tangent {
-            Some(tangent) if STRONG => Op::times::<Strong>(slopes, *tangent),
-            Some(tangent) => Op::times::<Guarded>(slopes, *tangent),
+            Some(tangent) => Op::times::<Masked>(slopes, *tangent),
             None => (T::neg_zero(), T::neg_zero(), T::neg_zero()),
         };
         terms(d.0).0 + terms(d.1).1 + terms(d.2).2
@@ -242,7 +240,7 @@ impl<Op: Bends + Slopes<T, Seed = T>, T: Real> PullTangent for Curvature<Op, T> 
     fn pull_tangent(self, seed: T) -> Adjoints<T, T, T> {
         let share = |bend: Option<T>| bend.map_or(T::neg_zero(), |bend| strong_mul(bend, seed));
         let [a, b, c] = Op::by_operand(self.bends);
-        ((share(a), share(b), share(c)), Op::times::<Strong>(self.slopes, seed))
+        ((share(a), share(b), share(c)), Op::times::<Masked>(self.slopes, seed))
     }
 }
 
@@ -254,10 +252,9 @@ impl<T: Real> ScalarLinear<op::sin_cos> for T {
     type Residual = Turning<T>;
 
     #[inline(always)]
-    fn scalar_tangent<const STRONG: bool>(self, _: f64, _: f64, d: Alike<'_, T>) -> (T, T) {
+    fn scalar_tangent(self, _: f64, _: f64, d: Alike<'_, T>) -> (T, T) {
         let ((sine, cosine), turn) = (Float::sin_cos(self), or_zero(d.0));
-        let times = |slope: T| if STRONG { strong_mul(slope, turn) } else { if_used(turn, slope * turn) };
-        (times(cosine), times(-sine))
+        (strong_mul(cosine, turn), strong_mul(-sine, turn))
     }
 
     #[inline(always)]

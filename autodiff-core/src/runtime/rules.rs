@@ -5,8 +5,7 @@
 
 use core::marker::PhantomData;
 
-use super::density::is_dense;
-use super::{Accumulate, Effects, Float, Guard, Unguarded, if_used, powi_slope, real};
+use super::{Accumulate, Float, Guard, if_used, powi_slope, real};
 use crate::{NoTangent, Real};
 
 /// The derivative of the operation `Op` on `Self`, `B` and `C`. Missing operands are `()`.
@@ -21,8 +20,8 @@ pub trait Rule<Op, B: ?Sized, C: ?Sized> {
 }
 
 pub trait Pull {
-    /// Whether every float of the operands goes into the result, given that the operation does so on floats.
-    const IS_DENSE: bool = false;
+    /// Whether the operation is the language's own, on numbers.
+    const IS_BUILT_IN: bool = false;
     type Seed;
     type A;
     type B;
@@ -82,13 +81,12 @@ pub trait Replay<Op, B, C> {
     type B;
     type C;
 
-    fn replay<G: Guard>(operands: Self::Operands, seed: Self::Seed) -> ((Self::A, Self::B, Self::C), impl Effects);
+    fn replay<G: Guard>(operands: Self::Operands, seed: Self::Seed) -> (Self::A, Self::B, Self::C);
 }
 
 pub struct Operands<Op, A: Replay<Op, B, C>, B, C>(pub A::Operands);
 
 impl<Op, A: Replay<Op, B, C>, B, C> Pull for Operands<Op, A, B, C> {
-    const IS_DENSE: bool = is_dense(&A::replay::<Unguarded>);
     type Seed = A::Seed;
     type A = A::A;
     type B = A::B;
@@ -96,7 +94,7 @@ impl<Op, A: Replay<Op, B, C>, B, C> Pull for Operands<Op, A, B, C> {
 
     #[inline(always)]
     fn pull<G: Guard>(self, seed: A::Seed) -> (A::A, A::B, A::C) {
-        A::replay::<G::PassedOn>(self.0, seed).0
+        A::replay::<G>(self.0, seed)
     }
 }
 
@@ -237,7 +235,7 @@ impl<Op> ScalarRule<Op> for NoTangent {
 }
 
 impl Pull for NoTangent {
-    const IS_DENSE: bool = true;
+    const IS_BUILT_IN: bool = true;
     type Seed = Self;
     type A = Self;
     type B = Self;
@@ -278,7 +276,7 @@ impl<Op: Slopes<T>, T: Real> ScalarRule<Op> for T {
 }
 
 impl<Op: Slopes<T>, T> Pull for Partials<Op, T> {
-    const IS_DENSE: bool = true;
+    const IS_BUILT_IN: bool = true;
     type Seed = Op::Seed;
     type A = T;
     type B = T;

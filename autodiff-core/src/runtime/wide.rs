@@ -4,9 +4,9 @@ use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 // Short of AVX-512 a vector is two registers, which gives the processor two chains of operations to overlap.
 #[cfg(not(target_feature = "avx2"))]
-pub use wide::{f32x8 as WideF32, f64x4 as WideF64};
+pub use wide::{f32x4 as HalfF32, f32x8 as WideF32, f64x2 as HalfF64, f64x4 as WideF64};
 #[cfg(target_feature = "avx2")]
-pub use wide::{f32x16 as WideF32, f64x8 as WideF64};
+pub use wide::{f32x8 as HalfF32, f32x16 as WideF32, f64x4 as HalfF64, f64x8 as WideF64};
 
 /// Whether the target has SIMD registers. Without them, vector loops are dead code.
 pub const SIMD: bool = cfg!(any(target_feature = "sse2", target_feature = "neon", target_feature = "simd128"));
@@ -103,6 +103,8 @@ pub trait Wide<T: Copy + 'static>:
     fn all(self) -> bool;
     fn to_bitmask(self) -> u32;
     fn reduce_add(self) -> T;
+    /// Never wrong where it has a NaN, or only finite lanes.
+    fn may_have_nan(self) -> bool;
 
     fn abs(self) -> Self;
     fn sqrt(self) -> Self;
@@ -129,7 +131,7 @@ macro_rules! forward_to_wide {
 }
 
 macro_rules! wide {
-    ($wide:ident, $float:ty, $exponential:ident, $trig_limit:literal) => {
+    ($wide:ident, $half:ident, $float:ty, $exponential:ident, $trig_limit:literal) => {
         impl Wide<$float> for $wide {
             type Each<R: Copy> = [R; size_of::<Self>() / size_of::<$float>()];
 
@@ -180,6 +182,16 @@ macro_rules! wide {
                 (Self::from_bits(self.to_bits() >> DIGITS) | whole) - (whole + bias)
             }
 
+            #[inline(always)]
+            fn may_have_nan(self) -> bool {
+                if cfg!(target_feature = "avx512f") {
+                    return self.is_nan().any();
+                }
+                let lanes = self.to_array();
+                let halves = lanes.as_chunks().0;
+                ($half::from_array(halves[0]) + $half::from_array(halves[1])).is_nan().any()
+            }
+
             forward_to_wide! {
                 to_array() -> Self::Each<$float>;
                 simd_lt(other) -> Self;
@@ -204,5 +216,5 @@ macro_rules! wide {
     };
 }
 
-wide!(WideF32, f32, EXPONENTIAL_F32, 1e2);
-wide!(WideF64, f64, EXPONENTIAL_F64, 1e6);
+wide!(WideF32, HalfF32, f32, EXPONENTIAL_F32, 1e2);
+wide!(WideF64, HalfF64, f64, EXPONENTIAL_F64, 1e6);

@@ -16,11 +16,6 @@ pub trait Grid {
     /// How many floats it holds, if the type fixes that.
     const FLOATS: Option<usize>;
 
-    /// How many fields it has, if it is a struct or a tuple.
-    const FIELDS: Option<usize> = None;
-    /// How many elements it has, if it is an array.
-    const ELEMENTS: Option<usize> = None;
-
     /// The same shape, with a `G` for each float.
     type Rows<G: Row>: Row;
 
@@ -101,12 +96,11 @@ pub(crate) fn set_among<T: Grid>(items: &mut [T], index: usize, value: f64) -> O
 /// `|value, row|` gives the rows, and `|value|` the items as a slice.
 macro_rules! containers {
     ($(
-        [$($generics:tt)*] $container:ty => $rows:ty, $floats:expr, $elements:expr,
+        [$($generics:tt)*] $container:ty => $rows:ty, $floats:expr,
         |$this:ident, $row:ident| $made:expr, |$lent:ident| $items:expr;
     )*) => {$(
         impl<T: Grid, $($generics)*> Grid for $container {
             const FLOATS: Option<usize> = $floats;
-            const ELEMENTS: Option<usize> = $elements;
             type Rows<G: Row> = $rows;
 
             #[inline(always)]
@@ -132,20 +126,20 @@ macro_rules! containers {
 }
 
 containers! {
-    [const N: usize] [T; N] => [T::Rows<G>; N], if let Some(each) = T::FLOATS { Some(N * each) } else { None }, Some(N),
+    [const N: usize] [T; N] => [T::Rows<G>; N], if let Some(each) = T::FLOATS { Some(N * each) } else { None },
     |items, row| array_from_fn(|index| items[index].rows(row)), |items| items;
 
-    [] Option<T> => Option<T::Rows<G>>, None, None,
+    [] Option<T> => Option<T::Rows<G>>, None,
     |payload, row| payload.as_ref().map(|item| item.rows(row)), |payload| payload.as_mut_slice();
 
-    [] Result<T, NoTangent> => Result<T::Rows<G>, NoTangent>, None, None,
+    [] Result<T, NoTangent> => Result<T::Rows<G>, NoTangent>, None,
     |payload, row| payload.as_ref().map(|item| item.rows(row)).map_err(|_| NoTangent),
     |payload| payload.as_mut().map(core::slice::from_mut).unwrap_or_default();
 }
 
 #[cfg(feature = "alloc")]
 containers! {
-    [] Vec<T> => Vec<T::Rows<G>>, None, None, |items, row| items.iter().map(|item| item.rows(row)).collect(), |items| items;
+    [] Vec<T> => Vec<T::Rows<G>>, None, |items, row| items.iter().map(|item| item.rows(row)).collect(), |items| items;
 }
 
 #[cfg(feature = "alloc")]
@@ -175,7 +169,6 @@ macro_rules! tuple_grid {
     ($($item:ident $index:tt),*) => {
         impl<$($item: Grid),*> Grid for ($($item,)*) {
             const FLOATS: Option<usize> = total_floats(&[$($item::FLOATS),*]);
-            const FIELDS: Option<usize> = Some([$($index),*].len());
             type Rows<R: Row> = ($($item::Rows<R>,)*);
 
             #[inline(always)]

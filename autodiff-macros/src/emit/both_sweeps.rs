@@ -30,7 +30,6 @@ pub struct BothSweeps<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Gives {
     Nothing,
-    Effects,
     Value,
     ValueAndEffects,
 }
@@ -164,13 +163,12 @@ impl<'a> BothSweeps<'a> {
 
     fn output(&self, gives: Gives, generics: &syn::Generics) -> TokenStream {
         let (api, value) = (self.api, &self.api.signature.output);
-        let effects = || self.body.effects(api).ty(&api.rt, &api.captured(generics));
         match gives {
             Gives::Nothing => TokenStream::new(),
             Gives::Value => quote!(-> #value),
-            Gives::Effects | Gives::ValueAndEffects => {
-                let effects = effects();
-                if gives == Gives::Effects { quote!(-> #effects) } else { quote!(-> (#value, #effects)) }
+            Gives::ValueAndEffects => {
+                let effects = self.body.effects(api).ty(&api.rt, &api.captured(generics));
+                quote!(-> (#value, #effects))
             }
         }
     }
@@ -197,7 +195,6 @@ impl<'a> BothSweeps<'a> {
         let value = if is_fused { quote!(#memory.delivered(#value)) } else { quote!(#value) };
         code.extend(match gives {
             Gives::Nothing => TokenStream::new(),
-            Gives::Effects => quote!(#effects),
             Gives::Value => value,
             Gives::ValueAndEffects => quote!((#value, #effects)),
         });

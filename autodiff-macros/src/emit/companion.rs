@@ -104,7 +104,7 @@ fn public_functions(api: &Api<'_>, modes: &Modes<'_>, visibility: &TokenStream) 
         Audience::Callers => return TokenStream::new(),
         Audience::Rules => {
             let vjp =
-                |body| BothSweeps::new(api, body).standalone(&api.sibling("vjp"), visibility, Gives::Effects, true);
+                |body| BothSweeps::new(api, body).standalone(&api.sibling("vjp"), visibility, Gives::Nothing, true);
             return modes.reverse.iter().map(vjp).chain(second).collect();
         }
         Audience::Users => {}

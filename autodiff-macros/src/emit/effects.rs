@@ -5,7 +5,8 @@ use quote::{format_ident, quote};
 
 use super::stow::large_arrays;
 use crate::ir::*;
-use crate::reverse::{Claims, Sweeps};
+use crate::passes::exactness::decides_by_arguments;
+use crate::reverse::Sweeps;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
@@ -16,22 +17,25 @@ pub enum Level {
 }
 
 #[derive(Clone, Copy)]
-pub struct Effects<'a> {
+pub struct Effects {
     pub own: Level,
     /// Whether what its callees do, or the stowing of an array, has to be added.
     pub has_callees: bool,
-    /// Set if it may be dense. See the runtime's `density` module.
-    pub density: Option<&'a Claims>,
+    /// Whether it decides nothing by its arguments itself.
+    is_smooth: bool,
+    /// Whether it has operators, or callees besides those that are added, which may.
+    has_deciders: bool,
 }
 
 /// The variables whose types go into a function's effects.
 #[derive(Default)]
 pub struct Witnesses {
+    /// Those that add to its effects, and those that only say whether they decide.
     pub call_sites: Vec<Ident>,
+    pub other_sites: Vec<Ident>,
+    pub operators: Vec<Ident>,
     /// What stands for all the call sites, in a function that holds several pullbacks.
     pub several: Option<Ident>,
-    pub inside: Vec<Ident>,
-    pub arguments: Vec<Ident>,
 }
 
 impl Witnesses {
@@ -40,51 +44,49 @@ impl Witnesses {
     }
 }
 
-impl<'a> Effects<'a> {
-    pub const IMPURE: Self = Self { own: Level::Impure, has_callees: false, density: None };
+impl Effects {
+    pub const IMPURE: Self = Self { own: Level::Impure, has_callees: false, is_smooth: false, has_deciders: false };
 
-    pub fn of(sweeps: &'a Sweeps) -> Self {
+    pub fn of(sweeps: &Sweeps) -> Self {
         let (mut own, mut has_callees) = (Level::Cheap, !large_arrays(sweeps).is_empty());
         each_stmt(&sweeps.forward, &mut |stmt| {
             own = own.min(level(stmt));
             has_callees |= matches!(stmt, Stmt::Inst(Inst { op: Op::Forward(..), .. }));
         });
-        if own == Level::Impure { Self::IMPURE } else { Self { own, has_callees, density: sweeps.density.as_ref() } }
+        let is_smooth = !decides_by_arguments(&sweeps.vars, sweeps.params.iter().map(|param| param.var));
+        let is_pure = own != Level::Impure;
+        let has_deciders = is_smooth && (!sweeps.operators.is_empty() || (has_callees && !is_pure));
+        Self { own, has_callees: has_callees && is_pure, is_smooth, has_deciders }
     }
 
     /// Whether their type depends on some that only rustc knows.
-    fn is_opaque(self) -> bool {
-        let has_claims =
-            |claims: &Claims| !claims.inside.is_empty() || claims.arguments.iter().any(|all| !all.is_empty());
-        self.has_callees || self.density.is_some_and(has_claims)
+    pub fn is_opaque(self) -> bool {
+        self.has_callees || self.has_deciders
     }
 
     /// `captured` are the function's generic parameters.
     pub fn ty(self, rt: &TokenStream, captured: &TokenStream) -> TokenStream {
-        match self.parts(rt, &Witnesses::default()) {
+        match self.name(rt) {
             _ if self.is_opaque() => quote!(impl #rt::Effects + use<#captured>),
-            parts if self.density.is_some() => quote!(#rt::Dense<#parts>),
+            own if self.is_smooth => quote!(#rt::Smooth<#own, (), ()>),
             own => own,
         }
     }
 
     pub fn value(self, rt: &TokenStream, witnesses: &Witnesses) -> TokenStream {
-        let parts = self.parts(rt, witnesses);
-        let value = if self.density.is_some() { quote!(#rt::Dense(#parts)) } else { parts };
-        if self.has_callees { quote!(#rt::of_calls(#value, || ::core::unreachable!())) } else { value }
+        let (own, callees) = (self.name(rt), if self.has_callees { witnesses.callees() } else { quote!(()) });
+        let others = all(&[&witnesses.other_sites[..], &witnesses.operators].concat());
+        let value = match (self.is_smooth, self.has_callees) {
+            (true, _) => quote!(#rt::Smooth(#own, #callees, #others)),
+            (false, true) => quote!((#own, #callees)),
+            (false, false) => own,
+        };
+        if self.is_opaque() { quote!(#rt::of_calls(#value, || ::core::unreachable!())) } else { value }
     }
 
-    fn parts(self, rt: &TokenStream, witnesses @ Witnesses { inside, arguments, .. }: &Witnesses) -> TokenStream {
-        let (own, callees) = (format_ident!("{}", format!("{:?}", self.own)), witnesses.callees());
-        match self.density {
-            Some(claims) => {
-                let (inside, arguments) =
-                    (all(inside), claims.arguments.as_ref().map_or(quote!(#rt::Unproven), |_| all(arguments)));
-                quote!(#rt::#own, #callees, #inside, #arguments)
-            }
-            None if self.has_callees => quote!((#rt::#own, #callees)),
-            None => quote!(#rt::#own),
-        }
+    fn name(self, rt: &TokenStream) -> TokenStream {
+        let own = format_ident!("{}", format!("{:?}", self.own));
+        quote!(#rt::#own)
     }
 }
 
@@ -115,19 +117,17 @@ fn all(witnesses: &[Ident]) -> TokenStream {
     quote!((#first, #second))
 }
 
-/// Whether a first try without guards may be faster. A guard that tests the seed costs nothing in `grad`, and those of
-/// scalar code count for little beside a vector loop.
+/// Whether a first try without guards may be faster. It ends in a test of its own, which is worth a few of theirs, and
+/// those of scalar code count for little beside a vector loop.
 pub fn has_costly_guards(sweeps: &Sweeps) -> bool {
-    let (mut is_seed, mut has_guards, mut has_vectors) = (VarSet::from_iter([sweeps.seed]), false, false);
-    each_inst(&sweeps.reverse, &mut |inst| {
-        let starts_with_seed = inst.args.first().and_then(Arg::root).is_some_and(|var| is_seed.contains(&var));
-        match inst.op {
-            Op::Use if starts_with_seed => is_seed.extend(&inst.results),
-            Op::Math(Prim::IfUsed) => has_guards |= !starts_with_seed,
-            Op::Pullback(_) | Op::Runtime(Helper::Pull | Helper::PullInto) => has_guards = true,
-            Op::Lanes(..) => has_vectors = true,
-            _ => {}
-        }
+    const FEW: usize = 2;
+    let (mut tests, mut repeats, mut has_vectors) = (0, false, false);
+    each_stmt(&sweeps.reverse, &mut |stmt| match stmt {
+        Stmt::Inst(Inst { op: Op::Runtime(Helper::NeedsGuards), .. }) => tests += 1,
+        Stmt::Inst(Inst { op: Op::Pullback(_) | Op::Runtime(Helper::Pull | Helper::PullInto), .. }) => tests += FEW + 1,
+        Stmt::Inst(Inst { op: Op::Lanes(..), .. }) => has_vectors = true,
+        Stmt::Loop(_) => repeats = true,
+        _ => {}
     });
-    has_guards && !has_vectors
+    tests > if repeats { 0 } else { FEW } && !has_vectors
 }

@@ -101,7 +101,7 @@ impl Emitter<'_> {
             Op::Lambda(lambda) => Expr::loose(self.lambda(lambda)),
             Op::LambdaPullback(pullback) => Expr::loose(self.lambda_pullback(pullback, args)),
             Op::Pullback(slots) => self.pullback(slots, args),
-            Op::Residual(Overload::Tangent { rule, .. }) => self.operator_tangent(rule, None, args),
+            Op::Residual(Overload::Tangent { rule }) => self.operator_tangent("tangent_residual", rule, args),
             Op::Residual(overload) => {
                 let rule = ident(overload.rule_name(), span);
                 let operands = args.iter().map(|arg| self.arg(arg).at_least(Precedence::Prefix)).collect::<Vec<_>>();
@@ -116,8 +116,7 @@ impl Emitter<'_> {
                 let (ty, value) = (self.type_name(&self.vars[inst.results[0]].ty), self.args(args));
                 Expr::atom(quote!(#rt::real::<#ty>(#(#value)*)))
             }
-            Op::Runtime(Helper::PullStrongly) => self.with_guard("pull", quote!(#rt::Strong), args),
-            Op::Runtime(Helper::Pull) => self.with_guard("pull", self.sweeps_guard(), args),
+            Op::Runtime(helper @ (Helper::Pull | Helper::NeedsGuards)) => self.with_guard(helper.path(), args),
             Op::Runtime(Helper::PullInto) => {
                 let (guard, given) = (self.sweeps_guard(), self.args(&args[..2]));
                 let sums =
@@ -146,7 +145,8 @@ impl Emitter<'_> {
         self.guard.as_ref().map_or(quote!(#rt::Guarded), ToTokens::to_token_stream)
     }
 
-    fn with_guard(&mut self, function: &str, guard: TokenStream, args: &[Arg]) -> Expr {
+    fn with_guard(&mut self, function: &str, args: &[Arg]) -> Expr {
+        let guard = self.sweeps_guard();
         let (rt, function, args) = (self.rt(), Ident::new(function, self.span), self.args(args));
         Expr::atom(quote_spanned!(self.span=> #rt::#function(#guard, #(#args),*)))
     }
@@ -225,7 +225,6 @@ impl Emitter<'_> {
                 let [condition, yes, no] = [0, 1, 2].each(|index| self.arg(&args[index]).tokens);
                 Expr::loose(quote!(if #condition { #yes } else { #no }))
             }
-            Prim::IfUsed if self.guard.is_some() => self.with_guard("guarded", self.guard.to_token_stream(), args),
             _ if prim.is_function() => self.runtime(prim.name(), args),
             _ => self.float_method(prim, args, &self.vars.arg_ty(&args[0])),
         }
@@ -247,7 +246,7 @@ impl Emitter<'_> {
                 Some(symbol) => self.infix(&symbol.to_string(), args),
                 None => self.method(prim.name(), args),
             },
-            Overload::Tangent { rule, is_strong } => self.operator_tangent(rule, Some(is_strong), args),
+            Overload::Tangent { rule } => self.operator_tangent("tangent", rule, args),
             Overload::SinCos => self.method("sin_cos", args),
             Overload::Assign(prim) => {
                 let operator = self.operator(&format!("{}=", prim.symbol().unwrap_or_default()));

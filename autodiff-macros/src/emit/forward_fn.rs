@@ -17,6 +17,7 @@ use syn::{GenericParam, parse_quote};
 use self::passing::Passes;
 use super::companion::{Audience, Modes};
 use super::effects::{Effects, Witnesses};
+use super::exactness::reasons_that_hold;
 use super::names::{Names, forward_function, forward_method};
 use super::recursion::Recursion;
 use super::stmt::Emitter;
@@ -69,7 +70,7 @@ struct Code {
 }
 
 impl Body<'_> {
-    pub(super) fn effects(&self, api: &Api<'_>) -> Effects<'_> {
+    pub(super) fn effects(&self, api: &Api<'_>) -> Effects {
         // An impl may not differ from its trait, and the guards in a linearized function are part of its value.
         let is_fixed = api.signature.owner.is_trait();
         match self {
@@ -185,7 +186,8 @@ pub fn forward_fn(
         quote!(let _ = Self::#name::<#(#generics),*>;)
     });
     let Code { forward, result, reverse, seed, witnesses, lens } = code;
-    let (effects, call_sites) = (recursion.effects(rt, effects, &witnesses), &witnesses.call_sites);
+    let (effects, call_sites) =
+        (recursion.effects(rt, effects, &witnesses), witnesses.call_sites.iter().chain(&witnesses.other_sites));
     let (mut on_entry, mut on_exit, mut on_return) = (TokenStream::new(), TokenStream::new(), TokenStream::new());
     for Local { param, access, mode, index, value, held, .. } in &locals {
         let (referent, or) =
@@ -300,7 +302,7 @@ fn swept<'a>(
     api: &Api<'a>,
     sweeps: &Sweeps,
     items: &TokenStream,
-    effects: Effects<'_>,
+    effects: Effects,
     passes: Option<&Passes<'_>>,
     rt_name: &Ident,
 ) -> (Vec<Local<'a>>, Code) {
@@ -312,14 +314,14 @@ fn swept<'a>(
         let value = names.of(&sweeps.vars, param.var);
         (value.clone(), param.adjoint.map_or(value, |adjoint| names.of(&sweeps.vars, adjoint)), param.is_reread)
     });
-    emitter.call_sites = effects.has_callees.then(Vec::new);
+    emitter.call_sites = (!api.is_linearized()).then(Vec::new);
     let mut forward = emitter.share_lengths(sweeps);
     forward.extend(emitter.sweep(&sweeps.forward, sweeps.captured.iter().copied().chain([sweeps.result])));
-    let mut witnesses = Witnesses { call_sites: emitter.call_sites.take().unwrap_or_default(), ..Witnesses::default() };
-    if let Some(claims) = effects.density {
-        witnesses.inside.extend(claims.inside.iter().map(|claim| emitter.name(*claim)));
-        witnesses.arguments.extend(claims.arguments.iter().flatten().map(|claim| emitter.name(*claim)));
-    }
+    let sites = emitter.call_sites.take().unwrap_or_default();
+    let operators: Vec<_> = sweeps.operators.iter().map(|operator| emitter.name(*operator)).collect();
+    let reasons = (!api.is_linearized()).then(|| reasons_that_hold(sweeps, &sites, &operators, &memory, rt_name));
+    let (call_sites, other_sites) = if effects.has_callees { (sites, Vec::new()) } else { (Vec::new(), sites) };
+    let mut witnesses = Witnesses { call_sites, other_sites, operators, several: None };
     let [stowing, unstowing] = emitter.stow(sweeps, &mut witnesses);
     forward.extend(stowing);
     emitter.guard = (!api.is_linearized()).then(|| emitter.names.fresh_ident("guard"));
@@ -336,7 +338,7 @@ fn swept<'a>(
     (
         locals,
         Code {
-            forward: quote!(#items #accessors let #memory = #modes.0; #forward),
+            forward: quote!(#items #accessors let #memory = #modes.0; #reasons #forward),
             result,
             reverse,
             seed,
@@ -382,6 +384,7 @@ fn ruled<'a>(api: &Api<'a>, rule: &syn::Path) -> (Vec<Local<'a>>, Code) {
     let (mut names, signature, rt) = (Names::default(), api.signature, &api.rt);
     let (locals, seed, result) =
         (plain_locals(api, &mut names), names.fresh_ident("seed"), names.fresh_ident("result"));
+    let is_used = names.fresh_ident("is_used");
     let [mut forward, mut before, mut args, mut types]: [TokenStream; 4] = Default::default();
     for Local { param, access, value, gradient, .. } in &locals {
         let (copy, spare) = (names.fresh_ident("original"), names.fresh_ident("spare"));
@@ -409,8 +412,8 @@ fn ruled<'a>(api: &Api<'a>, rule: &syn::Path) -> (Vec<Local<'a>>, Code) {
                 before.extend(quote! {
                     let mut #spare = #rt::None;
                     let #gradient = match #gradient {
-                        #rt::Some(#gradient) => #gradient,
-                        #rt::None => ::core::borrow::BorrowMut::<#gradient_ty>::borrow_mut(#spare.insert(#rt::Differentiable::zero_tangent(#of))),
+                        #rt::Some(#gradient) if #is_used => #gradient,
+                        _ => ::core::borrow::BorrowMut::<#gradient_ty>::borrow_mut(#spare.insert(#rt::Differentiable::zero_tangent(#of))),
                     };
                 });
             }
@@ -423,16 +426,24 @@ fn ruled<'a>(api: &Api<'a>, rule: &syn::Path) -> (Vec<Local<'a>>, Code) {
     forward.extend(quote!(let #result = #plain(#(#values),*);));
     let checked = names.fresh_ident("rule");
     let check = quote_spanned!(rule.span()=> let #checked: fn(#types #seed_ty) -> #output = #rule;);
-    let active = || locals.iter().filter(|local| local.param.is_active && !api.is_linearized());
-    let written = active().filter(|local| local.param.passing == Passing::Exclusive).map(|local| &local.gradient);
+    let active = || locals.iter().filter(|local| local.param.is_active);
+    let written = active().filter(|local| local.param.passing == Passing::Exclusive);
+    let written: Vec<_> = written.map(|local| &local.gradient).collect();
     let (gradients, [guard, is_suspect]) =
         (active().map(|local| &local.gradient), ["guard", "is_suspect"].each(|name| names.fresh_ident(name)));
+    // Even where nothing is used, only the rule can give a written argument's gradient its earlier shape.
+    let writes = !written.is_empty();
     let reverse = quote! {
-        #check #before
-        let #guard = #rt::guard_of::<StorageSource>();
-        let #is_suspect = #rt::is_suspect(#guard, &#seed) #(|| #rt::is_suspect(#guard, &*#written))*;
-        #checked(#args #seed_arg);
-        if #is_suspect { #(#rt::spoil(#gradients);)* }
+        #check
+        let #is_used = #rt::is_nonzero(&#seed) #(|| #rt::is_nonzero(&*#written))*;
+        if #is_used || #writes {
+            #before
+            let #guard = #rt::guard_of::<StorageSource>();
+            let #is_suspect = #rt::is_suspect(#guard, &#seed) #(|| #rt::is_suspect(#guard, &*#written))*;
+            #checked(#args #seed_arg);
+            #(if !#is_used { #rt::set_to_zero(#written); })*
+            if #is_suspect { #(#rt::spoil(#gradients);)* }
+        }
     };
     (locals, Code { forward, result: quote!(#result), reverse, seed, witnesses: Witnesses::default(), lens: None })
 }

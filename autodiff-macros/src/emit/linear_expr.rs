@@ -93,18 +93,15 @@ impl Emitter<'_> {
         if arg.place().is_some_and(|place| self.may_lack_tangent(place)) { quote!(#rt::Handed(#value)) } else { value }
     }
 
-    /// `args` holds each operand and then its tangent. With no `strength`, it is the residual that is taken.
-    pub(super) fn operator_tangent(&mut self, rule: &str, strength: Option<bool>, args: &[Arg]) -> Expr {
+    /// `args` holds each operand and then its tangent.
+    pub(super) fn operator_tangent(&mut self, function: &str, rule: &str, args: &[Arg]) -> Expr {
         let (rt, span) = (self.rt(), self.span);
         let mut operand = |index: usize| match args.get(index) {
             Some(arg) => self.arg(arg).at_least(Precedence::Prefix),
             None => quote!(()),
         };
         let (values, tangents, rule) = ([0, 2, 4].each(&mut operand), [1, 3, 5].each(&mut operand), ident(rule, span));
-        let function = match strength {
-            Some(is_strong) => quote_spanned!(span=> tangent::<#is_strong, _, _, _, _>),
-            None => quote_spanned!(span=> tangent_residual),
-        };
+        let function = ident(function, span);
         Expr::atom(quote_spanned!(span=> #rt::#function(#rt::op::#rule, (#(&#values),*), (#(#tangents),*))))
     }
 }

@@ -84,7 +84,7 @@ impl Operator<'_> {
                 type Output = #output;
 
                 #[inline]
-                fn tangent_of<const STRONG: bool>(
+                fn tangent_of(
                     &self, b: &#b_ty, c: &#c_ty, (dot_a, dot_b, dot_c): #rt::Tangents<'_, #d_a, #d_b, #d_c>,
                 ) -> #output {
                     use #rt::prelude::*;

@@ -61,9 +61,9 @@ impl Api<'_> {
         let pass = Parameter::constant(names.fresh_ident("pass"), parse_quote!(::core::marker::PhantomData<__Pass>));
         linear.params = plain.into_iter().chain(linear.params).chain(tangents).chain([pass]).collect();
 
-        let output = self.linear_output();
+        let (output, rt) = (self.linear_output(), &self.rt);
         (linear.name, linear.output) = (format_ident!("{}", self.linearized_name()), parse_quote!(#output));
-        linear.generics.params.push(parse_quote!(__Pass: 'static));
+        linear.generics.params.push(parse_quote!(__Pass: #rt::Rounding));
         linear.anonymous_generics += 1;
         if self.is_free() {
             linear.owner.kind = OwnerKind::Inherent;

@@ -5,6 +5,7 @@ pub mod checks;
 pub mod companion;
 pub mod derive;
 mod effects;
+mod exactness;
 mod expr;
 mod extent;
 pub mod float_bends;

@@ -48,12 +48,8 @@ pub fn rule(api: &Api<'_>, name: &Ident, vjp: &TokenStream, is_method: bool) -> 
     let (kept, [a, b, c]) = (&values[..signature.params.len()], &values);
     let [static_a, static_b, static_c] = [a_ty, b_ty, c_ty].each(without_lifetimes);
     let residual = quote!(#rt::Operands<#rt::op::#name, #static_a, #static_b, #static_c>);
-    // A method has only its public `vjp`, which tells nothing of its effects.
-    let call = if is_method {
-        quote!({ #vjp(#args #seed); #rt::Impure })
-    } else {
-        quote!(#vjp(__Guard::default(), #args #seed))
-    };
+    // A method has only its public `vjp`, which is always guarded.
+    let guard = (!is_method).then(|| quote!(__Guard::default(),));
     let receivers = [quote!(#a_ty)].into_iter().chain(is_method.then(|| quote!(&#a_ty)));
     quote! {
         #(
@@ -79,10 +75,10 @@ pub fn rule(api: &Api<'_>, name: &Ident, vjp: &TokenStream, is_method: bool) -> 
             type C = #d_c;
 
             #[inline]
-            fn replay<__Guard: #rt::Guard>((#(mut #kept,)*): Self::Operands, seed: Self::Seed) -> ((Self::A, Self::B, Self::C), impl #rt::Effects) {
+            fn replay<__Guard: #rt::Guard>((#(mut #kept,)*): Self::Operands, seed: Self::Seed) -> (Self::A, Self::B, Self::C) {
                 #zeros
-                let effects = #call;
-                ((#(#gradients),*), effects)
+                #vjp(#guard #args #seed);
+                (#(#gradients),*)
             }
         }
     }

@@ -19,8 +19,7 @@ pub fn public_fns(api: &Api<'_>, body: &Body<'_>, visibility: &TokenStream) -> T
         && effects.own != Level::Impure
         && (1..=MAX_TUPLE).contains(&api.active().count())
         && api.signature.params.iter().all(can_pass_twice);
-    let may_be_dense = tries_unguarded && effects.density.is_some() && api.returns_float();
-    let writer = Writer { sweeps: BothSweeps::new(api, body), visibility, tries_unguarded, may_be_dense };
+    let writer = Writer { sweeps: BothSweeps::new(api, body), visibility, tries_unguarded };
     let shared =
         writer.sweeps.definition(visibility, if tries_unguarded { Gives::ValueAndEffects } else { Gives::Value });
     let (vjps, grads) = (writer.vjps(), api.may_return_float().then(|| api.if_gradients_exist(writer.grads())));
@@ -48,8 +47,6 @@ struct Writer<'a> {
     visibility: &'a TokenStream,
     /// Whether `grad` first runs without guards, if the callees allow it.
     tries_unguarded: bool,
-    /// Whether `vjp` does without guards, if the callees and the types allow it.
-    may_be_dense: bool,
 }
 
 impl Writer<'_> {
@@ -66,8 +63,8 @@ impl Writer<'_> {
         );
         let doc_in =
             format!("[`Self::{name}`], with its storage in a workspace.\n\n# Errors\n\nIf the workspace is too small.");
-        let own = self.adding(&|guard| sweeps.own_memory(&guard));
-        let lent = self.adding(&|guard| quote!(#memory.with_guard(#guard)));
+        let own = self.adding(&sweeps.own_memory(&quote!(#rt::Guarded)));
+        let lent = self.adding(&quote!(#memory));
         let (params, inline) = (sweeps.declarations(None), api.inline());
         let params_in = sweeps.declarations(Some(quote!(#workspace: &mut #rt::Workspace<'_>)));
         quote! {
@@ -91,19 +88,9 @@ impl Writer<'_> {
     }
 
     /// Adds to the caller's gradients, and gives the value. That cannot be taken back, so there is no second try.
-    fn adding(&self, memory_with: &dyn Fn(TokenStream) -> TokenStream) -> TokenStream {
-        let (BothSweeps { api, seed, value, .. }, rt) = (&self.sweeps, &self.sweeps.api.rt);
-        let call = |guard: TokenStream| self.sweeps.call(&memory_with(guard), &quote!(true), None);
-        let dense = self.may_be_dense.then(|| {
-            let (spares, unguarded) = (spares(api), call(quote!(#rt::Unguarded)));
-            quote! {
-                if let #rt::Some(#value) = #rt::if_dense(#seed, || { #spares #rt::Some(#unguarded) }) {
-                    return #value;
-                }
-            }
-        });
-        let (guarded, part) = (call(quote!(#rt::Guarded)), self.value_part());
-        quote!(#dense #guarded #part)
+    fn adding(&self, memory: &TokenStream) -> TokenStream {
+        let (call, part) = (self.sweeps.call(memory, &quote!(true), None), self.value_part());
+        quote!(#call #part)
     }
 
     fn value_part(&self) -> Option<TokenStream> {

@@ -77,9 +77,9 @@ impl Recursion {
     }
 
     /// The function's effects, which must not contain themselves either.
-    pub(super) fn effects(self, rt: &TokenStream, effects: Effects<'_>, witnesses: &Witnesses) -> TokenStream {
+    pub(super) fn effects(self, rt: &TokenStream, effects: Effects, witnesses: &Witnesses) -> TokenStream {
         let value = effects.value(rt, witnesses);
-        if self == Self::IfNested && effects.has_callees {
+        if self == Self::IfNested && effects.is_opaque() {
             quote!(#rt::if_nested(Self::__IS_NESTED, #value, |_| #rt::Impure))
         } else {
             value

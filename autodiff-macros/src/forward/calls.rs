@@ -9,13 +9,14 @@ use super::tangents::Tangent;
 use super::{Linearizer, moves};
 use crate::ir::*;
 use crate::passes::activity::Activity;
+use crate::passes::exactness;
 use crate::passes::simplify::simplify;
 
 impl Linearizer<'_> {
     pub(super) fn call(&mut self, inst: &Inst, callee: &Callee, result: Var) {
         let (callee, args) = match callee {
             Callee::Closure => (Callee::Closure, self.closure_args(&inst.args)),
-            _ => (Callee::Linearized(callee.clone().into()), self.function_args(callee, &inst.args)),
+            _ => (Callee::Linearized(callee.clone().into()), self.function_args(callee, inst)),
         };
         let ty = self.out.vars[result].ty.clone();
         let pair = Place::from(self.out.op(Op::Call(callee), args, Ty::Tuple(vec![ty.clone(), Ty::Unknown])));
@@ -27,7 +28,9 @@ impl Linearizer<'_> {
     }
 
     /// In the order that [`Convention`](super::Convention) describes.
-    fn function_args(&mut self, callee: &Callee, values: &[Arg]) -> Vec<Arg> {
+    fn function_args(&mut self, callee: &Callee, call: &Inst) -> Vec<Arg> {
+        let (values, is_exact) = (&call.args, exactness::of_outputs(call, &self.out.vars).is_always());
+        let pass = if is_exact { quote!(<__Pass as __rt::Rounding>::Exact) } else { quote!(__Pass) };
         let takes_closure = values.iter().any(|arg| *self.out.vars.arg_ty(arg).peeled() == Ty::Closure);
         let plain = match callee {
             Callee::Free { .. } if takes_closure => Some(quote!(())),
@@ -46,7 +49,7 @@ impl Linearizer<'_> {
         };
         let tangents: Vec<Arg> = values.iter().map(|arg| tangent(self, arg)).collect();
         let mut constant = |code| Arg::from(self.out.op(Op::Pure(Code(code)), [], Ty::Constant));
-        let (plain, pass) = (plain.map(&mut constant), constant(quote!(::core::marker::PhantomData::<__Pass>)));
+        let (plain, pass) = (plain.map(&mut constant), constant(quote!(::core::marker::PhantomData::<#pass>)));
         plain.into_iter().chain(values.iter().cloned()).chain(tangents).chain([pass]).collect()
     }
 

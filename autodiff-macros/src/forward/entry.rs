@@ -11,7 +11,7 @@ use crate::passes::simplify::simplify;
 
 /// A linearized function takes, in order: the plain function if it is a free one, which is what a stand-in calls; the
 /// values; a tangent for each value; and a marker of the type `__Pass`, which gives each direction of a Jacobian
-/// its own copy of the code to optimize.
+/// its own copy of the code to optimize, and says whether the outputs have to be exact.
 pub struct Convention {
     pub takes_plain: bool,
     /// The type of the result paired with its tangent.
@@ -20,6 +20,8 @@ pub struct Convention {
 
 pub fn linearize(function: &Function, activity: &Activity, convention: &Convention, settings: Settings) -> Function {
     let mut linearizer = Linearizer::new(activity, function.vars.clone(), settings);
+    let (holding, bit) = (Exactness::holding(), Exactness::FOR_CALLER.bits());
+    linearizer.statement([], quote!(let #holding = if <__Pass as __rt::Rounding>::IS_EXACT { #bit } else { 0 };), []);
     let tangents = function.params.iter().map(|param| linearizer.parameter(param, settings.is_second_order)).collect();
     let result = linearizer.body(&function.body, &function.result);
     linearizer.finish(function, tangents, result, convention)
@@ -27,7 +29,7 @@ pub fn linearize(function: &Function, activity: &Activity, convention: &Conventi
 
 /// The linearized function that calls a custom rule. `function` is that call, without its arguments, and `check` is a
 /// statement that compiles only if the rule has the right signature.
-pub fn by_rule(function: &Function, check: TokenStream, convention: &Convention) -> Function {
+pub fn by_rule(function: &Function, check: TokenStream, convention: &Convention, settings: Settings) -> Function {
     let [Stmt::Inst(call)] = &function.body[..] else { unreachable!("the body is one call") };
     let activity = Activity::of(function);
     let mut linearizer = Linearizer::new(&activity, function.vars.clone(), Settings::default());
@@ -44,7 +46,13 @@ pub fn by_rule(function: &Function, check: TokenStream, convention: &Convention)
         args.extend([param.var].into_iter().chain(param.is_active.then_some(tangent.var)).map(passed));
         tangents.push(tangent);
     }
-    linearizer.out.keep(&Inst { args, ..call.clone() });
+    let call = Inst { args, ..call.clone() };
+    let takes_closure = function.params.iter().any(|param| function.vars[param.var].ty == Ty::Closure);
+    if settings.is_second_order || takes_closure {
+        linearizer.out.keep(&call);
+    } else {
+        linearizer.guarded_rule(&call, &tangents, function.result.var());
+    }
     let result = match &function.result {
         pair @ Operand::Var(_) => pair.clone(),
         unit => linearizer.paired(unit),
@@ -85,12 +93,32 @@ impl Linearizer<'_> {
         let is_cheap_to_own = if needs_zeros { ty.is_float() } else { ty.is_copy() };
         if role.is_owned() && is_cheap_to_own && self.activity.is_active(primal) {
             let copy = self.copy(&primal.into(), None);
-            self.define(primal, copy.into());
+            self.define(primal, copy);
         }
         Param { var, is_active }
     }
 
-    fn statement<const N: usize, const M: usize>(&mut self, results: [Var; N], code: TokenStream, args: [Arg; M]) {
+    /// Calls a rule, and gives zero if all its tangents are, even where it multiplies them by an infinite slope.
+    fn guarded_rule(&mut self, call: &Inst, tangents: &[Param], pair: Option<Var>) {
+        let is_moving = self.out.vars.add(Name::Given("is_moving".to_owned()), Ty::Bool, Role::Value, call.span);
+        let active = || tangents.iter().filter(|tangent| tangent.is_active).map(|tangent| tangent.var);
+        let (flag, all) = (placeholder(is_moving), active().map(placeholder));
+        let test = quote!(let #flag = false #(|| __rt::is_nonzero(&*#all))*;);
+        self.statement([is_moving], test, active().map(|var| Arg::Ref(var.into())));
+        self.out.keep(call);
+        let written: Vec<_> = active().filter(|var| matches!(self.out.vars[*var].role, Role::Exclusive)).collect();
+        for tangent in written {
+            let clearing = quote!(if !#flag { __rt::set_to_zero(__arg0); });
+            self.statement([], clearing, [Arg::Mut(tangent.into()), is_moving.into()]);
+        }
+        if let Some(pair) = pair {
+            let name = placeholder(pair);
+            let clearing = quote!(let mut #name = #name; if !#flag { __rt::set_to_zero(&mut #name.1); });
+            self.statement([], clearing, [Arg::Ref(pair.into()), is_moving.into()]);
+        }
+    }
+
+    fn statement<const N: usize>(&mut self, results: [Var; N], code: TokenStream, args: impl IntoIterator<Item = Arg>) {
         self.out.define(results, Op::Opaque(Opaque { code: Code(code), refusal: None, form: Form::Statement }), args);
     }
 

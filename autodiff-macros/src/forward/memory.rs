@@ -12,7 +12,7 @@ impl Linearizer<'_> {
     pub(super) fn same(&mut self, source: &Arg, result: Var) {
         let is_float = |ty: Ty| ty.peeled().is_float();
         let term = if is_float(self.out.vars.arg_ty(source)) { self.term(source) } else { None };
-        let term = term.unwrap_or_else(|| self.copy(source, Some(&result.into())).into());
+        let term = term.unwrap_or_else(|| self.copy(source, Some(&result.into())));
         self.define(result, term);
     }
 
@@ -165,7 +165,7 @@ impl Linearizer<'_> {
         let new = self.out.op(Op::Math(prim), [old.into(), candidate.into()], ty.clone());
         let tangents = [self.term(&current), self.term(value)];
         let term = self.out.differential(prim, &[old.into(), candidate.into()], &tangents, new);
-        let tangent = term.map(|term| self.out.settle(&term)).unwrap_or_else(|| self.out.zero(&ty));
+        let tangent = term.unwrap_or_else(|| self.out.zero(&ty));
         self.out.effect(Op::Store, [Arg::Mut(place.clone()), new.into()]);
         self.store(&place, tangent);
     }

@@ -17,14 +17,16 @@ mod entry;
 mod floats;
 mod memory;
 mod moves;
+mod retry;
 mod tangents;
 
 use proc_macro2::Span;
 use quote::quote_spanned;
 
 pub use self::entry::{Convention, by_rule, linearize};
+use self::floats::Writer;
 pub use self::floats::formula_tangents;
-use self::floats::{Term, Writer};
+pub use self::retry::{can_run_twice, try_without_guards};
 use self::tangents::Tangent;
 use crate::ir::*;
 use crate::lean::Each;
@@ -34,7 +36,6 @@ use crate::passes::timeline::extent;
 /// The options that forward mode answers to.
 #[derive(Clone, Copy, Default)]
 pub struct Settings {
-    pub strong_zero: bool,
     /// Whether reverse mode is going to differentiate the result.
     pub is_second_order: bool,
 }
@@ -183,10 +184,10 @@ impl<'a> Linearizer<'a> {
     /// The rule borrows the operands, so it runs before the operation can move them.
     fn overloaded(&mut self, inst: &Inst, overload: Overload, result: Var) {
         let args: Vec<_> = inst.args.iter().flat_map(|arg| [arg.clone(), self.loan(arg)]).collect();
-        let rule = Overload::Tangent { rule: overload.rule_name(), is_strong: self.out.settings.strong_zero };
+        let rule = Overload::Tangent { rule: overload.rule_name() };
         let tangent = self.tangent_op(Op::Overloaded(rule), args, &self.out.vars[result].ty.clone());
         self.out.keep(inst);
-        self.define(result, Term::from(tangent));
+        self.define(result, tangent.into());
     }
 
     /// An instruction with no forward rule must never pass for a constant.

@@ -4,13 +4,12 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::Linearizer;
-use super::floats::Term;
 use crate::ir::*;
 
 #[derive(Clone)]
 pub enum Tangent {
     /// That of a float which never changes.
-    Term(Term),
+    Term(Operand),
     Stored(Var),
     /// A parameter's, which is an `Option` because the argument may be a constant.
     Optional(Var),
@@ -40,11 +39,11 @@ impl Linearizer<'_> {
         var
     }
 
-    pub(super) fn define(&mut self, primal: Var, term: Term) {
+    pub(super) fn define(&mut self, primal: Var, term: Operand) {
         let info = &self.out.vars[primal];
         if info.ty.peeled().is_float() && !info.role.is_writable() {
             let is_named = matches!(info.name, Name::Given(_));
-            if let Some(var) = term.value.var().filter(|var| matches!(self.out.vars[*var].name, Name::Temporary)) {
+            if let Some(var) = term.var().filter(|var| matches!(self.out.vars[*var].name, Name::Temporary)) {
                 self.out.vars[var].checkpoint = self.out.vars[primal].checkpoint;
                 if is_named {
                     self.out.vars[var].name = Name::Prefixed("dot_", primal);
@@ -53,10 +52,10 @@ impl Linearizer<'_> {
             self.tangents.insert(primal, Tangent::Term(term));
         } else {
             let role = if info.role.is_writable() { Role::Mutable } else { Role::Value };
-            let (value, var) = (self.out.settle(&term), self.tangent_var(primal, role));
+            let var = self.tangent_var(primal, role);
             match self.out.code.last_mut() {
-                Some(Stmt::Inst(last)) if is_made_for_this(last, &value, &self.out.vars) => last.results = vec![var],
-                _ => self.out.define([var], Op::Use, [value.into()]),
+                Some(Stmt::Inst(last)) if is_made_for_this(last, &term, &self.out.vars) => last.results = vec![var],
+                _ => self.out.define([var], Op::Use, [term.into()]),
             }
         }
     }
@@ -64,7 +63,7 @@ impl Linearizer<'_> {
     pub(super) fn start_at_zero(&mut self, var: Var) {
         self.out.span = self.out.vars[var].span;
         let zero = self.zero_like(&var.into());
-        self.define(var, zero.into());
+        self.define(var, zero);
     }
 
     /// The place that holds an argument, if a derivative flows from it.
@@ -76,10 +75,7 @@ impl Linearizer<'_> {
     /// The tangent of a place in memory, as a place.
     pub(super) fn mirror(&mut self, place: &Place) -> Option<Place> {
         let root = match self.tangents.get(&place.root)?.clone() {
-            Tangent::Term(term) => {
-                let value = self.out.settle(&term);
-                self.variable(value, &self.out.vars[place.root].ty.clone())
-            }
+            Tangent::Term(term) => self.variable(term, &self.out.vars[place.root].ty.clone()),
             Tangent::Stored(var) | Tangent::Optional(var) | Tangent::Flagged { var, .. } => var,
         };
         let (mut ty, mut mirrored) = (self.out.vars[place.root].ty.clone(), Place::from(root));
@@ -118,11 +114,11 @@ impl Linearizer<'_> {
     }
 
     /// The tangent of a float, unless it is known to be zero.
-    pub(super) fn term(&mut self, arg: &Arg) -> Option<Term> {
+    pub(super) fn term(&mut self, arg: &Arg) -> Option<Operand> {
         let place = self.active(arg)?;
         match &self.tangents[&place.root] {
             Tangent::Term(term) => Some(term.clone()),
-            _ => Some(self.copy(arg, None).into()),
+            _ => Some(self.copy(arg, None)),
         }
     }
 
@@ -139,7 +135,7 @@ impl Linearizer<'_> {
         let (tangent, vars) = (self.tangents[&place.root].clone(), &self.out.vars);
         let is_coerced = home.is_some_and(|home| vars.place_ty(home).holds_reference()) || ty.holds_reference();
         let is_exact = match &tangent {
-            Tangent::Term(term) => return self.out.settle(term),
+            Tangent::Term(term) => return term.clone(),
             Tangent::Optional(_) => false,
             _ if ty.peeled().is_float() => true,
             Tangent::Flagged { .. } => false,

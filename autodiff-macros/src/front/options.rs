@@ -23,7 +23,6 @@ pub struct Options {
     pub ops_per_byte: f64,
     pub explain: bool,
     pub simd: bool,
-    pub strong_zero: bool,
     pub recursive: bool,
     pub skip: bool,
     pub runtime: Path,
@@ -42,7 +41,6 @@ impl Default for Options {
             ops_per_byte: DEFAULT_OPS_PER_BYTE,
             explain: false,
             simd: true,
-            strong_zero: false,
             recursive: false,
             skip: false,
             runtime: parse_quote!(::autodiff_core),
@@ -123,14 +121,13 @@ impl Options {
                 self.simd = value.map_err(|_| meta.error("write `simd = false` or `simd = true`"))?.value;
             }
             "crate" => self.runtime = meta.value().map_err(|_| meta.error("write `crate = path`"))?.parse()?,
-            "strong_zero" => self.strong_zero = true,
             "recursive" => self.recursive = true,
             "skip" => self.skip = true,
             _ => {
                 return Err(meta.error(
                     "unknown option; the options are `reverse`, `forward`, `hessian`, `reverse = rule`, `forward = rule`, \
                      `wrt(..)`, `simd = false`, \
-                     `checkpoint = policy`, `ops_per_byte = N`, `explain`, `strong_zero`, `recursive`, `skip` and `crate = path`",
+                     `checkpoint = policy`, `ops_per_byte = N`, `explain`, `recursive`, `skip` and `crate = path`",
                 ));
             }
         }

@@ -8,6 +8,7 @@
 //! - a variable is used only where its definition is in scope;
 //! - only a variable whose role [is writable](Role::is_writable) is written.
 
+mod exactness;
 mod iter;
 mod op;
 mod place;
@@ -23,6 +24,7 @@ use std::ops::{Index, IndexMut};
 
 use proc_macro2::{Span, TokenStream};
 
+pub use self::exactness::Exactness;
 use self::iter::{NamedVars, picks};
 pub use self::op::*;
 pub use self::place::*;
@@ -108,6 +110,8 @@ pub struct VarInfo {
     pub holds_temporaries: bool,
     /// What an attribute on the statement that made it asks for.
     pub checkpoint: Checkpoint,
+    /// When vector code may not round it in another way. See [`passes::exactness`](crate::passes::exactness).
+    pub exactness: Exactness,
     pub span: Span,
 }
 
@@ -128,6 +132,7 @@ impl Vars {
             is_tainted: false,
             holds_temporaries: false,
             checkpoint: Checkpoint::Auto,
+            exactness: Exactness::NEVER,
             span,
         });
         self.iter().next_back().expect("one was just added")

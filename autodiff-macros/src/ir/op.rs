@@ -153,7 +153,6 @@ pub enum Overload {
     /// `[a, tangent of a, b, tangent of b, ..]`: the tangent of the operation that has this rule.
     Tangent {
         rule: &'static str,
-        is_strong: bool,
     },
 }
 
@@ -168,7 +167,7 @@ impl Overload {
             Self::Assign(Prim::Div) => "div_assign",
             Self::Assign(_) => "rem_assign",
             Self::SinCos => "sin_cos",
-            Self::Tangent { rule, .. } => rule,
+            Self::Tangent { rule } => rule,
         }
     }
 }
@@ -322,10 +321,12 @@ helpers! {
         Shape "shape" FieldShape "field_shape" Zero "zero" Real "real" RangeLen "range_len" InclusiveLen "inclusive_len" RangeAt "range_at"
         IsPresent "is_present" Count "count" Outline "outline" EmptySum "empty_sum" EmptyProduct "empty_product"
         SteppedUp "stepped_up" SteppedDown "stepped_down" TypeOf "type_of"
+        HasNan "has_nan" IsExtreme "is_extreme" NeedsGuards "needs_guards" ExactUnless "Memory::exact_unless"
+        NoSizes "Sizes::of" WithSizes "Sizes::and" AreSafe "Sizes::are_safe"
     }
     effects {
-        Add "add" AddConverted "add_converted" AddEach "add_each" Reset "reset" Push "push" Pop "pop" Pull "pull" PullStrongly "pull"
-        PullTangent "pull_tangent" PullInto "pull_into" Adopted "adopted"
+        Add "add" AddConverted "add_converted" AddEach "add_each" Reset "reset" Push "push" Pop "pop" Pull "pull"
+        RuleIs "RuleOf::is" PullTangent "pull_tangent" PullInto "pull_into" Adopted "adopted"
         Claim "claim" Keep "keep" Lend "lend" Saved "saved" SavedByThen "Taken::then" SavedByOtherwise "Taken::otherwise"
         Sealed "sealed" ConstantPart "constant_part" CheckRange "check_range"
         TapeReserve "Tape::reserve" TapePush "Tape::push" TapePop "Tape::pop" Overwrite "overwrite"

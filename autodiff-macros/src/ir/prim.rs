@@ -35,7 +35,7 @@ prims! {
     Signum "signum" 1, DivEuclid "div_euclid" 2,
     Erf "erf" 1, Erfc "erfc" 1, Lgamma "lgamma" 1, Tgamma "tgamma" 1, Digamma "digamma" 1,
     BesselJ "bessel_j" 2, BesselY "bessel_y" 2, Remainder "remainder" 2,
-    Select "select" 3, IfUsed "if_used" 2, StrongMul "strong_mul" 2, PowiSlope "powi_slope" 2,
+    Select "select" 3, StrongMul "strong_mul" 2, StrongDiv "strong_div" 2, PowiSlope "powi_slope" 2,
     SlopedAs "sloped_as" 2,
 }
 
@@ -63,7 +63,7 @@ impl Prim {
 
     /// Only derivative code has these.
     pub fn is_generated(self) -> bool {
-        matches!(self, Self::Select | Self::IfUsed | Self::StrongMul | Self::PowiSlope | Self::SlopedAs)
+        matches!(self, Self::Select | Self::StrongMul | Self::StrongDiv | Self::PowiSlope | Self::SlopedAs)
     }
 
     /// Written as a function of the runtime's, since floats have no such method.
@@ -83,12 +83,6 @@ impl Prim {
         matches!(self, Floor | Ceil | Round | RoundTiesEven | Trunc | Signum | DivEuclid)
     }
 
-    /// Whether an operand may go unused, as the loser of `max` does, or the base of a zeroth power.
-    pub fn may_drop_an_operand(self) -> bool {
-        use Prim::*;
-        matches!(self, Max | Min | Clamp | AbsSub | Copysign | Powi | Powf) || self.is_generated() || self.is_step()
-    }
-
     /// Whether `num_traits::Float` has the method too.
     pub fn is_in_float_trait(self) -> bool {
         use Prim::*;
@@ -103,7 +97,7 @@ impl Prim {
         match self {
             _ if self.is_cheap() => 1,
             Self::Powi | Self::MulAdd => 2,
-            Self::Div | Self::Recip | Self::Sqrt | Self::Clamp => 3,
+            Self::Div | Self::StrongDiv | Self::Recip | Self::Sqrt | Self::Clamp => 3,
             _ if self.is_step() => 3,
             _ => Self::EXPENSIVE,
         }
@@ -112,6 +106,6 @@ impl Prim {
     /// About as fast as reading a stored value back.
     pub fn is_cheap(self) -> bool {
         use Prim::*;
-        matches!(self, Add | Sub | Mul | Neg | Abs | Copysign | Max | Min | Select | ToDegrees | ToRadians)
+        matches!(self, Add | Sub | Mul | StrongMul | Neg | Abs | Copysign | Max | Min | Select | ToDegrees | ToRadians)
     }
 }

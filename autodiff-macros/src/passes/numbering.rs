@@ -74,6 +74,7 @@ impl<'a> Numbering<'a> {
             && let Some(old) = self.known.get(&self.load_key(var)).copied()
         {
             let new = self.vars.temporary(self.vars[var].ty.clone(), inst.span);
+            self.vars[new].exactness = self.vars[var].exactness;
             block.push(Inst::new([new], Op::Math(*prim), [old.into(), inst.args[1].clone()], inst.span).into());
             inst = Inst::new([], Op::Store, [Arg::Mut(var.into()), new.into()], inst.span);
         }
@@ -107,6 +108,7 @@ impl<'a> Numbering<'a> {
             Some(same) => {
                 *inst = Inst { op: Op::Use, args: vec![same.into()], ..inst.clone() };
                 self.same_as.insert(var, same);
+                self.vars[same].exactness = self.vars[same].exactness | self.vars[var].exactness;
                 if matches!(self.vars[same].name, Name::Temporary) {
                     self.vars[same].name = self.vars[var].name.clone();
                 }

@@ -5,8 +5,8 @@
 //!
 //! let mut parts = [1.0; PARTS];
 //! for block in 0..n / PARTS { for k in 0..PARTS { parts[k] *= f(block * PARTS + k) } }
-//! for k in 0..PARTS { p *= parts[k] }
-//! for i in n / PARTS * PARTS..n { p *= f(i) }
+//! if no part came near overflow or underflow { for k in 0..PARTS { p *= parts[k] }; done = n / PARTS * PARTS }
+//! for i in done..n { p *= f(i) }
 //! ```
 //!
 //! It runs before differentiation because the reverse of a product is a recurrence, which no later pass could split.
@@ -26,7 +26,7 @@ const PARTS: usize = 16;
 /// Shorter products lose more in multiplying the parts together than they gain.
 const MIN_TRIPS: usize = 4 * PARTS;
 
-/// Returns whether there was one to split.
+/// Returns whether there was one to split. The function has been marked for exactness.
 pub fn split_products(function: &mut Function) -> bool {
     let Function { vars, params, body, .. } = function;
     // Where there is no heap, a loop with a constant bound has a tape of that length, which the split loops would lack.
@@ -55,7 +55,16 @@ pub fn split_products(function: &mut Function) -> bool {
     has_found
 }
 
-/// A float from outside that the body only multiplies, once.
+fn written_outside(body: &[Stmt]) -> VarSet {
+    let (mut locals, mut written) = (VarSet::new(), VarSet::new());
+    each_stmt(body, &mut |stmt| locals.extend(stmt.defined()));
+    each_inst(body, &mut |inst| {
+        written.extend(inst.written().map(|place| place.root).filter(|var| !locals.contains(var)))
+    });
+    written
+}
+
+/// A float from outside that the body multiplies once, which is all that it does.
 fn running_product(body: &[Stmt], vars: &Vars) -> Option<Var> {
     let uses = use_counts([body], vars.len());
     let insts = || body.iter().filter_map(|stmt| if let Stmt::Inst(inst) = stmt { Some(inst) } else { None });
@@ -66,8 +75,12 @@ fn running_product(body: &[Stmt], vars: &Vars) -> Option<Var> {
             store.args[0].place()?.as_var().filter(|var| vars[*var].ty.is_float() && uses[var.index()] == 2)?;
         let multiplication = only_source(&store.args[1]).filter(|inst| matches!(inst.op, Op::Math(Prim::Mul)))?;
         let is_load = |inst: &Inst| matches!(inst.op, Op::Use) && inst.args[0] == Arg::Read(product.into());
-        let is_outside = body.iter().all(|stmt| stmt.defined() != [product]);
-        (is_outside && multiplication.args.iter().filter_map(only_source).any(is_load)).then_some(product)
+        // The loop may have to start over.
+        let is_alone = written_outside(body).iter().eq([product]);
+        (is_alone
+            && !vars[product].exactness.is_always()
+            && multiplication.args.iter().filter_map(only_source).any(is_load))
+        .then_some(product)
     })
 }
 
@@ -105,31 +118,57 @@ impl Splitter<'_> {
         let trips = self.int(Op::Runtime(Helper::RangeLen), [start.clone(), end.clone()]);
         let args = [trips.clone(), Operand::int(MIN_TRIPS)];
         let count = self.int(Op::Pure(Code(quote!(__rt::blocks_of::<#PARTS>(__arg0, __arg1)))), args);
-        let is_split = self.op(Op::Binary(Binary::Gt), [count.clone().into(), Operand::int(0).into()], Ty::Bool);
-        let covered = self.int(Op::Binary(Binary::Mul), [count.clone(), width.clone()]);
-        let rest = self.int(Op::Runtime(Helper::RangeAt), [start, end, covered]);
+        let has_blocks = self.op(Op::Binary(Binary::Gt), [count.clone().into(), Operand::int(0).into()], Ty::Bool);
+        let is_waived = self.op(self.vars[product].exactness.is_waived(), [], Ty::Bool);
+        let is_split = self.op(Op::Binary(Binary::And), [has_blocks.into(), is_waived.into()], Ty::Bool);
+        let done = self.named("multiplied", Ty::Int, Role::Mutable);
+        self.code.push(Inst::new([done], Op::Use, [Operand::int(0).into()], self.span).into());
         let mut ahead = std::mem::replace(&mut self.code, vec![Stmt::Loop(one_block)]);
-        let all_blocks = self.finish_loop(block, count);
+
+        let sizes = self.named("sizes", Ty::Record, Role::Mutable);
+        let grown =
+            self.op(Op::Runtime(Helper::WithSizes), [Arg::Ref(sizes.into()), Arg::Ref(parts.into())], Ty::Record);
+        self.store(sizes, grown.into());
+        let all_blocks = self.finish_loop(block, count.clone());
 
         let old = self.op(Op::Use, [Arg::Read(product.into())], float.clone());
         let factor = self.op(Op::Use, [Arg::Read(element(last_part))], float.clone());
         let new = self.op(Op::Math(Prim::Mul), [old.into(), factor.into()], float.clone());
-        self.code.push(Inst::new([], Op::Store, [Arg::Mut(product.into()), new.into()], self.span).into());
-        let combine = self.finish_loop(last_part, width);
+        self.store(product, new.into());
+        let combine = self.finish_loop(last_part, width.clone());
+        self.code.push(Stmt::Loop(combine));
+        let covered = self.int(Op::Binary(Binary::Mul), [count, width]);
+        self.store(done, covered);
+        let accept = std::mem::take(&mut self.code);
 
         let one = Formulas::new(self.vars, &mut self.code, kind, self.span).constant(1.0).operand();
-        let (one, len) = (self.op(Op::Use, [one.into()], float), Literal::usize_unsuffixed(PARTS));
+        let (one, len) = (self.op(Op::Use, [one.into()], float.clone()), Literal::usize_unsuffixed(PARTS));
         let ones = Op::Construct(Constructor::RepeatArray(Code(quote!(#len))));
         self.code.extend([
             Inst::new([parts], ones, [one.into()], self.span).into(),
+            Inst::new([sizes], Op::Runtime(Helper::NoSizes), [Arg::Ref(parts.into())], self.span).into(),
             Stmt::Loop(all_blocks),
-            Stmt::Loop(combine),
         ]);
-        ahead.push(Stmt::If(If { condition: is_split.into(), then: self.code, otherwise: Block::new() }));
+        let first = self.op(Op::Use, [Arg::Read(product.into())], float);
+        let are_safe = self.op(Op::Runtime(Helper::AreSafe), [Arg::Ref(sizes.into()), first.into()], Ty::Bool);
+        self.code.push(Stmt::If(If { condition: are_safe.into(), then: accept, otherwise: Block::new() }));
+        ahead.push(Stmt::If(If {
+            condition: is_split.into(),
+            then: std::mem::take(&mut self.code),
+            otherwise: Block::new(),
+        }));
+
+        let done = self.op(Op::Use, [Arg::Read(done.into())], Ty::Int);
+        let rest = self.int(Op::Runtime(Helper::RangeAt), [start, end, done.into()]);
         if let LoopKind::Range { start, .. } = &mut repeat.kind {
             *start = rest;
         }
+        ahead.append(&mut self.code);
         Some(ahead)
+    }
+
+    fn store(&mut self, target: Var, value: Operand) {
+        self.code.push(Inst::new([], Op::Store, [Arg::Mut(target.into()), value.into()], self.span).into());
     }
 
     fn named(&mut self, name: &str, ty: Ty, role: Role) -> Var {

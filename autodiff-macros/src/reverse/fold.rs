@@ -71,7 +71,7 @@ impl Foldable {
     }
 }
 
-/// An unused operand gets exactly nothing, which an infinite adjoint times a zero slope is not.
+/// These pass an adjoint on or drop it, which is cheaper than a product.
 fn may_leave_unused(prim: Prim) -> bool {
     matches!(prim, Prim::Max | Prim::Min | Prim::Clamp | Prim::Select) || prim.is_generated()
 }
@@ -94,7 +94,7 @@ impl Deriver<'_> {
     /// Reverses the whole chain that ends in `result`, if its products are fewer than the values that it would need.
     pub(super) fn fold(&mut self, result: Var) -> bool {
         let chain = self.foldable.take_chain(result, |var| self.ledger.is_local(var));
-        if chain.len() < 2 || self.settings.strong_zero || self.settings.checkpoint == Checkpoint::Recompute {
+        if chain.len() < 2 || self.settings.checkpoint == Checkpoint::Recompute {
             return false;
         }
         let (outer, ty) = (std::mem::take(&mut self.ledger.code), self.ledger.vars[result].ty.clone());
@@ -122,9 +122,7 @@ impl Deriver<'_> {
 
     /// The derivative of the chain's result by each of its active inputs.
     fn slopes(&mut self, chain: &[Inst], ty: &Ty) -> Vec<(Var, Term)> {
-        let one = self.ledger.constant(1.0, ty);
-        // The true gate is the result's adjoint, which is tested when the products are used.
-        let seed = Term { value: one, is_negated: false, gate: Some(Operand::TRUE) };
+        let seed = Term::from(self.ledger.constant(1.0, ty));
         let mut terms = VarMap::from_iter([(chain[0].results[0], vec![seed])]);
         for inst in chain {
             let Some(seed) = terms.remove(&inst.results[0]).and_then(|own| self.ledger.sum_all(own, ty)) else {
@@ -134,11 +132,6 @@ impl Deriver<'_> {
                 terms.or_default(target.root).push(term);
             }
         }
-        let total = |(input, own): (Var, Vec<Term>)| {
-            let sum = self.ledger.sum_all(own, ty)?;
-            let value = self.ledger.settle(Term { is_negated: false, ..sum }, ty);
-            Some((input, Term { value, is_negated: sum.is_negated, gate: None }))
-        };
-        terms.into_entries().filter_map(total).collect()
+        terms.into_entries().filter_map(|(input, own)| Some((input, self.ledger.sum_all(own, ty)?))).collect()
     }
 }

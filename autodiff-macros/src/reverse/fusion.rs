@@ -104,7 +104,8 @@ impl Planner<'_> {
         let (survey, LoopKind::Range { index, .. }) = (&self.policy.survey, &source.kind) else { return false };
         let is_sum = |inst: &Inst, var: Var| {
             let is_local = self.vars[var].ty.is_float() && matches!(self.vars[var].role, Role::Mutable);
-            is_local && matches!(inst.op, Op::Update(Prim::Add | Prim::Sub))
+            let is_free = self.vars[var].exactness & Exactness::OWN == Exactness::NEVER;
+            is_local && is_free && matches!(inst.op, Op::Update(Prim::Add | Prim::Sub))
         };
         let (mut only_sums, mut is_nonlinear) = (inputs.state.is_empty() && source.exits.is_empty(), false);
         each_inst(&source.body, &mut |inst| {

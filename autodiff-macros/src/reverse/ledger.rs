@@ -1,11 +1,6 @@
 //! Where each variable's adjoint is, while the reverse sweep is being written.
 //!
 //! A float whose uses are all beside its definition has no adjoint variable: the terms are collected and summed once.
-//!
-//! # Gates
-//! A value that nothing uses has a zero adjoint, and must then contribute nothing even if its partials are NaN.
-//! Testing at each product would be slow, so a term carries the adjoint that it is proportional to, its *gate*, and
-//! the test is made only where the term leaves for memory or meets a term with another gate.
 
 use proc_macro2::Span;
 
@@ -16,12 +11,11 @@ use crate::ir::*;
 pub struct Term {
     pub value: Operand,
     pub is_negated: bool,
-    pub gate: Option<Operand>,
 }
 
 impl From<Operand> for Term {
     fn from(value: Operand) -> Self {
-        Self { value, is_negated: false, gate: None }
+        Self { value, is_negated: false }
     }
 }
 
@@ -169,8 +163,7 @@ impl Ledger {
         let (adjoint, ty) = (self.place(target), self.vars.operand_ty(&term.value));
         if self.vars.place_ty(&adjoint).is_float() {
             let prim = if term.is_negated { Prim::Sub } else { Prim::Add };
-            let value = self.settle(Term { is_negated: false, ..term }, &ty);
-            self.effect(Op::Update(prim), [Arg::Mut(adjoint), value.into()]);
+            self.effect(Op::Update(prim), [Arg::Mut(adjoint), term.value.into()]);
         } else {
             let value = self.settle(term, &ty);
             let value = value.var().unwrap_or_else(|| self.op(Op::Use, [value.into()], ty));
@@ -191,12 +184,9 @@ impl Ledger {
         }
     }
 
-    /// The term as a plain value, with its sign and gate applied.
+    /// The term as a plain value, with its sign applied.
     pub fn settle(&mut self, term: Term, ty: &Ty) -> Operand {
-        let value = if term.is_negated { self.math(Prim::Neg, &[&term.value], ty) } else { term.value };
-        term.gate
-            .filter(|gate| *gate != Operand::TRUE)
-            .map_or(value.clone(), |gate| self.math(Prim::IfUsed, &[&gate, &value], ty))
+        if term.is_negated { self.math(Prim::Neg, &[&term.value], ty) } else { term.value }
     }
 
     /// The whole adjoint of a float, at its definition.
@@ -204,7 +194,8 @@ impl Ledger {
         let ty = self.vars[var].ty.peeled().clone();
         let mut terms = self.terms.remove(&var).unwrap_or_default();
         if let Some(stored) = self.stored.get(&var).copied() {
-            terms.insert(0, Operand::from(self.op(Op::Use, [Arg::Read(stored.into())], ty.clone())).into());
+            // Adding it last keeps the chain from one iteration of a loop to the next short.
+            terms.push(Operand::from(self.op(Op::Use, [Arg::Read(stored.into())], ty.clone())).into());
         }
         let total = self.sum_all(terms, &ty)?;
         let is_unnamed = |value: &Var| matches!(self.vars[*value].name, Name::Temporary) && !total.is_negated;
@@ -216,23 +207,8 @@ impl Ledger {
         Some(total)
     }
 
-    /// Terms that share a gate keep it.
     pub fn sum_all(&mut self, terms: Vec<Term>, ty: &Ty) -> Option<Term> {
-        let is_mixed = terms.iter().any(|term| term.gate != terms[0].gate);
-        let (mut groups, mut ungated) = (Vec::<Term>::new(), Vec::new());
-        for term in terms {
-            match groups.iter().position(|group| group.gate == term.gate) {
-                _ if is_mixed && term.gate.is_none() => ungated.push(term),
-                Some(index) => groups[index] = self.sum(groups[index].clone(), term, ty),
-                None => groups.push(term),
-            }
-        }
-        if !is_mixed {
-            return groups.pop();
-        }
-        // An adjoint that a loop carries has no gate. Adding it last keeps the chain from one iteration to the next short.
-        let settled: Vec<Term> = groups.into_iter().map(|group| self.settle(group, ty).into()).collect();
-        settled.into_iter().chain(ungated).reduce(|a, b| self.sum(a, b, ty))
+        terms.into_iter().reduce(|a, b| self.sum(a, b, ty))
     }
 
     fn sum(&mut self, a: Term, b: Term, ty: &Ty) -> Term {

@@ -10,9 +10,9 @@
 mod adjoint;
 mod branches;
 mod calls;
-mod claims;
 mod counters;
 mod cut;
+mod demands;
 mod explain;
 mod extents;
 mod fold;
@@ -38,12 +38,14 @@ mod transpose;
 mod twins;
 mod widening;
 
-pub use self::claims::{Claims, claim_density};
+pub use self::demands::ask_operators;
 pub use self::explain::Explanation;
 pub use self::in_place::spare_temporaries;
 use self::memory::Memory;
 pub use self::policy::DEFAULT_OPS_PER_BYTE;
-use crate::ir::{Block, Checkpoint, Function, If, Inst, Loop, Operand, Place, Position, Stmt, Var, VarSet, Vars};
+use crate::ir::{
+    Block, Checkpoint, Exactness, Function, If, Inst, Loop, Operand, Place, Position, Stmt, Var, VarSet, Vars,
+};
 use crate::lean::Each;
 use crate::passes::activity::Activity;
 use crate::vectorize::vectorize;
@@ -55,7 +57,6 @@ pub struct Settings {
     pub ops_per_byte: f64,
     pub explain: bool,
     pub simd: bool,
-    pub strong_zero: bool,
 }
 
 pub struct Sweeps {
@@ -75,8 +76,8 @@ pub struct Sweeps {
     pub params: Vec<SweptParam>,
     /// Whether the result can be left to the reverse sweep, which saves a pass. Only a float is delivered.
     pub is_fused: bool,
-    /// What must hold for it to need no guards, if anything can.
-    pub density: Option<Claims>,
+    /// What stands for the rule of each operation on unknown types. The emitter defines them.
+    pub operators: Vec<Var>,
     pub explanation: Option<Explanation>,
 }
 
@@ -148,7 +149,11 @@ pub fn differentiate(function: &Function, activity: &Activity, unheld: &VarSet, 
         let plan::Plan { mut sweeps, rereads, report } = plan::assemble(function, activity, &memory, adjoint, settings);
         if !memory.note_rereads(rereads) {
             let Sweeps { vars, forward, reverse, explanation, .. } = &mut sweeps;
-            let verdicts = settings.simd.then(|| [forward, reverse].each(|sweep| vectorize(sweep, vars)));
+            [&mut *forward, reverse].into_iter().for_each(|sweep| demands::tell_callees(sweep, vars));
+            // What the reverse sweep computes again goes to no caller.
+            let sweeps_and_reasons = [(forward, Exactness::ALL), (reverse, Exactness::OWN)];
+            let verdicts =
+                settings.simd.then(|| sweeps_and_reasons.each(|(sweep, reasons)| vectorize(sweep, vars, reasons)));
             *explanation = settings.explain.then(|| report.explain(function, vars, verdicts.as_ref()));
             return sweeps;
         }

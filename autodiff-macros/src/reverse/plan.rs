@@ -102,7 +102,7 @@ pub fn assemble(
         returned,
         params,
         is_fused,
-        density: None,
+        operators: Vec::new(),
         explanation: None,
     };
     Plan { sweeps, rereads, report }

@@ -3,6 +3,7 @@
 use super::adjoint::Deriver;
 use super::ledger::Term;
 use crate::ir::*;
+use crate::passes::exactness;
 use crate::rules::{self, Formulas, Partial};
 
 /// The adjoints that one pullback is lent.
@@ -126,22 +127,13 @@ impl Deriver<'_> {
                 let (value, zero) = (ledger.settle(seed.clone(), ty), ledger.zero(ty));
                 return Some(ledger.math(Prim::Select, &[&chosen, &value, &zero], ty).into());
             }
-            Partial::Times(factor) if self.settings.strong_zero => (Prim::StrongMul, factor),
-            Partial::Over(divisor) if self.settings.strong_zero => {
-                (Prim::StrongMul, ledger.math(Prim::Recip, &[&divisor], ty))
-            }
+            // A product with a literal zero is how people switch a term off.
+            Partial::Times(factor) if factor.as_float() == Some(0.0) => return None,
             Partial::Times(factor) => (Prim::Mul, factor),
             Partial::Over(divisor) => (Prim::Div, divisor),
         };
-        let is_harmless = prim == Prim::StrongMul || factor.as_float().is_some_and(f64::is_normal);
-        // A product with a literal zero is how people switch a term off.
-        let is_off = prim == Prim::Mul && factor.as_float() == Some(0.0);
-        let gate = seed.gate.clone().or((!is_harmless).then(|| seed.value.clone()));
-        (!is_off).then(|| Term {
-            value: ledger.math(prim, &[&seed.value, &factor], ty),
-            is_negated: seed.is_negated,
-            gate,
-        })
+        let value = ledger.math(rules::scaling(prim, &seed.value, &factor), &[&seed.value, &factor], ty);
+        Some(Term { value, is_negated: seed.is_negated })
     }
 
     fn overloaded(&mut self, inst: &Inst, overload: Overload, result: Var) {
@@ -151,7 +143,6 @@ impl Deriver<'_> {
         let seed = ledger.finished(result);
         let (pull, parts) = match overload {
             Overload::Tangent { .. } => (Helper::PullTangent, 6),
-            _ if self.settings.strong_zero => (Helper::PullStrongly, 3),
             _ => (Helper::Pull, 3),
         };
         let pulled = ledger.op(Op::Runtime(pull), [residual.into(), seed.into()], Ty::Tuple(vec![Ty::Unknown; parts]));
@@ -289,6 +280,7 @@ impl Deriver<'_> {
 
     fn call(&mut self, inst: &Inst, callee: &Callee) -> Inst {
         let pullback = self.ledger.vars.add(Name::Given("pullback".to_owned()), Ty::Record, Role::Value, inst.span);
+        self.ledger.vars[pullback].exactness = exactness::of_outputs(inst, &self.ledger.vars);
         // A closure parameter is run again by its adjoint, which takes the place of a pullback.
         let closure = inst.args.first().and_then(Arg::source).filter(|_| matches!(callee, Callee::Closure));
         let called = closure.as_ref().map_or(pullback.into(), |closure| Arg::Mut(self.ledger.place(closure)));

@@ -7,6 +7,8 @@ use proc_macro2::{Span, TokenStream};
 use crate::ir::*;
 use crate::passes::activity::Activity;
 use crate::passes::assume;
+use crate::passes::exactness::{self, Boundary};
+use crate::passes::guards::{self, Products};
 use crate::reverse::{self, Settings, Sweeps};
 use crate::rules::Formulas;
 use crate::vectorize::{VectorCode, vectorize_function};
@@ -42,6 +44,12 @@ pub fn vector_form(function: &Function, kind: &FloatKind, settings: Settings) ->
     function.params.iter().for_each(|param| function.vars[param.var].ty = Ty::Float(kind.clone()));
     let (test, is_valid) = assume::whole_function(&mut function, kind)?;
 
+    // Where its result has to be exact, a caller does without it.
+    exactness::mark(&mut function, Boundary { outputs: Exactness::NEVER, can_ask: false });
+    if exactness::of_helpers(&function.body, &function.vars).is_always() {
+        return None;
+    }
+
     // A value that a branch stored would have no vector form.
     let settings = Settings { checkpoint: Checkpoint::Recompute, explain: false, simd: false, ..settings };
     let Sweeps { mut vars, forward, result, reverse, seed, params, .. } =
@@ -60,6 +68,7 @@ pub fn vector_form(function: &Function, kind: &FloatKind, settings: Settings) ->
     }
     body.extend(reverse);
     let inputs: Vec<_> = params.iter().map(|param| param.var).collect();
-    let code = vectorize_function(&body, &inputs, &outputs, kind, &mut vars)?;
+    let mut code = vectorize_function(&body, &inputs, &outputs, kind, &mut vars)?;
+    guards::try_plainly(&mut code.body, &mut vars, code.outputs.iter().copied(), Products::OfVectors);
     Some(VectorForm { vars, kind: kind.clone(), items: function.items, test, is_valid, code })
 }

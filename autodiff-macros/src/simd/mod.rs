@@ -12,11 +12,18 @@ use crate::front::signature::{OwnerKind, Passing};
 use crate::ir::{self, FloatKind, Function};
 use crate::passes::activity::Activity;
 use crate::passes::dead_code::{self, Panics};
+use crate::passes::exactness::{self, Boundary};
 use crate::passes::{assume, float_kinds, products};
 use crate::reverse::Settings;
 
 /// The function with its loops rewritten so that more of them can be vectorized once it is differentiated.
-pub fn with_vector_loops(function: &Function, activity: &Activity, api: &Api<'_>) -> Option<(Function, Activity)> {
+/// It is marked for exactness.
+pub fn with_vector_loops(
+    function: &Function,
+    activity: &Activity,
+    api: &Api<'_>,
+    boundary: Boundary,
+) -> Option<(Function, Activity)> {
     let Api { signature, rt } = api;
     let mut has_loop = false;
     ir::each_stmt(&function.body, &mut |stmt| has_loop |= matches!(stmt, ir::Stmt::Loop(_)));
@@ -24,9 +31,17 @@ pub fn with_vector_loops(function: &Function, activity: &Activity, api: &Api<'_>
     float_kinds::settle_float_kinds(&mut rewritten, &signature.types.read(&signature.output));
     let is_versioned =
         assume::version_loops(&mut rewritten, &|inst| activity.flows_through(&function.vars, inst), &likely.kind);
-    if !(products::split_products(&mut rewritten) || is_versioned) {
+    let mark = |function: &mut Function| {
+        ir::number(&mut function.body);
+        exactness::mark(function, boundary);
+    };
+    mark(&mut rewritten);
+    if products::split_products(&mut rewritten) {
+        mark(&mut rewritten);
+    } else if !is_versioned {
         return None;
     }
+    assume::restrict_versions(&mut rewritten);
     let Function { vars, body, result, items, .. } = &mut rewritten;
     items.extend(likely.alias.map(|alias| float_by_size(&alias, rt)));
     dead_code::remove(body, vars, result.var(), Panics::Keep);

@@ -77,6 +77,8 @@ pub struct Vectorizer<'a> {
     /// Upper limits on how many iterations the vector loop may cover, and conditions for it to run at all.
     pub limits: Vec<Var>,
     pub conditions: Vec<Var>,
+    /// The reasons for exactness that must not hold.
+    pub waived: Exactness,
     pub work: Work,
     pub parts: [Block; 4],
 }
@@ -108,6 +110,7 @@ impl<'a> Vectorizer<'a> {
             streams,
             limits,
             conditions,
+            waived: Exactness::NEVER,
             work,
             parts,
         }

@@ -110,6 +110,10 @@ impl Vectorizer<'_> {
         let outer = std::mem::replace(&mut self.parts[Part::Hoisted as usize], hoisted);
 
         let count = self.count(trips.clone());
+        if self.waived != Exactness::NEVER {
+            let is_waived = self.op(Part::Hoisted, self.waived.is_waived(), [], Ty::Bool);
+            self.conditions.push(is_waived);
+        }
         let conditions = std::mem::take(&mut self.conditions).into_iter();
         let condition =
             conditions.reduce(|a, b| self.op(Part::Hoisted, Op::Binary(Binary::And), [a.into(), b.into()], Ty::Bool));

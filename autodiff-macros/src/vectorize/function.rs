@@ -18,7 +18,7 @@ pub fn vectorize_function(
     kind: &FloatKind,
     vars: &mut Vars,
 ) -> Option<VectorCode> {
-    let rounding = Rounding::default();
+    let rounding = Rounding { reasons: Exactness::ALWAYS, ..Rounding::default() };
     let mut vectorizer = Vectorizer::new(vars, kind.clone(), body, &rounding, Span::call_site());
     let widen = |scalar: &Var| {
         let VarInfo { name, span, .. } = vectorizer.vars[*scalar].clone();

@@ -53,18 +53,19 @@ const MAY_PANIC: Obstacle = "a branch guards an index or an operation that could
 const UNEVEN: Obstacle = "the loops inside it do not run alike in every iteration";
 const RECORDS: Obstacle = "it stores values that are not floats, or stores them in a branch";
 const MUST_REPEAT: Obstacle = "its sum goes into a maximum or minimum, so both sweeps must add in one order";
+const DECIDES: Obstacle = "its sum decides a branch or goes to other code that may, so it is added in source order";
 const NO_GAIN: Obstacle = "it has too little arithmetic to pay for reaching memory lane by lane";
 
-/// Returns a verdict for each loop in the block, inner loops first.
-pub fn vectorize(block: &mut Block, vars: &mut Vars) -> Vec<Verdict> {
-    let mut search = Search { rounding: Rounding::of(block, vars), vars, verdicts: Vec::new() };
+/// Returns a verdict for each loop in the block, inner loops first. `reasons` are those for exactness that count there.
+pub fn vectorize(block: &mut Block, vars: &mut Vars, reasons: Exactness) -> Vec<Verdict> {
+    let mut search = Search { rounding: Rounding::of(block, vars, reasons), vars, verdicts: Vec::new() };
     search.block(block);
     search.verdicts
 }
 
 /// Whether all the work of the loop would be done in vectors.
 pub fn would_vectorize(repeat: &Loop, vars: &mut Vars) -> bool {
-    vectorize(&mut vec![Stmt::Loop(repeat.clone())], vars).last().is_some_and(Verdict::is_served)
+    vectorize(&mut vec![Stmt::Loop(repeat.clone())], vars, Exactness::NEVER).last().is_some_and(Verdict::is_served)
 }
 
 impl Verdict {

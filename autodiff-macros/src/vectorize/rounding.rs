@@ -1,9 +1,12 @@
 //! Where a vector loop may round differently from the scalar code.
 
+use super::builder::Vectorizer;
 use crate::ir::*;
 
 #[derive(Default)]
 pub struct Rounding {
+    /// The reasons that count for a value to be as the function has it.
+    pub reasons: Exactness,
     /// The values that must come out the same in every sweep, to the last bit.
     ///
     /// The reverse sweep finds the winner of a running maximum or minimum by computing the candidates again and
@@ -18,14 +21,36 @@ pub struct Rounding {
 }
 
 impl Rounding {
-    pub fn of(block: &[Stmt], vars: &Vars) -> Self {
+    pub fn of(block: &[Stmt], vars: &Vars, reasons: Exactness) -> Self {
         let mut flow = Flow::default();
         flow.block(block, vars);
         let watched = flow.behind(&flow.watched);
         Self {
+            reasons,
             exact: flow.behind(&flow.candidates),
             fusable: flow.additions.iter().filter(|sum| !watched.contains(sum)).collect(),
         }
+    }
+}
+
+impl Vectorizer<'_> {
+    fn exactness(&self, var: Var) -> Exactness {
+        self.vars[var].exactness & self.rounding.reasons
+    }
+
+    /// Whether the value is sure to decide something.
+    pub(super) fn decides(&self, var: Var) -> bool {
+        self.exactness(var).is_always()
+    }
+
+    /// Whether it is sure to have to be as the scalar code has it.
+    pub(super) fn is_exact(&self, var: Var) -> bool {
+        self.rounding.exact.contains(&var) || self.decides(var)
+    }
+
+    /// Notes that the value is rounded in another way, so that the loop runs only where that does not matter.
+    pub(super) fn round(&mut self, var: Var) {
+        self.waived |= self.exactness(var);
     }
 }
 
@@ -91,12 +116,12 @@ fn smooth_args(inst: &Inst, vars: &Vars) -> usize {
     let is_followed = |place: &Place| vars[place.root].is_tangent || place.has_only_fields();
     match inst.op {
         Op::Store | Op::Update(Add | Sub) if inst.written().all(is_followed) => inst.args.len(),
-        Op::Math(Add | Sub | Mul | Neg | IfUsed | Select | Exp | Sin | Cos | Tanh)
+        Op::Math(Add | Sub | Mul | Neg | StrongMul | Select | Exp | Sin | Cos | Tanh)
         | Op::Use
         | Op::Construct(Constructor::Tuple)
         | Op::Runtime(Helper::TapePush | Helper::KeepForLater | Helper::Deliver) => inst.args.len(),
         Op::Math(Powi) if inst.args[1].operand().and_then(Operand::as_int).is_some() => 1,
-        Op::Math(Div) => 1,
+        Op::Math(Div | StrongDiv) => 1,
         _ => 0,
     }
 }

@@ -85,6 +85,7 @@ impl Vectorizer<'_> {
     /// Starts one of the body's variables.
     fn local(&mut self, local: Var, inst: &Inst) -> Widened<()> {
         let first = self.vars.temporary(self.vars[local].ty.clone(), inst.span);
+        self.vars[first].exactness = self.vars[local].exactness;
         if self.rounding.exact.contains(&local) && matches!(inst.op, Op::Math(_)) {
             return Err(MUST_REPEAT);
         }
@@ -105,7 +106,10 @@ impl Vectorizer<'_> {
         let mut new = self.assigned(inst)?;
         if let (Op::Update(prim), Some(old)) = (&inst.op, old) {
             self.work.shared += self.weighed(1);
-            let fused = if self.rounding.exact.contains(&local) { None } else { self.with_product(*prim, old, new) };
+            let fused = if self.is_exact(local) { None } else { self.with_product(*prim, old, new) };
+            if fused.is_some() {
+                self.round(local);
+            }
             new = fused.unwrap_or_else(|| self.math(*prim, &[old, new]));
         }
         let merged = old.map_or(new, |old| self.blend(self.mask, new, old));

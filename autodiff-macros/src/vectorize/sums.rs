@@ -22,9 +22,13 @@ impl Vectorizer<'_> {
         // Only `-0.0` leaves every sum as it is.
         let (mask, nothing) = (self.writing_lanes(), self.vector(&Operand::float(-0.0))?);
         let term = self.blend(mask, signed, nothing);
-        if !self.accesses.is_sum(place) {
+        if !self.accesses.is_sum(place) || (self.decides(place.root) && self.is_stream(place)) {
             return self.touch(place, true).map(|stream| self.write("add", stream, term));
         }
+        if self.decides(place.root) {
+            return Err(DECIDES);
+        }
+        self.round(place.root);
         if self.is_stream(place) {
             let stream = self.stream(place)?;
             match self.origins.get(&value).map(|origin| &origin.op) {
@@ -39,8 +43,8 @@ impl Vectorizer<'_> {
             return Err(MUST_REPEAT);
         }
         if self.is_fixed(place) {
-            let (step, args) =
-                self.factors(term).map_or(("add", vec![term]), |factors| ("add_product", factors.into()));
+            let factors = self.factors(term).filter(|_| !self.is_strong(term));
+            let (step, args) = factors.map_or(("add", vec![term]), |factors| ("add_product", factors.into()));
             self.reduce(Prim::Add, place, nothing, (step, args));
             return Ok(());
         }

@@ -131,10 +131,11 @@ impl Vectorizer<'_> {
         let is_square = prim == Powi && inst.args[1].operand().and_then(Operand::as_int) == Some(2);
         let cost = match prim {
             Add | Sub | Mul | Neg | Abs | Copysign | Signum | Max | Min | Clamp | Floor | Ceil | MulAdd => 1,
-            Select | IfUsed | StrongMul => 1,
+            Select | StrongMul => 1,
             SlopedAs => return self.vectors(&inst.args[..1]).map(|value| Some(value[0])),
-            Div | Recip | Sqrt => 4,
-            _ if self.rounding.exact.contains(&result) && !is_square => return Ok(None),
+            Div | StrongDiv | Recip | Sqrt => 4,
+            _ if is_square => 2,
+            _ if self.is_exact(result) => return Ok(None),
             Powi | PowiSlope => 2,
             Exp | ExpM1 | Ln | Ln1p | Sin | Cos | Tanh | Atan => TRANSCENDENTAL,
             _ => return Ok(None),
@@ -146,9 +147,14 @@ impl Vectorizer<'_> {
             return Ok(None);
         }
         let (vectors, ty) = (self.vectors(floats)?, self.vector_ty());
+        if cost == TRANSCENDENTAL || (matches!(prim, Powi | PowiSlope) && !is_square) {
+            self.round(result);
+        }
         if self.rounding.fusable.contains(&result)
+            && !self.decides(result)
             && let Some(fused) = self.fused(prim, vectors[0], vectors[1])
         {
+            self.round(result);
             self.work.shared += self.weighed(cost);
             return Ok(Some(fused));
         }
@@ -184,14 +190,20 @@ impl Vectorizer<'_> {
     /// `base` plus or minus `term` in one step, if that is a product.
     pub(super) fn with_product(&mut self, prim: Prim, base: Var, term: Var) -> Option<Var> {
         let [a, b] = self.factors(term).filter(|_| matches!(prim, Prim::Add | Prim::Sub))?;
+        let name = if self.is_strong(term) { "plus_strong_product" } else { "plus_product" };
         let a = if prim == Prim::Sub { self.math(Prim::Neg, &[a]) } else { a };
-        Some(self.op(Part::Body, Op::Method("plus_product"), [base, a, b].each(Arg::from), self.vector_ty()))
+        Some(self.op(Part::Body, Op::Method(name), [base, a, b].each(Arg::from), self.vector_ty()))
     }
 
     /// What the vector is the product of, if it is one.
     pub(super) fn factors(&self, vector: Var) -> Option<[Var; 2]> {
-        let product = self.origins.get(&vector).filter(|inst| matches!(inst.op, Op::Math(Prim::Mul)))?;
+        let product =
+            self.origins.get(&vector).filter(|inst| matches!(inst.op, Op::Math(Prim::Mul | Prim::StrongMul)))?;
         Some([product.args[0].root()?, product.args[1].root()?])
+    }
+
+    pub(super) fn is_strong(&self, product: Var) -> bool {
+        self.origins.get(&product).is_some_and(|inst| matches!(inst.op, Op::Math(Prim::StrongMul)))
     }
 
     fn vectors(&mut self, args: &[Arg]) -> Widened<Vec<Var>> {

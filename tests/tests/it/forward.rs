@@ -134,13 +134,13 @@ fn a_singular_point_poisons_only_the_directions_that_move_it() {
     assert_eq!([along(1), along(2), along(3)], [1.25, 0.25, f64::INFINITY]);
 }
 
-#[differentiable(forward, strong_zero)]
+#[differentiable(forward)]
 fn switched(x: f64, weight: f64) -> f64 {
     weight * x.sqrt()
 }
 
 #[test]
-fn strong_zero_holds_against_an_infinite_tangent() {
+fn a_zero_slope_holds_against_an_infinite_tangent() {
     assert_eq!(switched::jvp(0.0, 1.0, 0.0, 0.0), (0.0, 0.0));
 }
 

@@ -32,21 +32,6 @@ fn detach_makes_a_constant_of_any_code() {
     assert_eq!(f::value_and_grad(&[2.0, 3.0]), (13.0, vec![5.0, 0.0]));
 }
 
-#[test]
-fn strong_zero_beats_infinity() {
-    #[differentiable(reverse, strong_zero)]
-    fn strong(x: &[f64]) -> f64 {
-        x.iter().map(|x| x * x).sum::<f64>().sqrt()
-    }
-    #[differentiable(reverse)]
-    fn weak(x: &[f64]) -> f64 {
-        x.iter().map(|x| x * x).sum::<f64>().sqrt()
-    }
-    assert_eq!(strong::grad(&[0.0; 19]), [0.0; 19]);
-    assert_eq!(strong::grad(&[0.0, -2.0]), [0.0, -1.0]);
-    assert!(weak::grad(&[0.0; 19]).iter().all(|slope| slope.is_nan()));
-}
-
 mod renamed {
     pub use autodiff_core as runtime;
 }

@@ -10,7 +10,7 @@ fn unknown_option(x: f64) -> f64 {
     x
 }
 
-#[differentiable(reverse, wrt = x, simd = 0, crate, strong_zero = true)]
+#[differentiable(reverse, wrt = x, simd = 0, crate, explain = true)]
 fn four_malformed_options(x: f64) -> f64 {
     x
 }

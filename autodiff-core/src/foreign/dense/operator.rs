@@ -234,7 +234,7 @@ macro_rules! has_operators {
             type Output = Op::Output;
 
             #[inline(always)]
-            fn tangent_of<const STRONG: bool>(&self, b: &$b, (): &(), d: Tangents<'_, Op::A, Op::B, NoTangent>) -> Op::Output {
+            fn tangent_of(&self, b: &$b, (): &(), d: Tangents<'_, Op::A, Op::B, NoTangent>) -> Op::Output {
                 Op::tangent(self, b, (d.0, d.1))
             }
         }

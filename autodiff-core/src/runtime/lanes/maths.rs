@@ -225,14 +225,19 @@ impl<T: Real> Lanes<T> {
         }
     }
 
-    /// [`if_used`](super::super::if_used), with `self` as the adjoint.
     #[inline(always)]
-    pub fn if_used(self, term: Self) -> Self {
-        self.ne(Self::of(0.0)).keep(term)
+    pub fn strong_mul(self, other: Self) -> Self {
+        (self.ne(Self::of(0.0)) & other.ne(Self::of(0.0))).keep(self * other)
     }
 
     #[inline(always)]
-    pub fn strong_mul(self, other: Self) -> Self {
-        self.if_used(other.if_used(self * other))
+    pub fn strong_div(self, divisor: Self) -> Self {
+        (self.ne(Self::of(0.0)) & divisor.abs().ne(Self::splat(T::infinity()))).keep(self / divisor)
+    }
+
+    /// It rounds as [`Self::plus_product`] does, so that a lane's result does not depend on which of them runs.
+    #[inline(always)]
+    pub fn plus_strong_product(self, a: Self, b: Self) -> Self {
+        (a.ne(Self::of(0.0)) & b.ne(Self::of(0.0))).select(self.plus_product(a, b), self)
     }
 }

@@ -5,11 +5,13 @@ mod helpers;
 mod maths;
 mod records;
 mod running;
+mod sizes;
 
 use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 pub use self::chunks::{Chunk, Chunks, blocks_of, wrapping_add};
 pub use self::helpers::*;
+pub use self::sizes::Sizes;
 use super::Wide;
 use crate::Real;
 

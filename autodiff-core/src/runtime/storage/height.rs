@@ -4,7 +4,7 @@
 //! fifth such level therefore moves them to the arena. Stable Rust cannot choose a type by a size, so levels are counted.
 
 use super::{Memory, Source, Stowed};
-use crate::__private::{Answer, Claim, Effects, No, Yes};
+use crate::__private::{Answer, Decider, Effects, No, Yes};
 
 /// How many levels of functions with several calls a pullback holds in itself.
 pub trait Height {
@@ -66,13 +66,13 @@ impl<E: Effects> Several<E> {
     }
 }
 
+impl<E: Decider> Decider for Several<E> {
+    const DECIDES: bool = E::DECIDES;
+}
+
 impl<E: Effects> Effects for Several<E> {
     const IS_PURE: bool = E::IS_PURE;
     type IsLight = <<E::Height as Height>::Holds as Answer>::And<E::IsLight>;
     type IsCheap = <<E::Height as Height>::Holds as Answer>::And<E::IsCheap>;
     type Height = <E::Height as Height>::Caller;
-}
-
-impl<E: Claim> Claim for Several<E> {
-    const HOLDS: bool = E::HOLDS;
 }

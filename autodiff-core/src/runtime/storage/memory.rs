@@ -53,14 +53,14 @@ impl<G: Guard> Source for Own<G> {
 }
 
 /// The caller of `vjp_in` does.
-pub struct Lent<G = Guarded>(G);
+pub struct Lent;
 
-impl<G: Guard> Source for Lent<G> {
+impl Source for Lent {
     type Records<'w, E: Extent, T> = Stacked<'w, T>;
     type Watch<'w> = &'w Arena<'w>;
     type Deferral<'w> = ();
     type Inner = Self;
-    type Guard = G;
+    type Guard = Guarded;
 
     const HAS_ARENA: bool = true;
 
@@ -93,8 +93,8 @@ impl Watch for &Arena<'_> {
 
 pub struct Memory<'w, S> {
     pub(super) arena: &'w Arena<'w>,
-    /// The scope that tapes made from it belong to.
-    pub(super) depth: usize,
+    /// Twice [`Self::depth`], plus [`Self::is_exact`]. In one word they keep the whole in two registers.
+    level: usize,
     source: PhantomData<S>,
 }
 
@@ -107,15 +107,34 @@ impl<S> Clone for Memory<'_, S> {
 
 impl<S> Copy for Memory<'_, S> {}
 
+impl<S> Memory<'_, S> {
+    /// The scope that tapes made from it belong to.
+    #[inline(always)]
+    pub(super) fn depth(self) -> usize {
+        self.level / 2
+    }
+}
+
 impl<'w, S: Source> Memory<'w, S> {
     #[inline(always)]
     pub fn of(arena: &'w Arena<'w>) -> Self {
-        Self { arena, depth: 0, source: PhantomData }
+        Self { arena, level: 0, source: PhantomData }
     }
 
     #[inline(always)]
     pub(super) fn cast<Other>(self) -> Memory<'w, Other> {
-        Memory { arena: self.arena, depth: self.depth, source: PhantomData }
+        Memory { arena: self.arena, level: self.level, source: PhantomData }
+    }
+
+    /// Whether the caller decides something by the function's outputs.
+    #[inline(always)]
+    pub fn is_exact(self) -> bool {
+        self.level % 2 == 1
+    }
+
+    #[inline(always)]
+    pub fn exact_unless(self, is_waived: bool) -> Self {
+        Self { level: self.level | usize::from(!is_waived), ..self }
     }
 
     #[inline(always)]
@@ -126,20 +145,13 @@ impl<'w, S: Source> Memory<'w, S> {
     #[inline(always)]
     pub fn scope(self) -> Scope<'w, S> {
         let (depth, top) = self.arena.open();
-        Scope { memory: Self { depth, ..self }, top }
+        Scope { memory: Self { level: 2 * depth + self.level % 2, ..self }, top }
     }
 
     /// Whether no record has been lost for want of room.
     #[inline(always)]
     pub fn is_whole(self) -> bool {
         !self.watch().has_run_out()
-    }
-}
-
-impl<'w> Memory<'w, Lent> {
-    #[inline(always)]
-    pub fn with_guard<G: Guard>(self, _: G) -> Memory<'w, Lent<G>> {
-        self.cast()
     }
 }
 
@@ -160,7 +172,7 @@ impl<S> Drop for Scope<'_, S> {
     #[inline(always)]
     fn drop(&mut self) {
         // SAFETY: `open` gave both, and the tapes at this depth borrow `self`, so none of them is used again.
-        unsafe { self.memory.arena.close(self.memory.depth, self.top) }
+        unsafe { self.memory.arena.close(self.memory.depth(), self.top) }
     }
 }
 

@@ -20,7 +20,7 @@ impl<'w, S: Source> Memory<'w, S> {
                  call `vjp_in` with a `Workspace`, or enable the `alloc` feature"
             );
         }
-        let place = self.arena.take(self.depth, 0, size_of::<T>().max(1), align_of::<T>());
+        let place = self.arena.take(self.depth(), 0, size_of::<T>().max(1), align_of::<T>());
         Placed(place.map(|place| {
             let mut place = place.cast::<T>();
             // SAFETY: the arena handed out room for a `T`, which is ours for `'w`.

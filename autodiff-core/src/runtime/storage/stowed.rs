@@ -5,7 +5,7 @@ use core::ops::Deref;
 use core::ptr::NonNull;
 
 use super::{Arena, Memory, Source};
-use crate::__private::{Answer, CallSite, Cheap, Pure, saved};
+use crate::__private::{Answer, CallSite, Cheap, Pure, Smooth, saved};
 
 /// A `T`, in the arena if `A` is `Yes`.
 pub struct Stowed<'w, A: Answer, T>(A::Either<Remote<'w, T>, T>);
@@ -13,7 +13,7 @@ pub struct Stowed<'w, A: Answer, T>(A::Either<Remote<'w, T>, T>);
 impl<'w, A: Answer, T> Stowed<'w, A, T> {
     #[inline(always)]
     pub(super) fn new<S: Source>(memory: Memory<'w, S>, value: T) -> Self {
-        Self(A::change(value, |value| Remote::new(memory.arena, memory.depth, value)))
+        Self(A::change(value, |value| Remote::new(memory.arena, memory.depth(), value)))
     }
 
     #[inline(always)]
@@ -79,8 +79,8 @@ pub const fn is_large(elements: usize) -> bool {
 // The call site tells callers whether the function uses the arena.
 impl Large<true> {
     #[inline]
-    pub fn stow<'w, S, T: Copy>(_: &CallSite<Pure>, memory: Memory<'w, S>, array: &T) -> Remote<'w, T> {
-        let place = room(memory.arena, memory.depth);
+    pub fn stow<'w, S, T: Copy>(_: &CallSite<Smooth<Pure, (), ()>>, memory: Memory<'w, S>, array: &T) -> Remote<'w, T> {
+        let place = room(memory.arena, memory.depth());
         if let Some(place) = place {
             // SAFETY: the arena handed out room for a `T`, which is ours for `'w`, and a `T` may be copied.
             unsafe { place.copy_from_nonoverlapping(array.into(), 1) }
@@ -91,7 +91,7 @@ impl Large<true> {
 
 impl Large<false> {
     #[inline(always)]
-    pub fn stow<S, T: Copy>(_: &CallSite<Cheap>, _: Memory<'_, S>, array: &T) -> Near<T> {
+    pub fn stow<S, T: Copy>(_: &CallSite<Smooth<Cheap, (), ()>>, _: Memory<'_, S>, array: &T) -> Near<T> {
         Near(*array)
     }
 }

@@ -40,7 +40,7 @@ pub struct Tape<'w, S: Source, E: Extent, T>(pub(super) S::Records<'w, E, T>);
 impl<'w, S: Source, E: Extent, T> Tape<'w, S, E, T> {
     #[inline(always)]
     pub fn empty(memory: Memory<'w, S>, _: E) -> Self {
-        Self(Records::empty(memory.arena, memory.depth))
+        Self(Records::empty(memory.arena, memory.depth()))
     }
 
     #[inline(always)]

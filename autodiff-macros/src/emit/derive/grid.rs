@@ -20,11 +20,6 @@ impl Model<'_> {
             Data::Struct(_) => quote!(#rt::total_floats(&[#(#field_floats),*])),
             _ => quote!(#rt::None),
         };
-        let fields = match &self.input.data {
-            Data::Struct(data) => Some(data.fields.len()),
-            _ => None,
-        };
-        let fields = fields.iter();
         let settings = self.each(|variant| {
             let (pattern, (own, _)) = (variant.owns(tangent), variant.active());
             quote!(#pattern => { #(let index = #rt::Grid::set_float(#own, index, value)?;)* #rt::Some(index) })
@@ -52,7 +47,6 @@ impl Model<'_> {
 
             impl #impl_generics #rt::Grid for #tangent #arguments #where_clause {
                 const FLOATS: #rt::Option<usize> = #floats;
-                #(const FIELDS: #rt::Option<usize> = #rt::Some(#fields);)*
                 type Rows<__Row: #rt::Row> = #ty;
 
                 #[inline]

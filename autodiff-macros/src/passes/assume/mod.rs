@@ -25,7 +25,7 @@ use self::questions::Question;
 use self::retype::{Retyped, retype};
 pub use self::retype::{is_index_cast, is_length};
 use super::copy::{fresh_copy, is_plain_nest, name_start};
-use super::{hoist, idioms, numbering};
+use super::{exactness, hoist, idioms, numbering};
 use crate::ir::*;
 use crate::vectorize::{MIN_TRIPS, float_kind, would_vectorize};
 
@@ -51,6 +51,35 @@ pub fn version_loops(function: &mut Function, is_active: &dyn Fn(&Inst) -> bool,
     };
     search.block(body);
     search.has_found
+}
+
+/// Leaves a version with helpers' vector forms to where what they give need not be exact. The function has been marked.
+pub fn restrict_versions(function: &mut Function) {
+    let (Function { vars, body, .. }, mut limits) = (function, VarMap::new());
+    rewrite(body, &mut |mut stmt, block| {
+        if let Stmt::If(versions) = &mut stmt
+            && let Some(holds) = versions.condition.var().filter(|_| is_assumption(&versions.condition, vars))
+        {
+            match exactness::of_helpers(&versions.then, vars) {
+                limit if limit.is_always() => return block.append(&mut versions.otherwise),
+                Exactness::NEVER => {}
+                limit => drop(limits.insert(holds, limit)),
+            }
+        }
+        block.push(stmt);
+    });
+    rewrite(body, &mut |stmt, block| match stmt {
+        Stmt::Inst(test) if test.result().is_some_and(|holds| limits.contains_key(&holds)) => {
+            let (holds, span) = (test.results[0], test.span);
+            let [typed, waived] = [(); 2].map(|()| vars.temporary(Ty::Bool, span));
+            block.extend([
+                Inst { results: vec![typed], ..test }.into(),
+                Inst::new([waived], limits[&holds].is_waived(), [], span).into(),
+                Inst::new([holds], Op::Binary(Binary::And), [typed.into(), waived.into()], span).into(),
+            ]);
+        }
+        other => block.push(other),
+    });
 }
 
 /// The body of a function of floats with every type assumed, after the code that tests that, and the test's result.

@@ -310,13 +310,10 @@ impl Retyper<'_> {
         let field =
             |this: &mut Self, index| this.op(Op::Use, [Arg::Read(Place::from(results).field(index))], float.clone());
 
-        let (value, zero, mut model) = (field(self, 0), Arg::from(self.operand(&Operand::float(0.0))?), None);
+        let (value, mut model) = (field(self, 0), None);
         for (index, arg) in inst.args.iter().enumerate().filter(|(_, arg)| arg.root().is_some()) {
-            // An argument that the helper leaves unused gets nothing, even from an infinite adjoint.
             let slope = field(self, index + 1);
-            let is_used = self.op(Op::Binary(Binary::Ne), [slope.into(), zero.clone()], Ty::Bool);
-            let used = self.op(Op::Math(Prim::Select), [is_used.into(), arg.clone(), zero.clone()], float.clone());
-            let term = self.op(Op::Math(Prim::Mul), [used.into(), slope.into()], float.clone());
+            let term = self.op(Op::Math(Prim::Mul), [arg.clone(), slope.into()], float.clone());
             model = Some(
                 model.map_or(term, |sum: Var| self.op(Op::Math(Prim::Add), [sum.into(), term.into()], float.clone())),
             );

@@ -1,4 +1,4 @@
-//! Straight-line code through structs runs without guards, but only where every value is used.
+//! A part of a struct that nothing uses contributes nothing, through callees and operators.
 
 use std::ops::{Add, AddAssign, Mul, Sub};
 
@@ -162,12 +162,7 @@ fn a_struct_gives_what_floats_do() {
     fn on_floats(a: f64, weight: f64) -> f64 {
         weight * (a.sqrt() + a.sqrt())
     }
-    #[differentiable(reverse, strong_zero)]
-    fn strongly(a: f64, weight: f64) -> f64 {
-        weight * (Pair::roots(a, a) + ZERO).total()
-    }
-    assert!(through_struct::grad(0.0, 0.0).0.is_nan() && on_floats::grad(0.0, 0.0).0.is_nan());
-    assert_eq!(strongly::grad(0.0, 0.0), (0.0, 0.0));
+    assert_eq!([through_struct::grad(0.0, 0.0), on_floats::grad(0.0, 0.0)], [(0.0, 0.0); 2]);
 }
 
 #[test]
