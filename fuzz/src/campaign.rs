@@ -6,7 +6,7 @@ use std::{fmt, io, thread};
 
 use crate::generate;
 use crate::oracle::check::LENGTHS;
-use crate::program::Modes;
+use crate::program::{Modes, Program};
 use crate::runner::{Outcome, Runner};
 
 const BATCH: usize = 25;
@@ -14,7 +14,6 @@ const BATCH: usize = 25;
 #[derive(Default)]
 pub struct Report {
     pub programs: usize,
-    pub with_structs: usize,
     /// Programs that agreed with the oracle at one point or more.
     pub compared: usize,
     pub points: usize,
@@ -24,8 +23,8 @@ pub struct Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { programs, with_structs, compared, points, refused, failures } = self;
-        write!(f, "{programs} programs ({with_structs} with structs), {} failed, {refused} refused; ", failures.len())?;
+        let Self { programs, compared, points, refused, failures } = self;
+        write!(f, "{programs} programs, {} failed, {refused} refused; ", failures.len())?;
         write!(f, "{compared} compared, at {points} of {} points", programs * LENGTHS.len())
     }
 }
@@ -38,11 +37,11 @@ pub fn run(runner: &Runner, seeds: Range<u64>, modes: Modes, jobs: usize) -> io:
             return io::Result::Ok(());
         }
         let programs: Vec<_> = batch.iter().map(|&seed| generate::program(seed, modes)).collect();
-        let outcomes = runner.run(job, &programs)?;
+        let mut outcomes = runner.run(job, &programs)?;
+        mark_invalid(runner, job, &programs, &mut outcomes)?;
         let mut report = report.lock().expect("no job panics");
         report.programs += programs.len();
-        report.with_structs += programs.iter().filter(|program| program.has_structs()).count();
-        for (seed, outcome) in batch.into_iter().zip(outcomes) {
+        for ((seed, program), outcome) in batch.into_iter().zip(&programs).zip(outcomes) {
             match outcome {
                 Outcome::Agrees(points) => {
                     report.compared += usize::from(points > 0);
@@ -53,7 +52,7 @@ pub fn run(runner: &Runner, seeds: Range<u64>, modes: Modes, jobs: usize) -> io:
                     report.refused += 1;
                 }
                 failure => {
-                    eprintln!("seed {seed}: {failure:?}");
+                    eprintln!("seed {seed} ({}): {failure:?}", program.topics.join(", "));
                     report.failures.push((seed, failure));
                 }
             }
@@ -65,4 +64,21 @@ pub fn run(runner: &Runner, seeds: Range<u64>, modes: Modes, jobs: usize) -> io:
         threads.into_iter().try_for_each(|thread| thread.join().expect("no job panics"))
     })?;
     Ok(report.into_inner().expect("no job panics"))
+}
+
+/// A program that fails without the attribute too is the tester's own fault.
+fn mark_invalid(runner: &Runner, job: usize, programs: &[Program], outcomes: &mut [Outcome]) -> io::Result<()> {
+    let is_failure = |outcome: &Outcome| matches!(outcome, Outcome::Mismatch(_) | Outcome::CompileError(_));
+    let failed = programs.iter().zip(outcomes).filter(|(_, outcome)| is_failure(outcome));
+    let (plain, failures): (Vec<_>, Vec<_>) =
+        failed.map(|(program, outcome)| (Program { modes: Modes::None, ..program.clone() }, outcome)).unzip();
+    if plain.is_empty() {
+        return Ok(());
+    }
+    for (outcome, failure) in runner.run(job, &plain)?.into_iter().zip(failures) {
+        if let Outcome::Mismatch(why) | Outcome::CompileError(why) = outcome {
+            *failure = Outcome::Invalid(why);
+        }
+    }
+    Ok(())
 }

@@ -7,7 +7,7 @@ use autodiff_fuzz::program::Modes;
 use autodiff_fuzz::runner::Runner;
 use autodiff_fuzz::{campaign, generate, shrink};
 
-const USAGE: &str = "usage: autodiff-fuzz [--seed FIRST] [--programs COUNT] [--modes reverse|forward|hessian] \
+const USAGE: &str = "usage: autodiff-fuzz [--seed FIRST] [--programs COUNT] [--modes none|reverse|forward|hessian] \
                      [--jobs COUNT] [--shrink COUNT] [--print SEED]";
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
@@ -19,6 +19,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         match (flag.as_str(), value.as_str(), value.parse::<u64>()) {
             ("--seed", _, Ok(value)) => seed = value,
             ("--programs", _, Ok(value)) => programs = value,
+            ("--modes", "none", _) => modes = Modes::None,
             ("--modes", "reverse", _) => modes = Modes::Reverse,
             ("--modes", "forward", _) => modes = Modes::Forward,
             ("--modes", "hessian", _) => modes = Modes::Hessian,

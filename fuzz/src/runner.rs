@@ -7,6 +7,10 @@ use std::{env, fs, io};
 
 use crate::program::{Modes, Program};
 
+const SUBJECT_IMPORTS: &str = "use {autodiff_core::{detach, differentiable}, oracle::trace};";
+const TWIN_IMPORTS: &str =
+    "use oracle::{trace, update, dual::{self as num_traits, Cast, Double as f64, Float as _, Single as f32, detach}};";
+
 #[derive(Clone, Debug)]
 pub enum Outcome {
     /// At this many points.
@@ -65,9 +69,8 @@ impl Runner {
         let batch = self.directory.join(format!("batch{job}"));
         fs::create_dir_all(&batch)?;
         for (i, program) in programs.iter().enumerate() {
-            let subject =
-                format!("use autodiff_core::differentiable;\n{}\n{}", program.source(), subject_source(program));
-            let twin = format!("use oracle::{{update, dual::{{Cast, Dual as f64, lit}}}};\n{}", program.dual_source());
+            let subject = format!("{SUBJECT_IMPORTS}\n{}\n{}", program.source(), case_source(program, i));
+            let twin = format!("{TWIN_IMPORTS}\n{}", program.dual_source());
             fs::write(batch.join(format!("subject{i}.rs")), subject)?;
             fs::write(batch.join(format!("twin{i}.rs")), twin)?;
         }
@@ -78,7 +81,8 @@ impl Runner {
             let left: Vec<_> = (0..programs.len()).filter(|&i| outcomes[i].is_none()).collect();
             fs::write(batch.join("main.rs"), main_source(&left))?;
             let mut rustc = self.rustc();
-            rustc.args(["--extern=autodiff_core=libautodiff_core.rlib", "--extern=oracle", "-Ccodegen-units=1"]);
+            rustc.args(["--extern=autodiff_core=libautodiff_core.rlib", "--extern=oracle", "--extern=num_traits"]);
+            rustc.arg("-Ccodegen-units=1");
             let output = rustc.arg("-o").arg(&binary).arg(batch.join("main.rs")).output()?;
             if output.status.success() {
                 break left;
@@ -110,14 +114,17 @@ fn succeed(command: &mut Command) -> io::Result<String> {
     }
 }
 
-fn subject_source(program: &Program) -> String {
+/// In a module of its own, where the program's lower-case constants cannot be taken for patterns.
+fn case_source(program: &Program, index: usize) -> String {
     let with = |modes, closure| if program.modes >= modes { format!("Some({closure})") } else { "None".to_owned() };
     format!(
-        "pub const SUBJECT: oracle::check::Subject = oracle::check::Subject {{\n\
-         plain: f, is_exact: {}, has_reduction: {},\nvjp: {},\njvp: {},\nhvp: {} }};\n",
+        "pub mod case {{ use super::f; use oracle::check::{{Case, Subject}};\n\
+         pub const CASE: Case = Case::{}(Subject {{\n\
+         plain: f, twin: crate::twin{index}::f, is_exact: {}, is_coarse: {},\nvjp: {},\njvp: {},\nhvp: {} }}); }}\n",
+        if program.is_single { "Single" } else { "Double" },
         !program.simd,
-        program.source().contains("f64::max"),
-        program.entry.source(),
+        program.source().contains("f32"),
+        with(Modes::Reverse, program.entry.source()),
         with(Modes::Forward, "|x, v| f::jvp(x, v)"),
         with(Modes::Hessian, "|x, v| f::hvp(x, v)"),
     )
@@ -127,7 +134,7 @@ fn main_source(included: &[usize]) -> String {
     let (mut modules, mut cases) = (String::new(), String::new());
     for &i in included {
         let _ = writeln!(modules, "mod subject{i}; mod twin{i};");
-        let _ = writeln!(cases, "oracle::check::Case {{ subject: subject{i}::SUBJECT, dual: twin{i}::f }},");
+        let _ = writeln!(cases, "subject{i}::case::CASE,");
     }
     format!("{modules}fn main() {{ oracle::check::main(&[\n{cases}]) }}\n")
 }

@@ -69,6 +69,8 @@ fn simplest(sort: Sort) -> &'static [&'static str] {
         Sort::Array => &["[x[0]; 3]"],
         Sort::Iterator => &["x.iter().copied()"],
         Sort::Option => &["Some(x[0])"],
+        Sort::Result => &["Ok::<f64, usize>(x[0])"],
+        Sort::Enum => &["Shape::Line(x[0])"],
         Sort::Statement | Sort::Term | Sort::Steering | Sort::Function => &[""],
         Sort::Struct | Sort::List => &[],
     }
@@ -78,7 +80,7 @@ fn simplest(sort: Sort) -> &'static [&'static str] {
 fn declares_its_names(root: &Node) -> bool {
     let (text, nodes) = (root.text(), root.nodes());
     let Some((helpers, _)) = text.split_once("pub fn f(") else { return false };
-    let is_generated = |word: &&str| word.as_bytes().get(1) == Some(&b'_');
+    let is_generated = |word: &&str| matches!(word.as_bytes(), [_, b'_', b'0'..=b'9', ..]);
     let is_declared = |word| nodes.iter().flat_map(|node| &node.declares).any(|name| name.trim_matches('\'') == word);
     words(helpers).all(|word| word != "x") && words(&text).filter(is_generated).all(is_declared)
 }

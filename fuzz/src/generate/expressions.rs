@@ -1,6 +1,7 @@
 //! Expression templates. Each can be followed by a method call, and stays in its function's domain.
 
 use super::Table;
+use super::topics::sum_types;
 use crate::program::Sort;
 
 /// The templates that end the growth of a tree, and the others.
@@ -14,6 +15,8 @@ pub fn tables(sort: Sort) -> (Table, Table) {
         Sort::Array => (&[(2, "@a"), (1, "[$F, $F, $F]")], ARRAYS),
         Sort::Iterator => (&[(2, "@q.iter().copied()"), (1, "@q.iter().map(|&#f|~ (#f * $F))")], ITERATORS),
         Sort::Option => (&[(3, "@o"), (1, "Some($F)"), (1, "None::<f64>"), (2, "@q.get($U).copied()")], OPTIONS),
+        Sort::Result => (sum_types::RESULT_LEAVES, sum_types::RESULT_COMPOUNDS),
+        Sort::Enum => (sum_types::SHAPE_LEAVES, sum_types::SHAPE_COMPOUNDS),
         Sort::Struct => (STRUCTS, STRUCTS),
         _ => unreachable!("{sort:?} is not an expression"),
     }
@@ -22,13 +25,15 @@ pub fn tables(sort: Sort) -> (Table, Table) {
 /// A number that depends on the place `§`. Order matters to it, so that a wrong permutation shows.
 pub fn term(classes: &str, is_whole: bool) -> Option<&'static str> {
     Some(match classes {
-        "f" => "§.sin()",
+        "f" | "fi" => "§.sin()",
         "qa" => "§[0] * §[1] - §[2]",
-        "q" | "qv" | "qvw" if is_whole => "§.iter().fold(0.0f64, |a, b| 0.9 * a + b * b)",
+        "q" | "qv" | "qvw" if is_whole => "§.iter().fold(0.0f64, |a, &b| 0.9 * a + b * b)",
         "q" | "qv" | "qvw" => "§[0] * §[§.len() / 2] - §[§.len() - 1]",
-        "n" => "§[0][0] * §[§.len() - 1].iter().sum::<f64>()",
+        "n" => "§[0][0] * §[§.len() - 1].iter().copied().sum::<f64>()",
         "g" => "§[0][0] * §[0][2] - §[0][1]",
         "o" => "§.unwrap_or(0.5).sin()",
+        "e" => "§.unwrap_or(0.5).sin()",
+        "d" => "(match § { Shape::Line(a) | Shape::Count(_, a) => a, Shape::Slab { w, h } => w * h[1], _ => 0.5 })",
         _ => return None,
     })
 }
@@ -166,17 +171,18 @@ const ARRAYS: Table = &[
     (1, "@g[$U % 2]"),
 ];
 
+/// `std` leaves open how many items `zip` and `skip` ask of some iterators, so those have no effects here.
 const ITERATORS: Table = &[
     (4, "$I.map(|#f|~ #f * $F)"),
     (2, "$I.filter(|&#f|~ $B)"),
     (1, "$I.filter_map(|#f|~ $O)"),
-    (2, "$I.skip($U % 4)"),
+    (2, "$?I.skip($U % 4)"),
     (2, "$I.take($U)"),
     (1, "$I.step_by(1 + $U % 3)"),
     (1, "$I.take_while(|&#f|~ #f < 1.0 + $F)"),
     (1, "$I.skip_while(|&#f|~ $B)"),
     (2, "$I.chain($I)"),
-    (3, "$I.zip($I).map(|(#f1, #f2)|~ #f1 * #f2 + $F)"),
+    (3, "$?I.zip($?I).map(|(#f1, #f2)|~ #f1 * #f2 + $F)"),
     (2, "$I.enumerate().map(|(#u, #f)|~ #f * $F)"),
     (1, "$I.scan($F, |#k, #f| {~ *#k = 0.5 * *#k + $F; Some(*#k * #f) })"),
     (2, "$S.iter().rev().cloned()"),
@@ -187,7 +193,7 @@ const ITERATORS: Table = &[
     (1, "$S.chunks_exact(2).map(|#s|~ #s[1] * $F)"),
     (1, "$S.rchunks(4).map(|#s|~ $F)"),
     (2, "(0..@q.len()).map(|#u|~ @q[#u] * $F)"),
-    (1, "$I.zip(@n.iter().flatten()).map(|(#f, #r)|~ #f * #r)"),
+    (1, "$?I.zip(@n.iter().flatten()).map(|(#f, #r)|~ #f * #r)"),
     (1, "$V.into_iter()"),
     (1, "$A.into_iter()"),
     (1, "$O.into_iter()"),

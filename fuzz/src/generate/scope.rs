@@ -38,16 +38,18 @@ impl Scope {
     /// | `N`, `M` | `Vec<Vec<f64>>`, `&mut` of one | `G` | `[[f64; 3]; 2]` |
     /// | `u`, `U` | `usize`, mutable | `B` | `bool` |
     /// | `O` | `Option<f64>` | `T` | `(f64, [f64; 3])` |
+    /// | `E` | `Result<f64, usize>` | `D` | the enum `Shape` |
     /// | `c` | `Fn(f64) -> f64` | `l` | a loop's label; `j` is a block's |
     /// | `P` | `Model` | `y`, `Y` | `&Model`, `&mut Model` |
     /// | `k` | known only to its template | `z`, `Z` | `&self`, `&mut self` |
     ///
     /// A place's class is its kind in lower case; `q` is any sequence and `p` any `Model`, and `w` and `m` are a `Vec` and a `Model` that can be moved.
+    /// `i` is a float that is a whole variable, and so can be shadowed.
     pub fn declare(&mut self, kind: char, name: &str) {
         let is_mutable = kind.is_uppercase();
         let access = if is_mutable { Access::Full } else { Access::Read };
         let places: &[(&str, &'static str)] = match kind.to_ascii_lowercase() {
-            'f' => &[("_", "f")],
+            'f' => &[("_", "fi")],
             'r' => &[("(*_)", "f")],
             's' | 'l' if !name.starts_with('\'') => &[("_", "q")],
             'l' => &[("_", "l")],
@@ -60,6 +62,8 @@ impl Scope {
             'u' => &[("_", "u")],
             'b' => &[("_", "b")],
             'o' => &[("_", "o")],
+            'e' => &[("_", "e")],
+            'd' => &[("_", "d")],
             't' => &[("_", "t"), ("_.0", "f"), ("_.1", "qa")],
             'c' => &[("_", "c")],
             'p' => &[("_", "pm")],

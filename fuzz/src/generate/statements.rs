@@ -10,6 +10,8 @@ pub fn declarations(class: char) -> Table {
         'n' => &[(1, "let mut #N = vec![$V, $V];~"), (1, "let mut #N = vec![$V; 3];~")],
         'o' => &[(2, "let mut #O = $O;~"), (1, "let mut #U = $U;~"), (1, "let mut #B = $B;~")],
         'p' => &[(1, "let mut #P = $P;~")],
+        'e' => &[(1, "let mut #E = $E;~")],
+        'd' => &[(1, "let mut #D = $H;~")],
         _ => unreachable!("`${class}` is not a hole"),
     }
 }
@@ -140,7 +142,7 @@ pub const BORROWS: Table = &[
     (2, "for #S in &mut @!g {~ $X }"),
     (3, "#l: for #R in @!q.iter_mut() {~ $X }"),
     (1, "for #S in @!q.chunks_mut(3) {~ $X }"),
-    (2, "for (#R, #f) in @!q.iter_mut().zip($I) {~ «*#R ¦+=¦ #f * $F»; }"),
+    (2, "for (#R, #f) in @!q.iter_mut().zip($?I) {~ «*#R ¦+=¦ #f * $F»; }"),
     (1, "{ let #s = $S;~ $X }"),
     (1, "{ let mut #s = $S; let #r = &#s[0]; #s = $S;~ «@=f ¦+=¦ *#r * #s[0]»; }"),
     (1, "{ let (mut #s, #k) = ($S, $S); for #r in #s.iter() { #s = #k;~ «@=f ¦+=¦ *#r * #s[0]»; } }"),

@@ -2,7 +2,8 @@
 
 use crate::oracle::check::LARGE_LIMIT;
 use crate::oracle::random::Random;
-use crate::program::{Node, Sort};
+use crate::print::replace_between;
+use crate::program::{Node, Part, Sort};
 
 /// The loop heads whose most iterations are known, so that `max_iters` can be exact.
 const LIMITS: &[(&str, usize)] = &[
@@ -65,5 +66,15 @@ impl Steering {
     fn limit(&mut self, head: &str) -> Option<usize> {
         let exact = LIMITS.iter().find(|(known, _)| head.starts_with(known)).map(|(_, limit)| *limit);
         exact.or_else(|| (!std::mem::replace(&mut self.has_large_limit, true)).then_some(LARGE_LIMIT))
+    }
+}
+
+/// `recompute` and `snapshots` on a statement let its effects happen again, so a statement with effects gets `store`.
+pub fn forbid_repeats(statement: &mut Node) {
+    for part in &mut statement.parts {
+        if let Part::Node(node @ Node { sort: Sort::Steering, .. }) = part {
+            let text = replace_between(&node.text(), "#[checkpoint(", ')', |_| "#[checkpoint(store)".into());
+            *node = Node::leaf(Sort::Steering, &text);
+        }
     }
 }

@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::Generator;
 use super::scope::{Access, Place, Scope};
+use super::{Generator, generic, steering};
 use crate::program::{Node, Part, Sort};
 
 enum Token<'t> {
     Char(char),
-    Hole(char),
+    /// What is kept out of it, and its letter.
+    Hole(char, char),
     /// A statement may start here, with this text.
     Boundary(&'t str),
     /// The kind, and the whole mark.
@@ -35,7 +36,7 @@ fn tokens(mut rest: &str) -> Vec<Token<'_>> {
         let (key, after) = rest.split_at(1 + usize::from(rest[1..].starts_with(|c: char| c.is_ascii_digit())));
         rest = after;
         tokens.push(match first {
-            '$' => Token::Hole(letter),
+            '$' => Token::Hole(usage.unwrap_or(' '), letter),
             '#' => Token::New(letter, key),
             _ => Token::Pick(usage.unwrap_or(' '), key),
         });
@@ -46,12 +47,20 @@ fn tokens(mut rest: &str) -> Vec<Token<'_>> {
 impl Generator {
     /// Returns nothing if the scope lacks what the template needs. Declarations are added to the scope.
     pub(super) fn expand(&mut self, sort: Sort, template: &str, outer: &mut Scope) -> Option<Node> {
-        if template.contains("$R") && self.result.is_none() {
+        let lacks_result = |(mark, result)| template.contains(mark) && self.result != Some(result);
+        if template.contains("$R") && self.result.is_none()
+            || [("$E?", "$E"), ("$O?", "$O")].into_iter().any(lacks_result)
+        {
             return None;
         }
-        let tokens = tokens(template);
+        let template = if self.is_generic { generic::spell(template)? } else { template.into() };
+        let tokens = tokens(&template);
         let mut scope = outer.clone();
         let picked = self.pick_places(&tokens, &mut scope)?;
+        if self.is_quiet && (self.has_effects(&template) || picked.values().any(|place| self.has_effects(&place.text)))
+        {
+            return None;
+        }
         let mut node = Node { sort, parts: Vec::new(), declares: Vec::new() };
         let (mut names, mut pending, mut brackets) = (HashMap::new(), Vec::new(), Vec::new());
         let mut text = String::new();
@@ -66,12 +75,17 @@ impl Generator {
                     }
                     text.push(c);
                 }
-                Token::Hole(letter) => {
+                Token::Hole(usage, letter) => {
                     node.parts.push(Part::Text(std::mem::take(&mut text)));
+                    let outside = (self.is_quiet, self.is_bare);
+                    (self.is_quiet, self.is_bare) = (outside.0 || usage == '?', outside.1 || usage == '!');
                     node.parts.push(Part::Node(self.hole(letter, &mut scope)));
+                    (self.is_quiet, self.is_bare) = outside;
                 }
                 Token::Boundary(rest) => {
-                    if let Some(attributes) = self.steering.attributes(rest) {
+                    if !self.is_bare
+                        && let Some(attributes) = self.steering.attributes(rest)
+                    {
                         node.parts.extend([Part::Text(std::mem::take(&mut text)), Part::Node(attributes)]);
                     }
                 }
@@ -87,6 +101,10 @@ impl Generator {
             }
         }
         node.parts.push(Part::Text(text));
+        if self.has_effects(&node.text()) {
+            steering::forbid_repeats(&mut node);
+            self.effectful.extend(node.declares.iter().filter(|name| name.starts_with('c')).cloned());
+        }
         let declared = scope.places.split_off(outer.places.len());
         if declared.iter().any(|place| place.root.starts_with(['s', 'c'])) {
             outer.borrow_from(&node.text());

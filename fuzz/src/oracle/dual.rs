@@ -1,107 +1,81 @@
-//! A second-order dual number that stands in for `f64`. It shares no code with the compiler under test.
+//! The types and names that stand in for `f64`, `f32`, `num_traits::Float` and `detach` in a program's twin.
 
-use std::cell::Cell;
 use std::cmp::Ordering;
+use std::f64::consts::{LN_2, LN_10};
 use std::{iter, ops};
 
-use super::random::Random;
+use super::jet::{DOUBLE, Jet, Origin, Precision, SINGLE};
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Dual {
-    pub value: f64,
-    pub slope: f64,
-    /// The slope in a second direction.
-    pub other_slope: f64,
-    /// How fast `slope` changes in that direction.
-    pub curvature: f64,
+/// Apart from [`Float`], as in `num_traits`, so that `from` is ambiguous nowhere.
+pub trait NumCast: Sized {
+    fn from(value: f64) -> Option<Self>;
 }
 
-/// Relative errors added to every operation, to find out whether rounding could change the answer.
-#[derive(Clone, Copy)]
-pub struct Noise {
-    pub value: f64,
-    pub slope: f64,
-    pub random: Random,
-}
-
-impl Noise {
-    pub const NONE: Self = Self { value: 0.0, slope: 0.0, random: Random(0) };
-}
-
-/// The panic payload of a run that grew too large or too long to judge by.
-pub struct OutOfRange;
-
-const MAX_OPERATIONS: u32 = 200_000;
-const MAX_MAGNITUDE: f64 = 1e7;
-
-thread_local! {
-    static NOISE: Cell<Noise> = const { Cell::new(Noise::NONE) };
-    static OPERATIONS: Cell<u32> = const { Cell::new(0) };
-}
-
-pub fn start_run(noise: Noise) {
-    NOISE.set(noise);
-    OPERATIONS.set(0);
-}
-
-pub const fn lit(value: f64) -> Dual {
-    Dual { value, slope: 0.0, other_slope: 0.0, curvature: 0.0 }
-}
-
-fn rounded(Dual { value, slope, other_slope, curvature }: Dual) -> Dual {
-    OPERATIONS.set(OPERATIONS.get() + 1);
-    if OPERATIONS.get() > MAX_OPERATIONS || value.abs() > MAX_MAGNITUDE || slope.abs() > MAX_MAGNITUDE {
-        std::panic::resume_unwind(Box::new(OutOfRange));
-    }
-    let mut noise = NOISE.get();
-    let value = value * (1.0 + noise.value * noise.random.signed());
-    let [slope, other_slope, curvature] =
-        [slope, other_slope, curvature].map(|part| part * (1.0 + noise.slope * noise.random.signed()));
-    NOISE.set(noise);
-    Dual { value, slope, other_slope, curvature }
-}
-
-/// Stands in for `as f64`.
-pub trait Cast {
-    fn cast(self) -> Dual;
-}
-
-impl Cast for usize {
-    fn cast(self) -> Dual {
-        lit(self as f64)
-    }
-}
-
-/// Compound assignment in the order of primitive floats: the right side first.
+/// Compound assignment in the order of primitive floats: the right side first, with its temporaries kept to the end.
 #[macro_export]
 macro_rules! update {
-    ($place:expr, $operator:tt, $value:expr) => {{
-        let value = $value;
-        $place $operator value;
-    }};
+    ($place:expr, $operator:tt, $value:expr) => {
+        match $value {
+            right_side => $place $operator right_side,
+        }
+    };
+}
+
+/// Evaluates an expression in the primitive type that `Self` stands for.
+macro_rules! native {
+    ($($name:ident = $dual:expr),* => $result:expr) => {
+        if Self::IS_SINGLE {
+            $(let $name = $dual.jet().exact as f32;)*
+            f64::from($result)
+        } else {
+            $(let $name = $dual.jet().exact;)*
+            $result
+        }
+    };
 }
 
 /// Each function with its first and second derivatives.
 macro_rules! unary {
     ($($name:ident |$x:ident| $first:expr, $second:expr;)*) => {$(
-        pub fn $name(self) -> Self {
-            let $x = self.value;
-            self.chain($x.$name(), $first, $second)
+        fn $name(self) -> Self {
+            let $x = self.jet().value;
+            Self::result(self.jet().chain([$x.$name(), $first, $second]), native!(x = self => x.$name()))
         }
     )*};
 }
 
-impl Dual {
-    pub const NEG_INFINITY: Self = lit(f64::NEG_INFINITY);
+pub trait Float:
+    Copy
+    + NumCast
+    + Into<f64>
+    + PartialOrd
+    + ops::Neg<Output = Self>
+    + ops::Add<Output = Self>
+    + ops::Sub<Output = Self>
+    + ops::Mul<Output = Self>
+    + ops::Div<Output = Self>
+{
+    const IS_SINGLE: bool;
+    const PRECISION: Precision = if Self::IS_SINGLE { SINGLE } else { DOUBLE };
 
-    fn chain(self, value: f64, first: f64, second: f64) -> Self {
-        let curvature = first * self.curvature + second * self.slope * self.other_slope;
-        rounded(Self { value, slope: first * self.slope, other_slope: first * self.other_slope, curvature })
+    fn new(jet: Jet) -> Self;
+    fn jet(self) -> Jet;
+
+    fn result(jet: Jet, exact: f64) -> Self {
+        Self::new(jet.rounded(exact, &Self::PRECISION))
     }
 
-    /// The same derivatives, with the value as the primitive operation rounds it.
-    fn with_value(self, value: f64) -> Self {
-        rounded(Self { value, ..self })
+    /// Marks a literal that is itself an operand of `max` or `min`.
+    fn literal(self) -> Self {
+        Self::new(Jet { origin: Origin::Literal, ..self.jet() })
+    }
+
+    fn zero() -> Self {
+        Self::new(Jet::constant(0.0))
+    }
+
+    fn one() -> Self {
+        Self::new(Jet::constant(1.0))
     }
 
     unary! {
@@ -118,141 +92,242 @@ impl Dual {
         acosh |x| (x * x - 1.0).powf(-0.5), -x * (x * x - 1.0).powf(-1.5);
         atanh |x| (1.0 - x * x).recip(), 2.0 * x * (1.0 - x * x).powi(-2);
         exp |x| x.exp(), x.exp();
-        exp2 |x| x.exp2() * 2f64.ln(), x.exp2() * 2f64.ln().powi(2);
+        exp2 |x| x.exp2() * LN_2, x.exp2() * LN_2 * LN_2;
         exp_m1 |x| x.exp(), x.exp();
         ln |x| x.recip(), -x.powi(-2);
         ln_1p |x| (1.0 + x).recip(), -(1.0 + x).powi(-2);
-        log2 |x| (x * 2f64.ln()).recip(), -(x * x * 2f64.ln()).recip();
-        log10 |x| (x * 10f64.ln()).recip(), -(x * x * 10f64.ln()).recip();
+        log2 |x| (x * LN_2).recip(), -(x * x * LN_2).recip();
+        log10 |x| (x * LN_10).recip(), -(x * x * LN_10).recip();
         sqrt |x| 0.5 / x.sqrt(), -0.25 / (x * x.sqrt());
         cbrt |x| x.cbrt() / (3.0 * x), -2.0 * x.cbrt() / (9.0 * x * x);
         recip |x| -x.powi(-2), 2.0 * x.powi(-3);
-        abs |x| if x == 0.0 { 0.0 } else { x.signum() }, 0.0;
+        abs |x| x.signum(), 0.0;
+        signum |_x| 0.0, 0.0;
         floor |_x| 0.0, 0.0;
         round |_x| 0.0, 0.0;
         fract |_x| 1.0, 0.0;
     }
 
-    pub fn powi(self, n: i32) -> Self {
-        let term = |factor: i32, power| if factor == 0 { 0.0 } else { f64::from(factor) * self.value.powi(power) };
-        self.chain(self.value.powi(n), term(n, n - 1), term(n * (n - 1), n - 2))
+    fn powi(self, n: i32) -> Self {
+        let x = self.jet().value;
+        let term = |factor: i32, power| if factor == 0 { 0.0 } else { f64::from(factor) * x.powi(power) };
+        let jet = self.jet().chain([x.powi(n), term(n, n - 1), term(n * (n - 1), n - 2)]);
+        Self::result(jet, native!(x = self => x.powi(n)))
     }
 
-    pub fn powf(self, exponent: Self) -> Self {
-        (self.ln() * exponent).exp().with_value(self.value.powf(exponent.value))
+    fn powf(self, exponent: Self) -> Self {
+        Self::result((self.ln() * exponent).exp().jet(), native!(x = self, y = exponent => x.powf(y)))
     }
 
-    pub fn hypot(self, other: Self) -> Self {
-        let length = self.value.hypot(other.value);
-        if length == 0.0 { lit(length) } else { (self * self + other * other).sqrt().with_value(length) }
+    fn hypot(self, other: Self) -> Self {
+        let (a, b) = (self.jet().value, other.jet().value);
+        let length = a.hypot(b);
+        let (first, second) = ([a, b].map(|x| x / length), [b * b, -a * b, a * a].map(|x| x / length.powi(3)));
+        let jet = Jet::chain_both(self.jet(), other.jet(), length, first, second);
+        Self::result(if length == 0.0 { Jet::constant(0.0) } else { jet }, native!(a = self, b = other => a.hypot(b)))
     }
 
-    pub fn atan2(self, other: Self) -> Self {
-        (self / other).atan().with_value(self.value.atan2(other.value))
+    /// For a positive `other`.
+    fn atan2(self, other: Self) -> Self {
+        Self::result((self / other).atan().jet(), native!(y = self, x = other => y.atan2(x)))
     }
 
-    pub fn mul_add(self, factor: Self, term: Self) -> Self {
-        (self * factor + term).with_value(self.value.mul_add(factor.value, term.value))
+    fn mul_add(self, factor: Self, term: Self) -> Self {
+        Self::result((self * factor + term).jet(), native!(a = self, b = factor, c = term => a.mul_add(b, c)))
     }
 
-    pub fn sin_cos(self) -> (Self, Self) {
+    fn copysign(self, sign: Self) -> Self {
+        let (x, y) = (self.jet().value, sign.jet().value);
+        let jet = self.jet().chain([x.copysign(y), x.signum() * y.signum(), 0.0]);
+        Self::result(jet, native!(x = self, y = sign => x.copysign(y)))
+    }
+
+    fn sin_cos(self) -> (Self, Self) {
         (self.sin(), self.cos())
     }
 
-    pub fn max(self, other: Self) -> Self {
-        if self >= other || other.value.is_nan() { self } else { other }
+    fn max(self, other: Self) -> Self {
+        Self::new(Jet::extremum(self.jet(), other.jet(), true, native!(a = self, b = other => a.max(b))))
     }
 
-    pub fn min(self, other: Self) -> Self {
-        if self <= other || other.value.is_nan() { self } else { other }
+    fn min(self, other: Self) -> Self {
+        Self::new(Jet::extremum(self.jet(), other.jet(), false, native!(a = self, b = other => a.min(b))))
     }
 
-    pub fn clamp(self, low: Self, high: Self) -> Self {
-        if self < low { low } else { self.min(high) }
+    fn clamp(self, low: Self, high: Self) -> Self {
+        let x = self.jet().value;
+        let bound = [(x < low.jet().value, low), (x > high.jet().value, high)].into_iter().find(|(beyond, _)| *beyond);
+        let exact = native!(x = self, low = low, high = high => x.clamp(low, high));
+        Self::new(Jet { exact, origin: Origin::Other, ..bound.map_or(self, |(_, bound)| bound).jet() })
     }
 
-    pub fn total_cmp(&self, other: &Self) -> Ordering {
-        self.value.total_cmp(&other.value)
-    }
-}
-
-impl PartialEq for Dual {
-    fn eq(&self, other: &Self) -> bool {
-        self.value == other.value
+    fn total_cmp(&self, other: &Self) -> Ordering {
+        self.jet().exact.total_cmp(&other.jet().exact)
     }
 }
 
-impl PartialOrd for Dual {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        self.value.partial_cmp(&other.value)
+/// Stands in for `as`.
+pub trait Cast: Sized {
+    fn as_f64(self) -> Double;
+
+    fn as_f32(self) -> Single {
+        let jet = self.as_f64().0;
+        Single::result(jet, f64::from(jet.exact as f32))
+    }
+
+    fn as_usize(self) -> usize {
+        self.as_f64().0.exact as usize
     }
 }
 
-impl ops::Neg for Dual {
-    type Output = Self;
-
-    fn neg(self) -> Self {
-        Self { value: -self.value, slope: -self.slope, other_slope: -self.other_slope, curvature: -self.curvature }
+impl Cast for usize {
+    fn as_f64(self) -> Double {
+        Double::lit(self as f64)
     }
 }
 
-/// Each operator with its derivatives by `a` and by `b`, by both, and by `b` twice.
+impl<T: Float> Cast for T {
+    fn as_f64(self) -> Double {
+        Double(self.jet())
+    }
+}
+
+pub trait Detach {
+    fn detached(self) -> Self;
+}
+
+impl<T: Float> Detach for T {
+    fn detached(self) -> Self {
+        let Jet { exact, value, .. } = self.jet();
+        Self::new(Jet { exact, ..Jet::constant(value) })
+    }
+}
+
+impl<T: Float> Detach for Vec<T> {
+    fn detached(self) -> Self {
+        self.into_iter().map(T::detached).collect()
+    }
+}
+
+pub fn detach<T: Detach>(value: T) -> T {
+    value.detached()
+}
+
+/// Each operator with its first and second derivatives, as [`Jet::chain_both`] takes them.
 macro_rules! binary {
-    ($($trait:ident $method:ident $assign_trait:ident $assign:ident |$a:ident, $b:ident| $partials:expr;)*) => {$(
-        impl ops::$trait for Dual {
-            type Output = Dual;
+    ($dual:ident: $($trait:ident $method:ident $assign_trait:ident $assign:ident
+        |$a:ident, $b:ident| $first:expr, $second:expr $(, $then:ident)?;)*) => {$(
+        impl ops::$trait for $dual {
+            type Output = Self;
 
-            fn $method(self, other: Dual) -> Dual {
-                let ($a, $b) = (self.value, other.value);
-                let [by_a, by_b, by_both, by_b_twice] = $partials;
-                let linear = |part: fn(&Dual) -> f64| by_a * part(&self) + by_b * part(&other);
-                let curvature = linear(|x| x.curvature)
-                    + by_both * (self.slope * other.other_slope + self.other_slope * other.slope)
-                    + by_b_twice * other.slope * other.other_slope;
-                let (slope, other_slope) = (linear(|x| x.slope), linear(|x| x.other_slope));
-                rounded(Dual { value: ops::$trait::$method($a, $b), slope, other_slope, curvature })
+            fn $method(self, other: Self) -> Self {
+                let ($a, $b) = (self.0.value, other.0.value);
+                let jet = Jet::chain_both(self.0, other.0, ops::$trait::$method($a, $b), $first, $second);
+                Self::result(jet$(.$then())?, native!(a = self, b = other => ops::$trait::$method(a, b)))
             }
         }
 
-        impl ops::$trait<&Dual> for Dual {
-            type Output = Dual;
+        impl ops::$trait<&$dual> for $dual {
+            type Output = Self;
 
-            fn $method(self, other: &Dual) -> Dual {
+            fn $method(self, other: &Self) -> Self {
                 ops::$trait::$method(self, *other)
             }
         }
 
-        impl ops::$trait<&Dual> for &Dual {
-            type Output = Dual;
+        impl ops::$trait<&$dual> for &$dual {
+            type Output = $dual;
 
-            fn $method(self, other: &Dual) -> Dual {
+            fn $method(self, other: &$dual) -> $dual {
                 ops::$trait::$method(*self, *other)
             }
         }
 
-        impl ops::$assign_trait for Dual {
-            fn $assign(&mut self, other: Dual) {
+        impl ops::$assign_trait for $dual {
+            fn $assign(&mut self, other: Self) {
                 *self = ops::$trait::$method(*self, other);
             }
         }
     )*};
 }
 
-binary! {
-    Add add AddAssign add_assign |a, b| [1.0, 1.0, 0.0, 0.0];
-    Sub sub SubAssign sub_assign |a, b| [1.0, -1.0, 0.0, 0.0];
-    Mul mul MulAssign mul_assign |a, b| [b, a, 1.0, 0.0];
-    Div div DivAssign div_assign |a, b| [1.0 / b, -a / (b * b), -1.0 / (b * b), 2.0 * a / (b * b * b)];
+macro_rules! dual {
+    ($dual:ident, $primitive:ident) => {
+        #[derive(Clone, Copy, Debug, Default)]
+        pub struct $dual(Jet);
+
+        impl $dual {
+            pub const NEG_INFINITY: Self = Self::lit($primitive::NEG_INFINITY);
+
+            pub const fn lit(value: $primitive) -> Self {
+                Self(Jet::constant(value as f64))
+            }
+        }
+
+        impl Float for $dual {
+            const IS_SINGLE: bool = size_of::<$primitive>() == 4;
+
+            fn new(jet: Jet) -> Self {
+                Self(jet)
+            }
+
+            fn jet(self) -> Jet {
+                self.0
+            }
+        }
+
+        impl NumCast for $dual {
+            fn from(value: f64) -> Option<Self> {
+                Some(Self::lit(value as $primitive))
+            }
+        }
+
+        impl From<$dual> for f64 {
+            fn from(dual: $dual) -> Self {
+                dual.0.exact
+            }
+        }
+
+        impl PartialEq for $dual {
+            fn eq(&self, other: &Self) -> bool {
+                self.0.exact == other.0.exact
+            }
+        }
+
+        impl PartialOrd for $dual {
+            fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+                self.0.exact.partial_cmp(&other.0.exact)
+            }
+        }
+
+        impl ops::Neg for $dual {
+            type Output = Self;
+
+            fn neg(self) -> Self {
+                Self(Jet { exact: -self.0.exact, ..self.0.chain([-self.0.value, -1.0, 0.0]) })
+            }
+        }
+
+        binary! { $dual:
+            Add add AddAssign add_assign |a, b| [1.0, 1.0], [0.0; 3], with_either_zero;
+            Sub sub SubAssign sub_assign |a, b| [1.0, -1.0], [0.0; 3], with_either_zero;
+            Mul mul MulAssign mul_assign |a, b| [b, a], [0.0, 1.0, 0.0];
+            Div div DivAssign div_assign |a, b| [1.0 / b, -a / (b * b)], [0.0, -1.0 / (b * b), 2.0 * a / (b * b * b)];
+        }
+
+        impl<T: std::borrow::Borrow<Self>> iter::Sum<T> for $dual {
+            fn sum<I: Iterator<Item = T>>(items: I) -> Self {
+                items.fold(Self::lit(-0.0), |sum, item| sum + *item.borrow())
+            }
+        }
+
+        impl iter::Product for $dual {
+            fn product<I: Iterator<Item = Self>>(items: I) -> Self {
+                items.fold(Self::one(), |product, item| product * item)
+            }
+        }
+    };
 }
 
-impl<T: std::borrow::Borrow<Dual>> iter::Sum<T> for Dual {
-    fn sum<I: Iterator<Item = T>>(items: I) -> Self {
-        items.fold(lit(-0.0), |sum, item| sum + *item.borrow())
-    }
-}
-
-impl iter::Product for Dual {
-    fn product<I: Iterator<Item = Self>>(items: I) -> Self {
-        items.fold(lit(1.0), |product, item| product * item)
-    }
-}
+dual!(Double, f64);
+dual!(Single, f32);

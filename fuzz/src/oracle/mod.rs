@@ -2,4 +2,6 @@
 
 pub mod check;
 pub mod dual;
+pub mod jet;
 pub mod random;
+pub mod trace;

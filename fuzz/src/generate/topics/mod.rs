@@ -1,0 +1,38 @@
+//! Groups of templates. A program draws on only a few, so that each comes up often enough to meet the others.
+
+pub mod effects;
+mod names;
+mod numerics;
+mod order;
+mod signatures;
+pub mod sum_types;
+
+use super::functions::Helper;
+use crate::program::Sort;
+
+pub struct Topic {
+    pub name: &'static str,
+    /// The variables that `f` starts with, besides the usual ones.
+    pub state: &'static str,
+    /// A program gets at most one.
+    pub helpers: &'static [Helper],
+    pub templates: &'static [(Sort, &'static str)],
+}
+
+/// Effects are not here, because they are meant to meet every topic more often.
+pub const ALL: &[&Topic] = &[
+    &names::MACROS,
+    &names::SHADOWS,
+    &numerics::KINKS,
+    &numerics::THRESHOLDS,
+    &numerics::WIDTHS,
+    &order::OPERANDS,
+    &order::OR_PATTERNS,
+    &order::RESUMED,
+    &signatures::GENERICS,
+    &signatures::RULES,
+    &signatures::TRAITS,
+    &signatures::WRT,
+    &sum_types::ENUMS,
+    &sum_types::RESULTS,
+];
