@@ -16,7 +16,7 @@ impl Program {
     /// The program as a user would write it.
     pub fn source(&self) -> String {
         if self.modes == Modes::None {
-            return self.unmarked().replace(['«', '¦', '»'], "");
+            return self.unmarked().replace(['«', '¦', '»'], "").replace(" COPIED", "");
         }
         let simd = if self.simd { "" } else { ", simd = false" };
         let modes = ["", "reverse", "reverse, forward", "hessian"][self.modes as usize];
@@ -31,11 +31,13 @@ impl Program {
         text.replace("MODES", &format!("{modes}{simd}"))
             .replace("DERIVE", "#[derive(Clone, autodiff_core::Differentiable)]")
             .replace(['«', '¦', '»'], "")
+            .replace(" COPIED", "")
     }
 
     /// The same text, for a scope where `f64` and `f32` name dual numbers.
     pub fn dual_source(&self) -> String {
-        let mut text = self.unmarked().replace('«', "update!(").replace('¦', ",").replace('»', ")");
+        let mut text =
+            self.unmarked().replace('«', "update!(").replace('¦', ",").replace('»', ")").replace(" COPIED", ".clone()");
         for target in ["f64", "f32", "usize"] {
             text = text.replace(&format!(" as {target})"), &format!(").as_{target}()"));
         }

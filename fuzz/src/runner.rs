@@ -82,7 +82,11 @@ impl Runner {
             fs::write(batch.join("main.rs"), main_source(&left))?;
             let mut rustc = self.rustc();
             rustc.args(["--extern=autodiff_core=libautodiff_core.rlib", "--extern=oracle", "--extern=num_traits"]);
-            rustc.arg("-Ccodegen-units=1");
+            rustc.args(["-Ccodegen-units=1", "-Cembed-bitcode=no"]);
+            if !cfg!(debug_assertions) {
+                // The checks of `std`'s unsafe preconditions are a large part of unoptimized code.
+                rustc.args(["-Cdebug-assertions=off", "-Coverflow-checks=on"]);
+            }
             let output = rustc.arg("-o").arg(&binary).arg(batch.join("main.rs")).output()?;
             if output.status.success() {
                 break left;

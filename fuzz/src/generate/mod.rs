@@ -20,6 +20,7 @@
 //! | `@!f` | A place that is borrowed mutably. The holes cannot see it. |
 //! | `@?q`, `@*f` | A place that is read, or written, and whose elements the holes may write |
 //! | `«a ¦+=¦ b»` | Compound assignment |
+//! | `COPIED` | Follows the left side of a comparison whose right side writes it. Only floats are copied there. |
 //! | `{§` | The start of a function's body |
 //! | `MARK` | The attribute, which otherwise starts a helper's definition |
 //! | `€` | A macro's `$` |
@@ -119,12 +120,15 @@ impl Generator {
             let helper = &helpers[self.random.below(helpers.len())];
             items.push(self.helper(helper, &globals));
         }
-        globals.declare('s', "x");
-        globals.declare('s', "x");
+        globals.declare('x', "x");
+        globals.declare('x', "x");
         self.result = Some("$F");
         let mut state: String = (0..2).map(|_| functions::STATE[self.random.below(functions::STATE.len())]).collect();
         state.extend(topics.iter().map(|topic| topic.state).chain(self.has_structs.then_some("$p")));
-        items.push(self.function(&format!("pub fn f(x: &[f64]) -> f64 {{§\n$f{state}$Y$Y$Z$F $D\n}}"), &globals));
+        let statements = if self.random.one_in(2) { "$Y$Y" } else { "$Y" };
+        items.push(
+            self.function(&format!("pub fn f(x: &[f64]) -> f64 {{§\n$f{state}{statements}$Z$F $D\n}}"), &globals),
+        );
         Node::list(items)
     }
 
@@ -229,7 +233,7 @@ impl Generator {
                 4..=5 => statements::KERNELS,
                 6..=7 => statements::BORROWS,
                 8 => statements::DECLARATIONS,
-                _ if self.has_structs => statements::STRUCTS,
+                _ if self.has_structs && !self.is_generic => statements::STRUCTS,
                 _ => statements::WRITES,
             };
             self.grow(Sort::Statement, statements::WRITES, compounds, scope)
@@ -303,14 +307,12 @@ impl Generator {
         Some(node)
     }
 
-    /// Every table has a template that needs no variable, so this ends.
     fn choose(&mut self, sort: Sort, table: Table, scope: &mut Scope) -> Node {
         let templates: Vec<_> = table.iter().flat_map(|&(weight, text)| std::iter::repeat_n(text, weight)).collect();
-        loop {
+        let attempt = |_| {
             let template = templates[self.random.below(templates.len())];
-            if let Some(node) = self.expand(sort, template, scope) {
-                return node;
-            }
-        }
+            self.expand(sort, template, scope)
+        };
+        (0..10_000).find_map(attempt).expect("every table has a template that needs no variable")
     }
 }

@@ -44,7 +44,7 @@ impl Scope {
     /// | `k` | known only to its template | `z`, `Z` | `&self`, `&mut self` |
     ///
     /// A place's class is its kind in lower case; `q` is any sequence and `p` any `Model`, and `w` and `m` are a `Vec` and a `Model` that can be moved.
-    /// `i` is a float that is a whole variable, and so can be shadowed.
+    /// `i` is a float that is a whole variable, and so can be shadowed. Kind and class `x` are `f`'s parameter.
     pub fn declare(&mut self, kind: char, name: &str) {
         let is_mutable = kind.is_uppercase();
         let access = if is_mutable { Access::Full } else { Access::Read };
@@ -52,6 +52,7 @@ impl Scope {
             'f' => &[("_", "fi")],
             'r' => &[("(*_)", "f")],
             's' | 'l' if !name.starts_with('\'') => &[("_", "q")],
+            'x' => &[("_", "qx")],
             'l' => &[("_", "l")],
             'v' => &[("_", "qvw")],
             'w' => &[("(*_)", "qv"), ("_", "q")],

@@ -223,7 +223,7 @@ macro_rules! binary {
             fn $method(self, other: Self) -> Self {
                 let ($a, $b) = (self.0.value, other.0.value);
                 let jet = Jet::chain_both(self.0, other.0, ops::$trait::$method($a, $b), $first, $second);
-                Self::result(jet$(.$then())?, native!(a = self, b = other => ops::$trait::$method(a, b)))
+                Self::result(jet$(.$then($a))?, native!(a = self, b = other => ops::$trait::$method(a, b)))
             }
         }
 

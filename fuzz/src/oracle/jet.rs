@@ -122,10 +122,10 @@ impl Jet {
         result
     }
 
-    /// A sum in vector lanes may give the other zero.
-    pub fn with_either_zero(self) -> Self {
+    /// A sum of zeros in vector lanes may have the other sign.
+    pub fn with_either_zero(self, operand: f64) -> Self {
         let mut noise = NOISE.get();
-        let is_flipped = self.value == 0.0 && noise.on_values && noise.random.one_in(2);
+        let is_flipped = self.value == 0.0 && operand == 0.0 && noise.on_values && noise.random.one_in(2);
         NOISE.set(noise);
         if is_flipped { Self { value: -self.value, ..self } } else { self }
     }

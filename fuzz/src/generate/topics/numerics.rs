@@ -5,6 +5,7 @@ use crate::generate::functions::helper;
 use crate::program::Sort::{Bool, Float, Index, Statement};
 
 /// Every infinite slope here meets an exactly zero factor, so the answer does not depend on the order of the products.
+/// Ties are made of inputs, because a computed value may be computed again with other rounding.
 pub const KINKS: Topic = Topic {
     name: "kinks",
     state: "",
@@ -14,16 +15,16 @@ pub const KINKS: Topic = Topic {
         &[(Float, "NAME(@f, @f)"), (Statement, "for &#f in @q.iter() {~ «@!f ¦+=¦ NAME(#f, @q[0])»; }")],
     )],
     templates: &[
-        (Float, "({ let #k = $F; (#k - detach(#k)).abs() })"),
-        (Float, "(-(@f - detach(@f))).abs()"),
-        (Float, "({ let #k = $F; #k.max(detach(#k)) - 2.0 * detach(#k).min(#k) })"),
-        (Float, "(@f.max(detach(@f)) - 2.0 * @f.min(detach(@f)))"),
+        (Float, "(@x[1] - detach(@x[1])).abs()"),
+        (Float, "(-(@x[2] - detach(@x[2]))).abs()"),
+        (Float, "(detach(@x[3]).max(@x[3]) - 2.0 * detach(@x[3]).min(@x[3]))"),
+        (Float, "(@x[4].max(detach(@x[4])) - 2.0 * @x[4].min(detach(@x[4])))"),
         (Float, "(0.5f64.max($F) + f64::min(0.0, $F))"),
         (Float, "({ let #k = $F; #k.max(0.0) + (-#k.abs()).exp().ln_1p() })"),
         (Float, "({ let #k = $F; #k.signum() * (1.0 - (-#k.abs()).exp()) })"),
         (Float, "$F.copysign($F)"),
         (Float, "({ let #k = $F.max(0.0); #k * #k.sqrt() })"),
-        (Float, "({ let #k = @f - detach(@f); (#k * #k).sqrt() })"),
+        (Float, "({ let #k = @x[0] - detach(@x[0]); (#k * #k).sqrt() })"),
         (Float, "(1.0 / (1.0 + (900.0 + $F.sin()).exp()))"),
         (Statement, "for &#f in @q.iter() {~ «@!f ¦+=¦ #f.abs() + #f.max(0.0) * 2.0 + 0.5f64.min(#f) * $F»; }"),
         (Statement, "for #k in 1..@q.len() { «@!f ¦+=¦ @q[#k].max(@q[#k - 1]) * 2.0 + @q[#k].min(@q[#k - 1])»; }"),

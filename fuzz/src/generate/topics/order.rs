@@ -12,7 +12,7 @@ pub const OPERANDS: Topic = Topic {
         (Float, "({ let mut #k = $F; #k.mul_add({ #k = #k * $F; #k }, { #k = #k.cos(); #k }) })"),
         (Float, "({ let mut #k = $F; let #k1 = [#k, { #k = $F; #k.sin() }, #k]; #k1[0] * #k1[1] - #k1[2] })"),
         (Float, "({ let mut #k = $F; let #k1 = (#k, std::mem::replace(&mut #k, $F), #k); #k1.0 * #k1.1 - #k1.2 })"),
-        (Float, "({ let mut #k = $F; if #k < { #k = $F; #k } { #k * $F } else { #k } })"),
+        (Float, "({ let mut #k = $F; if #k COPIED < { #k = $F; #k } { #k * $F } else { #k } })"),
         (
             Float,
             "({ let mut #k = $F; let #k1 = Force { turn: { #k = #k * $F; #k }, size: { #k = #k.sin(); #k } }; #k1.size - 2.0 * #k1.turn })",
