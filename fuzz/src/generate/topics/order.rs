@@ -155,7 +155,10 @@ pub const RESUMED: Topic = Topic {
             Statement,
             "{ let mut #k = $I; for (#r, #f) in $S.iter().zip(#k.by_ref()) {~ $X } «@!f ¦+=¦ #k.sum::<f64>()»; }",
         ),
-        (Statement, "for (#r, #f1) in $S.iter().zip($S.iter().map(|&#k| { trace::note($N, 0); #k * $F })) {~ $X }"),
+        (
+            Statement,
+            "for (#r, #f1) in $S.iter().zip($S.iter().map(|&#k| { trace::note($N, 0); #k * $F })) {~ «@!f ¦+=¦ *#r * #f1 * $F»; }",
+        ),
         (
             Statement,
             "for (#f1, #r) in $S.iter().copied().filter(|&#k| trace::test($N, #k > -0.5)).zip($S.iter()) {~ $X }",
