@@ -196,6 +196,7 @@ pub const KERNELS: Table = &[
     (1, "for (#R, #r) in @!q1.iter_mut().zip(@q2.iter()) {~ *#R = $F; «@!f ¦+=¦ *#R * *#r»; }"),
     (1, "for #k in 0..@q1.len().min(3) { for #k1 in #k..@q2.len() { «@!f ¦+=¦ @q1[#k] * @q2[#k1] * $F»; } }"),
     (1, "let #f = @q1.iter().zip(@q2.iter()).map(|(#k1, #k2)| #k1 * #k2).sum::<f64>();~"),
+    (1, "let #f = @q.iter().map(|&#k| #k * #k).sum::<f64>();~"),
 ];
 
 pub const STRUCTS: Table = &[

@@ -282,6 +282,13 @@ macro_rules! dual {
             }
         }
 
+        /// Programs detach only references to constants.
+        impl Detach for &mut $dual {
+            fn detached(self) -> Self {
+                self
+            }
+        }
+
         impl From<$dual> for f64 {
             fn from(dual: $dual) -> Self {
                 dual.0.exact

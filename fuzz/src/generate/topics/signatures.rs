@@ -130,8 +130,8 @@ pub const WRT: Topic = Topic {
             "#[differentiable(MODES$Q, wrt(#s))] fn NAME(#k: &mut f64, #s: &[f64]) -> Vec<f64> {§ *#k += 0.5; let #f = *#k;~ *#k *= 0.5; #s.iter().map(|&#k1| #k1 * #f + $F).collect() }",
             "$V",
             &[
-                (Vector, "NAME(&mut 0.25, $S)"),
-                (Float, "({ let mut #k = 0.5f64; NAME(&mut #k, $S)[0] * #k + NAME(&mut #k, $S)[0] * #k })"),
+                (Vector, "NAME(detach(&mut 0.25), $S)"),
+                (Float, "({ let mut #k = 0.5f64; NAME(detach(&mut #k), $S)[0] * #k + NAME(detach(&mut #k), $S)[0] * #k })"),
             ],
         ),
         helper(
