@@ -1,6 +1,5 @@
 //! Runs a range of seeds and reports on them.
 
-use std::ops::Range;
 use std::sync::Mutex;
 use std::{fmt, io, thread};
 
@@ -29,7 +28,7 @@ impl fmt::Display for Report {
     }
 }
 
-pub fn run(runner: &Runner, seeds: Range<u64>, modes: Modes, jobs: usize) -> io::Result<Report> {
+pub fn run(runner: &Runner, seeds: impl Iterator<Item = u64> + Send, modes: Modes, jobs: usize) -> io::Result<Report> {
     let (seeds, report) = (Mutex::new(seeds), Mutex::new(Report::default()));
     let work = |job| loop {
         let batch: Vec<u64> = seeds.lock().expect("no job panics").by_ref().take(BATCH).collect();

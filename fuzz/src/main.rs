@@ -8,11 +8,12 @@ use autodiff_fuzz::runner::Runner;
 use autodiff_fuzz::{campaign, generate, shrink};
 
 const USAGE: &str = "usage: autodiff-fuzz [--seed FIRST] [--programs COUNT] [--modes none|reverse|forward|hessian] \
-                     [--jobs COUNT] [--shrink COUNT] [--print SEED]";
+                     [--jobs COUNT] [--shrink COUNT] [--without TOPIC,..] [--print SEED]";
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
     let (mut seed, mut programs, mut modes, mut to_shrink, mut to_print) = (0, 1000, Modes::Reverse, 3, None);
     let mut jobs = std::thread::available_parallelism()?.get();
+    let mut left_out = String::new();
     let mut args = std::env::args().skip(1);
     while let Some(flag) = args.next() {
         let value = args.next().unwrap_or_default();
@@ -25,6 +26,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
             ("--modes", "hessian", _) => modes = Modes::Hessian,
             ("--jobs", _, Ok(value @ 1..)) => jobs = value as usize,
             ("--shrink", _, Ok(value)) => to_shrink = value as usize,
+            ("--without", topics, _) => left_out = topics.into(),
             ("--print", _, Ok(value)) => to_print = Some(value),
             _ => return Err(USAGE.into()),
         }
@@ -34,7 +36,11 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
         return Ok(ExitCode::SUCCESS);
     }
     let runner = Runner::new()?;
-    let report = campaign::run(&runner, seed..seed + programs, modes, jobs)?;
+    let is_wanted = |&seed: &u64| {
+        left_out.is_empty()
+            || generate::program(seed, modes).topics.iter().all(|&topic| left_out.split(',').all(|name| name != topic))
+    };
+    let report = campaign::run(&runner, (seed..seed + programs).filter(is_wanted), modes, jobs)?;
     for (seed, outcome) in report.failures.iter().take(to_shrink) {
         let (program, outcome) = shrink::shrink(&runner, generate::program(*seed, modes), outcome.clone())?;
         let source = program.source();

@@ -86,7 +86,7 @@ pub const OR_PATTERNS: Topic = Topic {
 };
 
 pub const RESUMED: Topic = Topic {
-    name: "resumed iterators",
+    name: "resumed",
     state: "",
     helpers: &[],
     templates: &[
