@@ -29,13 +29,14 @@ pub const GENERICS: Topic = Topic {
 };
 
 /// Rules may run more than once, so they have no effects. Each gives its function's value to the bit.
+/// They have no `let` or loop, which would get attributes outside a marked function.
 pub const RULES: Topic = Topic {
     name: "rules",
     state: "",
     helpers: &[
         helper(
             "#[differentiable(RULES(NAME))] fn NAME(a: f64, b: f64) -> f64 { (a * b).sin() + a }
-fn vjp_NAME(a: f64, da: &mut f64, b: f64, db: &mut f64, by: f64) -> f64 { let c = (a * b).cos(); *da += by * (c * b + 1.0); *db += by * c * a; NAME(a, b) }
+fn vjp_NAME(a: f64, da: &mut f64, b: f64, db: &mut f64, by: f64) -> f64 { *da += by * ((a * b).cos() * b + 1.0); *db += by * (a * b).cos() * a; NAME(a, b) }
 FORWARD_RULE fn jvp_NAME(a: f64, da: f64, b: f64, db: f64) -> (f64, f64) { (NAME(a, b), (a * b).cos() * (da * b + a * db) + da) }",
             "",
             &[(Float, "NAME($F, $F)"), (Float, "NAME(@f, @f)"), (Statement, "for &#f in @q.iter() {~ @!f = NAME(#f, @f); }")],
@@ -119,7 +120,7 @@ pub const WRT: Topic = Topic {
         helper(
             "#[differentiable(MODES$Q, wrt(#F))] fn NAME(#f: f64, mut #F: f64) -> f64 {§ $Y #f * $F $D }",
             "$F",
-            &[(Float, "NAME($K, $F)"), (Float, "NAME(detach($!F), $F)"), (Float, "NAME(($U as f64).sin(), $F)")],
+            &[(Float, "NAME($K, $F)"), (Float, "NAME(detach($!F), $F)"), (Float, "NAME((@q.len() as f64).sin(), $F)")],
         ),
         helper(
             "#[differentiable(MODES$Q, wrt(#f, #S))] fn NAME(#S: &mut [f64], #s: &[f64], #f: f64) {§ $Y }",
