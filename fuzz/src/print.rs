@@ -39,7 +39,7 @@ impl Program {
         let mut text =
             self.unmarked().replace('«', "update!(").replace('¦', ",").replace('»', ")").replace(" COPIED", ".clone()");
         for target in ["f64", "f32", "usize"] {
-            text = text.replace(&format!(" as {target})"), &format!(").as_{target}()"));
+            text = text.replace(&format!(" as {target})"), &format!(").cast_{target}()"));
         }
         wrap_literals(&text, if self.is_single { "f32" } else { "f64" })
     }

@@ -168,26 +168,26 @@ pub trait Float:
 
 /// Stands in for `as`.
 pub trait Cast: Sized {
-    fn as_f64(self) -> Double;
+    fn cast_f64(self) -> Double;
 
-    fn as_f32(self) -> Single {
-        let jet = self.as_f64().0;
+    fn cast_f32(self) -> Single {
+        let jet = self.cast_f64().0;
         Single::result(jet, f64::from(jet.exact as f32))
     }
 
-    fn as_usize(self) -> usize {
-        self.as_f64().0.exact as usize
+    fn cast_usize(self) -> usize {
+        self.cast_f64().0.exact as usize
     }
 }
 
 impl Cast for usize {
-    fn as_f64(self) -> Double {
+    fn cast_f64(self) -> Double {
         Double::lit(self as f64)
     }
 }
 
 impl<T: Float> Cast for T {
-    fn as_f64(self) -> Double {
+    fn cast_f64(self) -> Double {
         Double(self.jet())
     }
 }

@@ -30,11 +30,11 @@ fn a_zero_factor_wins_against_infinity() {
 fn check(vjp: fn(&[f64], &mut [f64], f64) -> f64) -> Result<usize, String> {
     fn plain(x: &[f64]) -> f64 {
         trace::note(1, 0);
-        if x[0] + x[1] == x[1] + x[0] { x[0] } else { x[1] }
+        if x[0] * x[1] == -x[0] * -x[1] { x[0] } else { x[1] }
     }
     fn twin(x: &[Double]) -> Double {
         trace::note(1, 0);
-        if x[0] + x[1] == x[1] + x[0] { x[0] } else { x[1] }
+        if x[0] * x[1] == -x[0] * -x[1] { x[0] } else { x[1] }
     }
     Case::Double(Subject { plain, twin, vjp: Some(vjp), jvp: None, hvp: None, is_exact: false, is_coarse: false })
         .check()

@@ -86,6 +86,7 @@ pub const RESULT_COMPOUNDS: Table = &[
     (1, "$S.iter().map(|#r|~ $E).collect::<Result<Vec<f64>, usize>>().map(|#s|~ #s[0] * $F)"),
 ];
 
+/// No parameter is a `Result`, because copying such an argument is documented to panic on an `Err`.
 pub const RESULTS: Topic = Topic {
     name: "results",
     state: "$e",
@@ -96,9 +97,9 @@ pub const RESULTS: Topic = Topic {
             &[(Result, "NAME($F, $S)"), (Float, "NAME($F, $S).unwrap_or($F)")],
         ),
         helper(
-            "fn NAME(#S: &mut [f64], #e: Result<f64, usize>) -> Result<f64, usize> {§ for #R in #S.iter_mut() { *#R = *#R * #e?; if *#R > 1.0 { return Err(3); } } $E }",
+            "fn NAME(#S: &mut [f64], #f: f64) -> Result<f64, usize> {§ let #k = $E; for #R in #S.iter_mut() { *#R = *#R * #k?; if *#R > 1.0 { return Err(3); } } $E }",
             "$E",
-            &[(Statement, "let mut #E = NAME(&mut @!q[..], $E);~")],
+            &[(Statement, "let mut #E = NAME(&mut @!q[..], $F);~")],
         ),
         helper(
             "fn NAME(#f1: f64) -> Result<f64, Fault> {§ let #f2 = $E.map(|#k| #k * #f1)?;~ if $B { return Err(Fault::Text(1.to_string())); } Ok($F) }",
