@@ -111,7 +111,8 @@ impl Generator {
                 tables.push(topic.helpers);
             }
         }
-        while tables.len() < self.random.below(3).max(usize::from(self.has_structs)) {
+        let wanted = self.random.below(3).max(usize::from(self.has_structs && self.random.one_in(2)));
+        while tables.len() < wanted {
             let is_method = self.has_structs && !self.random.one_in(4);
             tables.push(if is_method { functions::METHODS } else { functions::HELPERS });
         }
@@ -123,7 +124,9 @@ impl Generator {
         globals.declare('x', "x");
         globals.declare('x', "x");
         self.result = Some("$F");
-        let mut state: String = (0..2).map(|_| functions::STATE[self.random.below(functions::STATE.len())]).collect();
+        let mut state: String = (0..1 + self.random.below(2))
+            .map(|_| functions::STATE[self.random.below(functions::STATE.len())])
+            .collect();
         state.extend(topics.iter().map(|topic| topic.state).chain(self.has_structs.then_some("$p")));
         let statements = if self.random.one_in(2) { "$Y$Y" } else { "$Y" };
         items.push(
