@@ -157,7 +157,7 @@ macro_rules! __not_a_box {
 }
 
 /// What the forward sweep remembers of a value so that the reverse sweep can make its adjoint.
-pub struct Shape<D: Tangent>(pub(crate) D::Shape);
+pub struct Shape<D: Tangent>(pub(super) D::Shape);
 
 #[inline]
 pub fn shape<T: Differentiable + ?Sized>(value: &T) -> Shape<T::Tangent> {

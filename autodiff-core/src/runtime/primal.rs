@@ -1,14 +1,11 @@
 //! What the forward sweep does to values whose types the macro cannot name.
 
-mod passing;
-
 use core::borrow::{Borrow, BorrowMut};
 use core::marker::PhantomData;
 
 #[cfg(feature = "alloc")]
 use alloc::vec::Vec;
 
-pub use self::passing::*;
 use super::{Content, IsConstant};
 use crate::Differentiable;
 
@@ -55,13 +52,10 @@ impl<T: Differentiable> Fallback for &Original<'_, T> {
 }
 
 /// Nothing can keep a copy from running the user's `drop`. rustc points at the caller of the function that asks this.
+/// It prints the line that fails too, which is how the user gets to read it.
 pub const fn refuse_drop(has_drop: bool) {
-    assert!(
-        !has_drop,
-        "the derivative needs a copy of a value whose type implements `Drop`, and dropping the copy would run `drop` \
-         once too often; keep the numbers in a type without `Drop`, or own the value outside the function and pass \
-         a `&` to it"
-    );
+    let _shown = ["the derivative needs a copy of a value with `Drop`, and the copy would run `drop` once too often; \
+          keep the numbers in a type without `Drop`, or own the value outside and pass a `&` to it"][has_drop as usize];
 }
 
 /// `IS_DROP` says whether `T` itself implements `Drop`.

@@ -7,18 +7,16 @@
 //!
 //! The runtime's `call` module describes the convention.
 
-mod passing;
-
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{GenericParam, parse_quote};
 
-use self::passing::Passes;
 use super::companion::{Audience, Modes};
 use super::effects::{Effects, Witnesses};
 use super::exactness::reasons_that_hold;
 use super::names::{Names, forward_function, forward_method};
+use super::passing::Passes;
 use super::recursion::Recursion;
 use super::stmt::Emitter;
 use super::types::{Api, borrowed, generic_names};

@@ -21,6 +21,7 @@ mod linear_signature;
 pub mod names;
 pub mod nested;
 pub mod operator;
+mod passing;
 mod place;
 mod public_fns;
 pub mod recursion;

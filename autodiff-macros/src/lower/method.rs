@@ -270,8 +270,11 @@ impl Lowerer<'_> {
     fn checked_clone(&mut self, place: Place, method: &str) -> Operand {
         let (method, copy) =
             (format_ident!("{method}", span = self.span), syn::Ident::new("copy_", Span::mixed_site()));
+        let source = syn::Ident::new("source_", Span::mixed_site());
         let code = quote_spanned! {Span::call_site().located_at(self.span)=>
-            match (*__arg0).#method() { #copy => { __rt::Cloned(__arg0, &#copy).check(); #copy } }
+            match __arg0 {
+                #source => match (*#source).#method() { #copy => { __rt::Cloned(#source, &#copy).check(); #copy } }
+            }
         };
         let ty = self.vars.place_ty(&place);
         self.op(Op::Same(Code(code)), [Arg::Ref(place)], ty)

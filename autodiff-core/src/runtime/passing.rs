@@ -8,7 +8,7 @@
 use core::marker::PhantomData;
 use core::ops::Deref;
 
-use crate::__private::{Effects, Fallback, Impure, Keep, KeptForm, Lend, Shape, Sink, fill, keep, shape};
+use super::{Effects, Fallback, Impure, Keep, KeptForm, Lend, Shape, Sink, fill, keep, shape};
 use crate::{Differentiable, NoTangent, Tangent};
 
 /// A pullback that takes the arguments whose bits are set in `TAKEN`. `L` is a [`Lens`], a [`Rerun`] or `()`.
@@ -232,12 +232,11 @@ impl<Pullback> Fallback for RerunOf<'_, Pullback> {
     }
 }
 
+/// rustc prints the line that fails, which is how the user gets to read it.
 pub const fn refuse_rerun<E: Effects>() {
-    assert!(
-        E::IS_PURE,
-        "differentiating this derivative runs its function a second time, which may have effects; move the plain code \
-         out of that function, or allow the repeat with `#[checkpoint(recompute)]` on a `let` that holds this call"
-    );
+    let _shown = ["differentiating this derivative runs its function a second time, and that may have effects; \
+          move the plain code out of it, or allow the repeat by `#[checkpoint(recompute)]` on a `let`"]
+        [!E::IS_PURE as usize];
 }
 
 /// An argument that a call consumes. Its `get` keeps it for making the call again only if it is `Copy`, since any other

@@ -4,10 +4,10 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Type;
 
-use super::Body;
-use crate::emit::nested::rerun_for;
-use crate::emit::stmt::Emitter;
-use crate::emit::types::Api;
+use super::forward_fn::Body;
+use super::nested::rerun_for;
+use super::stmt::Emitter;
+use super::types::Api;
 use crate::front::types::{bare, has_lifetime};
 use crate::ir::Place;
 use crate::reverse::Sweeps;
