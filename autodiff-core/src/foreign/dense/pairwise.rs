@@ -3,7 +3,7 @@
 use super::operand::Whole;
 use super::walk::broadcast;
 use super::{At, Copies, Dots, Kernel, Sums};
-use crate::__private::{Bends, Slopes, Strong, strong_mul};
+use crate::__private::{Bends, Masked, Slopes, strong_mul};
 use crate::Real;
 
 /// The operands are broadcast. The result is added up along the axes that it lacks, as an inner product's is.
@@ -26,8 +26,8 @@ impl<T: Real, Op: Slopes<T, Seed = T> + Bends> Kernel<T> for Pairwise<Op> {
         let tangent = tangent.as_mut();
         each_pair(at, |[a, b], [i, j, k]| {
             let slopes = Op::slopes(a, b, T::zero());
-            dots[0].into_iter().for_each(|dot| tangent[k] += Op::times::<Strong>(slopes, dot[i]).0);
-            dots[1].into_iter().for_each(|dot| tangent[k] += Op::times::<Strong>(slopes, dot[j]).1);
+            dots[0].into_iter().for_each(|dot| tangent[k] += Op::times::<Masked>(slopes, dot[i]).0);
+            dots[1].into_iter().for_each(|dot| tangent[k] += Op::times::<Masked>(slopes, dot[j]).1);
         });
     }
 
@@ -36,7 +36,7 @@ impl<T: Real, Op: Slopes<T, Seed = T> + Bends> Kernel<T> for Pairwise<Op> {
         let seed = seed.numbers();
         let seed = seed.as_ref();
         each_pair(at, |[a, b], [i, j, k]| {
-            let (by_a, by_b, _) = Op::times::<Strong>(Op::slopes(a, b, T::zero()), seed[k]);
+            let (by_a, by_b, _) = Op::times::<Masked>(Op::slopes(a, b, T::zero()), seed[k]);
             sums[0].iter_mut().for_each(|sum| sum[i] += by_a);
             sums[1].iter_mut().for_each(|sum| sum[j] += by_b);
         });
