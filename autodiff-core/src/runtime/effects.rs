@@ -62,7 +62,7 @@ pub struct CallSite<E>(PhantomData<E>);
 impl<E> CallSite<E> {
     pub const UNKNOWN: Self = Self(PhantomData);
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn of<Value, Pullback>(&self, given: (Value, Pullback, E)) -> (Value, Pullback, E) {
         given
     }

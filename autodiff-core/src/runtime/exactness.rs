@@ -23,7 +23,7 @@ impl<A: Decider, B: Decider> Decider for (A, B) {
 }
 
 /// `bit` if it decides, and otherwise zero.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn bit_if_deciding<D: Decider>(_: &D, bit: u32) -> u32 {
     if D::DECIDES { bit } else { 0 }
 }

@@ -428,6 +428,12 @@ pub fn overwrite<T>(slice: &mut [T], mut copy: Vec<T>) {
     slice.swap_with_slice(&mut copy);
 }
 
+/// Assigns a record. A debug build makes several copies for that, which this keeps out of the frames of a recursion.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn leave<Slot, Record>(slot: &mut Slot, wrap: impl FnOnce(Record) -> Slot, record: Record) {
+    *slot = wrap(record);
+}
+
 /// The record of the side that a branch took.
 pub enum Taken<A, B> {
     Neither,

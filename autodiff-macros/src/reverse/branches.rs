@@ -58,9 +58,14 @@ impl Planner<'_> {
     }
 
     fn leave_record(&mut self, side: &mut Assembled, saved: Var, variant: &str, open: Helper) {
-        let (record, wrap) = (self.pack(&mut side.forward, &side.stored), Constructor::Payload(runtime_item(variant)));
-        let wrapped = self.inst(&mut side.forward, Op::Construct(wrap), [record], Ty::Record);
-        side.forward.push(Inst::new([], Op::Store, [Arg::Mut(saved.into()), wrapped.into()], Span::call_site()).into());
+        let (record, Code(wrap)) = (self.pack(&mut side.forward, &side.stored), runtime_item(variant));
+        let (op, value) = if self.pullbacks_in(&side.stored) > 0 {
+            (Op::Pure(Code(quote!(__rt::leave(__arg0, #wrap, __arg1)))), record)
+        } else {
+            let wrap = Op::Construct(Constructor::Payload(Code(wrap)));
+            (Op::Store, self.inst(&mut side.forward, wrap, [record], Ty::Record).into())
+        };
+        side.forward.push(Inst::new([], op, [Arg::Mut(saved.into()), value], Span::call_site()).into());
         side.reverse.insert(0, unpack(side.stored.clone(), open, saved.into()));
     }
 }

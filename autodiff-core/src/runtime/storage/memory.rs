@@ -132,7 +132,7 @@ impl<'w, S: Source> Memory<'w, S> {
         self.level % 2 == 1
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn exact_unless(self, is_waived: bool) -> Self {
         Self { level: self.level | usize::from(!is_waived), ..self }
     }
