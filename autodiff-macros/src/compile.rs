@@ -30,7 +30,7 @@ pub struct Source<'a> {
     /// `None` for a trait's method with no default.
     pub body: Option<&'a syn::Block>,
     pub audience: Audience,
-    /// Statements that refuse to compile where the derivatives would be taken for another function's.
+    /// See [`Signature::precondition`].
     pub precondition: TokenStream,
 }
 
@@ -44,12 +44,12 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
     let mut found = Errors::default();
     let mut signature = Signature::read(source.signature, owner, options, &mut found);
     signature.is_always_inlined = source.attributes.iter().any(is_inline_always);
+    signature.precondition = source.precondition.clone();
     let has_signature = found.is_empty();
     errors.extend(found);
     // Even without one, look at the body, so that all the mistakes are reported together.
     let analysed = source.body.filter(|_| options.reads_body()).and_then(|body| analyse(&signature, body, errors));
-    let (mut body, witness) = analysed.unzip();
-    body.iter_mut().for_each(|(function, _)| function.items.extend(source.precondition.clone()));
+    let (body, witness) = analysed.unzip();
     if !has_signature {
         return TokenStream::new();
     }

@@ -3,6 +3,7 @@
 pub mod check;
 pub mod exported;
 pub mod strict;
+pub mod trace;
 
 /// Runs each page's snippets. Those of `ecosystem.md` run in `ecosystem-tests`.
 macro_rules! manual {

@@ -18,6 +18,7 @@ fn tangent<X: Tangent>(equation: Equation, solution: &X, closure: &Linearized<'_
     (tangent, Some(slope))
 }
 
+type Plain<X> = fn(X, Equation, fn(X) -> X) -> X;
 type Constant = (Unread, NotInWrt);
 type Slot<'a, Gradient> = (Unread, Option<&'a mut Gradient>);
 type Pullback<'a, X> = dyn FnMut((X, Option<&mut X>), X) + 'a;
@@ -33,7 +34,7 @@ pub enum solved {}
 
 impl solved {
     pub fn __forward<X: Tangent, Modes>(
-        (): (),
+        _: Plain<X>,
         _: Modes,
         solution: X,
         equation: Equation,
@@ -54,7 +55,7 @@ impl solved {
     }
 
     pub fn __jvp__add_differentiable_forward_or_detach_the_call<X: Tangent, Pass>(
-        (): (),
+        _: Plain<X>,
         solution: X,
         equation: Equation,
         _: &dyn Fn(X) -> X,
@@ -70,7 +71,7 @@ impl solved {
     /// The solution and its tangent together solve the linearized equation.
     pub fn __jvp__add_differentiable_hessian_or_detach_the_call<X: Tangent, Pass, Modes>(
         _: Modes,
-        (): (),
+        _: Plain<X>,
         solution: X,
         equation: Equation,
         _: &dyn Fn(X) -> X,

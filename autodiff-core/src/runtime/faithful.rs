@@ -166,3 +166,33 @@ pub fn check_element<E: ?Sized>(read: *const E, written: *mut E) {
         "`index_mut` picks another element than `index` does; write through a `#[differentiable]` method instead"
     );
 }
+
+/// An `Option` or a `Result` that can stand for a failed `Returned`, with the same error.
+pub trait SameFailure<Returned> {
+    fn failure(self) -> Returned;
+}
+
+impl<T, U> SameFailure<Option<U>> for Option<T> {
+    #[inline(always)]
+    fn failure(self) -> Option<U> {
+        None
+    }
+}
+
+impl<T, U, E> SameFailure<Result<U, E>> for Result<T, E> {
+    #[inline(always)]
+    fn failure(self) -> Result<U, E> {
+        Err(super::saved(self.err()))
+    }
+}
+
+#[inline(always)]
+pub fn same_failure<Returned>(failed: impl SameFailure<Returned>) -> Returned {
+    failed.failure()
+}
+
+/// Gives `value` the type that rustc infers for the same variable in the other sweep.
+#[inline(always)]
+pub fn of_type<T>(_: PhantomData<T>, value: T) -> T {
+    value
+}

@@ -21,6 +21,7 @@ mod passing;
 mod primal;
 pub mod resolve;
 mod rules;
+mod scratch;
 mod sealed;
 #[cfg(feature = "alloc")]
 mod sorting;
@@ -55,6 +56,7 @@ pub use self::listed::Listed;
 pub use self::passing::*;
 pub use self::primal::*;
 pub use self::rules::*;
+pub use self::scratch::Scratch;
 pub use self::sealed::*;
 #[cfg(feature = "alloc")]
 pub use self::sorting::*;

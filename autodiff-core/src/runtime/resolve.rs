@@ -323,11 +323,11 @@ pub trait OtherErrorPart<T: ?Sized> {
 
 impl<T: ?Sized> OtherErrorPart<T> for ErrorPart<'_, T> {}
 
-/// Gives `function`, which has to be the one that `Companion` belongs to. A plain function can shadow an imported one
-/// and leave its companion in scope, and no two types can be told apart before run time if one of them has no name.
+/// Panics unless `F` is the function that `Companion` belongs to. A plain function can shadow an imported one and leave
+/// its companion in scope, and no two types can be told apart before run time if one of them has no name.
 #[inline]
 #[track_caller]
-pub fn owner_of<Companion, F>(function: &F) -> &F {
+pub fn tested_callee<Companion, F>() -> PhantomData<(Companion, F)> {
     // A companion is an empty enum, and a stand-in is not.
     if size_of::<Companion>() == 0 {
         let rest = type_name::<F>().as_bytes().strip_prefix(type_name::<Companion>().as_bytes());
@@ -335,6 +335,12 @@ pub fn owner_of<Companion, F>(function: &F) -> &F {
             shadows(type_name::<F>(), type_name::<Companion>());
         }
     }
+    PhantomData
+}
+
+/// Gives [`tested_callee`] its types.
+#[inline]
+pub fn owner_of<Companion, F>(_: PhantomData<(Companion, F)>, function: &F) -> &F {
     function
 }
 

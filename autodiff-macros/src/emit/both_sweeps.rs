@@ -215,7 +215,7 @@ impl<'a> BothSweeps<'a> {
         let inferred = signature.params.iter().map(|_| quote!(_));
         let turbofish = quote!(::<#(#generics,)* _, #(#inferred),*>);
         let (function, plain) = match signature.owner.kind {
-            OwnerKind::Free => (format_ident!("__forward"), Some(api.witness())),
+            OwnerKind::Free => (format_ident!("__forward"), Some(api.plain())),
             _ => (forward_function(&signature.name.to_string(), Span::call_site()), None),
         };
         let plain = plain.into_iter();
@@ -228,7 +228,7 @@ impl<'a> BothSweeps<'a> {
         let slots = self.params().map(|(param, gradient)| self.slot(param, gradient));
         let [mut keep, mut put_back]: [TokenStream; 2] = Default::default();
         for (index, (Parameter { name, referent, .. }, _)) in self.written().into_iter().enumerate() {
-            let kept = format_ident!("final_{index}", span = Span::mixed_site());
+            let kept = format_ident!("final_{index}_", span = Span::mixed_site());
             if let Type::Slice(_) = bare(referent) {
                 let complaint = format!(
                     "the final value of the slice `{name}` has to be kept during the reverse sweep, and there is no heap: \

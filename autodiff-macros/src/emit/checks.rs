@@ -75,6 +75,24 @@ pub fn receiver_fn(name: &Ident, passing: Option<Passing>, rt: &TokenStream) -> 
 }
 
 impl Emitter<'_> {
+    /// `function`, which has to be the one that `companion` belongs to. The test comes before the sweep, since a vector
+    /// loop may stand in for every call.
+    pub(super) fn owner_of(&mut self, companion: &TokenStream, function: &TokenStream) -> TokenStream {
+        let (rt, mut site) = (self.rt(), self.names.fresh_ident("callee"));
+        site.set_span(site.span().located_at(self.span));
+        self.callees.push(site.clone());
+        quote_spanned!(self.span=> *#rt::resolve::owner_of::<#companion, _>(#site, &#function))
+    }
+
+    /// The statements that `write` gives, after the tests of the functions that they call.
+    pub(super) fn after_callee_tests(&mut self, write: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
+        let outer = std::mem::take(&mut self.callees);
+        let (code, rt) = (write(self), self.rt());
+        let tests = std::mem::replace(&mut self.callees, outer).into_iter();
+        let tests = tests.map(|site| quote_spanned!(site.span()=> let #site = #rt::resolve::tested_callee();));
+        quote!(#(#tests)* #code)
+    }
+
     /// `args` holds the suspect, and for plain code whether that seems to put a value in it and to take one out.
     pub(super) fn sealed(&mut self, args: &[Arg]) -> TokenStream {
         let (rt, suspect, any) = (self.rt(), self.arg(&args[0]).tokens, Ident::new("any_", Span::mixed_site()));

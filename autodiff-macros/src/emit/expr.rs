@@ -251,7 +251,7 @@ impl Emitter<'_> {
             Overload::Assign(prim) => {
                 let operator = self.operator(&format!("{}=", prim.symbol().unwrap_or_default()));
                 let (new, [old, value]) =
-                    (ident("updated", Span::mixed_site()), [0, 1].each(|index| self.arg(&args[index]).tokens));
+                    (ident("updated_", Span::mixed_site()), [0, 1].each(|index| self.arg(&args[index]).tokens));
                 Expr::loose(quote!({ let mut #new = #old; #new #operator #value; #new }))
             }
         }
@@ -367,10 +367,11 @@ impl Emitter<'_> {
             }
             Callee::Free { path: Code(path), .. } if closures > 0 && modes.is_some() => {
                 let stand_in = quote!(#rt::AddDifferentiableReverseToTheFunctionOrDetachTheCall);
+                let plain = self.owner_of(&quote_spanned!(span=> __callee), &quote!(#path #plain_turbofish));
                 through_companion(
                     path,
                     &stand_in,
-                    &quote_spanned!(span=> __forward #turbofish((), #modes #(#args),*)),
+                    &quote_spanned!(span=> __forward #turbofish(#plain, #modes #(#args),*)),
                     span,
                 )
             }
@@ -402,12 +403,6 @@ impl Emitter<'_> {
         }
     }
 
-    /// `function`, once it is known to be the one that `companion` belongs to.
-    pub(super) fn owner_of(&self, companion: &TokenStream, function: &TokenStream) -> TokenStream {
-        let rt = self.rt();
-        quote_spanned!(self.span=> *#rt::resolve::owner_of::<#companion, _>(&#function))
-    }
-
     /// Calls a pullback, or a closure parameter's adjoint, which takes its arguments as they are.
     fn pullback(&mut self, slots: &[Slot], args: &[Arg]) -> Expr {
         let (rt, span, seed) = (self.rt(), self.span, self.arg(&args[1]).tokens);
@@ -427,7 +422,10 @@ impl Emitter<'_> {
                 let adjoint = self.closures.get(&var).map_or(passed_on, |(made, _)| quote!(#rt::Some(&mut #made)));
                 return quote!((#rt::FromValue::from_value(#rt::Closure), #adjoint));
             }
-            let adjoint = adjoint.map_or(quote!(()), |place| self.optional(place));
+            let adjoint = adjoint.map_or(quote!(()), |place| {
+                let optional = self.optional(place);
+                self.unless_scratch(place.root, optional)
+            });
             match closure {
                 Some(_) => quote_spanned!(span=> (#value, #rt::FromAdjoint::from_adjoint(#adjoint))),
                 None => quote_spanned!(span=> #rt::slot(#value, #adjoint)),
@@ -439,6 +437,12 @@ impl Emitter<'_> {
             None => self.method("__opened", &args[..1]).tokens,
         };
         Expr::atom(quote_spanned!(span=> #called(#(#slots,)* #seed)))
+    }
+
+    /// Marks the derivative of a [scratch](VarInfo::is_scratch) variable as one that a callee need not take.
+    pub(super) fn unless_scratch(&self, var: Var, derivative: TokenStream) -> TokenStream {
+        let rt = self.rt();
+        if self.vars[self.vars.original(var)].is_scratch { quote!(#rt::Scratch(#derivative)) } else { derivative }
     }
 
     /// An adjoint as an `Option<&mut _>`.

@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::GenericParam;
 
 use super::stmt::Emitter;
 use crate::front::signature::{OwnerKind, Signature};
 use crate::front::types::last_segment;
-use crate::ir::{Code, Extent, Inst, Loop, LoopKind, Op, Side, Stmt, each_stmt};
+use crate::ir::*;
 use crate::reverse::Sweeps;
 
 /// The names that stable Rust allows in no const argument, unless one is the whole of it, and whether each is a `usize`.
@@ -52,7 +52,53 @@ impl Emitter<'_> {
                 names.push(name);
             }
         });
-        quote!(#(let #names = #rt::array_from_fn(|_| ());)*)
+        let types = self.share_number_types(sweeps);
+        quote!(#(let #names = #rt::array_from_fn(|_| ());)* #(let #types = ::core::marker::PhantomData;)*)
+    }
+
+    /// So may the type of a variable that is made of literals, which would otherwise be an `i32` or an `f64`.
+    fn share_number_types(&mut self, sweeps: &Sweeps) -> Vec<Ident> {
+        let (vars, mut open, mut names) = (self.vars, VarSet::new(), Vec::new());
+        each_inst(&sweeps.reverse, &mut |inst| {
+            let is_open = |arg: &Arg| match arg {
+                Arg::Value(Operand::Lit(Lit::Int(_, suffix) | Lit::Float(_, suffix))) => suffix.is_empty(),
+                other => other.root().is_some_and(|var| open.contains(&var)),
+            };
+            let has_open_type = match inst.op {
+                Op::Binary(Binary::Shl | Binary::Shr) => is_open(&inst.args[0]),
+                Op::Use | Op::Binary(_) | Op::Math(_) | Op::Not | Op::Pure(_) => inst.args.iter().all(is_open),
+                _ => false,
+            };
+            let is_number = |var: &Var| matches!(vars[*var].ty, Ty::Int | Ty::FLOAT) && vars[*var].annotation.is_none();
+            match inst.result().filter(|var| has_open_type && is_number(var)) {
+                Some(var) if vars[var].spelling == Spelling::Generated => drop(open.insert(var)),
+                Some(var) if !self.number_types.contains_key(&var) => {
+                    names.push(self.names.fresh_ident("number_type"));
+                    self.number_types.extend(names.last().map(|name| (var, name.clone())));
+                }
+                _ => {}
+            }
+        });
+        // Likewise a counter between two literals, unless indexing settles its type.
+        each_stmt(&sweeps.reverse, &mut |stmt| {
+            if let Stmt::Loop(Loop {
+                kind: LoopKind::Range { index, start: Operand::Lit(_), end: Operand::Lit(_), .. },
+                body,
+                ..
+            }) = stmt
+            {
+                let (mut is_used, mut is_index) = (false, false);
+                each_inst(body, &mut |inst| {
+                    is_used |= inst.roots().any(|var| var == *index);
+                    is_index |= inst.places().flat_map(Place::index_vars).any(|var| var == *index);
+                });
+                if is_used && !is_index && !self.number_types.contains_key(index) {
+                    names.push(self.names.fresh_ident("number_type"));
+                    self.number_types.extend(names.last().map(|name| (*index, name.clone())));
+                }
+            }
+        });
+        names
     }
 
     pub(super) fn extent(&mut self, extent: &Extent) -> TokenStream {

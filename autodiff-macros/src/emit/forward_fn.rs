@@ -104,7 +104,7 @@ pub fn forward_fn(
         Body::Rule(_) | Body::Failed => Recursion::None,
     };
     let is_erased = recursion != Recursion::None;
-    let (modes, output) = (Ident::new("modes", Span::mixed_site()), &signature.output);
+    let (modes, output) = (Ident::new("modes_", Span::mixed_site()), &signature.output);
 
     let mut generics = api.generics();
     api.remove_closure_types(&mut generics);
@@ -183,6 +183,7 @@ pub fn forward_fn(
         let (name, generics) = (&signature.name, generic_names(&signature.generics));
         quote!(let _ = Self::#name::<#(#generics),*>;)
     });
+    let precondition = &signature.precondition;
     let Code { forward, result, reverse, seed, witnesses, lens } = code;
     let (effects, call_sites) =
         (recursion.effects(rt, effects, &witnesses), witnesses.call_sites.iter().chain(&witnesses.other_sites));
@@ -221,7 +222,7 @@ pub fn forward_fn(
             use #rt as #rt_name;
             use #rt_name::prelude::*;
             #(let #call_sites = #rt_name::CallSite::UNKNOWN;)*
-            #mention #rebind #on_entry #forward #on_exit
+            #precondition #mention #rebind #on_entry #forward #on_exit
             (#result, #pullback, #effects)
         }
     }
@@ -361,7 +362,7 @@ pub(super) fn constant_accessors(emitter: &Emitter<'_>, rt: &Ident) -> Option<To
 }
 
 fn plain_locals<'a>(api: &Api<'a>, names: &mut Names) -> Vec<Local<'a>> {
-    names.fresh("modes");
+    names.fresh_ident("modes");
     locals(api, names, |names, index| {
         let param = &api.signature.params[index];
         let name = if param.is_receiver { "this".to_owned() } else { param.name.to_string() };

@@ -23,7 +23,7 @@ pub enum LinearBody<'a> {
 
 /// `api` has the linear signature, and `prefix` is the attributes and visibility.
 pub fn linearized_fn(api: &Api<'_>, body: &LinearBody<'_>, prefix: &TokenStream, rt_name: &Ident) -> TokenStream {
-    let (signature, rt) = (api.signature, &api.rt);
+    let (signature, rt, precondition) = (api.signature, &api.rt, &api.signature.precondition);
     let (names, code) = match body {
         LinearBody::Function(function) => written(function, rt_name),
         _ => {
@@ -42,7 +42,9 @@ pub fn linearized_fn(api: &Api<'_>, body: &LinearBody<'_>, prefix: &TokenStream,
     let (impl_generics, _, where_clause) = generics.split_for_impl();
     let define = |head: TokenStream, rebind: TokenStream| match body {
         LinearBody::Required => quote!(#prefix #head #where_clause;),
-        _ => quote!(#prefix #head #where_clause { use #rt as #rt_name; use #rt_name::prelude::*; #rebind #code }),
+        _ => {
+            quote!(#prefix #head #where_clause { use #rt as #rt_name; use #rt_name::prelude::*; #precondition #rebind #code })
+        }
     };
     let Some(receiver) = signature.params.first().filter(|param| param.is_receiver) else {
         return define(quote!(fn #by_path #impl_generics(#(#names: #types),*) -> #output), quote!());
@@ -119,7 +121,7 @@ impl<'a> Directed<'a> {
     pub fn fed(&self, index: usize) -> TokenStream {
         let (rt, param, tangent) = (&self.api.rt, &self.api.signature.params[index], &self.tangents[index]);
         if let Some(closure) = &param.closure {
-            let local = |index| Ident::new(&format!("argument_{index}"), Span::mixed_site());
+            let local = |index| Ident::new(&format!("argument_{index}_"), Span::mixed_site());
             let (name, arguments) = (&param.name, Vec::from_iter((0..closure.inputs.len()).map(local)));
             let tangents = arguments.iter().map(|_| quote!(_));
             return quote!(&|#(#arguments,)* #(#tangents),*| #rt::with_zero_tangent(#name(#(#arguments),*)));
@@ -167,7 +169,7 @@ impl Api<'_> {
 
 pub fn jvp(api: &Api<'_>, visibility: &TokenStream) -> TokenStream {
     let (directed, rt, name, hidden) = (Directed::new(api), &api.rt, api.sibling("jvp"), api.hidden_jvp());
-    let args = api.linear_arguments(&api.witness(), &quote!(()), |index, param| [argument(param), directed.fed(index)]);
+    let args = api.linear_arguments(&api.plain(), &quote!(()), |index, param| [argument(param), directed.fed(index)]);
     let (declarations, checks, output) = (directed.declarations(), directed.checks(), api.jvp_output());
     let (generics, turbofish) = (api.generics(), api.with_pass(&quote!(())));
     let (impl_generics, _, where_clause) = generics.split_for_impl();

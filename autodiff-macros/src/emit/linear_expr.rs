@@ -37,11 +37,12 @@ impl Emitter<'_> {
             let is_fed = tangents.contains(&index) && *self.vars.arg_ty(arg).peeled() != Ty::Closure;
             let closure = arg.root().and_then(|var| self.closures.get(&var)).map(|(closure, _)| quote!(&#closure));
             let value = closure.unwrap_or_else(|| self.arg(arg).tokens);
-            if is_fed { quote_spanned!(span=> #rt::feed(#value)) } else { value }
+            let fed = arg.root().map_or(value.clone(), |var| self.unless_scratch(var, value.clone()));
+            if is_fed { quote_spanned!(span=> #rt::feed(#fed)) } else { value }
         });
         let mut passed: Vec<_> = passed.collect();
         let takes_closure = args.iter().any(|arg| *self.vars.arg_ty(arg).peeled() == Ty::Closure);
-        if let (Callee::Free { path: Code(path), .. }, false) = (callee, takes_closure) {
+        if let Callee::Free { path: Code(path), .. } = callee {
             let is_direct = generics.is_some() || count > MAX_PLAIN_ARGUMENTS;
             let (companion, plain) =
                 (if is_direct { path.clone() } else { quote_spanned!(span=> __callee) }, &passed[0]);

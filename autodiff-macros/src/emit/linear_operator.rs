@@ -68,7 +68,7 @@ impl Operator<'_> {
         });
         let hidden = self.callee.hidden_jvp();
         let body = match self.assigns() {
-            true => quote!(let mut dot_a = #rt::fitted(dot_a, &#rt::shape(a)); <#owner>::#hidden(#args); dot_a),
+            true => quote!(let mut dot_a_ = #rt::fitted(dot_a_, &#rt::shape(a_)); <#owner>::#hidden(#args); dot_a_),
             false => quote!(<#owner>::#hidden(#args).1),
         };
         let (generics, [_, b_ty, c_ty], [d_a, d_b, d_c]) =
@@ -85,10 +85,10 @@ impl Operator<'_> {
 
                 #[inline]
                 fn tangent_of(
-                    &self, b: &#b_ty, c: &#c_ty, (dot_a, dot_b, dot_c): #rt::Tangents<'_, #d_a, #d_b, #d_c>,
+                    &self, b_: &#b_ty, c_: &#c_ty, (dot_a_, dot_b_, dot_c_): #rt::Tangents<'_, #d_a, #d_b, #d_c>,
                 ) -> #output {
                     use #rt::prelude::*;
-                    let a = self;
+                    let a_ = self;
                     #body
                 }
             }
@@ -128,10 +128,10 @@ impl Operator<'_> {
 
                     #[inline]
                     fn curvature_of(
-                        &self, b: &#b_ty, c: &#c_ty, (dot_a, dot_b, dot_c): #rt::Tangents<'_, #lent_a, #lent_b, #lent_c>,
+                        &self, b_: &#b_ty, c_: &#c_ty, (dot_a_, dot_b_, dot_c_): #rt::Tangents<'_, #lent_a, #lent_b, #lent_c>,
                     ) -> Self::Residual {
                         use #rt::prelude::*;
-                        let a = self;
+                        let a_ = self;
                         #rt::TangentOperands((#copies))
                     }
                 }
@@ -146,7 +146,7 @@ impl Operator<'_> {
                 type C = #d_c;
 
                 #[inline]
-                fn replay_tangent((#pattern): (#fields), seed: #seed_ty) -> #rt::Adjoints<#d_a, #d_b, #d_c> {
+                fn replay_tangent((#pattern): (#fields), seed_: #seed_ty) -> #rt::Adjoints<#d_a, #d_b, #d_c> {
                     #replay
                 }
             }
@@ -170,27 +170,27 @@ impl Operator<'_> {
             SecondArgument {
                 value,
                 tangent,
-                of_value: quote!(values.#position),
-                of_tangent: Some(quote!(tangents.#position)),
+                of_value: quote!(values_.#position),
+                of_tangent: Some(quote!(tangents_.#position)),
             }
         });
         let (start, seed) = match self.assigns() {
             true => (
-                quote!(values.0 = #rt::zero(&#rt::shape(&seed)); tangents.0 = seed;),
+                quote!(values_.0 = #rt::zero(&#rt::shape(&seed_)); tangents_.0 = seed_;),
                 quote!(::core::default::Default::default()),
             ),
-            false => (quote!(), quote!((#rt::zero(&#rt::shape(&seed)), seed))),
+            false => (quote!(), quote!((#rt::zero(&#rt::shape(&seed_)), seed_))),
         };
         quote! {
-            let (mut values, mut tangents) = ((#(#zeros),*), (#(#zeros),*));
+            let (mut values_, mut tangents_) = ((#(#zeros),*), (#(#zeros),*));
             #start
             <#owner>::#vjp(#args, #seed);
-            (values, tangents)
+            (values_, tangents_)
         }
     }
 }
 
 /// What a rule calls an operand and its tangent.
 fn names(index: usize) -> [Ident; 2] {
-    ["", "dot_"].each(|prefix| format_ident!("{prefix}{}", ["a", "b", "c"][index]))
+    ["", "dot_"].each(|prefix| format_ident!("{prefix}{}_", ["a", "b", "c"][index]))
 }

@@ -7,7 +7,7 @@
 //! ```
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::{Type, parse_quote};
 
 use super::names::{Names, linearized_name};
@@ -30,19 +30,23 @@ impl Api<'_> {
         // A parameter may have the function's name. With this hygiene the name passes over it.
         name.set_span(Span::mixed_site().located_at(name.span()));
         generics.truncate(generics.len() - self.signature.anonymous_generics);
+        let named = self.turbofish();
+        let generics = generics.iter().map(|name| if named.contains(name) { quote!(#name) } else { quote!(_) });
         let owner = (!self.is_free()).then(|| quote!(Self::));
         quote!(#owner #name::<#(#generics),*>)
     }
 
-    /// The first argument of a free function's hidden functions.
-    pub fn witness(&self) -> TokenStream {
-        if self.takes_closure() { quote!(()) } else { self.plain() }
-    }
-
+    /// The type of the function itself, which is the first argument of a free function's hidden functions. There a
+    /// function pointer stands for each closure.
     pub fn witness_type(&self) -> Type {
         let Signature { abi, params, output, .. } = self.signature;
-        let types = params.iter().map(|param| &param.ty);
-        if self.takes_closure() { parse_quote!(()) } else { parse_quote!(#abi fn(#(#types),*) -> #output) }
+        let types = params.iter().map(|param| match (&param.closure, param.passing) {
+            (None, _) => param.ty.to_token_stream(),
+            (Some(closure), Passing::Value) => quote!(fn #closure),
+            (Some(closure), Passing::Shared) => quote!(&fn #closure),
+            (Some(closure), Passing::Exclusive) => quote!(&mut fn #closure),
+        });
+        parse_quote!(#abi fn(#(#types),*) -> #output)
     }
 
     pub fn linear_output(&self) -> TokenStream {

@@ -1,4 +1,6 @@
 //! Names for variables: the user's own where there is one, and never the same for two.
+//!
+//! Any other name ends in `_`. Hygiene does not keep a binding apart from a constant that is in lower case.
 
 use std::collections::{HashMap, HashSet};
 
@@ -45,10 +47,11 @@ impl Names {
         let name = match &vars[var].name {
             Name::Temporary => self.numbered("t", ""),
             Name::Given(name) if self.exact.get(name) == Some(&var) => name.clone(),
+            Name::Given(name) if vars[var].spelling == Spelling::Generated || name == "this" => self.own(name),
             Name::Given(name) => self.fresh(name),
             Name::Prefixed(prefix, other) => {
                 let other = self.text(vars, *other);
-                self.fresh(&format!("{prefix}{}", other.trim_start_matches("r#")))
+                self.own(&format!("{prefix}{}", other.trim_start_matches("r#")))
             }
         };
         self.given.insert(var, name.clone());
@@ -59,19 +62,23 @@ impl Names {
         if self.taken.insert(wanted.to_owned()) {
             wanted.to_owned()
         } else {
-            self.numbered(wanted.trim_start_matches("r#"), "_")
+            self.numbered(wanted.trim_start_matches("r#").trim_end_matches('_'), "_")
         }
     }
 
+    fn own(&mut self, stem: &str) -> String {
+        self.fresh(&format!("{}_", stem.trim_start_matches("r#").trim_end_matches('_')))
+    }
+
     pub fn fresh_ident(&mut self, wanted: &str) -> Ident {
-        ident(&self.fresh(wanted), Span::mixed_site())
+        ident(&self.own(wanted), Span::mixed_site())
     }
 
     fn numbered(&mut self, stem: &str, separator: &str) -> String {
         let next = self.next_suffix.entry(stem.to_owned()).or_insert(separator.len());
         loop {
             *next += 1;
-            let name = format!("{stem}{separator}{next}");
+            let name = format!("{stem}{separator}{next}_");
             if self.taken.insert(name.clone()) {
                 return name;
             }

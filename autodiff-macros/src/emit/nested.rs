@@ -75,7 +75,7 @@ impl Nesting<'_> {
             generics.make_where_clause().predicates.push(parse_quote!(for<'deferred> #ty: ::core::clone::Clone));
         }
         (signature.name, signature.output) = (api.sibling(suffix), parse_quote!(#output));
-        (signature.generics, signature.anonymous_generics) = (generics, 0);
+        (signature.generics, signature.anonymous_generics, signature.precondition) = (generics, 0, TokenStream::new());
         if api.is_free() {
             signature.owner.kind = OwnerKind::Inherent;
         }

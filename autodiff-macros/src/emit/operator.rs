@@ -17,7 +17,7 @@ pub fn rule(api: &Api<'_>, name: &Ident, vjp: &TokenStream, is_method: bool) -> 
     let ((impl_generics, _, where_clause), (owned_impl_generics, ..)) =
         (generics.split_for_impl(), owned_generics.split_for_impl());
 
-    let values = ["a", "b", "c"].each(|name| format_ident!("{name}"));
+    let values = ["a", "b", "c"].each(|name| format_ident!("{name}_"));
     let assigns = signature.params[0].passing == Passing::Exclusive;
     let (mut types, mut tangents, mut gradients) =
         (vec![syn::parse_quote!(()); 3], vec![quote!(#rt::NoTangent); 3], vec![quote!(#rt::NoTangent); 3]);
@@ -34,14 +34,14 @@ pub fn rule(api: &Api<'_>, name: &Ident, vjp: &TokenStream, is_method: bool) -> 
             Passing::Exclusive => quote!(&mut #value,),
         });
         if param.is_active {
-            let start = if assigns && index == 0 { quote!(seed) } else { quote!(#rt::zero(&#rt::shape(&#value))) };
+            let start = if assigns && index == 0 { quote!(seed_) } else { quote!(#rt::zero(&#rt::shape(&#value))) };
             zeros.extend(quote!(let mut #gradient = #start;));
             args.extend(quote!(&mut #gradient,));
             (tangents[index], gradients[index]) = (api.tangent(&param.referent), quote!(#gradient));
         }
     }
     let (seed_ty, seed) =
-        if assigns { (tangents[0].clone(), None) } else { (api.tangent(&signature.output), Some(quote!(seed))) };
+        if assigns { (tangents[0].clone(), None) } else { (api.tangent(&signature.output), Some(quote!(seed_))) };
     let ([a_ty, b_ty, c_ty], [d_a, d_b, d_c]) = (&types[..], &tangents[..]) else {
         unreachable!("there are three of each")
     };
@@ -75,7 +75,7 @@ pub fn rule(api: &Api<'_>, name: &Ident, vjp: &TokenStream, is_method: bool) -> 
             type C = #d_c;
 
             #[inline]
-            fn replay<__Guard: #rt::Guard>((#(mut #kept,)*): Self::Operands, seed: Self::Seed) -> (Self::A, Self::B, Self::C) {
+            fn replay<__Guard: #rt::Guard>((#(mut #kept,)*): Self::Operands, seed_: Self::Seed) -> (Self::A, Self::B, Self::C) {
                 #zeros
                 #vjp(#guard #args #seed);
                 (#(#gradients),*)

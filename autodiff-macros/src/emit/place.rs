@@ -95,13 +95,10 @@ impl Emitter<'_> {
     }
 
     /// One place for all the rows of a table, and for its tangents and copies.
-    fn generalized(&self, mut root: Var, path: &[Step]) -> Place {
-        while let Name::Prefixed(_, original) = self.vars[root].name {
-            root = original;
-        }
+    fn generalized(&self, root: Var, path: &[Step]) -> Place {
         let mut path: Vec<_> = path.iter().filter(|step| **step != Step::Deref).cloned().collect();
         path.iter_mut().flat_map(Step::operands_mut).for_each(|index| *index = Operand::UNIT);
-        Place { root, path }
+        Place { root: self.vars.original(root), path }
     }
 
     /// One step from `base`, which is a reference to the place so far if `is_reference`. Returns the same pair.
@@ -141,7 +138,7 @@ impl Emitter<'_> {
             }
             Step::Variant(variant, member) => {
                 let (path, member) = (&variant.path.0, member_tokens(member, span));
-                let field = ident("field", proc_macro2::Span::mixed_site());
+                let field = ident("field_", proc_macro2::Span::mixed_site());
                 let arms = quote!(#path { #member: #field, .. } => #field, _ => ::core::unreachable!());
                 let part = variant.imports.around(quote!(match &#mutability #borrowed { #arms }));
                 return (Expr::atom(quote!((#part))), true);

@@ -69,7 +69,7 @@ impl Recursion {
             Self::None => quote!(#rt::inlined!(#closure)),
             Self::Sure => erased(rt, &quote!((#[inline(always)] #closure,).0), memory, slots, seed),
             Self::IfNested => {
-                let given = Ident::new("pullback", Span::mixed_site());
+                let given = Ident::new("pullback_", Span::mixed_site());
                 let erased = erased(rt, &quote!(#given), memory, slots, seed);
                 quote!(#rt::if_nested(Self::__IS_NESTED, #rt::inlined!(#closure), |#given| #erased))
             }
@@ -96,7 +96,8 @@ fn erased(
     seed: &TokenStream,
 ) -> TokenStream {
     let types: Vec<_> = slots.iter().chain([seed]).collect();
-    let args: Vec<_> = (0..types.len()).map(|index| format_ident!("slot_{index}", span = Span::mixed_site())).collect();
+    let args: Vec<_> =
+        (0..types.len()).map(|index| format_ident!("slot_{index}_", span = Span::mixed_site())).collect();
     let [once, placed] = ["once", "placed"].each(|name| Ident::new(name, Span::mixed_site()));
     quote!({
         let #placed = #memory.place::<_, dyn ::core::ops::FnMut(#(#types),*) + 'storage>(

@@ -25,8 +25,12 @@ pub struct Emitter<'a> {
     pub guard: Option<Ident>,
     /// The variables that stand for the effects of each differentiated call, if the function's depend on those.
     pub call_sites: Option<Vec<Ident>>,
+    /// What stands for each function that the statements being written call.
+    pub(super) callees: Vec<Ident>,
     /// What stands for the length of each array that both sweeps build.
     pub(super) lengths: VarMap<Ident>,
+    /// What stands for the type of each number that is made of literals in both sweeps.
+    pub(super) number_types: VarMap<Ident>,
     /// Set while an instruction borrows two parts of one tangent, which accessors cannot do.
     pub(super) splits_fields: bool,
     /// What the current instruction calls the parts of a sequence that were split off for it.
@@ -63,7 +67,9 @@ impl<'a> Emitter<'a> {
             generic_names,
             guard: None,
             call_sites: None,
+            callees: Vec::new(),
             lengths: VarMap::new(),
+            number_types: VarMap::new(),
             splits_fields: false,
             split_parts: Vec::new(),
             listed: Vec::new(),
@@ -88,7 +94,7 @@ impl<'a> Emitter<'a> {
         self.note_listed(block);
         self.uses = use_counts([block], self.vars.len());
         kept.into_iter().for_each(|var| self.uses[var.index()] += 2);
-        self.block(block)
+        self.after_callee_tests(|this| this.block(block))
     }
 
     /// A sweep inside the one being written.
@@ -117,8 +123,12 @@ impl<'a> Emitter<'a> {
         self.note_listed(block);
         let outer_uses = std::mem::replace(&mut self.uses, use_counts([block], self.vars.len()));
         value.var().into_iter().for_each(|var| self.uses[var.index()] += 1);
-        let (outer, mut tokens) = (std::mem::take(&mut self.waiting), TokenStream::new());
-        block.iter().for_each(|stmt| self.stmt(stmt, &mut tokens));
+        let outer = std::mem::take(&mut self.waiting);
+        let mut tokens = self.after_callee_tests(|this| {
+            let mut tokens = TokenStream::new();
+            block.iter().for_each(|stmt| this.stmt(stmt, &mut tokens));
+            tokens
+        });
         let value = self.operand(value).tokens;
         self.flush(&mut tokens, |_| true);
         (self.waiting, self.uses) = (outer, outer_uses);
@@ -277,7 +287,10 @@ impl<'a> Emitter<'a> {
                     *var,
                     !is_rebound && (self.vars[*var].annotation.is_some() || self.needs_type(*var, inst)),
                 );
-                quote!(let #binding = #value;)
+                match self.number_types.get(var) {
+                    Some(ty) => quote!(let #binding = #rt::of_type(#ty, #value);),
+                    None => quote!(let #binding = #value;),
+                }
             }
             (op, vars) => {
                 let bindings: Vec<_> = vars.iter().map(|var| self.binding(*var, false)).collect();
@@ -308,7 +321,7 @@ impl<'a> Emitter<'a> {
             let body = self.scope(&branch.then);
             return quote!({ #body });
         }
-        let (then, otherwise) = (self.block(&branch.then), self.block(&branch.otherwise));
+        let (then, otherwise) = (self.scope(&branch.then), self.scope(&branch.otherwise));
         if then.is_empty() {
             let negated = condition.prefixed(quote!(!)).tokens;
             return quote!(if #negated { #otherwise });
@@ -343,6 +356,7 @@ impl<'a> Emitter<'a> {
             LoopKind::Forever => quote!(loop),
             LoopKind::Range { index, start, end, order } => {
                 let [start, end] = [start, end].each(|bound| self.operand(bound).at_least(Precedence::Sum));
+                let start = self.number_types.get(index).map_or(start.clone(), |ty| quote!(#rt::of_type(#ty, #start)));
                 let (index, range) = (self.name(*index), quote!(#start..#end));
                 if *order == Order::Descending {
                     quote!(for #index in (#range).rev())

@@ -31,9 +31,7 @@ impl Linearizer<'_> {
     fn function_args(&mut self, callee: &Callee, call: &Inst) -> Vec<Arg> {
         let (values, is_exact) = (&call.args, exactness::of_outputs(call, &self.out.vars).is_always());
         let pass = if is_exact { quote!(<__Pass as __rt::Rounding>::Exact) } else { quote!(__Pass) };
-        let takes_closure = values.iter().any(|arg| *self.out.vars.arg_ty(arg).peeled() == Ty::Closure);
         let plain = match callee {
-            Callee::Free { .. } if takes_closure => Some(quote!(())),
             Callee::Free { path: Code(path), generics, imports } => {
                 let generics = generics.iter().map(|Code(generics)| generics);
                 Some(imports.around(quote!(#path #(::<#generics>)*)))

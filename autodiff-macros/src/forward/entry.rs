@@ -70,7 +70,7 @@ impl Linearizer<'_> {
         }
         let is_written = matches!(role, Role::Exclusive);
         let var = self.tangent_var(primal, if is_written { Role::Exclusive } else { Role::Shared });
-        let (name, spare) = (placeholder(var), proc_macro2::Ident::new("spare", Span::mixed_site()));
+        let (name, spare) = (placeholder(var), proc_macro2::Ident::new("spare_", Span::mixed_site()));
         let args = [Arg::Ref(primal.into()), Arg::Ref(var.into())];
         match role {
             _ if is_written || ty == Ty::Closure => {}

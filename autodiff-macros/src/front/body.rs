@@ -22,14 +22,12 @@ pub fn survey(name: &Ident, body: &Block, errors: &mut Errors) -> bool {
     !surveyor.is_too_deep
 }
 
-/// Reports what would change if the item moved from an inner block to the top of `body`.
-pub fn check_hoisting(item: &Item, body: &Block, errors: &mut Errors) {
+/// A name that would change its meaning if the item moved from an inner block to the top of `body`.
+pub fn rival_of(item: &Item, body: &Block) -> Option<Span> {
     let mut rivals =
         Rivals { declaration: item.to_token_stream().to_string(), names: declared_names(item), found: None };
     rivals.visit_block(body);
-    if let Some(span) = rivals.found {
-        errors.at(span, "an inner block declares an item with this name; rename one of the two");
-    }
+    rivals.found
 }
 
 struct Surveyor<'a> {

@@ -1,6 +1,6 @@
 //! A function's signature: which parameters are active, and how each is passed.
 
-use proc_macro2::Span;
+use proc_macro2::{Span, TokenStream};
 use quote::format_ident;
 use syn::spanned::Spanned;
 use syn::{FnArg, Generics, Ident, Pat, ReceiverKind, ReturnType, Type, TypeParamBound, parse_quote};
@@ -100,6 +100,8 @@ pub struct Signature {
     pub output: Type,
     pub types: Types,
     pub is_always_inlined: bool,
+    /// Statements that refuse to compile where the derivatives would be taken for another function's.
+    pub precondition: TokenStream,
 }
 
 impl Signature {
@@ -147,6 +149,7 @@ impl Signature {
             output,
             types,
             is_always_inlined: false,
+            precondition: TokenStream::new(),
         }
     }
 

@@ -106,6 +106,8 @@ pub struct VarInfo {
     pub is_view: bool,
     /// It may hold an `Err` that was made from an active value, so it counts as varied though no derivative enters it.
     pub is_tainted: bool,
+    /// A constant temporary that is a method's receiver, and is active only in case the method writes it.
+    pub is_scratch: bool,
     /// The plain code that defines it makes temporaries, which last until the scope around it ends.
     pub holds_temporaries: bool,
     /// What an attribute on the statement that made it asks for.
@@ -130,6 +132,7 @@ impl Vars {
             is_plain: false,
             is_view: false,
             is_tainted: false,
+            is_scratch: false,
             holds_temporaries: false,
             checkpoint: Checkpoint::Auto,
             exactness: Exactness::NEVER,
@@ -148,6 +151,14 @@ impl Vars {
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = Var> + use<> {
         (0..self.0.len() as u32).map(Var)
+    }
+
+    /// The variable that `var` is an adjoint, a tangent or a copy of.
+    pub fn original(&self, mut var: Var) -> Var {
+        while let Name::Prefixed(_, original) = self[var].name {
+            var = original;
+        }
+        var
     }
 
     pub fn operand_ty(&self, operand: &Operand) -> Ty {

@@ -51,6 +51,13 @@ impl Lowerer<'_> {
             self.promote_split(&[pattern], &init.expr);
             iterated.iter().for_each(|lender| self.promote(*lender));
             self.initializer(pattern, &init.expr, |this| this.structure_or_plain(&init.expr, ty))?
+        } else if !self.in_library
+            && matches!((pattern, &*init.expr), (Pat::Ident(_), Expr::Tuple(_)))
+            && !self.needs_lowering(&init.expr)
+            && !self.guess_ty(&init.expr).is_fully_known()
+        {
+            // Taken apart, its parts would be moved into a new tuple for each use.
+            self.plain(&init.expr)?
         } else if !self.in_library && matches!(*init.expr, Expr::Closure(_)) && !self.needs_lowering(&init.expr) {
             let closure = self.plain(&init.expr)?;
             if let Val::Operand(Operand::Var(var)) = closure {
@@ -190,7 +197,10 @@ impl Lowerer<'_> {
                 self.name(var, name);
                 var.into()
             }
-            symbolic => symbolic,
+            symbolic => {
+                self.keep_plain_parts(&symbolic, name);
+                symbolic
+            }
         };
         self.scope.bind(name, bound);
         Ok(())

@@ -274,8 +274,10 @@ impl Lowerer<'_> {
             Val::Operand(crate::ir::Operand::Var(var)) if self.sites.contains_key(&var) => View::shared(var),
             // A temporary can be borrowed mutably.
             other => {
-                let value = self.operand(other)?;
-                View { place: self.copy(value, Role::Mutable).into(), mutable: true }
+                let (is_constant, value) = (!self.is_tracked(&other), self.operand(other)?);
+                let temporary = self.copy(value, Role::Mutable);
+                self.vars[temporary].is_scratch = is_constant;
+                View { place: temporary.into(), mutable: true }
             }
         };
         args.insert(0, Val::Ref(receiver));

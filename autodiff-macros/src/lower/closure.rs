@@ -19,12 +19,21 @@ pub struct Closure {
     imports: Declared,
     /// The captured variables that it owns and can change.
     state: Vec<syn::Ident>,
+    /// It has taken over something that plain code made, which is dropped with it.
+    pub owns_plain_value: bool,
     in_library: bool,
 }
 
 impl Closure {
     pub fn from_library(syntax: ExprClosure) -> Self {
-        Self { syntax, captured: Scope::default(), imports: Declared::default(), state: Vec::new(), in_library: true }
+        Self {
+            syntax,
+            captured: Scope::default(),
+            imports: Declared::default(),
+            state: Vec::new(),
+            owns_plain_value: false,
+            in_library: true,
+        }
     }
 
     /// Whether calling it may change a variable that it captures.
@@ -51,8 +60,8 @@ impl Lowerer<'_> {
             return Err(self.unsupported("`async` code cannot be differentiated; move the maths out of it"));
         }
         let (mut syntax, mut captured, mut state) = (syntax.clone(), Scope::default(), Vec::new());
-        let is_move = syntax.capture.is_some();
-        for (name, _) in Mentions::of(&syntax.body).names {
+        let (is_move, mentions, mut owns_plain_value) = (syntax.capture.is_some(), Mentions::of(&syntax.body), false);
+        for (name, _) in mentions.names {
             let Some(binding) = self.scope.get(&name).cloned() else { continue };
             if captured.get(&name).is_some_and(|known| Site::of(&known.name) == Site::of(&binding.name)) {
                 continue;
@@ -64,6 +73,18 @@ impl Lowerer<'_> {
                     state.push(binding.name.clone());
                     self.own_copy(view, &binding.name)
                 }
+                // Of a variable whose fields it names, it takes only those.
+                Val::Operand(Operand::Var(var))
+                    if is_move
+                        && self.drops.is_plain_value(&var.into())
+                        && !mentions.projected.contains(&name)
+                        && !mentions.bound.contains(&name) =>
+                {
+                    let moved = self.copy(var.into(), Role::Value);
+                    self.name(moved, &binding.name);
+                    owns_plain_value = true;
+                    moved.into()
+                }
                 Val::Slot(slot) if is_move => self.read_slot(slot),
                 other => other,
             };
@@ -74,6 +95,7 @@ impl Lowerer<'_> {
             captured,
             imports: self.imports.clone(),
             state,
+            owns_plain_value,
             in_library: self.in_library,
         })))
     }

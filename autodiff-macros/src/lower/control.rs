@@ -11,6 +11,7 @@ use super::scope::hygiene;
 use super::steering::{Limit, has_snapshots};
 use super::value::Val;
 use super::{Lowered, Lowerer};
+use crate::front::types::has_lifetime;
 use crate::ir::{Arg, Loop, LoopKind, Operand, Stmt, Ty};
 
 /// Somewhere that `break`, `continue` or `return` can go.
@@ -76,6 +77,7 @@ impl Lowerer<'_> {
     fn statement(&mut self, expr: &Expr) -> Lowered<Val> {
         self.temporary_scope(expr, |this| {
             let val = this.expr(expr)?;
+            this.drop_moved(&val);
             Ok(if let Val::Never = val { val } else { Val::UNIT })
         })
     }
@@ -108,6 +110,13 @@ impl Lowerer<'_> {
     pub(super) fn return_with(&mut self, val: Val) -> Lowered<Val> {
         let target = self.targets.iter().rfind(|target| matches!(target.kind, TargetKind::Function));
         let exit = target.ok_or_else(|| self.unsupported("`return` has nothing to leave here"))?.exit;
+        // The reverse sweep runs such a loop again, where nothing else gives an `Err` its type.
+        let is_own = self.in_snapshots && self.inlining_depth == 0 && !has_lifetime(self.output);
+        let val = if is_own && matches!(self.types.read(self.output), Ty::Maybe(_)) {
+            self.ascribe(val, self.output)?
+        } else {
+            val
+        };
         Ok(self.jump(exit, val))
     }
 
@@ -167,7 +176,10 @@ impl Lowerer<'_> {
             present,
             |_| Ok(()),
             |this| {
-                let propagate = |place| this.plain_op(quote!(__rt::propagate(__arg0)), [Arg::Read(place)], Ty::Unknown);
+                // The library's `?` converts nothing, and may be all that tells rustc the error's type.
+                let code =
+                    if this.in_library { quote!(__rt::same_failure(__arg0)) } else { quote!(__rt::propagate(__arg0)) };
+                let propagate = |place| this.plain_op(code, [Arg::Read(place)], Ty::Unknown);
                 let failure = failure.map(propagate).map_or(Val::NONE, Val::from);
                 this.return_with(failure).map(drop)
             },
@@ -185,7 +197,7 @@ impl Lowerer<'_> {
     fn conditional(
         &mut self,
         condition: &Expr,
-        then: impl FnOnce(&mut Self) -> Lowered<Val>,
+        then: impl Fn(&mut Self) -> Lowered<Val>,
         otherwise: impl FnOnce(&mut Self) -> Lowered<Val>,
     ) -> Lowered<Val> {
         let clauses = conjuncts(condition);
@@ -195,10 +207,11 @@ impl Lowerer<'_> {
         }
         self.labelled(|this, done| {
             this.labelled(|this, failed| {
-                for clause in clauses {
-                    this.require(clause, failed)?;
-                }
-                then(this).map(|val| this.jump(done, val))
+                let val = this.temporary_scope(condition, |this| {
+                    clauses.iter().try_for_each(|clause| this.require(clause, failed))?;
+                    then(this)
+                })?;
+                Ok(this.jump(done, val))
             })?;
             otherwise(this)
         })
@@ -320,6 +333,9 @@ impl Lowerer<'_> {
         self.span = if self.in_library { self.span } else { each.for_token.span };
         self.labelled(|this, exit| {
             this.drive(&items, &mut |this, item| {
+                if matches!(each.pat.as_ref(), Pat::Wild(_)) && !this.in_library {
+                    this.keep_item(&item);
+                }
                 this.bind_irrefutable(&each.pat, item)?;
                 this.iteration(each.label.as_ref(), exit, &each.body, limit).map(drop)
             })?;

@@ -3,6 +3,7 @@
 //! Lowering gives each value a variable and flattens blocks, so a lock's guard would live too long, and a temporary
 //! inside one piece of plain code not long enough. Where that may show, lowering starts again with a scope there.
 
+use quote::quote;
 use syn::{Expr, Type};
 
 use super::expr::{bare, key_token};
@@ -10,7 +11,7 @@ use super::pattern::bindings;
 use super::scope::Site;
 use super::value::Val;
 use super::{Lowered, Lowerer};
-use crate::ir::{Arg, Inst, Op, Var, VarSet};
+use crate::ir::{Arg, Inst, Name, Op, Operand, Ty, Var, VarSet};
 use crate::visit::{self, Visit};
 
 #[derive(Default)]
@@ -57,6 +58,13 @@ impl Drops {
         self.innermost.is_left_over |= var.index() >= self.innermost.first_var && self.plain_values.contains(&var);
     }
 
+    pub fn is_plain_value(&self, val: &Val) -> bool {
+        val.any(&|part| match part {
+            Val::Closure(closure) => closure.owns_plain_value,
+            other => other.root().is_some_and(|var| self.plain_values.contains(&var)),
+        })
+    }
+
     pub fn note_plain(&mut self, var: Var) {
         self.plain_values.insert(var);
     }
@@ -70,6 +78,41 @@ impl Lowerer<'_> {
         }
         if has_temporaries(expr) {
             self.drops.innermost.holders.push((value, self.drops.effects));
+        }
+    }
+
+    /// Names the plain values in a tuple or an `Option` that is only symbolic, so that they live as long as it does.
+    pub(super) fn keep_plain_parts(&mut self, whole: &Val, name: &syn::Ident) {
+        for part in whole.parts() {
+            match part {
+                Val::Operand(Operand::Var(var))
+                    if self.drops.plain_values.contains(var) && !self.sites.contains_key(var) =>
+                {
+                    self.vars[*var].name = Name::Given(name.to_string());
+                }
+                other => self.keep_plain_parts(other, name),
+            }
+        }
+    }
+
+    /// Drops a variable that is the value of a statement, as in `guard;`.
+    pub(super) fn drop_moved(&mut self, val: &Val) {
+        if let Val::Operand(Operand::Var(var)) = val
+            && self.drops.plain_values.contains(var)
+            && self.sites.contains_key(var)
+            && !self.tracked.contains(var)
+        {
+            self.plain_statement(Vec::new(), quote!(__arg0;), vec![(*var).into()], None);
+        }
+    }
+
+    /// An item that a loop's pattern ignores still lives to the end of its iteration.
+    pub(super) fn keep_item(&mut self, item: &Val) {
+        if let Val::Operand(Operand::Var(var)) = item
+            && self.vars[*var].ty == Ty::Unknown
+            && !self.sites.contains_key(var)
+        {
+            self.vars[*var].name = Name::Given("item".to_owned());
         }
     }
 
@@ -113,9 +156,7 @@ impl Lowerer<'_> {
     pub(super) fn may_need_drop(&self, local: &syn::Local) -> bool {
         let is_plain_value = |binding: &&syn::PatIdent| {
             let val = self.scope.get(&binding.ident).map(|binding| &binding.val);
-            val.is_some_and(|val| {
-                val.any(&|part| part.root().is_some_and(|var| self.drops.plain_values.contains(&var)))
-            })
+            val.is_some_and(|val| self.drops.is_plain_value(val))
         };
         // Without a value, or with a constant such as a unit struct, nothing is known of it.
         let is_unseen = match local.init.as_ref().map(|init| bare(&init.expr)) {
@@ -137,7 +178,10 @@ impl Lowerer<'_> {
     fn scoped_if_known(&mut self, span: proc_macro2::Span, lower: impl Fn(&mut Self) -> Lowered<Val>) -> Lowered<Val> {
         if self.is_scoped(span) {
             let checkpoint = self.checkpoint();
-            match self.scoped(&lower) {
+            let closed = |this: &mut Self| {
+                lower(this).and_then(|val| if val.is_code() { Err(this.unsupported("")) } else { Ok(val) })
+            };
+            match self.scoped(closed) {
                 // The value is an iterator or a closure, which needs the variables to live on.
                 Err(_) => self.rollback(&checkpoint),
                 lowered => return lowered,

@@ -387,6 +387,7 @@ pub fn key_token(expr: &Expr) -> Option<Span> {
         Expr::Match(cases) => Some(cases.match_token.span),
         Expr::ForLoop(each) => Some(each.for_token.span),
         Expr::While(inner) => Some(inner.while_token.span),
+        Expr::Let(binding) => Some(binding.let_token.span),
         Expr::Loop(inner) => Some(inner.loop_token.span),
         Expr::Unsafe(block) => Some(block.unsafe_token.span),
         Expr::Async(block) => Some(block.async_token.span),

@@ -4,14 +4,15 @@
 //! would change what names mean there, so it goes with each piece of code that is in its scope.
 
 use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use proc_macro2::{TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::{Block, Item, Stmt};
 
 use super::Lowerer;
 use super::mentions::Mentions;
-use crate::front::body::{check_hoisting, declared_names, each_ident, has_glob};
+use crate::front::body::{declared_names, each_ident, has_glob, rival_of};
 use crate::ir::{Code, Form, Imports, Op};
 
 /// What the blocks around the current code have declared, outermost first.
@@ -74,6 +75,20 @@ fn has_macro(code: TokenStream) -> bool {
     })
 }
 
+/// Gives a function or a constant a name of its own, and returns the import by which its block still knows it.
+fn renamed(item: &mut Item) -> Option<Item> {
+    let mut hasher = DefaultHasher::new();
+    item.to_token_stream().to_string().hash(&mut hasher);
+    let name = match item {
+        Item::Const(syn::ItemConst { ident, .. }) | Item::Static(syn::ItemStatic { ident, .. }) => ident,
+        Item::Fn(function) => &mut function.sig.ident,
+        _ => return None,
+    };
+    let own = format_ident!("{name}_{}", hasher.finish() as u32, span = name.span());
+    let written = std::mem::replace(name, own.clone());
+    Some(syn::parse_quote!(use #own as #written;))
+}
+
 impl Lowerer<'_> {
     /// Brings a block's items into scope, until [`Self::leave_block`].
     pub(super) fn enter_block(&mut self, block: &Block) {
@@ -82,8 +97,13 @@ impl Lowerer<'_> {
         let (imports, others): (Vec<_>, Vec<_>) = items
             .filter(|item| !matches!(item, Item::Macro(_)))
             .partition(|item| !is_outermost && matches!(item, Item::Use(_)));
-        self.imports.0.push(imports.into_iter().cloned().collect());
-        for item in others {
+        let (mut imports, mut others): (Vec<_>, Vec<_>) =
+            (imports.into_iter().cloned().collect(), others.into_iter().cloned().collect());
+        for item in others.iter_mut().filter(|item| !is_outermost && rival_of(item, self.body).is_some()) {
+            imports.extend(renamed(item));
+        }
+        self.imports.0.push(imports);
+        for item in &others {
             self.hoist(item, is_outermost);
         }
     }
@@ -96,8 +116,8 @@ impl Lowerer<'_> {
         if !self.hoisted.seen.insert(item.to_token_stream().to_string()) {
             return;
         }
-        if !is_outermost {
-            check_hoisting(item, self.body, &mut self.errors);
+        if let Some(rival) = (!is_outermost).then(|| rival_of(item, self.body)).flatten() {
+            self.errors.at(rival, "an inner block declares a type or a module with this name; rename one of the two");
         }
         let (imports, mut item) = (self.imports.for_calls(&TokenStream::new()), item.clone());
         let head = match &mut item {

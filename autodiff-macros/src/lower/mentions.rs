@@ -42,6 +42,8 @@ pub struct Mentions {
     pub names: Vec<(Ident, Access)>,
     /// The names that it binds itself.
     pub bound: Vec<Ident>,
+    /// The names whose fields it uses.
+    pub projected: Vec<Ident>,
     /// The names that it gives to macros other than the standard ones.
     pub shown: Vec<Ident>,
     /// It has a `return`, `?`, `break` or `continue` that leaves it.
@@ -130,6 +132,11 @@ impl Visit<'_> for Mentions {
                 if call.method == "len" && matches!(*call.receiver, Expr::Path(_)) && call.args.is_empty() =>
             {
                 return self.target(&call.receiver, Access::Part);
+            }
+            Expr::Field(syn::ExprField { base, .. }) => {
+                if let Expr::Path(path) = super::expr::bare(base) {
+                    self.projected.extend(path.path.get_ident().cloned());
+                }
             }
             Expr::Assign(assign) => self.target(&assign.left, Access::Write),
             Expr::Binary(binary) if is_compound_assignment(&binary.op) => self.target(&binary.left, Access::Write),

@@ -472,6 +472,13 @@ impl Lowerer<'_> {
 
     fn option_method(&mut self, target: &Val, name: &str, args: &[Val]) -> Option<Lowered<Val>> {
         let receiver = match target {
+            // Both outcomes have to be lowered, since each gives a part of the result's type.
+            Val::Maybe { present: Operand::TRUE, .. } if name.starts_with("ok_or") => {
+                match self.operand(target.clone()) {
+                    Ok(real) => real.into(),
+                    Err(reason) => return Some(Err(reason)),
+                }
+            }
             Val::Place(view) if library::borrows_option(name) => {
                 Val::Ref(View { place: view.place.clone(), mutable: view.mutable && library::is_mutator(name) })
             }

@@ -70,6 +70,7 @@ type Lowered<T> = Result<T, Unsupported>;
 
 pub struct Lowerer<'a> {
     body: &'a syn::Block,
+    output: &'a syn::Type,
     types: &'a Types,
     knowledge: &'a mut Knowledge,
     errors: Errors,
@@ -120,7 +121,7 @@ pub fn lower(signature: &Signature, body: &syn::Block, errors: &mut Errors) -> (
     let mut knowledge = Knowledge::default();
     loop {
         let known = knowledge.size();
-        let mut lowerer = Lowerer::new(body, &signature.types, &mut knowledge, signature.name.span());
+        let mut lowerer = Lowerer::new(signature, body, &mut knowledge);
         let (params, result) = lowerer.function(signature, body);
         let Lowerer {
             vars,
@@ -196,12 +197,14 @@ fn fill_holes(block: &mut Block, holes: &mut [Block]) {
 }
 
 impl<'a> Lowerer<'a> {
-    fn new(body: &'a syn::Block, types: &'a Types, knowledge: &'a mut Knowledge, span: Span) -> Self {
+    fn new(signature: &'a Signature, body: &'a syn::Block, knowledge: &'a mut Knowledge) -> Self {
+        let span = signature.name.span();
         let mut vars = Vars::default();
         let bits = vars.add(Name::Temporary, Ty::FLOAT, Role::Mutable, span);
         Self {
             body,
-            types,
+            output: &signature.output,
+            types: &signature.types,
             knowledge,
             errors: Errors::default(),
             vars,

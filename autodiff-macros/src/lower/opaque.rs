@@ -290,7 +290,7 @@ impl Captures {
             after.extend(is_written.then(|| quote!(#var = #name;)));
         }
         let guarded = self.guarded.iter().map(|var| placeholder(*var, span));
-        let (active, value) = (Ident::new("active_variables", span), Ident::new("value_", span));
+        let (active, value) = (Ident::new("active_variables_", span), Ident::new("value_", span));
         quote!({ #before let #active = (#(&#guarded,)*); let #value = #code; __rt::unchanged(&#active); #after #value })
     }
 }

@@ -6,7 +6,7 @@ use syn::BinOp;
 use super::mentions::is_compound_assignment;
 use super::value::Val;
 use super::{Lowered, Lowerer};
-use crate::ir::{Arg, Binary, Code, FloatKind, Op, Operand, Overload, Prim, Role, Stmt, Ty};
+use crate::ir::{Arg, Binary, Code, FloatKind, Op, Operand, Overload, Prim, Stmt, Ty};
 
 impl Lowerer<'_> {
     pub(super) fn binary_expr(&mut self, expr: &syn::ExprBinary) -> Lowered<Val> {
@@ -181,10 +181,7 @@ impl Lowerer<'_> {
         }
         let val = self.expr(&cast.expr)?;
         let source = self.operand(val)?;
-        // Computed again from its literals, it would have no use to take its type from. A mutable variable is kept.
-        let is_open = source.var().is_some_and(|var| self.vars[var].ty == Ty::FLOAT && !self.tracked.contains(&var));
-        let source = if is_open { Arg::Read(self.copy(source, Role::Mutable).into()) } else { source.into() };
-        self.convert(quote!(__arg0 as #target), source, ty)
+        self.convert(quote!(__arg0 as #target), source.into(), ty)
     }
 
     /// A conversion, as the user wrote it in `code`, to a value of type `ty`.

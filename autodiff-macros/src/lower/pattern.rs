@@ -1,6 +1,7 @@
 //! Patterns, as tests on places followed by reads of them.
 
-use quote::quote;
+use proc_macro2::Span;
+use quote::{format_ident, quote};
 use syn::punctuated::Punctuated;
 use syn::{Expr, Pat, PatIdent, Token};
 
@@ -10,7 +11,7 @@ use super::opaque::{Captures, PLAIN_CODE};
 use super::value::{Val, View};
 use super::{Lowered, Lowerer};
 use crate::front::body::each_ident;
-use crate::ir::{Arg, Binary, Constructor, Helper, Op, Operand, Step, Ty, Variant};
+use crate::ir::{Arg, Binary, Code, Constructor, Helper, Inst, Op, Operand, Step, Stmt, Ty, Var, Variant};
 use crate::visit::{self, Visit, VisitMut};
 
 const UNREADABLE: &str = "the names that this pattern binds cannot be seen; write the pattern out";
@@ -140,7 +141,10 @@ impl Lowerer<'_> {
     fn native_guard(&mut self, pattern: &Pat, guard: &Expr, val: &Val) -> Lowered<Operand> {
         let mut captures = self.capture(&Mentions::of(guard), false)?;
         let (pattern, guard) = (captures.rename_pattern(pattern), captures.rename(guard));
-        let code = captures.guard(quote!(match __arg0 { #pattern if #guard => true, _ => false }));
+        // An arm that can be taken would move what it binds.
+        let holds = format_ident!("holds_", span = Span::mixed_site());
+        let arms = quote!(#pattern if { #holds = #guard; false } => ::core::unreachable!(), _ => #holds);
+        let code = captures.guard(quote!({ let mut #holds = false; match __arg0 { #arms } }));
         captures.args.insert(0, self.matched(val.clone())?);
         let opaque = crate::ir::Opaque {
             code: crate::ir::Code(code),
@@ -270,7 +274,10 @@ impl Lowerer<'_> {
         match pattern {
             Pat::Reference(reference) => Ok(vec![(&reference.pat, self.deref(val)?)]),
             Pat::Slice(slice) => self.slice_parts(&slice.elems, val, position),
-            Pat::Tuple(tuple) => self.positional_parts(&tuple.elems, &val, Step::Field),
+            Pat::Tuple(tuple) => {
+                let val = if position == Position::Irrefutable { self.unpacked(val, tuple) } else { val };
+                self.positional_parts(&tuple.elems, &val, Step::Field)
+            }
             Pat::TupleStruct(tuple) => match standard_variant(&tuple.path).as_str() {
                 "Some" | "Ok" => {
                     let payload = self.as_maybe_in_place(&val)?.1.unwrap_or(Val::Never);
@@ -289,6 +296,28 @@ impl Lowerer<'_> {
             }
             _ => Err(self.unsupported(UNREADABLE)),
         }
+    }
+
+    /// A temporary of unknown type, which may be a reference, as a tuple of what the pattern binds. Its parts can then
+    /// be moved, where they would have been copied.
+    fn unpacked(&mut self, val: Val, pattern: &syn::PatTuple) -> Val {
+        let is_temporary = |var: Var| {
+            self.vars[var].ty == Ty::Unknown && self.tracked.contains(&var) && !self.sites.contains_key(&var)
+        };
+        let is_name =
+            |part: &Pat| matches!(part, Pat::Wild(_) | Pat::Ident(PatIdent { by_ref: None, subpat: None, .. }));
+        let (Val::Operand(Operand::Var(var)), true) = (&val, pattern.elems.iter().all(is_name)) else { return val };
+        if !is_temporary(*var) || self.in_library || !self.is_call_result(*var) {
+            return val;
+        }
+        let names: Vec<_> =
+            (0..pattern.elems.len()).map(|index| format_ident!("part{index}_", span = Span::mixed_site())).collect();
+        let code = Code(quote!({ let (#(#names,)*) = __arg0; (#(#names,)*) }));
+        self.op(Op::Same(code), [(*var).into()], Ty::Tuple(vec![Ty::Unknown; names.len()])).into()
+    }
+
+    fn is_call_result(&self, var: Var) -> bool {
+        matches!(self.block.last(), Some(Stmt::Inst(inst @ Inst { op: Op::Call(_), .. })) if inst.results == [var])
     }
 
     fn positional_parts<'p>(
@@ -351,7 +380,7 @@ impl Lowerer<'_> {
     /// A copy of `part`, which is all but `fewer` elements of the array `whole`. rustc works out its length.
     fn shorter_array(&mut self, whole: &View, part: &View, fewer: usize) -> Lowered<Val> {
         let outline = self.op(Op::Runtime(Helper::Outline), [Arg::Ref(whole.place.clone())], Ty::Record);
-        let (dropped, rest) = (vec![quote!(()); fewer], syn::Ident::new("rest", proc_macro2::Span::mixed_site()));
+        let (dropped, rest) = (vec![quote!(()); fewer], syn::Ident::new("rest_", proc_macro2::Span::mixed_site()));
         let like = self.pure(quote!({ let [#(#dropped,)* #rest @ ..] = __arg0; #rest }), [outline.into()], Ty::Record);
         self.array_like(like, part)
     }

@@ -27,6 +27,18 @@ macro_rules! curved {
     )*};
 }
 
+/// Makes a test of each body, a function of the slice `$x`, by handing it and its derivatives to `$check`.
+macro_rules! traced {
+    ($x:ident, $check:expr; $($name:ident { $($body:tt)* })*) => {$(
+        #[test]
+        fn $name() {
+            #[autodiff_core::differentiable(reverse, forward)]
+            fn program($x: &[f64]) -> f64 { $($body)* }
+            $check(program, program::value_and_grad, program::jvp);
+        }
+    )*};
+}
+
 /// Weights each element by its position, so that a wrong order changes the gradient.
 #[autodiff_core::differentiable(reverse)]
 fn weigh(v: &[f64]) -> f64 {
@@ -43,6 +55,7 @@ mod constants;
 mod containers;
 mod control_flow;
 mod decisions;
+mod faithful;
 mod fields;
 mod floats;
 mod forward;

@@ -103,8 +103,8 @@ panics! { x;
     panics_on_an_assertion "got 1" { assert!(x[0] < 0.0, "got {}", x[0]); x[0] }
     panics_on_an_unused_index "out of bounds" { let _unused = x[3]; x[0] }
     panics_on_an_unused_range "out of range" { let _unused = &x[1..5]; x[0] }
-    panics_past_the_end_of_a_loop "" { (0..40).map(|i| x[i]).sum() }
-    panics_in_an_unused_loop "" { let _unused: f64 = (0..4).map(|i| x[i]).sum(); x[0] }
+    panics_past_the_end_of_a_loop "out of bounds" { (0..40).map(|i| x[i]).sum() }
+    panics_in_an_unused_loop "out of bounds" { let _unused: f64 = (0..4).map(|i| x[i]).sum(); x[0] }
     panics_on_expect "a fourth" { x.get(3).expect("a fourth"); x[0] }
     panics_on_division_by_zero "divide by zero" { let _unused = 1 / (x.len() - 3); x[0] }
     panics_on_crossed_bounds "min" { let _unused = x[0].clamp(x[1] + 1.0, x[2]); x[0] }

@@ -22,7 +22,7 @@ impl Model<'_> {
         };
         let settings = self.each(|variant| {
             let (pattern, (own, _)) = (variant.owns(tangent), variant.active());
-            quote!(#pattern => { #(let index = #rt::Grid::set_float(#own, index, value)?;)* #rt::Some(index) })
+            quote!(#pattern => { #(let index_ = #rt::Grid::set_float(#own, index_, value_)?;)* #rt::Some(index_) })
         });
 
         // With no floats there is nothing to replace, and no use for a type parameter.
@@ -30,17 +30,17 @@ impl Model<'_> {
             (None, quote!(Self), quote!(::core::clone::Clone::clone(self)), quote!())
         } else {
             let made = self.each(|variant| {
-                let built = variant.braced(&rows, |Field { own, .. }| quote!(#rt::Grid::rows(#own, row)));
+                let built = variant.braced(&rows, |Field { own, .. }| quote!(#rt::Grid::rows(#own, row_)));
                 let pattern = variant.owns(tangent);
                 quote!(#pattern => #built,)
             });
             let visits = self.each(|variant| {
                 let (own_pattern, other_pattern, (own, other)) =
                     (variant.owns(tangent), variant.others(&rows), variant.active());
-                quote!((#own_pattern, #other_pattern) => { #(#rt::Grid::each_row(#own, #other, visit);)* })
+                quote!((#own_pattern, #other_pattern) => { #(#rt::Grid::each_row(#own, #other, visit_);)* })
             });
             let (definition, ty) = self.rows(&rows);
-            (Some(definition), ty, quote!(match self { #made }), quote!(match (self, rows) { #visits _ => {} }))
+            (Some(definition), ty, quote!(match self { #made }), quote!(match (self, rows_) { #visits _ => {} }))
         };
         quote! {
             #definition
@@ -50,13 +50,13 @@ impl Model<'_> {
                 type Rows<__Row: #rt::Row> = #ty;
 
                 #[inline]
-                fn set_float(&mut self, index: usize, value: f64) -> #rt::Option<usize> { match self { #settings } }
+                fn set_float(&mut self, index_: usize, value_: f64) -> #rt::Option<usize> { match self { #settings } }
 
                 #[inline]
-                fn rows<__Row: #rt::Row>(&self, row: &__Row) -> Self::Rows<__Row> { #made }
+                fn rows<__Row: #rt::Row>(&self, row_: &__Row) -> Self::Rows<__Row> { #made }
 
                 #[inline]
-                fn each_row<__Row: #rt::Row>(&self, rows: &mut Self::Rows<__Row>, visit: &mut impl FnMut(f64, &mut __Row)) {
+                fn each_row<__Row: #rt::Row>(&self, rows_: &mut Self::Rows<__Row>, visit_: &mut impl FnMut(f64, &mut __Row)) {
                     #visits
                 }
             }
@@ -87,7 +87,7 @@ impl Model<'_> {
             }
 
             impl #impl_generics ::core::fmt::Debug for #rows #arguments #shown_where {
-                fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result { #shown }
+                fn fmt(&self, f_: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result { #shown }
             }
         };
         (definition, quote!(#rows #arguments))

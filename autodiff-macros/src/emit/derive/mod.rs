@@ -78,7 +78,8 @@ impl<'a> Model<'a> {
             }
         };
         let mut field = |(index, (syntax, member)): (usize, (&'a syn::Field, Member))| {
-            let [own, other] = ["own", "other"].each(|side| format_ident!("{side}_{index}", span = Span::mixed_site()));
+            let [own, other] =
+                ["own", "other"].each(|side| format_ident!("{side}_{index}_", span = Span::mixed_site()));
             Field {
                 syntax,
                 member,
@@ -250,9 +251,9 @@ impl<'a> Model<'a> {
                 let (own_pattern, other_pattern, (own, other)) =
                     (variant.owns(&this), variant.others(tangent), variant.active());
                 let paired = other.iter().map(
-                    |other| quote!(match paired { #rt::Some(#other_pattern) => #rt::Some(#other), _ => #rt::None }),
+                    |other| quote!(match paired_ { #rt::Some(#other_pattern) => #rt::Some(#other), _ => #rt::None }),
                 );
-                quote!(#own_pattern => { #(#rt::Differentiable::#method(#own, #paired, visit);)* })
+                quote!(#own_pattern => { #(#rt::Differentiable::#method(#own, #paired, visit_);)* })
             })
         };
         let refusal = quote_spanned! {name.span()=>
@@ -271,17 +272,17 @@ impl<'a> Model<'a> {
                 fn tangent_shape(&self) -> #shape #tangent_arguments { match self { #shapes } }
 
                 #[inline]
-                fn tangent_mismatch(&self, tangent: &Self::Tangent) -> #result<(), #rt::Mismatch> {
-                    match (self, tangent) { #mismatches _ => #result::Err(#rt::Mismatch::Variant) }
+                fn tangent_mismatch(&self, tangent_: &Self::Tangent) -> #result<(), #rt::Mismatch> {
+                    match (self, tangent_) { #mismatches _ => #result::Err(#rt::Mismatch::Variant) }
                 }
 
                 #[inline]
-                fn each_number(&self, paired: #rt::Option<&Self::Tangent>, visit: &mut impl FnMut(f64, f64)) {
+                fn each_number(&self, paired_: #rt::Option<&Self::Tangent>, visit_: &mut impl FnMut(f64, f64)) {
                     match self { #visits }
                 }
 
                 #[inline]
-                fn update_numbers(&mut self, paired: #rt::Option<&Self::Tangent>, visit: &mut impl FnMut(f64, f64) -> f64) {
+                fn update_numbers(&mut self, paired_: #rt::Option<&Self::Tangent>, visit_: &mut impl FnMut(f64, f64) -> f64) {
                     match self { #updates }
                 }
 
@@ -300,7 +301,7 @@ impl<'a> Model<'a> {
         let filled = self.each(|variant| {
             let (pattern, built) = (
                 variant.owns(shape),
-                variant.braced(tangent, |Field { own, .. }| quote!(#rt::Tangent::of_shape(#own, fill))),
+                variant.braced(tangent, |Field { own, .. }| quote!(#rt::Tangent::of_shape(#own, fill_))),
             );
             quote!(#pattern => #built,)
         });
@@ -317,14 +318,14 @@ impl<'a> Model<'a> {
                 #rt::not_a_box!();
 
                 #[inline]
-                fn of_shape(shape: &Self::Shape, fill: f32) -> Self { match shape { #filled } }
+                fn of_shape(shape_: &Self::Shape, fill_: f32) -> Self { match shape_ { #filled } }
 
                 #hollow
             }
 
             impl #impl_generics #rt::Accumulate<Self> for #tangent #arguments #where_clause {
                 #[inline]
-                fn accumulate(&mut self, other: &Self) { match (self, other) { #sums _ => {} } }
+                fn accumulate(&mut self, other_: &Self) { match (self, other_) { #sums _ => {} } }
 
                 #absorb
             }
@@ -339,7 +340,7 @@ impl<'a> Model<'a> {
             }
 
             impl #impl_generics ::core::fmt::Debug for #tangent #arguments #where_clause {
-                fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result { #shown }
+                fn fmt(&self, f_: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result { #shown }
             }
         }
     }
@@ -354,7 +355,7 @@ impl<'a> Model<'a> {
             });
             let builder =
                 if let Fields::Named(_) = variant.syntax { quote!(debug_struct) } else { quote!(debug_tuple) };
-            quote!(#pattern => f.#builder(#name) #(#fields)* .finish(),)
+            quote!(#pattern => f_.#builder(#name) #(#fields)* .finish(),)
         });
         quote!(match self { #shown })
     }

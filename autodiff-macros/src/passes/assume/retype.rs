@@ -297,7 +297,7 @@ impl Retyper<'_> {
         self.ask(Question::HasLanes(path.clone(), self.kind.clone(), arity));
 
         let args = (0..arity).map(|index| ident(&Placeholder::Arg(index).name()));
-        let (positions, both) = (0..arity, proc_macro2::Ident::new("value_and_slopes", Span::mixed_site()));
+        let (positions, both) = (0..arity, proc_macro2::Ident::new("value_and_slopes_", Span::mixed_site()));
         let code = with_vector_form(path, self.kind, arity, |form| {
             quote! {
                 let #both = [#(#args),*];

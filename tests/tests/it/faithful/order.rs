@@ -1,0 +1,135 @@
+//! Operands, places and guards are evaluated in the function's order, and as often.
+
+use std::ops::AddAssign;
+
+use autodiff_core::{Differentiable, differentiable};
+use autodiff_tests::trace::{of, seen};
+
+#[derive(Clone, Copy, Differentiable)]
+struct Charge {
+    size: f64,
+}
+
+#[differentiable(reverse, forward)]
+impl AddAssign for Charge {
+    fn add_assign(&mut self, other: Self) {
+        self.size += other.size;
+    }
+}
+
+#[differentiable(hessian)]
+impl Charge {
+    fn times(self, other: Self) -> f64 {
+        self.size * other.size.sin()
+    }
+
+    fn grow(&mut self, by: f64) -> Self {
+        self.size *= by;
+        *self
+    }
+
+    #[differentiable(wrt(v))]
+    fn force(&self, v: f64) -> f64 {
+        self.size * v.sin()
+    }
+
+    fn doubled(&self) -> f64 {
+        2.0 * self.size
+    }
+}
+
+#[derive(Differentiable)]
+struct Bins {
+    totals: [f64; 2],
+}
+
+fn next(cursor: &mut usize) -> usize {
+    *cursor += 1;
+    *cursor - 1
+}
+
+struct Ticket(u32);
+
+impl Ticket {
+    fn first(&mut self) -> u32 {
+        self.0 += 1;
+        self.0
+    }
+}
+
+traced! { x, of(4);
+    an_overloaded_update_finds_its_place_first {
+        let (mut all, mut at) = ([Charge { size: x[2] }, Charge { size: x[3] }], 0);
+        all[next(&mut at)] += Charge { size: x[next(&mut at)] };
+        all[0].size * all[1].size.sin()
+    }
+    a_primitive_update_finds_its_place_last {
+        let (mut bins, mut at) = (Bins { totals: [x[2], x[3]] }, 0);
+        bins.totals[next(&mut at)] += x[next(&mut at)];
+        bins.totals[0] * bins.totals[1].sin()
+    }
+    an_update_by_a_reference_is_overloaded {
+        let (mut totals, mut at) = ([x[2], x[3]], 0);
+        totals[next(&mut at)] += &x[next(&mut at)];
+        totals[0] * totals[1].sin()
+    }
+    a_copied_receiver_is_read_before_its_arguments { let mut q = Charge { size: x[0] }; q.times(q.grow(x[1])) + q.size }
+    a_borrowed_receiver_is_not_copied { let mut q = Charge { size: x[0] }; q.grow(q.doubled()); q.size * x[1] }
+    a_constant_receiver_is_read_before_its_arguments {
+        let mut limit = 0.5_f64;
+        limit.max({ limit = 9.0; x[0] }) * limit
+    }
+    a_guard_is_tried_for_each_alternative {
+        match (x[0], x[1]) { (v, _) | (_, v) if v * seen(1.0) > 0.0 => v * x[2], _ => x[3] }
+    }
+    nested_alternatives_are_tried_in_order {
+        match [(x[0], x[1]), (x[2], x[3])] { [(a, _) | (_, a), (b, _) | (_, b)] if a * b * seen(1.0) < -0.5 => a * b.sin(), _ => x[0] }
+    }
+    alternatives_of_constants {
+        let pair = (Some(-2), Some(3));
+        match pair { (Some(k), _) | (_, Some(k)) if k > 0 => f64::from(k) * x[0], _ => x[1] }
+    }
+    a_guard_runs_again_without_bindings { match 1 { 1 | 1..=2 if seen(1.0) > 9.0 * x[0].cos().abs() + 9.0 => x[0], _ => x[1] } }
+    a_method_with_a_readers_name_writes {
+        let (mut ticket, mut y) = (Ticket(1), x[0]);
+        for v in x { y = y.sin() * f64::from(ticket.0) + v; ticket.first(); }
+        y
+    }
+    an_unused_use_settles_a_literals_type {
+        let step = 0.1;
+        let _coarse = (x[0] as f32).max(step);
+        (step as f64 - 0.1) * 1e9 * x[1]
+    }
+    a_later_use_settles_an_integers_type {
+        let (large, small) = (1 << 31, 200);
+        let (_wide, _narrow): (u32, u8) = (large, small);
+        x[0] * (large as f64 * 1e-9) + x[1] * (!small) as f64
+    }
+    a_later_use_settles_a_counters_type { let mut y = 0.0; for i in 0..3 { let _byte: u8 = i; y += x[0] * x[1] * (!i) as f64; } y }
+    a_call_settles_a_large_literals_type { let n = 5_000_000_000; seen(f64::from(u64::count_ones(n))); x[0] * x[1] / (n as f64) * 1e9 }
+    a_fold_that_fails_keeps_its_errors_type {
+        x.iter().copied().try_fold(x[0], |a, b| if b > 1.5 { Err(2_usize) } else { Ok(a * b) }).unwrap_or(x[1].sin())
+    }
+    a_value_that_is_always_there_keeps_its_errors_type { let found = Some(x[0]).ok_or(2_usize); found.unwrap_or(0.5).sin() }
+}
+
+#[differentiable(reverse)]
+fn bounded(x: &[f64]) -> Result<f64, usize> {
+    let mut y = x[0];
+    #[checkpoint(snapshots = 2)]
+    for v in x {
+        y = y.sin() * v;
+        if y > 9.0 {
+            return Err(3);
+        }
+    }
+    Ok(y)
+}
+
+programs! { x;
+    an_error_leaves_a_loop_with_snapshots { bounded(x).unwrap_or(0.0) }
+}
+
+curved! { x;
+    a_constant_temporary_is_a_receiver { Charge { size: 0.5 }.force(x[0]) * Charge { size: 2.0 }.grow(x[1]).size }
+}
