@@ -107,6 +107,9 @@ pub trait Wide<T: Copy + 'static>:
     fn may_have_nan(self) -> bool;
 
     fn abs(self) -> Self;
+    /// Given a NaN, these may give either operand.
+    fn fast_min(self, other: Self) -> Self;
+    fn fast_max(self, other: Self) -> Self;
     fn sqrt(self) -> Self;
     fn floor(self) -> Self;
     fn ceil(self) -> Self;
@@ -204,6 +207,8 @@ macro_rules! wide {
                 to_bitmask() -> u32;
                 reduce_add() -> $float;
                 abs() -> Self;
+                fast_min(other) -> Self;
+                fast_max(other) -> Self;
                 sqrt() -> Self;
                 floor() -> Self;
                 ceil() -> Self;
