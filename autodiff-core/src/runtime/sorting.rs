@@ -2,39 +2,9 @@
 
 use alloc::vec::Vec;
 use core::cmp::Ordering;
-use core::mem::ManuallyDrop;
 
+use super::storage::Index;
 use super::{Sequence, len};
-
-/// An element's index, in the element's clothes.
-///
-/// `std` picks its algorithm by the element's size, and by whether it is `Copy` or holds a cell. This type agrees with
-/// `T` in all three, so sorting it makes the same comparisons and leaves ties in the same order.
-union Index<T> {
-    bytes: [u8; 4],
-    _element: ManuallyDrop<T>,
-}
-
-impl<T: Copy> Copy for Index<T> {}
-
-impl<T: Copy> Clone for Index<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Index<T> {
-    fn new(index: usize) -> Self {
-        let index = u32::try_from(index).expect("a derivative cannot sort so many elements; use `detach(..)`");
-        Self { bytes: index.to_ne_bytes() }
-    }
-
-    #[expect(unsafe_code, reason = "only a union can have the size of another type")]
-    fn get(&self) -> usize {
-        // SAFETY: `new` is the only constructor, and it writes this field.
-        u32::from_ne_bytes(unsafe { self.bytes }) as usize
-    }
-}
 
 /// The swaps that `sort_by` or `sort_unstable_by` amounts to.
 pub fn sorting_swaps<S: Sequence + ?Sized>(

@@ -11,6 +11,8 @@ mod array;
 mod extent;
 mod fusing;
 mod height;
+#[cfg(feature = "alloc")]
+mod index;
 #[cfg(not(feature = "alloc"))]
 mod inline;
 mod memory;
@@ -25,6 +27,8 @@ pub use self::array::array_from_fn;
 pub use self::extent::*;
 pub use self::fusing::{Deferral, Kept};
 pub use self::height::*;
+#[cfg(feature = "alloc")]
+pub(crate) use self::index::Index;
 pub use self::memory::*;
 pub use self::placed::take_once;
 pub use self::snapshots::{Snapshots, snapshot_of};
