@@ -239,7 +239,8 @@ fn off_path() -> ! {
 /// What `map` keeps of its receiver: everything but the elements.
 #[diagnostic::on_unimplemented(
     message = "a derivative flows through `{Self}` as if it were an array, an `Option` or a `Result`",
-    note = "call your own method by its path, as in `Type::map(value, ..)`; to match a slice, write `&value[..]`"
+    note = "call your own method by its path, as in `Type::map(value, ..)`; to match a slice, write `&value[..]`; \
+            on an iterator, write `into_iter()` before `map`"
 )]
 pub trait Mappable: Holder {
     type Outline;

@@ -1,8 +1,10 @@
 //! Asking `std` how far it trusts an iterator of unknown type, which decides how a `zip` with it ends.
 //!
-//! The traits are private, so the way to ask is to run a `zip` that has no items, and see what it does.
+//! The traits are private, so the way to ask is to run a `zip` that has no items, and see what it does. The other
+//! ways in which an iterator's end may show are here too.
 
 use core::mem::needs_drop;
+use core::ops::RangeFrom;
 
 use super::Sequence;
 
@@ -61,6 +63,12 @@ impl<I: Iterator> Probed<I> {
     pub fn has_random_access(&mut self, is_next: bool) -> bool {
         let answer = self.answer.unwrap_or_else(|| self.probe(is_next));
         *self.answer.insert(answer)
+    }
+
+    /// Drops the iterator, as a `chain` does with a side that has ended.
+    #[inline]
+    pub fn release(&mut self) {
+        (self.items, self.left, self.ahead) = (None, 0, None);
     }
 
     fn probe(&mut self, is_next: bool) -> bool {
@@ -131,6 +139,34 @@ pub fn unknown_overrun() {
 fn overrun() -> ! {
     panic!(
         "a `#[differentiable]` function cannot tell how many items this `zip` takes from its longer side; \
-         `take` as many as the shorter side has, or `collect` first"
+         `take` as many as the shorter side has, `collect` first, or wrap a chain that needs no derivative in \
+         `detach(..)`"
     )
+}
+
+/// For a `take` with nothing left, over `unused` items that `std` may or may not make on its way from the back.
+#[inline]
+#[track_caller]
+pub fn check_spent_take(unused: usize) {
+    assert!(
+        unused == 0,
+        "a `#[differentiable]` function cannot tell whether going backwards through this empty `take` runs the \
+         closures before it; `collect` first, or wrap a chain that needs no derivative in `detach(..)`"
+    );
+}
+
+/// Panics where `start..` would on its way to this item, which it does only in a build that checks for overflow.
+#[inline(always)]
+pub fn check_open_range<I>(start: I, _item: I, position: usize)
+where
+    RangeFrom<I>: Iterator,
+{
+    (start..).nth(position);
+}
+
+/// Panics as `count` and `last` of an `iter::repeat` do.
+#[cold]
+#[track_caller]
+pub fn endless() {
+    panic!("iterator is infinite")
 }

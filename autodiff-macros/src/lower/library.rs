@@ -8,7 +8,7 @@ use quote::quote;
 use super::closure::Closure;
 use super::value::Val;
 use super::{Lowered, Lowerer};
-use crate::ir::{Arg, Binary, Code, Constructor, Form, Op, Opaque, Operand, SeqKind, Ty};
+use crate::ir::{Arg, Binary, Code, Constructor, Form, Op, Opaque, Operand, SeqKind, Step, Ty};
 
 /// Alternative names, the number of arguments with the receiver, and the definition.
 type Table = &'static [(&'static str, usize, &'static str)];
@@ -25,8 +25,9 @@ macro_rules! table {
 
 pub const MEMORY: Table = table! {
     swap(a, b) { let old = __value(*a); *a = __value(*b); *b = old; }
-    replace(place, value) { let old = __value(*place); *place = value; old }
-    take(place) { let old = __value(*place); *place = __default(); old }
+    replace(place, value) { __replace(place, value) }
+    take(place) { __replace(place, __default()) }
+    replace_copy(place, value) { let old = __value(*place); *place = value; old }
 };
 
 pub const BOOL: Table = table! {
@@ -147,10 +148,10 @@ pub const OPTION: Table = table! {
     ok_or(o, error) { if let Some(value) = o { Ok(value) } else { Err(error) } }
     ok_or_else(o, error) { if let Some(value) = o { Ok(value) } else { Err(error()) } }
     copied | cloned(o) { if let Some(value) = o { Some(value.clone()) } else { None } }
-    take(o) { core::mem::replace(o, None) }
+    take(o) { __opened(core::mem::replace(o, None)) }
     take_if(o, test) { if o.as_mut().is_some_and(test) { o.take() } else { None } }
     unzip(o) { if let Some((a, b)) = o { (Some(a), Some(b)) } else { (None, None) } }
-    replace(o, value) { core::mem::replace(o, Some(value)) }
+    replace(o, value) { __opened(core::mem::replace(o, Some(value))) }
     insert(o, value) { *o = Some(value); o.as_mut().unwrap() }
     get_or_insert(o, value) { if o.is_none() { *o = Some(value); } o.as_mut().unwrap() }
     get_or_insert_with(o, make) { if o.is_none() { *o = Some(make()); } o.as_mut().unwrap() }
@@ -168,6 +169,7 @@ pub const ITERATOR: Table = table! {
     }
     count(items) { let mut count = 0usize; for _ in items { count += 1; } count }
     last(items) { items.reduce(|_, item| item) }
+    last_in_one_loop(items) { items.reduce_in_one_loop(|_, item| item) }
     nth_in_one_loop(items, n) { for item in items.skip(n) { return Some(item); } None }
     next_if(items, test) { if items.peek().is_some_and(test) { items.next() } else { None } }
     rfind(items, test) { items.rev().find(test) }
@@ -290,6 +292,12 @@ pub fn is_unsupported(name: &str) -> bool {
     .any(|stem| name.starts_with(stem))
 }
 
+/// Whether a value is better moved than copied. References are left to the code that follows where they point.
+fn may_be_large(ty: &Ty) -> bool {
+    let payload = if let Ty::Maybe(payload) = ty { payload } else { ty };
+    !payload.is_copy() && !ty.holds_reference()
+}
+
 impl Lowerer<'_> {
     /// Inlines the method, if the table has it.
     pub(super) fn library(&mut self, table: Table, name: &str, args: Vec<Val>) -> Option<Lowered<Val>> {
@@ -353,6 +361,34 @@ impl Lowerer<'_> {
         Ok(Val::Never)
     }
 
+    /// `mem::replace`. Whatever may be large is swapped into a variable, since `f` only moves it.
+    fn replace(&mut self, target: Val, value: Val) -> Lowered<Val> {
+        let (target, value) = (self.read(target), self.read(value));
+        let ty = self.ty(&target).after(&Step::Deref).unify(&self.ty(&value));
+        let (Val::Ref(view), true) = (&target, may_be_large(&ty) && !value.is_code()) else {
+            return self.library(MEMORY, "replace_copy", vec![target, value]).expect("the library has it");
+        };
+        let value = self.operand(value)?;
+        let held = self.state("replaced", value);
+        self.vars[view.place.root].ty.refine(&view.place.path, &ty);
+        self.vars[held].ty = ty;
+        self.effect(Op::Swap, [Arg::Mut(view.place.clone()), Arg::Mut(held.into())]);
+        Ok(self.load(held.into()).into())
+    }
+
+    /// An `Option` with its payload moved into a variable, since a pattern would copy it out.
+    fn opened(&mut self, option: Val) -> Lowered<Val> {
+        let ty = self.ty(&option);
+        if !may_be_large(&ty) || !self.is_tracked(&option) {
+            return Ok(option);
+        }
+        let option = self.operand(option)?;
+        let option = self.variable(option);
+        let (is_some, ty) = (self.is_present(&option.into()), ty.after(&Step::Payload));
+        let payload = |this: &mut Self| Ok(Val::some(this.op(Op::Unwrap, [option.into()], ty).into()));
+        self.choose(is_some, payload, |_| Ok(Val::NONE))
+    }
+
     /// The few operations that the definitions need and Rust has no syntax for.
     pub(super) fn intrinsic(&mut self, name: &str, args: &[&syn::Expr]) -> Lowered<Val> {
         let vals = args.iter().map(|arg| self.lazy(arg, None)).collect::<Lowered<Vec<_>>>()?;
@@ -376,6 +412,8 @@ impl Lowerer<'_> {
                 );
                 lengths[0].clone().into()
             }
+            ("__replace", [target, value]) => self.replace(target.clone(), value.clone())?,
+            ("__opened", [option]) => self.opened(option.clone())?,
             ("__is_greater", [a, b]) => self.is_greater(a.clone(), b.clone())?.into(),
             ("__fail", [failed, message @ ..]) => self.fail(failed.clone(), message.first().cloned())?,
             ("__drained", [_, _, _]) => self.library(SEQUENCE, "drained", vals).expect("the library has it")?,

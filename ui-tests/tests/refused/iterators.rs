@@ -70,4 +70,14 @@ fn capacity(x: &[f64]) -> f64 {
     window[0] * window.capacity() as f64
 }
 
+#[differentiable(reverse)]
+fn skip_after_step_by(x: &[f64]) -> f64 {
+    x.iter().map_while(|v| (*v > 0.0).then_some(v * v)).step_by(2).skip(1).sum()
+}
+
+#[differentiable(reverse)]
+fn nth_after_step_by(x: &[f64]) -> f64 {
+    x.iter().map_while(|v| (*v > 0.0).then_some(v * v)).step_by(2).nth(1).unwrap()
+}
+
 fn main() {}

@@ -4,7 +4,7 @@ use quote::quote;
 
 use super::super::value::Val;
 use super::super::{Lowered, Lowerer};
-use super::indexed::{Indexed, Item};
+use super::indexed::{Ending, Indexed, Item};
 use super::trust::Shape;
 use super::{End, Iter, Pace, Stage, State};
 use crate::ir::{Lit, Operand, Ty};
@@ -17,7 +17,7 @@ impl Lowerer<'_> {
             ("by_ref", None) => return Ok(iter.borrowed()),
             ("fuse", None) => return Ok(iter.fused()),
             ("zip", Some(other)) => return self.zip(iter, other),
-            ("chain", Some(other)) => return Ok(iter.chain(self.iterate(other)?)),
+            ("chain", Some(other)) => return self.chain(iter, other),
             ("flatten", None) => return Ok(iter.fused().then(Stage::Flatten(None))),
             ("flat_map", Some(f)) => return Ok(iter.fused().then(Stage::Map(f)).then(Stage::Flatten(None))),
             ("cycle", None) => return self.cycle(iter),
@@ -71,7 +71,9 @@ impl Lowerer<'_> {
             Stage::Enumerate { .. } => items.enumerated(Operand::int(0)),
             Stage::Rev => items.reversed(),
             Stage::Peekable(_) => items.shaped(Shape::Counted),
-            Stage::Take { remaining: State::Initial(count) } => self.taken(items, count),
+            Stage::Take { remaining: State::Initial(count) } if items.ending != Ending::Overflow => {
+                self.taken(items, count)
+            }
             Stage::Skip { gap: State::Initial(count) } => {
                 let len = self.usize_method("saturating_sub", &items.len, count);
                 items.strided(count.clone(), Operand::int(1), len).shaped(Shape::Skip)
@@ -84,13 +86,26 @@ impl Lowerer<'_> {
         })
     }
 
+    /// A chain lets go of a side when it passes from that to the other.
+    fn chain(&mut self, first: Iter, second: Val) -> Lowered<Iter> {
+        let sides = [(first, End::Front), (self.iterate(second)?, End::Back)].map(|(mut side, end)| {
+            if !side.owned().is_empty() {
+                self.probe(&mut side);
+            } else if side.is_fused() && !side.has_observable_zip() {
+                return side;
+            }
+            side.fused_at(Some(end))
+        });
+        Ok(Iter::Chain(sides.into()))
+    }
+
     fn cycle(&mut self, iter: Iter) -> Lowered<Iter> {
         let Some(items) = self.as_indexed(&iter) else {
             return Err(self.unsupported("`cycle` cannot start this iterator again; `collect` it first"));
         };
         let len = self.pure(quote!(if __arg0 == 0 { 0 } else { usize::MAX }), [items.len.clone().into()], Ty::Int);
         let item = Item::Cycled { inner: items.item.into(), len: items.len };
-        Ok(Indexed { len, item, shape: Shape::Untrusted }.into())
+        Ok(Indexed::new(len, item, Shape::Untrusted).into())
     }
 }
 
@@ -101,14 +116,6 @@ impl Iter {
 
     fn fused_at(self, at: Option<End>) -> Self {
         self.then(Stage::Fuse { is_live: State::Initial(Operand::TRUE), at })
-    }
-
-    /// A chain lets go of a side when it passes from that to the other.
-    fn chain(self, other: Self) -> Self {
-        let side = |side: Self, end| {
-            if side.is_fused() && !side.has_observable_zip() { side } else { side.fused_at(Some(end)) }
-        };
-        Self::Chain([side(self, End::Front), side(other, End::Back)].into())
     }
 }
 

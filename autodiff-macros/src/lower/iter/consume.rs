@@ -7,9 +7,9 @@ use super::super::library::{self, ITERATOR};
 use super::super::method::Method;
 use super::super::value::Val;
 use super::super::{Lowered, Lowerer};
-use super::indexed::{Indexed, Item};
+use super::indexed::{Ending, Indexed, Item};
 use super::resume::NEEDS_POSITIONS;
-use super::{End, Iter, Pace, Stage};
+use super::{End, Iter, Pace, Stage, Walk};
 use crate::front::types::{first_argument, last_segment, type_arguments};
 use crate::ir::{Arg, Binary, Helper, Name, Op, Operand, Overload, Prim, Role, SeqKind, Ty};
 
@@ -25,10 +25,17 @@ impl Lowerer<'_> {
         args: Vec<Val>,
     ) -> Lowered<Val> {
         let name = method.name.as_str();
+        if BORROWERS.contains(&name) || ["next", "next_back", "nth", "nth_back", "next_if", "len"].contains(&name) {
+            self.leave_over(iter.clone());
+        }
         match (name, &args[..]) {
             ("next" | "next_back", []) | ("nth" | "nth_back", [_]) => {
                 let skipped = args.first().map_or(Ok(Operand::int(0)), |count| self.integer(count.clone()))?;
-                self.nth(iter, if name.ends_with("back") { End::Back } else { End::Front }, skipped)
+                let end = if name.ends_with("back") { End::Back } else { End::Front };
+                if !args.is_empty() {
+                    self.before_nth(&iter, end, true)?;
+                }
+                self.nth(iter, end, skipped)
             }
             ("peek", []) => {
                 let iter = self.resumable(iter.referent());
@@ -51,7 +58,7 @@ impl Lowerer<'_> {
             {
                 let result = self.consume(iter.clone(), method, args)?;
                 if !self.in_library {
-                    self.drop_iterator(&iter);
+                    self.drop_iterator(iter);
                 }
                 Ok(result)
             }
@@ -61,13 +68,21 @@ impl Lowerer<'_> {
 
     /// A consumer that takes `self`.
     fn consume(&mut self, iter: Iter, method: &Method<'_>, args: Vec<Val>) -> Lowered<Val> {
-        let has_positions = matches!(iter, Iter::Indexed(_) | Iter::Cursor { .. });
+        let has_positions = iter.ending() == Some(Ending::Exhausted);
         match method.name.as_str() {
             "sum" => self.reduction(&iter, Prim::Add, method),
             "product" => self.reduction(&iter, Prim::Mul, method),
             "collect" => self.collect(iter, method),
+            name @ ("count" | "last") if iter.is_endless() => {
+                self.plain_op(quote!(__rt::endless()), [Operand::UNIT.into()], Ty::UNIT);
+                self.consumer(iter.then(Stage::Paced(Pace::Fold)), name, args)
+            }
             "count" if has_positions => self.exact_len(&iter).map(Val::from),
             "last" if has_positions => self.nth(iter, End::Back, Operand::int(0)),
+            // `std` folds, so a `zip` may stop by counting.
+            "last" if iter.has_observable_zip() || iter.skips_observably() => {
+                self.consumer(iter.then(Stage::Paced(Pace::Fold)), "last_in_one_loop", args)
+            }
             // These take the first item by itself, which not every flattened iterator can do.
             name @ ("reduce" | "best_by_key") if iter.is_flattened() => {
                 self.consumer(iter.then(Stage::Paced(Pace::Fold)), &format!("{name}_in_one_loop"), args)
@@ -91,22 +106,6 @@ impl Lowerer<'_> {
         }
         let iter = self.resumable(iter);
         self.item_after(&iter, end, &skipped)
-    }
-
-    /// Drops the real iterators in it, with whatever they have left.
-    fn drop_iterator(&mut self, iter: &Iter) {
-        if !matches!(iter, Iter::Borrowed(_)) {
-            iter.parts().iter().for_each(|part| self.drop_iterator(part));
-        }
-        let real = match iter {
-            Iter::Plain(plain) if !plain.is_quiet => plain.var,
-            Iter::Adapted(_, stage) => {
-                let Stage::Moved(items) = **stage else { return };
-                items
-            }
-            _ => return,
-        };
-        self.plain_op(quote!(::core::mem::drop(__arg0)), [Arg::Read(real.into())], Ty::UNIT);
     }
 
     /// What `chunks_exact` or `rchunks_exact` leaves out.
@@ -152,7 +151,7 @@ impl Lowerer<'_> {
             (self.hole(), self.new_var(spelled.map_or(Ty::Unknown, |ty| self.types.read(ty)), Role::Mutable));
         self.vars[total].name = Name::Given(if prim == Prim::Add { "sum" } else { "product" }.to_owned());
         self.vars[total].annotation = spelled.map(ToTokens::to_token_stream);
-        self.drive(iter, &mut |this, item| {
+        self.walk(iter, Walk::FORWARD, &mut |this, item| {
             let item = number(this, item)?;
             let ty = this.vars[total].ty.unify(this.ty(&item).peeled());
             this.vars[total].ty = if ty.is_scalar() { ty.clone() } else { Ty::Unknown };

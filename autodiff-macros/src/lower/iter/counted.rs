@@ -5,7 +5,7 @@ use super::drive::Body;
 use super::indexed::{Indexed, Item};
 use super::zip::Overrun;
 use super::{End, Iter, Stage, Walk};
-use crate::ir::{Binary, LoopKind, Operand, Order, Role, Ty};
+use crate::ir::{self, Binary, LoopKind, Op, Operand, Order, Role, Stmt, Ty};
 
 /// An item past the last one, which a `zip` takes from its first side and throws away, if all of `when` hold.
 struct Extra {
@@ -50,7 +50,42 @@ impl<'l> Lowerer<'l> {
         })
     }
 
-    fn counted_loop(&mut self, items: Indexed, body: &mut Body<'_, 'l>) -> Lowered<()> {
+    fn counted_loop(&mut self, mut items: Indexed, body: &mut Body<'_, 'l>) -> Lowered<()> {
+        let checks = items.item.take_checks();
+        if checks.is_empty() {
+            return self.unchecked_loop(items, body);
+        }
+        let check = |this: &mut Self, position: &Operand| {
+            checks.iter().try_for_each(|check| this.item_at(check, position).map(drop))
+        };
+        let (before, first_inner_label) = (self.hole(), self.joins.len());
+        let (index, mut each_time) = (self.new_var(Ty::Int, Role::Value), before);
+        let kind = LoopKind::Range { index, start: Operand::int(0), end: items.len.clone(), order: Order::Ascending };
+        self.repeat(kind, &mut |this| {
+            each_time = this.hole();
+            let item = this.item_at(&items.item, &index.into())?;
+            body(this, item)
+        })?;
+        // A check in the loop keeps it scalar. If nothing can stop the loop or watch it, the last item's check will do.
+        let mut is_watched = false;
+        ir::each_stmt(&self.block[self.block.len() - 1..], &mut |stmt| match stmt {
+            Stmt::Break(label) => is_watched |= (label.0 as usize) < first_inner_label,
+            Stmt::Inst(inst) => is_watched |= matches!(inst.op, Op::Opaque(_)),
+            _ => {}
+        });
+        if is_watched {
+            return self.fill(each_time, |this| check(this, &index.into()));
+        }
+        self.fill(before, |this| {
+            let has_items = this.binary(Binary::Lt, &Operand::int(0), &items.len);
+            this.when(has_items, |this| {
+                let last = this.binary(Binary::Sub, &items.len, &Operand::int(1));
+                check(this, &last)
+            })
+        })
+    }
+
+    fn unchecked_loop(&mut self, items: Indexed, body: &mut Body<'_, 'l>) -> Lowered<()> {
         let (start, end, item) = items.item.over_range().unwrap_or((Operand::int(0), items.len, items.item));
         let index = self.new_var(Ty::Int, Role::Value);
         self.repeat(LoopKind::Range { index, start, end, order: Order::Ascending }, &mut |this| {
@@ -84,7 +119,7 @@ impl<'l> Lowerer<'l> {
         };
         let (items, mut extras) = self.counted(inner, walk.below(stage))?;
         let items = match stage {
-            Stage::Map(function) => items.wrap(|item| Item::Map(item, function.clone().into())),
+            Stage::Map(function) => items.wrap(|item| Item::Map(item, function.clone().into(), inner.has_real_items())),
             Stage::Generate(function) => items.wrap(|_| Item::Generated(function.clone().into())),
             Stage::Moved(real) => items.wrap(|_| Item::Moved(*real, walk.end)),
             Stage::Copied => items.wrap(Item::Copied),

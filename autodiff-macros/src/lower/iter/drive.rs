@@ -10,10 +10,6 @@ pub type Body<'b, 'l> = dyn FnMut(&mut Lowerer<'l>, Val) -> Lowered<()> + 'b;
 
 impl<'l> Lowerer<'l> {
     /// Runs `body` on each item.
-    pub(in super::super) fn drive(&mut self, iter: &Iter, body: &mut Body<'_, 'l>) -> Lowered<()> {
-        self.walk(iter, Walk::FORWARD, body)
-    }
-
     pub(super) fn walk(&mut self, iter: &Iter, walk: Walk, body: &mut Body<'_, 'l>) -> Lowered<()> {
         match iter {
             _ if iter.is_counted(walk.end) => self.drive_counted(iter, walk, body),
@@ -23,7 +19,9 @@ impl<'l> Lowerer<'l> {
             }
             Iter::Zip(sides) => self.drive_zip(sides, walk, body),
             Iter::Adapted(inner, stage) if !self.must_pull(iter, walk.end) => {
-                self.until(|this, done| this.drive_stage(inner, (**stage).clone(), walk, done, body))
+                self.until(|this, done| this.drive_stage(inner, (**stage).clone(), walk, done, body))?;
+                self.after_end(inner, stage, walk.end);
+                Ok(())
             }
             _ => self.drive_by_pulling(iter, walk, body),
         }
@@ -62,6 +60,7 @@ impl<'l> Lowerer<'l> {
         body: &mut Body<'_, 'l>,
     ) -> Lowered<()> {
         let below = walk.below(&stage);
+        self.before_passing(inner, &stage, walk.end)?;
         match &mut stage {
             Stage::Take { remaining } => return self.drive_take(inner, remaining, walk, done, body),
             Stage::Flatten(_) => {
@@ -81,7 +80,7 @@ impl<'l> Lowerer<'l> {
         }
         self.walk(inner, below, &mut |this, item| {
             this.until(|this, skip| {
-                let item = this.through(&stage, item, walk.end, skip, done)?;
+                let item = this.through((inner, &stage), item, walk.end, skip, done)?;
                 body(this, item)
             })
         })
@@ -121,9 +120,17 @@ impl<'l> Lowerer<'l> {
     }
 
     /// What the stage makes of one item. It leaves `skip` to drop the item, and `done` to end the iterator.
-    pub(super) fn through(&mut self, stage: &Stage, item: Val, end: End, skip: JoinId, done: JoinId) -> Lowered<Val> {
+    pub(super) fn through(
+        &mut self,
+        (inner, stage): (&Iter, &Stage),
+        item: Val,
+        end: End,
+        skip: JoinId,
+        done: JoinId,
+    ) -> Lowered<Val> {
+        let may_drop = inner.has_real_items();
         match stage {
-            Stage::Map(function) => return self.apply(function, vec![item]),
+            Stage::Map(function) => return self.hand_over(function, vec![item], may_drop),
             Stage::Generate(function) => return self.apply(function, Vec::new()),
             Stage::Moved(items) => {
                 let item = self.plain_next(*items, end);
@@ -134,14 +141,20 @@ impl<'l> Lowerer<'l> {
                 return Ok(Val::Tuple(vec![self.step_counter(count.variable(), Binary::Add).into(), item]));
             }
             Stage::FilterMap(function) => {
-                return self.apply(function, vec![item]).and_then(|kept| self.payload_or_leave(kept, skip));
+                return self
+                    .hand_over(function, vec![item], may_drop)
+                    .and_then(|kept| self.payload_or_leave(kept, skip));
             }
             Stage::MapWhile(function) => {
-                return self.apply(function, vec![item]).and_then(|kept| self.payload_or_leave(kept, done));
+                return self
+                    .hand_over(function, vec![item], may_drop)
+                    .and_then(|kept| self.payload_or_leave(kept, done));
             }
             Stage::Scan { state, step } => {
                 let state = Val::Ref(View { place: state.variable().into(), mutable: true });
-                return self.apply(step, vec![state, item]).and_then(|kept| self.payload_or_leave(kept, done));
+                return self
+                    .hand_over(step, vec![state, item], may_drop)
+                    .and_then(|kept| self.payload_or_leave(kept, done));
             }
             Stage::Inspect(function) => drop(self.apply(function, vec![self.reference_to(item.clone())])?),
             Stage::Filter(test) => self.passes(test, &item).and_then(|holds| self.leave_unless(holds, skip))?,

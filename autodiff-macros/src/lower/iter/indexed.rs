@@ -1,16 +1,29 @@
 //! Iterators whose items can be computed from their positions.
 
+use quote::quote;
+
 use super::super::value::{Val, View};
 use super::super::{Lowered, Lowerer};
 use super::End;
 use super::trust::Shape;
-use crate::ir::{Binary, Helper, Operand, Var};
+use crate::ir::{Binary, Helper, Operand, Ty, Var};
 
 #[derive(Clone)]
 pub struct Indexed {
     pub len: Operand,
     pub item: Item,
     pub shape: Shape,
+    pub ending: Ending,
+}
+
+/// What comes after all the items that anyone can ask for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Exhausted,
+    /// `iter::repeat`
+    Never,
+    /// An open range, whose items a program can see being asked for, since one of them may panic.
+    Overflow,
 }
 
 #[derive(Clone)]
@@ -23,6 +36,8 @@ pub enum Item {
         end: Operand,
         is_exact: bool,
     },
+    /// The item of a range with this start and no end.
+    OpenCount(Operand),
     Element(View, Yield),
     Window {
         sequence: View,
@@ -46,7 +61,8 @@ pub enum Item {
     /// What a real iterator has at this end.
     Moved(Var, End),
     Pair(Box<Item>, Box<Item>),
-    Map(Box<Item>, Box<Val>),
+    /// With whether the inner item may have a destructor.
+    Map(Box<Item>, Box<Val>, bool),
     Copied(Box<Item>),
     /// The inner item at `offset + position * step`.
     Strided {
@@ -79,16 +95,38 @@ impl Item {
     pub fn over_range(&self) -> Option<(Operand, Operand, Self)> {
         match self {
             Self::Count { start, end, is_exact: true } => Some((start.clone(), end.clone(), Self::Position)),
-            Self::Map(inner, function) => {
+            Self::Map(inner, function, may_drop) => {
                 let (start, end, inner) = inner.over_range()?;
-                Some((start, end, Self::Map(inner.into(), function.clone())))
+                Some((start, end, Self::Map(inner.into(), function.clone(), *may_drop)))
             }
             _ => None,
+        }
+    }
+
+    /// Lets its open ranges wrap, and gives items that do nothing but check them, at the same positions.
+    pub fn take_checks(&mut self) -> Vec<Self> {
+        match self {
+            Self::OpenCount(start) => {
+                let wrapping = Self::Count { start: start.clone(), end: start.clone(), is_exact: false };
+                vec![std::mem::replace(self, wrapping)]
+            }
+            Self::Pair(a, b) => [a.take_checks(), b.take_checks()].concat(),
+            Self::Map(inner, ..) | Self::Copied(inner) => inner.take_checks(),
+            Self::Strided { inner, offset, step } => {
+                let strided =
+                    |check: Self| Self::Strided { inner: check.into(), offset: offset.clone(), step: step.clone() };
+                inner.take_checks().into_iter().map(strided).collect()
+            }
+            _ => Vec::new(),
         }
     }
 }
 
 impl Indexed {
+    pub fn new(len: Operand, item: Item, shape: Shape) -> Self {
+        Self { len, item, shape, ending: Ending::Exhausted }
+    }
+
     pub fn wrap(self, wrap: impl FnOnce(Box<Item>) -> Item) -> Self {
         Self { item: wrap(self.item.into()), ..self }
     }
@@ -116,13 +154,14 @@ impl Indexed {
 impl Lowerer<'_> {
     pub(super) fn taken(&mut self, items: Indexed, count: &Operand) -> Indexed {
         let len = self.usize_method("min", &items.len, count);
-        items.strided(Operand::int(0), Operand::int(1), len).shaped(Shape::Counted)
+        let items = items.strided(Operand::int(0), Operand::int(1), len).shaped(Shape::Counted);
+        Indexed { ending: Ending::Exhausted, ..items }
     }
 
     pub(super) fn paired(&mut self, first: Indexed, second: Indexed) -> Indexed {
         let len = self.usize_method("min", &first.len, &second.len);
         let shape = Shape::Both([first.shape, second.shape].into());
-        Indexed { len, item: Item::Pair(first.item.into(), second.item.into()), shape }
+        Indexed::new(len, Item::Pair(first.item.into(), second.item.into()), shape)
     }
 
     /// What a cursor has left.
@@ -136,6 +175,12 @@ impl Lowerer<'_> {
         Ok(match item {
             Item::Position => position.clone().into(),
             Item::Count { start, end, .. } => self.helper(Helper::RangeAt, &[start, end, position]).into(),
+            Item::OpenCount(start) => {
+                let count = self.helper(Helper::RangeAt, &[start, start, position]);
+                let args = [start, &count, position].map(|operand| operand.clone().into());
+                self.pure(quote!(__rt::check_open_range(__arg0, __arg1, __arg2)), args, Ty::UNIT);
+                count.into()
+            }
             Item::Element(sequence, yields) => {
                 let element = self.element(sequence, position);
                 match yields {
@@ -175,9 +220,9 @@ impl Lowerer<'_> {
                 self.item_at(inner, &position)?
             }
             Item::Pair(a, b) => Val::Tuple(vec![self.item_at(a, position)?, self.item_at(b, position)?]),
-            Item::Map(inner, function) => {
+            Item::Map(inner, function, may_drop) => {
                 let inner = self.item_at(inner, position)?;
-                self.apply(function, vec![inner])?
+                self.hand_over(function, vec![inner], *may_drop)?
             }
             Item::Copied(inner) => {
                 let inner = self.item_at(inner, position)?;

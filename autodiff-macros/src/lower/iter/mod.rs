@@ -13,6 +13,7 @@ mod counted;
 mod drive;
 mod flatten;
 mod indexed;
+mod owned;
 mod peek;
 mod pull;
 mod resume;
@@ -22,7 +23,7 @@ mod syntax;
 mod trust;
 mod zip;
 
-use self::indexed::Indexed;
+use self::indexed::{Ending, Indexed};
 use super::value::Val;
 use crate::ir::{Operand, Var};
 
@@ -247,6 +248,22 @@ impl Iter {
         self.any(&|part| matches!(part, Self::Adapted(_, stage) if test(stage)))
     }
 
+    /// `None` unless it has its items by position, with no closure.
+    fn ending(&self) -> Option<Ending> {
+        if let Self::Indexed(items) | Self::Cursor { items, .. } = self { Some(items.ending) } else { None }
+    }
+
+    /// Whether it goes on to a `repeat`, with no adaptor that could stop that or see its items.
+    fn is_endless(&self) -> bool {
+        match self {
+            Self::Chain(sides) => sides.iter().any(Self::is_endless),
+            Self::Adapted(inner, stage) => {
+                stage.is_silent() && !matches!(**stage, Stage::Take { .. }) && inner.is_endless()
+            }
+            source => source.ending() == Some(Ending::Never),
+        }
+    }
+
     fn is_flattened(&self) -> bool {
         self.has_stage(|stage| matches!(stage, Stage::Flatten(_)))
             || self.any(&|part| matches!(part, Self::FlatCursor { .. }))
@@ -259,7 +276,7 @@ impl Iter {
             Self::Generator(_) | Self::Borrowed(_) => true,
             // Rows that are iterators were made by a closure, or are constants that a variable held.
             Self::Adapted(_, stage) => !stage.is_silent() && !matches!(**stage, Stage::Flatten(_)),
-            _ => false,
+            source => source.ending() == Some(Ending::Overflow),
         })
     }
 

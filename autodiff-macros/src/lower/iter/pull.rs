@@ -65,8 +65,13 @@ impl Lowerer<'_> {
                 self.or_else(|this, empty| this.pull(near, walk, empty), |this| this.pull(far, walk, done))
             }
             Iter::Zip(sides) => self.pull_zip(sides, walk, done),
-            Iter::Adapted(inner, stage) if walk.end == End::Back => self.pull_back(inner, stage, walk, done),
-            Iter::Adapted(inner, stage) => self.pull_front(inner, stage, walk, done),
+            Iter::Adapted(inner, stage) => {
+                self.before_passing(inner, stage, walk.end)?;
+                match walk.end {
+                    End::Front => self.pull_front(inner, stage, walk, done),
+                    End::Back => self.pull_back(inner, stage, walk, done),
+                }
+            }
         }
     }
 
@@ -145,6 +150,7 @@ impl Lowerer<'_> {
                 |this, empty| this.pull(inner, below, empty),
                 |this| {
                     this.set(is_live, Operand::FALSE);
+                    this.after_end(inner, stage, walk.end);
                     Ok(this.jump(done, Val::UNIT))
                 },
             ),
@@ -152,14 +158,15 @@ impl Lowerer<'_> {
                 this.repeat(LoopKind::Forever, &mut |this| {
                     this.until(|this, skip| {
                         let item = this.pull(inner, below, done)?;
-                        this.through(stage, item, walk.end, skip, done).map(|item| drop(this.jump(found, item)))
+                        this.through((inner, stage), item, walk.end, skip, done)
+                            .map(|item| drop(this.jump(found, item)))
                     })
                 })?;
                 Ok(Val::Never)
             }),
             _ => {
                 let item = self.pull(inner, below, done)?;
-                self.through(stage, item, walk.end, done, done)
+                self.through((inner, stage), item, walk.end, done, done)
             }
         }
     }

@@ -4,7 +4,7 @@ use quote::quote;
 
 use super::super::value::Val;
 use super::super::{Lowered, Lowerer};
-use super::{Held, Iter, Stage, State};
+use super::{Held, Iter, Stage, State, Walk};
 use crate::ir::{self, Arg, Block, Op, Operand, Ty, Var};
 
 pub const NEEDS_POSITIONS: &str =
@@ -211,7 +211,7 @@ impl Lowerer<'_> {
         let mut rehearsal = Rehearsal { writes: false, calls: false, item: None };
         let (block, ()) = self.discarding(|this| {
             let copy = this.with_own_state(iter.clone());
-            this.drive(&copy, &mut |_, item| {
+            this.walk(&copy, Walk::FORWARD, &mut |_, item| {
                 rehearsal.item = Some(item);
                 Ok(())
             })

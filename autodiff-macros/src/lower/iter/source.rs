@@ -26,8 +26,7 @@ impl Lowerer<'_> {
             _ if matches!(ty, Ty::Maybe(_)) => {
                 let (present, payload) = self.as_maybe(val)?;
                 let len = self.pure(quote!(usize::from(__arg0)), [present.into()], Ty::Int);
-                Ok(Indexed { len, item: Item::Repeat(payload.unwrap_or(Val::Never).into()), shape: Shape::Sized }
-                    .into())
+                Ok(Indexed::new(len, Item::Repeat(payload.unwrap_or(Val::Never).into()), Shape::Sized).into())
             }
             Val::Place(view) if ty == Ty::Unknown && !self.tracked.contains(&view.place.root) => {
                 self.plain_iterator(val, false)
@@ -56,13 +55,13 @@ impl Lowerer<'_> {
 
     pub(super) fn elements(&mut self, sequence: View, yields: Yield) -> Indexed {
         let shape = Shape::Elements(sequence.place.clone(), yields);
-        Indexed { len: self.len(&sequence.place), item: Item::Element(sequence, yields), shape }
+        Indexed::new(self.len(&sequence.place), Item::Element(sequence, yields), shape)
     }
 
     /// The elements of a constant array or `Vec`, each moved out in its turn.
     fn moved_elements(&mut self, sequence: Val) -> Lowered<Iter> {
         let place = self.spill(sequence)?;
-        let positions = Indexed { len: self.len(&place), item: Item::Position, shape: Shape::Sized };
+        let positions = Indexed::new(self.len(&place), Item::Position, Shape::Sized);
         let items = self.real_iterator(Val::Place(View::shared(place)))?;
         Ok(Iter::from(positions).then(Stage::Moved(items)))
     }

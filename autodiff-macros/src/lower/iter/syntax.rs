@@ -10,7 +10,7 @@ use super::super::mentions::Mentions;
 use super::super::method::Method;
 use super::super::value::{Val, View};
 use super::super::{Lowered, Lowerer};
-use super::indexed::{Indexed, Item, Yield};
+use super::indexed::{Ending, Indexed, Item, Yield};
 use super::trust::Shape;
 use super::{Iter, Stage};
 use crate::ir::{Binary, Helper, Operand, Ty, Var};
@@ -55,6 +55,31 @@ const SHARED_ADAPTORS: &[&str] =
 const CONSUMERS: &[&str] =
     &["for_each", "fold", "sum", "product", "collect", "unzip", "any", "all", "find", "position"];
 
+/// Consumers that are taken for that only after an adaptor, since a user's type may well have them too.
+const LATE_CONSUMERS: &[&str] = &[
+    "next",
+    "next_back",
+    "nth",
+    "nth_back",
+    "count",
+    "reduce",
+    "rfold",
+    "try_fold",
+    "try_rfold",
+    "try_for_each",
+    "rfind",
+    "find_map",
+    "rposition",
+    "partition",
+    "max_by",
+    "min_by",
+    "max_by_key",
+    "min_by_key",
+];
+
+/// The same, but an array or a matrix has them, and so does what its `map` gives.
+const SEQUENCE_CONSUMERS: &[&str] = &["last", "len", "max", "min"];
+
 impl Lowerer<'_> {
     pub(in super::super) fn is_iterator(&self, expr: &Expr) -> bool {
         match bare(expr) {
@@ -85,7 +110,28 @@ impl Lowerer<'_> {
         let is_iterators = CONSUMERS.contains(&name.as_str()) || DISTINCT_ADAPTORS.contains(&name.as_str());
         self.is_source(call)
             || self.is_iterator(&call.receiver)
-            || (is_iterators && self.starts_constant(&call.receiver))
+            || (is_iterators || self.consumes_adapted(call)) && self.starts_constant(&call.receiver)
+    }
+
+    /// Whether the call ends a chain that only an iterator could have, as in `samples().zip(x).last()`.
+    fn consumes_adapted(&self, call: &ExprMethodCall) -> bool {
+        let is_among = |names: &[&str], call: &ExprMethodCall| names.iter().any(|name| call.method == name);
+        let shared: &[&str] = match call {
+            _ if is_among(LATE_CONSUMERS, call) => &["clone"],
+            _ if is_among(SEQUENCE_CONSUMERS, call) && call.args.is_empty() => &["clone", "map", "flatten"],
+            _ => return false,
+        };
+        let (mut start, mut is_adapted) = (bare(&call.receiver), false);
+        while let Expr::MethodCall(link) = start
+            && is_among(SHARED_ADAPTORS, link)
+        {
+            is_adapted |= !is_among(shared, link);
+            start = bare(&link.receiver);
+        }
+        let takes_closure = matches!(call.args.last().map(bare), Some(Expr::Closure(_)));
+        is_adapted
+            && !matches!(self.guess_ty(start).peeled(), Ty::Struct | Ty::Seq(..) | Ty::Maybe(_))
+            && (takes_closure || self.needs_lowering(&call.receiver))
     }
 
     /// Whether the expression is a constant followed by adaptors, as in `samples().map(..)`.
@@ -243,17 +289,17 @@ impl Lowerer<'_> {
                 "a range without a start can only index a slice directly; keep its end in a variable instead",
             ));
         };
-        let is_exact = end.is_some() && matches!(range.limits, RangeLimits::HalfOpen(_));
-        let len = match &end {
-            Some(end) => self.helper(if is_exact { Helper::RangeLen } else { Helper::InclusiveLen }, &[&start, end]),
-            None => self.unbounded(),
+        let Some(end) = end else {
+            return Ok(self.unbounded(Item::OpenCount(start), Ending::Overflow).into());
         };
+        let is_exact = matches!(range.limits, RangeLimits::HalfOpen(_));
+        let len = self.helper(if is_exact { Helper::RangeLen } else { Helper::InclusiveLen }, &[&start, &end]);
         let shape = if is_exact { Shape::Random } else { Shape::Sized };
-        Ok(Indexed { len, item: Item::Count { end: end.unwrap_or(start.clone()), start, is_exact }, shape }.into())
+        Ok(Indexed::new(len, Item::Count { start, end, is_exact }, shape).into())
     }
 
-    fn unbounded(&mut self) -> Operand {
-        self.pure(quote!(usize::MAX), [], Ty::Int)
+    fn unbounded(&mut self, item: Item, ending: Ending) -> Indexed {
+        Indexed { len: self.pure(quote!(usize::MAX), [], Ty::Int), item, shape: Shape::Sized, ending }
     }
 
     fn source(&mut self, call: &ExprMethodCall, force: bool) -> Lowered<Iter> {
@@ -292,7 +338,7 @@ impl Lowerer<'_> {
             back if back.starts_with('r') => Item::BackChunk { sequence, size, total },
             _ => Item::Chunk { sequence, size, total: (!name.contains("exact")).then_some(total) },
         };
-        Ok(Indexed { len, item, shape: Shape::Random }.into())
+        Ok(Indexed::new(len, item, Shape::Random).into())
     }
 
     pub(in super::super) fn is_iterator_call(&self, call: &ExprCall) -> bool {
@@ -327,13 +373,13 @@ impl Lowerer<'_> {
             "from_fn" => return Ok(Iter::Generator(args.remove(0).into())),
             "once" => Operand::int(1),
             "repeat_n" => self.integer(args.remove(1))?,
-            _ => self.unbounded(),
+            "repeat_with" => {
+                let positions = self.unbounded(Item::Position, Ending::Never);
+                return Ok(Iter::from(positions).then(Stage::Generate(args.remove(0))));
+            }
+            _ => return Ok(self.unbounded(Item::Repeat(args.remove(0).into()), Ending::Never).into()),
         };
-        let items = |item| Iter::from(Indexed { len, item, shape: Shape::Sized });
-        Ok(match (name.as_str(), args.remove(0)) {
-            ("repeat_with", make) => items(Item::Position).then(Stage::Generate(make)),
-            (_, item) => items(Item::Repeat(item.into())),
-        })
+        Ok(Indexed::new(len, Item::Repeat(args.remove(0).into()), Shape::Sized).into())
     }
 }
 

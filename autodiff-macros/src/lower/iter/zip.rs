@@ -7,9 +7,10 @@ use super::super::join::JoinId;
 use super::super::value::Val;
 use super::super::{Lowered, Lowerer};
 use super::drive::Body;
+use super::indexed::Ending;
 use super::trust::Trust;
 use super::{End, Iter, Pace, Plain, Stage, Walk};
-use crate::ir::{Arg, Binary, Operand, Ty};
+use crate::ir::{Arg, Binary, Operand, Ty, Var};
 
 /// How a `zip` ends, where a program could tell.
 pub struct Overrun {
@@ -41,7 +42,7 @@ fn ends_observably([first, second]: &[Iter; 2]) -> bool {
 impl<'l> Lowerer<'l> {
     pub(super) fn zip(&mut self, iter: Iter, other: Val) -> Lowered<Iter> {
         let mut sides = [iter, self.iterate(other)?];
-        if sides.iter().all(|side| matches!(side, Iter::Indexed(_) | Iter::Cursor { .. }))
+        if sides.iter().all(|side| side.ending().is_some_and(|ending| ending != Ending::Overflow))
             && let (Some(first), Some(second)) = (self.as_indexed(&sides[0]), self.as_indexed(&sides[1]))
         {
             return Ok(self.paired(first, second).into());
@@ -52,16 +53,24 @@ impl<'l> Lowerer<'l> {
         Ok(Iter::Zip(sides.into()))
     }
 
-    /// Wraps the real iterators that it owns, so that they can be asked how far they are trusted.
-    fn probe(&mut self, iter: &mut Iter) {
+    /// Wraps the real iterators that it owns, so that they can be asked how far they are trusted, or let go of.
+    pub(super) fn probe(&mut self, iter: &mut Iter) {
         match iter {
             Iter::Plain(Plain { var, is_probed: is_probed @ false, .. }) => {
-                let probed = self.plain_op(quote!(__rt::Probed::new(__arg0)), [Arg::Read((*var).into())], Ty::Unknown);
-                (*var, *is_probed) = (self.state("items", probed), true);
+                (*var, *is_probed) = (self.probed(*var), true);
             }
+            Iter::Adapted(inner, stage) => match &mut **stage {
+                Stage::Moved(items) => *items = self.probed(*items),
+                _ => self.probe(inner),
+            },
             Iter::Borrowed(_) => {}
             _ => iter.parts_mut().iter_mut().for_each(|part| self.probe(part)),
         }
+    }
+
+    fn probed(&mut self, items: Var) -> Var {
+        let probed = self.plain_op(quote!(__rt::Probed::new(__arg0)), [Arg::Read(items.into())], Ty::Unknown);
+        self.state("items", probed)
     }
 
     pub(super) fn overrun(&mut self, sides: &[Iter; 2], pace: Pace) -> Lowered<Option<Overrun>> {
@@ -73,7 +82,7 @@ impl<'l> Lowerer<'l> {
         Ok(Some(Overrun { trust, is_refused }))
     }
 
-    fn has_effects(&mut self, iter: &Iter) -> Lowered<bool> {
+    pub(super) fn has_effects(&mut self, iter: &Iter) -> Lowered<bool> {
         let rehearsal = self.rehearse(iter)?;
         Ok(rehearsal.writes || rehearsal.calls || iter.any(&|part| matches!(part, Iter::Borrowed(_))))
     }
@@ -101,7 +110,7 @@ impl<'l> Lowerer<'l> {
         let (second, is_refused) =
             (self.resumable(sides[1].clone()), overrun.is_some_and(|overrun| overrun.is_refused));
         self.until(|this, done| {
-            this.drive(&sides[0], &mut |this, item| {
+            this.walk(&sides[0], Walk::FORWARD, &mut |this, item| {
                 let pair = Val::Tuple(vec![item, this.partner(&second, is_refused, done)?]);
                 body(this, pair)
             })

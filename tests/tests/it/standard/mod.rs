@@ -91,5 +91,8 @@ fn of(len: usize) -> impl Fn(Function, Reverse, Forward) {
 }
 
 mod containers;
+mod dropped;
 mod ends;
+mod moved;
 mod resumed;
+mod started;
