@@ -23,7 +23,7 @@ impl Names {
         let mut names = Self::default();
         for var in vars.iter().filter(|var| vars[*var].spelling == Spelling::Exact) {
             if let Name::Given(name) = &vars[var].name
-                && names.taken.insert(name.clone())
+                && names.take(name)
             {
                 names.exact.insert(name.clone(), var);
             }
@@ -58,8 +58,13 @@ impl Names {
         name
     }
 
+    /// Whether the name was still free. `r#a` and `a` are one name.
+    fn take(&mut self, name: &str) -> bool {
+        self.taken.insert(name.trim_start_matches("r#").to_owned())
+    }
+
     pub fn fresh(&mut self, wanted: &str) -> String {
-        if self.taken.insert(wanted.to_owned()) {
+        if self.take(wanted) {
             wanted.to_owned()
         } else {
             self.numbered(wanted.trim_start_matches("r#").trim_end_matches('_'), "_")

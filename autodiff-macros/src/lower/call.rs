@@ -169,7 +169,7 @@ impl Lowerer<'_> {
                     }
                 };
                 let source = self.arg(args.remove(0))?;
-                self.convert(quote!(#path(__arg0)), source, ty)
+                self.convert_by_trait(quote!(#path(__arg0)), source, ty)
             }
             (_, _, 2)
                 if owner.eq_ignore_ascii_case(&name) && super::operators::named(&name).is_some() && owner != name =>

@@ -1,7 +1,9 @@
 //! Noting each name that lowering takes for a standard or a marked item, for the [witness](super::witness) to confirm.
 
+use std::collections::HashSet;
+
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::{Expr, ExprMethodCall, ExprPath, Ident, Type};
 
 use super::expr::bare;
@@ -9,6 +11,7 @@ use super::guess::NUMBER_TESTS;
 use super::scope::{Site, hygiene};
 use super::witness::{Check, Claim};
 use super::{Lowerer, library};
+use crate::front::body::each_ident;
 use crate::front::types::spelled_as_constant;
 use crate::ir::{Prim, SeqKind, Ty, Var};
 
@@ -130,6 +133,18 @@ impl Lowerer<'_> {
     pub(super) fn claim_variable(&mut self, used: &Ident, declared: &Ident) {
         if !self.in_library && used != "self" && hygiene(used) != hygiene(declared) {
             self.check_alone(quote!(let #declared = __rt::resolve::Probed; let _: __rt::resolve::Probed = #used;));
+        }
+    }
+
+    /// A block's glob import could hide a variable from outside the block.
+    pub(super) fn claim_variables_beside(&mut self, glob: &syn::Item, block: &syn::Block) {
+        let mut names = Vec::new();
+        each_ident(block.to_token_stream(), &mut |name| names.push(name.clone()));
+        let mut seen = HashSet::new();
+        names.retain(|name| name != "self" && self.scope.get(name).is_some() && seen.insert(name.clone()));
+        for name in names {
+            let probe = quote!(let _: __rt::resolve::Probed = #name;);
+            self.check_alone(quote!(let #name = __rt::resolve::Probed; { #[allow(unused_imports)] #glob #probe }));
         }
     }
 

@@ -102,6 +102,9 @@ impl Lowerer<'_> {
         for item in others.iter_mut().filter(|item| !is_outermost && rival_of(item, self.body).is_some()) {
             imports.extend(renamed(item));
         }
+        for glob in imports.iter().chain(&others).filter(|item| has_glob(item)) {
+            self.claim_variables_beside(glob, block);
+        }
         self.imports.0.push(imports);
         for item in &others {
             self.hoist(item, is_outermost);

@@ -302,7 +302,7 @@ impl Lowerer<'_> {
             Val::Place(view) if matches!(view.place.path.last(), Some(Step::Range { .. })) => Arg::Read(view.place),
             other => self.arg(other)?,
         };
-        self.convert(quote!(__arg0.#name()), source, ty)
+        self.convert_by_trait(quote!(__arg0.#name()), source, ty)
     }
 
     fn number_method(&mut self, target: &Val, ty: &Ty, name: &str, args: &[Val]) -> Option<Lowered<Val>> {

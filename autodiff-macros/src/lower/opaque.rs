@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
 use syn::{Expr, Ident};
 
 use super::assumed::check_in_plain_code;
@@ -236,7 +237,7 @@ impl Lowerer<'_> {
 
     /// Whether generated code calls the variable by `name`, which only one variable can have.
     fn keep_name(&mut self, var: Var, name: &Ident) -> bool {
-        let is_kept = name == "self" || *self.spelled.entry(name.to_string()).or_insert(var) == var;
+        let is_kept = name == "self" || *self.spelled.entry(name.unraw().to_string()).or_insert(var) == var;
         if is_kept && name != "self" {
             (self.vars[var].name, self.vars[var].spelling) = (Name::Given(name.to_string()), Spelling::Exact);
         }
@@ -272,7 +273,7 @@ impl Captures {
     }
 
     fn variable(&self, name: &Ident) -> Option<Var> {
-        let mut spelled_alike = self.renamed.iter().filter(|(other, ..)| other == name).peekable();
+        let mut spelled_alike = self.renamed.iter().filter(|(other, ..)| other.unraw() == name.unraw()).peekable();
         let context = spelled_alike.peek().map(|_| hygiene(name))?;
         spelled_alike.find(|(_, other, _)| *other == context).map(|(.., var)| *var)
     }

@@ -1,12 +1,14 @@
 //! Arithmetic, comparisons and casts.
 
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::BinOp;
 
 use super::mentions::is_compound_assignment;
+use super::opaque::PLAIN_CODE;
 use super::value::Val;
 use super::{Lowered, Lowerer};
-use crate::ir::{Arg, Binary, Code, FloatKind, Op, Operand, Overload, Prim, Stmt, Ty};
+use crate::ir::{Arg, Binary, Code, FloatKind, Form, Op, Opaque, Operand, Overload, Prim, Stmt, Ty};
 
 impl Lowerer<'_> {
     pub(super) fn binary_expr(&mut self, expr: &syn::ExprBinary) -> Lowered<Val> {
@@ -189,6 +191,16 @@ impl Lowerer<'_> {
         let code = Code(code.into_token_stream());
         let carries = ty.may_have_derivative() && self.vars.arg_ty(&source).may_have_derivative();
         Ok(self.op(if carries { Op::Convert(code) } else { Op::Pure(code) }, [source], ty).into())
+    }
+
+    /// The same through a trait. For a constant of a type that may be the user's, that is plain code, which runs once.
+    pub(super) fn convert_by_trait(&mut self, code: TokenStream, source: Arg, ty: Ty) -> Lowered<Val> {
+        let is_constant = source.root().is_some_and(|root| !self.is_tracked_var(root));
+        if is_constant && !self.in_library && !self.vars.arg_ty(&source).is_fully_known() {
+            let plain = Opaque { code: Code(code), refusal: self.refusal(PLAIN_CODE), form: Form::Expression };
+            return Ok(self.op(Op::Opaque(plain), [source], ty).into());
+        }
+        self.convert(code, source, ty)
     }
 
     /// A value of unknown type that is being added to a float, and so is one or a reference to one.

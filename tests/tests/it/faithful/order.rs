@@ -133,3 +133,19 @@ programs! { x;
 curved! { x;
     a_constant_temporary_is_a_receiver { Charge { size: 0.5 }.force(x[0]) * Charge { size: 2.0 }.grow(x[1]).size }
 }
+
+struct Meter;
+
+impl From<&Meter> for f64 {
+    fn from(_: &Meter) -> f64 {
+        seen(1.0)
+    }
+}
+
+traced! { x, of(2);
+    a_users_conversion_of_a_constant_runs_once {
+        let meter = Meter;
+        let first: f64 = (&meter).into();
+        x[0] * f64::from(&meter) * x[1] * first
+    }
+}

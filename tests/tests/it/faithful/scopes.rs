@@ -203,3 +203,12 @@ mod constants_in_lower_case {
         do_not_meet_generated_names { x.iter().map(|v| (Mass(*v) * Mass(x[0] * t1)).sin()).sum::<f64>() * seed }
     }
 }
+
+curved! { x;
+    a_raw_name_is_the_plain_name {
+        let r#a = x[1];
+        let a = a * x[0];
+        let scaled = |r#in: f64| r#in * r#a;
+        scaled(x[1].sin())
+    }
+}

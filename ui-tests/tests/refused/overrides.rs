@@ -1,0 +1,50 @@
+//! rustc calls a method that has no derivative, where the trait has one.
+
+use autodiff_core::{Differentiable, differentiable};
+
+#[differentiable(reverse)]
+trait Spring {
+    fn energy(&self, stretch: f64) -> f64 {
+        stretch * stretch
+    }
+}
+
+#[derive(Differentiable)]
+struct Stiff(f64);
+
+impl Spring for Stiff {
+    fn energy(&self, stretch: f64) -> f64 {
+        self.0 * stretch.powi(4)
+    }
+}
+
+#[differentiable(reverse)]
+fn unmarked_override(spring: &Stiff, stretch: f64) -> f64 {
+    spring.energy(stretch)
+}
+
+#[derive(Differentiable)]
+struct Soft(f64);
+
+#[differentiable(reverse)]
+impl Spring for Soft {
+    fn energy(&self, stretch: f64) -> f64 {
+        self.0 * stretch
+    }
+}
+
+impl Soft {
+    fn energy(&self, stretch: f64) -> f64 {
+        self.0 * stretch.sin()
+    }
+}
+
+#[differentiable(reverse)]
+fn unmarked_inherent_method(spring: &Soft, stretch: f64) -> f64 {
+    spring.energy(stretch)
+}
+
+fn main() {
+    unmarked_override::grad(&Stiff(1.0), 2.0);
+    unmarked_inherent_method::grad(&Soft(1.0), 2.0);
+}
