@@ -95,6 +95,7 @@ pub fn expand_trait(mut definition: ItemTrait, options: &Options, errors: &mut E
     let owner = Owner { kind: OwnerKind::Trait, generics: definition.generics.clone(), self_ty: None };
     let (name, (_, arguments, _)) = (&definition.ident, definition.generics.split_for_impl());
     let (own_path, mut siblings) = (quote!(#name #arguments), overrides::unmarked(&runtime_path(options)));
+    let mut defaults = overrides::Defaults::default();
     for item in &mut definition.items {
         let TraitItem::Fn(method) = item else { continue };
         let options = own_options(&mut method.attrs, options, errors);
@@ -105,13 +106,14 @@ pub fn expand_trait(mut definition: ItemTrait, options: &Options, errors: &mut E
                 signature: &method.sig,
                 body: method.default.as_ref(),
                 audience: Audience::Users,
-                precondition: overrides::is_inherited(&own_path, &method.sig.ident, &runtime_path(&options)),
+                precondition: defaults.precondition(&own_path, method, &runtime_path(&options)),
             };
             siblings.extend(compile(&source, &owner, &options, errors));
         }
     }
-    definition.items.push(TraitItem::Verbatim(siblings));
-    definition.into_token_stream()
+    let (tests, beside) = defaults.into_tests(&definition);
+    definition.items.push(TraitItem::Verbatim(quote!(#siblings #tests)));
+    quote!(#definition #beside)
 }
 
 pub fn owner(kind: OwnerKind, block: &ItemImpl) -> Owner {

@@ -36,6 +36,17 @@ pub struct Captures {
     doubted: HashSet<Site>,
 }
 
+/// A binding that plain code names.
+struct Named {
+    declared: Ident,
+    /// The hygiene of its declaration.
+    context: String,
+    /// The strongest of its uses.
+    access: Access,
+    /// Each way in which it is named, with that name's hygiene.
+    uses: Vec<(Ident, String)>,
+}
+
 pub fn placeholder(var: Var, span: Span) -> Ident {
     Ident::new(&Placeholder::Var(var).name(), span)
 }
@@ -148,8 +159,7 @@ impl Lowerer<'_> {
 
     /// Gives each mentioned name a variable. Unless `may_write_active`, a write to an active one will not compile.
     pub(super) fn capture(&mut self, mentions: &Mentions, may_write_active: bool) -> Lowered<Captures> {
-        // For each binding, its name as declared, the strongest access, and the ways in which it is named here.
-        let mut strongest: Vec<(Ident, String, Access, Vec<(Ident, String)>)> = Vec::new();
+        let mut named: Vec<Named> = Vec::new();
         for (name, access) in &mentions.names {
             let Some(declared) = self.scope.get(name).map(|binding| binding.name.clone()) else { continue };
             let (used, context) = (hygiene(name), hygiene(&declared));
@@ -159,17 +169,17 @@ impl Lowerer<'_> {
                 }
                 self.claim_variable(name, &declared);
             }
-            match strongest.iter_mut().find(|(known, other, ..)| *known == declared && *other == context) {
-                Some((_, _, known, uses)) => {
-                    *known = (*known).max(*access);
-                    uses.push((name.clone(), used));
+            match named.iter_mut().find(|known| known.declared == declared && known.context == context) {
+                Some(known) => {
+                    known.access = known.access.max(*access);
+                    known.uses.push((name.clone(), used));
                 }
-                None => strongest.push((declared, context, *access, vec![(name.clone(), used)])),
+                None => named.push(Named { declared, context, access: *access, uses: vec![(name.clone(), used)] }),
             }
         }
         let (mut captures, mut borrows) =
             (Captures { doubted: self.knowledge.doubted.clone(), ..Captures::default() }, Vec::new());
-        for (name, _, access, uses) in strongest {
+        for Named { declared: name, access, uses, .. } in named {
             let Some(val) = self.scope.get(&name).map(|binding| binding.val.clone()) else { continue };
             // Nothing can be written through a shared reference, so this assigns the variable.
             if let (Val::Slot(slot), Access::Write) = (&val, access)

@@ -50,7 +50,7 @@ impl iterate {
         Mode1: ::core::marker::Sized,
     >(
         _: fn(f64, usize) -> f64,
-        modes: (
+        modes_: (
             ::autodiff_core::__private::Memory<'storage, StorageSource>,
             Mode0,
             Mode1,
@@ -67,29 +67,30 @@ impl iterate {
             (::autodiff_core::__private::Unread, ::autodiff_core::__private::NotInWrt),
             f64,
         ) + use<'storage, StorageSource, Mode0, Mode1>,
-        ::autodiff_core::__private::Pure,
+        ::autodiff_core::__private::Smooth<::autodiff_core::__private::Pure, (), ()>,
     ) {
         use ::autodiff_core::__private as rt;
         use rt::prelude::*;
-        let memory = modes.0;
-        let mut tape = ::autodiff_core::__private::Tape::empty(
-            memory,
+        let memory_ = modes_.0;
+        let __exactness = (if memory_.is_exact() { 2u32 } else { 0 }) | 0u32;
+        let mut tape_ = ::autodiff_core::__private::Tape::empty(
+            memory_,
             ::autodiff_core::__private::Unbounded,
         );
-        let mut x_2 = x;
-        rt::Tape::reserve(&mut tape, rt::range_len(0, steps));
-        for t1 in 0..steps {
-            let t2 = x_2;
-            x_2 = t2.sin();
-            rt::Tape::push(&mut tape, t2);
+        let mut x_2_ = x;
+        rt::Tape::reserve(&mut tape_, rt::range_len(0, steps));
+        for t1_ in 0..steps {
+            let t2_ = x_2_;
+            x_2_ = t2_.sin();
+            rt::Tape::push(&mut tape_, t2_);
         }
-        let result = x_2;
+        let result_ = x_2_;
         (
-            result,
+            result_,
             move |
                 (
                     _,
-                    mut d_x,
+                    mut d_x_,
                 ): (
                     ::autodiff_core::__private::Unread,
                     ::autodiff_core::__private::Option<&mut f64>,
@@ -101,23 +102,28 @@ impl iterate {
                     ::autodiff_core::__private::Unread,
                     ::autodiff_core::__private::NotInWrt,
                 ),
-                mut seed: f64|
+                mut seed_: f64|
             {
-                let guard = rt::guard_of::<StorageSource>();
-                let mut d_x_2: f64 = -0.0;
-                d_x_2 += seed;
-                for t1 in (0..steps).rev() {
-                    let t2 = rt::Tape::pop(&mut tape);
-                    let t3 = d_x_2;
-                    d_x_2 = -0.0;
-                    d_x_2 += rt::guarded(guard, t3, t3 * t2.cos());
+                let guard_ = rt::guard_of::<StorageSource>();
+                let mut d_x_2_: f64 = -0.0;
+                d_x_2_ += seed_;
+                for t1_ in (0..steps).rev() {
+                    let t2_ = rt::Tape::pop(&mut tape_);
+                    let t3_ = d_x_2_;
+                    d_x_2_ = -0.0;
+                    let t4_ = t2_.cos();
+                    let mut tried_t5_ = t3_ * t4_;
+                    if rt::needs_guards(guard_, rt::has_nan(tried_t5_)) {
+                        tried_t5_ = rt::strong_mul(t3_, t4_);
+                    }
+                    d_x_2_ += tried_t5_;
                 }
-                let d_x_3 = d_x_2;
-                if let rt::Some(d_x) = d_x.as_deref_mut() {
-                    *d_x += d_x_3;
+                let d_x_3_ = d_x_2_;
+                if let rt::Some(d_x_) = d_x_.as_deref_mut() {
+                    *d_x_ += d_x_3_;
                 }
             },
-            ::autodiff_core::__private::Pure,
+            ::autodiff_core::__private::Smooth(::autodiff_core::__private::Pure, (), ()),
         )
     }
     #[doc(hidden)]
@@ -128,35 +134,44 @@ impl iterate {
         const WANTS_RESULT: bool,
     >(
         x: f64,
-        d_x: &mut f64,
+        d_x_: &mut f64,
         steps: usize,
-        seed: f64,
-        memory: ::autodiff_core::__private::Memory<'_, StorageSource>,
-    ) -> (f64, ::autodiff_core::__private::Pure) {
-        let (value, pullback, effects) = Self::__forward::<
+        seed_: f64,
+        memory_: ::autodiff_core::__private::Memory<'_, StorageSource>,
+    ) -> (
+        f64,
+        ::autodiff_core::__private::Smooth<::autodiff_core::__private::Pure, (), ()>,
+    ) {
+        let (value_, pullback_, effects_) = Self::__forward::<
             _,
             _,
             _,
         >(
             iterate,
-            (memory, ::autodiff_core::__private::Once, ::autodiff_core::__private::Once),
+            (
+                memory_,
+                ::autodiff_core::__private::Once,
+                ::autodiff_core::__private::Once,
+            ),
             x,
             steps,
         );
-        if memory.is_whole() {
-            pullback(
+        if memory_.is_whole() {
+            use ::autodiff_core::__private::Opened as _;
+            pullback_
+                .__opened()(
                 (
                     ::autodiff_core::__private::Unread,
-                    ::autodiff_core::__private::Some(d_x),
+                    ::autodiff_core::__private::Some(d_x_),
                 ),
                 (
                     ::autodiff_core::__private::Unread,
                     ::autodiff_core::__private::NotInWrt,
                 ),
-                seed,
+                seed_,
             );
         }
-        (value, effects)
+        (value_, effects_)
     }
     /**Runs `iterate`, and adds `seed` times its derivative by each active parameter to the gradient that follows it.
 
@@ -165,15 +180,15 @@ impl iterate {
 Where the function does, and if a gradient or the seed has the wrong shape.*/
     #[inline]
     #[track_caller]
-    pub fn vjp(x: f64, d_x: &mut f64, steps: usize, seed: f64) -> f64 {
+    pub fn vjp(x: f64, d_x_: &mut f64, steps: usize, seed_: f64) -> f64 {
         Self::__run::<
             _,
             true,
         >(
                 x,
-                d_x,
+                d_x_,
                 steps,
-                seed,
+                seed_,
                 ::autodiff_core::__private::stack_space::<1024usize>()
                     .arena()
                     .memory(::autodiff_core::__private::Guarded),
@@ -188,51 +203,41 @@ If the workspace is too small.*/
     #[inline]
     #[track_caller]
     pub fn vjp_in(
-        workspace: &mut ::autodiff_core::__private::Workspace<'_>,
+        workspace_: &mut ::autodiff_core::__private::Workspace<'_>,
         x: f64,
-        d_x: &mut f64,
+        d_x_: &mut f64,
         steps: usize,
-        seed: f64,
+        seed_: f64,
     ) -> ::core::result::Result<f64, ::autodiff_core::__private::WorkspaceFull> {
-        workspace
-            .__lend(move |memory| {
-                Self::__run::<
-                    _,
-                    true,
-                >(
-                        x,
-                        d_x,
-                        steps,
-                        seed,
-                        memory.with_guard(::autodiff_core::__private::Guarded),
-                    )
-                    .0
+        workspace_
+            .__lend(move |memory_| {
+                Self::__run::<_, true>(x, d_x_, steps, seed_, memory_).0
             })
     }
     #[doc(hidden)]
     #[inline(always)]
     pub fn __grad<const WANTS_RESULT: bool>(x: f64, steps: usize) -> (f64, f64) {
         let first_ = ::autodiff_core::__private::if_pure(|| {
-            let mut d_x = ::autodiff_core::__private::Differentiable::zero_tangent(&x);
+            let mut d_x_ = ::autodiff_core::__private::Differentiable::zero_tangent(&x);
             ::autodiff_core::__private::Some((
                 Self::__run::<
                     _,
                     WANTS_RESULT,
                 >(
                     x,
-                    &mut d_x,
+                    &mut d_x_,
                     steps,
                     ::autodiff_core::__private::FloatResult::unit_seed(),
                     ::autodiff_core::__private::stack_space::<1024usize>()
                         .arena()
                         .memory(::autodiff_core::__private::Unguarded),
                 ),
-                d_x,
+                d_x_,
             ))
         });
         first_
             .or(|| {
-                let mut d_x = ::autodiff_core::__private::Differentiable::zero_tangent(
+                let mut d_x_ = ::autodiff_core::__private::Differentiable::zero_tangent(
                     &x,
                 );
                 (
@@ -241,7 +246,7 @@ If the workspace is too small.*/
                         WANTS_RESULT,
                     >(
                             x,
-                            &mut d_x,
+                            &mut d_x_,
                             steps,
                             ::autodiff_core::__private::FloatResult::unit_seed(),
                             ::autodiff_core::__private::stack_space::<1024usize>()
@@ -249,7 +254,7 @@ If the workspace is too small.*/
                                 .memory(::autodiff_core::__private::Guarded),
                         )
                         .0,
-                    d_x,
+                    d_x_,
                 )
             })
     }
@@ -285,17 +290,17 @@ Where the function does, and if a buffer has the wrong length.*/
     #[inline]
     pub fn jacobian_into<__Entry: ::autodiff_core::__private::Real>(
         x: f64,
-        d_x: &mut [__Entry],
+        d_x_: &mut [__Entry],
         steps: usize,
     ) -> f64 {
-        let matrix = [
+        let matrix_ = [
             ::autodiff_core::__private::Block {
                 name: "x",
                 width: ::autodiff_core::__private::Parameters::parameter_count(&x),
-                entries: d_x,
+                entries: d_x_,
             },
         ];
-        ::autodiff_core::__private::one_row(matrix, Self::value_and_grad(x, steps))
+        ::autodiff_core::__private::one_row(matrix_, Self::value_and_grad(x, steps))
     }
 }
 fn main() {}

@@ -44,7 +44,25 @@ fn unmarked_inherent_method(spring: &Soft, stretch: f64) -> f64 {
     spring.energy(stretch)
 }
 
+#[derive(Differentiable)]
+struct Slack(f64);
+
+#[differentiable(reverse)]
+impl Spring for Slack {}
+
+impl Slack {
+    fn energy(&self, stretch: f64) -> f64 {
+        self.0 * stretch.max(0.0)
+    }
+}
+
+#[differentiable(reverse)]
+fn inherent_method_beside_a_default(spring: &Slack, stretch: f64) -> f64 {
+    spring.energy(stretch)
+}
+
 fn main() {
+    inherent_method_beside_a_default::grad(&Slack(1.0), 2.0);
     unmarked_override::grad(&Stiff(1.0), 2.0);
     unmarked_inherent_method::grad(&Soft(1.0), 2.0);
 }

@@ -1,5 +1,7 @@
 //! Imports, macros and hygiene.
 
+#![allow(non_upper_case_globals)]
+
 use autodiff_core::{Differentiable, differentiable};
 use autodiff_tests::check::check_all_modes;
 use autodiff_tests::trace::of;
@@ -89,7 +91,6 @@ macro_rules! letters {
     }};
 }
 
-#[allow(non_upper_case_globals)]
 const even: usize = 0;
 
 traced! { x, of(4);
@@ -177,7 +178,7 @@ fn a_parameter_has_its_functions_name() {
     assert_eq!(gain::hessian(0.0, 2.0).0, (0.0, 1.0));
 }
 
-#[allow(non_upper_case_globals, dead_code)]
+#[allow(dead_code)]
 mod constants_in_lower_case {
     use super::*;
 
