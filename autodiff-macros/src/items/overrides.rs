@@ -85,7 +85,8 @@ impl Defaults {
             quote!(#head { use #rt::prelude::*; #check })
         });
         let (name, visibility) = (&definition.ident, &definition.vis);
-        let unique = format_ident!("__defaults_{:x}", hash(&format!("{name} {:?} {:?}", name.span(), Span::call_site())));
+        let unique =
+            format_ident!("__defaults_{:x}", hash(&format!("{name} {:?} {:?}", name.span(), Span::call_site())));
         let export = matches!(visibility, syn::Visibility::Public(_)).then(|| quote!(#[macro_export]));
         let beside = quote! {
             #[doc(hidden)]

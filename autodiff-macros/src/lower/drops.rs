@@ -61,6 +61,7 @@ impl Drops {
     pub fn is_plain_value(&self, val: &Val) -> bool {
         val.any(&|part| match part {
             Val::Closure(closure) => closure.owns_plain_value,
+            Val::Iter(iter) => iter.has_real_items(),
             other => other.root().is_some_and(|var| self.plain_values.contains(&var)),
         })
     }

@@ -10,8 +10,8 @@ macro_rules! square {
 fn three_mistakes(x: &[f64]) -> f64 {
     let a = square!(x[0]);
     let b = x.as_chunks::<2>().0[0][1];
-    static C: f64 = 1.0;
-    a * b * C
+    static mut C: f64 = 1.0;
+    a * b
 }
 
 // Neither the function nor its companion goes missing, so these add no errors.

@@ -2,8 +2,8 @@ use autodiff_core::differentiable;
 
 #[differentiable(reverse)]
 fn has_static(x: f64) -> f64 {
-    static SCALE: f64 = 2.0;
-    x * SCALE
+    static SCALE: std::sync::OnceLock<f64> = std::sync::OnceLock::new();
+    x * SCALE.get_or_init(|| 2.0)
 }
 
 #[differentiable(reverse)]
@@ -12,15 +12,15 @@ fn has_cfg(x: f64) -> f64 {
     x * scales.0
 }
 
-const SCALE: f64 = 3.0;
+struct Scale(f64);
 
 #[differentiable(reverse)]
 fn shadows_an_item(x: f64) -> f64 {
     let y = {
-        const SCALE: f64 = 2.0;
-        x * SCALE
+        struct Scale(f32);
+        x * f64::from(Scale(2.0).0)
     };
-    y * SCALE
+    y * Scale(3.0).0
 }
 
 #[differentiable(reverse)]

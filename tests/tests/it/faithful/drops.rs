@@ -109,3 +109,16 @@ traced! { x, of(4);
         y * weights.borrow()[2]
     }
 }
+
+traced! { x, of(2);
+    an_iterator_ends_with_its_block {
+        let guards = vec![Guard(1.0), Guard(2.0)];
+        let first = { let mut scaled = guards.into_iter().map(|guard| guard.0 * x[0]); scaled.next().unwrap() };
+        first * x[1] * seen(0.0)
+    }
+    a_closure_drops_its_argument {
+        let scaled = |guard: Guard, v: f64| guard.0 * v;
+        let first = scaled(Guard(2.0), x[0]);
+        first * x[1] * seen(0.0)
+    }
+}

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use autodiff_core::detach;
 
-use super::{Guard, check_panic, check_refusal, of, seen};
+use autodiff_tests::trace::{Guard, check_panic, check_refusal, of, seen};
 
 /// Its `cmp` and its `lt` disagree, so the order shows which was called.
 #[derive(PartialEq, Eq, PartialOrd)]
@@ -17,7 +17,7 @@ impl Ord for Contrary {
     }
 }
 
-like_std! { x, of(50);
+traced! { x, of(50);
     unstable_ties_of_large_elements {
         let mut rows: Vec<[f64; 16]> = x.iter().map(|v| [*v; 16]).collect();
         rows.sort_unstable_by_key(|row| row[0] as i32);
@@ -35,7 +35,7 @@ like_std! { x, of(50);
     }
 }
 
-like_std! { x, of(6);
+traced! { x, of(6);
     cached_keys {
         let mut v = x.to_vec();
         v.sort_by_cached_key(|e| { seen(*e); *e as i32 });
@@ -64,14 +64,14 @@ like_std! { x, of(6);
     }
 }
 
-like_std! { x, check_panic;
+traced! { x, check_panic;
     unwrap_of_none { *x.get(9).unwrap() }
     expect_of_an_error { let root: Result<f64, &str> = x.get(9).copied().ok_or("short"); root.expect("a root") }
 }
 
 type Samples = Vec<f64>;
 
-like_std! { x, |f, reverse, forward| check_refusal("keep the limit", f, reverse, forward);
+traced! { x, |f, reverse, forward| check_refusal("keep the limit", f, reverse, forward);
     capacity_behind_an_alias {
         #[autodiff_core::differentiable(reverse, forward)]
         fn squares(x: &[f64]) -> Samples { x.iter().map(|v| v * v).collect() }

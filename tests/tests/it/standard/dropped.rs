@@ -2,7 +2,7 @@
 
 #![allow(clippy::never_loop, reason = "a loop that is left at once is the point")]
 
-use super::{Guard, of, seen};
+use autodiff_tests::trace::{Guard, of, seen};
 
 /// It has a destructor of its own, as well as its items'.
 fn guards(first: f64) -> impl Iterator<Item = Guard> {
@@ -10,7 +10,7 @@ fn guards(first: f64) -> impl Iterator<Item = Guard> {
     vec![Guard(first), Guard(first + 1.0), Guard(first + 2.0)].into_iter().inspect(move |_| _ = &own)
 }
 
-like_std! { x, of(6);
+traced! { x, of(6);
     loop_that_ends {
         let mut s = 0.0;
         for guard in guards(1.0) { s += guard.0 * x[0] * seen(8.0); }

@@ -6,7 +6,7 @@ use std::iter;
 
 use autodiff_core::detach;
 
-use super::{Guard, check_panic, check_refusal, of, seen};
+use autodiff_tests::trace::{Guard, check_panic, check_refusal, of, seen};
 
 fn sliced() -> impl DoubleEndedIterator<Item = f64> + ExactSizeIterator {
     [1.0, 2.0, 3.0, 4.0].iter().map(|c| c * seen(*c))
@@ -16,7 +16,7 @@ fn filtered() -> impl Iterator<Item = f64> {
     sliced().filter(|c| *c > 0.0)
 }
 
-like_std! { x, of(6);
+traced! { x, of(6);
     take_reversed { x.iter().map(|v| v * seen(detach(*v))).take(3).rev().fold(0.0, |s, v| 0.5 * s + v) }
     skip_and_step_by_reversed {
         x.iter().map(|v| v * seen(detach(*v))).skip(1).step_by(3).enumerate().rev().fold(0.0, |s, (i, v)| 0.5 * s + v * i as f64)
@@ -114,7 +114,7 @@ like_std! { x, of(6);
     }
 }
 
-like_std! { x, check_panic;
+traced! { x, check_panic;
     item_that_is_thrown_away_panics { (0..7).map(|i| x[i]).take(3).rev().sum() }
     item_under_an_empty_take_panics { (0..7).map(|i| x[i]).take(0).take(1).next_back().unwrap_or(x[0]) }
     count_of_a_repeat { x[0] * iter::repeat(x[1]).skip(1).count() as f64 }
@@ -122,7 +122,7 @@ like_std! { x, check_panic;
 }
 
 #[cfg(debug_assertions)]
-like_std! { x, check_panic;
+traced! { x, check_panic;
     open_range_overflows { x.iter().zip(250u8..).map(|(v, k)| v * f64::from(k)).sum() }
     open_range_overflows_past_a_zip { let mut s = 0.0; for (k, v) in (250u8..).zip(&x[1..]) { s += v * f64::from(k); } s }
     open_range_overflows_in_a_step { (0u8..).step_by(300).take(2).map(|k| x[0] * f64::from(k)).sum() }
@@ -140,10 +140,10 @@ fn a_zip_with_an_open_range_is_vectorized() {
     assert!(weighted::EXPLAIN.contains("reverse sweep is vectorized"), "{}", weighted::EXPLAIN);
 }
 
-like_std! { x, |f, reverse, forward| check_refusal("`detach(..)`", f, reverse, forward);
+traced! { x, |f, reverse, forward| check_refusal("`detach(..)`", f, reverse, forward);
     empty_take_under_a_take { x[0] + x.iter().map(|v| v * seen(detach(*v))).take(0).take(2).rev().sum::<f64>() }
 }
 
-like_std! { x, |f, reverse, forward| check_refusal("`take` as many", f, reverse, forward);
+traced! { x, |f, reverse, forward| check_refusal("`take` as many", f, reverse, forward);
     zip_of_flattened_arrays { x.iter().flat_map(|v| [v * seen(7.0), *v]).zip(&x[..2]).map(|(a, b)| a * b).sum() }
 }

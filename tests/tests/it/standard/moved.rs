@@ -4,8 +4,8 @@ use std::mem;
 
 use autodiff_core::differentiable;
 
-use super::{Guard, of, seen};
 use crate::allocation::bytes_allocated;
+use autodiff_tests::trace::{Guard, of, seen};
 
 #[differentiable(reverse, forward)]
 fn relax(mut v: Vec<f64>, i: usize) -> Vec<f64> {
@@ -21,7 +21,7 @@ fn copies_nothing(f: super::Function, reverse: super::Reverse, forward: super::F
     assert!(copies < 20, "{copies} copies");
 }
 
-like_std! { x, copies_nothing;
+traced! { x, copies_nothing;
     take {
         let mut v = x.to_vec();
         for i in 0..x.len().min(201) - 1 { v = relax(mem::take(&mut v), i); }
@@ -44,7 +44,7 @@ like_std! { x, copies_nothing;
     }
 }
 
-like_std! { x, of(6);
+traced! { x, of(6);
     replaced_values_are_read_again {
         let (mut v, mut slot, mut s) = (x.to_vec(), None, 0.0);
         for i in 0..3 {

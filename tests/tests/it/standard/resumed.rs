@@ -4,9 +4,9 @@ use std::iter;
 
 use autodiff_core::detach;
 
-use super::{of, seen};
+use autodiff_tests::trace::{of, seen};
 
-like_std! { x, of(6);
+traced! { x, of(6);
     by_value_on_a_reference {
         let mut items = x.iter();
         let head: f64 = (&mut items).take(2).product();

@@ -1,6 +1,6 @@
 //! Chains that start with a call, whose type the macro cannot see.
 
-use super::{of, seen};
+use autodiff_tests::trace::{of, seen};
 
 fn samples() -> impl DoubleEndedIterator<Item = f64> + ExactSizeIterator {
     [0.5, -0.7, 0.9, 1.1].iter().map(|c| c * seen(*c))
@@ -10,7 +10,7 @@ fn corners() -> [f64; 3] {
     [0.5, -0.7, 0.9]
 }
 
-like_std! { x, of(6);
+traced! { x, of(6);
     single_items {
         let (a, b) = samples().map(|c: f64| c * x[0]).zip(x).nth(1).unwrap();
         a * b + samples().map(|c: f64| c * x[1]).next_back().unwrap() * samples().map(|c: f64| c * x[2]).take(3).last().unwrap()
