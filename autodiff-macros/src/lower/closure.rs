@@ -153,7 +153,8 @@ impl Lowerer<'_> {
         let (was_in_library, span) = (std::mem::replace(&mut self.in_library, closure.in_library), self.span);
         let outer_imports = std::mem::replace(&mut self.imports, closure.imports.clone());
         self.inlining_depth += 1;
-        let result = self.closure_body(&closure.syntax, args);
+        let result =
+            self.owning_arguments(&closure.syntax, args, |this, args| this.closure_body(&closure.syntax, args));
         (self.imports, self.last_method_call) = (outer_imports, None);
         self.inlining_depth -= 1;
         (self.scope, self.targets, self.in_library, self.span) = (outer_scope, outer_targets, was_in_library, span);

@@ -11,7 +11,7 @@ use super::pattern::bindings;
 use super::scope::Site;
 use super::value::Val;
 use super::{Lowered, Lowerer};
-use crate::ir::{Arg, Inst, Name, Op, Operand, Ty, Var, VarSet};
+use crate::ir::{Arg, Inst, Name, Op, Operand, Role, Ty, Var, VarSet};
 use crate::visit::{self, Visit};
 
 #[derive(Default)]
@@ -148,6 +148,40 @@ impl Lowerer<'_> {
         let (span, outer) = (block.brace_token.span.join(), std::mem::take(&mut self.drops.has_local));
         let lowered = self.scoped_if_known(span, |this| this.statements(block, expected));
         if std::mem::replace(&mut self.drops.has_local, outer) {
+            self.knowledge.scoped.insert(Site::at(span));
+        }
+        lowered
+    }
+
+    /// Lowers a call of a closure, which drops the plain values that it is given.
+    pub(super) fn owning_arguments(
+        &mut self,
+        closure: &syn::ExprClosure,
+        args: Vec<Val>,
+        lower: impl Fn(&mut Self, Vec<Val>) -> Lowered<Val>,
+    ) -> Lowered<Val> {
+        let owned = |(pattern, arg): (&syn::Pat, &Val)| {
+            // A variable may hold a `&mut` that is only borrowed again.
+            let is_value = matches!(pattern, syn::Pat::Type(typed) if matches!(*typed.ty, Type::Path(_)));
+            let Val::Operand(Operand::Var(var)) = *arg else { return None };
+            let is_plain = self.drops.plain_values.contains(&var) && !self.tracked.contains(&var);
+            (is_plain && (is_value || !self.sites.contains_key(&var))).then_some(var)
+        };
+        let owned: Vec<_> = closure.inputs.iter().zip(&args).map(owned).collect();
+        if self.in_library || owned.iter().all(Option::is_none) {
+            return lower(self, args);
+        }
+        let span = closure.inputs_begin.span;
+        let (first_var, is_scoped) = (self.vars.len(), self.is_scoped(span));
+        let lowered = self.scoped_if_known(span, |this| {
+            let moved = |(arg, owned): (&Val, &Option<Var>)| match owned {
+                Some(var) => this.copy((*var).into(), Role::Value).into(),
+                None => arg.clone(),
+            };
+            let args = args.iter().zip(&owned).map(moved).collect();
+            lower(this, args)
+        });
+        if !is_scoped && lowered.as_ref().is_ok_and(|val| !self.points_into(val, first_var)) {
             self.knowledge.scoped.insert(Site::at(span));
         }
         lowered

@@ -5,7 +5,7 @@ use std::mem;
 use autodiff_core::differentiable;
 
 use crate::allocation::bytes_allocated;
-use autodiff_tests::trace::{Guard, of, seen};
+use autodiff_tests::trace::{Forward, Function, Guard, Reverse, of, seen};
 
 #[differentiable(reverse, forward)]
 fn relax(mut v: Vec<f64>, i: usize) -> Vec<f64> {
@@ -14,7 +14,7 @@ fn relax(mut v: Vec<f64>, i: usize) -> Vec<f64> {
 }
 
 /// Besides the derivative, checks that the gradient of 200 steps on a long vector allocates no more than a few copies of it.
-fn copies_nothing(f: super::Function, reverse: super::Reverse, forward: super::Forward) {
+fn copies_nothing(f: Function, reverse: Reverse, forward: Forward) {
     of(6)(f, reverse, forward);
     let x = vec![0.5; 20_000];
     let copies = bytes_allocated(|| reverse(&x)) / size_of_val(&x[..]);
