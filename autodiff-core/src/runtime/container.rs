@@ -244,8 +244,12 @@ fn off_path() -> ! {
 )]
 pub trait Mappable: Holder {
     type Outline;
+    /// The same, but that an error has no tangent.
+    type TangentOutline;
 
     fn outline(&self) -> Self::Outline;
+
+    fn tangent_outline(&self) -> Self::TangentOutline;
 }
 
 pub trait Outline<T> {
@@ -256,10 +260,16 @@ pub trait Outline<T> {
 
 impl<T, const N: usize> Mappable for [T; N] {
     type Outline = [(); N];
+    type TangentOutline = Self::Outline;
 
     #[inline(always)]
     fn outline(&self) -> [(); N] {
         [(); N]
+    }
+
+    #[inline(always)]
+    fn tangent_outline(&self) -> Self::TangentOutline {
+        self.outline()
     }
 }
 
@@ -274,10 +284,16 @@ impl<T, const N: usize> Outline<T> for [(); N] {
 
 impl<T> Mappable for Option<T> {
     type Outline = Option<()>;
+    type TangentOutline = Self::Outline;
 
     #[inline(always)]
     fn outline(&self) -> Option<()> {
         self.as_ref().map(|_| ())
+    }
+
+    #[inline(always)]
+    fn tangent_outline(&self) -> Self::TangentOutline {
+        self.outline()
     }
 }
 
@@ -292,10 +308,16 @@ impl<T> Outline<T> for Option<()> {
 
 impl<T, E: Clone> Mappable for Result<T, E> {
     type Outline = Result<(), E>;
+    type TangentOutline = Result<(), NoTangent>;
 
     #[inline(always)]
     fn outline(&self) -> Result<(), E> {
         self.as_ref().map(|_| ()).map_err(E::clone)
+    }
+
+    #[inline(always)]
+    fn tangent_outline(&self) -> Self::TangentOutline {
+        self.as_ref().map(|_| ()).map_err(|_| NoTangent)
     }
 }
 
@@ -311,6 +333,11 @@ impl<T, E> Outline<T> for Result<(), E> {
 #[inline(always)]
 pub fn outline<M: Mappable>(source: &M) -> M::Outline {
     source.outline()
+}
+
+#[inline(always)]
+pub fn tangent_outline<M: Mappable>(source: &M) -> M::TangentOutline {
+    source.tangent_outline()
 }
 
 #[inline(always)]

@@ -219,7 +219,8 @@ impl Api<'_> {
         let owner = &self.signature.owner.generics;
         let (lifetimes, names) =
             (owner.lifetimes().map(|param| &param.lifetime), [generic_names(owner), generic_names(generics)].concat());
-        quote!(#(#lifetimes,)* #(#names),*)
+        let in_trait = (self.signature.owner.kind == OwnerKind::Trait).then(|| quote!(Self,));
+        quote!(#(#lifetimes,)* #in_trait #(#names),*)
     }
 
     /// The parameters, passed on.

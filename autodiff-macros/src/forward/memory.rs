@@ -83,7 +83,7 @@ impl Linearizer<'_> {
         self.out.code.push(Stmt::Loop(Loop { kind, ..repeat.around(body) }));
 
         let half = |side: usize| move |index: Var| Place::from(pairs).then(Step::Element(index.into())).field(side);
-        self.fill(result, pairs, half(0));
+        self.fill(result, Helper::Outline, pairs, half(0));
         self.map_elements(result, half(1));
     }
 
@@ -91,12 +91,12 @@ impl Linearizer<'_> {
     fn map_elements(&mut self, primal: Var, source: impl FnOnce(Var) -> Place) {
         let role = if self.out.vars[primal].role.is_writable() { Role::Mutable } else { Role::Value };
         let tangent = self.tangent_var(primal, role);
-        self.fill(tangent, primal, source);
+        self.fill(tangent, Helper::TangentOutline, primal, source);
     }
 
     /// Defines `result` with an element for each one of `like`.
-    fn fill(&mut self, result: Var, like: Var, source: impl FnOnce(Var) -> Place) {
-        let like = Some(self.out.op(Op::Runtime(Helper::Outline), [Arg::Ref(like.into())], Ty::Record).into());
+    fn fill(&mut self, result: Var, outline: Helper, like: Var, source: impl FnOnce(Var) -> Place) {
+        let like = Some(self.out.op(Op::Runtime(outline), [Arg::Ref(like.into())], Ty::Record).into());
         let index = self.out.vars.temporary(Ty::Int, self.out.span);
         let place = source(index);
         let ty = self.out.vars.place_ty(&place);

@@ -319,7 +319,8 @@ macro_rules! helpers {
 helpers! {
     repeatable {
         Shape "shape" FieldShape "field_shape" Zero "zero" Real "real" RangeLen "range_len" InclusiveLen "inclusive_len" RangeAt "range_at"
-        IsPresent "is_present" Count "count" Outline "outline" EmptySum "empty_sum" EmptyProduct "empty_product"
+        IsPresent "is_present" Count "count" Outline "outline" TangentOutline "tangent_outline"
+        EmptySum "empty_sum" EmptyProduct "empty_product"
         SteppedUp "stepped_up" SteppedDown "stepped_down" TypeOf "type_of"
         HasNan "has_nan" IsExtreme "is_extreme" NeedsGuards "needs_guards" ExactUnless "Memory::exact_unless"
         NoSizes "Sizes::of" WithSizes "Sizes::and" AreSafe "Sizes::are_safe"

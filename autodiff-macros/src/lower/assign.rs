@@ -42,7 +42,7 @@ impl Lowerer<'_> {
         let (names, iterated) = (bindings(pattern), self.iterated_locals(&init.expr));
         let is_plain = !names.is_empty() && names.iter().all(|binding| self.is_plain(&binding.ident));
         let val = if is_plain && !self.has_tracked_effects(&init.expr) {
-            let val = self.plain(&init.expr)?;
+            let val = self.initializer(pattern, &init.expr, |this| this.plain(&init.expr))?;
             if let Val::Operand(Operand::Var(var)) = val {
                 self.make_plain(var);
             }
@@ -57,7 +57,7 @@ impl Lowerer<'_> {
             && !self.guess_ty(&init.expr).is_fully_known()
         {
             // Taken apart, its parts would be moved into a new tuple for each use.
-            self.plain(&init.expr)?
+            self.initializer(pattern, &init.expr, |this| this.plain(&init.expr))?
         } else if !self.in_library && matches!(*init.expr, Expr::Closure(_)) && !self.needs_lowering(&init.expr) {
             let closure = self.plain(&init.expr)?;
             if let Val::Operand(Operand::Var(var)) = closure {

@@ -33,6 +33,10 @@ const STANDARD_OWNERS: &[&str] = &[
     "bool",
 ];
 
+fn is_variable(val: &Val) -> bool {
+    matches!(val, Val::Operand(_)) || matches!(val, Val::Place(view) if view.place.path.is_empty())
+}
+
 impl Lowerer<'_> {
     pub(super) fn call_expr(&mut self, call: &syn::ExprCall, expected: Option<&Type>) -> Lowered<Val> {
         if self.is_iterator_call(call) {
@@ -80,6 +84,8 @@ impl Lowerer<'_> {
         if args.iter().any(|arg| self.is_tracked(arg)) {
             let root = self.spill(function)?.root;
             self.promote(root);
+        } else if !self.is_tracked(&function) && is_variable(&function) {
+            return self.plain_call(function, args);
         }
         Err(self.unsupported(
             "a derivative would flow through this call, but what it calls is not known here; \

@@ -177,9 +177,10 @@ impl Lowerer<'_> {
             |_| Ok(()),
             |this| {
                 // The library's `?` converts nothing, and may be all that tells rustc the error's type.
-                let code =
-                    if this.in_library { quote!(__rt::same_failure(__arg0)) } else { quote!(__rt::propagate(__arg0)) };
-                let propagate = |place| this.plain_op(code, [Arg::Read(place)], Ty::Unknown);
+                let propagate = |place| match this.in_library {
+                    true => this.pure(quote!(__rt::same_failure(__arg0)), [Arg::Read(place)], Ty::Unknown),
+                    false => this.plain_op(quote!(__rt::propagate(__arg0)), [Arg::Read(place)], Ty::Unknown),
+                };
                 let failure = failure.map(propagate).map_or(Val::NONE, Val::from);
                 this.return_with(failure).map(drop)
             },

@@ -99,6 +99,21 @@ impl Lowerer<'_> {
         Ok(value.into())
     }
 
+    /// Calls a constant variable, with constant arguments that had to be taken apart.
+    pub(super) fn plain_call(&mut self, function: Val, args: Vec<Val>) -> Lowered<Val> {
+        let mut captures = Captures::default();
+        let callee = placeholder(self.capture_one(function, true, &mut captures)?, self.span);
+        let mut passed = Vec::new();
+        for arg in args {
+            passed.push(Ident::new(&Placeholder::Arg(captures.args.len()).name(), self.span));
+            captures.args.push(self.arg(arg)?);
+        }
+        let (code, refusal) = (Code(quote!(#callee(#(#passed),*))), self.refusal(PLAIN_CODE));
+        let value = self.op(Op::Opaque(Opaque { code, refusal, form: Form::Expression }), captures.args, Ty::Unknown);
+        value.var().into_iter().for_each(|var| self.drops.note_plain(var));
+        Ok(value.into())
+    }
+
     /// Code that only looks at its operands may still have a call in it that hides one in a cell. This shows what each
     /// such call is given, in an instruction that does nothing.
     fn expose_calls(&mut self, expr: &Expr) {

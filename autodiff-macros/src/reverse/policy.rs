@@ -280,8 +280,9 @@ impl<'a> Policy<'a> {
         let definition = self.survey.definitions.get(&var)?;
         let inst = definition.inst().filter(|_| matches!(vars[var].role, Role::Value))?;
         let is_spared = self.can_spare_arguments(vars, var, inst);
-        let allocates = matches!(inst.op, Op::Construct(_) | Op::Unwrap | Op::Runtime(Helper::Outline))
-            || inst.args.iter().any(|arg| matches!(arg, Arg::Duplicate(_)));
+        let allocates =
+            matches!(inst.op, Op::Construct(_) | Op::Unwrap | Op::Runtime(Helper::Outline | Helper::TangentOutline))
+                || inst.args.iter().any(|arg| matches!(arg, Arg::Duplicate(_)));
         if !is_spared && (allocates || !inst.is_pure()) {
             return None;
         }

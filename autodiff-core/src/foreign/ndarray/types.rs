@@ -172,10 +172,16 @@ impl<T, D: Dimension> HolderMut for Array<T, D> {
 
 impl<T, S: Data<Elem = T>, D: Dimension> Mappable for ArrayBase<S, D, T> {
     type Outline = Axes<D>;
+    type TangentOutline = Self::Outline;
 
     #[inline(always)]
     fn outline(&self) -> Axes<D> {
         Axes(self.raw_dim())
+    }
+
+    #[inline(always)]
+    fn tangent_outline(&self) -> Self::TangentOutline {
+        self.outline()
     }
 }
 

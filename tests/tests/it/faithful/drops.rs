@@ -122,3 +122,9 @@ traced! { x, of(2);
         first * x[1] * seen(0.0)
     }
 }
+
+traced! { x, of(2);
+    an_unused_variable_drops_its_temporaries {
+        x[1] * { let _unused = x[0] * Guard(2.0).clone().0; seen(0.0); x[0] }
+    }
+}

@@ -188,3 +188,22 @@ traced! { x, |f, reverse, forward| check_refusal("`#[differentiable]`", f, rever
         buffers.back[0]
     }
 }
+
+#[differentiable(hessian)]
+trait Wave {
+    fn height(&self, at: f64) -> f64 {
+        sine(at) * at
+    }
+}
+
+#[differentiable(hessian)]
+fn sine(at: f64) -> f64 {
+    at.sin()
+}
+
+#[differentiable(hessian)]
+impl Wave for Lag {}
+
+curved! { x;
+    an_inherited_default_has_second_derivatives { Lag(x[0]).height(x[1]) * x[0] }
+}

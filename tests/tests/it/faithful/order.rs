@@ -149,3 +149,23 @@ traced! { x, of(2);
         x[0] * f64::from(&meter) * x[1] * first
     }
 }
+
+traced! { x, of(2);
+    a_plain_closure_takes_a_length {
+        let weight = |count: f64| count * seen(count);
+        x[0] * x[1] * weight({ seen(x.len() as f64); 0.5 })
+    }
+}
+
+curved! { x;
+    a_mapped_result_is_assigned {
+        let mut checked = Ok::<f64, usize>(x[0]);
+        checked = checked.map(|v| v * x[1].sin());
+        checked.unwrap_or(0.5)
+    }
+    a_collected_result_is_recomputed {
+        #[checkpoint(recompute)]
+        let squares = x.iter().map(|v| Ok::<f64, usize>(v * v)).collect::<Result<Vec<f64>, usize>>();
+        squares.map(|all| all[0] * all[1]).unwrap_or(0.5)
+    }
+}

@@ -208,10 +208,16 @@ impl<T: Entry, R: Dim, C: Dim, S: Owning<T, R, C>> HolderMut for Matrix<T, R, C,
 
 impl<T: nalgebra::Scalar, R: Dim, C: Dim, S: Storage<T, R, C>> Mappable for Matrix<T, R, C, S> {
     type Outline = Sides<R, C>;
+    type TangentOutline = Self::Outline;
 
     #[inline(always)]
     fn outline(&self) -> Sides<R, C> {
         sides(self)
+    }
+
+    #[inline(always)]
+    fn tangent_outline(&self) -> Self::TangentOutline {
+        self.outline()
     }
 }
 
