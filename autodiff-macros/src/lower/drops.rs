@@ -119,7 +119,7 @@ impl Lowerer<'_> {
 
     /// Lowers an expression at whose end Rust drops its temporaries.
     pub(super) fn temporary_scope(&mut self, expr: &Expr, lower: impl Fn(&mut Self) -> Lowered<Val>) -> Lowered<Val> {
-        let Some(span) = key_token(bare(expr)).filter(|_| !self.in_library) else { return lower(self) };
+        let Some(span) = scope_token(bare(expr)).filter(|_| !self.in_library) else { return lower(self) };
         let fresh = Temporaries { first_var: self.vars.len(), ..Temporaries::default() };
         let outer = std::mem::replace(&mut self.drops.innermost, fresh);
         let lowered = self.scoped_if_known(span, lower);
@@ -232,6 +232,15 @@ impl Lowerer<'_> {
                 Val::Ref(view) => !self.is_declared_before(view, first_var),
                 other => matches!(other, Val::Pointer(_) | Val::Slot(_) | Val::Function(_)),
             })
+    }
+}
+
+/// What a temporary scope is known by. A block has scopes of its own, and a literal needs none.
+fn scope_token(expr: &Expr) -> Option<proc_macro2::Span> {
+    match expr {
+        Expr::Tuple(tuple) => Some(tuple.paren_token.span.join()),
+        Expr::Repeat(array) => Some(array.bracket_token.span.join()),
+        _ => key_token(expr),
     }
 }
 

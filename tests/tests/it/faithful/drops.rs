@@ -128,3 +128,10 @@ traced! { x, of(2);
         x[1] * { let _unused = x[0] * Guard(2.0).clone().0; seen(0.0); x[0] }
     }
 }
+
+traced! { x, of(2);
+    a_temporary_outlives_the_rest_of_its_tuple {
+        let pair = (x[0] * Guard(2.0).clone().0, x[1] * seen(0.0));
+        pair.0 * pair.1 * seen(1.0)
+    }
+}
