@@ -17,6 +17,11 @@ use crate::ir::{Arg, Binary, Helper, Name, Op, Operand, Overload, Prim, Role, Se
 const BORROWERS: &[&str] =
     &["any", "all", "find", "rfind", "find_map", "position", "rposition", "try_fold", "try_rfold", "try_for_each"];
 
+/// Whether any iterator has a consumer of this name that takes `&mut self`.
+pub fn leaves_the_rest(name: &str) -> bool {
+    BORROWERS.contains(&name) || ["next", "next_back", "nth", "nth_back"].contains(&name)
+}
+
 impl Lowerer<'_> {
     pub(in super::super) fn iterator_method(
         &mut self,
@@ -25,7 +30,7 @@ impl Lowerer<'_> {
         args: Vec<Val>,
     ) -> Lowered<Val> {
         let name = method.name.as_str();
-        if BORROWERS.contains(&name) || ["next", "next_back", "nth", "nth_back", "next_if", "len"].contains(&name) {
+        if leaves_the_rest(name) || name == "next_if" || name == "len" {
             self.leave_over(iter.clone());
         }
         match (name, &args[..]) {

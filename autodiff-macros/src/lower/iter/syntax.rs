@@ -129,7 +129,9 @@ impl Lowerer<'_> {
             start = bare(&link.receiver);
         }
         let takes_closure = matches!(call.args.last().map(bare), Some(Expr::Closure(_)));
-        is_adapted
+        let named = if let Expr::Path(path) = start { path.path.get_ident() } else { None };
+        let held = named.and_then(|name| self.scope.get(name)?.val.root());
+        (is_adapted || takes_closure && held.is_some_and(|var| self.plain_iterators.contains(&var)))
             && !matches!(self.guess_ty(start).peeled(), Ty::Struct | Ty::Seq(..) | Ty::Maybe(_))
             && (takes_closure || self.needs_lowering(&call.receiver))
     }
@@ -161,8 +163,7 @@ impl Lowerer<'_> {
     }
 
     fn chained(&mut self, call: &ExprMethodCall, method: &Method<'_>, force: bool) -> Lowered<Val> {
-        let borrows =
-            ["next", "next_back", "by_ref", "nth", "any", "all", "find", "position"].contains(&method.name.as_str());
+        let borrows = method.name == "by_ref" || super::consume::leaves_the_rest(&method.name);
         let iter = match bare(&call.receiver) {
             path @ Expr::Path(_) if borrows && !self.is_iterator(path) => {
                 self.iterator(&syn::parse_quote!(&mut #path), false)?

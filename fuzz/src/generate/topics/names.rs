@@ -79,6 +79,6 @@ pub const SHADOWS: Topic = Topic {
         (Float, "(($F * t1).sin() * ($F + t2) + d_x * (seed as f64))"),
         (Float, "(v0 * @q[tape % @q.len()] + v1 * $F * (value as f64))"),
         (Float, "(match $U % 3 { linear => $F, _ => $F })"),
-        (Index, "({ let #k = $U; let #k = #k + 1; name_length!(#k) })"),
+        (Index, "({ let #k: usize = $U; let #k = #k + 1; name_length!(#k) })"),
     ],
 };

@@ -95,3 +95,13 @@ traced! { x, of(6);
         items.nth(1).unwrap() * seen(9.0) + items.take(2).sum::<f64>()
     }
 }
+
+traced! { x, of(2);
+    a_named_iterator_of_constants_is_searched_by_an_active_value {
+        let table = [0.25, 0.5, 1.0, 2.0, 4.0];
+        let mut rest = table.iter().copied();
+        let last = rest.rfind(|step| *step < 3.0 + x[0].sin() * 0.5).unwrap_or(0.0);
+        let folded = rest.try_fold(0.5, |total, step| (step < 0.4 + 0.01 * x[1].sin()).then_some(total + step));
+        last * x[0] + folded.unwrap_or(3.0) * rest.next().unwrap_or(7.0) * x[1]
+    }
+}
