@@ -3,7 +3,8 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 
-use super::expr::{Expr, MAX_PLAIN_ARGUMENTS, Precedence, through_companion};
+use super::call::{MAX_PLAIN_ARGUMENTS, through_companion};
+use super::expr::{Expr, Precedence};
 use super::names::{forward_function, forward_method, hidden_jvp, ident, linearized_name};
 use super::stmt::Emitter;
 use crate::ir::*;

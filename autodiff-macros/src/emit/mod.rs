@@ -1,6 +1,7 @@
 //! The back end: the only part that writes tokens.
 
 mod both_sweeps;
+mod call;
 pub mod checks;
 pub mod companion;
 pub mod derive;

@@ -9,11 +9,9 @@ use super::expr::bare;
 use super::guess::{INTEGER_METHODS, NUMBER_TESTS};
 use super::library;
 use super::opaque::PLAIN_CODE;
-use super::value::{Val, View};
+use super::value::Val;
 use super::{Lowered, Lowerer};
-use crate::ir::{
-    Arg, Binary, Code, Constructor, Helper, Loop, LoopKind, Op, Operand, Overload, Place, Prim, SeqKind, Step, Stmt, Ty,
-};
+use crate::ir::{Arg, Code, Op, Operand, Overload, Place, Prim, SeqKind, Step, Ty};
 
 pub const LOST_IN_BITS: &str = "a derivative would be lost on the way through a float's bits; \
                                 use float arithmetic, or wrap the round trip in `detach(..)`";
@@ -251,7 +249,7 @@ impl Lowerer<'_> {
         self.call_method(target, name, generics, std::mem::take(&mut args))
     }
 
-    fn clone_of(&mut self, target: Val) -> Lowered<Val> {
+    pub(super) fn clone_of(&mut self, target: Val) -> Lowered<Val> {
         Ok(match target {
             // Cloning a `&[T]` gives the reference.
             Val::Place(view) if matches!(self.vars.place_ty(&view.place), Ty::Seq(SeqKind::Slice, _)) => Val::Ref(view),
@@ -267,7 +265,7 @@ impl Lowerer<'_> {
     }
 
     /// What the user's `clone` or `to_owned` gives, which has the original's derivative unless it changes a float.
-    fn checked_clone(&mut self, place: Place, method: &str) -> Operand {
+    pub(super) fn checked_clone(&mut self, place: Place, method: &str) -> Operand {
         let (method, copy) =
             (format_ident!("{method}", span = self.span), syn::Ident::new("copy_", Span::mixed_site()));
         let source = syn::Ident::new("source_", Span::mixed_site());
@@ -382,179 +380,5 @@ impl Lowerer<'_> {
         let (code, refusal) = (Code(quote!(__arg0.#method())), self.refusal(LOST_IN_BITS));
         let opaque = crate::ir::Opaque { code, refusal, form: crate::ir::Form::Expression };
         Ok(self.op(Op::Opaque(opaque), [float.into(), Arg::Mut(self.bits.into())], Ty::Constant).into())
-    }
-
-    fn sequence_method(&mut self, target: &Val, method: &Method<'_>, args: &[Val]) -> Option<Lowered<Val>> {
-        let name = method.name.as_str();
-        let is_native = matches!(
-            (name, args.len()),
-            ("len" | "is_empty" | "pop_last" | "to_vec" | "to_owned" | "shrink_to_fit", 0)
-                | ("push" | "reserve", 1)
-                | ("swap", 2)
-        );
-        if !is_native && !library::has(library::SEQUENCE, name, args.len() + 1) {
-            return None;
-        }
-        Some(self.view(target.clone()).and_then(|view| {
-            let writes = library::is_mutator(name);
-            if writes && !view.mutable {
-                self.promote(view.place.root);
-                return Err(self.unsupported(super::assign::UNSEEN_REFERENCE));
-            }
-            let view = View { mutable: writes, ..view };
-            match is_native {
-                true => self.native_sequence_method(view, name, args),
-                false => {
-                    let view = if library::lends(name) { self.lend_elements(view) } else { view };
-                    let result = self
-                        .library(library::SEQUENCE, name, [&[Val::Ref(view)], args].concat())
-                        .expect("just checked")?;
-                    if writes && name.starts_with("split_") {
-                        self.loans.note_split(&result);
-                    }
-                    Ok(result)
-                }
-            }
-        }))
-    }
-
-    fn native_sequence_method(&mut self, view: View, name: &str, args: &[Val]) -> Lowered<Val> {
-        let (place, ty) = (view.place.clone(), self.vars.place_ty(&view.place));
-        let is_sequence = matches!(ty, Ty::Seq(..)) || self.in_library;
-        match name {
-            "len" if is_sequence => return Ok(self.len(&place).into()),
-            "len" => return Ok(self.pure(quote!(__rt::length(__arg0.len())), [Arg::Read(place)], Ty::Int).into()),
-            "is_empty" if is_sequence => {
-                let len = self.len(&place);
-                return Ok(self.binary(Binary::Eq, &len, &Operand::int(0)).into());
-            }
-            "is_empty" => {
-                let code = no_derivative(&quote!(__arg0.is_empty()), self.span);
-                return Ok(self.pure(code, [Arg::Read(place)], Ty::Bool).into());
-            }
-            "to_owned" if ty == Ty::Unknown => {
-                return Ok(self.checked_clone(place, name).into());
-            }
-            "to_owned" if !matches!(ty, Ty::Seq(SeqKind::Slice, _)) => return self.clone_of(Val::Place(view)),
-            "to_vec" | "to_owned" => {
-                self.check_clones(Arg::Ref(place.clone()), quote!(__arg0));
-                return Ok(self.copy_to_vec(&place).into());
-            }
-            "pop_last" => return Ok(self.op(Op::Pop, [Arg::Mut(place)], ty.after(&Step::Index(Operand::UNIT))).into()),
-            "push" => {
-                let value = self.operand(args[0].clone())?;
-                let grown = Ty::Seq(SeqKind::Vec, self.vars.operand_ty(&value).into());
-                if is_sequence {
-                    self.vars[place.root].ty.refine(&place.path, &grown);
-                }
-                self.effect(Op::Push, [Arg::Mut(place), value.into()]);
-            }
-            "swap" => {
-                let (i, j) = (self.integer(args[0].clone())?, self.integer(args[1].clone())?);
-                let (a, b) = (self.checked_element(&view, &i), self.checked_element(&view, &j));
-                if let (Some((base, Step::Index(i))), Some((_, Step::Index(j)))) =
-                    (a.place.split_last(), b.place.split_last())
-                {
-                    self.effect(Op::SwapElements, [Arg::Mut(base), i.clone().into(), j.clone().into()]);
-                }
-            }
-            // Only a hint, if it is a `Vec`'s.
-            _ if is_sequence => {}
-            _ => drop(self.pure(quote!(__rt::is_vec(__arg0)), [Arg::Ref(place)], Ty::UNIT)),
-        }
-        Ok(Val::UNIT)
-    }
-
-    pub(super) fn copy_to_vec(&mut self, place: &Place) -> Operand {
-        let element = self.vars.place_ty(place).after(&Step::Index(Operand::UNIT));
-        self.op(Op::Construct(Constructor::ToVec), [Arg::Ref(place.clone())], Ty::Seq(SeqKind::Vec, element.into()))
-    }
-
-    fn option_method(&mut self, target: &Val, name: &str, args: &[Val]) -> Option<Lowered<Val>> {
-        let receiver = match target {
-            // Both outcomes have to be lowered, since each gives a part of the result's type.
-            Val::Maybe { present: Operand::TRUE, .. } if name.starts_with("ok_or") => {
-                match self.operand(target.clone()) {
-                    Ok(real) => real.into(),
-                    Err(reason) => return Some(Err(reason)),
-                }
-            }
-            Val::Place(view) if library::borrows_option(name) => {
-                Val::Ref(View { place: view.place.clone(), mutable: view.mutable && library::is_mutator(name) })
-            }
-            other if library::borrows_option(name) => self.reference_to(other.clone()),
-            other => other.clone(),
-        };
-        self.library(library::OPTION, name, [&[receiver], args].concat())
-    }
-
-    /// `map` on an array, a matrix, an `Option` or a `Result`.
-    pub(super) fn map(&mut self, source: Val, function: &Val) -> Lowered<Val> {
-        let source = self.mapped_value(source);
-        let place = self.spill(source)?;
-        let like = self.op(Op::Runtime(Helper::Outline), [Arg::Ref(place.clone())], Ty::Record);
-        let ty = self.vars.place_ty(&place);
-        let mapped = self.build(Some(like), |this, index| {
-            let step = if matches!(ty, Ty::Seq(..)) { Step::Index(index) } else { Step::Element(index) };
-            let element = this.duplicate(place.then(step));
-            this.apply(function, vec![element.into()])
-        })?;
-        if let Val::Operand(Operand::Var(var)) = mapped {
-            let element = self.vars[var].ty.after(&Step::Index(Operand::UNIT));
-            match ty {
-                Ty::Seq(..) => {}
-                Ty::Maybe(_) => self.vars[var].ty = Ty::Maybe(element.into()),
-                _ => self.vars[var].ty = Ty::Unknown,
-            }
-        }
-        Ok(mapped)
-    }
-
-    /// An array, or whatever `like` says, of what `element` gives for each index.
-    pub(super) fn build(
-        &mut self,
-        like: Option<Operand>,
-        element: impl Fn(&mut Self, Operand) -> Lowered<Val>,
-    ) -> Lowered<Val> {
-        let (index, result) =
-            (self.new_var(Ty::Int, crate::ir::Role::Value), self.new_var(Ty::Unknown, crate::ir::Role::Value));
-        let mut value = Operand::UNIT;
-        self.repeat(LoopKind::Forever, &mut |this| {
-            let val = element(this, index.into())?;
-            let val = this.operand(val)?;
-            // Defined last in the body, so that it is that iteration's own.
-            value = this.copy(val, crate::ir::Role::Value).into();
-            Ok(())
-        })?;
-        self.vars[result].ty = Ty::Seq(SeqKind::Array, self.vars.operand_ty(&value).into());
-        if self.is_tracked(&value.clone().into()) {
-            self.tracked.insert(result);
-        }
-        if let Some(Stmt::Loop(Loop { kind, .. })) = self.block.last_mut() {
-            *kind = LoopKind::Build { index, result, element: value, like };
-        }
-        Ok(result.into())
-    }
-
-    /// Plain code finds the order, and swaps apply it.
-    fn sort(&mut self, receiver: Val, call: &ExprMethodCall) -> Lowered<Val> {
-        let view = self.view(receiver)?;
-        let (name, order, depth) = (call.method.to_string(), &call.args, self.scope.depth());
-        let sequence = syn::Ident::new("sequence_to_sort", self.span);
-        let compare = match (name.ends_with("key"), order.is_empty()) {
-            (_, true) => quote!(__rt::by_less),
-            (true, _) => quote!(__rt::by_key(#sequence, #order)),
-            _ => quote!(#order),
-        };
-        let is_stable = !name.contains("unstable");
-        self.scope.bind(&sequence, Val::Ref(View::shared(view.place.clone())));
-        let ty = Ty::Seq(SeqKind::Vec, Ty::Tuple(vec![Ty::Int; 2]).into());
-        let swaps = match name.as_str() {
-            "sort_by_cached_key" => parse_quote!(__rt::cached_key_swaps(#sequence, #order)),
-            _ => parse_quote!(__rt::sorting_swaps(#sequence, #is_stable, #compare)),
-        };
-        let swaps = self.opaque(&swaps, self.refusal(PLAIN_CODE), ty);
-        self.scope.truncate(depth);
-        self.method(Val::Place(view), &Method::named("apply_swaps"), vec![swaps?])
     }
 }

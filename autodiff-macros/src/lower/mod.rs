@@ -31,6 +31,7 @@ mod operators;
 mod order;
 mod pattern;
 mod scope;
+mod sequence;
 mod slot;
 mod steering;
 #[cfg(test)]
