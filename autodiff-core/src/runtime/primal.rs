@@ -412,7 +412,9 @@ pub fn lend<'a, Copy, L: Lend<'a, Copy>>(moved: L, copy: &'a Copy) -> L::Lent {
 
 /// Ends a borrow that was held across plain code, which makes a hidden write to an active variable an error.
 #[inline(always)]
-pub fn unchanged<T: ?Sized>(_: &T) {}
+pub fn unchanged<Borrows, T>(_active_variables: Borrows, value: T) -> T {
+    value
+}
 
 /// Panics if `done` iterations have used up a loop's `#[max_iters(..)]`.
 #[inline(always)]

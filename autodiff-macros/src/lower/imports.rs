@@ -23,6 +23,8 @@ pub struct Declared(Vec<Vec<Item>>);
 #[derive(Default)]
 pub struct Hoisted {
     pub items: TokenStream,
+    /// Those that came from inner blocks.
+    pub inner: TokenStream,
     seen: HashSet<String>,
 }
 
@@ -144,6 +146,7 @@ impl Lowerer<'_> {
             }
         }
         item.to_tokens(&mut self.hoisted.items);
+        self.hoisted.inner.extend((!is_outermost).then(|| item.to_token_stream()));
     }
 
     pub(super) fn local_macro(&mut self, definition: &syn::ItemMacro) {

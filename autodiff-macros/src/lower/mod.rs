@@ -158,7 +158,7 @@ pub fn lower(signature: &Signature, body: &syn::Block, errors: &mut Errors) -> (
             errors.extend(found);
             simplify::simplify(&mut function);
             checks.extend(knowledge.lasting_checks());
-            return (function, witness(body, &checks));
+            return (function, witness(body, &checks, &hoisted.inner));
         }
     }
 }

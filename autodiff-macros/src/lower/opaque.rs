@@ -316,8 +316,9 @@ impl Captures {
             after.extend(is_written.then(|| quote!(#var = #name;)));
         }
         let guarded = self.guarded.iter().map(|var| placeholder(*var, span));
-        let (active, value) = (Ident::new("active_variables_", span), Ident::new("value_", span));
-        quote!({ #before let #active = (#(&#guarded,)*); let #value = #code; __rt::unchanged(&#active); #after #value })
+        // A call, unlike a block, leaves the code's temporaries alive.
+        let (value, code) = (Ident::new("value_", span), quote!(__rt::unchanged((#(&#guarded,)*), #code)));
+        if self.aliases.is_empty() { code } else { quote!({ #before let #value = #code; #after #value }) }
     }
 }
 

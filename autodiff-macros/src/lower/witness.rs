@@ -45,7 +45,8 @@ pub enum Check {
 /// The statements of the copy, in which `__rt` is the runtime.
 pub struct Witness(pub TokenStream);
 
-pub fn witness(body: &Block, checks: &[Check]) -> Option<Witness> {
+/// `inner_items` are those of inner blocks, which the checks that stand alone may name.
+pub fn witness(body: &Block, checks: &[Check], inner_items: &TokenStream) -> Option<Witness> {
     let (mut claims, mut alone) = (Vec::new(), Vec::<TokenStream>::new());
     for check in checks {
         match check {
@@ -80,7 +81,8 @@ pub fn witness(body: &Block, checks: &[Check]) -> Option<Witness> {
             #(impl<__Any> __probes::#names::MarkTheOtherMethodAndCallItByItsPath<__rt::resolve::Probed> for __Any {})*
         }
     });
-    Some(Witness(quote!(#probes #({ #alone };)* #(#stmts)*)))
+    let alone = (!alone.is_empty()).then(|| quote!({ #inner_items #({ #alone };)* };));
+    Some(Witness(quote!(#probes #alone #(#stmts)*)))
 }
 
 struct Prober<'a> {

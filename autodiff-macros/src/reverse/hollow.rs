@@ -3,7 +3,9 @@
 //! An adjoint of zeros that first gets a whole term, or goes to a callee that takes it, starts hollow instead. It is
 //! filled before anything else names it.
 
-use proc_macro2::{Span, TokenStream};
+use std::cell::Cell;
+
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
 use super::Sweeps;
@@ -31,7 +33,7 @@ pub fn move_adjoints(Sweeps { vars, reverse, params, .. }: &mut Sweeps) {
     }
 }
 
-fn start_hollow(block: &mut Block, index: usize, vars: &Vars, flag: Var) {
+fn start_hollow(block: &mut Block, index: usize, vars: &mut Vars, flag: Var) {
     let Stmt::Inst(inst) = &block[index] else { return };
     let (place, shape, code) = match (&inst.op, &inst.args[..]) {
         (Op::Runtime(Helper::Zero), [shape]) => (inst.results[0].into(), shape, quote!(__rt::hollow(__arg0))),
@@ -40,14 +42,20 @@ fn start_hollow(block: &mut Block, index: usize, vars: &Vars, flag: Var) {
         }
         _ => return,
     };
-    let hollow = Hollow { place, shape: shape.clone(), span: inst.span, vars, flag };
-    if hollow.place.has_only_fields()
-        && !vars.place_ty(&hollow.place).is_copy()
-        && hollow.follow(block, index + 1, false)
-        && let Stmt::Inst(inst) = &mut block[index]
-    {
+    let (shape, span) = (shape.clone(), inst.span);
+    let dry = Hollow { place, shape, span, vars, flag, is_touched: Cell::new(false), is_unfilled: None };
+    if !(dry.place.has_only_fields() && !vars.place_ty(&dry.place).is_copy() && dry.follow(block, index + 1, false)) {
+        return;
+    }
+    let Hollow { place, shape, is_touched, .. } = dry;
+    let is_unfilled =
+        is_touched.get().then(|| vars.add(Name::Given("is_unfilled".to_owned()), Ty::Bool, Role::Mutable, span));
+    if let Stmt::Inst(inst) = &mut block[index] {
         inst.op = Op::Pure(Code(code));
-        hollow.follow(block, index + 1, true);
+    }
+    Hollow { place, shape, span, vars, flag, is_touched, is_unfilled }.follow(block, index + 1, true);
+    if let Some(is_unfilled) = is_unfilled {
+        block.insert(index + 1, Inst::new([is_unfilled], Op::Use, [Operand::TRUE.into()], span).into());
     }
 }
 
@@ -58,6 +66,10 @@ struct Hollow<'a> {
     vars: &'a Vars,
     /// A `bool` for any test to define.
     flag: Var,
+    /// Whether something names a field while the place is hollow.
+    is_touched: Cell<bool>,
+    /// That may empty a `Vec`, which a second filling would take for a hollow one. So this variable allows just one.
+    is_unfilled: Option<Var>,
 }
 
 impl Hollow<'_> {
@@ -87,6 +99,7 @@ impl Hollow<'_> {
                 }
                 fill.0 = index;
             } else if let Some(guard) = self.touches_field(stmt) {
+                self.is_touched.set(true);
                 touches.extend(guard.map(|stmt| (index, stmt)));
                 continue;
             } else {
@@ -152,8 +165,13 @@ impl Hollow<'_> {
         self.call(quote!(__rt::fill(__arg0, __arg1)), None)
     }
 
-    fn call(&self, code: TokenStream, more: Option<Arg>) -> Stmt {
-        let args = [Arg::Mut(self.place.clone()), self.shape.clone()].into_iter().chain(more);
+    fn call(&self, mut code: TokenStream, more: Option<Arg>) -> Stmt {
+        let mut args: Vec<_> = [Arg::Mut(self.place.clone()), self.shape.clone()].into_iter().chain(more).collect();
+        if let Some(is_unfilled) = self.is_unfilled {
+            let flag = Ident::new(&Placeholder::Arg(args.len()).name(), Span::call_site());
+            code = quote!(if ::core::mem::take(#flag) { #code });
+            args.push(Arg::Mut(is_unfilled.into()));
+        }
         Inst::new([], Op::Pure(Code(code)), args, self.span).into()
     }
 }

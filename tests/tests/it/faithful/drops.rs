@@ -135,3 +135,12 @@ traced! { x, of(2);
         pair.0 * pair.1 * seen(1.0)
     }
 }
+
+traced! { x, of(2);
+    a_detached_temporary_outlives_its_expression {
+        let mut level = x[0];
+        level *= x[1];
+        let scaled = level * autodiff_core::detach(0.0 * level + Guard(2.0).clone().0) * seen(0.0);
+        scaled * seen(1.0)
+    }
+}

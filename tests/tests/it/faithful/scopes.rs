@@ -213,3 +213,15 @@ curved! { x;
         scaled(x[1].sin())
     }
 }
+
+curved! { x;
+    a_glob_is_checked_beside_inner_items {
+        let inner = {
+            const SCALE: f64 = 7.0;
+            enum Side { Left }
+            let scaled = { use Side::*; match Left { Left => x[0].sin() } };
+            scaled * SCALE
+        };
+        inner * x[1] * SCALE
+    }
+}

@@ -348,3 +348,20 @@ curved! {
         s * r[1] * rows[0][4]
     }
 }
+
+#[derive(Differentiable)]
+struct Queue {
+    rate: f64,
+    items: Vec<f64>,
+}
+
+curved! { x;
+    a_field_that_was_emptied_is_not_filled_again {
+        let mut queue = Queue { rate: x[0], items: x.to_vec() };
+        let energy = (queue.items[0] * queue.items[1]).sin();
+        queue.items.clear();
+        queue.items.push(x[2]);
+        queue = Queue { rate: queue.rate, items: x.to_vec() };
+        energy * queue.rate
+    }
+}
