@@ -65,6 +65,40 @@ impl<T> Fallback for Overtaken<'_, T> {
     }
 }
 
+/// A receiver that the arguments may change. `get` keeps a copy, if the type is one that a method could copy.
+pub struct Watched<'a, T>(pub &'a T);
+
+/// The copy, and a way to tell whether its numbers are the same as another value's.
+pub struct Before<T>(Option<T>, fn(&T) -> u64);
+
+impl<T: Copy + Differentiable> Watched<'_, T> {
+    #[inline(always)]
+    pub fn get(self) -> Before<T> {
+        Before(Some(*self.0), |value| digest(value))
+    }
+}
+
+impl<T> Fallback for Watched<'_, T> {
+    type Output = Before<T>;
+
+    #[inline(always)]
+    fn get(self) -> Before<T> {
+        Before(None, |_| 0)
+    }
+}
+
+impl<T> Before<T> {
+    #[inline(always)]
+    pub fn differs_from(&self, now: &T) -> bool {
+        self.0.as_ref().is_some_and(|copy| (self.1)(copy) != (self.1)(now))
+    }
+
+    #[inline(always)]
+    pub fn copy(self) -> T {
+        super::saved(self.0)
+    }
+}
+
 /// A value and its clone. That has the original's derivative, so `check` panics if `Clone` changes a float.
 pub struct Cloned<'a, Original: ?Sized, T>(pub &'a Original, pub &'a T);
 

@@ -122,6 +122,11 @@ impl Assumptions {
             Vec::from_iter(all.iter().filter(|(_, var)| flowing.contains(var)).map(|(site, _)| site.clone()))
         };
         knowledge.overtaken.extend(sites(&self.overtaken));
+        each_inst(&function.body, &mut |inst| {
+            let is_method = matches!(inst.op, Op::Call(Callee::Method { .. }));
+            let own = self.overtaken.iter().filter(|(_, var)| is_method && inst.result() == Some(*var));
+            knowledge.watched.extend(own.filter(|(_, var)| !flowing.contains(var)).map(|(site, _)| site.clone()));
+        });
         sites(&self.calls).into_iter().map(|site| Check::At(site, Claim::MarkedMethod)).collect()
     }
 }

@@ -283,6 +283,8 @@ fn has_temporaries(expr: &Expr) -> bool {
                 Expr::Closure(_) | Expr::ForLoop(_) | Expr::Loop(_) | Expr::While(_) | Expr::If(_) => return,
                 _ => None,
             };
+            // A shared borrow of a literal is promoted to a constant, but a `&mut` is not.
+            self.0 |= matches!(expr, Expr::Reference(borrow) if borrow.mutability.is_some() && matches!(bare(&borrow.expr), Expr::Lit(_)));
             self.0 |= borrowed.is_some_and(|inner| {
                 matches!(bare(inner), Expr::Call(_) | Expr::MethodCall(_) | Expr::Macro(_) | Expr::Struct(_))
             });

@@ -87,6 +87,9 @@ impl Lowerer<'_> {
             return late(self);
         };
         let site = Site::of(&call.method);
+        if !self.in_library && self.knowledge.watched.contains(&site) && !self.knowledge.overtaken.contains(&site) {
+            return self.watching_receiver(&view.place, receiver, call, method);
+        }
         if self.in_library || !self.knowledge.overtaken.contains(&site) {
             let start = self.block.len();
             let args = self.exprs(&call.args)?;
@@ -104,5 +107,26 @@ impl Lowerer<'_> {
             this.exprs(&call.args).and_then(|args| this.written_method(copy.into(), &call.method, method, args))
         };
         self.choose(is_copied, early, late)
+    }
+
+    /// The same for a method that no derivative flows through, which need not be marked and so cannot be asked how it
+    /// takes its receiver. If the arguments have changed that, it is by value.
+    fn watching_receiver(
+        &mut self,
+        place: &Place,
+        receiver: Val,
+        call: &ExprMethodCall,
+        method: &Method<'_>,
+    ) -> Lowered<Val> {
+        let whole = || Arg::Ref(place.clone());
+        let before = self.plain_op(quote!(__rt::Watched(__arg0).get()), [whole()], Ty::Unknown);
+        let (before, args) = (self.variable(before), self.exprs(&call.args)?);
+        let has_changed =
+            self.plain_op(quote!(__arg0.differs_from(__arg1)), [Arg::Ref(before.into()), whole()], Ty::Bool);
+        let early = |this: &mut Self| {
+            let copy = this.plain_op(quote!(__arg0.copy()), [before.into()], this.vars.place_ty(place));
+            this.written_method(copy.into(), &call.method, method, args.clone())
+        };
+        self.choose(has_changed, early, |this| this.written_method(receiver, &call.method, method, args.clone()))
     }
 }

@@ -49,6 +49,8 @@ pub struct Knowledge {
     pub scoped: HashSet<Site>,
     /// Calls of differentiated methods whose arguments may change the receiver.
     pub overtaken: HashSet<Site>,
+    /// The same, where no derivative flows through the call.
+    pub watched: HashSet<Site>,
     /// `Err`s that are made from active values.
     pub tainted: HashSet<Site>,
     /// Bindings of parts of an `Err` that the result depends on.
@@ -63,7 +65,8 @@ impl Knowledge {
     pub fn size(&self) -> usize {
         let Self { promoted, plain, materialized, repointed, split_by_rustc, own_methods, scoped, overtaken, .. } =
             self;
-        let all = [promoted, plain, materialized, repointed, split_by_rustc, own_methods, scoped, overtaken];
+        let all =
+            [promoted, plain, materialized, repointed, split_by_rustc, own_methods, scoped, overtaken, &self.watched];
         all.iter().map(|sites| sites.len()).sum::<usize>() + self.read_errors.len()
     }
 

@@ -169,3 +169,18 @@ curved! { x;
         squares.map(|all| all[0] * all[1]).unwrap_or(0.5)
     }
 }
+
+#[differentiable(reverse, forward, wrt(x))]
+fn stepped(clock: &mut f64, x: f64) -> f64 {
+    *clock += 0.5;
+    *clock * x.sin()
+}
+
+traced! { x, of(2);
+    a_condition_copies_its_receiver_first {
+        let mut charge = Charge { size: x[0] };
+        let is_large = seen(charge.times(charge.grow(3.0))) > 0.0;
+        if is_large { charge.size * x[1] } else { x[1] }
+    }
+    a_detached_literal_is_lent { stepped(autodiff_core::detach(&mut 0.25), x[0]) * x[1] }
+}
