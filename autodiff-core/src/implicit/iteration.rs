@@ -8,7 +8,7 @@ use crate::{Parameters, Tangent};
 #[derive(Clone, Copy)]
 pub enum Patience {
     Steps(usize),
-    /// Once the changes no longer shrink. They may grow at first, so there is a free allowance.
+    /// Once the changes stop shrinking. They may grow at first, so there is a free allowance.
     WhileConverging,
 }
 
