@@ -116,9 +116,8 @@ pub fn forward_fn(
         generics.params.push(parse_quote!(#mode: #bound));
     }
     let all_generics = || signature.owner.generics.params.iter().chain(&generics.params);
-    let captured = [generic_names(&signature.owner.generics), generic_names(&generics)].concat();
+    let captured = api.captured(&generics);
     let lifetimes: Vec<_> = signature.owner.generics.lifetimes().map(|param| &param.lifetime).collect();
-    let in_trait = (signature.owner.kind == OwnerKind::Trait).then(|| quote!(Self,));
     let outlives = all_generics()
         .filter(|_| is_erased)
         .filter_map(|param| if let GenericParam::Type(param) = param { Some(&param.ident) } else { None });
@@ -131,10 +130,10 @@ pub fn forward_fn(
 
     let (slots, seed_ty): (Vec<_>, _) =
         (locals.iter().map(|local| slot_type(api, local, needs_caller)).collect(), api.tangent(output));
-    let captures = quote!(use<#(#lifetimes,)* 'storage, #in_trait #(#captured),*>);
+    let captures = quote!(use<'storage, #captured>);
     let pullback_ty = quote!(impl ::core::ops::FnOnce(#(#slots,)* #seed_ty) + #captures);
     let pullback_ty = passes.as_ref().map_or(pullback_ty.clone(), |passes| passes.ty(api, &pullback_ty, &captures));
-    let effects_ty = effects.ty(rt, &api.captured(&generics));
+    let effects_ty = effects.ty(rt, &captured);
 
     let (receiver, rest) = locals.split_at(usize::from(locals.first().is_some_and(|local| local.param.is_receiver)));
     let (receiver, rebind): (TokenStream, TokenStream) = receiver.iter().map(|local| receiver_of(api, local)).unzip();
