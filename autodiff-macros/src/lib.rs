@@ -2,20 +2,18 @@
 
 #![forbid(unsafe_code)]
 
-mod compile;
+mod ad;
+mod analysis;
+mod api;
 mod emit;
 mod errors;
-mod forward;
-mod front;
 mod ir;
-mod items;
 mod lean;
 mod lower;
-mod passes;
-mod reverse;
-mod rules;
+mod opt;
+mod pipeline;
 mod simd;
-mod vectorize;
+mod syntax;
 mod visit;
 
 use proc_macro::TokenStream;
@@ -38,7 +36,7 @@ use proc_macro::TokenStream;
 /// | `crate = path` | Locates a renamed `autodiff-core`. |
 #[proc_macro_attribute]
 pub fn differentiable(options: TokenStream, item: TokenStream) -> TokenStream {
-    items::differentiable(options.into(), item.into()).into()
+    api::differentiable(options.into(), item.into()).into()
 }
 
 /// Makes a struct or enum `Model` differentiable, with the tangent type `ModelTangent`.
@@ -46,7 +44,7 @@ pub fn differentiable(options: TokenStream, item: TokenStream) -> TokenStream {
 /// Integer and `bool` fields need no mark. `#[differentiable(skip)]` makes any other field a constant.
 #[proc_macro_derive(Differentiable, attributes(differentiable))]
 pub fn derive_differentiable(item: TokenStream) -> TokenStream {
-    emit::derive::derive(front::fragments::keep_grouped(item.into())).into()
+    api::derive::derive(syntax::fragments::keep_grouped(item.into())).into()
 }
 
 #[doc(hidden)]
@@ -64,17 +62,17 @@ pub fn float_bends(_: TokenStream) -> TokenStream {
 #[doc(hidden)]
 #[proc_macro]
 pub fn foreign_rules(blocks: TokenStream) -> TokenStream {
-    items::foreign_rules(blocks.into()).into()
+    api::foreign_rules(blocks.into()).into()
 }
 
 #[doc(hidden)]
 #[proc_macro]
 pub fn kernel_rules(blocks: TokenStream) -> TokenStream {
-    items::kernel_rules(blocks.into()).into()
+    api::kernel_rules(blocks.into()).into()
 }
 
 #[doc(hidden)]
 #[proc_macro]
 pub fn formulas(functions: TokenStream) -> TokenStream {
-    items::formulas(functions.into()).into()
+    api::formulas(functions.into()).into()
 }

@@ -8,10 +8,10 @@ use super::forward_fn::Body;
 use super::names::forward_function;
 use super::recursion::Recursion;
 use super::types::{Api, argument, borrowed};
-use crate::front::signature::{OwnerKind, Parameter, Passing};
-use crate::front::types::bare;
 use crate::ir::{Inst, Op, Stmt, each_stmt};
 use crate::lean::Each;
+use crate::syntax::signature::{OwnerKind, Parameter, Passing};
+use crate::syntax::types::bare;
 
 pub struct BothSweeps<'a> {
     pub api: &'a Api<'a>,

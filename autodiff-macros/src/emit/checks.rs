@@ -8,9 +8,9 @@ use super::expr::Precedence;
 use super::names::receiver_method;
 use super::stmt::Emitter;
 use super::types::Api;
-use crate::front::signature::{OwnerKind, Passing};
 use crate::ir::*;
 use crate::lower::Witness;
+use crate::syntax::signature::{OwnerKind, Passing};
 
 /// The hidden functions that tie names to items: those in this function's body, and its own in its callers'.
 pub fn name_checks(

@@ -12,7 +12,7 @@ use super::jvp_fn::{jvp, linearized_fn};
 use super::public_fns::{explanation, public_fns};
 use super::second_order::products;
 pub use super::types::Api;
-use crate::front::signature::OwnerKind;
+use crate::syntax::signature::OwnerKind;
 
 /// Generated code is not the user's to fix.
 pub fn allowed_lints() -> TokenStream {

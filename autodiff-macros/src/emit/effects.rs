@@ -4,9 +4,9 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::stow::large_arrays;
+use crate::ad::reverse::Sweeps;
+use crate::analysis::exactness::decides_by_arguments;
 use crate::ir::*;
-use crate::passes::exactness::decides_by_arguments;
-use crate::reverse::Sweeps;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {

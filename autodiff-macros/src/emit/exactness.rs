@@ -3,8 +3,8 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
+use crate::ad::reverse::Sweeps;
 use crate::ir::*;
-use crate::reverse::Sweeps;
 
 /// Its definition. `sites` stand for the forward sweep's differentiated calls, and `memory` is what the caller handed in.
 pub fn reasons_that_hold(

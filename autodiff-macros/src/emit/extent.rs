@@ -7,10 +7,10 @@ use quote::{ToTokens, quote};
 use syn::GenericParam;
 
 use super::stmt::Emitter;
-use crate::front::signature::{OwnerKind, Signature};
-use crate::front::types::last_segment;
+use crate::ad::reverse::Sweeps;
 use crate::ir::*;
-use crate::reverse::Sweeps;
+use crate::syntax::signature::{OwnerKind, Signature};
+use crate::syntax::types::last_segment;
 
 /// The names that stable Rust allows in no const argument, unless one is the whole of it, and whether each is a `usize`.
 pub fn generic_names(signature: &Signature) -> HashMap<String, bool> {

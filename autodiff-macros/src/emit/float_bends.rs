@@ -4,11 +4,11 @@ use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 
 use super::stmt::Emitter;
-use crate::forward::formula_tangents;
+use crate::ad::linearize::formula_tangents;
+use crate::ad::partials::{self, Formulas, Partial};
 use crate::ir::{Block, FloatKind, Name, Operand, Overload, Prim, Role, Ty, Vars};
 use crate::lean::Each;
-use crate::passes::dead_code::{self, Panics};
-use crate::rules::{self, Formulas, Partial};
+use crate::opt::dead_code::{self, Panics};
 
 pub fn float_bends() -> TokenStream {
     Prim::ALL.iter().copied().filter(|prim| prim.has_runtime_rule()).map(bends).collect()
@@ -24,7 +24,7 @@ fn bends(prim: Prim) -> TokenStream {
 
     let formulas = Formulas::new(&mut vars, &mut block, kind, span);
     let result = formulas.primal(prim, &operands);
-    let slope = |index| match rules::partial(&formulas, prim, &operands, &result, index) {
+    let slope = |index| match partials::partial(&formulas, prim, &operands, &result, index) {
         Partial::Times(slope) => slope.var(),
         Partial::Over(divisor) => formulas.primal(Prim::Recip, &[divisor]).var(),
         Partial::Zero | Partial::One | Partial::MinusOne | Partial::Where(_) => None,

@@ -4,9 +4,9 @@ use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 
 use super::stmt::Emitter;
+use crate::ad::partials::{self, Formulas, Partial};
 use crate::ir::{Block, FloatKind, Name, Operand, Overload, Prim, Role, Ty, Var, Vars};
 use crate::lean::Each;
-use crate::rules::{self, Formulas, Partial};
 
 pub fn float_rules() -> TokenStream {
     let prims = Prim::ALL.iter().copied().filter(|prim| prim.has_runtime_rule());
@@ -27,7 +27,7 @@ fn rule(overload: Overload) -> TokenStream {
     let (mut stored, mut products) = (Vec::<Var>::new(), Vec::new());
     for index in 0..params.len() {
         let partial = if index < prim.arity() {
-            rules::partial(&formulas, prim, &operands, &result, index)
+            partials::partial(&formulas, prim, &operands, &result, index)
         } else {
             Partial::Zero
         };
@@ -50,12 +50,7 @@ fn rule(overload: Overload) -> TokenStream {
         });
     }
 
-    crate::passes::dead_code::remove(
-        &mut block,
-        &vars,
-        stored.clone(),
-        crate::passes::dead_code::Panics::AlreadyChecked,
-    );
+    crate::opt::dead_code::remove(&mut block, &vars, stored.clone(), crate::opt::dead_code::Panics::AlreadyChecked);
     let mut emitter = Emitter::new(&vars, format_ident!("rt"));
     let ([a, b, c], body) = (params.map(|var| emitter.name(var)), emitter.sweep(&block, stored.clone()));
     let (types, stored): (Vec<_>, Vec<_>) = stored.iter().map(|var| (quote!(T), emitter.name(*var))).unzip();

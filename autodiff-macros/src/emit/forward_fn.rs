@@ -20,9 +20,9 @@ use super::passing::Passes;
 use super::recursion::Recursion;
 use super::stmt::Emitter;
 use super::types::{Api, borrowed, generic_names};
-use crate::front::signature::{OwnerKind, Parameter, Passing};
+use crate::ad::reverse::Sweeps;
 use crate::lean::Each;
-use crate::reverse::Sweeps;
+use crate::syntax::signature::{OwnerKind, Parameter, Passing};
 
 pub enum Body<'a> {
     Sweeps {

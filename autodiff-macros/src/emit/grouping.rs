@@ -4,8 +4,8 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
 use super::types::{Api, MAX_TUPLE};
-use crate::front::signature::Parameter;
 use crate::lean::Each;
+use crate::syntax::signature::Parameter;
 
 /// A tuple of the parts, or of groups of them.
 pub fn in_groups(parts: Vec<TokenStream>) -> TokenStream {

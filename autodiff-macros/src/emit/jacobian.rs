@@ -11,9 +11,9 @@ use super::grouping::in_groups;
 use super::linear_signature::prefixed;
 use super::second_order::SecondArgument;
 use super::types::{Api, borrowed, generic_names};
-use crate::front::signature::{Parameter, Passing};
 use crate::ir::{FloatKind, Ty};
 use crate::lean::Each;
+use crate::syntax::signature::{Parameter, Passing};
 
 pub struct Matrices<'a> {
     api: &'a Api<'a>,

@@ -9,9 +9,9 @@ use super::linear_signature::prefixed;
 use super::names::hidden_jvp;
 use super::stmt::Emitter;
 use super::types::{Api, argument, borrowed, generic_names};
-use crate::front::signature::{OwnerKind, Parameter, Passing};
 use crate::ir::{Function, diverges};
 use crate::lean::Each;
+use crate::syntax::signature::{OwnerKind, Parameter, Passing};
 
 pub enum LinearBody<'a> {
     Function(&'a Function),

@@ -7,8 +7,8 @@ use syn::{Type, parse_quote};
 use super::companion::allowed_lints;
 use super::second_order::SecondArgument;
 use super::types::{Api, without_lifetimes};
-use crate::front::signature::{Parameter, Passing};
 use crate::lean::Each;
+use crate::syntax::signature::{Parameter, Passing};
 
 /// An operator, or a method with the name of a float's, seen as a free function.
 pub struct Operator<'a> {

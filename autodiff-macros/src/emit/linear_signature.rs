@@ -1,4 +1,4 @@
-//! The signature of a linearized function. Its parameters are in the order of [`Convention`](crate::forward::Convention).
+//! The signature of a linearized function. Its parameters are in the order of [`Convention`](crate::ad::linearize::Convention).
 //!
 //! ```text
 //! fn f(x: &[f64], n: usize, out: &mut V) -> f64
@@ -12,8 +12,8 @@ use syn::{Type, parse_quote};
 
 use super::names::{Names, linearized_name};
 use super::types::{Api, generic_names};
-use crate::front::signature::{OwnerKind, Parameter, Passing, Signature};
-use crate::front::types::bare;
+use crate::syntax::signature::{OwnerKind, Parameter, Passing, Signature};
+use crate::syntax::types::bare;
 
 impl Api<'_> {
     pub fn is_free(&self) -> bool {

@@ -4,7 +4,6 @@ mod both_sweeps;
 mod call;
 pub mod checks;
 pub mod companion;
-pub mod derive;
 mod effects;
 mod exactness;
 mod expr;

@@ -14,9 +14,9 @@ use super::jvp_fn::Directed;
 use super::linear_signature::prefixed;
 use super::second_order::SecondArgument;
 use super::types::{Api, borrowed, generic_names};
-use crate::front::signature::{OwnerKind, Parameter, Passing, Signature};
-use crate::front::types::has_lifetime;
 use crate::lean::Each;
+use crate::syntax::signature::{OwnerKind, Parameter, Passing, Signature};
+use crate::syntax::types::has_lifetime;
 
 /// A generated function, and its rules.
 pub struct Nestable {

@@ -5,8 +5,8 @@ use quote::{format_ident, quote};
 
 use super::companion::allowed_lints;
 use super::types::{Api, without_lifetimes};
-use crate::front::signature::Passing;
 use crate::lean::Each;
+use crate::syntax::signature::Passing;
 
 /// A `Rule` that keeps copies of the operands, and hands them to `vjp` in the reverse sweep.
 ///

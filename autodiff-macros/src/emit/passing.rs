@@ -8,9 +8,9 @@ use super::forward_fn::Body;
 use super::nested::rerun_for;
 use super::stmt::Emitter;
 use super::types::Api;
-use crate::front::types::{bare, has_lifetime};
+use crate::ad::reverse::Sweeps;
 use crate::ir::Place;
-use crate::reverse::Sweeps;
+use crate::syntax::types::{bare, has_lifetime};
 
 pub struct Passes<'a> {
     /// A bit for each parameter whose gradient may come hollow.

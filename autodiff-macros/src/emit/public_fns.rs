@@ -8,9 +8,9 @@ use super::both_sweeps::{BothSweeps, Gives};
 use super::effects::{Level, has_costly_guards};
 use super::forward_fn::Body;
 use super::types::{Api, MAX_TUPLE, borrowed, generic_names};
-use crate::front::signature::{Parameter, Passing};
+use crate::ad::reverse::{Explanation, Sweeps};
 use crate::lean::Each;
-use crate::reverse::{Explanation, Sweeps};
+use crate::syntax::signature::{Parameter, Passing};
 
 pub fn public_fns(api: &Api<'_>, body: &Body<'_>, visibility: &TokenStream) -> TokenStream {
     let effects = body.effects(api);

@@ -5,11 +5,11 @@ use quote::{format_ident, quote};
 
 use super::effects::{Effects, Witnesses};
 use super::types::Api;
-use crate::front::signature::{OwnerKind, Signature};
-use crate::front::types::last_segment;
+use crate::ad::reverse::Sweeps;
 use crate::ir::{Callee, Function, Inst, Op, Place, each_inst};
 use crate::lean::Each;
-use crate::reverse::Sweeps;
+use crate::syntax::signature::{OwnerKind, Signature};
+use crate::syntax::types::last_segment;
 
 /// Whether a function calls itself.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -9,8 +9,8 @@ use quote::{ToTokens, format_ident, quote};
 use super::jvp_fn::Directed;
 use super::linear_signature::prefixed;
 use super::types::{Api, borrowed};
-use crate::front::signature::{Parameter, Passing};
 use crate::lean::Each;
+use crate::syntax::signature::{Parameter, Passing};
 
 /// One argument of the linearized function's `vjp`, with the places that its two gradients are added to.
 pub struct SecondArgument {

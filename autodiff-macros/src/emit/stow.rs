@@ -5,9 +5,9 @@ use quote::quote;
 
 use super::effects::Witnesses;
 use super::stmt::Emitter;
+use crate::ad::reverse::Sweeps;
 use crate::ir::{Code, Constructor, Inst, Op, Stmt, Var};
 use crate::lean::Each;
-use crate::reverse::Sweeps;
 
 /// An array with no more elements than this is surely small. The runtime decides about the others.
 const FEW: usize = 256;

@@ -6,10 +6,10 @@ use syn::spanned::Spanned;
 use syn::{Generics, Type, WherePredicate, parse_quote};
 
 use super::names::linearized_name;
-use crate::front::body::each_ident;
-use crate::front::signature::{OwnerKind, Parameter, Passing, Signature};
-use crate::front::types::{bare, find_type, first_argument, last_segment};
 use crate::ir::Ty;
+use crate::syntax::body::each_ident;
+use crate::syntax::signature::{OwnerKind, Parameter, Passing, Signature};
+use crate::syntax::types::{bare, find_type, first_argument, last_segment};
 use crate::visit::{self, VisitMut};
 
 /// A tuple is a tangent up to this length.

@@ -5,10 +5,10 @@ use quote::quote;
 use syn::Type;
 
 use super::stmt::Emitter;
-use crate::front::likely_float::LikelyFloat;
-use crate::front::signature::Signature;
 use crate::ir::{FloatKind, Ty};
 use crate::simd::VectorForm;
+use crate::syntax::likely_float::LikelyFloat;
+use crate::syntax::signature::Signature;
 
 /// The item that names the float type of an alias's size.
 pub fn float_by_size(alias: &Type, rt: &TokenStream) -> TokenStream {

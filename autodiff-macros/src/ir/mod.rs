@@ -2,7 +2,7 @@
 //!
 //! A function is a tree of statements. Each instruction names its results, and reaches memory only through
 //! [`Place`]s: the front end has replaced references by the places they point to, iterators by counted loops, and
-//! closures by their bodies. After [`passes::jumps`](crate::passes::jumps) there are no jumps either.
+//! closures by their bodies. After [`passes::jumps`](crate::opt::jumps) there are no jumps either.
 //!
 //! Invariants, which [`verify`] checks:
 //! - a variable is used only where its definition is in scope;
@@ -112,7 +112,7 @@ pub struct VarInfo {
     pub holds_temporaries: bool,
     /// What an attribute on the statement that made it asks for.
     pub checkpoint: Checkpoint,
-    /// When vector code may not round it in another way. See [`passes::exactness`](crate::passes::exactness).
+    /// When vector code may not round it in another way. See [`passes::exactness`](crate::analysis::exactness).
     pub exactness: Exactness,
     pub span: Span,
 }

@@ -216,7 +216,7 @@ pub enum Callee {
     Closure,
     /// The first argument is the receiver.
     Method { name: String, generics: Option<Code>, imports: Imports },
-    /// The function's linearization, which takes what [`Convention`](crate::forward::Convention) lists.
+    /// The function's linearization, which takes what [`Convention`](crate::ad::linearize::Convention) lists.
     Linearized(Box<Callee>),
 }
 

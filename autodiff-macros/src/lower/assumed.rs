@@ -14,9 +14,9 @@ use super::method::observation;
 use super::scope::{Knowledge, Site};
 use super::value::Val;
 use super::witness::{Check, Claim};
+use crate::analysis::activity::Activity;
 use crate::errors::Errors;
 use crate::ir::*;
-use crate::passes::activity::Activity;
 
 /// What one attempt at lowering has assumed, with the variable that holds each result.
 #[derive(Default)]

@@ -11,11 +11,11 @@ use super::method::Method;
 use super::scope::Site;
 use super::value::{Val, View};
 use super::{Lowered, Lowerer};
-use crate::front::types::first_argument;
 use crate::ir::{
     Arg, Callee, Code, Constructor, Form, Imports, NESTABLE, Op, Opaque, Place, Prim, Role, SeqKind, Step, Ty, Var,
 };
 use crate::lean::Each;
+use crate::syntax::types::first_argument;
 
 /// Types and traits whose functions are methods written as paths.
 const STANDARD_OWNERS: &[&str] = &[
@@ -226,7 +226,7 @@ impl Lowerer<'_> {
     /// The type or module before the function's name; `[]` for a slice or an array.
     fn owner_of(&self, path: &ExprPath) -> String {
         match &path.qself {
-            Some(qself) => match (self.types.read(&qself.ty), crate::front::types::last_segment(&qself.ty)) {
+            Some(qself) => match (self.types.read(&qself.ty), crate::syntax::types::last_segment(&qself.ty)) {
                 (Ty::Seq(SeqKind::Slice | SeqKind::Array, _), _) => "[]".to_owned(),
                 (_, segment) => segment.map_or("Self".to_owned(), |segment| segment.ident.to_string()),
             },

@@ -11,9 +11,9 @@ use super::guess::NUMBER_TESTS;
 use super::scope::{Site, hygiene};
 use super::witness::{Check, Claim};
 use super::{Lowerer, library};
-use crate::front::body::each_ident;
-use crate::front::types::spelled_as_constant;
 use crate::ir::{Prim, SeqKind, Ty, Var};
+use crate::syntax::body::each_ident;
+use crate::syntax::types::spelled_as_constant;
 
 /// The methods of a `Vec` that a slice lacks or that a `Vec` has again.
 const VEC_METHODS: &[&str] = &[

@@ -11,8 +11,8 @@ use super::scope::hygiene;
 use super::steering::{Limit, has_snapshots};
 use super::value::Val;
 use super::{Lowered, Lowerer};
-use crate::front::types::has_lifetime;
 use crate::ir::{Arg, Loop, LoopKind, Operand, Stmt, Ty};
+use crate::syntax::types::has_lifetime;
 
 /// Somewhere that `break`, `continue` or `return` can go.
 pub struct Target {

@@ -12,8 +12,8 @@ use syn::{Block, Item, Stmt};
 
 use super::Lowerer;
 use super::mentions::Mentions;
-use crate::front::body::{declared_names, each_ident, has_glob, rival_of};
 use crate::ir::{Code, Form, Imports, Op};
+use crate::syntax::body::{declared_names, each_ident, has_glob, rival_of};
 
 /// What the blocks around the current code have declared, outermost first.
 #[derive(Clone, Default)]

@@ -7,9 +7,10 @@ use syn::Pat;
 use super::closure::Closure;
 use super::value::{Val, View};
 use super::{Lowered, Lowerer};
+use crate::analysis::activity::Activity;
 use crate::ir::{self, Arg, Callee, Function, Lambda, Op, Param, Role, Ty, Var, VarSet};
-use crate::passes::activity::Activity;
-use crate::passes::{jumps, simplify};
+use crate::opt::jumps;
+use crate::opt::simplify;
 
 impl Lowerer<'_> {
     /// Calls a parameter that is a closure.

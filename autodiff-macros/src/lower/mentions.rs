@@ -5,8 +5,8 @@ use syn::punctuated::Punctuated;
 use syn::{BinOp, Expr, Ident, Lifetime, Token};
 
 use super::macros::MacroKind;
-use crate::front::body::each_ident;
 use crate::ir::Ty;
+use crate::syntax::body::each_ident;
 use crate::visit::{self, Visit};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

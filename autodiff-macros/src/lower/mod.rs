@@ -54,12 +54,13 @@ use self::slot::{Choice, ReferenceSlot, SlotId};
 use self::value::{Val, View};
 pub use self::witness::Witness;
 use self::witness::{Check, witness};
+use crate::analysis::activity::Activity;
 use crate::errors::Errors;
-use crate::front::signature::{Passing, Signature};
-use crate::front::types::Types;
 use crate::ir::{self, Block, Function, Name, Operand, Param, Role, Spelling, Stmt, Ty, Var, VarMap, VarSet, Vars};
-use crate::passes::activity::Activity;
-use crate::passes::{jumps, simplify};
+use crate::opt::jumps;
+use crate::opt::simplify;
+use crate::syntax::signature::{Passing, Signature};
+use crate::syntax::types::Types;
 
 /// Why an expression cannot be taken apart.
 pub struct Unsupported {

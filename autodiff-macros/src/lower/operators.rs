@@ -178,7 +178,7 @@ impl Lowerer<'_> {
 
     pub(super) fn cast(&mut self, cast: &syn::ExprCast) -> Lowered<Val> {
         let (target, ty) = (&cast.ty, self.types.read(&cast.ty));
-        if !matches!(crate::front::types::bare(target), syn::Type::Path(_) | syn::Type::Infer(_)) {
+        if !matches!(crate::syntax::types::bare(target), syn::Type::Path(_) | syn::Type::Infer(_)) {
             return Err(self.unsupported("an active value cannot be cast to a pointer; use it through a reference"));
         }
         let val = self.expr(&cast.expr)?;

@@ -10,8 +10,8 @@ use super::mentions::Mentions;
 use super::opaque::{Captures, PLAIN_CODE};
 use super::value::{Val, View};
 use super::{Lowered, Lowerer};
-use crate::front::body::each_ident;
 use crate::ir::{Arg, Binary, Code, Constructor, Helper, Inst, Op, Operand, Step, Stmt, Ty, Var, Variant};
+use crate::syntax::body::each_ident;
 use crate::visit::{self, Visit, VisitMut};
 
 const UNREADABLE: &str = "the names that this pattern binds cannot be seen; write the pattern out";

@@ -5,8 +5,8 @@ use syn::Attribute;
 
 use super::value::Val;
 use super::{Lowered, Lowerer};
-use crate::front::steering;
 use crate::ir::{Binary, Checkpoint, Code, Lit, Operand, Steering, Stmt, Ty, Var};
+use crate::syntax::steering;
 
 /// Counts the iterations of a loop that has `#[max_iters(..)]`.
 pub struct Limit {

@@ -1,9 +1,9 @@
 //! Lowering, checked through the IR's text form.
 
 use crate::errors::Errors;
-use crate::front::options::Options;
-use crate::front::signature::{Owner, Signature};
 use crate::ir::{Function, verify};
+use crate::syntax::options::Options;
+use crate::syntax::signature::{Owner, Signature};
 
 fn lowered(function: syn::ItemFn) -> Function {
     let mut errors = Errors::default();

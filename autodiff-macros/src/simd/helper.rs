@@ -4,14 +4,14 @@
 
 use proc_macro2::{Span, TokenStream};
 
+use crate::ad::guards::{self, Products};
+use crate::ad::partials::Formulas;
+use crate::ad::reverse::{self, Settings, Sweeps};
+use crate::analysis::activity::Activity;
+use crate::analysis::exactness::{self, Boundary};
 use crate::ir::*;
-use crate::passes::activity::Activity;
-use crate::passes::assume;
-use crate::passes::exactness::{self, Boundary};
-use crate::passes::guards::{self, Products};
-use crate::reverse::{self, Settings, Sweeps};
-use crate::rules::Formulas;
-use crate::vectorize::{VectorCode, vectorize_function};
+use crate::simd::assume;
+use crate::simd::vectorize::{VectorCode, vectorize_function};
 
 /// Each caller's loop gets a copy of the code, so a longer function is left to be called.
 const MAX_INSTRUCTIONS: usize = 120;

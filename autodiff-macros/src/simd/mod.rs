@@ -1,20 +1,23 @@
 //! What `simd = true` adds to reverse mode, apart from the vectorizer's own work on the finished sweeps.
 
+pub mod assume;
 mod helper;
+mod products;
+pub mod vectorize;
 
 use proc_macro2::{Ident, TokenStream};
 
 pub use self::helper::VectorForm;
+use crate::ad::reverse::Settings;
+use crate::analysis::activity::Activity;
+use crate::analysis::exactness::{self, Boundary};
 use crate::emit::companion::Api;
 use crate::emit::vector_form::{float_by_size, vector_form};
-use crate::front::likely_float::LikelyFloat;
-use crate::front::signature::{OwnerKind, Passing};
 use crate::ir::{self, FloatKind, Function};
-use crate::passes::activity::Activity;
-use crate::passes::dead_code::{self, Panics};
-use crate::passes::exactness::{self, Boundary};
-use crate::passes::{assume, float_kinds, products};
-use crate::reverse::Settings;
+use crate::opt::dead_code::{self, Panics};
+use crate::opt::float_kinds;
+use crate::syntax::likely_float::LikelyFloat;
+use crate::syntax::signature::{OwnerKind, Passing};
 
 /// The function with its loops rewritten so that more of them can be vectorized once it is differentiated.
 /// It is marked for exactness.

@@ -10,8 +10,8 @@ use super::super::{Lowered, Lowerer};
 use super::indexed::{Ending, Indexed, Item};
 use super::resume::NEEDS_POSITIONS;
 use super::{End, Iter, Pace, Stage, Walk};
-use crate::front::types::{first_argument, last_segment, type_arguments};
 use crate::ir::{Arg, Binary, Helper, Name, Op, Operand, Overload, Prim, Role, SeqKind, Ty};
+use crate::syntax::types::{first_argument, last_segment, type_arguments};
 
 /// The consumers that take `&mut self`, and so leave the rest of the items for later.
 const BORROWERS: &[&str] =

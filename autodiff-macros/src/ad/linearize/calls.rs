@@ -1,0 +1,108 @@
+//! Calls of linearized functions, and closures that cross them.
+//!
+//! The tangent of a closure is its linearization: a closure that takes the arguments, then a reference to each one's
+//! tangent, and returns the result with its tangent.
+
+use quote::quote;
+
+use super::tangents::Tangent;
+use super::{Linearizer, moves};
+use crate::analysis::activity::Activity;
+use crate::analysis::exactness;
+use crate::ir::*;
+use crate::opt::simplify::simplify;
+
+impl Linearizer<'_> {
+    pub(super) fn call(&mut self, inst: &Inst, callee: &Callee, result: Var) {
+        let (callee, args) = match callee {
+            Callee::Closure => (Callee::Closure, self.closure_args(&inst.args)),
+            _ => (Callee::Linearized(callee.clone().into()), self.function_args(callee, inst)),
+        };
+        let ty = self.out.vars[result].ty.clone();
+        let pair = Place::from(self.out.op(Op::Call(callee), args, Ty::Tuple(vec![ty.clone(), Ty::Unknown])));
+        self.out.define([result], Op::Use, [Arg::Read(pair.field(0))]);
+        if self.activity.is_active(result) {
+            let tangent = self.tangent_op(Op::Use, [Arg::Read(pair.field(1))], &ty);
+            self.define(result, tangent.into());
+        }
+    }
+
+    /// In the order that [`Convention`](super::Convention) describes.
+    fn function_args(&mut self, callee: &Callee, call: &Inst) -> Vec<Arg> {
+        let (values, is_exact) = (&call.args, exactness::of_outputs(call, &self.out.vars).is_always());
+        let pass = if is_exact { quote!(<__Pass as __rt::Rounding>::Exact) } else { quote!(__Pass) };
+        let plain = match callee {
+            Callee::Free { path: Code(path), generics, imports } => {
+                let generics = generics.iter().map(|Code(generics)| generics);
+                Some(imports.around(quote!(#path #(::<#generics>)*)))
+            }
+            _ => None,
+        };
+        let tangent = |this: &mut Self, arg: &Arg| match arg.root().and_then(|var| this.lambdas.get(&var)).cloned() {
+            Some(made) => {
+                this.out.vars[made.results[0]].is_plain = true;
+                this.lambda(&made).into()
+            }
+            None => this.loan(arg),
+        };
+        let tangents: Vec<Arg> = values.iter().map(|arg| tangent(self, arg)).collect();
+        let mut constant = |code| Arg::from(self.out.op(Op::Pure(Code(code)), [], Ty::Constant));
+        let (plain, pass) = (plain.map(&mut constant), constant(quote!(::core::marker::PhantomData::<#pass>)));
+        plain.into_iter().chain(values.iter().cloned()).chain(tangents).chain([pass]).collect()
+    }
+
+    fn closure_args(&mut self, args: &[Arg]) -> Vec<Arg> {
+        let tangents: Vec<_> = args[1..].iter().map(|arg| Arg::Ref(self.exact_place(arg))).collect();
+        [self.loan(&args[0])].into_iter().chain(args[1..].iter().cloned()).chain(tangents).collect()
+    }
+
+    /// A place that is sure to hold the argument's tangent, and not `NoTangent` or an `Option` in its stead.
+    fn exact_place(&mut self, arg: &Arg) -> Place {
+        let is_exact =
+            |place: &Place| matches!(self.tangents[&place.root], Tangent::Stored(_)) && !place.passes_field();
+        self.active(arg).filter(is_exact).and_then(|place| self.mirror(&place)).unwrap_or_else(|| {
+            let (copy, ty) = (self.copy(arg, None), self.out.vars.arg_ty(arg));
+            self.variable(copy, &ty).into()
+        })
+    }
+
+    /// The tangent of the closure that `made` makes.
+    fn lambda(&mut self, made: &Inst) -> Var {
+        let Op::Lambda(lambda) = &made.op else { unreachable!("only closures are listed") };
+        let captured = made.roots();
+        let captured = captured.map(|var| Param { var, is_active: self.activity.is_active_at(var, self.position) });
+        let own = |var: &Var| Param { var: *var, is_active: true };
+        let params = captured.chain(lambda.params.iter().map(own)).collect();
+        let (vars, body, result) = (std::mem::take(&mut self.out.vars), lambda.body.clone(), lambda.result.clone());
+        let function = Function { vars, params, body, result, items: Default::default() };
+
+        let activity = Activity::of(&function);
+        let mut inner = Linearizer::new(&activity, function.vars, self.out.settings);
+        (inner.tangents, inner.out.span) = (self.tangents.clone(), made.span);
+        let tangents: Vec<_> = lambda.params.iter().map(|var| inner.tangent_var(*var, Role::Shared)).collect();
+        let result = inner.body(&function.body, &function.result);
+        let (own_params, mut body) = ([&lambda.params[..], &tangents].concat(), inner.out.code);
+        moves::spend_last_copies(&mut body, &inner.out.vars, &result);
+
+        let captured = free_variables(&inner.out.vars, &own_params, &body);
+        let params = captured.iter().chain(&own_params).map(own).collect();
+        let mut linear = Function { vars: inner.out.vars, params, body, result, items: Default::default() };
+        simplify(&mut linear);
+        self.out.vars = linear.vars;
+        let lambda = Lambda { params: own_params, body: linear.body, result: linear.result, is_borrowed: true };
+        self.out.op(Op::Lambda(lambda.into()), captured.into_iter().map(|var| Arg::Ref(var.into())), Ty::Closure)
+    }
+}
+
+fn free_variables(vars: &Vars, params: &[Var], body: &[Stmt]) -> Vec<Var> {
+    let (mut known, mut used): (VarSet, Vec<_>) = (params.iter().copied().collect(), Vec::new());
+    each_stmt(body, &mut |stmt| {
+        known.extend(stmt.defined());
+        if let Stmt::Loop(repeat) = stmt {
+            known.extend(repeat.kind.index());
+        }
+        used.extend(stmt.own_uses());
+    });
+    used.retain(|var| !matches!(vars[*var].role, Role::Global(_)) && known.insert(*var));
+    used
+}

@@ -1,0 +1,161 @@
+//! Which values a derivative flows through: those that are *varied* by an active parameter and *useful* to a result.
+
+use crate::analysis::timeline::{Timeline, extent};
+use crate::errors::Errors;
+use crate::ir::*;
+
+pub struct Activity {
+    /// Where each variable first depends on an active parameter. It is taken to do so from then on.
+    varied_from: Vec<Option<Position>>,
+    useful: Vec<bool>,
+}
+
+/// One step that a derivative can take.
+struct Edge {
+    position: Position,
+    inputs: Vec<Var>,
+    /// Each with the first position at which it holds what flowed.
+    outputs: Vec<(Var, Position)>,
+}
+
+impl Activity {
+    /// The function must be [numbered](number).
+    pub fn of(function: &Function) -> Self {
+        Self::cut_at(function, |var| function.vars[var].is_plain)
+    }
+
+    /// Nothing flows through the variables for which `is_cut` holds.
+    fn cut_at(function: &Function, is_cut: impl Fn(Var) -> bool) -> Self {
+        let (edges, count) = (edges(function), function.vars.len());
+        let mut activity = Self { varied_from: vec![None; count], useful: vec![false; count] };
+        let (mut readers, mut writers) = (vec![Vec::new(); count], vec![Vec::new(); count]);
+        for edge in &edges {
+            edge.inputs.iter().for_each(|var| readers[var.index()].push(edge));
+            edge.outputs.iter().for_each(|(var, _)| writers[var.index()].push(edge));
+        }
+
+        let is_sink =
+            |var: Var| is_cut(var) || function.params.iter().any(|param| param.var == var && !param.is_active);
+        let active = function.params.iter().filter(|param| param.is_active);
+        let mut pending: Vec<_> = active.map(|param| (param.var, Position(0))).collect();
+        pending.extend(function.vars.iter().filter(|var| function.vars[*var].is_tainted).map(|var| (var, Position(0))));
+        while let Some((var, from)) = pending.pop() {
+            if activity.varied_from[var.index()].is_none_or(|known| from < known) && !is_sink(var) {
+                let known = activity.varied_from[var.index()].replace(from);
+                let reached = |edge: &&&Edge| edge.position >= from && known.is_none_or(|known| edge.position < known);
+                pending.extend(readers[var.index()].iter().filter(reached).flat_map(|edge| &edge.outputs));
+            }
+        }
+
+        let outputs =
+            function.params.iter().map(|param| param.var).filter(|var| function.vars[*var].role.is_writable());
+        let mut pending: Vec<_> = outputs.chain(function.result.var()).collect();
+        while let Some(var) = pending.pop() {
+            if function.vars[var].ty.may_have_derivative()
+                && !is_cut(var)
+                && !std::mem::replace(&mut activity.useful[var.index()], true)
+            {
+                pending.extend(writers[var.index()].iter().flat_map(|edge| &edge.inputs));
+            }
+        }
+        activity
+    }
+
+    pub fn is_useful(&self, var: Var) -> bool {
+        self.useful.get(var.index()).is_some_and(|useful| *useful)
+    }
+
+    pub(super) fn is_varied_at(&self, var: Var, position: Position) -> bool {
+        self.varied_from.get(var.index()).copied().flatten().is_some_and(|from| from <= position)
+    }
+
+    pub fn is_active_at(&self, var: Var, position: Position) -> bool {
+        self.is_varied_at(var, position) && self.is_useful(var)
+    }
+
+    pub fn is_active(&self, var: Var) -> bool {
+        self.is_active_at(var, Position(u32::MAX))
+    }
+
+    pub fn is_active_arg(&self, vars: &Vars, arg: &Arg, position: Position) -> bool {
+        carrier(vars, arg).is_some_and(|root| self.is_active_at(root, position))
+    }
+
+    pub(super) fn has_varied_input(&self, vars: &Vars, inst: &Inst) -> bool {
+        inst.op.carries_derivative()
+            && inst.args.iter().filter_map(|arg| carrier(vars, arg)).any(|root| self.is_varied_at(root, inst.position))
+    }
+
+    /// Whether a derivative flows through the instruction.
+    pub fn flows_through(&self, vars: &Vars, inst: &Inst) -> bool {
+        self.has_varied_input(vars, inst) && outputs(vars, inst).any(|var| self.is_useful(var))
+    }
+
+    /// Whether a closure parameter may be given a value that depends on the other active parameters.
+    pub fn reaches_closures(function: &Function) -> bool {
+        let is_closure =
+            |var: Var| function.params.iter().any(|p| p.var == var && function.vars[var].ty == Ty::Closure);
+        let (activity, mut found) =
+            (Self::cut_at(function, |var| function.vars[var].is_plain || is_closure(var)), false);
+        each_inst(&function.body, &mut |inst| {
+            found |= inst.roots().any(is_closure)
+                && (!matches!(inst.op, Op::Call(Callee::Closure)) || activity.flows_through(&function.vars, inst));
+        });
+        found
+    }
+
+    /// Reports each way that a derivative could be lost, and has rustc check those that depend on types.
+    pub fn guard(&self, function: &mut Function, errors: &mut Errors) {
+        let Function { vars, params, body, .. } = &*function;
+        let is_constant_param = |var: Var| params.iter().any(|param| param.var == var && !param.is_active);
+        each_inst(body, &mut |inst| {
+            if !self.flows_through(vars, inst) {
+                return;
+            }
+            let is_lost = |place: &Place| is_constant_param(place.root) && vars.place_ty(place).may_have_derivative();
+            if let Op::Opaque(Opaque { refusal: Some(refusal), .. }) = &inst.op {
+                errors.at(refusal.span, &refusal.message);
+            } else if inst.written().any(is_lost) && !matches!(inst.op, Op::Call(_)) {
+                let message = "an active value is written to a parameter that is not active, so its derivative would be lost; \
+                               add the parameter to `wrt(..)`, or wrap the value in `detach(..)`";
+                errors.at(inst.span, message);
+            }
+        });
+        function.body = crate::analysis::sealing::with_checks(function, self, &Self::cut_at(function, |_| false));
+    }
+}
+
+/// The variable whose derivative the argument carries, if it can carry one.
+fn carrier(vars: &Vars, arg: &Arg) -> Option<Var> {
+    arg.root().filter(|_| vars.arg_ty(arg).may_have_derivative())
+}
+
+fn outputs<'a>(vars: &'a Vars, inst: &'a Inst) -> impl Iterator<Item = Var> + 'a {
+    let written = inst.args.iter().filter(|arg| matches!(arg, Arg::Mut(_))).filter_map(|arg| carrier(vars, arg));
+    inst.results.iter().copied().filter(|var| vars[*var].ty.may_have_derivative()).chain(written)
+}
+
+fn edges(function: &Function) -> Vec<Edge> {
+    let (vars, timeline, mut edges) = (&function.vars, Timeline::of(function), Vec::new());
+    each_stmt(&function.body, &mut |stmt| match stmt {
+        Stmt::Inst(inst) if inst.op.carries_derivative() => {
+            let from = |var| timeline.write_at(var, inst.position).map_or(inst.position, |write| write.earliest);
+            let inputs = inst.args.iter().filter_map(|arg| carrier(vars, arg)).collect();
+            edges.push(Edge {
+                position: inst.position,
+                inputs,
+                outputs: outputs(vars, inst).map(|var| (var, from(var))).collect(),
+            });
+        }
+        Stmt::Loop(Loop { kind: LoopKind::Build { result, element, .. }, body, .. }) => {
+            let position = extent(body).unwrap_or_default().1;
+            edges.push(Edge {
+                position,
+                inputs: element.var().into_iter().collect(),
+                outputs: vec![(*result, position)],
+            });
+        }
+        _ => {}
+    });
+    edges
+}

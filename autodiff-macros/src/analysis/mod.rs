@@ -1,0 +1,7 @@
+//! Facts about the IR, as side tables.
+
+pub mod activity;
+pub mod exactness;
+pub mod integers;
+pub mod sealing;
+pub mod timeline;

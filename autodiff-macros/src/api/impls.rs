@@ -1,0 +1,269 @@
+//! `impl` blocks and traits.
+
+use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
+use syn::{ImplItem, ImplItemFn, ItemImpl, ItemTrait, TraitItem, Type, parse_quote};
+
+use super::{dead_code_excuse, index, overrides, own_options};
+use crate::emit::companion::{Api, Audience};
+use crate::emit::linear_operator::Operator;
+use crate::emit::operator;
+use crate::errors::Errors;
+use crate::ir::Prim;
+use crate::lean::Each;
+use crate::pipeline::{Source, compile, runtime_path};
+use crate::syntax::options::Options;
+use crate::syntax::signature::{Owner, OwnerKind, Signature};
+use crate::syntax::types::bare;
+
+const OPERATORS: &[&str] = &["Add", "Sub", "Mul", "Div", "Rem", "Neg"];
+
+fn trait_name(block: &ItemImpl) -> Option<String> {
+    block.trait_.as_ref()?.0.segments.last().map(|segment| segment.ident.to_string())
+}
+
+fn is_operator(name: &str) -> bool {
+    OPERATORS.contains(&name.trim_end_matches("Assign"))
+}
+
+/// Standard traits that numeric types implement, and that have no room for a method's derivatives.
+const CLOSED_TRAITS: &[&str] = &[
+    "From", "Into", "TryFrom", "Default", "Clone", "Sum", "Product", "Deref", "DerefMut", "AsRef", "AsMut", "Iterator",
+];
+
+/// Whether the attribute on a `mod` reaches this `impl` in it.
+pub fn is_covered(block: &ItemImpl) -> bool {
+    trait_name(block).is_none_or(|name| is_operator(&name) || name == "Index" || name == "IndexMut")
+}
+
+/// Why this `impl` of a trait can have no derivatives.
+fn refusal(block: &ItemImpl) -> Option<String> {
+    let name = trait_name(block)?;
+    if CLOSED_TRAITS.contains(&name.as_str()) {
+        return Some(format!(
+            "an `impl` of `{name}` cannot be differentiated; move its body to an inherent `#[differentiable]` function, \
+             and call that from differentiated code"
+        ));
+    }
+    matches!(bare(&block.self_ty), Type::Slice(_))
+        .then(|| "a trait cannot be differentiated for a slice; write a function that takes the slice".to_owned())
+}
+
+pub fn expand_impl(mut block: ItemImpl, options: &Options, errors: &mut Errors) -> TokenStream {
+    let mut methods = Vec::new();
+    for item in &mut block.items {
+        if let ImplItem::Fn(method) = item {
+            let options = own_options(&mut method.attrs, options, errors);
+            if !options.skip {
+                method.attrs.extend(dead_code_excuse(&method.sig, &options));
+                methods.push((method.clone(), options));
+            }
+        }
+    }
+    let mut beside = TokenStream::new();
+    if let Some(message) = refusal(&block) {
+        errors.push(syn::Error::new_spanned(block.trait_.as_ref().map(|name| &name.0), message));
+        return block.into_token_stream();
+    }
+    if !is_covered(&block) {
+        block.items.push(ImplItem::Verbatim(overrides::marked(&block, &runtime_path(options))));
+    }
+    for (method, options) in methods {
+        let conditions: Vec<_> = method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
+        let generated = match trait_name(&block).as_deref() {
+            None => inherent(&block, &method, &options, errors),
+            Some("Index" | "IndexMut") => indexing(&block, &method, &options, errors),
+            Some(name) if is_operator(name) => operator(&block, &method, &options, errors),
+            Some(_) => {
+                let owner = owner(OwnerKind::TraitImpl, &block);
+                let signature = Signature::read(&method.sig, &owner, &options, &mut Errors::default());
+                let bounds = Api { signature: &signature, rt: runtime_path(&options) }.bounds_on(&block.generics);
+                block.generics.make_where_clause().predicates.extend(bounds);
+                let (precondition, module) = overrides::is_unshadowed(&block, &signature, &runtime_path(&options));
+                beside.extend(module);
+                let forward = compile(&Source { precondition, ..source(&method) }, &owner, &options, errors);
+                block.items.extend((!forward.is_empty()).then(|| ImplItem::Verbatim(quote!(#(#conditions)* #forward))));
+                continue;
+            }
+        };
+        beside.extend(quote!(#(#conditions)* const _: () = { #generated };));
+    }
+    quote!(#block #beside)
+}
+
+pub fn expand_trait(mut definition: ItemTrait, options: &Options, errors: &mut Errors) -> TokenStream {
+    let owner = Owner { kind: OwnerKind::Trait, generics: definition.generics.clone(), self_ty: None };
+    let (name, (_, arguments, _)) = (&definition.ident, definition.generics.split_for_impl());
+    let (own_path, mut siblings) = (quote!(#name #arguments), overrides::unmarked(&runtime_path(options)));
+    let mut defaults = overrides::Defaults::default();
+    for item in &mut definition.items {
+        let TraitItem::Fn(method) = item else { continue };
+        let options = own_options(&mut method.attrs, options, errors);
+        if !options.skip {
+            let source = Source {
+                attributes: &method.attrs,
+                visibility: &syn::Visibility::Inherited,
+                signature: &method.sig,
+                body: method.default.as_ref(),
+                audience: Audience::Users,
+                precondition: defaults.precondition(&own_path, method, &runtime_path(&options)),
+            };
+            siblings.extend(compile(&source, &owner, &options, errors));
+        }
+    }
+    let (tests, beside) = defaults.into_tests(&definition);
+    definition.items.push(TraitItem::Verbatim(quote!(#siblings #tests)));
+    quote!(#definition #beside)
+}
+
+pub fn owner(kind: OwnerKind, block: &ItemImpl) -> Owner {
+    Owner { kind, generics: block.generics.clone(), self_ty: Some((*block.self_ty).clone()) }
+}
+
+pub fn source(method: &ImplItemFn) -> Source<'_> {
+    Source {
+        attributes: &method.attrs,
+        visibility: &method.vis,
+        signature: &method.sig,
+        body: Some(&method.block),
+        audience: Audience::Users,
+        precondition: TokenStream::new(),
+    }
+}
+
+fn inherent(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors: &mut Errors) -> TokenStream {
+    let siblings = compile(&source(method), &owner(OwnerKind::Inherent, block), options, errors);
+    let ((impl_generics, _, where_clause), self_ty, name) =
+        (block.generics.split_for_impl(), &block.self_ty, &method.sig.ident);
+    // A caller that cannot see the receiver's type takes such a method for a float's, and looks for a rule.
+    let is_float_named = Prim::method(&name.to_string(), method.sig.inputs.len()).is_some_and(|prim| !prim.is_step());
+    let takes_shared = method
+        .sig
+        .receiver()
+        .is_some_and(|receiver| !matches!(receiver.kind, syn::ReceiverKind::Reference(_, _, Some(_))));
+    let rule =
+        (is_float_named && takes_shared && method.sig.generics.params.is_empty() && !siblings.is_empty()).then(|| {
+            let callee =
+                Signature::read(&method.sig, &owner(OwnerKind::Inherent, block), options, &mut Errors::default());
+            rules(&as_free_function(block, method), name, self_ty.to_token_stream(), Some(&callee), options)
+        });
+    quote!(impl #impl_generics #self_ty #where_clause { #siblings } #rule)
+}
+
+/// An operator's trait has no room for more methods, so its body is differentiated as a free function.
+pub fn operator(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors: &mut Errors) -> TokenStream {
+    let function = as_free_function(block, method);
+    let wrt = options
+        .wrt
+        .as_ref()
+        .map(|names| names.iter().map(|name| if name == "self" { this(name) } else { name.clone() }).collect());
+    let (options, name) = (Options { wrt, ..options.clone() }, &function.sig.ident);
+    let source = Source {
+        attributes: &method.attrs,
+        visibility: &function.vis,
+        signature: &function.sig,
+        body: Some(&function.block),
+        audience: Audience::Rules,
+        precondition: TokenStream::new(),
+    };
+    let companion = compile(&source, &Owner::default(), &options, errors);
+    let rule = (!companion.is_empty()).then(|| rules(&function, &method.sig.ident, quote!(#name), None, &options));
+    let allow = crate::emit::companion::allowed_lints();
+    quote!(#allow #function #companion #rule)
+}
+
+/// The runtime's rules for each mode. They call the derivatives that `owner` has, of `method` or else of `function`.
+fn rules(
+    function: &syn::ItemFn,
+    name: &Ident,
+    owner: TokenStream,
+    method: Option<&Signature>,
+    options: &Options,
+) -> TokenStream {
+    let signature = Signature::read(&function.sig, &Owner::default(), options, &mut Errors::default());
+    let [api, callee] =
+        [&signature, method.unwrap_or(&signature)].each(|signature| Api { signature, rt: runtime_path(options) });
+    let vjp = callee.sibling("vjp");
+    let reverse = options.reverse.then(|| operator::rule(&api, name, &quote!(<#owner>::#vjp), method.is_some()));
+    let operator = Operator { api: &api, name, callee: &callee, owner };
+    let (linear, curved) = (options.forward.then(|| operator.linear()), options.hessian.then(|| operator.curved()));
+    quote!(#reverse #linear #curved)
+}
+
+fn indexing(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors: &mut Errors) -> TokenStream {
+    let mut method: ImplItemFn =
+        syn::parse2(replace_self(method.to_token_stream(), block, false)).unwrap_or_else(|_| method.clone());
+    method.vis = parse_quote!(pub);
+    match (method.sig.ident == "index_mut", index::is_by_tuple(&method)) {
+        (false, true) => {
+            let source = Source { audience: Audience::Callers, ..source(&method) };
+            let hidden = compile(&source, &owner(OwnerKind::Inherent, block), options, errors);
+            let ((impl_generics, _, where_clause), self_ty) = (block.generics.split_for_impl(), &block.self_ty);
+            quote!(impl #impl_generics #self_ty #where_clause { #hidden })
+        }
+        // `index` has served for both.
+        (true, false) => TokenStream::new(),
+        _ => index::for_tangent(block, &method, options, errors),
+    }
+}
+
+fn this(receiver: &Ident) -> Ident {
+    Ident::new("this_", receiver.span())
+}
+
+fn as_free_function(block: &ItemImpl, method: &ImplItemFn) -> syn::ItemFn {
+    let (mut signature, body) = (method.sig.clone(), &method.block);
+    if let Some(receiver) = method.sig.receiver() {
+        let (name, mutability) = (this(&Ident::new("self", receiver.self_token.span)), &receiver.mutability);
+        signature.inputs[0] = match &receiver.kind {
+            syn::ReceiverKind::Reference(_, _, mutable) => parse_quote!(#name: &#mutable Self),
+            _ => parse_quote!(#mutability #name: Self),
+        };
+    }
+    (signature.ident, signature.generics) = (format_ident!("differentiated_operator"), block.generics.clone());
+    let function = quote!(#signature #body);
+    syn::parse2(replace_self(function.clone(), block, true)).unwrap_or_else(|_| parse_quote!(#function))
+}
+
+/// Spells out `Self::Output`, and with `is_free` also `Self` and `self`.
+fn replace_self(tokens: TokenStream, block: &ItemImpl, is_free: bool) -> TokenStream {
+    let (tokens, mut replaced, mut index) = (tokens.into_iter().collect::<Vec<_>>(), TokenStream::new(), 0);
+    while let Some(token) = tokens.get(index) {
+        let after_colons =
+            tokens.get(index + 3).filter(|_| matches!(&tokens[index + 1], TokenTree::Punct(p) if p.as_char() == ':'));
+        let is_path = after_colons.is_some() && matches!(&tokens[index + 2], TokenTree::Punct(p) if p.as_char() == ':');
+        let associated = block.items.iter().find_map(|item| match (item, after_colons) {
+            (ImplItem::Type(alias), Some(TokenTree::Ident(name))) if is_path && alias.ident == *name => Some(&alias.ty),
+            _ => None,
+        });
+        match token {
+            TokenTree::Ident(name) if name == "Self" && associated.is_some() => {
+                replaced.extend(replace_self(associated.map(as_path).unwrap_or_default(), block, is_free));
+                index += 3;
+            }
+            TokenTree::Ident(name) if name == "Self" && is_free => replaced.extend(as_path(&block.self_ty)),
+            TokenTree::Ident(name) if name == "self" && is_free && !is_path => this(name).to_tokens(&mut replaced),
+            TokenTree::Group(group) => {
+                let mut inner = Group::new(group.delimiter(), replace_self(group.stream(), block, is_free));
+                inner.set_span(group.span());
+                inner.to_tokens(&mut replaced);
+            }
+            other => other.to_tokens(&mut replaced),
+        }
+        index += 1;
+    }
+    replaced
+}
+
+/// The type with a turbofish, which can stand in an expression too.
+fn as_path(ty: &Type) -> TokenStream {
+    let mut ty = ty.clone();
+    if let Type::Path(path) = &mut ty {
+        for segment in &mut path.path.segments {
+            if let syn::PathArguments::AngleBracketed(arguments) = &mut segment.arguments {
+                arguments.colon2_token.get_or_insert_default();
+            }
+        }
+    }
+    ty.into_token_stream()
+}

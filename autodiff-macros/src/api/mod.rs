@@ -1,0 +1,129 @@
+//! Applies `#[differentiable]` to each kind of item.
+
+pub mod derive;
+mod foreign;
+mod formulas;
+mod impls;
+mod index;
+mod kernels;
+mod overrides;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::{Attribute, Item};
+
+pub use self::foreign::foreign_rules;
+pub use self::formulas::formulas;
+pub use self::kernels::kernel_rules;
+use crate::emit::companion::Audience;
+use crate::errors::Errors;
+use crate::pipeline::{Source, compile};
+use crate::syntax::options::Options;
+use crate::syntax::signature::{Owner, Signature};
+use crate::syntax::{cfg, fragments, steering};
+
+/// The item as it was, followed by its derivatives and any errors.
+pub fn differentiable(options: TokenStream, item: TokenStream) -> TokenStream {
+    let item = fragments::keep_grouped(item);
+    let (mut errors, is_steered) = (Errors::default(), steering::is_in(item.clone()));
+    let (written, options) = (options.clone(), Options::default().with(options, &mut errors));
+    let runtime = &options.runtime;
+    if let Some(split) = cfg::split(&item, &quote!(#[#runtime::differentiable(#written)])) {
+        return split;
+    }
+    let expanded = catch_unwind(AssertUnwindSafe(|| match syn::parse2(item.clone()) {
+        Ok(parsed) => expand(parsed, &options, &mut errors),
+        // rustc reports the syntax error itself.
+        Err(_) => item.clone(),
+    }));
+    let expanded = expanded.unwrap_or_else(|_| {
+        errors.at(Span::call_site(), "internal error in `#[differentiable]`; please report it with this function");
+        item
+    });
+    let (expanded, errors) = (if is_steered { steering::strip(expanded) } else { expanded }, errors.into_tokens());
+    quote!(#expanded #errors)
+}
+
+fn expand(item: Item, options: &Options, errors: &mut Errors) -> TokenStream {
+    match item {
+        Item::Fn(mut function) if !options.skip => {
+            function.attrs.extend(dead_code_excuse(&function.sig, options));
+            let source = Source {
+                attributes: &function.attrs,
+                visibility: &function.vis,
+                signature: &function.sig,
+                body: Some(&function.block),
+                audience: Audience::Users,
+                precondition: TokenStream::new(),
+            };
+            let companion = compile(&source, &Owner::default(), options, errors);
+            quote!(#function #companion)
+        }
+        Item::Impl(block) if !options.skip => impls::expand_impl(block, options, errors),
+        Item::Trait(definition) if !options.skip => impls::expand_trait(definition, options, errors),
+        Item::Mod(module) if module.content.is_some() && !options.skip => expand_mod(module, options, errors),
+        other if options.skip => other.into_token_stream(),
+        other => {
+            errors
+                .at(Span::call_site(), "`#[differentiable]` goes on a function, an `impl`, a trait or an inline `mod`");
+            other.into_token_stream()
+        }
+    }
+}
+
+fn expand_mod(mut module: syn::ItemMod, options: &Options, errors: &mut Errors) -> TokenStream {
+    for item in module.content.iter_mut().flat_map(|(_, items)| items) {
+        let is_marked = |attributes: &[Attribute]| attributes.iter().any(is_ours);
+        let attributes = match item {
+            Item::Fn(function) => &mut function.attrs,
+            Item::Impl(block) if impls::is_covered(block) || is_marked(&block.attrs) => &mut block.attrs,
+            _ => continue,
+        };
+        let options = own_options(attributes, options, errors);
+        *item = Item::Verbatim(expand(item.clone(), &options, errors));
+    }
+    module.into_token_stream()
+}
+
+/// Derivatives name their function so that it counts as used, but they cannot name a closure's type.
+fn dead_code_excuse(function: &syn::Signature, options: &Options) -> Option<Attribute> {
+    let signature = Signature::read(function, &Owner::default(), options, &mut Errors::default());
+    let is_unnameable = signature
+        .params
+        .iter()
+        .any(|param| param.closure.is_some() || param.is_receiver && signature.anonymous_generics > 0);
+    is_unnameable.then(|| syn::parse_quote!(#[allow(dead_code)]))
+}
+
+fn is_ours(attribute: &Attribute) -> bool {
+    attribute.path().segments.last().is_some_and(|segment| segment.ident == "differentiable")
+}
+
+/// Removes an inner item's own attribute, and applies it to the options that it inherits.
+fn own_options(attributes: &mut Vec<Attribute>, inherited: &Options, errors: &mut Errors) -> Options {
+    let own = attributes.extract_if(.., |attribute| is_ours(attribute));
+    own.fold(inherited.clone(), |options, attribute| match attribute.meta {
+        syn::Meta::List(list) => options.with(list.tokens, errors),
+        _ => options,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn inline_always_holds_for_the_derivatives() {
+        let is_forced = |attribute: TokenStream, name: &str| {
+            let code = differentiable(quote!(reverse, forward), quote!(#attribute fn f(x: f64) -> f64 { x * x }));
+            let code = code.to_string().replace(' ', "");
+            let before = code.split_once(&format!("fn{name}")).expect("it is generated").0;
+            before.rsplit_once("#[inline").expect("it has the attribute").1.starts_with("(always)")
+        };
+        for name in ["__forward", "__jvp", "jvp", "vjp", "grad"] {
+            assert!(is_forced(quote!(#[inline(always)]), name) && !is_forced(quote!(#[inline]), name), "{name}");
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! Gives a loop over values of unknown type a second version, in which they are plain numbers.
+//!
+//! The macro cannot see that `self.weights` holds floats, or that `sigmoid` is only arithmetic, but rustc can:
+//!
+//! ```text
+//! for i in 0..n { s += sigmoid(self.w[i] * x[i]) }
+//!
+//! if self.w is a sequence of f64 && sigmoid has a vector form {
+//!     for i in 0..n { s += elementwise sigmoid(self.w![i] * x[i]) }
+//! } else {
+//!     for i in 0..n { s += sigmoid(self.w[i] * x[i]) }
+//! }
+//! ```
+//!
+//! The tests are constants, so only one version is left in the program. The first is differentiated and vectorized
+//! like any loop over slices. Even if it stays scalar it stores less than the rules for unknown types do,
+//! but a helper's vector form is called only from a loop that the vectorizer would take.
+
+mod loads;
+mod numbers;
+mod questions;
+mod retype;
+
+use self::questions::Question;
+use self::retype::{Retyped, retype};
+pub use self::retype::{is_index_cast, is_length};
+use crate::analysis::exactness;
+use crate::ir::*;
+use crate::opt::copy::{fresh_copy, is_plain_nest, name_start};
+use crate::opt::hoist;
+use crate::opt::idioms;
+use crate::opt::numbering;
+use crate::simd::vectorize::{MIN_TRIPS, float_kind, would_vectorize};
+
+/// The name of each variable that chooses between two versions. It is not one that a user would choose.
+const ASSUMPTION: &str = "__is_numeric";
+
+pub fn is_assumption(condition: &Operand, vars: &Vars) -> bool {
+    condition.var().is_some_and(|var| matches!(&vars[var].name, Name::Given(name) if name == ASSUMPTION))
+}
+
+/// `likely` is the float type to assume where a loop names none. Returns whether any loop got a second version.
+pub fn version_loops(function: &mut Function, is_active: &dyn Fn(&Inst) -> bool, likely: &FloatKind) -> bool {
+    let Function { vars, body, .. } = function;
+    let mut search = Search {
+        vars,
+        is_active,
+        likely,
+        depth: 0,
+        known_at: VarMap::new(),
+        unsettled: VarSet::new(),
+        may_be_empty: VarSet::new(),
+        has_found: false,
+    };
+    search.block(body);
+    search.has_found
+}
+
+/// Leaves a version with helpers' vector forms to where what they give need not be exact. The function has been marked.
+pub fn restrict_versions(function: &mut Function) {
+    let (Function { vars, body, .. }, mut limits) = (function, VarMap::new());
+    rewrite(body, &mut |mut stmt, block| {
+        if let Stmt::If(versions) = &mut stmt
+            && let Some(holds) = versions.condition.var().filter(|_| is_assumption(&versions.condition, vars))
+        {
+            match exactness::of_helpers(&versions.then, vars) {
+                limit if limit.is_always() => return block.append(&mut versions.otherwise),
+                Exactness::NEVER => {}
+                limit => drop(limits.insert(holds, limit)),
+            }
+        }
+        block.push(stmt);
+    });
+    rewrite(body, &mut |stmt, block| match stmt {
+        Stmt::Inst(test) if test.result().is_some_and(|holds| limits.contains_key(&holds)) => {
+            let (holds, span) = (test.results[0], test.span);
+            let [typed, waived] = [(); 2].map(|()| vars.temporary(Ty::Bool, span));
+            block.extend([
+                Inst { results: vec![typed], ..test }.into(),
+                Inst::new([waived], limits[&holds].is_waived(), [], span).into(),
+                Inst::new([holds], Op::Binary(Binary::And), [typed.into(), waived.into()], span).into(),
+            ]);
+        }
+        other => block.push(other),
+    });
+}
+
+/// The body of a function of floats with every type assumed, after the code that tests that, and the test's result.
+pub fn whole_function(function: &mut Function, kind: &FloatKind) -> Option<(Block, Operand)> {
+    let Function { vars, body, result, .. } = function;
+    let span = proc_macro2::Span::call_site();
+    let value = vars.temporary(Ty::Float(kind.clone()), span);
+    body.push(Inst::new([value], Op::Use, [std::mem::replace(result, value.into()).into()], span).into());
+    let Retyped { before, body: typed, tests, .. } = retype(std::mem::take(body), vars, kind)?;
+    *body = [before, typed].concat();
+    crate::opt::simplify::simplify(function);
+    let holds = function.vars.temporary(Ty::Bool, span);
+    Some((Question::all(&tests, holds, &mut function.vars), holds.into()))
+}
+
+struct Search<'a> {
+    vars: &'a mut Vars,
+    is_active: &'a dyn Fn(&Inst) -> bool,
+    likely: &'a FloatKind,
+    depth: usize,
+    /// The depth of the block from which on rustc knows each local's type.
+    known_at: VarMap<usize>,
+    /// Variables such as an empty `Vec`, whose types rustc may not have inferred yet. A test would decide wrongly.
+    unsettled: VarSet,
+    /// Variables that have been without a value, so that a test can name them only where the loop reads them.
+    may_be_empty: VarSet,
+    has_found: bool,
+}
+
+/// Tests that go as far out as their variables allow, so that no loop has to store their result.
+struct Pending {
+    depth: usize,
+    code: Block,
+}
+
+impl Search<'_> {
+    /// Returns the tests that belong before the statement that this block is in.
+    fn block(&mut self, block: &mut Block) -> Vec<Pending> {
+        let mut outer = Vec::new();
+        for mut stmt in std::mem::take(block) {
+            let mut pending = Vec::new();
+            if let Some((versions, tests)) = if let Stmt::Loop(repeat) = &stmt { self.versions(repeat) } else { None } {
+                (stmt, pending, self.has_found) = (versions, vec![tests], true);
+            } else {
+                self.depth += 1;
+                stmt.blocks_mut().into_iter().for_each(|inner| pending.extend(self.block(inner)));
+                self.depth -= 1;
+            }
+            block.extend(pending.extract_if(.., |tests| tests.depth >= self.depth).flat_map(|tests| tests.code));
+            outer.extend(pending);
+            self.note(&stmt);
+            block.push(stmt);
+        }
+        outer
+    }
+
+    fn note(&mut self, stmt: &Stmt) {
+        self.known_at.extend(stmt.defined().iter().map(|var| (*var, self.depth)));
+        if let Stmt::Declare(var) = stmt {
+            self.may_be_empty.insert(*var);
+        }
+        let Stmt::Inst(inst) = stmt else { return };
+        let may_move = !matches!(inst.op, Op::Overloaded(_) | Op::Binary(_) | Op::Same(_) | Op::Use);
+        let moved = inst.args.iter().filter(|arg| may_move && matches!(arg, Arg::Value(_) | Arg::Read(_)));
+        let moved = moved.filter_map(|arg| arg.source()?.as_var()).filter(|var| !self.vars[*var].ty.is_copy());
+        self.may_be_empty.extend(moved.filter(|var| matches!(self.vars[*var].role, Role::Mutable)));
+        if matches!(inst.op, Op::Store | Op::Push)
+            && inst.args[1].root().is_none_or(|var| !self.unsettled.contains(&var))
+        {
+            let settled = inst.written().map(|place| place.root).filter(|root| self.unsettled.remove(root));
+            self.known_at.extend(settled.map(|root| (root, self.depth)));
+        }
+        let is_open = match &inst.op {
+            Op::Opaque(_) | Op::Pure(_) | Op::Convert(_) => true,
+            Op::Construct(Constructor::Vec) if inst.args.is_empty() => true,
+            _ => inst.roots().any(|var| self.unsettled.contains(&var)),
+        };
+        let is_unknown = |var: &&Var| !self.vars[**var].ty.is_fully_known() && self.vars[**var].annotation.is_none();
+        self.unsettled.extend(inst.results.iter().filter(|_| is_open).filter(is_unknown));
+    }
+
+    fn versions(&mut self, repeat: &Loop) -> Option<(Stmt, Pending)> {
+        let (mut has_unknown, mut is_active, mut lacks_derivative) = (false, false, false);
+        each_inst(&repeat.body, &mut |inst| {
+            let is_unknown_float = |arg: &Arg| {
+                matches!(inst.op, Op::Use | Op::Same(_) | Op::Store) && *self.vars.arg_ty(arg).peeled() == Ty::Unknown
+            };
+            has_unknown |= matches!(inst.op, Op::Overloaded(_) | Op::Call(_))
+                || (inst.args.iter().any(is_unknown_float)
+                    && inst.results.iter().all(|var| self.vars[*var].ty != Ty::Int));
+            is_active |= (self.is_active)(inst);
+            // Only a call that is differentiated is sure to be of something that can be imported.
+            lacks_derivative |= matches!(inst.op, Op::Call(_)) && !(self.is_active)(inst);
+        });
+        if !has_unknown || !is_active || lacks_derivative || !is_plain_nest(repeat, self.vars) {
+            return None;
+        }
+        let kind = float_kind(&repeat.body, self.vars).unwrap_or_else(|| self.likely.clone());
+        let (mut otherwise, mut code) = (vec![Stmt::Loop(repeat.clone())], Block::new());
+        each_stmt_mut(&mut otherwise, &mut |stmt| {
+            if let Stmt::Loop(repeat) = stmt {
+                code.extend(name_start(repeat, self.vars));
+            }
+        });
+        let [Stmt::Loop(original)] = &otherwise[..] else { unreachable!("it was made from a loop") };
+        let copy = fresh_copy(original, self.vars);
+        let Retyped { before, mut body, after, tests } = retype(vec![Stmt::Loop(copy)], self.vars, &kind)?;
+        idioms::find_updates(&mut body, self.vars);
+        idioms::find_selects(&mut body, self.vars);
+        idioms::find_reciprocals(&mut body, self.vars);
+        hoist::hoist_invariants(&mut body, self.vars);
+        numbering::reuse_in(&mut body, self.vars);
+
+        let roots: Vec<_> = tests.iter().filter_map(Question::root).collect();
+        let is_short =
+            matches!(&repeat.kind, LoopKind::Range { end, .. } if end.as_int().is_some_and(|end| end < MIN_TRIPS));
+        let gains = match &body[..] {
+            [.., Stmt::Loop(typed)] if tests.iter().any(Question::is_for_vectors) => would_vectorize(typed, self.vars),
+            _ => !is_short,
+        };
+        let mut assigned = VarSet::new();
+        each_inst(&repeat.body, &mut |inst| assigned.extend(inst.written().filter_map(Place::as_var)));
+        let is_untestable =
+            |root| self.unsettled.contains(root) || (self.may_be_empty.contains(root) && assigned.contains(root));
+        if !gains || tests.is_empty() || roots.iter().any(is_untestable) {
+            return None;
+        }
+        let holds = self.vars.add(Name::Given(ASSUMPTION.to_owned()), Ty::Bool, Role::Value, repeat.span);
+        let depth_of =
+            |root| if self.may_be_empty.contains(root) { Some(&self.depth) } else { self.known_at.get(root) };
+        let depth = roots.iter().filter_map(depth_of).copied().max().unwrap_or(0);
+        let then = [before, body, after].concat();
+        code.extend(Question::all(&tests, holds, self.vars));
+        Some((Stmt::If(If { condition: holds.into(), then, otherwise }), Pending { depth, code }))
+    }
+}
