@@ -12,11 +12,11 @@ use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Attribute, FnArg, Ident, ImplItem, ImplItemFn, ItemImpl, Meta, parse_quote};
 
 use super::impls::{operator, owner, source};
+use crate::api::function::{Source, compile};
 use crate::emit::companion::{Audience, allowed_lints};
 use crate::errors::Errors;
 use crate::ir::Prim;
 use crate::lean::Each;
-use crate::pipeline::{Source, compile};
 use crate::syntax::options::Options;
 use crate::syntax::signature::{Owner, OwnerKind};
 

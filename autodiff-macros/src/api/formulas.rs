@@ -7,10 +7,10 @@ use quote::{format_ident, quote};
 use syn::ItemFn;
 
 use super::foreign::{all_modes, items};
+use crate::api::function::{Source, compile, runtime_path};
 use crate::emit::companion::{Api, Audience, allowed_lints};
 use crate::emit::second_order::SecondArgument;
 use crate::errors::Errors;
-use crate::pipeline::{Source, compile, runtime_path};
 use crate::syntax::signature::{Owner, Signature};
 
 pub fn formulas(input: TokenStream) -> TokenStream {

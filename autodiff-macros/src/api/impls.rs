@@ -5,13 +5,13 @@ use quote::{ToTokens, format_ident, quote};
 use syn::{ImplItem, ImplItemFn, ItemImpl, ItemTrait, TraitItem, Type, parse_quote};
 
 use super::{dead_code_excuse, index, overrides, own_options};
+use crate::api::function::{Source, compile, runtime_path};
 use crate::emit::companion::{Api, Audience};
 use crate::emit::linear_operator::Operator;
 use crate::emit::operator;
 use crate::errors::Errors;
 use crate::ir::Prim;
 use crate::lean::Each;
-use crate::pipeline::{Source, compile, runtime_path};
 use crate::syntax::options::Options;
 use crate::syntax::signature::{Owner, OwnerKind, Signature};
 use crate::syntax::types::bare;

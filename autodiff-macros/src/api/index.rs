@@ -7,10 +7,10 @@ use quote::{ToTokens, format_ident, quote};
 use syn::{Block, Expr, FnArg, ImplItemFn, ItemImpl, PathArguments, Stmt, Type, parse_quote};
 
 use super::impls::owner;
+use crate::api::function::runtime_path;
 use crate::emit::companion::{Api, allowed_lints};
 use crate::errors::Errors;
 use crate::lean::Each;
-use crate::pipeline::runtime_path;
 use crate::syntax::body::each_ident;
 use crate::syntax::options::Options;
 use crate::syntax::signature::{OwnerKind, Signature};

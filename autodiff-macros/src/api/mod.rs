@@ -3,6 +3,7 @@
 pub mod derive;
 mod foreign;
 mod formulas;
+mod function;
 mod impls;
 mod index;
 mod kernels;
@@ -17,9 +18,9 @@ use syn::{Attribute, Item};
 pub use self::foreign::foreign_rules;
 pub use self::formulas::formulas;
 pub use self::kernels::kernel_rules;
+use crate::api::function::{Source, compile};
 use crate::emit::companion::Audience;
 use crate::errors::Errors;
-use crate::pipeline::{Source, compile};
 use crate::syntax::options::Options;
 use crate::syntax::signature::{Owner, Signature};
 use crate::syntax::{cfg, fragments, steering};

@@ -6,7 +6,7 @@ use quote::{format_ident, quote};
 use super::effects::{Effects, Witnesses};
 use super::types::Api;
 use crate::ad::reverse::Sweeps;
-use crate::ir::{Callee, Function, Inst, Op, Place, each_inst};
+use crate::ir::{Callee, Inst, Op, Place, each_inst};
 use crate::lean::Each;
 use crate::syntax::signature::{OwnerKind, Signature};
 use crate::syntax::types::last_segment;
@@ -21,10 +21,10 @@ pub enum Recursion {
 }
 
 impl Recursion {
-    pub fn of(signature: &Signature, function: &Function, sweeps: &Sweeps) -> Self {
+    pub fn of(signature: &Signature, sweeps: &Sweeps) -> Self {
         let (own_name, owner, mut found) = (signature.name.to_string(), &signature.owner, Self::None);
         let has_receiver = signature.params.first().is_some_and(|param| param.is_receiver);
-        let receiver = function.params.first().filter(|_| has_receiver).map(|param| param.var);
+        let receiver = sweeps.params.first().filter(|_| has_receiver).map(|param| param.var);
         let own_type = owner.self_ty.as_ref().and_then(last_segment).map(|segment| segment.ident.to_string());
         // Erasing adds bounds on generic parameters, which a method that does not recurse must not get.
         let may_nest = owner.kind == OwnerKind::Inherent

@@ -17,17 +17,17 @@ use crate::ir::{self, FloatKind, Function};
 use crate::opt::dead_code::{self, Panics};
 use crate::opt::float_kinds;
 use crate::syntax::likely_float::LikelyFloat;
-use crate::syntax::signature::{OwnerKind, Passing};
+use crate::syntax::signature::{OwnerKind, Passing, Signature};
 
 /// The function with its loops rewritten so that more of them can be vectorized once it is differentiated.
 /// It is marked for exactness.
 pub fn with_vector_loops(
     function: &Function,
     activity: &Activity,
-    api: &Api<'_>,
+    signature: &Signature,
+    rt: &TokenStream,
     boundary: Boundary,
 ) -> Option<(Function, Activity)> {
-    let Api { signature, rt } = api;
     let mut has_loop = false;
     ir::each_stmt(&function.body, &mut |stmt| has_loop |= matches!(stmt, ir::Stmt::Loop(_)));
     let (likely, mut rewritten) = has_loop.then(|| (LikelyFloat::of(signature), function.clone()))?;

@@ -11,11 +11,11 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Attribute, Data, DeriveInput, Fields, GenericParam, Generics, Member, parse_quote};
 
+use crate::api::function::runtime_path;
 use crate::emit::companion::allowed_lints;
 use crate::emit::types::without_lifetimes;
 use crate::errors::Errors;
 use crate::lean::Each;
-use crate::pipeline::runtime_path;
 use crate::syntax::body::each_ident;
 use crate::syntax::options::Options;
 use crate::syntax::types::{Types, spelled_as_constant};
