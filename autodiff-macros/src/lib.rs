@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod abi;
 mod ad;
 mod analysis;
 mod api;

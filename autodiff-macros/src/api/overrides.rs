@@ -8,8 +8,8 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{ImplItem, ItemImpl, ItemTrait, TraitItemFn};
 
+use crate::abi::receiver_method;
 use crate::emit::companion::allowed_lints;
-use crate::emit::names::receiver_method;
 use crate::emit::types::{generic_names, respan, without_lifetimes};
 use crate::ir::Ty;
 use crate::syntax::body::each_ident;

@@ -5,9 +5,9 @@ use quote::{quote, quote_spanned};
 
 use super::companion::Audience;
 use super::expr::Precedence;
-use super::names::receiver_method;
 use super::stmt::Emitter;
 use super::types::Api;
+use crate::abi::receiver_method;
 use crate::ir::*;
 use crate::lower::Witness;
 use crate::syntax::signature::{OwnerKind, Passing};

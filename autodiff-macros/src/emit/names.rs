@@ -105,11 +105,6 @@ pub fn forward_function(name: &str, span: Span) -> Ident {
     hidden(name, reverse_mode(name), false, span)
 }
 
-/// The sibling whose result's type says whose method this is, and how it takes its receiver.
-pub fn receiver_method(name: &str, span: Span) -> Ident {
-    Ident::new(&format!("{}__add_differentiable_or_use_detach", name.trim_start_matches("r#")), span)
-}
-
 /// What the linearization of a method is called, or with `None` that of a free function, in its companion.
 pub fn linearized_name(method: Option<&str>) -> String {
     format!("{}__jvp", method.unwrap_or_default().trim_start_matches("r#"))

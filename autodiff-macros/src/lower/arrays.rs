@@ -3,12 +3,11 @@
 use quote::quote;
 use syn::{Expr, ExprIndex, ExprMethodCall};
 
-use super::expr::{bare, last_name};
-use super::guess::owner_name;
-use super::value::{Val, View};
-use super::{Lowered, Lowerer};
+use super::places::assign::UNSEEN_REFERENCE;
+use super::{Lowered, Lowerer, Val, View};
 use crate::ir::{Arg, Helper, LoopKind, Op, Operand, Order, Role, Step, Ty};
 use crate::lean::Each;
+use crate::syntax::exprs::{bare, last_name, owner_name};
 
 /// The arrays of `Zip::from(a).and(b)`, if that is what the expression is.
 fn zipped(expr: &Expr) -> Option<Vec<&Expr>> {
@@ -70,7 +69,7 @@ impl Lowerer<'_> {
         let array = self.view(array)?;
         if !array.mutable {
             self.promote(array.place.root);
-            return Err(self.unsupported(super::assign::UNSEEN_REFERENCE));
+            return Err(self.unsupported(UNSEEN_REFERENCE));
         }
         let mapped = self.map(Val::Place(array.clone()), &function)?;
         let mapped = self.operand(mapped)?;

@@ -4,8 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::ExprPath;
 
-use super::value::Val;
-use super::{Lowered, Lowerer};
+use super::{Lowered, Lowerer, Val};
 use crate::ir::{Arg, Operand, Prim, Ty};
 
 #[derive(Clone, Copy)]

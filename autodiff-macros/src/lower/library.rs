@@ -5,9 +5,8 @@
 
 use quote::quote;
 
-use super::closure::Closure;
-use super::value::Val;
-use super::{Lowered, Lowerer};
+use super::calls::closure::Closure;
+use super::{Lowered, Lowerer, Val};
 use crate::ir::{Arg, Binary, Code, Constructor, Form, Op, Opaque, Operand, SeqKind, Step, Ty};
 
 /// Alternative names, the number of arguments with the receiver, and the definition.

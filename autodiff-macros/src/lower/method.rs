@@ -4,14 +4,13 @@ use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::{AngleBracketedGenericArguments, Expr, ExprMethodCall, Type, parse_quote};
 
-use super::assumed::no_derivative;
-use super::expr::bare;
-use super::guess::{INTEGER_METHODS, NUMBER_TESTS};
-use super::library;
-use super::opaque::PLAIN_CODE;
-use super::value::Val;
-use super::{Lowered, Lowerer};
+use super::exprs::guess::{INTEGER_METHODS, NUMBER_TESTS};
+use super::exprs::opaque::PLAIN_CODE;
+use super::exprs::operators;
+use super::names::assumed::no_derivative;
+use super::{Lowered, Lowerer, Val, library};
 use crate::ir::{Arg, Code, Op, Operand, Overload, Place, Prim, SeqKind, Step, Ty};
+use crate::syntax::exprs::bare;
 
 pub const LOST_IN_BITS: &str = "a derivative would be lost on the way through a float's bits; \
                                 use float arithmetic, or wrap the round trip in `detach(..)`";
@@ -199,8 +198,8 @@ impl Lowerer<'_> {
                 Some(Ok(self.op(Op::Same(Code(quote!(__arg0.#name()))), [source], Ty::Unknown).into()))
             }
             ("neg", 0) if ty.is_float() => Some(self.negate(target.clone())),
-            (_, 1) if ty.is_float() && super::operators::named(name).is_some() => {
-                super::operators::named(name).map(|operator| self.arithmetic(operator, target.clone(), args[0].clone()))
+            (_, 1) if ty.is_float() && operators::named(name).is_some() => {
+                operators::named(name).map(|operator| self.arithmetic(operator, target.clone(), args[0].clone()))
             }
             ("then" | "then_some", 1) => {
                 self.library(library::BOOL, name, [vec![target.clone()], args.clone()].concat())

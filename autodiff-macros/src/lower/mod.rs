@@ -4,60 +4,39 @@
 //! through, stays as the user wrote it. The rest is taken apart into instructions, and whatever cannot be falls back
 //! to opaque code with a refusal attached, which is reported only if a derivative would really pass through it.
 
-mod alternatives;
 mod arrays;
-mod assign;
-mod assumed;
-mod builder;
-mod call;
-mod claims;
-mod closure;
-mod control;
-mod drops;
-mod expr;
-mod guess;
-mod imports;
+mod build;
+mod calls;
+mod exprs;
 mod iter;
-mod join;
-mod lambda;
 mod libm;
 mod library;
-mod loan;
-mod macros;
-mod mentions;
 mod method;
-mod opaque;
-mod operators;
-mod order;
-mod pattern;
-mod scope;
+mod names;
+mod places;
 mod sequence;
-mod slot;
-mod steering;
 #[cfg(test)]
 mod tests;
-mod value;
-mod witness;
 
 use std::collections::{HashMap, HashSet};
 
 use proc_macro2::Span;
 
-use self::assumed::Assumptions;
-use self::control::Target;
-use self::drops::Drops;
-use self::imports::{Declared, Hoisted};
-use self::join::Join;
-use self::loan::Loans;
-use self::scope::{Knowledge, Scope, Site};
-use self::slot::{Choice, ReferenceSlot, SlotId};
-use self::value::{Val, View};
-pub use self::witness::Witness;
-use self::witness::{Check, witness};
+use self::build::join::Join;
+use self::build::jumps;
+use self::build::loan::Loans;
+use self::build::scope::{Knowledge, Scope, Site};
+use self::build::slot::{Choice, ReferenceSlot, SlotId};
+use self::build::value::{Val, View};
+use self::exprs::control::Target;
+use self::names::assumed::Assumptions;
+use self::names::imports::{Declared, Hoisted};
+pub use self::names::witness::Witness;
+use self::names::witness::{Check, witness};
+use self::places::drops::Drops;
 use crate::analysis::activity::Activity;
 use crate::errors::Errors;
 use crate::ir::{self, Block, Function, Name, Operand, Param, Role, Spelling, Stmt, Ty, Var, VarMap, VarSet, Vars};
-use crate::opt::jumps;
 use crate::opt::simplify;
 use crate::syntax::signature::{Passing, Signature};
 use crate::syntax::types::Types;

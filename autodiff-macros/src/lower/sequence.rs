@@ -3,12 +3,11 @@
 use quote::quote;
 use syn::{ExprMethodCall, parse_quote};
 
-use super::assumed::no_derivative;
-use super::library;
+use super::exprs::opaque::PLAIN_CODE;
 use super::method::Method;
-use super::opaque::PLAIN_CODE;
-use super::value::{Val, View};
-use super::{Lowered, Lowerer};
+use super::names::assumed::no_derivative;
+use super::places::assign::UNSEEN_REFERENCE;
+use super::{Lowered, Lowerer, Val, View, library};
 use crate::ir::{Arg, Binary, Constructor, Helper, Loop, LoopKind, Op, Operand, Place, SeqKind, Step, Stmt, Ty};
 
 impl Lowerer<'_> {
@@ -27,7 +26,7 @@ impl Lowerer<'_> {
             let writes = library::is_mutator(name);
             if writes && !view.mutable {
                 self.promote(view.place.root);
-                return Err(self.unsupported(super::assign::UNSEEN_REFERENCE));
+                return Err(self.unsupported(UNSEEN_REFERENCE));
             }
             let view = View { mutable: writes, ..view };
             match is_native {

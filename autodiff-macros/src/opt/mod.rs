@@ -5,7 +5,6 @@ pub mod dead_code;
 pub mod float_kinds;
 pub mod hoist;
 pub mod idioms;
-pub mod jumps;
 pub mod numbering;
 pub mod parts;
 pub mod simplify;

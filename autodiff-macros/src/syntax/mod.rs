@@ -2,9 +2,13 @@
 
 pub mod body;
 pub mod cfg;
+pub mod exprs;
 pub mod fragments;
 pub mod likely_float;
+pub mod macros;
+pub mod mentions;
 pub mod options;
+pub mod patterns;
 pub mod rule;
 pub mod signature;
 pub mod steering;

@@ -7,9 +7,11 @@ use syn::parse::Parser;
 use syn::punctuated::Punctuated;
 use syn::{Ident, LitBool, Path, Token, parse_quote};
 
-use crate::ad::reverse::DEFAULT_OPS_PER_BYTE;
 use crate::errors::Errors;
 use crate::ir::Checkpoint;
+
+/// Writing an `f64` and reading it back costs about four additions.
+const DEFAULT_OPS_PER_BYTE: f64 = 0.5;
 
 #[derive(Clone)]
 pub struct Options {

@@ -42,7 +42,6 @@ pub use self::demands::ask_operators;
 pub use self::explain::Explanation;
 pub use self::in_place::spare_temporaries;
 use self::memory::Memory;
-pub use self::policy::DEFAULT_OPS_PER_BYTE;
 use crate::analysis::activity::Activity;
 use crate::ir::{
     Block, Checkpoint, Exactness, Function, If, Inst, Loop, Operand, Place, Position, Stmt, Var, VarSet, Vars,

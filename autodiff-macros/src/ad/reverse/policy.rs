@@ -13,9 +13,6 @@ use crate::analysis::activity::Activity;
 use crate::ir::*;
 use crate::lean::insert_once;
 
-/// Writing an `f64` and reading it back costs about four additions.
-pub const DEFAULT_OPS_PER_BYTE: f64 = 0.5;
-
 /// A longer chain of definitions is broken by a stored value, which keeps planning linear in the body's size.
 const MAX_CHAIN: usize = 64;
 

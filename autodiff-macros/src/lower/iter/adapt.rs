@@ -2,12 +2,11 @@
 
 use quote::quote;
 
-use super::super::value::Val;
-use super::super::{Lowered, Lowerer};
 use super::indexed::{Ending, Indexed, Item};
 use super::trust::Shape;
 use super::{End, Iter, Pace, Stage, State};
 use crate::ir::{Lit, Operand, Ty};
+use crate::lower::{Lowered, Lowerer, Val};
 
 impl Lowerer<'_> {
     pub(super) fn adapt(&mut self, iter: Iter, name: &str, mut args: Vec<Val>) -> Lowered<Iter> {

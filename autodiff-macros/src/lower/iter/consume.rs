@@ -3,14 +3,13 @@
 use quote::{ToTokens, quote};
 use syn::Type;
 
-use super::super::library::{self, ITERATOR};
-use super::super::method::Method;
-use super::super::value::Val;
-use super::super::{Lowered, Lowerer};
 use super::indexed::{Ending, Indexed, Item};
 use super::resume::NEEDS_POSITIONS;
 use super::{End, Iter, Pace, Stage, Walk};
 use crate::ir::{Arg, Binary, Helper, Name, Op, Operand, Overload, Prim, Role, SeqKind, Ty};
+use crate::lower::library::{self, ITERATOR};
+use crate::lower::method::Method;
+use crate::lower::{Lowered, Lowerer, Val};
 use crate::syntax::types::{first_argument, last_segment, type_arguments};
 
 /// The consumers that take `&mut self`, and so leave the rest of the items for later.

@@ -1,11 +1,11 @@
 //! The iterators that a counted loop can run through, closures and all.
 
-use super::super::{Lowered, Lowerer};
 use super::drive::Body;
 use super::indexed::{Indexed, Item};
 use super::zip::Overrun;
 use super::{End, Iter, Stage, Walk};
 use crate::ir::{self, Binary, LoopKind, Op, Operand, Order, Role, Stmt, Ty};
+use crate::lower::{Lowered, Lowerer};
 
 /// An item past the last one, which a `zip` takes from its first side and throws away, if all of `when` hold.
 struct Extra {

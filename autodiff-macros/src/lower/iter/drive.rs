@@ -1,10 +1,9 @@
 //! Running through an iterator in a loop, after which nothing needs its state.
 
-use super::super::join::JoinId;
-use super::super::value::{Val, View};
-use super::super::{Lowered, Lowerer};
 use super::{End, Iter, Pace, Stage, State, Walk};
 use crate::ir::{Binary, LoopKind, Operand, Ty, Var};
+use crate::lower::build::join::JoinId;
+use crate::lower::{Lowered, Lowerer, Val, View};
 
 pub type Body<'b, 'l> = dyn FnMut(&mut Lowerer<'l>, Val) -> Lowered<()> + 'b;
 

@@ -3,12 +3,11 @@
 //! A row that is cheap to make, with no effect, is made again from its position. Any other is kept in a variable, so
 //! it has to be a sequence or an `Option`, and not an iterator.
 
-use super::super::join::JoinId;
-use super::super::value::{Val, View};
-use super::super::{Lowered, Lowerer};
 use super::indexed::{Indexed, Yield};
 use super::{End, Held, Iter, Stage, Walk};
 use crate::ir::{self, Arg, Binary, Inst, LoopKind, Op, Operand, SeqKind, Step, Ty, Var};
+use crate::lower::build::join::JoinId;
+use crate::lower::{Lowered, Lowerer, Val, View};
 
 const NOT_STEPPABLE: &str = "this flattened iterator can only be consumed whole, because its inner iterators \
                              cannot be made again for each item; `collect` it first";

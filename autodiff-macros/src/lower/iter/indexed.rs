@@ -2,11 +2,10 @@
 
 use quote::quote;
 
-use super::super::value::{Val, View};
-use super::super::{Lowered, Lowerer};
 use super::End;
 use super::trust::Shape;
 use crate::ir::{Binary, Helper, Operand, Ty, Var};
+use crate::lower::{Lowered, Lowerer, Val, View};
 
 #[derive(Clone)]
 pub struct Indexed {

@@ -24,7 +24,7 @@ mod trust;
 mod zip;
 
 use self::indexed::{Ending, Indexed};
-use super::value::Val;
+use super::Val;
 use crate::ir::{Operand, Var};
 
 #[derive(Clone)]

@@ -2,11 +2,10 @@
 
 use quote::quote;
 
-use super::super::value::Val;
-use super::super::{Lowered, Lowerer};
 use super::drive::Body;
 use super::{End, Iter, Stage, Walk};
 use crate::ir::{Arg, Operand, Ty, Var};
+use crate::lower::{Lowered, Lowerer, Val};
 
 impl Iter {
     /// The variables of those that may do something when they are dropped, in the order that `std` drops them.

@@ -1,11 +1,10 @@
 //! `Peekable`. Items that run no closure are looked at where they are, and any other is kept in a variable.
 
-use super::super::join::JoinId;
-use super::super::value::{Val, View};
-use super::super::{Lowered, Lowerer};
 use super::resume::NEEDS_POSITIONS;
 use super::{End, Held, Iter, Stage, Walk};
 use crate::ir::{Binary, Operand};
+use crate::lower::build::join::JoinId;
+use crate::lower::{Lowered, Lowerer, Val, View};
 
 impl Lowerer<'_> {
     pub(super) fn peek(&mut self, iter: &Iter) -> Lowered<Val> {

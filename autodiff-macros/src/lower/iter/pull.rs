@@ -2,11 +2,10 @@
 
 use quote::quote;
 
-use super::super::join::JoinId;
-use super::super::value::Val;
-use super::super::{Lowered, Lowerer};
 use super::{End, Iter, Pace, Stage, Walk};
 use crate::ir::{Arg, Binary, LoopKind, Operand, Ty, Var};
+use crate::lower::build::join::JoinId;
+use crate::lower::{Lowered, Lowerer, Val};
 
 impl Lowerer<'_> {
     /// The item that follows `skipped` others, as an `Option`.

@@ -2,10 +2,9 @@
 
 use quote::quote;
 
-use super::super::value::Val;
-use super::super::{Lowered, Lowerer};
 use super::{Held, Iter, Stage, State, Walk};
 use crate::ir::{self, Arg, Block, Op, Operand, Ty, Var};
+use crate::lower::{Lowered, Lowerer, Val};
 
 pub const NEEDS_POSITIONS: &str =
     "this needs the position of each item, which an earlier adaptor has lost; `collect` first";

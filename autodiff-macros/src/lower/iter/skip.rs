@@ -2,11 +2,10 @@
 
 use quote::quote;
 
-use super::super::join::JoinId;
-use super::super::value::Val;
-use super::super::{Lowered, Lowerer};
 use super::{End, Iter, Pace, Stage, State, Walk};
 use crate::ir::{Binary, LoopKind, Operand, Order, Role, Ty};
+use crate::lower::build::join::JoinId;
+use crate::lower::{Lowered, Lowerer, Val};
 
 const ASKS_AGAIN: &str = "`nth`, `skip` or `step_by` after a `step_by` may ask this iterator for more once it has \
                           ended; skip the items before the `step_by`, or `collect` first";

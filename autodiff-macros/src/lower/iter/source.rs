@@ -2,12 +2,11 @@
 
 use quote::quote;
 
-use super::super::value::{Val, View};
-use super::super::{Lowered, Lowerer};
 use super::indexed::{Indexed, Item, Yield};
 use super::trust::Shape;
 use super::{Iter, Plain, Stage};
 use crate::ir::{Ty, Var};
+use crate::lower::{Lowered, Lowerer, Val, View};
 
 impl Lowerer<'_> {
     /// `IntoIterator::into_iter`

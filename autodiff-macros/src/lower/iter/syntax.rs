@@ -3,17 +3,16 @@
 use quote::quote;
 use syn::{Expr, ExprCall, ExprMethodCall, ExprRange, RangeLimits};
 
-use super::super::expr::{bare, last_name};
-use super::super::guess::owner_name;
-use super::super::library::ITERATOR;
-use super::super::mentions::Mentions;
-use super::super::method::Method;
-use super::super::value::{Val, View};
-use super::super::{Lowered, Lowerer};
 use super::indexed::{Ending, Indexed, Item, Yield};
 use super::trust::Shape;
 use super::{Iter, Stage};
 use crate::ir::{Binary, Helper, Operand, Ty, Var};
+use crate::lower::library::ITERATOR;
+use crate::lower::method::Method;
+use crate::lower::places::assign::UNSEEN_REFERENCE;
+use crate::lower::{Lowered, Lowerer, Val, View};
+use crate::syntax::exprs::{bare, last_name, owner_name};
+use crate::syntax::mentions::Mentions;
 
 const SOURCES: &[&str] = &[
     "iter",
@@ -315,7 +314,7 @@ impl Lowerer<'_> {
         let view = self.view(receiver)?;
         if name.ends_with("_mut") && !view.mutable {
             self.promote(view.place.root);
-            return Err(self.unsupported(super::super::assign::UNSEEN_REFERENCE));
+            return Err(self.unsupported(UNSEEN_REFERENCE));
         }
         let sequence = View { mutable: name.ends_with("_mut"), ..view };
         if matches!(self.vars.place_ty(&sequence.place), Ty::Maybe(_)) {

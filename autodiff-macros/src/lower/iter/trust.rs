@@ -5,11 +5,10 @@
 
 use quote::quote;
 
-use super::super::value::Val;
-use super::super::{Lowered, Lowerer};
 use super::indexed::Yield;
 use super::{End, Iter, Pace, Plain, Stage, Walk};
 use crate::ir::{Arg, Operand, Place, SeqKind, Ty, Var};
+use crate::lower::{Lowered, Lowerer, Val};
 
 /// As much of an iterator's type as trust depends on.
 #[derive(Clone)]

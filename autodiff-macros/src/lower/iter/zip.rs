@@ -3,14 +3,13 @@
 
 use quote::quote;
 
-use super::super::join::JoinId;
-use super::super::value::Val;
-use super::super::{Lowered, Lowerer};
 use super::drive::Body;
 use super::indexed::Ending;
 use super::trust::Trust;
 use super::{End, Iter, Pace, Plain, Stage, Walk};
 use crate::ir::{Arg, Binary, Operand, Ty, Var};
+use crate::lower::build::join::JoinId;
+use crate::lower::{Lowered, Lowerer, Val};
 
 /// How a `zip` ends, where a program could tell.
 pub struct Overrun {

@@ -1,0 +1,215 @@
+//! Merging the values that reach one point along several paths.
+
+use super::slot::SlotId;
+use crate::ir::{Arg, If, Inst, Label, Op, Operand, Role, Step, Stmt, Ty, Var};
+use crate::lower::{Lowered, Lowerer, Val, View};
+
+#[derive(Clone, Copy)]
+pub struct JoinId(usize);
+
+impl JoinId {
+    pub fn label(self) -> Label {
+        Label(self.0 as u32)
+    }
+}
+
+pub struct Join {
+    /// The hole before the paths part.
+    declarations: usize,
+    /// Variables from this index on are out of scope where the paths meet.
+    first_inner: usize,
+    /// Each path's value, and the hole at its end.
+    pub incoming: Vec<(usize, Val)>,
+}
+
+/// Where a merged value is kept.
+enum Layout {
+    Unit,
+    Value(Var),
+    Reference(SlotId),
+    Tuple(Vec<Layout>),
+    Maybe { present: Var, payload: Option<Box<Layout>> },
+}
+
+impl Lowerer<'_> {
+    pub fn open_join(&mut self) -> JoinId {
+        let declarations = self.hole();
+        self.joins.push(Join { declarations, first_inner: self.vars.len(), incoming: Vec::new() });
+        JoinId(self.joins.len() - 1)
+    }
+
+    /// Ends the current path with `val`.
+    pub fn arrive(&mut self, join: JoinId, val: Val) {
+        let val = self.take(val);
+        if !matches!(val, Val::Never) {
+            let hole = self.hole();
+            self.joins[join.0].incoming.push((hole, val));
+        }
+    }
+
+    pub fn jump(&mut self, join: JoinId, val: Val) -> Val {
+        self.arrive(join, val);
+        self.block.push(Stmt::Break(join.label()));
+        Val::Never
+    }
+
+    pub fn close_join(&mut self, join: JoinId) -> Lowered<Val> {
+        let incoming = std::mem::take(&mut self.joins[join.0].incoming);
+        if incoming.is_empty() {
+            return Ok(Val::Never);
+        }
+        let layout = self.layout(join, &incoming.iter().map(|(_, val)| val).collect::<Vec<_>>());
+        for (hole, val) in incoming {
+            self.fill(hole, |this| this.put(&layout, val))?;
+        }
+        let merged = self.merged(&layout);
+        Ok(self.read_parts(merged))
+    }
+
+    /// A block that [`jump`](Self::jump) leaves.
+    pub fn labelled(&mut self, body: impl FnOnce(&mut Self, JoinId) -> Lowered<Val>) -> Lowered<Val> {
+        let join = self.open_join();
+        let (block, ()) = self.nested(|this| body(this, join).map(|val| this.arrive(join, val)))?;
+        self.block.push(Stmt::Labelled(join.label(), block));
+        self.close_join(join)
+    }
+
+    /// `if condition { then } else { otherwise }`
+    pub fn choose(
+        &mut self,
+        condition: Operand,
+        then: impl FnOnce(&mut Self) -> Lowered<Val>,
+        otherwise: impl FnOnce(&mut Self) -> Lowered<Val>,
+    ) -> Lowered<Val> {
+        match condition {
+            Operand::TRUE => return then(self),
+            Operand::FALSE => return otherwise(self),
+            _ => {}
+        }
+        let join = self.open_join();
+        self.either(
+            condition,
+            |this| then(this).map(|val| this.arrive(join, val)),
+            |this| otherwise(this).map(|val| this.arrive(join, val)),
+        )?;
+        self.close_join(join)
+    }
+
+    /// A block at whose end the values made in it are dropped.
+    pub fn scoped(&mut self, body: impl FnOnce(&mut Self) -> Lowered<Val>) -> Lowered<Val> {
+        let join = self.open_join();
+        let (then, ()) = self.nested(|this| body(this).map(|val| this.arrive(join, val)))?;
+        self.block.push(Stmt::If(If { condition: Operand::TRUE, then, otherwise: Vec::new() }));
+        self.close_join(join)
+    }
+
+    fn layout(&mut self, join: JoinId, vals: &[&Val]) -> Layout {
+        let Join { declarations, first_inner, .. } = self.joins[join.0];
+        if vals.iter().any(|val| self.ty(val) == Ty::UNIT) {
+            return Layout::Unit;
+        }
+        if let Val::Tuple(first) = vals[0]
+            && vals.iter().all(|val| matches!(val, Val::Tuple(items) if items.len() == first.len()))
+        {
+            let column = |index| vals.iter().map(|val| &val.parts()[index]).collect::<Vec<_>>();
+            return Layout::Tuple((0..first.len()).map(|index| self.layout(join, &column(index))).collect());
+        }
+        if vals.iter().all(|val| matches!(val, Val::Maybe { .. })) {
+            let payloads: Vec<_> = vals.iter().flat_map(|val| val.parts()).collect();
+            let payload = (!payloads.is_empty()).then(|| self.layout(join, &payloads).into());
+            return Layout::Maybe { present: self.declare(declarations, Ty::Bool), payload };
+        }
+        // A constant that is sliced to stand in for an active sequence is a sequence too.
+        if vals.iter().any(|val| self.is_tracked(val)) {
+            for val in vals {
+                if let Val::Ref(view) = val
+                    && self.is_sliced_by_rustc(&view.place)
+                {
+                    self.promote(view.place.root);
+                } else if let Val::Ref(View { place, mutable: true }) = val
+                    && matches!(place.path.last(), Some(Step::Range { .. }))
+                {
+                    self.kept_tracked.insert(place.root);
+                }
+            }
+        }
+        if vals.iter().all(|val| matches!(val, Val::Ref(view) if self.is_declared_before(view, first_inner))) {
+            let mutable = vals.iter().all(|val| matches!(val, Val::Ref(view) if view.mutable));
+            return Layout::Reference(self.new_slot(declarations, first_inner, mutable));
+        }
+        let ty = vals.iter().fold(Ty::Unknown, |ty, val| ty.unify(&self.ty(val)));
+        Layout::Value(self.declare(declarations, ty))
+    }
+
+    pub fn declare(&mut self, hole: usize, ty: Ty) -> Var {
+        let var = self.new_var(ty, Role::Join);
+        self.holes[hole].push(Stmt::Declare(var));
+        var
+    }
+
+    fn put(&mut self, layout: &Layout, val: Val) -> Lowered<()> {
+        match (layout, val) {
+            (Layout::Unit, _) => {}
+            (Layout::Reference(slot), Val::Ref(view)) => self.write_slot(*slot, &view)?,
+            (Layout::Tuple(layouts), Val::Tuple(items)) => {
+                layouts.iter().zip(items).try_for_each(|(layout, item)| self.put(layout, item))?;
+            }
+            (Layout::Maybe { present: flag, payload: layout }, Val::Maybe { present, payload }) => {
+                self.store((*flag).into(), present.clone());
+                if let (Some(layout), Some(payload)) = (layout, payload) {
+                    self.when(present, |this| this.put(layout, *payload))?;
+                }
+            }
+            (Layout::Value(var), val) => {
+                let value = self.operand(val)?;
+                self.store((*var).into(), value);
+            }
+            _ => unreachable!("the layout was made from these values"),
+        }
+        Ok(())
+    }
+
+    fn merged(&mut self, layout: &Layout) -> Val {
+        match layout {
+            Layout::Unit => Val::UNIT,
+            Layout::Value(var) => Val::Place(View::shared(*var)),
+            Layout::Reference(slot) => self.read_slot(*slot),
+            Layout::Tuple(items) => Val::Tuple(items.iter().map(|item| self.merged(item)).collect()),
+            Layout::Maybe { present, payload } => Val::Maybe {
+                present: self.load((*present).into()),
+                payload: payload.as_ref().map(|payload| self.merged(payload).into()),
+            },
+        }
+    }
+
+    /// Reads everything but payloads, which may not be there.
+    fn read_parts(&mut self, val: Val) -> Val {
+        match val {
+            Val::Tuple(items) => Val::Tuple(items.into_iter().map(|item| self.read_parts(item)).collect()),
+            other => self.read(other),
+        }
+    }
+
+    /// Emits an instruction once for each place that its run-time-chosen reference may point to.
+    pub fn emit_for_alternatives(&mut self, inst: Inst) {
+        let is_choice = |arg: &Arg| arg.place().is_some_and(|place| self.choices.contains_key(&place.root));
+        let Some(position) = inst.args.iter().position(is_choice) else { return self.block.push(inst.into()) };
+        let declarations = self.hole();
+        let merged: Vec<_> =
+            inst.results.iter().map(|var| self.declare(declarations, self.vars[*var].ty.clone())).collect();
+        let chosen = inst.args[position].place().cloned().expect("the argument is a place");
+        let emitted = self.for_alternatives(&chosen, &mut |this, place| {
+            let mut copy = inst.clone();
+            copy.args[position].place_mut().into_iter().for_each(|slot| *slot = place.clone());
+            copy.results = merged.iter().map(|var| this.new_var(this.vars[*var].ty.clone(), Role::Value)).collect();
+            let results = copy.results.clone();
+            this.emit_as_it_is(copy);
+            merged.iter().zip(results).for_each(|(merged, result)| this.store((*merged).into(), result.into()));
+            Ok(())
+        });
+        self.report(emitted);
+        for (result, merged) in inst.results.iter().zip(merged) {
+            self.emit(Inst::new([*result], Op::Use, [Arg::Read(merged.into())], inst.span));
+        }
+    }
+}

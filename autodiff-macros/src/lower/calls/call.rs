@@ -1,0 +1,404 @@
+//! Calls by path: constructors, the standard library's functions, and the user's.
+
+use quote::{ToTokens, quote};
+use syn::{Expr, ExprPath, PathArguments, Type};
+
+use crate::ir::{
+    Arg, Callee, Code, Constructor, Form, Imports, NESTABLE, Op, Opaque, Place, Prim, Role, SeqKind, Step, Ty, Var,
+};
+use crate::lean::Each;
+use crate::lower::build::scope::Site;
+use crate::lower::exprs::guess::FLOAT_CONSTANTS;
+use crate::lower::exprs::opaque::PLAIN_CODE;
+use crate::lower::exprs::operators;
+use crate::lower::libm::Libm;
+use crate::lower::library::MEMORY;
+use crate::lower::method::{LOST_IN_BITS, Method};
+use crate::lower::names::claims::standard_owner;
+use crate::lower::{Lowered, Lowerer, Val, View};
+use crate::syntax::exprs::{bare, last_name, owner_name, standard_variant};
+use crate::syntax::mentions::{Mentions, is_reader};
+use crate::syntax::types::first_argument;
+
+/// Types and traits whose functions are methods written as paths.
+const STANDARD_OWNERS: &[&str] = &[
+    "Float",
+    "Real",
+    "FloatCore",
+    "Vec",
+    "Option",
+    "Result",
+    "Iterator",
+    "IntoIterator",
+    "Clone",
+    "Into",
+    "TryInto",
+    "bool",
+];
+
+fn is_variable(val: &Val) -> bool {
+    matches!(val, Val::Operand(_)) || matches!(val, Val::Place(view) if view.place.path.is_empty())
+}
+
+impl Lowerer<'_> {
+    pub fn call_expr(&mut self, call: &syn::ExprCall, expected: Option<&Type>) -> Lowered<Val> {
+        if self.is_iterator_call(call) {
+            return self.iterator_call(call).map(Val::Iter);
+        }
+        let is_item = |path: &ExprPath| path.path.get_ident().is_none_or(|name| self.scope.get(name).is_none());
+        match bare(&call.func) {
+            Expr::Path(path) if is_item(path) && last_name(&path.path) == "detach" && call.args.len() == 1 => {
+                self.claim_item(path, quote!(__rt::resolve));
+                self.detach(call)
+            }
+            Expr::Path(path) if self.in_library && last_name(&path.path).starts_with("__") => {
+                self.intrinsic(&last_name(&path.path), &call.args.iter().collect::<Vec<_>>())
+            }
+            Expr::Path(path) if is_item(path) => {
+                let args = self.exprs(&call.args)?;
+                self.call_path(path, args, expected)
+            }
+            other => {
+                let function = self.lazy(other, None)?;
+                let args = self.exprs(&call.args)?;
+                self.apply(&function, args)
+            }
+        }
+    }
+
+    fn detach(&mut self, call: &syn::ExprCall) -> Lowered<Val> {
+        let (function, argument) = (&call.func, &call.args[0]);
+        if Mentions::of(argument).jumps {
+            self.errors.at(self.span, "the argument of `detach` may not jump out; move the jump outside it");
+        }
+        let is_borrow = match bare(argument) {
+            Expr::Reference(borrow) => borrow.mutability.is_some(),
+            path @ Expr::Path(_) => matches!(self.lazy(path, None)?, Val::Ref(View { mutable: true, .. })),
+            _ => false,
+        };
+        if is_borrow && let Ok(Val::Ref(view)) = self.expr(argument) {
+            return Ok(self.plain_op(quote!(#function(__arg0)), [view.into_arg()], Ty::Unknown).into());
+        }
+        self.opaque(&Expr::Call(call.clone()), None, self.guess_ty(argument))
+    }
+
+    /// Calls a variable that does not hold a closure that the macro can see.
+    pub fn call_variable(&mut self, function: Val, args: Vec<Val>) -> Lowered<Val> {
+        if args.iter().any(|arg| self.is_tracked(arg)) {
+            let root = self.spill(function)?.root;
+            self.promote(root);
+        } else if !self.is_tracked(&function) && is_variable(&function) {
+            return self.plain_call(function, args);
+        }
+        Err(self.unsupported(
+            "a derivative would flow through this call, but what it calls is not known here; \
+             call a closure or a `#[differentiable]` function directly, or wrap the call in `detach(..)`",
+        ))
+    }
+
+    pub fn call_path(&mut self, path: &ExprPath, mut args: Vec<Val>, expected: Option<&Type>) -> Lowered<Val> {
+        if args.iter().any(|arg| matches!(arg, Val::Never)) {
+            return Ok(Val::Never);
+        }
+        let (owner, name) = (self.owner_of(path), last_name(&path.path));
+        let code = Code(path.to_token_stream());
+        let owner_ty = self.types.named(&owner);
+        let is_standard = !standard_variant(&path.path).is_empty();
+        let is_standards = owner_ty.is_scalar() || owner == "[]" || STANDARD_OWNERS.contains(&owner.as_str());
+        let standard = standard_owner(&owner, &owner_ty, &name).filter(|_| is_standards);
+        match (owner.as_str(), name.as_str(), args.len()) {
+            (_, "Some", 1) if is_standard => Ok(Val::some(args.remove(0))),
+            (_, "Ok", 1) if is_standard => {
+                let ty = Ty::Maybe(self.ty(&args[0]).into());
+                Ok(self.construct(Constructor::Payload(code), args, ty)?.into())
+            }
+            (_, "Err", 1) if is_standard => {
+                let site = Site::of(&path.path.segments.last().expect("it has a name").ident);
+                if !self.in_library && self.is_tracked(&args[0]) {
+                    self.knowledge.tainted.insert(site.clone());
+                }
+                let error = self.operand(args.remove(0))?;
+                let result = self.plain_op(quote!(#path(__arg0)), [error.into()], Ty::Maybe(Ty::Unknown.into()));
+                if let Some(var) = result.var().filter(|_| !self.in_library && self.knowledge.tainted.contains(&site)) {
+                    self.vars[var].is_tainted = true;
+                    self.tracked.insert(var);
+                }
+                Ok(result.into())
+            }
+            (_, "from_bits" | "from_le_bytes" | "from_be_bytes" | "from_ne_bytes", 1) if owner_ty.is_float() => {
+                let bits = self.operand(args.remove(0))?;
+                let (code, refusal) = (Code(quote!(#path(__arg0))), self.refusal(LOST_IN_BITS));
+                let opaque = Op::Opaque(Opaque { code, refusal, form: Form::Expression });
+                Ok(self.op(opaque, [bits.into(), Arg::Ref(self.bits.into())], owner_ty).into())
+            }
+            ("Box", "new", 1) => {
+                self.claim_item(path, quote!(__rt::Box));
+                Ok(self.construct(Constructor::Boxed, args, Ty::Unknown)?.into())
+            }
+            ("Vec", "new", 0) => {
+                self.claim_item(path, quote!(__rt::Vec));
+                Ok(self.construct(Constructor::Vec, args, Ty::Seq(SeqKind::Vec, Ty::Unknown.into()))?.into())
+            }
+            ("Vec", "with_capacity", 1) => {
+                let capacity = self.integer(args.remove(0))?;
+                Ok(self
+                    .pure(quote!(#path(__arg0)), [capacity.into()], Ty::Seq(SeqKind::Vec, Ty::Unknown.into()))
+                    .into())
+            }
+            ("" | "mem", "drop", 1) if self.is_tracked(&args[0]) => {
+                self.claim_item(path, quote!(::core::mem));
+                self.doubt_here();
+                Ok(Val::UNIT)
+            }
+            ("" | "hint", "black_box", 1) => {
+                self.claim_item(path, quote!(::core::hint));
+                Ok(args.remove(0))
+            }
+            ("" | "array", "from_fn", 1) => self.build_from_fn(path, &args[0]),
+            ("" | "mem", "swap" | "replace", 2) | ("" | "mem", "take", 1)
+                if matches!(args[0], Val::Ref(View { mutable: true, .. }) | Val::Pointer(_)) =>
+            {
+                self.claim_item(path, quote!(::core::mem));
+                self.memory_function(&name, args)
+            }
+            (_, _, 0) if owner_ty.is_float() && FLOAT_CONSTANTS.contains(&name.as_str()) => {
+                Ok(self.pure(quote!(#path()), [], owner_ty).into())
+            }
+            (_, "from" | "try_from", 1)
+                if owner_ty.is_scalar() || matches!(owner.as_str(), "Vec" | "From" | "TryFrom" | "NumCast" | "[]") =>
+            {
+                let ty = match owner_ty {
+                    Ty::Float(crate::ir::FloatKind::Generic(_)) => Ty::Maybe(owner_ty.into()),
+                    ty => {
+                        if name == "from" {
+                            ty
+                        } else {
+                            Ty::Unknown
+                        }
+                    }
+                };
+                let source = self.arg(args.remove(0))?;
+                self.convert_by_trait(quote!(#path(__arg0)), source, ty)
+            }
+            (_, _, 2) if owner.eq_ignore_ascii_case(&name) && operators::named(&name).is_some() && owner != name => {
+                standard_owner(&owner, &owner_ty, &name).into_iter().for_each(|owner| self.claim_item(path, owner));
+                let (right, left) = (args.remove(1), args.remove(0));
+                self.arithmetic(operators::named(&name).expect("just checked"), left, right)
+            }
+            ("libm", ..) if Libm::named(&name, args.len()).is_some() => {
+                self.claim_item(path, quote!(__rt::resolve::libm));
+                self.libm_call(Libm::named(&name, args.len()).expect("just checked"), path, args)
+            }
+            (_, _, 1..) if owner_ty.is_float() && Prim::method(&name, args.len()).is_some() => {
+                // A type parameter's bounds can be seen, and a rival among them makes generated code ambiguous.
+                if !owner_ty.is_generic_float() {
+                    standard.into_iter().for_each(|owner| self.claim_item(path, owner));
+                }
+                let kind = owner_ty.float_kind().expect("just checked");
+                args[0] = self.as_float(args[0].clone(), kind)?.into();
+                self.math(Prim::method(&name, args.len()).expect("just checked"), args)
+            }
+            (_, _, 1..) if standard.is_some() => {
+                let (checkpoint, mut rest) = (self.checkpoint(), args.clone());
+                let method = Method { name, turbofish: None, expected };
+                let result = self.method(rest.remove(0), &method, rest)?;
+                if !self.is_users_call(&result) {
+                    standard.into_iter().for_each(|owner| self.claim_item(path, owner));
+                    return Ok(result);
+                }
+                self.rollback(&checkpoint);
+                self.call(callee(path, &owner, self.imports.for_calls(&code.0)), args)
+            }
+            _ if name.starts_with(char::is_uppercase) => {
+                let members = (0..args.len()).map(|index| index.to_string()).collect();
+                let (variant, imports) = (self.variant_of(&path.path, true), self.imports.named_in(path));
+                Ok(self
+                    .construct(
+                        Constructor::Struct { path: code, variant, members, has_rest: false, imports },
+                        args,
+                        Ty::Struct,
+                    )?
+                    .into())
+            }
+            _ => self.call(callee(path, &owner, self.imports.for_calls(&code.0)), args),
+        }
+    }
+
+    /// The type or module before the function's name; `[]` for a slice or an array.
+    fn owner_of(&self, path: &ExprPath) -> String {
+        match &path.qself {
+            Some(qself) => match (self.types.read(&qself.ty), crate::syntax::types::last_segment(&qself.ty)) {
+                (Ty::Seq(SeqKind::Slice | SeqKind::Array, _), _) => "[]".to_owned(),
+                (_, segment) => segment.map_or("Self".to_owned(), |segment| segment.ident.to_string()),
+            },
+            None => owner_name(&path.path),
+        }
+    }
+
+    fn build_from_fn(&mut self, path: &ExprPath, function: &Val) -> Lowered<Val> {
+        self.claim_item(path, quote!(::core::array));
+        let array = self.build(None, |this, index| this.apply(function, vec![index.into()]))?;
+        match path.path.segments.last().map(|segment| (&segment.arguments, first_argument(segment))) {
+            Some((PathArguments::AngleBracketed(generics), Some(element))) if generics.args.len() > 1 => {
+                let len = &generics.args[1];
+                self.ascribe(array, &syn::parse_quote!([#element; #len]))
+            }
+            _ => Ok(array),
+        }
+    }
+
+    fn memory_function(&mut self, name: &str, args: Vec<Val>) -> Lowered<Val> {
+        if let ("swap", [Val::Ref(a), Val::Ref(b)]) = (name, &args[..]) {
+            let (a, b) = (a.place.clone(), b.place.clone());
+            if let (Some((base, Step::Index(i))), Some((other, Step::Index(j)))) = (a.split_last(), b.split_last())
+                && base == other
+            {
+                self.effect(Op::SwapElements, [Arg::Mut(base), i.clone().into(), j.clone().into()]);
+                return Ok(Val::UNIT);
+            }
+            if !self.may_overlap(&a, &b) {
+                self.effect(Op::Swap, [Arg::Mut(a), Arg::Mut(b)]);
+                return Ok(Val::UNIT);
+            }
+        }
+        self.library(MEMORY, name, args).unwrap_or_else(|| Err(self.unsupported(PLAIN_CODE)))
+    }
+
+    pub fn may_overlap(&self, a: &Place, b: &Place) -> bool {
+        self.alternatives(a).iter().any(|a| self.alternatives(b).iter().any(|b| !a.is_visibly_disjoint(b)))
+    }
+
+    pub fn call_method(
+        &mut self,
+        receiver: Val,
+        name: &str,
+        generics: Option<Code>,
+        mut args: Vec<Val>,
+    ) -> Lowered<Val> {
+        let receiver = match self.autoderef(receiver) {
+            Val::Place(view) => View { mutable: view.mutable && !is_reader(name), ..view },
+            Val::Operand(crate::ir::Operand::Var(var)) if self.sites.contains_key(&var) => View::shared(var),
+            // A temporary can be borrowed mutably.
+            other => {
+                let (is_constant, value) = (!self.is_tracked(&other), self.operand(other)?);
+                let temporary = self.copy(value, Role::Mutable);
+                self.vars[temporary].is_scratch = is_constant;
+                View { place: temporary.into(), mutable: true }
+            }
+        };
+        args.insert(0, Val::Ref(receiver));
+        let imports = self.imports.for_calls(&generics.clone().unwrap_or_default().0);
+        let result = self.call(Callee::Method { name: name.to_owned(), generics, imports }, args)?;
+        self.last_method_call = result.root();
+        Ok(result)
+    }
+
+    /// Whether the value is what a method that lowering does not know has just given.
+    pub fn is_users_call(&self, result: &Val) -> bool {
+        matches!(result, Val::Operand(operand) if operand.var().is_some() && operand.var() == self.last_method_call)
+    }
+
+    fn call(&mut self, callee: Callee, args: Vec<Val>) -> Lowered<Val> {
+        // A method of a constant that takes a closure is nearly always the standard library's.
+        let is_constants_method = matches!(callee, Callee::Method { .. }) && !self.is_tracked(&args[0]);
+        if is_constants_method && args.iter().any(|arg| matches!(arg, Val::Closure(_))) {
+            return Err(self.unsupported(PLAIN_CODE));
+        }
+        if args.iter().any(|arg| self.is_tracked(arg)) {
+            let roots = args.iter().filter_map(|arg| match arg {
+                Val::Operand(operand) => operand.var(),
+                Val::Ref(view) => view.place.as_var(),
+                _ => None,
+            });
+            // The callee may pass a derivative through a closure, or write one through a `&mut`.
+            let is_reached = |var: &Var| self.plain_closures.contains(var) || self.loans.holders.contains(var);
+            let reached: Vec<_> = roots.filter(is_reached).collect();
+            reached.into_iter().for_each(|var| self.promote(var));
+        }
+        let mut args = args.into_iter().map(|arg| self.call_arg(arg)).collect::<Lowered<Vec<_>>>()?;
+        let copies = self.separate(&mut args)?;
+        let result = self.op(Op::Call(callee), args, Ty::Unknown);
+        for (original, copy) in copies {
+            if matches!(original.path.last(), Some(Step::Range { .. })) {
+                let target = Val::Ref(View { place: original, mutable: true });
+                self.method(target, &Method::named("copy_from_slice"), vec![Val::Ref(View::shared(copy))])?;
+            } else {
+                let value = self.load(copy);
+                self.store(original, value);
+            }
+        }
+        Ok(result.into())
+    }
+
+    fn call_arg(&mut self, val: Val) -> Lowered<Arg> {
+        let val = match &val {
+            Val::Closure(closure) => self.lambda(closure, false)?,
+            Val::Pointer(target) => match &**target {
+                Val::Closure(closure) => self.lambda(closure, true)?,
+                inner @ Val::Ref(view) if self.vars[view.place.root].ty == Ty::Closure => inner.clone(),
+                _ => val,
+            },
+            _ => val,
+        };
+        self.arg(val)
+    }
+
+    /// Whether the call can be handed these two parts of one sequence as they are, by splitting it again.
+    fn can_split(&self, pair: [&Arg; 2], args: &[Arg]) -> bool {
+        let [Some(a), Some(b)] = pair.each(Arg::place) else { return false };
+        let Some((whole, _)) = a.split_last() else { return false };
+        // A constant of unknown type may have no tangent to split.
+        matches!(self.vars.place_ty(&whole), Ty::Seq(..))
+            && b.split_last().is_some_and(|(other, _)| other == whole)
+            && !self.choices.contains_key(&whole.root)
+            && self.loans.are_split(a, b)
+            && args.iter().filter_map(Arg::place).filter(|place| self.may_overlap(place, &whole)).count() == 2
+    }
+
+    /// The borrow checker cannot see that two views of one variable are disjoint. Unless they can be split apart, one
+    /// goes through a copy. Returns the places to copy back to, with their copies.
+    fn separate(&mut self, args: &mut [Arg]) -> Lowered<Vec<(Place, Place)>> {
+        let mut copies = Vec::new();
+        for (first, second) in (0..args.len()).flat_map(|second| (0..second).map(move |first| (first, second))) {
+            let (index, place) = match (&args[first], &args[second]) {
+                (a, b) if self.can_split([a, b], args) => continue,
+                (Arg::Mut(a), Arg::Mut(b) | Arg::Ref(b)) if self.may_overlap(a, b) => (second, b.clone()),
+                (Arg::Ref(a), Arg::Mut(b)) if self.may_overlap(a, b) => (first, a.clone()),
+                _ => continue,
+            };
+            let value = match place.path.last() {
+                Some(Step::Range { .. }) => self.copy_to_vec(&place),
+                _ => self.duplicate(place.clone()),
+            };
+            let copy = Place::from(self.copy(value, Role::Mutable));
+            args[index] = if let Arg::Mut(_) = args[index] {
+                copies.push((place, copy.clone()));
+                Arg::Mut(copy)
+            } else {
+                Arg::Ref(copy)
+            };
+        }
+        Ok(copies)
+    }
+}
+
+fn callee(path: &ExprPath, owner: &str, imports: Imports) -> Callee {
+    let mut stem = path.clone();
+    let last = stem.path.segments.last_mut().map(|segment| std::mem::take(&mut segment.arguments));
+    let generics = match last {
+        Some(PathArguments::AngleBracketed(generics)) => {
+            Some(Code(generics.args.iter().map(|arg| quote!(#arg,)).collect()))
+        }
+        _ => None,
+    };
+    // `g::grad` belongs to the companion of `g`, a type whose name is in lower case.
+    let is_derivative =
+        !matches!(owner, "" | "self" | "super" | "crate") && NESTABLE.contains(&last_name(&path.path).as_str());
+    if path.qself.is_none() && !owner.starts_with(char::is_uppercase) && !is_derivative {
+        return Callee::Free { path: Code(stem.into_token_stream()), generics, imports };
+    }
+    // Everything up to the last name, including the `::` before it.
+    let mut tokens: Vec<_> = stem.into_token_stream().into_iter().collect();
+    tokens.pop();
+    Callee::Associated { owner: Code(tokens.into_iter().collect()), name: last_name(&path.path), generics, imports }
+}

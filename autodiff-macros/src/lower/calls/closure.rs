@@ -1,0 +1,179 @@
+//! Closures, which are inlined wherever they are called.
+
+use std::rc::Rc;
+
+use syn::{Expr, ExprClosure, ReturnType};
+
+use crate::ir::{Operand, Role, Ty};
+use crate::lower::build::scope::{Scope, Site};
+use crate::lower::exprs::opaque::PLAIN_CODE;
+use crate::lower::names::imports::Declared;
+use crate::lower::{Lowered, Lowerer, Val, View};
+use crate::syntax::mentions::{Access, Mentions};
+
+#[derive(Clone)]
+pub struct Closure {
+    syntax: ExprClosure,
+    captured: Scope,
+    imports: Declared,
+    /// The captured variables that it owns and can change.
+    state: Vec<syn::Ident>,
+    /// It has taken over something that plain code made, which is dropped with it.
+    pub owns_plain_value: bool,
+    in_library: bool,
+}
+
+impl Closure {
+    pub fn from_library(syntax: ExprClosure) -> Self {
+        Self {
+            syntax,
+            captured: Scope::default(),
+            imports: Declared::default(),
+            state: Vec::new(),
+            owns_plain_value: false,
+            in_library: true,
+        }
+    }
+
+    /// Whether calling it may change a variable that it captures.
+    pub fn has_effects(&self) -> bool {
+        let is_mutable = |name| matches!(self.captured.get(name).map(|binding| &binding.val), Some(Val::Place(view) | Val::Ref(view)) if view.mutable);
+        Mentions::of(&self.syntax.body)
+            .names
+            .iter()
+            .any(|(name, access)| *access >= Access::MaybeWrite && is_mutable(name))
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = &syn::Pat> {
+        self.syntax.inputs.iter()
+    }
+
+    pub fn arity(&self) -> usize {
+        self.syntax.inputs.len()
+    }
+}
+
+impl Lowerer<'_> {
+    pub fn closure(&mut self, syntax: &ExprClosure) -> Lowered<Val> {
+        if syntax.asyncness.is_some() {
+            return Err(self.unsupported("`async` code cannot be differentiated; move the maths out of it"));
+        }
+        let (mut syntax, mut captured, mut state) = (syntax.clone(), Scope::default(), Vec::new());
+        let (is_move, mentions, mut owns_plain_value) = (syntax.capture.is_some(), Mentions::of(&syntax.body), false);
+        for (name, _) in mentions.names {
+            let Some(binding) = self.scope.get(&name).cloned() else { continue };
+            if captured.get(&name).is_some_and(|known| Site::of(&known.name) == Site::of(&binding.name)) {
+                continue;
+            }
+            let val = match binding.val {
+                // A `move` closure has its own copy, and everything else that it captures is unchanging.
+                Val::Place(view) if is_move && view.mutable => {
+                    syntax.capture = None;
+                    state.push(binding.name.clone());
+                    self.own_copy(view, &binding.name)
+                }
+                // Of a variable whose fields it names, it takes only those.
+                Val::Operand(Operand::Var(var))
+                    if is_move
+                        && self.drops.is_plain_value(&var.into())
+                        && !mentions.projected.contains(&name)
+                        && !mentions.bound.contains(&name) =>
+                {
+                    let moved = self.copy(var.into(), Role::Value);
+                    self.name(moved, &binding.name);
+                    owns_plain_value = true;
+                    moved.into()
+                }
+                Val::Slot(slot) if is_move => self.read_slot(slot),
+                other => other,
+            };
+            captured.bind(&binding.name, val);
+        }
+        Ok(Val::Closure(Rc::new(Closure {
+            syntax,
+            captured,
+            imports: self.imports.clone(),
+            state,
+            owns_plain_value,
+            in_library: self.in_library,
+        })))
+    }
+
+    fn own_copy(&mut self, variable: View, name: &syn::Ident) -> Val {
+        let value = self.load(variable.place);
+        let copy = self.copy(value, Role::Mutable);
+        self.name(copy, name);
+        Val::Place(View { place: copy.into(), mutable: true })
+    }
+
+    /// Passing a closure by value copies its state.
+    pub fn copy_closure(&mut self, mut closure: Rc<Closure>) -> Val {
+        for name in closure.state.clone() {
+            if let Some(Val::Place(variable)) = closure.captured.get(&name).map(|binding| binding.val.clone()) {
+                let copy = self.own_copy(variable, &name);
+                Rc::make_mut(&mut closure).captured.bind(&name, copy);
+            }
+        }
+        Val::Closure(closure)
+    }
+
+    /// The closure with the present values of the small variables that it captures, which may change after its call.
+    pub fn with_scalars_read(&mut self, closure: &Closure) -> Closure {
+        let mut fixed = closure.clone();
+        for (name, _) in Mentions::of(&closure.syntax.body).names {
+            if let Some(val @ Val::Place(_)) = fixed.captured.get(&name).map(|binding| binding.val.clone())
+                && self.ty(&val).is_scalar()
+            {
+                fixed.captured.bind(&name, self.read(val));
+            }
+        }
+        fixed
+    }
+
+    /// Calls a closure or a function value.
+    pub fn apply(&mut self, function: &Val, args: Vec<Val>) -> Lowered<Val> {
+        match self.autoderef(function.clone()) {
+            Val::Closure(closure) => self.inline(&closure, args),
+            Val::Function(path) => self.call_path(&path, args, None),
+            Val::Place(view) if self.vars[view.place.root].ty == Ty::Closure => {
+                self.call_parameter(view.place.root, args)
+            }
+            other => self.call_variable(other, args),
+        }
+    }
+
+    pub fn inline(&mut self, closure: &Closure, args: Vec<Val>) -> Lowered<Val> {
+        const MAX_INLINING: usize = 64;
+        if closure.arity() != args.len() || self.inlining_depth == MAX_INLINING {
+            return Err(self.unsupported(PLAIN_CODE));
+        }
+        let outer_scope = std::mem::replace(&mut self.scope, closure.captured.clone());
+        let outer_targets = std::mem::take(&mut self.targets);
+        let (was_in_library, span) = (std::mem::replace(&mut self.in_library, closure.in_library), self.span);
+        let outer_imports = std::mem::replace(&mut self.imports, closure.imports.clone());
+        self.inlining_depth += 1;
+        let result =
+            self.owning_arguments(&closure.syntax, args, |this, args| this.closure_body(&closure.syntax, args));
+        (self.imports, self.last_method_call) = (outer_imports, None);
+        self.inlining_depth -= 1;
+        (self.scope, self.targets, self.in_library, self.span) = (outer_scope, outer_targets, was_in_library, span);
+        result
+    }
+
+    fn closure_body(&mut self, syntax: &ExprClosure, args: Vec<Val>) -> Lowered<Val> {
+        syntax.inputs.iter().zip(args).try_for_each(|(pattern, arg)| self.bind_irrefutable(pattern, arg))?;
+        let output = if let ReturnType::Type(_, ty) = &syntax.output { Some(&**ty) } else { None };
+        let result = self.returning(Mentions::of(&syntax.body).jumps, |this| this.tail(&syntax.body, output))?;
+        output.map_or(Ok(result.clone()), |ty| self.ascribe(result, ty))
+    }
+
+    /// The closure as a value for plain code to call.
+    pub fn real_closure(&mut self, closure: &Closure) -> Lowered<Operand> {
+        let outer_scope = std::mem::replace(&mut self.scope, closure.captured.clone());
+        let outer_imports = std::mem::replace(&mut self.imports, closure.imports.clone());
+        let made = self.opaque(&Expr::Closure(closure.syntax.clone()), self.refusal(PLAIN_CODE), Ty::Unknown);
+        (self.scope, self.imports) = (outer_scope, outer_imports);
+        let made = self.operand(made?)?;
+        Ok(self.copy(made, Role::Mutable).into())
+    }
+}

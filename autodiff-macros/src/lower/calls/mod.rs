@@ -1,0 +1,6 @@
+//! Calls of functions and closures.
+
+pub mod call;
+pub mod closure;
+pub mod lambda;
+pub mod order;

@@ -1,0 +1,354 @@
+//! Blocks, branches, loops and jumps.
+
+use quote::quote;
+use syn::{BinOp, Expr, Lifetime, Pat, Type};
+
+use super::steering::{Limit, has_snapshots};
+use crate::ir::{Arg, Loop, LoopKind, Operand, Stmt, Ty};
+use crate::lower::build::join::JoinId;
+use crate::lower::build::scope::hygiene;
+use crate::lower::places::alternatives::tries;
+use crate::lower::{Lowered, Lowerer, Val};
+use crate::syntax::macros::MacroKind;
+use crate::syntax::patterns::{bindings, split_guard};
+use crate::syntax::types::has_lifetime;
+
+/// Somewhere that `break`, `continue` or `return` can go.
+pub struct Target {
+    label: Option<Lifetime>,
+    kind: TargetKind,
+    exit: JoinId,
+}
+
+#[derive(Clone, Copy)]
+enum TargetKind {
+    Function,
+    Block,
+    Loop { next: JoinId },
+}
+
+impl Lowerer<'_> {
+    /// Lowers a block's statements into the current block of the IR.
+    pub fn statements(&mut self, block: &syn::Block, expected: Option<&Type>) -> Lowered<Val> {
+        self.enter_block(block);
+        let value = self.each_statement(block, expected);
+        self.leave_block();
+        value
+    }
+
+    fn each_statement(&mut self, block: &syn::Block, expected: Option<&Type>) -> Lowered<Val> {
+        let depth = self.scope.depth();
+        let (mut value, mut has_local) = (Val::UNIT, false);
+        for (index, stmt) in block.stmts.iter().enumerate() {
+            let is_last = index + 1 == block.stmts.len();
+            value = match stmt {
+                syn::Stmt::Local(local) => {
+                    let value = self.steered_local(local)?;
+                    has_local |= self.may_need_drop(local);
+                    value
+                }
+                syn::Stmt::Item(syn::Item::Macro(definition)) => {
+                    self.local_macro(definition);
+                    Val::UNIT
+                }
+                syn::Stmt::Item(_) => Val::UNIT,
+                syn::Stmt::Expr(expr, None) if is_last => self.tail(expr, expected)?,
+                syn::Stmt::Expr(expr, _) => self.statement(expr)?,
+                syn::Stmt::Macro(call)
+                    if call.semi_token.is_some() && MacroKind::of(&call.mac) == MacroKind::Unknown =>
+                {
+                    self.unknown_statement(&call.mac, &block.stmts[index + 1..])?
+                }
+                syn::Stmt::Macro(call) => {
+                    let expr = Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: call.mac.clone() });
+                    if is_last && call.semi_token.is_none() { self.expr(&expr)? } else { self.statement(&expr)? }
+                }
+            };
+            if matches!(value, Val::Never) {
+                break;
+            }
+        }
+        self.scope.truncate(depth);
+        self.drops.has_local = has_local;
+        Ok(value)
+    }
+
+    fn statement(&mut self, expr: &Expr) -> Lowered<Val> {
+        self.temporary_scope(expr, |this| {
+            let val = this.expr(expr)?;
+            this.drop_moved(&val);
+            Ok(if let Val::Never = val { val } else { Val::UNIT })
+        })
+    }
+
+    pub fn block_expr(&mut self, block: &syn::ExprBlock, expected: Option<&Type>) -> Lowered<Val> {
+        if let Some(label) = &block.label {
+            return self.labelled(|this, exit| {
+                let target = Target { label: Some(label.name.clone()), kind: TargetKind::Block, exit };
+                this.targeting(target, |this| this.own_block(&block.block, expected))
+            });
+        }
+        self.own_block(&block.block, expected)
+    }
+
+    fn targeting(&mut self, target: Target, body: impl FnOnce(&mut Self) -> Lowered<Val>) -> Lowered<Val> {
+        self.targets.push(target);
+        let val = body(self);
+        self.targets.pop();
+        val
+    }
+
+    /// The body of a function or closure.
+    pub fn returning(&mut self, may_return: bool, body: impl FnOnce(&mut Self) -> Lowered<Val>) -> Lowered<Val> {
+        if !may_return {
+            return body(self);
+        }
+        self.labelled(|this, exit| this.targeting(Target { label: None, kind: TargetKind::Function, exit }, body))
+    }
+
+    pub fn return_with(&mut self, val: Val) -> Lowered<Val> {
+        let target = self.targets.iter().rfind(|target| matches!(target.kind, TargetKind::Function));
+        let exit = target.ok_or_else(|| self.unsupported("`return` has nothing to leave here"))?.exit;
+        // The reverse sweep runs such a loop again, where nothing else gives an `Err` its type.
+        let is_own = self.in_snapshots && self.inlining_depth == 0 && !has_lifetime(self.output);
+        let val = if is_own && matches!(self.types.read(self.output), Ty::Maybe(_)) {
+            self.ascribe(val, self.output)?
+        } else {
+            val
+        };
+        Ok(self.jump(exit, val))
+    }
+
+    fn target(&self, label: Option<&Lifetime>) -> Lowered<&Target> {
+        let is_meant = |target: &&Target| match label {
+            Some(label) => target.label.as_ref() == Some(label),
+            None => matches!(target.kind, TargetKind::Loop { .. }),
+        };
+        // A `macro_rules!` can put two labels with one name in scope.
+        let context = |label: Option<&Lifetime>| label.map(|label| hygiene(&label.ident));
+        let exact = |target: &&Target| is_meant(target) && context(target.label.as_ref()) == context(label);
+        let exact = label.and_then(|_| self.targets.iter().rfind(exact));
+        exact
+            .or_else(|| self.targets.iter().rfind(is_meant))
+            .ok_or_else(|| self.unsupported("this jump is not inside its loop"))
+    }
+
+    pub fn break_expr(&mut self, jump: &syn::ExprBreak) -> Lowered<Val> {
+        let val = jump.expr.as_ref().map_or(Ok(Val::UNIT), |expr| self.expr(expr))?;
+        let exit = self.target(jump.label.as_ref())?.exit;
+        Ok(self.jump(exit, val))
+    }
+
+    pub fn continue_expr(&mut self, jump: &syn::ExprContinue) -> Lowered<Val> {
+        match self.target(jump.label.as_ref())?.kind {
+            TargetKind::Loop { next } => Ok(self.jump(next, Val::UNIT)),
+            _ => Err(self.unsupported("`continue` needs a loop")),
+        }
+    }
+
+    pub fn try_expr(&mut self, operand: &Expr) -> Lowered<Val> {
+        self.expr(operand).and_then(|val| self.try_value(val))
+    }
+
+    /// `val?`
+    pub fn try_value(&mut self, val: Val) -> Lowered<Val> {
+        let val = if matches!(val, Val::Maybe { .. }) { val } else { Val::Place(self.view(val)?) };
+        let failure = match &val {
+            Val::Place(view) => Some(view.place.clone()),
+            _ => None,
+        };
+        if let Some(place) = failure.as_ref().filter(|_| !self.is_tracked(&val)) {
+            let present = self.is_present(place);
+            self.propagate_unless(present, failure.clone())?;
+            let ty = self.vars.place_ty(&place.then(crate::ir::Step::Payload));
+            return Ok(self
+                .plain_op(quote!(__arg0.into_iter().next().unwrap()), [Arg::Read(place.clone())], ty)
+                .into());
+        }
+        let (present, payload) = self.as_maybe(val)?;
+        self.propagate_unless(present, failure)?;
+        Ok(payload.map_or(Val::Never, |payload| self.take(payload)))
+    }
+
+    fn propagate_unless(&mut self, present: Operand, failure: Option<crate::ir::Place>) -> Lowered<()> {
+        self.either(
+            present,
+            |_| Ok(()),
+            |this| {
+                // The library's `?` converts nothing, and may be all that tells rustc the error's type.
+                let propagate = |place| match this.in_library {
+                    true => this.pure(quote!(__rt::same_failure(__arg0)), [Arg::Read(place)], Ty::Unknown),
+                    false => this.plain_op(quote!(__rt::propagate(__arg0)), [Arg::Read(place)], Ty::Unknown),
+                };
+                let failure = failure.map(propagate).map_or(Val::NONE, Val::from);
+                this.return_with(failure).map(drop)
+            },
+        )
+    }
+
+    pub fn if_expr(&mut self, branch: &syn::ExprIf, expected: Option<&Type>) -> Lowered<Val> {
+        self.conditional(
+            &branch.cond,
+            |this| this.own_block(&branch.then_branch, expected),
+            |this| branch.else_branch.as_ref().map_or(Ok(Val::UNIT), |(_, other)| this.expecting(other, expected)),
+        )
+    }
+
+    fn conditional(
+        &mut self,
+        condition: &Expr,
+        then: impl Fn(&mut Self) -> Lowered<Val>,
+        otherwise: impl FnOnce(&mut Self) -> Lowered<Val>,
+    ) -> Lowered<Val> {
+        let clauses = conjuncts(condition);
+        if !clauses.iter().any(|clause| matches!(clause, Expr::Let(_))) {
+            let holds = self.condition(condition)?;
+            return self.choose(holds, then, otherwise);
+        }
+        self.labelled(|this, done| {
+            this.labelled(|this, failed| {
+                let val = this.temporary_scope(condition, |this| {
+                    clauses.iter().try_for_each(|clause| this.require(clause, failed))?;
+                    then(this)
+                })?;
+                Ok(this.jump(done, val))
+            })?;
+            otherwise(this)
+        })
+    }
+
+    /// Leaves `failed` unless the clause holds, and binds what it binds.
+    fn require(&mut self, clause: &Expr, failed: JoinId) -> Lowered<()> {
+        let leave = |this: &mut Self| {
+            drop(this.jump(failed, Val::UNIT));
+            Ok(())
+        };
+        let Expr::Let(binding) = clause else {
+            let holds = self.condition(clause)?;
+            return self.either(holds, |_| Ok(()), leave);
+        };
+        let scrutinee = self.scrutinee(&binding.expr, &[&binding.pat])?;
+        let holds = self.test(&binding.pat, &scrutinee)?;
+        self.either(holds, |_| Ok(()), leave)?;
+        self.bind_tested(&binding.pat, scrutinee)
+    }
+
+    pub fn condition(&mut self, expr: &Expr) -> Lowered<Operand> {
+        let val = self.temporary_scope(expr, |this| this.expr(expr))?;
+        let holds = self.scalar(val)?;
+        holds.var().into_iter().for_each(|var| self.vars[var].ty = Ty::Bool);
+        Ok(holds)
+    }
+
+    pub fn match_expr(&mut self, cases: &syn::ExprMatch, expected: Option<&Type>) -> Lowered<Val> {
+        let scrutinee = self.scrutinee(&cases.expr, &cases.arms.iter().map(|arm| &arm.pat).collect::<Vec<_>>())?;
+        self.labelled(|this, done| {
+            let arms =
+                cases.arms.iter().flat_map(|arm| tries(&arm.pat).into_iter().map(|pattern| (pattern, &arm.body)));
+            let arms: Vec<_> = arms.collect();
+            for (index, (pattern, body)) in arms.iter().enumerate() {
+                // rustc has checked that the arms are exhaustive.
+                let is_last = index + 1 == arms.len();
+                let constant = this.as_constant(pattern).filter(|_| !is_last);
+                let pattern = constant.as_ref().unwrap_or(pattern);
+                let holds = if is_last { Operand::TRUE } else { this.test(pattern, &scrutinee)? };
+                let (is_certain, depth) = (holds == Operand::TRUE, this.scope.depth());
+                this.when(holds, |this| {
+                    this.bind_tested(split_guard(pattern).0, scrutinee.clone())?;
+                    this.tail(body, expected).map(|val| drop(this.jump(done, val)))
+                })?;
+                this.scope.truncate(depth);
+                if is_certain {
+                    break;
+                }
+            }
+            Ok(Val::Never)
+        })
+    }
+
+    /// What patterns are matched against: a place stays a place.
+    pub fn scrutinee(&mut self, expr: &Expr, patterns: &[&Pat]) -> Lowered<Val> {
+        self.promote_split(patterns, expr);
+        let val = if self.any_promoted(patterns) { self.structure(expr, None)? } else { self.lazy(expr, None)? };
+        val.root().into_iter().for_each(|var| self.drops.leave_over(var));
+        Ok(if let Val::Slot(_) = val { self.read(val) } else { val })
+    }
+
+    pub fn any_promoted(&self, patterns: &[&Pat]) -> bool {
+        let mut names = patterns.iter().flat_map(|pattern| bindings(pattern));
+        names.any(|binding| self.is_promoted(&binding.ident))
+    }
+
+    /// Emits a loop, lowering the body again if it made a reference from outside point somewhere new.
+    pub fn repeat(&mut self, kind: LoopKind, body: &mut dyn FnMut(&mut Self) -> Lowered<()>) -> Lowered<()> {
+        let (checkpoint, outer_slots, span) = (self.checkpoint(), 0..self.slots.len(), self.span);
+        loop {
+            let alternatives = self.slot_alternatives(outer_slots.clone());
+            let (block, ()) = self.nested(&mut *body)?;
+            if self.slot_alternatives(outer_slots.clone()) == alternatives {
+                self.block.push(Stmt::Loop(Loop::new(kind, block, span)));
+                return Ok(());
+            }
+            self.rollback(&checkpoint);
+        }
+    }
+
+    fn iteration(
+        &mut self,
+        label: Option<&syn::Label>,
+        exit: JoinId,
+        body: &syn::Block,
+        limit: Option<&Limit>,
+    ) -> Lowered<Val> {
+        limit.into_iter().for_each(|limit| self.count_iteration(limit));
+        self.labelled(|this, next| {
+            let target = Target { label: label.map(|label| label.name.clone()), kind: TargetKind::Loop { next }, exit };
+            this.targeting(target, |this| this.statements(body, None))
+        })
+    }
+
+    pub fn loop_expr(
+        &mut self,
+        label: Option<&syn::Label>,
+        condition: Option<&Expr>,
+        body: &syn::Block,
+        limit: Option<&Limit>,
+    ) -> Lowered<Val> {
+        self.labelled(|this, exit| {
+            this.repeat(LoopKind::Forever, &mut |this| {
+                let run = |this: &mut Self| this.iteration(label, exit, body, limit);
+                match condition {
+                    Some(condition) => this.conditional(condition, run, |this| Ok(this.jump(exit, Val::UNIT))),
+                    None => run(this),
+                }
+                .map(drop)
+            })?;
+            Ok(Val::Never)
+        })
+    }
+
+    pub fn for_expr(&mut self, each: &syn::ExprForLoop, limit: Option<&Limit>) -> Lowered<Val> {
+        let must_index = has_snapshots(&each.attrs) && self.take_apart_borrows(&each.expr);
+        let items = self.iterator(&each.expr, must_index || self.any_promoted(&[&each.pat]))?;
+        self.span = if self.in_library { self.span } else { each.for_token.span };
+        self.labelled(|this, exit| {
+            this.drive(&items, &mut |this, item| {
+                if matches!(each.pat.as_ref(), Pat::Wild(_)) && !this.in_library {
+                    this.keep_item(&item);
+                }
+                this.bind_irrefutable(&each.pat, item)?;
+                this.iteration(each.label.as_ref(), exit, &each.body, limit).map(drop)
+            })?;
+            Ok(Val::UNIT)
+        })
+    }
+}
+
+fn conjuncts(condition: &Expr) -> Vec<&Expr> {
+    match condition {
+        Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => {
+            [conjuncts(&both.left), conjuncts(&both.right)].concat()
+        }
+        other => vec![other],
+    }
+}

@@ -1,0 +1,93 @@
+//! The standard macros. Any other is plain code.
+
+use quote::quote;
+use syn::{Expr, parse_quote};
+
+use super::opaque::PLAIN_CODE;
+use crate::ir::{Arg, Constructor, Operand, SeqKind, Ty};
+use crate::lower::{Lowered, Lowerer, Val};
+use crate::syntax::macros::{MacroKind, macro_arguments, repetition};
+use crate::syntax::mentions::{Access, Mentions};
+use crate::visit::Visit;
+
+const UNKNOWN_MACRO: &str = "a derivative would flow through this macro, which cannot be looked into; \
+                             write out its expansion, or wrap it in `detach(..)`";
+
+impl Lowerer<'_> {
+    pub fn macro_expr(&mut self, expr: &Expr, call: &syn::Macro) -> Lowered<Val> {
+        match MacroKind::of(call) {
+            kind @ (MacroKind::Observes | MacroKind::Logs | MacroKind::Matches) => {
+                self.doubt_here();
+                self.opaque(
+                    expr,
+                    self.refusal(PLAIN_CODE),
+                    if kind == MacroKind::Matches { Ty::Bool } else { Ty::Constant },
+                )
+            }
+            MacroKind::Diverges => self.opaque(expr, None, Ty::Unknown),
+            MacroKind::Vec => self.vec_macro(call),
+            MacroKind::Dbg => {
+                let arguments = arguments(call).unwrap_or_default();
+                let [argument] = arguments.as_slice() else { return Err(self.unsupported(PLAIN_CODE)) };
+                self.claim_macro(&call.path);
+                let val = self.expr(argument)?;
+                let (path, depth) = (&call.path, self.scope.depth());
+                self.scope.bind(&parse_quote!(value), val.clone());
+                let shown = self.opaque(&parse_quote!({ #path!(&value); }), None, Ty::UNIT);
+                self.scope.truncate(depth);
+                shown.and(Ok(val))
+            }
+            MacroKind::Unknown => Err(self.unsupported(UNKNOWN_MACRO)),
+        }
+    }
+
+    /// It may expand to statements, so it keeps its semicolon, and those may declare again a variable that it is given.
+    pub fn unknown_statement(&mut self, call: &syn::Macro, following: &[syn::Stmt]) -> Lowered<Val> {
+        let (mut given, mut later) = (Vec::<syn::Ident>::new(), Mentions::default());
+        following.iter().for_each(|stmt| later.visit_stmt(stmt));
+        for (name, _) in
+            Mentions::of_tokens(call.tokens.clone()).names.iter().filter(|(_, access)| *access != Access::Formatted)
+        {
+            let is_used_later = later.names.iter().any(|(other, _)| other == name);
+            given.extend(
+                (is_used_later && !given.contains(name) && self.scope.get(name).is_some()).then(|| name.clone()),
+            );
+        }
+        // A constant number is taken out again. Anything else has to outlive the block, or rustc refuses.
+        let is_number = |name: &syn::Ident| {
+            let val = &self.scope.get(name).expect("it is in scope").val;
+            matches!(val, Val::Operand(_)) && self.ty(val).is_scalar() && !self.is_tracked(val)
+        };
+        let is_constant = !self.needs_lowering(&parse_quote!(#call));
+        let (numbers, others): (Vec<_>, Vec<_>) = given.into_iter().partition(|name| is_constant && is_number(name));
+        let code = parse_quote!({ let (_, __numbers) = { #call; ((#(&#others,)*), (#(#numbers,)*)) }; __numbers });
+        let ty = Ty::Tuple(vec![Ty::Unknown; numbers.len()]);
+        let expr = Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: call.clone() });
+        let taken = self.located(&expr, |this| this.opaque(&code, this.refusal(UNKNOWN_MACRO), ty))?;
+        for (index, name) in numbers.iter().enumerate() {
+            let number = self.field(taken.clone(), &index.into())?;
+            let number = self.read(number);
+            self.scope.bind(name, number);
+        }
+        Ok(Val::UNIT)
+    }
+
+    fn vec_macro(&mut self, call: &syn::Macro) -> Lowered<Val> {
+        self.claim_macro(&call.path);
+        if let Some((element, len)) = repetition(call) {
+            let (element, len) = (self.expr(&element)?, self.expr(&len)?);
+            let ty = Ty::Seq(SeqKind::Vec, self.ty(&element).into());
+            let len = self.integer(len)?;
+            if let Val::Operand(Operand::Var(var)) = element {
+                self.check_clones(Arg::Ref(var.into()), quote!(::core::slice::from_ref(__arg0)));
+            }
+            return Ok(self.construct(Constructor::RepeatVec, vec![element, len.into()], ty)?.into());
+        }
+        let elements = arguments(call).ok_or_else(|| self.unsupported(PLAIN_CODE))?;
+        self.sequence_literal(SeqKind::Vec, elements.iter())
+    }
+}
+
+fn arguments(call: &syn::Macro) -> Option<Vec<Expr>> {
+    Some(macro_arguments(call)?.into_iter().collect())
+}

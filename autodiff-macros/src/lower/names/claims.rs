@@ -1,0 +1,229 @@
+//! Noting each name that lowering takes for a standard or a marked item, for the [witness](super::witness) to confirm.
+
+use std::collections::HashSet;
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
+use syn::{Expr, ExprMethodCall, ExprPath, Ident, Type};
+
+use super::witness::{Check, Claim};
+use crate::ir::{Prim, SeqKind, Ty, Var};
+use crate::lower::build::scope::{Site, hygiene};
+use crate::lower::exprs::guess::NUMBER_TESTS;
+use crate::lower::{Lowerer, library};
+use crate::syntax::body::each_ident;
+use crate::syntax::exprs::bare;
+use crate::syntax::types::spelled_as_constant;
+
+/// The methods of a `Vec` that a slice lacks or that a `Vec` has again.
+const VEC_METHODS: &[&str] = &[
+    "append",
+    "as_mut_slice",
+    "as_slice",
+    "capacity",
+    "clear",
+    "dedup",
+    "dedup_by",
+    "dedup_by_key",
+    "drain",
+    "extend",
+    "extend_from_slice",
+    "extend_from_within",
+    "insert",
+    "into_boxed_slice",
+    "is_empty",
+    "len",
+    "pop",
+    "push",
+    "remove",
+    "reserve",
+    "resize",
+    "resize_with",
+    "retain",
+    "retain_mut",
+    "shrink_to_fit",
+    "split_off",
+    "swap_remove",
+    "truncate",
+];
+
+/// Methods of standard traits that every container takes its receiver for in the same way.
+const TRAIT_METHODS: &[&str] = &["clone", "clone_from", "to_owned", "into", "try_into", "into_iter", "into_vec"];
+
+impl Lowerer<'_> {
+    pub fn claim(&mut self, name: &Ident, claim: Claim) {
+        if !self.in_library {
+            self.checks.push(Check::At(Site::of(name), claim));
+        }
+    }
+
+    fn check_alone(&mut self, code: TokenStream) {
+        if !self.in_library {
+            let code = self.imports.all().around(code);
+            self.checks.push(Check::Alone(code));
+        }
+    }
+
+    /// Notes that the call is about to be taken apart. Should it turn out to be a call of the user's, that withdraws this.
+    pub fn claim_method(&mut self, call: &ExprMethodCall) {
+        let (method, name, arity) = (&call.method, call.method.to_string(), call.args.len() + 1);
+        let receiver = self.guess_ty(&call.receiver);
+        if let Some(only) =
+            number_trait(&name, arity).filter(|_| receiver.peeled().is_float() || arity == 1 && name != "neg")
+        {
+            self.claim(method, Claim::TraitMethod(only));
+        }
+        let is_floats = Prim::method(&name, arity).is_some()
+            || NUMBER_TESTS.contains(&name.as_str())
+            || matches!(name.as_str(), "sin_cos" | "to_bits");
+        // A method that takes a number by value is the first that rustc tries on one.
+        if is_floats && !receiver.is_scalar() && *receiver.peeled() != Ty::Int {
+            self.claim(method, Claim::FloatMethod);
+        }
+        let is_slice = matches!(&receiver, Ty::Ref(target) if matches!(**target, Ty::Seq(SeqKind::Slice, _)));
+        if is_slice || receiver.peeled().is_scalar() || self.is_iterator(&call.receiver) {
+            return;
+        }
+        let is_iterators = self.is_iterator_method(call) && !is_source(&name);
+        let is_adaptor = matches!(name.as_str(), "map" | "filter" | "zip" | "take" | "scan" | "inspect" | "flatten");
+        if is_iterators && !is_adaptor_call(&call.receiver)
+            || is_adaptor && receiver == Ty::Unknown && !self.needs_lowering(&call.receiver)
+        {
+            self.claim(method, Claim::IteratorMethod);
+        }
+        if !is_iterators && !is_floats && !TRAIT_METHODS.contains(&name.as_str()) {
+            self.claim(method, Claim::ContainerMethod(receivers(&name)));
+        }
+    }
+
+    /// The call has turned out to be of the user's method, which gives `result`.
+    pub fn withdraw_method(&mut self, method: &Ident, result: Var) {
+        self.withdraw_claims(method);
+        self.assumptions.calls.push((Site::of(method), result));
+    }
+
+    pub fn withdraw_claims(&mut self, method: &Ident) {
+        let site = Site::of(method);
+        self.checks.retain(|check| !matches!(check, Check::At(other, _) if *other == site));
+    }
+
+    /// Notes that the function that `path` names is taken for `item`.
+    pub fn claim_item(&mut self, path: &ExprPath, owner: TokenStream) {
+        if let Some(last) = path.path.segments.last() {
+            let name = &last.ident;
+            self.claim(name, Claim::Item(quote!(#owner::#name)));
+        }
+    }
+
+    /// `vec!` and `dbg!` are replaced by what the standard ones do.
+    pub fn claim_macro(&mut self, path: &syn::Path) {
+        let Some(name) = path.segments.last().map(|last| &last.ident) else { return };
+        let import = (path.segments.len() > 1).then(|| quote!(use #path;));
+        self.check_alone(quote!(#import { use __rt::resolve::macros::*; #name!(()); }));
+    }
+
+    /// A lone name in a pattern is taken to bind, though a constant may be in lower case too.
+    pub fn claim_binding(&mut self, name: &Ident) {
+        if self.scope.get(name).is_none() {
+            self.check_alone(quote!(let #name @ _ = ();));
+        }
+    }
+
+    /// A name is taken for the variable that is spelled alike, though a macro may have made only one of them.
+    pub fn claim_variable(&mut self, used: &Ident, declared: &Ident) {
+        if !self.in_library && used != "self" && hygiene(used) != hygiene(declared) {
+            self.check_alone(quote!(let #declared = __rt::resolve::Probed; let _: __rt::resolve::Probed = #used;));
+        }
+    }
+
+    /// A block's glob import could hide a variable from outside the block.
+    pub fn claim_variables_beside(&mut self, glob: &syn::Item, block: &syn::Block) {
+        let mut names = Vec::new();
+        each_ident(block.to_token_stream(), &mut |name| names.push(name.clone()));
+        let mut seen = HashSet::new();
+        names.retain(|name| name != "self" && self.scope.get(name).is_some() && seen.insert(name.clone()));
+        for name in names {
+            let probe = quote!(let _: __rt::resolve::Probed = #name;);
+            self.check_alone(quote!(let #name = __rt::resolve::Probed; { #[allow(unused_imports)] #glob #probe }));
+        }
+    }
+
+    /// Some types are taken for constants by their names.
+    pub fn claim_type(&mut self, ty: &Type) {
+        spelled_as_constant(self.types, ty, &quote!(__rt)).into_iter().for_each(|code| self.check_alone(code));
+    }
+}
+
+fn is_source(name: &str) -> bool {
+    matches!(name, "iter" | "iter_mut" | "into_iter" | "windows") || name.contains("chunks")
+}
+
+fn is_adaptor_call(expr: &Expr) -> bool {
+    matches!(bare(expr), Expr::MethodCall(call) if ["map", "filter", "zip", "take", "scan", "inspect", "flatten"].iter().any(|name| call.method == name))
+}
+
+/// The trait that gives floats this method.
+fn number_trait(name: &str, arity: usize) -> Option<TokenStream> {
+    Some(match (name, arity) {
+        ("add" | "sub" | "mul" | "div" | "rem", 2) => {
+            let operator = format_ident!("{}{}", name[..1].to_uppercase(), name[1..]);
+            quote!(::core::ops::#operator)
+        }
+        ("neg", 1) => quote!(::core::ops::Neg),
+        ("to_f64" | "to_f32", 1) => quote!(__rt::resolve::ToPrimitive),
+        _ => return None,
+    })
+}
+
+/// How a `Vec`, an array, a slice and an `Option` take the receiver of the standard method with this name.
+fn receivers(name: &str) -> TokenStream {
+    let writes = library::is_mutator(name) || name.starts_with("sort") || name == "reserve" || name == "shrink_to_fit";
+    let borrowed = if writes { quote!(Exclusive) } else { quote!(Shared) };
+    let vec = match name {
+        "into_boxed_slice" => quote!(Value),
+        _ if VEC_METHODS.contains(&name) || name == "as_ref" || name == "as_mut" => borrowed.clone(),
+        _ => quote!(AsSlice),
+    };
+    let array = match name {
+        "map" => quote!(Value),
+        "as_slice" | "as_mut_slice" | "as_ref" | "as_mut" => borrowed.clone(),
+        _ => quote!(AsSlice),
+    };
+    let slice = if writes { quote!(ExclusiveSlice) } else { quote!(First) };
+    let is_borrowed = library::borrows_option(name) || name == "iter";
+    let option = if is_borrowed { borrowed } else { quote!(Value) };
+    quote!(#vec #array #slice #option)
+}
+
+/// What has the standard function `owner::name`, for an owner that stands for a type or a trait of the standard library.
+pub fn standard_owner(owner: &str, owner_ty: &Ty, name: &str) -> Option<TokenStream> {
+    if let Some(only) = [1, 2].into_iter().find_map(|arity| number_trait(name, arity)) {
+        return Some(only);
+    }
+    let is_primitive = owner_ty.is_scalar() && !owner_ty.is_generic_float();
+    Some(match (owner, name) {
+        (_, "clone" | "clone_from") => quote!(::core::clone::Clone),
+        (_, "into") => quote!(::core::convert::Into),
+        (_, "try_into") => quote!(::core::convert::TryInto),
+        (_, "into_iter") => quote!(::core::iter::IntoIterator),
+        (_, "extend") => quote!(::core::iter::Extend),
+        ("Vec", _) if VEC_METHODS.contains(&name) => quote!(__rt::Vec),
+        ("Option", _) => quote!(::core::option::Option),
+        ("Result", _) => quote!(::core::result::Result),
+        ("Iterator", _) => quote!(::core::iter::Iterator),
+        ("FloatCore", _) => quote!(__rt::resolve::FloatCore),
+        ("Real", _) => quote!(__rt::resolve::RealNumber),
+        ("Float", _) => quote!(__rt::Float),
+        ("[]", "map") => quote!(<[_; _]>),
+        ("[]", _) => quote!(<[_]>),
+        _ if is_primitive => {
+            let primitive = format_ident!("{owner}");
+            quote!(::core::primitive::#primitive)
+        }
+        _ if owner_ty.is_float() => {
+            let parameter = format_ident!("{owner}");
+            quote!(#parameter)
+        }
+        _ => return None,
+    })
+}

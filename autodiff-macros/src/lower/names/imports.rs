@@ -1,0 +1,196 @@
+//! The items and macros that blocks declare.
+//!
+//! Both sweeps must see the items, so those move to the top of the function. A `use` in an inner block, or a macro,
+//! would change what names mean there, so it goes with each piece of code that is in its scope.
+
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
+use syn::{Block, Item, Stmt};
+
+use crate::ir::{Code, Form, Imports, Op};
+use crate::lower::Lowerer;
+use crate::syntax::body::{declared_names, each_ident, has_glob, rival_of};
+use crate::syntax::mentions::Mentions;
+
+/// What the blocks around the current code have declared, outermost first.
+#[derive(Clone, Default)]
+pub struct Declared(Vec<Vec<Item>>);
+
+/// The items that have moved to the top.
+#[derive(Default)]
+pub struct Hoisted {
+    pub items: TokenStream,
+    /// Those that came from inner blocks.
+    pub inner: TokenStream,
+    seen: HashSet<String>,
+}
+
+impl Declared {
+    pub fn all(&self) -> Imports {
+        self.those(|_| true)
+    }
+
+    /// Those that code may need which calls no method.
+    pub fn named_in(&self, code: &impl ToTokens) -> Imports {
+        if self.0.iter().all(Vec::is_empty) {
+            return Imports::default();
+        }
+        let (mut names, code) = (Vec::new(), code.to_token_stream());
+        each_ident(code.clone(), &mut |name| names.push(name.clone()));
+        let is_named = |item: &Item| match item {
+            Item::Macro(_) => has_macro(code.clone()),
+            _ => {
+                has_glob(item) && names.iter().any(is_path_name)
+                    || declared_names(item).iter().any(|name| names.contains(name))
+            }
+        };
+        // One import may name another.
+        if self.0.iter().flatten().any(is_named) { self.for_calls(&code) } else { Imports::default() }
+    }
+
+    /// Those that any code may need.
+    pub fn for_calls(&self, code: &TokenStream) -> Imports {
+        self.those(|item| !matches!(item, Item::Macro(_)) || has_macro(code.clone()))
+    }
+
+    fn those(&self, is_wanted: impl Fn(&Item) -> bool) -> Imports {
+        let level = |items: &Vec<Item>| {
+            Code(items.iter().filter(|item| is_wanted(item)).map(ToTokens::to_token_stream).collect())
+        };
+        Imports(self.0.iter().map(level).filter(|level| !level.0.is_empty()).collect())
+    }
+}
+
+/// Whether a glob import could give the name another meaning.
+fn is_path_name(name: &syn::Ident) -> bool {
+    let name = name.to_string();
+    !name.starts_with("__") && !matches!(name.as_str(), "as" | "f32" | "f64" | "usize")
+}
+
+fn has_macro(code: TokenStream) -> bool {
+    code.into_iter().any(|token| match token {
+        TokenTree::Group(group) => has_macro(group.stream()),
+        other => matches!(other, TokenTree::Punct(bang) if bang.as_char() == '!'),
+    })
+}
+
+/// Gives a function or a constant a name of its own, and returns the import by which its block still knows it.
+fn renamed(item: &mut Item) -> Option<Item> {
+    let mut hasher = DefaultHasher::new();
+    item.to_token_stream().to_string().hash(&mut hasher);
+    let name = match item {
+        Item::Const(syn::ItemConst { ident, .. }) | Item::Static(syn::ItemStatic { ident, .. }) => ident,
+        Item::Fn(function) => &mut function.sig.ident,
+        _ => return None,
+    };
+    let own = format_ident!("{name}_{}", hasher.finish() as u32, span = name.span());
+    let written = std::mem::replace(name, own.clone());
+    Some(syn::parse_quote!(use #own as #written;))
+}
+
+impl Lowerer<'_> {
+    /// Brings a block's items into scope, until [`Self::leave_block`].
+    pub fn enter_block(&mut self, block: &Block) {
+        let is_outermost = std::ptr::eq(block, self.body);
+        let items = block.stmts.iter().filter_map(|stmt| if let Stmt::Item(item) = stmt { Some(item) } else { None });
+        let (imports, others): (Vec<_>, Vec<_>) = items
+            .filter(|item| !matches!(item, Item::Macro(_)))
+            .partition(|item| !is_outermost && matches!(item, Item::Use(_)));
+        let (mut imports, mut others): (Vec<_>, Vec<_>) =
+            (imports.into_iter().cloned().collect(), others.into_iter().cloned().collect());
+        for item in others.iter_mut().filter(|item| !is_outermost && rival_of(item, self.body).is_some()) {
+            imports.extend(renamed(item));
+        }
+        for glob in imports.iter().chain(&others).filter(|item| has_glob(item)) {
+            self.claim_variables_beside(glob, block);
+        }
+        self.imports.0.push(imports);
+        for item in &others {
+            self.hoist(item, is_outermost);
+        }
+    }
+
+    pub fn leave_block(&mut self) {
+        self.imports.0.pop();
+    }
+
+    fn hoist(&mut self, item: &Item, is_outermost: bool) {
+        if !self.hoisted.seen.insert(item.to_token_stream().to_string()) {
+            return;
+        }
+        if let Some(rival) = (!is_outermost).then(|| rival_of(item, self.body)).flatten() {
+            self.errors.at(rival, "an inner block declares a type or a module with this name; rename one of the two");
+        }
+        let (imports, mut item) = (self.imports.for_calls(&TokenStream::new()), item.clone());
+        let head = match &mut item {
+            Item::Fn(function) if !imports.0.is_empty() => {
+                let body = imports.around(function.block.to_token_stream());
+                *function.block = syn::parse_quote!(#body);
+                function.sig.to_token_stream()
+            }
+            Item::Const(constant) if !imports.0.is_empty() => {
+                *constant.expr = syn::Expr::Verbatim(imports.around(constant.expr.to_token_stream()));
+                constant.ty.to_token_stream()
+            }
+            other => other.to_token_stream(),
+        };
+        // What the rest of it names has to move too.
+        let (mut names, around) = (Vec::new(), self.imports.0.concat());
+        each_ident(head, &mut |name| names.push(name.clone()));
+        for import in around.iter().filter(|import| matches!(import, Item::Use(_)) && !matches!(item, Item::Use(_))) {
+            if declared_names(import).iter().any(|name| names.contains(name)) {
+                self.hoist(import, false);
+            }
+        }
+        item.to_tokens(&mut self.hoisted.items);
+        self.hoisted.inner.extend((!is_outermost).then(|| item.to_token_stream()));
+    }
+
+    pub fn local_macro(&mut self, definition: &syn::ItemMacro) {
+        if definition.ident.is_none() {
+            return self.hoist(&Item::Macro(definition.clone()), true);
+        }
+        let text = definition.mac.tokens.to_string();
+        for (name, _) in Mentions::of_tokens(definition.mac.tokens.clone()).names {
+            if self.scope.get(&name).is_some() && !text.contains(&format!("${name}")) {
+                let message = "a local macro that names a variable hides what flows through it; \
+                               pass the variable as an argument, or use a closure";
+                self.errors.at(name.span(), message);
+            }
+        }
+        self.imports.0.last_mut().into_iter().for_each(|level| level.push(Item::Macro(definition.clone())));
+    }
+
+    /// Puts the imports around the user's code in an operation. `results` are the names that a statement binds.
+    pub fn with_imports(&self, op: &mut Op, results: impl FnOnce() -> [TokenStream; 2]) {
+        if self.imports.0.iter().all(Vec::is_empty) {
+            return;
+        }
+        match op {
+            Op::Opaque(opaque) => {
+                let (imports, code) = (self.imports.for_calls(&opaque.code.0), &opaque.code.0);
+                opaque.code.0 = match opaque.form {
+                    _ if imports.0.is_empty() => return,
+                    Form::Statement => {
+                        let [patterns, values] = results();
+                        let inner = imports.around(quote!(#code (#values)));
+                        quote!(let (#patterns) = #inner;)
+                    }
+                    _ => imports.around(code.clone()),
+                };
+            }
+            Op::Convert(Code(code)) | Op::Pure(Code(code)) | Op::Same(Code(code)) => {
+                let has_method = code
+                    .clone()
+                    .into_iter()
+                    .any(|token| matches!(token, TokenTree::Punct(dot) if dot.as_char() == '.'));
+                let imports = if has_method { self.imports.for_calls(code) } else { self.imports.named_in(code) };
+                *code = imports.around(std::mem::take(code));
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! A copy of the body in which rustc confirms each name that lowering relied on.
+//!
+//! It is never run. Everything in it resolves as it does in the user's function, and beside each such name stands code
+//! that compiles only if the name means what it was taken for. The runtime's `resolve` module has the other half.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{Block, Expr, ExprMethodCall, Ident, Stmt};
+
+use crate::abi::receiver_method;
+use crate::lower::build::scope::Site;
+use crate::syntax::exprs::is_place;
+use crate::syntax::macros::{MacroKind, macro_arguments, repetition};
+use crate::visit::{self, VisitMut};
+
+/// What a name was taken for.
+#[derive(Clone)]
+pub enum Claim {
+    /// A float's own method, if the receiver is a float.
+    FloatMethod,
+    /// The same of a standard container. The tokens say how each takes its receiver.
+    ContainerMethod(TokenStream),
+    /// The method of this trait, which floats implement.
+    TraitMethod(TokenStream),
+    /// A method such as `floor`, whose derivative is zero.
+    Step,
+    IteratorMethod,
+    /// The method that the hidden ones of this name belong to.
+    MarkedMethod,
+    Item(TokenStream),
+    /// `Result::Err`
+    Error,
+    /// A binding of a part of an `Err`, which holds no float.
+    ConstantError,
+}
+
+#[derive(Clone)]
+pub enum Check {
+    At(Site, Claim),
+    /// An expression that needs none of the body's variables.
+    Alone(TokenStream),
+}
+
+/// The statements of the copy, in which `__rt` is the runtime.
+pub struct Witness(pub TokenStream);
+
+/// `inner_items` are those of inner blocks, which the checks that stand alone may name.
+pub fn witness(body: &Block, checks: &[Check], inner_items: &TokenStream) -> Option<Witness> {
+    let (mut claims, mut alone) = (Vec::new(), Vec::<TokenStream>::new());
+    for check in checks {
+        match check {
+            Check::At(site, claim) => claims.push((site, claim)),
+            Check::Alone(code) if alone.iter().all(|known| known.to_string() != code.to_string()) => {
+                alone.push(code.clone())
+            }
+            Check::Alone(_) => {}
+        }
+    }
+    if checks.is_empty() {
+        return None;
+    }
+    let (mut body, mut prober) = (body.clone(), Prober { claims, probed: Vec::new(), errors: Vec::new() });
+    if prober.claims.is_empty() {
+        body.stmts.retain(|stmt| matches!(stmt, Stmt::Item(item) if !matches!(item, syn::Item::Macro(_))));
+    }
+    prober.visit_block_mut(&mut body);
+    let probes = prober.probed.iter().map(|name| {
+        quote! {
+            pub mod #name {
+                pub trait MarkTheOtherMethodAndCallItByItsPath<Probed>: Sized {
+                    fn #name(self) -> Probed { ::core::unreachable!() }
+                }
+            }
+        }
+    });
+    let (names, stmts) = (&prober.probed, &body.stmts);
+    let probes = (!names.is_empty()).then(|| {
+        quote! {
+            mod __probes { #(#probes)* }
+            #(impl<__Any> __probes::#names::MarkTheOtherMethodAndCallItByItsPath<__rt::resolve::Probed> for __Any {})*
+        }
+    });
+    let alone = (!alone.is_empty()).then(|| quote!({ #inner_items #({ #alone };)* };));
+    Some(Witness(quote!(#probes #alone #(#stmts)*)))
+}
+
+struct Prober<'a> {
+    claims: Vec<(&'a Site, &'a Claim)>,
+    /// The names that need a probing trait.
+    probed: Vec<Ident>,
+    /// Bindings of errors whose first use has yet to be seen.
+    errors: Vec<Ident>,
+}
+
+impl Prober<'_> {
+    fn claims_of(&self, name: &Ident) -> Vec<Claim> {
+        let (site, mut found) = (Site::of(name), Vec::<Claim>::new());
+        for (_, claim) in self.claims.iter().filter(|(other, _)| **other == site) {
+            if found.iter().all(|known| std::mem::discriminant(known) != std::mem::discriminant(*claim)) {
+                found.push((*claim).clone());
+            }
+        }
+        found
+    }
+
+    /// The runtime's module, by a path that makes errors point at `name`.
+    fn resolve(name: &Ident) -> (TokenStream, Span) {
+        let span = Span::call_site().located_at(name.span());
+        (quote_spanned!(span=> __rt::resolve), span)
+    }
+
+    /// Statements that test `claim` of a method whose receiver `this` refers to.
+    fn test(&mut self, claim: &Claim, name: &Ident, this: &Ident) -> TokenStream {
+        let (resolve, span) = Self::resolve(name);
+        let which = receiver_method(&name.to_string(), span);
+        let which = quote_spanned!(span=> { use __rt::prelude::*; (*#resolve::place_like(#this)).#which() });
+        let steps = match claim {
+            Claim::Step => return quote_spanned!(span=> { use #resolve::Steps as _; #which; }),
+            // With the type left to inference, any other trait in scope that has the name is a rival.
+            Claim::TraitMethod(only) => {
+                return quote_spanned!(span=> { use #only as _; [<f64 as #only>::#name, <_>::#name]; });
+            }
+            Claim::IteratorMethod => return quote_spanned!(span=> #resolve::Receiver(#this).iterated();),
+            Claim::FloatMethod => quote_spanned!(span=> #resolve::Receiver(#this).before_float()),
+            Claim::MarkedMethod => quote_spanned!(span=> (#which).on(#this).earlier()),
+            Claim::ContainerMethod(ways) => {
+                let ways = ways.clone().into_iter();
+                quote_spanned!(span=> #resolve::Receiver(#this).container::<#(#resolve::#ways),*>().on(#this).earlier())
+            }
+            Claim::Item(_) | Claim::Error | Claim::ConstantError => return TokenStream::new(),
+        };
+        if !self.probed.contains(name) {
+            self.probed.push(name.clone());
+        }
+        let all = Ident::new("steps_", Span::mixed_site().located_at(name.span()));
+        // `Signed` has these on `&f64`, and means the same by them.
+        let is_signed = matches!(claim, Claim::FloatMethod) && (name == "abs" || name == "signum");
+        let signed = is_signed.then(|| quote_spanned!(span=> { use #resolve::Signed as _; #all.0.#name(); }));
+        let positions = (usize::from(is_signed)..4).map(syn::Index::from);
+        quote_spanned! {span=>
+            let #all = #steps;
+            #signed
+            { use __probes::#name::MarkTheOtherMethodAndCallItByItsPath as _; let _: [#resolve::Probed; _] = [#(#all.#positions.#name()),*]; }
+        }
+    }
+
+    /// `written` is the receiver before anything was put into it.
+    fn method(&mut self, mut call: ExprMethodCall, claims: &[Claim], written: Option<Expr>) -> TokenStream {
+        let (this, (resolve, span)) = (Ident::new("this_", Span::mixed_site()), Self::resolve(&call.method));
+        let tests: TokenStream = claims.iter().map(|claim| self.test(claim, &call.method, &this)).collect();
+        let value = Ident::new("value_", Span::mixed_site());
+        let tests = |subject: &dyn ToTokens| {
+            quote_spanned! {span=>
+                if false {
+                    use #resolve::{BorrowedFloat as _, OtherReceiver as _, ThroughPointer as _};
+                    #resolve::never();
+                    let #this = &#subject;
+                    #tests
+                }
+            }
+        };
+        if let Some(place) = written {
+            let tests = tests(&place);
+            return quote!((#tests, #call).1);
+        }
+        let (receiver, tests) = (&call.receiver, tests(&value));
+        *call.receiver = Expr::Verbatim(quote!((match (#receiver) { #value => { #tests #value } })));
+        call.into_token_stream()
+    }
+
+    fn path(&mut self, path: &syn::ExprPath) -> Option<TokenStream> {
+        let name = &path.path.segments.last()?.ident;
+        let (resolve, span) = Self::resolve(name);
+        if let Some(index) = self.errors.iter().position(|error| path.path.is_ident(error)) {
+            self.errors.remove(index);
+            return Some(
+                quote_spanned!(span=> ({ use #resolve::OtherErrorPart as _; #resolve::ErrorPart(&#path).get() }, #path).1),
+            );
+        }
+        self.claims_of(name).into_iter().find_map(|claim| match claim {
+            Claim::Item(item) => {
+                Some(quote_spanned!(span=> (*#resolve::import_your_function_under_another_name(&#item, &#path))))
+            }
+            _ => None,
+        })
+    }
+}
+
+impl VisitMut for Prober<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        let probed = match expr {
+            Expr::MethodCall(call) => {
+                let claims = self.claims_of(&call.method);
+                let written = (!claims.is_empty() && is_place(&call.receiver)).then(|| (*call.receiver).clone());
+                visit::visit_expr_mut(self, expr);
+                let (Expr::MethodCall(_), false) = (&*expr, claims.is_empty()) else { return };
+                let Expr::MethodCall(call) = std::mem::replace(expr, Expr::PLACEHOLDER) else { return };
+                Some(self.method(call, &claims, written))
+            }
+            Expr::Path(path) => self.path(path),
+            Expr::Macro(call) => return self.visit_macro(&mut call.mac),
+            Expr::Call(call) => {
+                let name = if let Expr::Path(path) = &*call.func { path.path.segments.last() } else { None };
+                let name = name.map(|last| last.ident.clone()).filter(|name| name == "Err");
+                visit::visit_expr_mut(self, expr);
+                name.filter(|name| !self.claims_of(name).is_empty()).map(|name| {
+                    let (resolve, span) = Self::resolve(&name);
+                    quote_spanned!(span=> #resolve::result(#expr))
+                })
+            }
+            _ => return visit::visit_expr_mut(self, expr),
+        };
+        if let Some(probed) = probed {
+            *expr = Expr::Verbatim(probed);
+        }
+    }
+
+    fn visit_stmt_mut(&mut self, stmt: &mut Stmt) {
+        match stmt {
+            Stmt::Item(_) => {}
+            Stmt::Macro(call) => self.visit_macro(&mut call.mac),
+            other => visit::visit_stmt_mut(self, other),
+        }
+    }
+
+    fn visit_field_value_mut(&mut self, field: &mut syn::FieldValue) {
+        field.colon_token.get_or_insert_default();
+        self.visit_expr_mut(&mut field.expr);
+    }
+
+    fn visit_pat_ident_mut(&mut self, binding: &mut syn::PatIdent) {
+        let is_error = |(_, claim): &(_, &Claim)| matches!(claim, Claim::ConstantError);
+        if self.claims.iter().any(is_error) && !self.claims_of(&binding.ident).is_empty() {
+            self.errors.push(binding.ident.clone());
+        }
+        visit::visit_pat_ident_mut(self, binding);
+    }
+
+    fn visit_pat_mut(&mut self, pattern: &mut syn::Pat) {
+        if !matches!(pattern, syn::Pat::Path(_) | syn::Pat::Range(_)) {
+            visit::visit_pat_mut(self, pattern);
+        }
+    }
+}
+
+impl Prober<'_> {
+    /// Lowering looks inside these two.
+    fn visit_macro(&mut self, call: &mut syn::Macro) {
+        if !matches!(MacroKind::of(call), MacroKind::Vec | MacroKind::Dbg) {
+            return;
+        }
+        if let Some((mut element, mut len)) = repetition(call) {
+            self.visit_expr_mut(&mut element);
+            self.visit_expr_mut(&mut len);
+            call.tokens = quote!(#element; #len);
+        } else if let Some(mut arguments) = macro_arguments(call) {
+            arguments.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+            call.tokens = arguments.into_token_stream();
+        }
+    }
+}

@@ -1,0 +1,294 @@
+//! Dropping what plain code makes where the function drops it.
+//!
+//! Lowering gives each value a variable and flattens blocks, so a lock's guard would live too long, and a temporary
+//! inside one piece of plain code not long enough. Where that may show, lowering starts again with a scope there.
+
+use quote::quote;
+use syn::{Expr, Type};
+
+use crate::ir::{Arg, Inst, Name, Op, Operand, Role, Ty, Var, VarSet};
+use crate::lower::build::scope::Site;
+use crate::lower::{Lowered, Lowerer, Val};
+use crate::syntax::exprs::{bare, key_token, last_name};
+use crate::syntax::patterns::bindings;
+use crate::visit::{self, Visit};
+
+#[derive(Default)]
+pub struct Drops {
+    /// What plain code made, of a type that may have a destructor.
+    plain_values: VarSet,
+    /// How many instructions so far may have an effect.
+    pub effects: usize,
+    /// Whether the block that was lowered last has a variable that may have a destructor.
+    pub has_local: bool,
+    innermost: Temporaries,
+}
+
+/// What has happened in one of Rust's temporary scopes.
+#[derive(Default)]
+struct Temporaries {
+    first_var: usize,
+    /// The values of the plain code that has temporaries, each with the count of effects once that code had run.
+    holders: Vec<(Var, usize)>,
+    /// One of its plain values was used without being moved.
+    is_left_over: bool,
+}
+
+impl Drops {
+    pub fn note(&mut self, inst: &Inst) {
+        self.effects += usize::from(matches!(inst.op, Op::Opaque(_) | Op::Call(_)));
+        for (arg, root) in inst.args.iter().filter_map(|arg| Some((arg, arg.root()?))) {
+            if !self.plain_values.contains(&root) {
+                continue;
+            }
+            let is_moved =
+                matches!(arg, Arg::Value(_) | Arg::Read(_)) && arg.place().is_none_or(|place| place.path.is_empty());
+            match inst.op {
+                Op::Use | Op::Construct(_) if is_moved => self.plain_values.extend(&inst.results),
+                Op::Store if is_moved => self.plain_values.extend(inst.written().map(|place| place.root)),
+                _ if is_moved => {}
+                _ => self.leave_over(root),
+            }
+        }
+    }
+
+    /// Notes that the variable still has its value, or gives parts of it to a pattern, after this use.
+    pub fn leave_over(&mut self, var: Var) {
+        self.innermost.is_left_over |= var.index() >= self.innermost.first_var && self.plain_values.contains(&var);
+    }
+
+    pub fn is_plain_value(&self, val: &Val) -> bool {
+        val.any(&|part| match part {
+            Val::Closure(closure) => closure.owns_plain_value,
+            Val::Iter(iter) => iter.has_real_items(),
+            other => other.root().is_some_and(|var| self.plain_values.contains(&var)),
+        })
+    }
+
+    pub fn note_plain(&mut self, var: Var) {
+        self.plain_values.insert(var);
+    }
+}
+
+impl Lowerer<'_> {
+    /// Notes the value of a piece of plain code.
+    pub fn note_plain_value(&mut self, expr: &Expr, value: Var) {
+        if !self.vars[value].ty.is_fully_known() {
+            self.drops.note_plain(value);
+        }
+        if has_temporaries(expr) {
+            self.drops.innermost.holders.push((value, self.drops.effects));
+        }
+    }
+
+    /// Names the plain values in a tuple or an `Option` that is only symbolic, so that they live as long as it does.
+    pub fn keep_plain_parts(&mut self, whole: &Val, name: &syn::Ident) {
+        for part in whole.parts() {
+            match part {
+                Val::Operand(Operand::Var(var))
+                    if self.drops.plain_values.contains(var) && !self.sites.contains_key(var) =>
+                {
+                    self.vars[*var].name = Name::Given(name.to_string());
+                }
+                other => self.keep_plain_parts(other, name),
+            }
+        }
+    }
+
+    /// Drops a variable that is the value of a statement, as in `guard;`.
+    pub fn drop_moved(&mut self, val: &Val) {
+        if let Val::Operand(Operand::Var(var)) = val
+            && self.drops.plain_values.contains(var)
+            && self.sites.contains_key(var)
+            && !self.tracked.contains(var)
+        {
+            self.plain_statement(Vec::new(), quote!(__arg0;), vec![(*var).into()], None);
+        }
+    }
+
+    /// An item that a loop's pattern ignores still lives to the end of its iteration.
+    pub fn keep_item(&mut self, item: &Val) {
+        if let Val::Operand(Operand::Var(var)) = item
+            && self.vars[*var].ty == Ty::Unknown
+            && !self.sites.contains_key(var)
+        {
+            self.vars[*var].name = Name::Given("item".to_owned());
+        }
+    }
+
+    /// Lowers an expression at whose end Rust drops its temporaries.
+    pub fn temporary_scope(&mut self, expr: &Expr, lower: impl Fn(&mut Self) -> Lowered<Val>) -> Lowered<Val> {
+        let Some(span) = scope_token(bare(expr)).filter(|_| !self.in_library) else { return lower(self) };
+        let fresh = Temporaries { first_var: self.vars.len(), ..Temporaries::default() };
+        let outer = std::mem::replace(&mut self.drops.innermost, fresh);
+        let lowered = self.scoped_if_known(span, lower);
+        let Temporaries { first_var, mut holders, is_left_over } = std::mem::replace(&mut self.drops.innermost, outer);
+        holders.retain(|(_, effects)| self.drops.effects > *effects || is_left_over);
+        if self.is_scoped(span) {
+            holders.iter().for_each(|(var, _)| self.vars[*var].holds_temporaries = true);
+        } else if (is_left_over || !holders.is_empty())
+            && lowered.as_ref().is_ok_and(|val| !self.points_into(val, first_var))
+        {
+            self.knowledge.scoped.insert(Site::at(span));
+        }
+        lowered
+    }
+
+    /// The value of a block's last expression, of an arm or of a closure's body.
+    pub fn tail(&mut self, expr: &Expr, expected: Option<&Type>) -> Lowered<Val> {
+        if extends_temporaries(expr) {
+            return self.expecting(expr, expected);
+        }
+        self.temporary_scope(expr, |this| this.expecting(expr, expected))
+    }
+
+    /// Lowers a block whose variables must not outlive it.
+    pub fn own_block(&mut self, block: &syn::Block, expected: Option<&Type>) -> Lowered<Val> {
+        let (span, outer) = (block.brace_token.span.join(), std::mem::take(&mut self.drops.has_local));
+        let lowered = self.scoped_if_known(span, |this| this.statements(block, expected));
+        if std::mem::replace(&mut self.drops.has_local, outer) {
+            self.knowledge.scoped.insert(Site::at(span));
+        }
+        lowered
+    }
+
+    /// Lowers a call of a closure, which drops the plain values that it is given.
+    pub fn owning_arguments(
+        &mut self,
+        closure: &syn::ExprClosure,
+        args: Vec<Val>,
+        lower: impl Fn(&mut Self, Vec<Val>) -> Lowered<Val>,
+    ) -> Lowered<Val> {
+        let owned = |(pattern, arg): (&syn::Pat, &Val)| {
+            // A variable may hold a `&mut` that is only borrowed again.
+            let is_value = matches!(pattern, syn::Pat::Type(typed) if matches!(*typed.ty, Type::Path(_)));
+            let Val::Operand(Operand::Var(var)) = *arg else { return None };
+            let is_plain = self.drops.plain_values.contains(&var) && !self.tracked.contains(&var);
+            (is_plain && (is_value || !self.sites.contains_key(&var))).then_some(var)
+        };
+        let owned: Vec<_> = closure.inputs.iter().zip(&args).map(owned).collect();
+        if self.in_library || owned.iter().all(Option::is_none) {
+            return lower(self, args);
+        }
+        let span = closure.inputs_begin.span;
+        let (first_var, is_scoped) = (self.vars.len(), self.is_scoped(span));
+        let lowered = self.scoped_if_known(span, |this| {
+            let moved = |(arg, owned): (&Val, &Option<Var>)| match owned {
+                Some(var) => this.copy((*var).into(), Role::Value).into(),
+                None => arg.clone(),
+            };
+            let args = args.iter().zip(&owned).map(moved).collect();
+            lower(this, args)
+        });
+        if !is_scoped && lowered.as_ref().is_ok_and(|val| !self.points_into(val, first_var)) {
+            self.knowledge.scoped.insert(Site::at(span));
+        }
+        lowered
+    }
+
+    /// Whether `local`, which has just been lowered, may have made a variable with a destructor.
+    pub fn may_need_drop(&self, local: &syn::Local) -> bool {
+        let is_plain_value = |binding: &&syn::PatIdent| {
+            let val = self.scope.get(&binding.ident).map(|binding| &binding.val);
+            val.is_some_and(|val| self.drops.is_plain_value(val))
+        };
+        // Without a value, or with a constant such as a unit struct, nothing is known of it.
+        let is_unseen = match local.init.as_ref().map(|init| bare(&init.expr)) {
+            Some(Expr::Path(path)) => last_name(&path.path).contains(char::is_lowercase) && !self.names_variable(path),
+            init => {
+                init.is_none()
+                    && !matches!(&local.pat, syn::Pat::Type(typed) if self.types.read(&typed.ty).is_fully_known())
+            }
+        };
+        !self.in_library && (is_unseen || bindings(&local.pat).iter().any(is_plain_value))
+    }
+
+    fn is_scoped(&self, span: proc_macro2::Span) -> bool {
+        !self.in_library && !self.knowledge.scoped.is_empty() && self.knowledge.scoped.contains(&Site::at(span))
+    }
+
+    fn scoped_if_known(&mut self, span: proc_macro2::Span, lower: impl Fn(&mut Self) -> Lowered<Val>) -> Lowered<Val> {
+        if self.is_scoped(span) {
+            let checkpoint = self.checkpoint();
+            let closed = |this: &mut Self| {
+                lower(this).and_then(|val| if val.is_code() { Err(this.unsupported("")) } else { Ok(val) })
+            };
+            match self.scoped(closed) {
+                // The value is an iterator or a closure, which needs the variables to live on.
+                Err(_) => self.rollback(&checkpoint),
+                lowered => return lowered,
+            }
+        }
+        lower(self)
+    }
+
+    /// Whether the value needs a variable from `first_var` on to outlive it.
+    fn points_into(&self, val: &Val, first_var: usize) -> bool {
+        val.is_code()
+            || val.any(&|part| match part {
+                Val::Ref(view) => !self.is_declared_before(view, first_var),
+                other => matches!(other, Val::Pointer(_) | Val::Slot(_) | Val::Function(_)),
+            })
+    }
+}
+
+/// What a temporary scope is known by. A block has scopes of its own, and a literal needs none.
+fn scope_token(expr: &Expr) -> Option<proc_macro2::Span> {
+    match expr {
+        Expr::Tuple(tuple) => Some(tuple.paren_token.span.join()),
+        Expr::Repeat(array) => Some(array.bracket_token.span.join()),
+        _ => key_token(expr),
+    }
+}
+
+/// Whether a `let` of this expression makes a temporary in it last as long as the variable.
+pub fn extends_temporaries(expr: &Expr) -> bool {
+    let last = |block: &syn::Block| matches!(block.stmts.last(), Some(syn::Stmt::Expr(last, None)) if extends_temporaries(last));
+    match bare(expr) {
+        Expr::Reference(_) | Expr::RawAddr(_) => true,
+        Expr::Array(syn::ExprArray { elems, .. }) | Expr::Tuple(syn::ExprTuple { elems, .. }) => {
+            elems.iter().any(extends_temporaries)
+        }
+        Expr::Call(call) => {
+            matches!(bare(&call.func), Expr::Path(path) if last_name(&path.path).starts_with(char::is_uppercase))
+                && call.args.iter().any(extends_temporaries)
+        }
+        Expr::Struct(literal) => literal.fields.iter().any(|field| extends_temporaries(&field.expr)),
+        Expr::Cast(cast) => extends_temporaries(&cast.expr),
+        Expr::Block(inner) => last(&inner.block),
+        Expr::If(branch) => {
+            last(&branch.then_branch)
+                || branch.else_branch.as_ref().is_some_and(|(_, other)| extends_temporaries(other))
+        }
+        Expr::Match(cases) => cases.arms.iter().any(|arm| extends_temporaries(&arm.body)),
+        _ => false,
+    }
+}
+
+/// Whether the expression may borrow something that it makes.
+fn has_temporaries(expr: &Expr) -> bool {
+    struct Finder(bool);
+    impl Visit<'_> for Finder {
+        fn visit_expr(&mut self, expr: &Expr) {
+            let borrowed = match expr {
+                Expr::MethodCall(call) => Some(&call.receiver),
+                Expr::Field(field) => Some(&field.base),
+                Expr::Index(syn::ExprIndex { expr, .. })
+                | Expr::Match(syn::ExprMatch { expr, .. })
+                | Expr::Reference(syn::ExprReference { expr, .. })
+                | Expr::Unary(syn::ExprUnary { expr, op: syn::UnOp::Deref(_), .. }) => Some(expr),
+                Expr::Closure(_) | Expr::ForLoop(_) | Expr::Loop(_) | Expr::While(_) | Expr::If(_) => return,
+                _ => None,
+            };
+            // A shared borrow of a literal is promoted to a constant, but a `&mut` is not.
+            self.0 |= matches!(expr, Expr::Reference(borrow) if borrow.mutability.is_some() && matches!(bare(&borrow.expr), Expr::Lit(_)));
+            self.0 |= borrowed.is_some_and(|inner| {
+                matches!(bare(inner), Expr::Call(_) | Expr::MethodCall(_) | Expr::Macro(_) | Expr::Struct(_))
+            });
+            visit::visit_expr(self, expr);
+        }
+    }
+    let mut finder = Finder(false);
+    finder.visit_expr(expr);
+    finder.0
+}

@@ -1,0 +1,82 @@
+//! Small questions about expressions and paths.
+
+use proc_macro2::Span;
+use syn::{BinOp, Expr, Member, UnOp};
+
+/// The expression inside any parentheses or invisible groups.
+pub fn bare(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Paren(inner) => bare(&inner.expr),
+        Expr::Group(inner) => bare(&inner.expr),
+        other => other,
+    }
+}
+
+/// Whether the expression names memory, if only a temporary's, and so is not moved by being evaluated.
+pub fn is_place(expr: &Expr) -> bool {
+    matches!(
+        bare(expr),
+        Expr::Path(_) | Expr::Field(_) | Expr::Index(_) | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), .. })
+    )
+}
+
+pub fn last_name(path: &syn::Path) -> String {
+    path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default()
+}
+
+/// The segment before the last, or nothing.
+pub fn owner_name(path: &syn::Path) -> String {
+    path.segments.iter().nth_back(1).map(|segment| segment.ident.to_string()).unwrap_or_default()
+}
+
+/// The path's last name, unless it belongs to an enum other than `Option` and `Result`.
+pub fn standard_variant(path: &syn::Path) -> String {
+    let owner = owner_name(path);
+    let is_standard = !owner.starts_with(char::is_uppercase) || owner == "Option" || owner == "Result";
+    if is_standard { last_name(path) } else { String::new() }
+}
+
+pub fn member_name(member: &Member) -> String {
+    match member {
+        Member::Named(name) => name.to_string(),
+        Member::Unnamed(index) => index.index.to_string(),
+    }
+}
+
+/// The token that errors about the expression point at. Spanning all of it would cost time in its size.
+pub fn key_token(expr: &Expr) -> Option<Span> {
+    use syn::spanned::Spanned;
+    let last = |path: &syn::Path| path.segments.last().map(|segment| segment.ident.span());
+    match expr {
+        Expr::Path(path) => last(&path.path),
+        Expr::Call(call) => key_token(&call.func),
+        Expr::MethodCall(call) => Some(call.method.span()),
+        Expr::Macro(call) => last(&call.mac.path),
+        Expr::Struct(literal) => last(&literal.path),
+        Expr::Binary(binary) => Some(binary.op.span()),
+        Expr::Unary(unary) => Some(unary.op.span()),
+        Expr::Assign(assign) => Some(assign.eq_token.span),
+        Expr::Cast(cast) => Some(cast.as_token.span),
+        Expr::Field(field) => Some(field.member.span()),
+        Expr::Index(index) => Some(index.bracket_token.span.join()),
+        Expr::Array(array) => Some(array.bracket_token.span.join()),
+        Expr::Reference(borrow) => Some(borrow.and_token.span),
+        Expr::Closure(closure) => Some(closure.inputs_begin.span),
+        Expr::If(branch) => Some(branch.if_token.span),
+        Expr::Match(cases) => Some(cases.match_token.span),
+        Expr::ForLoop(each) => Some(each.for_token.span),
+        Expr::While(inner) => Some(inner.while_token.span),
+        Expr::Let(binding) => Some(binding.let_token.span),
+        Expr::Loop(inner) => Some(inner.loop_token.span),
+        Expr::Unsafe(block) => Some(block.unsafe_token.span),
+        Expr::Async(block) => Some(block.async_token.span),
+        Expr::Try(attempt) => Some(attempt.question_token.span),
+        _ => None,
+    }
+}
+
+pub fn is_compound_assignment(op: &BinOp) -> bool {
+    use syn::BinOp::*;
+    matches!(op, AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_))
+        || matches!(op, BitXorAssign(_) | BitAndAssign(_) | BitOrAssign(_) | ShlAssign(_) | ShrAssign(_))
+}

@@ -1,0 +1,89 @@
+//! Calls of macros: which are standard, and what their arguments are.
+
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use syn::parse::ParseStream;
+use syn::punctuated::Punctuated;
+use syn::{Expr, Ident, Token};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MacroKind {
+    /// Looks at its arguments, and gives text or nothing.
+    Observes,
+    /// The same, if it is a logging crate's.
+    Logs,
+    Matches,
+    Diverges,
+    Vec,
+    Dbg,
+    Unknown,
+}
+
+impl MacroKind {
+    pub fn of(call: &syn::Macro) -> Self {
+        let name = call.path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default();
+        match name.trim_start_matches("debug_") {
+            "assert" | "assert_eq" | "assert_ne" | "print" | "println" | "eprint" | "eprintln" | "hprintln" => {
+                Self::Observes
+            }
+            "format" | "write" | "writeln" => Self::Observes,
+            // With no message it may well be a matrix's trace or a logarithm.
+            "trace" | "debug" | "info" | "warn" | "error" | "log" if has_message(call) => Self::Logs,
+            "matches" => Self::Matches,
+            "panic" | "unreachable" | "unimplemented" | "todo" => Self::Diverges,
+            "vec" => Self::Vec,
+            "dbg" => Self::Dbg,
+            _ => Self::Unknown,
+        }
+    }
+}
+
+fn has_message(call: &syn::Macro) -> bool {
+    let is_text = |token: TokenTree| match token {
+        TokenTree::Literal(literal) => literal.to_string().ends_with(['"', '#']),
+        // What a `macro_rules!` passes on.
+        TokenTree::Group(group) => group.delimiter() == Delimiter::None && group.to_string().contains('"'),
+        _ => false,
+    };
+    call.tokens.clone().into_iter().any(is_text)
+}
+
+/// The two parts of `vec![element; len]`.
+pub fn repetition(call: &syn::Macro) -> Option<(Expr, Expr)> {
+    let parse = |input: ParseStream<'_>| {
+        let element = input.parse()?;
+        input.parse::<Token![;]>()?;
+        Ok((element, input.parse()?))
+    };
+    call.parse_body_with(parse).ok()
+}
+
+pub fn macro_arguments(call: &syn::Macro) -> Option<Punctuated<Expr, Token![,]>> {
+    call.parse_body_with(Punctuated::parse_terminated).ok()
+}
+
+/// The names in `{name}` and `{:name$}` in the string literals of a macro call, with the literal's hygiene.
+pub fn format_captures(tokens: TokenStream) -> Vec<Ident> {
+    let captures = |text: String, span: Span| -> Vec<Ident> {
+        let text = text.replace("{{", "");
+        let fields = text.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+        let names = fields.flat_map(|field| {
+            let (name, format) = field.split_once(':').unwrap_or((field, ""));
+            let counts = format.split_inclusive('$').filter_map(|part| part.strip_suffix('$'));
+            let counts = counts.filter_map(|part| part.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next());
+            counts.map(|count| count.trim_start_matches('0')).chain([name.trim()])
+        });
+        let is_name = |name: &&str| name.is_ascii() || syn::parse_str::<Ident>(name).is_ok();
+        let is_word = |name: &&str| {
+            name.starts_with(|c: char| c.is_alphabetic() || c == '_')
+                && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+                && *name != "_"
+        };
+        names.filter(is_word).filter(is_name).map(|name| Ident::new(name, span)).collect()
+    };
+    let of_token = |token| match token {
+        TokenTree::Literal(literal) => captures(literal.to_string(), literal.span()),
+        TokenTree::Group(group) if group.delimiter() == proc_macro2::Delimiter::None => format_captures(group.stream()),
+        _ => Vec::new(),
+    };
+    tokens.into_iter().flat_map(of_token).collect()
+}
