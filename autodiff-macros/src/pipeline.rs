@@ -123,5 +123,5 @@ fn marked(function: &Function, boundary: Boundary) -> Function {
 
 pub fn reverse_settings(options: &Options) -> reverse::Settings {
     let Options { checkpoint, ops_per_byte, explain, simd, .. } = *options;
-    reverse::Settings { checkpoint, ops_per_byte, explain, simd }
+    reverse::Settings { checkpoint, ops_per_byte, explain, vectorizer: simd.then_some(simd::VECTORIZER) }
 }

@@ -51,7 +51,7 @@ pub fn vector_form(function: &Function, kind: &FloatKind, settings: Settings) ->
     }
 
     // A value that a branch stored would have no vector form.
-    let settings = Settings { checkpoint: Checkpoint::Recompute, explain: false, simd: false, ..settings };
+    let settings = Settings { checkpoint: Checkpoint::Recompute, explain: false, vectorizer: None, ..settings };
     let Sweeps { mut vars, forward, result, reverse, seed, params, .. } =
         reverse::differentiate(&function, &Activity::of(&function), &VarSet::new(), settings);
     let (mut body, span, mut outputs) = (forward, Span::call_site(), vec![result]);

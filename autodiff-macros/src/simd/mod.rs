@@ -8,7 +8,7 @@ pub mod vectorize;
 use proc_macro2::{Ident, TokenStream};
 
 pub use self::helper::VectorForm;
-use crate::ad::reverse::Settings;
+use crate::ad::reverse::{Settings, Vectorizer};
 use crate::analysis::activity::Activity;
 use crate::analysis::exactness::{self, Boundary};
 use crate::emit::companion::Api;
@@ -18,6 +18,8 @@ use crate::opt::dead_code::{self, Panics};
 use crate::opt::float_kinds;
 use crate::syntax::likely_float::LikelyFloat;
 use crate::syntax::signature::{OwnerKind, Passing, Signature};
+
+pub const VECTORIZER: Vectorizer = Vectorizer { is_long_range: vectorize::is_long_range, run: vectorize::vectorize };
 
 /// The function with its loops rewritten so that more of them can be vectorized once it is differentiated.
 /// It is marked for exactness.

@@ -114,7 +114,7 @@ impl Planner<'_> {
                 || inst.result().is_some_and(|var| self.vars[var].ty.is_float() && survey.needs.contains_key(&var));
         });
         // With `simd = false` the terms must be added in the order of the source.
-        if !(self.policy.settings.simd && only_sums && is_nonlinear && survey.nesting(*index) == 1) {
+        if !(self.policy.settings.vectorizer.is_some() && only_sums && is_nonlinear && survey.nesting(*index) == 1) {
             return false;
         }
         let end = extent(&source.body).unwrap_or_default().1;

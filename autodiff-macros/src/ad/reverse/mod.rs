@@ -38,6 +38,8 @@ mod transpose;
 mod twins;
 mod widening;
 
+use proc_macro2::Span;
+
 pub use self::demands::ask_operators;
 pub use self::explain::Explanation;
 pub use self::in_place::spare_temporaries;
@@ -47,7 +49,6 @@ use crate::ir::{
     Block, Checkpoint, Exactness, Function, If, Inst, Loop, Operand, Place, Position, Stmt, Var, VarSet, Vars,
 };
 use crate::lean::Each;
-use crate::simd::vectorize::vectorize;
 
 /// The options that reverse mode answers to.
 #[derive(Clone, Copy)]
@@ -55,7 +56,23 @@ pub struct Settings {
     pub checkpoint: Checkpoint,
     pub ops_per_byte: f64,
     pub explain: bool,
-    pub simd: bool,
+    pub vectorizer: Option<Vectorizer>,
+}
+
+/// The later stage that makes vector loops in the finished sweeps, those of closures too.
+#[derive(Clone, Copy)]
+pub struct Vectorizer {
+    /// Whether a loop has enough iterations for it.
+    pub is_long_range: fn(&Loop) -> bool,
+    pub run: fn(&mut Block, &mut Vars, Exactness) -> Vec<Verdict>,
+}
+
+/// What the vectorizer made of one loop.
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    pub span: Span,
+    /// Why it stays scalar, to follow "not vectorized: ". `None` if it is vectorized.
+    pub obstacle: Option<&'static str>,
 }
 
 pub struct Sweeps {
@@ -151,8 +168,9 @@ pub fn differentiate(function: &Function, activity: &Activity, unheld: &VarSet, 
             [&mut *forward, reverse].into_iter().for_each(|sweep| demands::tell_callees(sweep, vars));
             // What the reverse sweep computes again goes to no caller.
             let sweeps_and_reasons = [(forward, Exactness::ALL), (reverse, Exactness::OWN)];
-            let verdicts =
-                settings.simd.then(|| sweeps_and_reasons.each(|(sweep, reasons)| vectorize(sweep, vars, reasons)));
+            let verdicts = settings
+                .vectorizer
+                .map(|simd| sweeps_and_reasons.each(|(sweep, reasons)| (simd.run)(sweep, vars, reasons)));
             *explanation = settings.explain.then(|| report.explain(function, vars, verdicts.as_ref()));
             return sweeps;
         }

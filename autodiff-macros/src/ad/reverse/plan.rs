@@ -39,7 +39,13 @@ pub fn assemble(
     settings: Settings,
 ) -> Plan {
     let Adjoint { mut vars, body, result, seed, gradients, inverses, shapes, storage, watch } = adjoint;
-    let policy = Policy::new(&vars, activity, memory, Survey::of(&function.params, &body, inverses, &vars), settings);
+    let policy = Policy::new(
+        &vars,
+        activity,
+        memory,
+        Survey::of(&function.params, &body, inverses, &vars, settings.vectorizer),
+        settings,
+    );
     let (blocks, provided, stored, rereads, tapes, loop_tests, open_ranges, report) = Default::default();
     let (params, fusion) = (function.params.iter().map(|param| param.var).collect(), Fusion::new(function, &mut vars));
     let mut planner = Planner {

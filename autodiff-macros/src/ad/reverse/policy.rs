@@ -189,7 +189,7 @@ impl<'a> Policy<'a> {
     /// How many iterations share one operation of the loop around `var`. They share no bytes.
     fn lanes(&self, var: Var) -> f64 {
         let is_vectorized = self.frame(var).is_some_and(|frame| self.survey.loops[frame].suits_vectors);
-        if is_vectorized && self.settings.simd { LANES } else { 1.0 }
+        if is_vectorized { LANES } else { 1.0 }
     }
 
     fn frame(&self, var: Var) -> Option<usize> {

@@ -1,9 +1,8 @@
 //! Where each forward value is defined, and which of them the reverse code names.
 
 use super::fold::carries_float;
-use super::{Node, Region};
+use super::{Node, Region, Vectorizer};
 use crate::ir::*;
-use crate::simd::vectorize::is_long_range;
 
 pub struct Definition {
     /// For each block around it, outermost first, where that block's enclosing statement ends.
@@ -46,11 +45,18 @@ pub struct Survey {
     ends: Vec<Position>,
     frame: Option<usize>,
     inverses: VarMap<Inst>,
+    vectorizer: Option<Vectorizer>,
 }
 
 impl Survey {
-    pub fn of(params: &[Param], body: &Region, inverses: VarMap<Inst>, vars: &Vars) -> Self {
-        let mut survey = Self { ends: vec![Position(0)], inverses, ..Self::default() };
+    pub fn of(
+        params: &[Param],
+        body: &Region,
+        inverses: VarMap<Inst>,
+        vars: &Vars,
+        vectorizer: Option<Vectorizer>,
+    ) -> Self {
+        let mut survey = Self { ends: vec![Position(0)], inverses, vectorizer, ..Self::default() };
         params.iter().for_each(|param| survey.define(param.var, None, false));
         survey.ends.clear();
         survey.region(body, &[], vars);
@@ -98,7 +104,8 @@ impl Survey {
                 }
                 Node::Loop { source, trip, opening, body } => {
                     let nesting = self.frame.map_or(0, |frame| self.loops[frame].nesting) + 1;
-                    self.loops.push(Frame { nesting, suits_vectors: suits_vectors(source, vars) });
+                    let is_long = self.vectorizer.is_some_and(|simd| (simd.is_long_range)(source));
+                    self.loops.push(Frame { nesting, suits_vectors: is_long && suits_vectors(source, vars) });
                     let outer = self.frame.replace(self.loops.len() - 1);
                     self.region(body, &source.kind.index().into_iter().chain([*trip]).collect::<Vec<_>>(), vars);
                     self.frame = outer;
@@ -128,5 +135,5 @@ fn suits_vectors(repeat: &Loop, vars: &Vars) -> bool {
             other => !matches!(other, Stmt::Loop(_)),
         };
     });
-    is_arithmetic && is_long_range(repeat) && !carries_float(repeat, vars)
+    is_arithmetic && !carries_float(repeat, vars)
 }

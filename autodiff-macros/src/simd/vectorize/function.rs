@@ -1,5 +1,7 @@
 //! Runs straight and branching code on vectors, with no loop around it.
 
+use proc_macro2::Span;
+
 use super::builder::{Class, Part, Vectorizer};
 use super::*;
 use crate::lean::Each;

@@ -19,21 +19,12 @@ mod streams;
 mod sums;
 mod values;
 
-use proc_macro2::Span;
-
 pub use self::frame::{MIN_TRIPS, float_kind, is_long_range};
 pub use self::function::{VectorCode, vectorize_function};
 use self::rounding::Rounding;
+use crate::ad::reverse::Verdict;
 use crate::ir::*;
 use crate::simd::assume::is_assumption;
-
-/// What became of one loop.
-#[derive(Clone, Debug)]
-pub struct Verdict {
-    pub span: Span,
-    /// Why it stays scalar, to follow "not vectorized: ". `None` if it is vectorized.
-    pub obstacle: Option<Obstacle>,
-}
 
 pub type Obstacle = &'static str;
 

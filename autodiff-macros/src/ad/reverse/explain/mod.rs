@@ -5,10 +5,10 @@ mod text;
 
 use proc_macro2::Span;
 
+use super::Verdict;
 use super::inputs::Obstacle;
 use super::layout::Layout;
 use crate::ir::*;
-use crate::simd::vectorize::Verdict;
 
 pub struct Explanation {
     pub text: String,

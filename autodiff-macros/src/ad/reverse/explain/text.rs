@@ -2,11 +2,11 @@
 
 use std::fmt::Write;
 
+use super::super::Verdict;
 use super::super::layout::Layout;
 use super::{Fate, LoopNote, Method, Report};
 use crate::ir::{Ty, Var, Vars};
 use crate::lean::group;
-use crate::simd::vectorize::Verdict;
 
 pub fn text(report: &Report, vars: &Vars, verdicts: Option<&[Vec<Verdict>; 2]>) -> String {
     let mut lines = Vec::new();
