@@ -8,8 +8,9 @@ use core::marker::PhantomData;
 use core::ops::Deref;
 
 use super::{Accumulate, Active, Content, Converted, FromValue, Held, Hold, IsConstant, LosesNothing, NotInWrt};
+use super::{Guarded, Rounding, Spoilable, if_used, needs_guards, strong_div, strong_mul};
 use super::{Owned, Presence, Shape, Sink, Stack, Writable, saved, zero};
-use crate::{Differentiable, NoTangent, Tangent};
+use crate::{Differentiable, NoTangent, Real, Tangent};
 
 /// A borrowed tangent, or nothing where the value is a constant.
 pub trait Loan<'a> {
@@ -76,6 +77,49 @@ impl<'a, D: ?Sized> Direction<'a, D> {
     ) -> &'a D {
         self.0.unwrap_or_else(|| T::Tangent::borrow(spare.insert(value.zero_tangent())))
     }
+}
+
+/// The tangent of a float parameter.
+#[inline(always)]
+pub fn given<T: Real>(direction: Direction<'_, T>) -> T {
+    direction.0.map_or(T::neg_zero(), |tangent| *tangent)
+}
+
+/// How the chain rule multiplies a tangent by a partial derivative.
+#[derive(Clone, Copy)]
+pub enum Chain {
+    Plain,
+    /// Where seeds are constants, a test of the tangent lets the optimizer drop all that the zero ones reach.
+    SkippingZeros,
+    StrongZeros,
+}
+
+#[allow(clippy::should_implement_trait)]
+impl Chain {
+    #[inline(always)]
+    pub fn mul<T: Real>(self, tangent: T, partial: T) -> T {
+        match self {
+            Self::Plain => tangent * partial,
+            Self::SkippingZeros => if_used(tangent, tangent * partial),
+            Self::StrongZeros => strong_mul(tangent, partial),
+        }
+    }
+
+    #[inline(always)]
+    pub fn div<T: Real>(self, tangent: T, divisor: T) -> T {
+        match self {
+            Self::Plain => tangent / divisor,
+            Self::SkippingZeros => if_used(tangent, tangent / divisor),
+            Self::StrongZeros => strong_div(tangent, divisor),
+        }
+    }
+}
+
+/// Runs a pure linearized body, and again with strong zeros if its tangent has a NaN, which is all that they can change.
+#[inline(always)]
+pub fn retried<P: Rounding, R, D: Tangent>(_: PhantomData<P>, body: impl Fn(Chain) -> (R, D)) -> (R, D) {
+    let first = body(if P::HAS_CONSTANT_SEEDS { Chain::SkippingZeros } else { Chain::Plain });
+    if needs_guards(Guarded, first.1.has_nan()) { body(Chain::StrongZeros) } else { first }
 }
 
 /// Adapts what the caller has to the tangent that the callee takes.

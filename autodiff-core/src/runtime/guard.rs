@@ -3,7 +3,7 @@
 //! A guard changes a product only where that would be NaN, and a NaN in an adjoint reaches the gradient unless the
 //! guarded sweep drops that adjoint too. So a gradient that was taken without guards is right if it has no NaN.
 
-use super::{Effects, Fallback, Lanes, Rounding, Wide, if_used, strong_mul};
+use super::{Effects, Fallback, Lanes, Wide, strong_mul};
 use crate::{Differentiable, Real, Tangent};
 
 pub trait Guard: Copy + Default + 'static {
@@ -92,23 +92,6 @@ pub fn has_nan(product: impl Factor) -> bool {
 #[inline(always)]
 pub fn is_extreme(factor: impl Factor) -> bool {
     factor.any_is_extreme()
-}
-
-/// A tangent times a slope, in a first try. Where seeds are constants, a test lets the optimizer drop the zero ones.
-#[inline(always)]
-pub fn tried_mul<P: Rounding, T: Real>(tangent: T, slope: T) -> T {
-    if P::HAS_CONSTANT_SEEDS { if_used(tangent, tangent * slope) } else { tangent * slope }
-}
-
-#[inline(always)]
-pub fn tried_div<P: Rounding, T: Real>(tangent: T, divisor: T) -> T {
-    if P::HAS_CONSTANT_SEEDS { if_used(tangent, tangent / divisor) } else { tangent / divisor }
-}
-
-/// Whether the tangent that a first try gave needs a second.
-#[inline(always)]
-pub fn is_spoilt(tangent: &impl Spoilable) -> bool {
-    needs_guards(Guarded, tangent.has_nan())
 }
 
 /// What came of a first try without guards.

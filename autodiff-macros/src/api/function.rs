@@ -145,7 +145,7 @@ fn by_rule(api: &Api<'_>, rule: &syn::Path, settings: linearize::Settings) -> Fu
 }
 
 fn convention(api: &Api<'_>) -> Convention {
-    Convention { takes_plain: api.is_free(), output: api.linear_output() }
+    Convention { takes_plain: api.is_free(), is_fixed: api.signature.owner.is_trait(), output: api.linear_output() }
 }
 
 /// Makes `grad`, `value_and_grad` and `jvp` differentiable in their turn.

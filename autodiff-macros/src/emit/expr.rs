@@ -123,6 +123,7 @@ impl Emitter<'_> {
                     [2, 3].each(|index| args[index].place().map_or(quote!(#rt::no_sum()), |sum| self.optional(sum)));
                 Expr::atom(quote_spanned!(span=> #rt::pull_into(#guard, #(#given,)* #(#sums),*)))
             }
+            Op::Runtime(Helper::Retried) => self.retried(args),
             Op::Runtime(Helper::Sealed) => Expr::loose(self.sealed(args)),
             Op::Runtime(helper) => self.runtime(helper.path(), args),
             Op::Lanes(function, kind) => self.lanes(function, kind, args),

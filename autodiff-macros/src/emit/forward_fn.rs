@@ -310,7 +310,11 @@ fn swept<'a>(
     let locals = locals(api, &mut emitter.names, |names, index| {
         let param = &sweeps.params[index];
         let value = names.of(&sweeps.vars, param.var);
-        (value.clone(), param.adjoint.map_or(value, |adjoint| names.of(&sweeps.vars, adjoint)), param.is_reread)
+        (
+            value.clone(),
+            param.adjoint.map_or(value, |adjoint| names.of(&sweeps.vars, adjoint)),
+            param.is_reread && !sweeps.vars[param.var].role.is_owned(),
+        )
     });
     emitter.call_sites = (!api.is_linearized()).then(Vec::new);
     let mut forward = emitter.share_lengths(sweeps);

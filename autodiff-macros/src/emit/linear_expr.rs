@@ -95,6 +95,13 @@ impl Emitter<'_> {
         if arg.place().is_some_and(|place| self.may_lack_tangent(place)) { quote!(#rt::Handed(#value)) } else { value }
     }
 
+    /// `args` are the pass and a closure. Each of its two calls has to be inlined, for its argument to be a constant.
+    pub(super) fn retried(&mut self, args: &[Arg]) -> Expr {
+        let (rt, pass) = (self.rt(), self.arg(&args[0]).tokens);
+        let (closure, _) = &self.closures[&args[1].root().expect("a closure is a variable")];
+        Expr::atom(quote!(#rt::retried(#pass, #[inline(always)] #closure)))
+    }
+
     /// `args` holds each operand and then its tangent.
     pub(super) fn operator_tangent(&mut self, function: &str, rule: &str, args: &[Arg]) -> Expr {
         let (rt, span) = (self.rt(), self.span);

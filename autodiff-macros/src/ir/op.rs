@@ -328,7 +328,7 @@ helpers! {
     effects {
         Add "add" AddConverted "add_converted" AddEach "add_each" Reset "reset" Push "push" Pop "pop" Pull "pull"
         RuleIs "RuleOf::is" PullTangent "pull_tangent" PullInto "pull_into" Adopted "adopted"
-        Claim "claim" Keep "keep" Lend "lend" Saved "saved" SavedByThen "Taken::then" SavedByOtherwise "Taken::otherwise"
+        Retried "retried" Claim "claim" Keep "keep" Lend "lend" Saved "saved" SavedByThen "Taken::then" SavedByOtherwise "Taken::otherwise"
         Sealed "sealed" ConstantPart "constant_part" CheckRange "check_range"
         TapeReserve "Tape::reserve" TapePush "Tape::push" TapePop "Tape::pop" Overwrite "overwrite"
         Deferral "Memory::deferral" InnerMemory "Memory::inner" Defers "Deferral::defers" Deliver "Deferral::deliver"

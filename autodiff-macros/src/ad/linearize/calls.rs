@@ -94,7 +94,7 @@ impl Linearizer<'_> {
     }
 }
 
-fn free_variables(vars: &Vars, params: &[Var], body: &[Stmt]) -> Vec<Var> {
+pub(super) fn free_variables(vars: &Vars, params: &[Var], body: &[Stmt]) -> Vec<Var> {
     let (mut known, mut used): (VarSet, Vec<_>) = (params.iter().copied().collect(), Vec::new());
     each_stmt(body, &mut |stmt| {
         known.extend(stmt.defined());

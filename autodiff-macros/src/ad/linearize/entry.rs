@@ -14,16 +14,26 @@ use crate::opt::simplify::simplify;
 /// its own copy of the code to optimize, and says whether the outputs have to be exact.
 pub struct Convention {
     pub takes_plain: bool,
+    /// Whether a trait fixes the signature. In second order the pullback then borrows every tangent again.
+    pub is_fixed: bool,
     /// The type of the result paired with its tangent.
     pub output: TokenStream,
 }
 
 pub fn linearize(function: &Function, activity: &Activity, convention: &Convention, settings: Settings) -> Function {
     let mut linearizer = Linearizer::new(activity, function.vars.clone(), settings);
-    let (holding, bit) = (Exactness::holding(), Exactness::FOR_CALLER.bits());
-    linearizer.statement([], quote!(let #holding = if <__Pass as __rt::Rounding>::IS_EXACT { #bit } else { 0 };), []);
-    let tangents = function.params.iter().map(|param| linearizer.parameter(param, settings.is_second_order)).collect();
+    let tangents = function.params.iter().map(|param| linearizer.parameter(param, convention, false)).collect();
     let result = linearizer.body(&function.body, &function.result);
+    let (mut asks_exactness, body) = (false, std::mem::take(&mut linearizer.out.code));
+    each_stmt(&body, &mut |stmt| {
+        asks_exactness |= matches!(stmt, Stmt::Loop(_) | Stmt::Inst(Inst { op: Op::Call(_), .. }));
+    });
+    if asks_exactness {
+        let (holding, bit) = (Exactness::holding(), Exactness::FOR_CALLER.bits());
+        let code = quote!(let #holding = if <__Pass as __rt::Rounding>::IS_EXACT { #bit } else { 0 };);
+        linearizer.statement([], code, []);
+    }
+    linearizer.out.code.extend(body);
     linearizer.finish(function, tangents, result, convention)
 }
 
@@ -32,15 +42,15 @@ pub fn linearize(function: &Function, activity: &Activity, convention: &Conventi
 pub fn by_rule(function: &Function, check: TokenStream, convention: &Convention, settings: Settings) -> Function {
     let [Stmt::Inst(call)] = &function.body[..] else { unreachable!("the body is one call") };
     let activity = Activity::of(function);
-    let mut linearizer = Linearizer::new(&activity, function.vars.clone(), Settings::default());
+    let mut linearizer = Linearizer::new(&activity, function.vars.clone(), settings);
     linearizer.statement([], check, []);
     let (mut tangents, mut args) = (Vec::new(), Vec::new());
     for param in &function.params {
-        let (tangent, role) = (linearizer.parameter(param, true), &function.vars[param.var].role);
+        let (tangent, role) = (linearizer.parameter(param, convention, true), &function.vars[param.var].role);
         let passed = |var: Var| match role {
             Role::Shared => Arg::Ref(var.into()),
             Role::Exclusive => Arg::Mut(var.into()),
-            _ if var == param.var => var.into(),
+            _ if var == param.var || linearizer.out.vars[var].role.is_owned() => var.into(),
             _ => linearizer.out.op(Op::Use, [Arg::Duplicate(var.into())], Ty::Unknown).into(),
         };
         args.extend([param.var].into_iter().chain(param.is_active.then_some(tangent.var)).map(passed));
@@ -61,11 +71,25 @@ pub fn by_rule(function: &Function, check: TokenStream, convention: &Convention,
 }
 
 impl Linearizer<'_> {
-    /// Declares a parameter's tangent. With `needs_zeros`, a constant argument gets a real one.
-    fn parameter(&mut self, &Param { var: primal, is_active }: &Param, needs_zeros: bool) -> Param {
+    /// Declares a parameter's tangent. A rule, and reverse mode, need real zeros for a constant argument.
+    fn parameter(
+        &mut self,
+        &Param { var: primal, is_active }: &Param,
+        convention: &Convention,
+        for_rule: bool,
+    ) -> Param {
+        let is_second_order = self.out.settings.is_second_order;
+        let needs_zeros = for_rule || is_second_order;
         let VarInfo { ty, role, span, .. } = self.out.vars[primal].clone();
         if !is_active {
             let var = self.out.vars.add(Name::Prefixed("dot_", primal), Ty::Constant, Role::Value, span);
+            return Param { var, is_active };
+        }
+        if role.is_owned() && ty.is_float() && !(is_second_order && convention.is_fixed) {
+            let var = self.tangent_var(primal, Role::Value);
+            let name = placeholder(var);
+            self.statement([], quote!(let #name = __rt::given(#name);), [var.into()]);
+            self.define(primal, var.into());
             return Param { var, is_active };
         }
         let is_written = matches!(role, Role::Exclusive);
@@ -102,8 +126,9 @@ impl Linearizer<'_> {
     fn guarded_rule(&mut self, call: &Inst, tangents: &[Param], pair: Option<Var>) {
         let is_moving = self.out.vars.add(Name::Given("is_moving".to_owned()), Ty::Bool, Role::Value, call.span);
         let active = || tangents.iter().filter(|tangent| tangent.is_active).map(|tangent| tangent.var);
-        let (flag, all) = (placeholder(is_moving), active().map(placeholder));
-        let test = quote!(let #flag = false #(|| __rt::is_nonzero(&*#all))*;);
+        let (flag, all) =
+            (placeholder(is_moving), (0..active().count()).map(|index| quote::format_ident!("__arg{index}")));
+        let test = quote!(let #flag = false #(|| __rt::is_nonzero(#all))*;);
         self.statement([is_moving], test, active().map(|var| Arg::Ref(var.into())));
         self.out.keep(call);
         let written: Vec<_> = active().filter(|var| matches!(self.out.vars[*var].role, Role::Exclusive)).collect();
@@ -125,7 +150,9 @@ impl Linearizer<'_> {
     fn finish(self, primal: &Function, tangents: Vec<Param>, result: Operand, convention: &Convention) -> Function {
         let (mut vars, mut body) = (self.out.vars, self.out.code);
         moves::spend_last_copies(&mut body, &vars, &result);
-        if let Some(pair) = result.var() {
+        // The type steers coercions and inference, which a float that is known by name does not need.
+        let is_evident = primal.vars.operand_ty(&primal.result).float_kind().and_then(FloatKind::name).is_some();
+        if let Some(pair) = result.var().filter(|_| !is_evident) {
             vars[pair].annotation = Some(convention.output.clone());
         }
         let mut constant = |name: &str| {

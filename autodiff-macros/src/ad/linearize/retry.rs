@@ -1,10 +1,15 @@
-//! Runs a small linearized function without guards, and again with them only if its tangent has a NaN.
+//! Runs a small linearized function with plain products, and again with strong zeros only if its tangent has a NaN.
 //!
-//! Guards cost scalar tangents most where the optimizer packs them into vectors, and a branch for each run of arithmetic
-//! would keep it from that.
+//! Tests for zero cost scalar tangents most where the optimizer packs them into vectors, and a branch for each run of
+//! arithmetic would keep it from that. The body becomes a closure, and its argument says how to multiply:
+//!
+//! ```text
+//! retried(pass, |chain| (a * b, chain.mul(dot_a, b) + chain.mul(dot_b, a)))
+//! ```
 
-use quote::quote;
+use proc_macro2::Span;
 
+use super::calls::free_variables;
 use crate::ir::*;
 
 /// Whether running the function twice cannot be noticed, and needs no copy of an argument.
@@ -25,31 +30,35 @@ pub fn can_run_twice(function: &Function) -> bool {
 
 /// `linear` is the linearization of such a function. One with vector loops is left to the tests in those.
 pub fn try_without_guards(linear: &mut Function) {
-    let Function { vars, body, result, .. } = linear;
-    let (mut unguarded, mut has_guards, mut has_vectors) = (body.clone(), false, false);
-    each_inst_mut(&mut unguarded, &mut |inst| {
-        let function = match inst.op {
-            Op::Math(Prim::StrongMul) => quote!(tried_mul),
-            Op::Math(Prim::StrongDiv) => quote!(tried_div),
-            _ => return has_vectors |= matches!(inst.op, Op::Lanes(..)),
-        };
-        (inst.op, has_guards) = (Op::Pure(Code(quote!(__rt::#function::<__Pass, _>(__arg0, __arg1)))), true);
-    });
-    let Some(pair) = result.var().filter(|_| has_guards && !has_vectors) else { return };
-
-    let VarInfo { ty, span, .. } = vars[pair].clone();
-    let (tried, is_spoilt) =
-        (vars.add(Name::Given("tried".to_owned()), ty, Role::Mutable, span), vars.temporary(Ty::Bool, span));
-    let attempt = |condition: Operand, mut then: Block| {
-        then.push(Inst::new([], Op::Store, [Arg::Mut(tried.into()), pair.into()], span).into());
-        Stmt::If(If { condition, then, otherwise: Block::new() })
+    let Function { vars, params, body, result, .. } = linear;
+    let method = |op: &Op| match op {
+        Op::Math(Prim::StrongMul) => Some("mul"),
+        Op::Math(Prim::StrongDiv) => Some("div"),
+        _ => None,
     };
-    let test = Op::Pure(Code(quote!(__rt::is_spoilt(__arg0))));
+    let (mut has_products, mut has_vectors) = (false, false);
+    each_inst(body, &mut |inst| {
+        has_products |= method(&inst.op).is_some();
+        has_vectors |= matches!(inst.op, Op::Lanes(..));
+    });
+    if !has_products || has_vectors {
+        return;
+    }
+
+    let span = Span::call_site();
+    let chain = vars.add(Name::Given("chain".to_owned()), Ty::Record, Role::Value, span);
+    each_inst_mut(body, &mut |inst| {
+        if let Some(method) = method(&inst.op) {
+            inst.op = Op::Method(method);
+            inst.args.insert(0, Arg::Ref(chain.into()));
+        }
+    });
+    let captured = free_variables(vars, &[chain], body).into_iter().map(|var| Arg::Ref(var.into()));
+    let [closure, pair] = [Ty::Closure, vars.operand_ty(result)].map(|ty| vars.temporary(ty, span));
+    let (body_result, pass) = (std::mem::replace(result, pair.into()), params[params.len() - 1].var);
+    let lambda = Lambda { params: vec![chain], body: std::mem::take(body), result: body_result, is_borrowed: false };
     *body = vec![
-        Stmt::Declare(tried),
-        attempt(Operand::TRUE, unguarded),
-        Inst::new([is_spoilt], test, [Arg::Ref(Place::from(tried).field(1))], span).into(),
-        attempt(is_spoilt.into(), std::mem::take(body)),
+        Inst::new([closure], Op::Lambda(lambda.into()), captured, span).into(),
+        Inst::new([pair], Op::Runtime(Helper::Retried), [pass.into(), closure.into()], span).into(),
     ];
-    *result = tried.into();
 }
