@@ -14,7 +14,7 @@ impl Errors {
 
     /// A closure is lowered at each call, so one mistake can be found several times.
     pub fn push(&mut self, error: syn::Error) {
-        let key = |error: &syn::Error| format!("{error}{:?}", error.span());
+        let key = |error: &syn::Error| (error.span().start(), error.span().end(), error.to_string());
         if !self.0.iter().any(|known| key(known) == key(&error)) {
             self.0.push(error);
         }

@@ -7,7 +7,6 @@
 
 use crate::analysis::activity::Activity;
 use crate::ir::*;
-use crate::simd::assume::{is_assumption, is_length};
 
 /// What can be learnt of the code on the other side of a call.
 #[derive(Clone, Copy)]
@@ -75,7 +74,7 @@ impl Flow<'_> {
         for stmt in block {
             match stmt {
                 Stmt::Inst(inst) => self.inst(inst),
-                Stmt::If(versions) if is_assumption(&versions.condition, self.vars) => self.pair_helpers(versions),
+                Stmt::If(versions) if self.vars.is_version_test(&versions.condition) => self.pair_helpers(versions),
                 Stmt::Loop(Loop { kind: LoopKind::Build { result, element, .. }, .. }) => {
                     self.sources.or_default(*result).extend(element.var());
                 }
@@ -102,7 +101,7 @@ impl Flow<'_> {
     }
 
     fn inst(&mut self, inst: &Inst) {
-        if is_length(&inst.op) || inst.result().is_some_and(|result| is_assumption(&result.into(), self.vars)) {
+        if inst.op.is_length() || inst.result().is_some_and(|result| self.vars.is_version_test(&result.into())) {
             return;
         }
         if let Op::Lambda(lambda) = &inst.op {

@@ -29,11 +29,10 @@ impl Emitter<'_> {
             }
             Callee::Closure | Callee::Linearized(_) => &None,
         };
-        let plain_turbofish = generics.as_ref().map(|Code(generics)| quote!(::<#generics>));
+        let plain_turbofish = generics.as_ref().map(|generics| quote!(::<#generics>));
         let inferred = handover.into_iter().flat_map(|handover| 0..=handover.modes.len()).map(|_| quote!(_,));
         let closures = args.iter().filter(|arg| *self.vars.arg_ty(arg).peeled() == Ty::Closure).count();
-        let named =
-            generics.as_ref().and_then(|Code(named)| without_closure_types(named, handover.map_or(0, |_| closures)));
+        let named = generics.as_ref().and_then(|named| without_closure_types(named, handover.map_or(0, |_| closures)));
         let turbofish = named.map(|named| quote!(::<#named #(#inferred)*>));
         let modes = handover.map(|Handover { memory, modes }| {
             let (memory, modes) = (self.name(*memory), modes.iter().map(|mode| format_ident!("{mode:?}")));
@@ -54,7 +53,7 @@ impl Emitter<'_> {
                 let (closure, args) = (&args[0], &args[1..]);
                 Expr::atom(quote_spanned!(span=> #closure(#(#args),*)))
             }
-            Callee::Free { path: Code(path), .. } if closures > 0 && modes.is_some() => {
+            Callee::Free { path, .. } if closures > 0 && modes.is_some() => {
                 let stand_in = quote!(#rt::AddDifferentiableReverseToTheFunctionOrDetachTheCall);
                 let plain = self.owner_of(&quote_spanned!(span=> __callee), &quote!(#path #plain_turbofish));
                 through_companion(
@@ -68,20 +67,20 @@ impl Emitter<'_> {
                 let name = if modes.is_some() { forward_method(name, span) } else { ident(name, span) };
                 Expr::atom(quote_spanned!(span=> #receiver.#name #turbofish(#modes #(#args),*)))
             }
-            Callee::Associated { owner: Code(owner), name, .. } => {
+            Callee::Associated { owner, name, .. } => {
                 let name = if modes.is_some() { forward_function(name, span) } else { ident(name, span) };
                 Expr::atom(quote_spanned!(span=> #owner #name #turbofish(#modes #(#args),*)))
             }
-            Callee::Free { path: Code(path), .. } if modes.is_none() => {
+            Callee::Free { path, .. } if modes.is_none() => {
                 Expr::atom(quote_spanned!(span=> #path #turbofish(#(#args),*)))
             }
-            Callee::Free { path: Code(path), .. } if generics.is_some() || args.len() > MAX_PLAIN_ARGUMENTS => {
-                let plain = self.owner_of(path, &quote!(#path #plain_turbofish));
+            Callee::Free { path, .. } if generics.is_some() || args.len() > MAX_PLAIN_ARGUMENTS => {
+                let plain = self.owner_of(&quote!(#path), &quote!(#path #plain_turbofish));
                 Expr::atom(quote_spanned!(span=> #path::__forward #turbofish(#plain, #modes #(#args),*)))
             }
-            Callee::Free { path: Code(path), .. } => {
+            Callee::Free { path, .. } => {
                 let stand_in = format_ident!("Plain{}{}", if writes { "Mut" } else { "" }, args.len());
-                let plain = self.owner_of(&quote_spanned!(span=> __callee), path);
+                let plain = self.owner_of(&quote_spanned!(span=> __callee), &quote!(#path));
                 through_companion(
                     path,
                     &quote!(#rt::#stand_in),
@@ -154,9 +153,13 @@ impl Emitter<'_> {
 
 /// A turbofish's arguments, each with its comma, less the `_`s at its end that stand for closures: a forward half takes
 /// those as `&dyn Fn`. `None` if it leaves everything to inference.
-fn without_closure_types(arguments: &TokenStream, closures: usize) -> Option<TokenStream> {
-    let mut tokens: Vec<_> = arguments.clone().into_iter().collect();
-    let is_blank = |token: &TokenTree| ["_", ","].contains(&token.to_string().as_str());
+fn without_closure_types(arguments: &Code, closures: usize) -> Option<TokenStream> {
+    let mut tokens: Vec<_> = quote!(#arguments).into_iter().collect();
+    let is_blank = |token: &TokenTree| match token {
+        TokenTree::Ident(name) => name == "_",
+        TokenTree::Punct(punct) => punct.as_char() == ',',
+        _ => false,
+    };
     let blanks = tokens.iter().rev().take_while(|token| is_blank(token)).count();
     if blanks == tokens.len() {
         return None;
@@ -169,6 +172,6 @@ fn without_closure_types(arguments: &TokenStream, closures: usize) -> Option<Tok
 pub(super) const MAX_PLAIN_ARGUMENTS: usize = 8;
 
 /// The inner import shadows the stand-in only if the function has a companion.
-pub(super) fn through_companion(path: &TokenStream, stand_in: &TokenStream, call: &TokenStream, span: Span) -> Expr {
+pub(super) fn through_companion(path: &Code, stand_in: &TokenStream, call: &TokenStream, span: Span) -> Expr {
     Expr::loose(quote_spanned!(span=> { use #stand_in as __callee; { use #path as __callee; __callee::#call } }))
 }

@@ -265,7 +265,7 @@ impl Emitter<'_> {
             Constructor::Array => quote!([#(#parts),*]),
             Constructor::Vec if parts.is_empty() => quote!(#rt::Vec::new()),
             Constructor::Vec => quote!(#rt::Vec::from([#(#parts),*])),
-            Constructor::RepeatArray(Code(len)) => quote!([#(#parts)*; #len]),
+            Constructor::RepeatArray(len) => quote!([#(#parts)*; #len]),
             Constructor::RepeatVec => quote!(#rt::filled(#(#parts),*)),
             Constructor::Payload(path) => {
                 let path = self.code(path, &[]).tokens;
@@ -274,7 +274,7 @@ impl Emitter<'_> {
             Constructor::Boxed => quote!(#rt::Box::new(#(#parts)*)),
             Constructor::Binding => quote_spanned!(span=> #rt::bind(#(#parts),*)),
             Constructor::ToVec => quote_spanned!(span=> #rt::to_vec(#(#parts)*)),
-            Constructor::Struct { path: Code(path), members, has_rest, imports, .. } => {
+            Constructor::Struct { path, members, has_rest, imports, .. } => {
                 let rest = parts.last().filter(|_| *has_rest).map(|rest| quote!(..#rest));
                 let members = members.iter().map(|member| member_tokens(member, span));
                 return Expr::loose(imports.around(quote!(#path { #(#members: #parts,)* #rest })));
@@ -284,15 +284,14 @@ impl Emitter<'_> {
 
     /// The user's tokens, with the placeholders filled in.
     pub(super) fn code(&mut self, code: &Code, args: &[Arg]) -> Expr {
-        let is_call = code.0.clone().into_iter().all(|token| match token {
-            TokenTree::Punct(punct) => matches!(punct.as_char(), ':' | '.'),
+        let is_call = code.to_token_stream().into_iter().all(|token| match token {
+            TokenTree::Punct(punct) => matches!((punct.as_char(), punct.spacing()), (':', _) | ('.', Spacing::Alone)),
             TokenTree::Group(group) => group.delimiter() == proc_macro2::Delimiter::Parenthesis,
             TokenTree::Ident(name) => name != "as",
             TokenTree::Literal(_) => true,
         });
-        let is_call = is_call && !code.0.to_string().contains("..");
         Expr {
-            tokens: self.fill(code.0.clone(), args),
+            tokens: self.fill(code.to_token_stream(), args),
             precedence: if is_call { Precedence::Atom } else { Precedence::Lowest },
         }
     }

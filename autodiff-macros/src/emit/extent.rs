@@ -114,9 +114,9 @@ impl Emitter<'_> {
                 quote!((#(#factors),*))
             }
             Extent::Inferred(var) => self.name(*var).into_token_stream(),
-            Extent::AtMost(Code(count)) => self.times(count, Side::Above),
-            Extent::Named(Code(count), side) => self.times(count, *side),
-            Extent::OneMoreThan(Code(count)) => {
+            Extent::AtMost(count) => self.times(count, Side::Above),
+            Extent::Named(count, side) => self.times(count, *side),
+            Extent::OneMoreThan(count) => {
                 let count = self.times(count, Side::Above);
                 quote!(#rt::Plus(#count, #rt::Times::<1>))
             }
@@ -124,12 +124,12 @@ impl Emitter<'_> {
         }
     }
 
-    fn times(&self, count: &TokenStream, side: Side) -> TokenStream {
+    fn times(&self, count: &Code, side: Side) -> TokenStream {
         let rt = self.rt();
-        match (self.generic_names.get(&count.to_string()), side) {
+        match (self.generic_names.get(&count.for_message()), side) {
             (Some(true), Side::Above) => quote!(#rt::Times::<#count>),
             (Some(true), Side::Below) => quote!(#rt::Times::<0>),
-            _ if self.is_generic(count.clone()) => quote!(#rt::Unbounded),
+            _ if self.is_generic(quote!(#count)) => quote!(#rt::Unbounded),
             (_, Side::Above) => quote!(#rt::Times::<{ #rt::above_zero((#count) as i128) }>),
             (_, Side::Below) => quote!(#rt::Times::<{ #rt::above_zero(-((#count) as i128)) }>),
         }

@@ -28,7 +28,7 @@ impl Emitter<'_> {
             (_, false) => forward_function(&name, span),
         };
         let inferred = (0..handover.map_or(1, |handover| handover.modes.len() + 2)).map(|_| quote!(_,));
-        let turbofish = generics.as_ref().map(|Code(generics)| quote!(::<#generics #(#inferred)*>));
+        let turbofish = generics.as_ref().map(|generics| quote!(::<#generics #(#inferred)*>));
 
         let count = (args.len() - 1) / 2;
         let tangents = args.len() - 1 - count..args.len() - 1;
@@ -43,19 +43,19 @@ impl Emitter<'_> {
         });
         let mut passed: Vec<_> = passed.collect();
         let takes_closure = args.iter().any(|arg| *self.vars.arg_ty(arg).peeled() == Ty::Closure);
-        if let Callee::Free { path: Code(path), .. } = callee {
+        if let Callee::Free { path, .. } = callee {
             let is_direct = generics.is_some() || count > MAX_PLAIN_ARGUMENTS;
             let (companion, plain) =
-                (if is_direct { path.clone() } else { quote_spanned!(span=> __callee) }, &passed[0]);
+                (if is_direct { quote!(#path) } else { quote_spanned!(span=> __callee) }, &passed[0]);
             passed[0] = self.owner_of(&companion, &quote!((#plain)));
         }
         let call = quote_spanned!(span=> #name #turbofish(#modes #(#passed),*));
         match callee {
-            Callee::Associated { owner: Code(owner), .. } => Expr::atom(quote!(#owner #call)),
-            Callee::Free { path: Code(path), .. } if generics.is_some() || count > MAX_PLAIN_ARGUMENTS => {
+            Callee::Associated { owner, .. } => Expr::atom(quote!(#owner #call)),
+            Callee::Free { path, .. } if generics.is_some() || count > MAX_PLAIN_ARGUMENTS => {
                 Expr::atom(quote_spanned!(span=> #path::#call))
             }
-            Callee::Free { path: Code(path), .. } => {
+            Callee::Free { path, .. } => {
                 let writes = args.iter().any(|arg| matches!(arg, Arg::Mut(_)));
                 let stand_in = if takes_closure {
                     format_ident!("AddDifferentiableForwardToTheFunctionOrDetachTheCall")

@@ -46,6 +46,7 @@ impl Names {
         }
         let name = match &vars[var].name {
             Name::Temporary => self.numbered("t", ""),
+            Name::VersionTest => self.own("is_numeric"),
             Name::Given(name) if self.exact.get(name) == Some(&var) => name.clone(),
             Name::Given(name) if vars[var].spelling == Spelling::Generated || name == "this" => self.own(name),
             Name::Given(name) => self.fresh(name),

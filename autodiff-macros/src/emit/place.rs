@@ -54,7 +54,7 @@ impl Emitter<'_> {
         // An assumed adjoint is borrowed mutably even to read it.
         let mutable = mutable || (info.is_tangent && place.path.iter().any(|step| matches!(step, Step::Assume(_))));
         let (mut base, mut is_reference) = match &info.role {
-            Role::Global(path) => (Expr::atom(path.clone()), false),
+            Role::Global(path) => (Expr::atom(path), false),
             role => (Expr::atom(self.name(place.root)), !role.is_owned()),
         };
         let mut ty = info.ty.clone();
@@ -137,7 +137,7 @@ impl Emitter<'_> {
                 return (Expr::atom(quote_spanned!(span=> #rt::#function(&#mutability #borrowed, #index))), true);
             }
             Step::Variant(variant, member) => {
-                let (path, member) = (&variant.path.0, member_tokens(member, span));
+                let (path, member) = (&variant.path, member_tokens(member, span));
                 let field = ident("field_", proc_macro2::Span::mixed_site());
                 let arms = quote!(#path { #member: #field, .. } => #field, _ => ::core::unreachable!());
                 let part = variant.imports.around(quote!(match &#mutability #borrowed { #arms }));

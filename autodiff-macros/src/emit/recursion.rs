@@ -6,7 +6,7 @@ use quote::{format_ident, quote};
 use super::effects::{Effects, Witnesses};
 use super::types::Api;
 use crate::ad::reverse::Sweeps;
-use crate::ir::{Callee, Inst, Op, Place, each_inst};
+use crate::ir::{Callee, Code, Inst, Meaning, Op, Place, each_inst};
 use crate::lean::Each;
 use crate::syntax::signature::{OwnerKind, Signature};
 use crate::syntax::types::last_segment;
@@ -31,15 +31,13 @@ impl Recursion {
             && [&owner.generics, &signature.generics]
                 .iter()
                 .all(|generics| generics.params.len() == generics.const_params().count());
+        let starts_at = |path: &Code, item: &str| matches!(path.means(), Meaning::Item(first) if first == item);
         let mut visit = |inst: &Inst| {
             let Op::Forward(callee, _) = &inst.op else { return };
             let is_sure = match if let Callee::Linearized(callee) = callee { &**callee } else { callee } {
-                Callee::Free { path, .. } => {
-                    owner.self_ty.is_none() && path.0.to_string().trim_start_matches("self :: ") == own_name
-                }
+                Callee::Free { path, .. } => owner.self_ty.is_none() && starts_at(path, &own_name),
                 Callee::Associated { owner, name, .. } => {
-                    let owner = owner.0.clone().into_iter().next().map(|token| token.to_string());
-                    *name == own_name && (owner.as_deref() == Some("Self") || owner == own_type)
+                    *name == own_name && (starts_at(owner, "Self") || own_type.iter().any(|ty| starts_at(owner, ty)))
                 }
                 Callee::Method { name, .. } if *name == own_name && has_receiver => {
                     found = found.max(if may_nest { Self::IfNested } else { Self::None });

@@ -216,7 +216,7 @@ impl<'a> Emitter<'a> {
         let info = &self.vars[var];
         let is_anonymous = match info.name {
             Name::Temporary => true,
-            Name::Given(_) => matches!(inst.op, Op::Residual(_)),
+            Name::Given(_) | Name::VersionTest => matches!(inst.op, Op::Residual(_)),
             Name::Prefixed(..) => info.ty == Ty::Record && matches!(inst.op, Op::Runtime(_)),
         };
         let moves =
@@ -250,7 +250,7 @@ impl<'a> Emitter<'a> {
             || info.is_tangent && !info.ty.is_float())
         .then(|| quote!(mut));
         let ty = match &info.annotation {
-            Some(annotation) => Some(self.fill(annotation.clone(), &[])),
+            Some(annotation) => Some(self.code(annotation, &[]).tokens),
             None => info.ty.float_kind().and_then(FloatKind::name).map(|_| self.type_name(&info.ty)),
         };
         let ty = ty.filter(|_| with_type).map(|ty| quote!(: #ty));

@@ -13,7 +13,7 @@ use crate::lean::Each;
 const FEW: usize = 256;
 
 /// The arrays that the pullback holds and that may be large, each with the lengths of its dimensions.
-pub(super) fn large_arrays(sweeps: &Sweeps) -> Vec<(Var, Vec<&TokenStream>)> {
+pub(super) fn large_arrays(sweeps: &Sweeps) -> Vec<(Var, Vec<&Code>)> {
     let source = |var: Var| match sweeps.forward.iter().find(|stmt| stmt.defined() == [var]) {
         Some(Stmt::Inst(Inst { op, args, .. })) => Some((op, args.first()?.source().and_then(|place| place.as_var()))),
         _ => None,
@@ -22,11 +22,10 @@ pub(super) fn large_arrays(sweeps: &Sweeps) -> Vec<(Var, Vec<&TokenStream>)> {
     for array in sweeps.captured.iter().copied().filter(|var| sweeps.vars[*var].ty.is_copy()) {
         let (mut lengths, mut next) = (Vec::new(), Some(array));
         while let Some((op @ (Op::Use | Op::Construct(Constructor::RepeatArray(_))), from)) = next.and_then(source) {
-            lengths.extend(if let Op::Construct(Constructor::RepeatArray(Code(len))) = op { Some(len) } else { None });
+            lengths.extend(if let Op::Construct(Constructor::RepeatArray(len)) = op { Some(len) } else { None });
             next = from;
         }
-        let literal =
-            |len: &&TokenStream| syn::parse2::<syn::LitInt>((*len).clone()).ok()?.base10_parse::<usize>().ok();
+        let literal = |len: &&Code| syn::parse2::<syn::LitInt>(quote!(#len)).ok()?.base10_parse::<usize>().ok();
         if lengths
             .iter()
             .try_fold(1, |count: usize, len| count.checked_mul(literal(len)?))
@@ -46,7 +45,7 @@ impl Emitter<'_> {
         let knows_callees = !witnesses.call_sites.is_empty();
         for (array, lengths) in large_arrays(sweeps) {
             // Stable Rust cannot choose a type by a generic length.
-            if lengths.iter().any(|len| self.is_generic((*len).clone())) {
+            if lengths.iter().any(|len| self.is_generic(quote!(#len))) {
                 continue;
             }
             let (array, [site, stowed]) =

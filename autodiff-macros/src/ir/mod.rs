@@ -8,6 +8,7 @@
 //! - a variable is used only where its definition is in scope;
 //! - only a variable whose role [is writable](Role::is_writable) is written.
 
+mod code;
 mod exactness;
 mod iter;
 mod op;
@@ -24,6 +25,7 @@ use std::ops::{Index, IndexMut};
 
 use proc_macro2::{Span, TokenStream};
 
+pub use self::code::*;
 pub use self::exactness::Exactness;
 use self::iter::{NamedVars, picks};
 pub use self::op::*;
@@ -58,7 +60,7 @@ pub enum Role {
     /// Holds an `Option<&mut T>`. An instruction that writes it is skipped when it is `None`.
     Optional,
     /// A `const` or `static`, by its path.
-    Global(TokenStream),
+    Global(Code),
 }
 
 impl Role {
@@ -78,6 +80,8 @@ pub enum Name {
     Given(String),
     /// A prefix on another variable's name, as in `d_x`.
     Prefixed(&'static str, Var),
+    /// The condition of a branch between two versions of one loop, which compute the same thing.
+    VersionTest,
 }
 
 /// How closely generated code has to follow a variable's name.
@@ -97,7 +101,7 @@ pub struct VarInfo {
     pub ty: Ty,
     pub role: Role,
     /// The type as the user spelled it, where they did.
-    pub annotation: Option<TokenStream>,
+    pub annotation: Option<Code>,
     /// Holds the tangent of `ty`, so that fields and variants are reached through the tangent's accessors.
     pub is_tangent: bool,
     /// Lowering has shown that no derivative gets from here to a result, and has left its uses as plain Rust.
@@ -159,6 +163,10 @@ impl Vars {
             var = original;
         }
         var
+    }
+
+    pub fn is_version_test(&self, condition: &Operand) -> bool {
+        condition.var().is_some_and(|var| matches!(self[var].name, Name::VersionTest))
     }
 
     pub fn operand_ty(&self, operand: &Operand) -> Ty {

@@ -2,7 +2,7 @@
 
 use proc_macro2::Span;
 
-use super::{Block, Code, Extent, Imports, Member, Operand, Prim, Step, Var, Variant};
+use super::{Block, Code, Extent, Imports, Meaning, Member, Operand, Prim, Step, Var, Variant};
 
 #[derive(Clone, Debug)]
 pub enum Op {
@@ -73,6 +73,25 @@ pub enum Op {
 }
 
 impl Op {
+    /// What is known of its code, if it is code that carries no derivative.
+    pub fn meaning(&self) -> &Meaning {
+        if let Self::Pure(code) = self { code.means() } else { &Meaning::Unknown }
+    }
+
+    /// Whether it takes the length of something that may not be a sequence.
+    pub fn is_length(&self) -> bool {
+        matches!(self, Self::Len) || *self.meaning() == Meaning::Length
+    }
+
+    /// Whether it is an `as` that carries no derivative.
+    pub fn is_cast(&self) -> bool {
+        *self.meaning() == Meaning::Cast
+    }
+
+    pub fn is_index_cast(&self) -> bool {
+        *self.meaning() == Meaning::AsIndex
+    }
+
     pub fn is_repeatable(&self) -> bool {
         match self {
             Self::Use

@@ -1,8 +1,6 @@
 //! Operands, and the places in memory that instructions read and write.
 
-use proc_macro2::TokenStream;
-
-use super::{FloatKind, NamedVars, Ty, Var};
+use super::{Code, FloatKind, Imports, NamedVars, Ty, Var};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Lit {
@@ -63,59 +61,17 @@ impl From<Var> for Operand {
     }
 }
 
-/// The user's tokens. The identifier `__ad_v7` in them stands for variable 7, `__arg0` for the first argument,
-/// and `__rt` for the runtime.
-#[derive(Clone, Debug, Default)]
-pub struct Code(pub TokenStream);
-
-impl PartialEq for Code {
-    fn eq(&self, other: &Self) -> bool {
-        self.0.to_string() == other.0.to_string()
-    }
-}
-
-/// The `use` items and macros of the blocks around some of the user's code, outermost first. Lowering flattens blocks,
-/// so they go with each piece of code that may need them.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Imports(pub Vec<Code>);
-
-impl Imports {
-    /// An expression that evaluates `code` with them in scope.
-    pub fn around(&self, code: TokenStream) -> TokenStream {
-        self.0.iter().rfold(code, |inner, Code(items)| quote::quote!({ #items #inner }))
-    }
-}
-
-pub enum Placeholder {
-    Var(Var),
-    Arg(usize),
-}
-
-impl Placeholder {
-    pub fn name(&self) -> String {
-        match self {
-            Self::Var(var) => format!("__ad_v{}", var.0),
-            Self::Arg(index) => format!("__arg{index}"),
-        }
-    }
-
-    pub fn parse(name: &str) -> Option<Self> {
-        let var = name.strip_prefix("__ad_v").and_then(|index| Some(Self::Var(Var(index.parse().ok()?))));
-        var.or_else(|| Some(Self::Arg(name.strip_prefix("__arg")?.parse().ok()?)))
-    }
-}
-
 /// A field of a struct, tuple or enum variant: a name, or a position in digits.
 pub type Member = String;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Variant {
     pub path: Code,
     pub name: String,
     pub imports: Imports,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
     Field(Member),
     /// A field of the variant that the place is known to hold.
@@ -153,7 +109,7 @@ impl Step {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Place {
     pub root: Var,
     pub path: Vec<Step>,
@@ -214,7 +170,7 @@ impl From<Var> for Place {
 }
 
 /// How an instruction takes one of its inputs.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Arg {
     Value(Operand),
     /// Copies or moves the value, as naming the place in Rust does.

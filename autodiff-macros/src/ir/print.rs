@@ -64,8 +64,8 @@ impl Printer<'_> {
             Op::Overloaded(overload) => format!("overloaded.{}", overload.rule_name()),
             Op::Binary(binary) => binary.symbol().to_owned(),
             Op::Runtime(helper) => helper.path().to_owned(),
-            Op::Pure(code) => format!("pure `{}`", code.0),
-            Op::Opaque(opaque) => format!("opaque `{}`", opaque.code.0),
+            Op::Pure(code) => format!("pure `{}`", code.for_message()),
+            Op::Opaque(opaque) => format!("opaque `{}`", opaque.code.for_message()),
             other => {
                 format!("{other:?}").chars().take_while(char::is_ascii_alphabetic).collect::<String>().to_lowercase()
             }
@@ -111,7 +111,7 @@ impl Printer<'_> {
     fn var(&self, var: Var) -> String {
         match &self.0[var].name {
             Name::Given(name) => format!("{name}#{}", var.index()),
-            Name::Temporary | Name::Prefixed(..) => format!("v{}", var.index()),
+            Name::Temporary | Name::VersionTest | Name::Prefixed(..) => format!("v{}", var.index()),
         }
     }
 }

@@ -9,7 +9,7 @@ use super::exprs::opaque::PLAIN_CODE;
 use super::exprs::operators;
 use super::names::assumed::no_derivative;
 use super::{Lowered, Lowerer, Val, library};
-use crate::ir::{Arg, Code, Op, Operand, Overload, Place, Prim, SeqKind, Step, Ty};
+use crate::ir::{Arg, Code, Meaning, Op, Operand, Overload, Place, Prim, SeqKind, Step, Ty};
 use crate::syntax::exprs::bare;
 
 pub const LOST_IN_BITS: &str = "a derivative would be lost on the way through a float's bits; \
@@ -74,7 +74,14 @@ impl Lowerer<'_> {
         if let (Some(kind), Expr::Call(conversion)) = (self.generic_conversion(call), &*call.receiver) {
             let (function, source) = (&conversion.func, self.expr(&conversion.args[0])?);
             let source = self.operand(source)?;
-            return self.convert(quote!(#function(__arg0).unwrap()), source.into(), Ty::Float(kind));
+            let is_from_primitive =
+                matches!(&**function, Expr::Path(path) if crate::syntax::exprs::last_name(&path.path) != "from");
+            let meaning = if is_from_primitive { Meaning::FromPrimitive } else { Meaning::Unknown };
+            return self.convert(
+                Code::meaning(meaning, quote!(#function(__arg0).unwrap())),
+                source.into(),
+                Ty::Float(kind),
+            );
         }
         if method.name == "capacity" && call.args.is_empty() {
             self.refuse_capacity(&call.receiver)?;
@@ -274,7 +281,7 @@ impl Lowerer<'_> {
             }
         };
         let ty = self.vars.place_ty(&place);
-        self.op(Op::Same(Code(code)), [Arg::Ref(place)], ty)
+        self.op(Op::Same(Code::meaning(Meaning::Copy, code)), [Arg::Ref(place)], ty)
     }
 
     /// Checks, as [`Self::checked_clone`] does, the `elements` that are about to be copied in some other way.

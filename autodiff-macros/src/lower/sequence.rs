@@ -8,7 +8,9 @@ use super::method::Method;
 use super::names::assumed::no_derivative;
 use super::places::assign::UNSEEN_REFERENCE;
 use super::{Lowered, Lowerer, Val, View, library};
-use crate::ir::{Arg, Binary, Constructor, Helper, Loop, LoopKind, Op, Operand, Place, SeqKind, Step, Stmt, Ty};
+use crate::ir::{
+    Arg, Binary, Code, Constructor, Helper, Loop, LoopKind, Meaning, Op, Operand, Place, SeqKind, Step, Stmt, Ty,
+};
 
 impl Lowerer<'_> {
     pub(super) fn sequence_method(&mut self, target: &Val, method: &Method<'_>, args: &[Val]) -> Option<Lowered<Val>> {
@@ -50,7 +52,15 @@ impl Lowerer<'_> {
         let is_sequence = matches!(ty, Ty::Seq(..)) || self.in_library;
         match name {
             "len" if is_sequence => return Ok(self.len(&place).into()),
-            "len" => return Ok(self.pure(quote!(__rt::length(__arg0.len())), [Arg::Read(place)], Ty::Int).into()),
+            "len" => {
+                return Ok(self
+                    .pure(
+                        Code::meaning(Meaning::Length, quote!(__rt::length(__arg0.len()))),
+                        [Arg::Read(place)],
+                        Ty::Int,
+                    )
+                    .into());
+            }
             "is_empty" if is_sequence => {
                 let len = self.len(&place);
                 return Ok(self.binary(Binary::Eq, &len, &Operand::int(0)).into());

@@ -31,12 +31,7 @@ fn can_move(stmt: &Stmt, vars: &Vars) -> bool {
     };
     let is_arithmetic = match &inst.op {
         Op::Math(_) | Op::Use | Op::Runtime(Helper::Real) => cannot_panic(vars, inst),
-        op => is_cast(op) && inst.args[0].operand().is_some(),
+        op => op.is_cast() && inst.args[0].operand().is_some(),
     };
     is_arithmetic && inst.result().is_some_and(is_plain_float)
-}
-
-/// Whether it is an `as` that carries no derivative.
-pub fn is_cast(op: &Op) -> bool {
-    matches!(op, Op::Pure(code) if code.0.to_string().starts_with("__arg0 as"))
 }

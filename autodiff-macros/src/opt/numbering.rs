@@ -16,11 +16,31 @@ pub fn reuse_in(block: &mut Block, vars: &mut Vars) {
     Numbering::new(vars).block(block);
 }
 
+/// What a value was computed from.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Key {
+    operator: Operator,
+    args: Vec<Arg>,
+    /// The version of each argument that is in memory.
+    versions: Vec<Option<usize>>,
+    declared: Option<Code>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Operator {
+    Use,
+    Math(Prim),
+    Binary(Binary),
+    Not,
+    Len,
+    RangeAt,
+}
+
 struct Numbering<'a> {
     vars: &'a mut Vars,
-    known: HashMap<String, Var>,
+    known: HashMap<Key, Var>,
     /// The keys of `known`, in the order that they came into scope.
-    added: Vec<String>,
+    added: Vec<Key>,
     /// Goes up at each write, so that a load's key stops matching.
     versions: VarMap<usize>,
     same_as: VarMap<Var>,
@@ -95,13 +115,14 @@ impl<'a> Numbering<'a> {
         let copied =
             inst.args.first().and_then(Arg::operand).and_then(Operand::var).filter(|_| matches!(inst.op, Op::Use));
         // A declared type may be all that settles the value's, so only a value declared alike can stand in for it.
-        let declared = self.declared_type(var);
-        let is_alike = |same: &Var| declared.is_none() || self.declared_type(*same) == declared;
+        let declared = self.vars[var].annotation.clone();
+        let is_alike = |same: &Var| declared.is_none() || self.vars[*same].annotation == declared;
         let key = self.key(inst);
-        let literal = inst.args.first().and_then(Arg::operand).and_then(Operand::as_int);
-        let literal = literal.filter(|_| matches!(inst.op, Op::Use) && declared.as_deref() != Some("_"));
-        let what = key.clone().or(literal.map(|literal| literal.to_string()));
-        let declared_key = what.zip(declared.as_ref()).map(|(what, ty)| format!("{what}: {ty}"));
+        let is_typed_literal =
+            matches!((&inst.op, &inst.args[..]), (Op::Use, [Arg::Value(Operand::Lit(Lit::Int(..)))]))
+                && declared.as_ref().is_some_and(|ty| *ty.means() != Meaning::Inferred);
+        let what = key.clone().or_else(|| is_typed_literal.then(|| self.key_of(Operator::Use, &inst.args)));
+        let declared_key = what.filter(|_| declared.is_some()).map(|what| Key { declared: declared.clone(), ..what });
         let known = [&declared_key, &key].into_iter().filter_map(|key| self.known.get(key.as_ref()?).copied());
         let same = copied.into_iter().chain(known).find(is_alike);
         match same.filter(|same| *same != var && self.vars[*same].ty.is_scalar()) {
@@ -117,10 +138,6 @@ impl<'a> Numbering<'a> {
         }
     }
 
-    fn declared_type(&self, var: Var) -> Option<String> {
-        self.vars[var].annotation.as_ref().map(ToString::to_string)
-    }
-
     fn holds(&mut self, target: Option<Var>, value: &Arg) {
         let value = value.operand().and_then(Operand::var).filter(|value| self.vars[*value].ty.is_scalar());
         if let (Some(target), Some(value)) = (target, value) {
@@ -128,7 +145,7 @@ impl<'a> Numbering<'a> {
         }
     }
 
-    fn remember(&mut self, key: String, var: Var) {
+    fn remember(&mut self, key: Key, var: Var) {
         if !self.known.contains_key(&key) {
             self.known.insert(key.clone(), var);
             self.added.push(key);
@@ -139,29 +156,31 @@ impl<'a> Numbering<'a> {
         inst.written().for_each(|place| *self.versions.or_default(place.root) += 1);
     }
 
-    fn load_key(&self, var: Var) -> String {
-        self.key_of(&Op::Use, &[Arg::Read(var.into())])
+    fn load_key(&self, var: Var) -> Key {
+        self.key_of(Operator::Use, &[Arg::Read(var.into())])
     }
 
     /// Two instructions with only literals may have different types, so they have no key.
-    fn key(&self, inst: &Inst) -> Option<String> {
-        let is_numbered =
-            matches!(inst.op, Op::Use | Op::Math(_) | Op::Binary(_) | Op::Not | Op::Len | Op::Runtime(Helper::RangeAt));
-        let is_plain = |arg: &Arg| {
-            arg.place().is_none_or(|place| place.path.iter().all(|step| !matches!(step, Step::Variant(..))))
+    fn key(&self, inst: &Inst) -> Option<Key> {
+        // The arguments that give the result its type.
+        let (operator, typing) = match inst.op {
+            Op::Math(Prim::Select) => (Operator::Math(Prim::Select), &inst.args[1..]),
+            Op::Math(Prim::Powi) => (Operator::Math(Prim::Powi), &inst.args[..1]),
+            Op::Math(prim) => (Operator::Math(prim), &inst.args[..]),
+            Op::Binary(shift @ (Binary::Shl | Binary::Shr)) => (Operator::Binary(shift), &inst.args[..1]),
+            Op::Binary(binary) => (Operator::Binary(binary), &inst.args[..]),
+            Op::Runtime(Helper::RangeAt) => (Operator::RangeAt, &inst.args[..2]),
+            Op::Use => (Operator::Use, &inst.args[..]),
+            Op::Not => (Operator::Not, &inst.args[..]),
+            Op::Len => (Operator::Len, &inst.args[..]),
+            _ => return None,
         };
-        let has_variable = match inst.op {
-            Op::Math(Prim::Select) => &inst.args[1..],
-            Op::Runtime(_) => &inst.args[..2.min(inst.args.len())],
-            Op::Math(Prim::Powi) | Op::Binary(Binary::Shl | Binary::Shr) => &inst.args[..1],
-            _ => &inst.args[..],
-        };
-        let has_variable = has_variable.iter().any(|arg| arg.root().is_some());
-        (is_numbered && has_variable && inst.args.iter().all(is_plain)).then(|| self.key_of(&inst.op, &inst.args))
+        let is_in_variant = inst.places().flat_map(|place| &place.path).any(|step| matches!(step, Step::Variant(..)));
+        (typing.iter().any(|arg| arg.root().is_some()) && !is_in_variant).then(|| self.key_of(operator, &inst.args))
     }
 
-    fn key_of(&self, op: &Op, args: &[Arg]) -> String {
-        let versions: Vec<_> = args.iter().filter_map(Arg::place).map(|place| self.versions.get(&place.root)).collect();
-        format!("{op:?}{args:?}{versions:?}")
+    fn key_of(&self, operator: Operator, args: &[Arg]) -> Key {
+        let versions = args.iter().filter_map(Arg::place).map(|place| self.versions.get(&place.root).copied());
+        Key { operator, args: args.to_vec(), versions: versions.collect(), declared: None }
     }
 }

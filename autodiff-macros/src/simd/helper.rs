@@ -35,7 +35,7 @@ pub fn vector_form(function: &Function, kind: &FloatKind, settings: Settings) ->
         is_arithmetic &= match stmt {
             Stmt::Inst(inst @ Inst { op: Op::Call(_), .. }) => activity.flows_through(&function.vars, inst),
             // The vector form has no bounds on a float type but `Real`.
-            Stmt::Inst(Inst { op: Op::Pure(Code(code)), .. }) => !code.to_string().contains("from_"),
+            Stmt::Inst(Inst { op: Op::Pure(code), .. }) => *code.means() != Meaning::FromPrimitive,
             Stmt::Inst(Inst { op: Op::Opaque(_) | Op::Lambda(_), .. }) | Stmt::Loop(_) => false,
             _ => true,
         };

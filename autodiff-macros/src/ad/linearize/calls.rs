@@ -32,8 +32,8 @@ impl Linearizer<'_> {
         let (values, is_exact) = (&call.args, exactness::of_outputs(call, &self.out.vars).is_always());
         let pass = if is_exact { quote!(<__Pass as __rt::Rounding>::Exact) } else { quote!(__Pass) };
         let plain = match callee {
-            Callee::Free { path: Code(path), generics, imports } => {
-                let generics = generics.iter().map(|Code(generics)| generics);
+            Callee::Free { path, generics, imports } => {
+                let generics = generics.iter().map(|generics| generics);
                 Some(imports.around(quote!(#path #(::<#generics>)*)))
             }
             _ => None,

@@ -153,7 +153,7 @@ impl Linearizer<'_> {
         // The type steers coercions and inference, which a float that is known by name does not need.
         let is_evident = primal.vars.operand_ty(&primal.result).float_kind().and_then(FloatKind::name).is_some();
         if let Some(pair) = result.var().filter(|_| !is_evident) {
-            vars[pair].annotation = Some(convention.output.clone());
+            vars[pair].annotation = Some(Code::new(&convention.output));
         }
         let mut constant = |name: &str| {
             let var = vars.add(Name::Given(name.to_owned()), Ty::Constant, Role::Value, Span::call_site());

@@ -58,11 +58,11 @@ impl Planner<'_> {
     }
 
     fn leave_record(&mut self, side: &mut Assembled, saved: Var, variant: &str, open: Helper) {
-        let (record, Code(wrap)) = (self.pack(&mut side.forward, &side.stored), runtime_item(variant));
+        let (record, wrap) = (self.pack(&mut side.forward, &side.stored), runtime_item(variant));
         let (op, value) = if self.pullbacks_in(&side.stored) > 0 {
             (Op::Pure(Code(quote!(__rt::leave(__arg0, #wrap, __arg1)))), record)
         } else {
-            let wrap = Op::Construct(Constructor::Payload(Code(wrap)));
+            let wrap = Op::Construct(Constructor::Payload(wrap));
             (Op::Store, self.inst(&mut side.forward, wrap, [record], Ty::Record).into())
         };
         side.forward.push(Inst::new([], op, [Arg::Mut(saved.into()), value], Span::call_site()).into());

@@ -81,14 +81,12 @@ impl Planner<'_> {
                 let term = |(a, b)| if let Some(Limit::Zero) = part(1, b) { Some(Limit::Zero) } else { part(0, a) };
                 Some(term(signs[0])?.plus(term(signs[1])?))
             }
-            (Op::Pure(Code(code)), _) => match code.to_string().replace(' ', "").as_str() {
-                "-__arg0" => part(0, side.opposite()),
-                "__rt::length(__arg0.len())" => natural(side, length),
-                "usize::saturating_sub(__arg0,__arg1)" | "usize::div_ceil(__arg0,__arg1)" => {
-                    natural(side, || part(0, side))
-                }
+            (Op::Pure(code), _) => match code.means() {
+                Meaning::Negation => part(0, side.opposite()),
+                Meaning::Length => natural(side, length),
+                Meaning::AtMostFirst => natural(side, || part(0, side)),
                 // A length is a bound only if its owner turns out to be an array.
-                "usize::min(__arg0,__arg1)" => natural(side, || {
+                Meaning::Min => natural(side, || {
                     [0, 1].into_iter().filter_map(|i| part(i, side)).min_by_key(|l| matches!(l, Limit::LengthOf(_)))
                 }),
                 _ => None,
@@ -106,17 +104,14 @@ impl Planner<'_> {
             Operand::Lit(_) => return None,
         };
         if let Role::Global(path) = &self.vars[var].role {
-            return Some(path.clone());
+            return Some(quote!(#path));
         }
         let inst = self.definition_of(var)?;
         let parts: Vec<_> = inst.args.iter().map(|arg| self.constant(&plain_operand(arg)?)).collect::<Option<_>>()?;
         match (&inst.op, &parts[..]) {
             (Op::Use, [only]) => Some(only.clone()),
-            (Op::Pure(Code(code)), []) if code.to_string().replace(' ', "").starts_with("(-") => Some(code.clone()),
-            (Op::Pure(Code(code)), [source]) if code.to_string().starts_with("__arg0 as ") => {
-                let cast = code.clone().into_iter().skip(1);
-                Some(quote!((#source #(#cast)*)))
-            }
+            (Op::Pure(code), []) if *code.means() == Meaning::NegativeInteger => Some(quote!(#code)),
+            (Op::Pure(code), [source]) if inst.op.is_cast() => Some(code.cast_of(source)),
             (op, [a, b]) => {
                 let symbol: TokenStream = operator(op)?.symbol().parse().ok()?;
                 Some(quote!((#a #symbol #b)))

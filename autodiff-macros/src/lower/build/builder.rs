@@ -3,7 +3,9 @@
 use proc_macro2::TokenStream;
 
 use super::scope::Site;
-use crate::ir::{Arg, Binary, Block, Code, Helper, If, Inst, Name, Op, Operand, Place, Role, Step, Stmt, Ty, Var};
+use crate::ir::{
+    Arg, Binary, Block, Code, Helper, If, Inst, Meaning, Name, Op, Operand, Place, Role, Step, Stmt, Ty, Var,
+};
 use crate::lower::{Lowered, Lowerer, Unsupported, Val, View};
 
 /// A point that lowering can return to.
@@ -70,8 +72,8 @@ impl Lowerer<'_> {
         self.emit(Inst::new([], op, args, self.span));
     }
 
-    pub fn pure(&mut self, code: TokenStream, args: impl IntoIterator<Item = Arg>, ty: Ty) -> Operand {
-        self.op(Op::Pure(Code(code)), args, ty)
+    pub fn pure(&mut self, code: impl Into<Code>, args: impl IntoIterator<Item = Arg>, ty: Ty) -> Operand {
+        self.op(Op::Pure(code.into()), args, ty)
     }
 
     /// Panics with `message` unless `condition` holds. Unlike plain code, this may be repeated.
@@ -160,8 +162,17 @@ impl Lowerer<'_> {
 
     /// `a.method(b)` on `usize`s.
     pub fn usize_method(&mut self, method: &str, a: &Operand, b: &Operand) -> Operand {
+        let meaning = match method {
+            "min" => Meaning::Min,
+            "saturating_sub" | "div_ceil" => Meaning::AtMostFirst,
+            _ => Meaning::Unknown,
+        };
         let method = quote::format_ident!("{method}");
-        self.pure(quote::quote!(usize::#method(__arg0, __arg1)), [a.clone().into(), b.clone().into()], Ty::Int)
+        self.pure(
+            Code::meaning(meaning, quote::quote!(usize::#method(__arg0, __arg1))),
+            [a.clone().into(), b.clone().into()],
+            Ty::Int,
+        )
     }
 
     pub fn is_present(&mut self, place: &Place) -> Operand {

@@ -175,7 +175,7 @@ fn initialize_declared(function: &mut Function) {
                 ty => {
                     wrapped.insert(var);
                     info.ty = Ty::Maybe(ty.clone().into());
-                    info.annotation = info.annotation.take().map(|ty| quote!(__rt::Option<#ty>));
+                    info.annotation = info.annotation.take().map(|ty| Code::new(quote!(__rt::Option<#ty>)));
                     (Op::Pure(Code(quote!(__rt::None))), None)
                 }
             };

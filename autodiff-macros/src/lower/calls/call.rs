@@ -4,7 +4,8 @@ use quote::{ToTokens, quote};
 use syn::{Expr, ExprPath, PathArguments, Type};
 
 use crate::ir::{
-    Arg, Callee, Code, Constructor, Form, Imports, NESTABLE, Op, Opaque, Place, Prim, Role, SeqKind, Step, Ty, Var,
+    Arg, Callee, Code, Constructor, Form, Imports, Meaning, NESTABLE, Op, Opaque, Place, Prim, Role, SeqKind, Step, Ty,
+    Var,
 };
 use crate::lean::Each;
 use crate::lower::build::scope::Site;
@@ -207,7 +208,7 @@ impl Lowerer<'_> {
                     return Ok(result);
                 }
                 self.rollback(&checkpoint);
-                self.call(callee(path, &owner, self.imports.for_calls(&code.0)), args)
+                self.call(callee(path, &owner, self.imports.for_calls(path)), args)
             }
             _ if name.starts_with(char::is_uppercase) => {
                 let members = (0..args.len()).map(|index| index.to_string()).collect();
@@ -220,7 +221,7 @@ impl Lowerer<'_> {
                     )?
                     .into())
             }
-            _ => self.call(callee(path, &owner, self.imports.for_calls(&code.0)), args),
+            _ => self.call(callee(path, &owner, self.imports.for_calls(path)), args),
         }
     }
 
@@ -287,7 +288,7 @@ impl Lowerer<'_> {
             }
         };
         args.insert(0, Val::Ref(receiver));
-        let imports = self.imports.for_calls(&generics.clone().unwrap_or_default().0);
+        let imports = self.imports.for_calls(&generics);
         let result = self.call(Callee::Method { name: name.to_owned(), generics, imports }, args)?;
         self.last_method_call = result.root();
         Ok(result)
@@ -395,10 +396,21 @@ fn callee(path: &ExprPath, owner: &str, imports: Imports) -> Callee {
     let is_derivative =
         !matches!(owner, "" | "self" | "super" | "crate") && NESTABLE.contains(&last_name(&path.path).as_str());
     if path.qself.is_none() && !owner.starts_with(char::is_uppercase) && !is_derivative {
-        return Callee::Free { path: Code(stem.into_token_stream()), generics, imports };
+        let is_local = matches!(owner, "" | "self") && path.path.leading_colon.is_none();
+        let meaning = if is_local { Meaning::Item(last_name(&path.path)) } else { Meaning::Unknown };
+        return Callee::Free { path: Code::meaning(meaning, stem), generics, imports };
     }
     // Everything up to the last name, including the `::` before it.
     let mut tokens: Vec<_> = stem.into_token_stream().into_iter().collect();
     tokens.pop();
-    Callee::Associated { owner: Code(tokens.into_iter().collect()), name: last_name(&path.path), generics, imports }
+    let meaning = match tokens.first() {
+        Some(proc_macro2::TokenTree::Ident(first)) => Meaning::Item(first.to_string()),
+        _ => Meaning::Unknown,
+    };
+    Callee::Associated {
+        owner: Code::meaning(meaning, quote!(#(#tokens)*)),
+        name: last_name(&path.path),
+        generics,
+        imports,
+    }
 }

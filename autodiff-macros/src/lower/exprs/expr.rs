@@ -174,7 +174,10 @@ impl Lowerer<'_> {
         };
         let (key, ty) = (tokens.to_string(), self.constant_ty(&path.path));
         let (vars, span) = (&mut self.vars, self.span);
-        let var = *self.globals.entry(key).or_insert_with(|| vars.add(Name::Temporary, ty, Role::Global(tokens), span));
+        let var = *self
+            .globals
+            .entry(key)
+            .or_insert_with(|| vars.add(Name::Temporary, ty, Role::Global(tokens.into()), span));
         Val::Place(View::shared(var))
     }
 

@@ -1,11 +1,11 @@
 //! Arithmetic, comparisons and casts.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::BinOp;
 
 use super::opaque::PLAIN_CODE;
-use crate::ir::{Arg, Binary, Code, FloatKind, Form, Op, Opaque, Operand, Overload, Prim, Stmt, Ty};
+use crate::ir::{Arg, Binary, Code, FloatKind, Form, Meaning, Op, Opaque, Operand, Overload, Prim, Stmt, Ty};
 use crate::lower::{Lowered, Lowerer, Val};
 use crate::syntax::exprs::is_compound_assignment;
 
@@ -156,9 +156,10 @@ impl Lowerer<'_> {
                 // `-128i8` is a literal, but `128i8` is not.
                 let (code, args) = match &operand {
                     Operand::Lit(crate::ir::Lit::Int(value, suffix)) => {
-                        (format!("(-{value}{suffix})").parse().unwrap_or_default(), None)
+                        let literal: TokenStream = format!("(-{value}{suffix})").parse().unwrap_or_default();
+                        (Code::meaning(Meaning::NegativeInteger, literal), None)
                     }
-                    _ => (quote!(-__arg0), Some(operand.into())),
+                    _ => (Code::meaning(Meaning::Negation, quote!(-__arg0)), Some(operand.into())),
                 };
                 Ok(self.pure(code, args, Ty::Int).into())
             }
@@ -182,12 +183,11 @@ impl Lowerer<'_> {
         }
         let val = self.expr(&cast.expr)?;
         let source = self.operand(val)?;
-        self.convert(quote!(__arg0 as #target), source.into(), ty)
+        self.convert(Code::meaning(Meaning::Cast, quote!(__arg0 as #target)), source.into(), ty)
     }
 
     /// A conversion, as the user wrote it in `code`, to a value of type `ty`.
-    pub fn convert(&mut self, code: impl ToTokens, source: Arg, ty: Ty) -> Lowered<Val> {
-        let code = Code(code.into_token_stream());
+    pub fn convert(&mut self, code: Code, source: Arg, ty: Ty) -> Lowered<Val> {
         let carries = ty.may_have_derivative() && self.vars.arg_ty(&source).may_have_derivative();
         Ok(self.op(if carries { Op::Convert(code) } else { Op::Pure(code) }, [source], ty).into())
     }
@@ -199,7 +199,7 @@ impl Lowerer<'_> {
             let plain = Opaque { code: Code(code), refusal: self.refusal(PLAIN_CODE), form: Form::Expression };
             return Ok(self.op(Op::Opaque(plain), [source], ty).into());
         }
-        self.convert(code, source, ty)
+        self.convert(code.into(), source, ty)
     }
 
     /// A value of unknown type that is being added to a float, and so is one or a reference to one.
@@ -209,7 +209,11 @@ impl Lowerer<'_> {
         }
         let source = self.arg(val)?;
         let source = if let Arg::Mut(place) = source { Arg::Ref(place) } else { source };
-        Ok(self.op(Op::Same(Code(quote!(__rt::number(__arg0)))), [source], Ty::Float(kind.clone())))
+        Ok(self.op(
+            Op::Same(Code::meaning(Meaning::Copy, quote!(__rt::number(__arg0)))),
+            [source],
+            Ty::Float(kind.clone()),
+        ))
     }
 }
 

@@ -28,7 +28,11 @@ impl Lowerer<'_> {
         let steering = steering::read(attributes, true).unwrap_or_default();
         let limit = steering.max_iters.clone().map(|count| Limit {
             counter: self.state("iterations", Operand::Lit(Lit::Int(0, "usize".to_owned()))),
-            message: format!("the loop at line {} ran past its `#[max_iters({})]`", self.span.start().line, count.0),
+            message: format!(
+                "the loop at line {} ran past its `#[max_iters({})]`",
+                self.span.start().line,
+                count.for_message()
+            ),
             count,
         });
         let was_in_snapshots = self.in_snapshots;
@@ -39,7 +43,7 @@ impl Lowerer<'_> {
     }
 
     /// Starts an iteration, which panics if it is one too many.
-    pub fn count_iteration(&mut self, Limit { counter, count: Code(count), message }: &Limit) {
+    pub fn count_iteration(&mut self, Limit { counter, count, message }: &Limit) {
         let done = self.load((*counter).into());
         self.pure(quote!(__rt::check_iterations(__arg0, #count, #message)), [done.clone().into()], Ty::UNIT);
         let next = self.binary(Binary::Add, &done, &Operand::int(1));

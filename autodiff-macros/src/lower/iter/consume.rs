@@ -1,12 +1,12 @@
 //! `Iterator`'s methods, other than its adaptors.
 
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::Type;
 
 use super::indexed::{Ending, Indexed, Item};
 use super::resume::NEEDS_POSITIONS;
 use super::{End, Iter, Pace, Stage, Walk};
-use crate::ir::{Arg, Binary, Helper, Name, Op, Operand, Overload, Prim, Role, SeqKind, Ty};
+use crate::ir::{Arg, Binary, Code, Helper, Meaning, Name, Op, Operand, Overload, Prim, Role, SeqKind, Ty};
 use crate::lower::library::{self, ITERATOR};
 use crate::lower::method::Method;
 use crate::lower::{Lowered, Lowerer, Val};
@@ -154,7 +154,7 @@ impl Lowerer<'_> {
         let (start, total) =
             (self.hole(), self.new_var(spelled.map_or(Ty::Unknown, |ty| self.types.read(ty)), Role::Mutable));
         self.vars[total].name = Name::Given(if prim == Prim::Add { "sum" } else { "product" }.to_owned());
-        self.vars[total].annotation = spelled.map(ToTokens::to_token_stream);
+        self.vars[total].annotation = spelled.map(Code::new);
         self.walk(iter, Walk::FORWARD, &mut |this, item| {
             let item = number(this, item)?;
             let ty = this.vars[total].ty.unify(this.ty(&item).peeled());
@@ -169,7 +169,11 @@ impl Lowerer<'_> {
                 }
                 _ => {
                     let item = this.arg(item)?;
-                    let item = this.op(Op::Same(crate::ir::Code(quote!(__rt::number(__arg0)))), [item], Ty::Unknown);
+                    let item = this.op(
+                        Op::Same(Code::meaning(Meaning::Copy, quote!(__rt::number(__arg0)))),
+                        [item],
+                        Ty::Unknown,
+                    );
                     if this.in_lambda {
                         let tied = [Arg::Read(total.into()), item.clone().into()];
                         this.pure(quote!(::core::mem::drop([__arg0, __arg1])), tied, Ty::UNIT);

@@ -52,15 +52,15 @@ impl Declared {
     }
 
     /// Those that any code may need.
-    pub fn for_calls(&self, code: &TokenStream) -> Imports {
-        self.those(|item| !matches!(item, Item::Macro(_)) || has_macro(code.clone()))
+    pub fn for_calls(&self, code: &impl ToTokens) -> Imports {
+        self.those(|item| !matches!(item, Item::Macro(_)) || has_macro(code.to_token_stream()))
     }
 
     fn those(&self, is_wanted: impl Fn(&Item) -> bool) -> Imports {
         let level = |items: &Vec<Item>| {
             Code(items.iter().filter(|item| is_wanted(item)).map(ToTokens::to_token_stream).collect())
         };
-        Imports(self.0.iter().map(level).filter(|level| !level.0.is_empty()).collect())
+        Imports(self.0.iter().map(level).filter(|level| !level.to_token_stream().is_empty()).collect())
     }
 }
 
@@ -171,24 +171,24 @@ impl Lowerer<'_> {
         }
         match op {
             Op::Opaque(opaque) => {
-                let (imports, code) = (self.imports.for_calls(&opaque.code.0), &opaque.code.0);
-                opaque.code.0 = match opaque.form {
+                let (imports, code) = (self.imports.for_calls(&opaque.code), &opaque.code);
+                opaque.code = Code::new(match opaque.form {
                     _ if imports.0.is_empty() => return,
                     Form::Statement => {
                         let [patterns, values] = results();
                         let inner = imports.around(quote!(#code (#values)));
                         quote!(let (#patterns) = #inner;)
                     }
-                    _ => imports.around(code.clone()),
-                };
+                    _ => imports.around(quote!(#code)),
+                });
             }
-            Op::Convert(Code(code)) | Op::Pure(Code(code)) | Op::Same(Code(code)) => {
+            Op::Convert(code) | Op::Pure(code) | Op::Same(code) => {
                 let has_method = code
-                    .clone()
+                    .to_token_stream()
                     .into_iter()
                     .any(|token| matches!(token, TokenTree::Punct(dot) if dot.as_char() == '.'));
                 let imports = if has_method { self.imports.for_calls(code) } else { self.imports.named_in(code) };
-                *code = imports.around(std::mem::take(code));
+                imports.enclose(code);
             }
             _ => {}
         }

@@ -1,11 +1,11 @@
 //! `let`, assignment, and giving values names.
 
-use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote};
+use proc_macro2::Span;
+use quote::quote;
 use syn::{Expr, Ident, Pat, PatIdent, Type};
 
 use super::drops::extends_temporaries;
-use crate::ir::{Arg, Code, Name, Op, Operand, Overload, Place, Prim, Role, Spelling, Step, Stmt, Ty, Var};
+use crate::ir::{Arg, Code, Meaning, Name, Op, Operand, Overload, Place, Prim, Role, Spelling, Step, Stmt, Ty, Var};
 use crate::lower::build::scope::Site;
 use crate::lower::build::slot::SlotId;
 use crate::lower::exprs::opaque::PLAIN_CODE;
@@ -139,13 +139,14 @@ impl Lowerer<'_> {
         };
         let var = value.var().filter(is_fresh).unwrap_or_else(|| self.copy(value, Role::Value));
         self.vars[var].ty = self.types.read(ty).unify(&self.vars[var].ty);
-        self.vars[var].annotation = Some(ty.to_token_stream());
+        self.vars[var].annotation = self.annotation(ty);
         Ok(var.into())
     }
 
     /// The type, if it means the same outside the blocks that it is in.
-    pub fn annotation(&self, ty: &Type) -> Option<TokenStream> {
-        self.imports.named_in(ty).0.is_empty().then(|| ty.to_token_stream())
+    pub fn annotation(&self, ty: &Type) -> Option<Code> {
+        let meaning = if matches!(ty, Type::Infer(_)) { Meaning::Inferred } else { Meaning::Unknown };
+        self.imports.named_in(ty).0.is_empty().then(|| Code::meaning(meaning, ty))
     }
 
     /// Makes `var` the variable behind a binding.

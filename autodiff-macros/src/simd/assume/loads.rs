@@ -37,9 +37,7 @@ impl Separator<'_> {
         // If these turn out to be of numbers, they are all plain copies.
         let copied = match &inst.op {
             Op::Use | Op::Construct(Constructor::Binding) => inst.args.last(),
-            Op::Same(Code(code)) if code.to_string().contains("number") || code.to_string().contains("clone") => {
-                inst.args.last()
-            }
+            Op::Same(code) if *code.means() == Meaning::Copy => inst.args.last(),
             _ => None,
         };
         if let Some(source) = copied.cloned() {

@@ -23,7 +23,6 @@ mod retype;
 
 use self::questions::Question;
 use self::retype::{Retyped, retype};
-pub use self::retype::{is_index_cast, is_length};
 use crate::analysis::exactness;
 use crate::ir::*;
 use crate::opt::copy::{fresh_copy, is_plain_nest, name_start};
@@ -31,13 +30,6 @@ use crate::opt::hoist;
 use crate::opt::idioms;
 use crate::opt::numbering;
 use crate::simd::vectorize::{MIN_TRIPS, float_kind, would_vectorize};
-
-/// The name of each variable that chooses between two versions. It is not one that a user would choose.
-const ASSUMPTION: &str = "__is_numeric";
-
-pub fn is_assumption(condition: &Operand, vars: &Vars) -> bool {
-    condition.var().is_some_and(|var| matches!(&vars[var].name, Name::Given(name) if name == ASSUMPTION))
-}
 
 /// `likely` is the float type to assume where a loop names none. Returns whether any loop got a second version.
 pub fn version_loops(function: &mut Function, is_active: &dyn Fn(&Inst) -> bool, likely: &FloatKind) -> bool {
@@ -61,7 +53,7 @@ pub fn restrict_versions(function: &mut Function) {
     let (Function { vars, body, .. }, mut limits) = (function, VarMap::new());
     rewrite(body, &mut |mut stmt, block| {
         if let Stmt::If(versions) = &mut stmt
-            && let Some(holds) = versions.condition.var().filter(|_| is_assumption(&versions.condition, vars))
+            && let Some(holds) = versions.condition.var().filter(|_| vars.is_version_test(&versions.condition))
         {
             match exactness::of_helpers(&versions.then, vars) {
                 limit if limit.is_always() => return block.append(&mut versions.otherwise),
@@ -210,7 +202,7 @@ impl Search<'_> {
         if !gains || tests.is_empty() || roots.iter().any(is_untestable) {
             return None;
         }
-        let holds = self.vars.add(Name::Given(ASSUMPTION.to_owned()), Ty::Bool, Role::Value, repeat.span);
+        let holds = self.vars.add(Name::VersionTest, Ty::Bool, Role::Value, repeat.span);
         let depth_of =
             |root| if self.may_be_empty.contains(root) { Some(&self.depth) } else { self.known_at.get(root) };
         let depth = roots.iter().filter_map(depth_of).copied().max().unwrap_or(0);

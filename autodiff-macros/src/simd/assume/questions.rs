@@ -56,7 +56,7 @@ impl Question {
 
 /// The code that `using` makes of a function's vector form, or of a stand-in that gives `None`.
 pub fn with_vector_form(
-    Code(path): &Code,
+    path: &Code,
     kind: &FloatKind,
     arity: usize,
     using: impl FnOnce(TokenStream) -> TokenStream,

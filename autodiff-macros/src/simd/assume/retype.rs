@@ -49,17 +49,8 @@ pub fn retype(mut code: Block, vars: &mut Vars, kind: &FloatKind) -> Option<Rety
     Some(retyper.out)
 }
 
-pub fn is_index_cast(op: &Op) -> bool {
-    matches!(op, Op::Pure(code) if *code == index_cast())
-}
-
-/// Whether it takes the length of something that may not be a sequence.
-pub fn is_length(op: &Op) -> bool {
-    matches!(op, Op::Len) || matches!(op, Op::Pure(code) if *code == Code(quote!(__rt::length(__arg0.len()))))
-}
-
 fn index_cast() -> Code {
-    Code(quote!(__rt::as_index(__arg0)))
+    Code::meaning(Meaning::AsIndex, quote!(__rt::as_index(__arg0)))
 }
 
 struct Retyper<'a> {
@@ -139,7 +130,7 @@ impl Retyper<'_> {
             (Op::Call(Callee::Free { path, generics: None, imports }), _) if imports.0.is_empty() => {
                 return self.call(&path, inst);
             }
-            (Op::Convert(code) | Op::Pure(code), Some(ty)) if code.0.to_string().starts_with("__arg0 as") => {
+            (Op::Convert(code) | Op::Pure(code), Some(ty)) if *code.means() == Meaning::Cast => {
                 return self.cast(inst, &ty);
             }
             (Op::Runtime(helper @ (Helper::EmptySum | Helper::EmptyProduct)), Some(Ty::Float(_))) => {
@@ -270,12 +261,19 @@ impl Retyper<'_> {
         let (source, is_generic) = (self.vars.arg_ty(&inst.args[0]), matches!(self.kind, FloatKind::Generic(_)));
         inst.op = match (&source, ty, &inst.op) {
             (Ty::Int, Ty::Float(_), _) if is_generic => {
-                inst.args = vec![self.op(Op::Pure(Code(quote!(__arg0 as f64))), inst.args.clone(), Ty::FLOAT).into()];
+                inst.args = vec![
+                    self.op(
+                        Op::Pure(Code::meaning(Meaning::Cast, quote!(__arg0 as f64))),
+                        inst.args.clone(),
+                        Ty::FLOAT,
+                    )
+                    .into(),
+                ];
                 Op::Runtime(Helper::Real)
             }
             (Ty::Int, Ty::Float(_), _) => {
                 let float = spelled(ty);
-                Op::Pure(Code(quote!(__arg0 as #float)))
+                Op::Pure(Code::meaning(Meaning::Cast, quote!(__arg0 as #float)))
             }
             _ if inst.result().is_some_and(|result| self.retyped.contains(&result)) => return None,
             (Ty::Int | Ty::Float(_), Ty::Int, Op::Pure(code)) if !(is_generic && source.is_float()) => {

@@ -1,7 +1,6 @@
 //! What a loop's body does to the memory outside it.
 
 use crate::ir::*;
-use crate::simd::assume::is_length;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
@@ -23,7 +22,7 @@ impl Accesses {
                 let kind = match (&inst.op, arg) {
                     (Op::Update(Prim::Add | Prim::Sub), Arg::Mut(_)) => Kind::Add,
                     (_, Arg::Mut(_)) => Kind::Write,
-                    (op, _) if is_length(op) => Kind::Length,
+                    (op, _) if op.is_length() => Kind::Length,
                     _ => Kind::Read,
                 };
                 all.extend(arg.source().map(|place| (place, kind)));

@@ -6,7 +6,6 @@ use quote::quote;
 use super::builder::{Class, Part, Vectorizer};
 use super::*;
 use crate::lean::sorted_by;
-use crate::simd::assume::is_index_cast;
 
 /// An integer that goes up by one from each iteration to the next.
 #[derive(Clone)]
@@ -52,7 +51,7 @@ impl Vectorizer<'_> {
     pub(super) fn counting(&mut self, inst: &Inst) -> Option<Counting> {
         let nothing = Arg::from(Operand::int(0));
         let (position, other, is_added) = match (&inst.op, &inst.args[..]) {
-            (op, [_]) if matches!(op, Op::Use) || is_index_cast(op) => (0, &nothing, true),
+            (op, [_]) if matches!(op, Op::Use) || op.is_index_cast() => (0, &nothing, true),
             (Op::Binary(Binary::Add), [a, b]) if self.as_counting(a).is_some() => (0, b, true),
             (Op::Binary(Binary::Add), [a, _]) => (1, a, true),
             (Op::Binary(Binary::Sub), [_, b]) => (0, b, false),

@@ -24,7 +24,6 @@ pub use self::function::{VectorCode, vectorize_function};
 use self::rounding::Rounding;
 use crate::ad::reverse::Verdict;
 use crate::ir::*;
-use crate::simd::assume::is_assumption;
 
 pub type Obstacle = &'static str;
 
@@ -76,7 +75,7 @@ impl Search<'_> {
         for mut stmt in std::mem::take(block) {
             match &mut stmt {
                 Stmt::Loop(repeat) => block.extend(self.repeat(repeat)),
-                Stmt::If(versions) if is_assumption(&versions.condition, self.vars) => {
+                Stmt::If(versions) if self.vars.is_version_test(&versions.condition) => {
                     self.block(&mut versions.then);
                     let first = self.verdicts.len();
                     self.block(&mut versions.otherwise);

@@ -5,8 +5,6 @@ use super::builder::{Class, Part, Vectorizer};
 use super::*;
 use crate::lean::Each;
 use crate::opt::dead_code::cannot_panic;
-use crate::opt::hoist::is_cast;
-use crate::simd::assume::{is_index_cast, is_length};
 
 /// What a scalar `exp` or the like costs, in additions.
 const TRANSCENDENTAL: usize = 20;
@@ -14,7 +12,7 @@ const TRANSCENDENTAL: usize = 20;
 impl Vectorizer<'_> {
     pub(super) fn value(&mut self, result: Var, inst: &Inst) -> Widened<()> {
         let inputs: Vec<_> = inst.inputs().collect();
-        let changes = |place: &Place| match is_length(&inst.op) {
+        let changes = |place: &Place| match inst.op.is_length() {
             true => self.accesses.resizes(place),
             false => self.accesses.changes(place),
         };
@@ -63,9 +61,9 @@ impl Vectorizer<'_> {
     pub(super) fn cannot_panic(&self, inst: &Inst) -> bool {
         let is_there = inst.places().all(is_always_there);
         match &inst.op {
-            op if is_cast(op) => is_there,
+            op if op.is_cast() => is_there,
             Op::Use | Op::Len | Op::Elementwise(_) => is_there,
-            op if is_index_cast(op) => true,
+            op if op.is_index_cast() => true,
             _ => cannot_panic(self.vars, inst),
         }
     }

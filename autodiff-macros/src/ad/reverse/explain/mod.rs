@@ -101,14 +101,14 @@ pub fn name(vars: &Vars, var: Var) -> String {
     match &vars[var].name {
         Name::Given(name) => format!("`{name}`"),
         Name::Prefixed(_, other) => name(vars, *other),
-        Name::Temporary => "a temporary".to_owned(),
+        Name::Temporary | Name::VersionTest => "a temporary".to_owned(),
     }
 }
 
 fn place_name(vars: &Vars, place: &Place) -> String {
     let root = match (&vars[place.root].name, &vars[place.root].role) {
         (Name::Given(root), _) => root.clone(),
-        (_, Role::Global(path)) => path.to_string(),
+        (_, Role::Global(path)) => path.for_message(),
         _ => return name(vars, place.root),
     };
     let step = |step: &Step| match step {
@@ -121,7 +121,7 @@ fn place_name(vars: &Vars, place: &Place) -> String {
 
 fn callee_name(callee: &Callee) -> String {
     match callee {
-        Callee::Free { path, .. } => path.0.to_string(),
+        Callee::Free { path, .. } => path.for_message(),
         Callee::Associated { name, .. } | Callee::Method { name, .. } => name.clone(),
         Callee::Closure => "a closure".to_owned(),
         Callee::Linearized(callee) => format!("the tangent of {}", callee_name(callee)),

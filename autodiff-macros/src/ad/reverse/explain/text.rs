@@ -69,7 +69,11 @@ fn method(report: &Report, vars: &Vars, note: &LoopNote) -> String {
         Method::Replay(state) if state.is_empty() => "stores nothing, and runs each iteration again".to_owned(),
         Method::Replay(state) => format!("stores {} per iteration, and runs each iteration again", size(state)),
         Method::Snapshots(limit, state) => {
-            format!("keeps {} snapshots of {}, and runs its iterations again from them", limit.0, size(state))
+            format!(
+                "keeps {} snapshots of {}, and runs its iterations again from them",
+                limit.for_message(),
+                size(state)
+            )
         }
     }
 }
