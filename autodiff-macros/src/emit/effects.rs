@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use super::stow::large_arrays;
+use super::spill::large_arrays;
 use crate::ad::reverse::Sweeps;
 use crate::analysis::exactness::decides_by_arguments;
 use crate::ir::*;
@@ -19,7 +19,7 @@ pub enum Level {
 #[derive(Clone, Copy)]
 pub struct Effects {
     pub own: Level,
-    /// Whether what its callees do, or the stowing of an array, has to be added.
+    /// Whether what its callees do, or the spilling of an array, has to be added.
     pub has_callees: bool,
     /// Whether it decides nothing by its arguments itself.
     is_smooth: bool,

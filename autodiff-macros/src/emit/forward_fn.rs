@@ -324,12 +324,12 @@ fn swept<'a>(
     let reasons = (!api.is_linearized()).then(|| reasons_that_hold(sweeps, &sites, &operators, &memory, rt_name));
     let (call_sites, other_sites) = if effects.has_callees { (sites, Vec::new()) } else { (Vec::new(), sites) };
     let mut witnesses = Witnesses { call_sites, other_sites, operators, several: None };
-    let [stowing, unstowing] = emitter.stow(sweeps, &mut witnesses);
-    forward.extend(stowing);
+    let [spilling, reloading] = emitter.spill(sweeps, &mut witnesses);
+    forward.extend(spilling);
     emitter.guard = (!api.is_linearized()).then(|| emitter.names.fresh_ident("guard"));
     let guard = emitter.guard.clone().map(|guard| quote!(let #guard = #rt_name::guard_of::<StorageSource>();));
     let (tapes, reverse) = (emitter.take_tapes(sweeps), emitter.sweep(&sweeps.reverse, []));
-    let reverse = quote!(#guard #tapes #unstowing #reverse);
+    let reverse = quote!(#guard #tapes #reloading #reverse);
     let result = if crate::ir::diverges(&sweeps.forward) {
         quote!(::core::unreachable!())
     } else {

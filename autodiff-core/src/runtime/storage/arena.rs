@@ -9,10 +9,8 @@ use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 use core::ptr::NonNull;
 
-use super::fusing::Delivery;
-
 /// The unit of buffers that we make ourselves, aligned for any usual record.
-pub(crate) type Word = MaybeUninit<u128>;
+type Word = MaybeUninit<u128>;
 
 pub struct Arena<'bytes> {
     top: Cell<Top>,
@@ -21,7 +19,8 @@ pub struct Arena<'bytes> {
     /// How many scopes are open. Only tapes of the innermost may take bytes.
     depth: Cell<usize>,
     has_run_out: Cell<bool>,
-    pub(super) result: Cell<Delivery>,
+    /// What a pullback has delivered. With room for either float, a target without `f64` arithmetic converts nothing.
+    pub(super) result: Cell<(f32, f64)>,
     /// What it has taken from the heap, or `None` if it may not.
     #[cfg(feature = "alloc")]
     blocks: Option<RefCell<Vec<Vec<Word>>>>,
@@ -43,7 +42,7 @@ pub(super) struct Top {
 impl<'bytes> Arena<'bytes> {
     /// An arena that goes on to the heap, if there is one, when `first` is full.
     #[inline]
-    pub fn growing(first: &'bytes mut [Word]) -> Self {
+    pub(crate) fn growing(first: &'bytes mut [Word]) -> Self {
         Self {
             #[cfg(feature = "alloc")]
             blocks: Some(RefCell::default()),
@@ -194,5 +193,25 @@ impl Top {
     #[inline(always)]
     fn held(self) -> usize {
         self.earlier + (self.cursor.addr() - self.start.addr())
+    }
+}
+
+/// What `vjp` fills before it turns to the heap, in units of 16 bytes. Without a heap, each tape brings its own.
+pub struct StackSpace<const WORDS: usize> {
+    #[cfg(feature = "alloc")]
+    words: [Word; WORDS],
+    #[cfg(not(feature = "alloc"))]
+    words: [Word; 0],
+}
+
+#[inline(always)]
+pub fn stack_space<const WORDS: usize>() -> StackSpace<WORDS> {
+    StackSpace { words: [Word::uninit(); _] }
+}
+
+impl<const WORDS: usize> StackSpace<WORDS> {
+    #[inline(always)]
+    pub fn arena(&mut self) -> Arena<'_> {
+        Arena::growing(&mut self.words)
     }
 }

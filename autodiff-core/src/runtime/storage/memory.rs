@@ -2,95 +2,13 @@
 
 use core::marker::PhantomData;
 
-use super::arena::{Top, Word};
-use super::stacked::Stacked;
-use super::{Arena, Deferral, Extent, Records};
-use crate::__private::{Guard, Guarded};
+use super::arena::Top;
+use super::source::{Fusing, Handle, Own};
+use super::{Arena, Source};
+use crate::__private::{Answer, Guard};
+use crate::Real;
 
-/// Who provides the storage.
-pub trait Source: 'static {
-    type Records<'w, E: Extent, T>: Records<'w, T>;
-    /// What a pullback keeps in order to see that storage has run out.
-    type Watch<'w>: Watch + Copy + 'w;
-    /// Whether the result can wait for the pullback.
-    type Deferral<'w>: Deferral + 'w;
-    type Inner: Source;
-    type Guard: Guard;
-
-    const HAS_ARENA: bool;
-
-    fn watch<'w>(arena: &'w Arena<'w>) -> Self::Watch<'w>;
-
-    fn deferral<'w>(arena: &'w Arena<'w>) -> Self::Deferral<'w>;
-}
-
-#[inline(always)]
-#[must_use]
-pub fn guard_of<S: Source>() -> S::Guard {
-    S::Guard::default()
-}
-
-/// `vjp` and `grad` do: from the stack, and then from the heap if there is one.
-pub struct Own<G = Guarded>(G);
-
-impl<G: Guard> Source for Own<G> {
-    #[cfg(feature = "alloc")]
-    type Records<'w, E: Extent, T> = Stacked<'w, T>;
-    #[cfg(not(feature = "alloc"))]
-    type Records<'w, E: Extent, T> = super::inline::Inline<E, T>;
-    type Watch<'w> = ();
-    type Deferral<'w> = ();
-    type Inner = Self;
-    type Guard = G;
-
-    const HAS_ARENA: bool = cfg!(feature = "alloc");
-
-    #[inline(always)]
-    fn deferral<'w>(_: &'w Arena<'w>) {}
-
-    #[inline(always)]
-    fn watch<'w>(_: &'w Arena<'w>) {}
-}
-
-/// The caller of `vjp_in` does.
-pub struct Lent;
-
-impl Source for Lent {
-    type Records<'w, E: Extent, T> = Stacked<'w, T>;
-    type Watch<'w> = &'w Arena<'w>;
-    type Deferral<'w> = ();
-    type Inner = Self;
-    type Guard = Guarded;
-
-    const HAS_ARENA: bool = true;
-
-    #[inline(always)]
-    fn deferral<'w>(_: &'w Arena<'w>) {}
-
-    #[inline(always)]
-    fn watch<'w>(arena: &'w Arena<'w>) -> &'w Arena<'w> {
-        arena
-    }
-}
-
-pub trait Watch {
-    fn has_run_out(self) -> bool;
-}
-
-impl Watch for () {
-    #[inline(always)]
-    fn has_run_out(self) -> bool {
-        false
-    }
-}
-
-impl Watch for &Arena<'_> {
-    #[inline(always)]
-    fn has_run_out(self) -> bool {
-        Arena::has_run_out(self)
-    }
-}
-
+#[derive(Clone, Copy)]
 pub struct Memory<'w, S> {
     pub(super) arena: &'w Arena<'w>,
     /// Twice [`Self::depth`], plus [`Self::is_exact`]. In one word they keep the whole in two registers.
@@ -98,20 +16,10 @@ pub struct Memory<'w, S> {
     source: PhantomData<S>,
 }
 
-impl<S> Clone for Memory<'_, S> {
+impl Arena<'_> {
     #[inline(always)]
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<S> Copy for Memory<'_, S> {}
-
-impl<S> Memory<'_, S> {
-    /// The scope that tapes made from it belong to.
-    #[inline(always)]
-    pub(super) fn depth(self) -> usize {
-        self.level / 2
+    pub fn memory<G: Guard>(&self, _: G) -> Memory<'_, Own<G>> {
+        Memory::of(self)
     }
 }
 
@@ -121,9 +29,10 @@ impl<'w, S: Source> Memory<'w, S> {
         Self { arena, level: 0, source: PhantomData }
     }
 
+    /// The scope that tapes made from it belong to.
     #[inline(always)]
-    pub(super) fn cast<Other>(self) -> Memory<'w, Other> {
-        Memory { arena: self.arena, level: self.level, source: PhantomData }
+    pub(super) fn depth(self) -> usize {
+        self.level / 2
     }
 
     /// Whether the caller decides something by the function's outputs.
@@ -138,8 +47,8 @@ impl<'w, S: Source> Memory<'w, S> {
     }
 
     #[inline(always)]
-    pub fn watch(self) -> S::Watch<'w> {
-        S::watch(self.arena)
+    pub fn watch(self) -> Watch<'w, S> {
+        Watch(Handle::of(self.arena))
     }
 
     #[inline(always)]
@@ -153,22 +62,44 @@ impl<'w, S: Source> Memory<'w, S> {
     pub fn is_whole(self) -> bool {
         !self.watch().has_run_out()
     }
+
+    #[inline(always)]
+    pub fn fusing<const WANTS_RESULT: bool>(self) -> Memory<'w, Fusing<S, WANTS_RESULT>> {
+        Memory { arena: self.arena, level: self.level, source: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn inner(self) -> Memory<'w, S::Inner> {
+        Memory { arena: self.arena, level: self.level, source: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn deferral(self) -> Deferral<'w, S> {
+        Deferral(Handle::of(self.arena))
+    }
+
+    /// The result, once the pullback has run. What the forward sweep gave only shows its type.
+    #[inline(always)]
+    pub fn delivered<T: Real>(self, _: T) -> T {
+        let (single, double) = self.arena.result.get();
+        T::narrowed(if size_of::<T>() == size_of::<f32>() { single.into() } else { double })
+    }
 }
 
 /// Storage for code that the reverse sweep runs again. Dropping it takes the storage back.
-pub struct Scope<'w, S> {
+pub struct Scope<'w, S: Source> {
     memory: Memory<'w, S>,
     top: Top,
 }
 
-impl<S> Scope<'_, S> {
+impl<S: Source> Scope<'_, S> {
     #[inline(always)]
     pub fn memory(&self) -> Memory<'_, S> {
         self.memory
     }
 }
 
-impl<S> Drop for Scope<'_, S> {
+impl<S: Source> Drop for Scope<'_, S> {
     #[inline(always)]
     fn drop(&mut self) {
         // SAFETY: `open` gave both, and the tapes at this depth borrow `self`, so none of them is used again.
@@ -176,29 +107,47 @@ impl<S> Drop for Scope<'_, S> {
     }
 }
 
-/// What `vjp` fills before it turns to the heap, in units of 16 bytes. Without a heap, each tape brings its own.
-pub struct StackSpace<const WORDS: usize> {
-    #[cfg(feature = "alloc")]
-    words: [Word; WORDS],
-    #[cfg(not(feature = "alloc"))]
-    words: [Word; 0],
-}
+/// What a pullback keeps in order to see that storage has run out.
+#[derive(Clone, Copy)]
+pub struct Watch<'w, S: Source>(S::Watched<'w>);
 
-#[inline(always)]
-pub fn stack_space<const WORDS: usize>() -> StackSpace<WORDS> {
-    StackSpace { words: [Word::uninit(); _] }
-}
-
-impl<const WORDS: usize> StackSpace<WORDS> {
+impl<S: Source> Watch<'_, S> {
     #[inline(always)]
-    pub fn arena(&mut self) -> Arena<'_> {
-        Arena::growing(&mut self.words)
+    pub fn has_run_out(self) -> bool {
+        matches!(self.0.get(), Some(arena) if arena.has_run_out())
     }
 }
 
-impl Arena<'_> {
+/// Lets the outermost function leave its sums to the reverse sweep, which then delivers the result.
+#[derive(Clone, Copy)]
+pub struct Deferral<'w, S: Source>(S::Recipient<'w>);
+
+impl<'w, S: Source> Deferral<'w, S> {
     #[inline(always)]
-    pub fn memory<G: Guard>(&self, _: G) -> Memory<'_, Own<G>> {
-        Memory::of(self)
+    pub fn defers(self) -> bool {
+        self.0.get().is_some()
+    }
+
+    #[inline(always)]
+    pub fn keep<T>(self, value: T) -> Kept<<S::Recipient<'w> as Handle<'w>>::IsNone, T> {
+        Kept(<S::Recipient<'w> as Handle<'w>>::IsNone::otherwise(value))
+    }
+
+    #[inline(always)]
+    pub fn deliver(self, result: impl Real) {
+        if let (Some(arena), true) = (self.0.get(), S::WANTS_RESULT) {
+            let is_single = size_of_val(&result) == size_of::<f32>();
+            arena.result.set(if is_single { (result.widened() as f32, 0.0) } else { (0.0, result.widened()) });
+        }
+    }
+}
+
+/// A forward value that goes into the result. It takes no room in a pullback that will deliver nothing.
+pub struct Kept<IsUnused: Answer, T>(IsUnused::Otherwise<T>);
+
+impl<IsUnused: Answer, T: Default> Kept<IsUnused, T> {
+    #[inline(always)]
+    pub fn open(self) -> T {
+        IsUnused::or(self.0, T::default)
     }
 }

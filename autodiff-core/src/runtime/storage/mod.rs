@@ -9,29 +9,25 @@
 mod arena;
 mod array;
 mod extent;
-mod fusing;
-mod height;
 #[cfg(feature = "alloc")]
 mod index;
 #[cfg(not(feature = "alloc"))]
 mod inline;
 mod memory;
-mod placed;
 mod snapshots;
+mod source;
+mod spill;
 mod stacked;
-mod stowed;
 mod tape;
 
-pub use self::arena::Arena;
+pub use self::arena::{Arena, stack_space};
 pub use self::array::array_from_fn;
 pub use self::extent::*;
-pub use self::fusing::{Deferral, Kept};
-pub use self::height::*;
 #[cfg(feature = "alloc")]
 pub(crate) use self::index::Index;
 pub use self::memory::*;
-pub use self::placed::take_once;
 pub use self::snapshots::{Snapshots, snapshot_of};
-pub use self::stowed::{Large, Stowed, is_large};
+pub use self::source::{Fusing, Lent, Own, Source, guard_of};
+pub use self::spill::*;
 pub use self::tape::*;
 pub use crate::{__inlined as inlined, __tape as tape, __without_alloc as without_alloc, Workspace, WorkspaceFull};

@@ -39,8 +39,8 @@ pub(super) fn large_arrays(sweeps: &Sweeps) -> Vec<(Var, Vec<&Code>)> {
 
 impl Emitter<'_> {
     /// Code for the end of the forward sweep and the start of the reverse one.
-    pub(super) fn stow(&mut self, sweeps: &Sweeps, witnesses: &mut Witnesses) -> [TokenStream; 2] {
-        let [mut stowing, mut unstowing]: [TokenStream; 2] = Default::default();
+    pub(super) fn spill(&mut self, sweeps: &Sweeps, witnesses: &mut Witnesses) -> [TokenStream; 2] {
+        let [mut spilling, mut reloading]: [TokenStream; 2] = Default::default();
         let (rt, memory) = (self.rt(), self.name(sweeps.memory));
         let knows_callees = !witnesses.call_sites.is_empty();
         for (array, lengths) in large_arrays(sweeps) {
@@ -48,31 +48,31 @@ impl Emitter<'_> {
             if lengths.iter().any(|len| self.is_generic(quote!(#len))) {
                 continue;
             }
-            let (array, [site, stowed]) =
-                (self.name(array), ["call_site", "stowed"].each(|name| self.names.fresh_ident(name)));
+            let (array, [site, spilled]) =
+                (self.name(array), ["call_site", "spilled"].each(|name| self.names.fresh_ident(name)));
             let large = quote!(#rt::Large::<{ #rt::is_large(1 #(* (#lengths))*) }>);
-            stowing.extend(quote!(let #stowed = #large::stow(&#site, #memory, &#array);));
-            unstowing.extend(quote!(let mut #array = *#stowed;));
+            spilling.extend(quote!(let #spilled = #large::spill(&#site, #memory, &#array);));
+            reloading.extend(quote!(let mut #array = *#spilled;));
             witnesses.call_sites.push(site);
         }
         let [pullbacks, taken] =
-            if knows_callees { self.stow_pullbacks(sweeps, witnesses) } else { Default::default() };
-        [quote!(#stowing #pullbacks), quote!(#unstowing #taken)]
+            if knows_callees { self.spill_pullbacks(sweeps, witnesses) } else { Default::default() };
+        [quote!(#spilling #pullbacks), quote!(#reloading #taken)]
     }
 
     /// The callees' pullbacks go through the arena if rustc finds that the calls go deep. See the runtime's `Height`.
-    fn stow_pullbacks(&mut self, sweeps: &Sweeps, witnesses: &mut Witnesses) -> [TokenStream; 2] {
+    fn spill_pullbacks(&mut self, sweeps: &Sweeps, witnesses: &mut Witnesses) -> [TokenStream; 2] {
         if sweeps.pullbacks.is_empty() {
             return Default::default();
         }
         let (rt, memory, callees) = (self.rt(), self.name(sweeps.memory), witnesses.callees());
-        let [several, stowed] = ["several", "stowed"].each(|name| self.names.fresh_ident(name));
+        let [several, spilled] = ["several", "spilled"].each(|name| self.names.fresh_ident(name));
         let holders: Vec<_> = sweeps.pullbacks.iter().map(|var| self.name(*var)).collect();
         witnesses.several = Some(several.clone());
-        let stowing = quote! {
+        let spilling = quote! {
             let #several = #rt::Several(#callees);
-            let #stowed = #several.stow(#memory, (#(#holders,)*));
+            let #spilled = #several.spill(#memory, (#(#holders,)*));
         };
-        [stowing, quote!(let (#(#holders,)*) = #stowed.take();)]
+        [spilling, quote!(let (#(#holders,)*) = #spilled.take();)]
     }
 }
