@@ -2,9 +2,9 @@
 
 use proc_macro2::TokenStream;
 
-use crate::ad::guards::{self, Products};
 use crate::ad::linearize::{self, Convention};
 use crate::ad::reverse::{self, Sweeps};
+use crate::ad::strong_zeros::{self, Products};
 use crate::analysis::activity::Activity;
 use crate::analysis::exactness::{self, Boundary};
 use crate::errors::Errors;
@@ -75,10 +75,10 @@ pub fn linearized(
 pub fn forward(mut linear: Function, primal: Option<&Primal>, options: &Options) -> Function {
     if options.simd {
         vectorize(&mut linear.body, &mut linear.vars, Exactness::ALL);
-        guards::try_plainly(&mut linear.body, &mut linear.vars, linear.result.var(), Products::OfVectors);
+        strong_zeros::try_plainly(&mut linear.body, &mut linear.vars, linear.result.var(), Products::OfVectors);
     }
     if primal.is_some_and(|primal| linearize::can_run_twice(&primal.function)) {
-        linearize::try_without_guards(&mut linear);
+        linearize::try_weak_zeros(&mut linear);
     }
     linear
 }
@@ -105,8 +105,8 @@ fn sweeps(
     reverse::spare_temporaries(&mut sweeps);
     reverse::ask_operators(&mut sweeps);
     let Sweeps { vars, forward, reverse, captured, result, .. } = &mut sweeps;
-    guards::try_plainly(forward, vars, captured.iter().copied().chain([*result]), products);
-    guards::try_plainly(reverse, vars, [], products);
+    strong_zeros::try_plainly(forward, vars, captured.iter().copied().chain([*result]), products);
+    strong_zeros::try_plainly(reverse, vars, [], products);
     Reversed { sweeps, items: function.items.clone() }
 }
 

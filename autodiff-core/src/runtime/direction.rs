@@ -8,8 +8,8 @@ use core::marker::PhantomData;
 use core::ops::Deref;
 
 use super::{Accumulate, Active, Content, Converted, FromValue, Held, Hold, IsConstant, LosesNothing, NotInWrt};
-use super::{Guarded, Rounding, Spoilable, if_used, needs_guards, strong_div, strong_mul};
 use super::{Owned, Presence, Shape, Sink, Stack, Writable, saved, zero};
+use super::{Rounding, Spoilable, StrongZeros, if_used, needs_guards, strong_div, strong_mul};
 use crate::{Differentiable, NoTangent, Real, Tangent};
 
 /// A borrowed tangent, or nothing where the value is a constant.
@@ -119,7 +119,7 @@ impl Chain {
 #[inline(always)]
 pub fn retried<P: Rounding, R, D: Tangent>(_: PhantomData<P>, body: impl Fn(Chain) -> (R, D)) -> (R, D) {
     let first = body(if P::HAS_CONSTANT_SEEDS { Chain::SkippingZeros } else { Chain::Plain });
-    if needs_guards(Guarded, first.1.has_nan()) { body(Chain::StrongZeros) } else { first }
+    if needs_guards(StrongZeros, first.1.has_nan()) { body(Chain::StrongZeros) } else { first }
 }
 
 /// Adapts what the caller has to the tangent that the callee takes.

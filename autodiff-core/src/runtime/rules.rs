@@ -5,7 +5,7 @@
 
 use core::marker::PhantomData;
 
-use super::{Accumulate, Float, Guard, if_used, powi_slope, real};
+use super::{Accumulate, Float, ZeroKind, if_used, powi_slope, real};
 use crate::{NoTangent, Real};
 
 /// The derivative of the operation `Op` on `Self`, `B` and `C`. Missing operands are `()`.
@@ -27,11 +27,11 @@ pub trait Pull {
     type B;
     type C;
 
-    fn pull<G: Guard>(self, seed: Self::Seed) -> (Self::A, Self::B, Self::C);
+    fn pull<G: ZeroKind>(self, seed: Self::Seed) -> (Self::A, Self::B, Self::C);
 
     /// Adds the first two of those to the sums that there are.
     #[inline(always)]
-    fn pull_into<G: Guard, A, B>(self, seed: Self::Seed, a: Option<&mut A>, b: Option<&mut B>)
+    fn pull_into<G: ZeroKind, A, B>(self, seed: Self::Seed, a: Option<&mut A>, b: Option<&mut B>)
     where
         Self: Sized,
         A: Accumulate<Self::A> + ?Sized,
@@ -54,12 +54,12 @@ pub fn residual<Op, A: Rule<Op, B, C> + ?Sized, B: ?Sized, C: ?Sized>(_: Op, a: 
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn pull<G: Guard, R: Pull>(_: G, residual: R, seed: R::Seed) -> (R::A, R::B, R::C) {
+pub fn pull<G: ZeroKind, R: Pull>(_: G, residual: R, seed: R::Seed) -> (R::A, R::B, R::C) {
     residual.pull::<G>(seed)
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub fn pull_into<G: Guard, R: Pull, A, B>(_: G, residual: R, seed: R::Seed, a: Option<&mut A>, b: Option<&mut B>)
+pub fn pull_into<G: ZeroKind, R: Pull, A, B>(_: G, residual: R, seed: R::Seed, a: Option<&mut A>, b: Option<&mut B>)
 where
     A: Accumulate<R::A> + ?Sized,
     B: Accumulate<R::B> + ?Sized,
@@ -81,7 +81,7 @@ pub trait Replay<Op, B, C> {
     type B;
     type C;
 
-    fn replay<G: Guard>(operands: Self::Operands, seed: Self::Seed) -> (Self::A, Self::B, Self::C);
+    fn replay<G: ZeroKind>(operands: Self::Operands, seed: Self::Seed) -> (Self::A, Self::B, Self::C);
 }
 
 pub struct Operands<Op, A: Replay<Op, B, C>, B, C>(pub A::Operands);
@@ -93,7 +93,7 @@ impl<Op, A: Replay<Op, B, C>, B, C> Pull for Operands<Op, A, B, C> {
     type C = A::C;
 
     #[inline(always)]
-    fn pull<G: Guard>(self, seed: A::Seed) -> (A::A, A::B, A::C) {
+    fn pull<G: ZeroKind>(self, seed: A::Seed) -> (A::A, A::B, A::C) {
         A::replay::<G>(self.0, seed)
     }
 }
@@ -242,7 +242,7 @@ impl Pull for NoTangent {
     type C = Self;
 
     #[inline(always)]
-    fn pull<G: Guard>(self, _: Self) -> (Self, Self, Self) {
+    fn pull<G: ZeroKind>(self, _: Self) -> (Self, Self, Self) {
         (Self, Self, Self)
     }
 }
@@ -255,7 +255,7 @@ pub trait Slopes<T> {
 
     fn slopes(a: T, b: T, c: T) -> Self::Stored;
 
-    fn times<G: Guard>(stored: Self::Stored, seed: Self::Seed) -> (T, T, T);
+    fn times<G: ZeroKind>(stored: Self::Stored, seed: Self::Seed) -> (T, T, T);
 }
 
 pub struct Partials<Op: Slopes<T>, T>(Op::Stored, PhantomData<Op>);
@@ -283,7 +283,7 @@ impl<Op: Slopes<T>, T> Pull for Partials<Op, T> {
     type C = T;
 
     #[inline(always)]
-    fn pull<G: Guard>(self, seed: Op::Seed) -> (T, T, T) {
+    fn pull<G: ZeroKind>(self, seed: Op::Seed) -> (T, T, T) {
         Op::times::<G>(self.0, seed)
     }
 }
@@ -320,7 +320,7 @@ pub mod op {
         }
 
         #[inline(always)]
-        fn times<G: Guard>(slope: T, seed: T) -> (T, T, T) {
+        fn times<G: ZeroKind>(slope: T, seed: T) -> (T, T, T) {
             (G::scaled(slope, seed), T::zero(), T::zero())
         }
     }
@@ -337,7 +337,7 @@ pub mod op {
         }
 
         #[inline(always)]
-        fn times<G: Guard>((sine, cosine): (T, T), seed: (T, T)) -> (T, T, T) {
+        fn times<G: ZeroKind>((sine, cosine): (T, T), seed: (T, T)) -> (T, T, T) {
             (G::scaled(cosine, seed.0) - G::scaled(sine, seed.1), T::zero(), T::zero())
         }
     }

@@ -79,7 +79,7 @@ fn kernel(api: &Api<'_>) -> TokenStream {
                 #[inline(always)]
                 fn pull<Y: Whole<T>>(&self, at: &At<'_, T>, seed: &Y, sums: &mut Sums<'_, T>) {
                     #start
-                    #function::vjp(#rt::Guarded, #(#values, &mut #gradients,)* seed);
+                    #function::vjp(#rt::StrongZeros, #(#values, &mut #gradients,)* seed);
                     #finish
                 }
 

@@ -143,10 +143,10 @@ impl<'a> BothSweeps<'a> {
     pub fn standalone(&self, name: &Ident, visibility: &TokenStream, gives: Gives, takes_guard: bool) -> TokenStream {
         let (Self { api, memory, .. }, rt, guard) = (self, &self.api.rt, Ident::new("guard_", Span::mixed_site()));
         let mut generics = api.generics();
-        generics.params.extend(takes_guard.then(|| -> syn::GenericParam { parse_quote!(__Guard: #rt::Guard) }));
+        generics.params.extend(takes_guard.then(|| -> syn::GenericParam { parse_quote!(__Zeros: #rt::ZeroKind) }));
         let (impl_generics, _, where_clause) = generics.split_for_impl();
-        let params = self.declarations(takes_guard.then(|| quote!(#guard: __Guard)));
-        let own_memory = self.own_memory(&if takes_guard { quote!(#guard) } else { quote!(#rt::Guarded) });
+        let params = self.declarations(takes_guard.then(|| quote!(#guard: __Zeros)));
+        let own_memory = self.own_memory(&if takes_guard { quote!(#guard) } else { quote!(#rt::StrongZeros) });
         let (wants_result, output) = (gives == Gives::Value, self.output(gives, &generics));
         let (checks, code) = (self.early_checks(), self.code(gives, &quote!(#wants_result), None));
         // A `match` keeps the temporaries that the memory borrows.

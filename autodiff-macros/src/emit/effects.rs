@@ -119,7 +119,7 @@ fn all(witnesses: &[Ident]) -> TokenStream {
 
 /// Whether a first try without guards may be faster. It ends in a test of its own, which is worth a few of theirs, and
 /// those of scalar code count for little beside a vector loop.
-pub fn has_costly_guards(sweeps: &Sweeps) -> bool {
+pub fn has_costly_tests(sweeps: &Sweeps) -> bool {
     const FEW: usize = 2;
     let (mut tests, mut repeats, mut has_vectors) = (0, false, false);
     each_stmt(&sweeps.reverse, &mut |stmt| match stmt {

@@ -143,7 +143,7 @@ impl Emitter<'_> {
 
     fn sweeps_guard(&self) -> TokenStream {
         let rt = self.rt();
-        self.guard.as_ref().map_or(quote!(#rt::Guarded), ToTokens::to_token_stream)
+        self.guard.as_ref().map_or(quote!(#rt::StrongZeros), ToTokens::to_token_stream)
     }
 
     fn with_guard(&mut self, function: &str, args: &[Arg]) -> Expr {

@@ -71,7 +71,7 @@ fn rule(overload: Overload) -> TokenStream {
             }
 
             #[inline(always)]
-            fn times<G: Guard>(stored: Self::Stored, seed: T) -> (T, T, T) {
+            fn times<G: ZeroKind>(stored: Self::Stored, seed: T) -> (T, T, T) {
                 (#(#products),*)
             }
         }

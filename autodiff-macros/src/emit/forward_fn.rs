@@ -327,7 +327,7 @@ fn swept<'a>(
     let [spilling, reloading] = emitter.spill(sweeps, &mut witnesses);
     forward.extend(spilling);
     emitter.guard = (!api.is_linearized()).then(|| emitter.names.fresh_ident("guard"));
-    let guard = emitter.guard.clone().map(|guard| quote!(let #guard = #rt_name::guard_of::<StorageSource>();));
+    let guard = emitter.guard.clone().map(|guard| quote!(let #guard = #rt_name::zeros_of::<StorageSource>();));
     let (tapes, reverse) = (emitter.take_tapes(sweeps), emitter.sweep(&sweeps.reverse, []));
     let reverse = quote!(#guard #tapes #reloading #reverse);
     let result = if crate::ir::diverges(&sweeps.forward) {
@@ -440,7 +440,7 @@ fn ruled<'a>(api: &Api<'a>, rule: &syn::Path) -> (Vec<Local<'a>>, Code) {
         let #is_used = #rt::is_nonzero(&#seed) #(|| #rt::is_nonzero(&*#written))*;
         if #is_used || #writes {
             #before
-            let #guard = #rt::guard_of::<StorageSource>();
+            let #guard = #rt::zeros_of::<StorageSource>();
             let #is_suspect = #rt::is_suspect(#guard, &#seed) #(|| #rt::is_suspect(#guard, &*#written))*;
             #checked(#args #seed_arg);
             #(if !#is_used { #rt::set_to_zero(#written); })*

@@ -49,7 +49,7 @@ pub fn rule(api: &Api<'_>, name: &Ident, vjp: &TokenStream, is_method: bool) -> 
     let [static_a, static_b, static_c] = [a_ty, b_ty, c_ty].each(without_lifetimes);
     let residual = quote!(#rt::Operands<#rt::op::#name, #static_a, #static_b, #static_c>);
     // A method has only its public `vjp`, which is always guarded.
-    let guard = (!is_method).then(|| quote!(__Guard::default(),));
+    let guard = (!is_method).then(|| quote!(__Zeros::default(),));
     let receivers = [quote!(#a_ty)].into_iter().chain(is_method.then(|| quote!(&#a_ty)));
     quote! {
         #(
@@ -75,7 +75,7 @@ pub fn rule(api: &Api<'_>, name: &Ident, vjp: &TokenStream, is_method: bool) -> 
             type C = #d_c;
 
             #[inline]
-            fn replay<__Guard: #rt::Guard>((#(mut #kept,)*): Self::Operands, seed_: Self::Seed) -> (Self::A, Self::B, Self::C) {
+            fn replay<__Zeros: #rt::ZeroKind>((#(mut #kept,)*): Self::Operands, seed_: Self::Seed) -> (Self::A, Self::B, Self::C) {
                 #zeros
                 #vjp(#guard #args #seed);
                 (#(#gradients),*)

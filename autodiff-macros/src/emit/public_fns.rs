@@ -5,7 +5,7 @@ use quote::quote;
 use syn::parse_quote;
 
 use super::both_sweeps::{BothSweeps, Gives};
-use super::effects::{Level, has_costly_guards};
+use super::effects::{Level, has_costly_tests};
 use super::forward_fn::Body;
 use super::types::{Api, MAX_TUPLE, borrowed, generic_names};
 use crate::ad::reverse::{Explanation, Sweeps};
@@ -14,7 +14,7 @@ use crate::syntax::signature::{Parameter, Passing};
 
 pub fn public_fns(api: &Api<'_>, body: &Body<'_>, visibility: &TokenStream) -> TokenStream {
     let effects = body.effects(api);
-    let tries_unguarded = matches!(body, Body::Sweeps { sweeps, .. } if has_costly_guards(sweeps))
+    let tries_unguarded = matches!(body, Body::Sweeps { sweeps, .. } if has_costly_tests(sweeps))
         && api.may_return_float()
         && effects.own != Level::Impure
         && (1..=MAX_TUPLE).contains(&api.active().count())
@@ -63,7 +63,7 @@ impl Writer<'_> {
         );
         let doc_in =
             format!("[`Self::{name}`], with its storage in a workspace.\n\n# Errors\n\nIf the workspace is too small.");
-        let own = self.adding(&sweeps.own_memory(&quote!(#rt::Guarded)));
+        let own = self.adding(&sweeps.own_memory(&quote!(#rt::StrongZeros)));
         let lent = self.adding(&quote!(#memory));
         let (params, inline) = (sweeps.declarations(None), api.inline());
         let params_in = sweeps.declarations(Some(quote!(#workspace: &mut #rt::Workspace<'_>)));
@@ -145,12 +145,12 @@ impl Writer<'_> {
         let (one, gradient) =
             (quote!(#rt::FloatResult::unit_seed()), api.gathered(|index, _| &sweeps.gradients[index]));
         let call = |guard: TokenStream| sweeps.call(&sweeps.own_memory(&guard), &quote!(WANTS_RESULT), Some(&one));
-        let (guarded, part) = (call(quote!(#rt::Guarded)), self.value_part());
+        let (guarded, part) = (call(quote!(#rt::StrongZeros)), self.value_part());
         let guarded = quote!(#zeros (#guarded #part, #gradient));
         if !self.tries_unguarded {
             return guarded;
         }
-        let (spares, unguarded) = (spares(api), call(quote!(#rt::Unguarded)));
+        let (spares, unguarded) = (spares(api), call(quote!(#rt::WeakZeros)));
         let first = Ident::new("first_", Span::mixed_site());
         quote! {
             let #first = #rt::if_pure(|| { #spares #zeros #rt::Some((#unguarded, #gradient)) });

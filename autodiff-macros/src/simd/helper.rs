@@ -4,9 +4,9 @@
 
 use proc_macro2::{Span, TokenStream};
 
-use crate::ad::guards::{self, Products};
 use crate::ad::partials::Formulas;
 use crate::ad::reverse::{self, Settings, Sweeps};
+use crate::ad::strong_zeros::{self, Products};
 use crate::analysis::activity::Activity;
 use crate::analysis::exactness::{self, Boundary};
 use crate::ir::*;
@@ -69,6 +69,6 @@ pub fn vector_form(function: &Function, kind: &FloatKind, settings: Settings) ->
     body.extend(reverse);
     let inputs: Vec<_> = params.iter().map(|param| param.var).collect();
     let mut code = vectorize_function(&body, &inputs, &outputs, kind, &mut vars)?;
-    guards::try_plainly(&mut code.body, &mut vars, code.outputs.iter().copied(), Products::OfVectors);
+    strong_zeros::try_plainly(&mut code.body, &mut vars, code.outputs.iter().copied(), Products::OfVectors);
     Some(VectorForm { vars, kind: kind.clone(), items: function.items, test, is_valid, code })
 }

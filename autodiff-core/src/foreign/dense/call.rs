@@ -6,7 +6,7 @@ use core::marker::PhantomData;
 
 use super::operand::{Lengths, Lent, Numbers, Operand, Outcome, Owned, Whole};
 use super::{At, Keeps, Kernel};
-use crate::__private::{Guard, Guarded, NotInWrt, Unread};
+use crate::__private::{NotInWrt, StrongZeros, Unread, ZeroKind};
 use crate::Real;
 
 /// What is remembered of one operand.
@@ -76,10 +76,10 @@ fn is_used<T: Real>(seed: &impl Numbers<T>) -> bool {
 
 /// Defines `$at` for a call, where `$like` has the result's shape.
 macro_rules! locate {
-    ($at:ident = $call:expr, $like:expr, $is_guarded:expr, $($index:tt)*) => {
+    ($at:ident = $call:expr, $like:expr, $has_strong_zeros:expr, $($index:tt)*) => {
         let (shape, lent) = ($like.operand_shape(), ($($call.records.$index.lent(),)*));
         let (operands, result) = ([$(lent.$index.dense()),*], Lent(shape.lengths(), $call.result()));
-        let $at = &At { operands: &operands, result: result.dense(), is_guarded: $is_guarded };
+        let $at = &At { operands: &operands, result: result.dense(), has_strong_zeros: $has_strong_zeros };
     };
 }
 
@@ -117,9 +117,9 @@ macro_rules! arities {
             }
 
             #[inline(always)]
-            pub(super) fn add_gradients<G: Guard>(&self, seed: &Y, sums: ($(Option<&mut $R::Gradient>,)*)) {
-                if !G::IS_ON || is_used(seed) {
-                    locate!(at = self, seed, G::IS_ON, $($index)*);
+            pub(super) fn add_gradients<G: ZeroKind>(&self, seed: &Y, sums: ($(Option<&mut $R::Gradient>,)*)) {
+                if !G::ARE_STRONG || is_used(seed) {
+                    locate!(at = self, seed, G::ARE_STRONG, $($index)*);
                     flatten!(mut sums, $($index)*);
                     self.kernel.pull(at, seed, sums);
                 }
@@ -143,7 +143,7 @@ macro_rules! arities {
 
             #[inline(always)]
             pub fn __opened(self) -> impl FnOnce($(Slot<'_, $R::Gradient>,)* Y) {
-                move |$((_, $slot): Slot<'_, $R::Gradient>,)* seed: Y| self.add_gradients::<Guarded>(&seed, ($($slot,)*))
+                move |$((_, $slot): Slot<'_, $R::Gradient>,)* seed: Y| self.add_gradients::<StrongZeros>(&seed, ($($slot,)*))
             }
         }
 
@@ -155,8 +155,8 @@ macro_rules! arities {
                 self,
             ) -> impl FnOnce($(Slot<'_, $R::Gradient>,)* $(Slot<'_, $R::Gradient>,)* (Unread, NotInWrt), (Y, Y)) {
                 move |$((_, mut $slot): Slot<'_, $R::Gradient>,)* $((_, $dot): Slot<'_, $R::Gradient>,)* _, seeds: (Y, Y)| {
-                    self.0.add_gradients::<Guarded>(&seeds.0, ($($slot.as_deref_mut(),)*));
-                    self.0.add_gradients::<Guarded>(&seeds.1, ($($dot,)*));
+                    self.0.add_gradients::<StrongZeros>(&seeds.0, ($($slot.as_deref_mut(),)*));
+                    self.0.add_gradients::<StrongZeros>(&seeds.1, ($($dot,)*));
                     self.0.bend(&self.1, &seeds.1, ($($slot,)*));
                 }
             }

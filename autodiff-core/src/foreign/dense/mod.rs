@@ -33,7 +33,7 @@ pub struct At<'a, T> {
     pub operands: &'a [Dense<'a, T>],
     pub result: Dense<'a, T>,
     /// Whether an unused NaN has to be kept out of the gradient.
-    pub is_guarded: bool,
+    pub has_strong_zeros: bool,
 }
 
 /// The tangent of each operand that has one.

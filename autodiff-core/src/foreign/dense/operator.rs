@@ -5,7 +5,7 @@ use core::ops;
 use super::Kernel;
 use super::call::{Call, Directed, KeptDot, RecordOf, Recorded, record};
 use super::operand::{Lengths, Numbers, Operand, Whole};
-use crate::__private::{Accumulate, Adjoints, Guard, Guarded, Pull, PullTangent, op};
+use crate::__private::{Accumulate, Adjoints, Pull, PullTangent, StrongZeros, ZeroKind, op};
 use crate::{NoTangent, Real};
 
 /// An entry in the table, implemented for the kind of the first operand.
@@ -145,12 +145,12 @@ where
     type C = NoTangent;
 
     #[inline(always)]
-    fn pull<G: Guard>(self, seed: Y) -> (GA, GB, NoTangent) {
+    fn pull<G: ZeroKind>(self, seed: Y) -> (GA, GB, NoTangent) {
         self.gradients::<G>(&seed)
     }
 
     #[inline(always)]
-    fn pull_into<G: Guard, SumA, SumB>(self, seed: Y, mut a: Option<&mut SumA>, mut b: Option<&mut SumB>)
+    fn pull_into<G: ZeroKind, SumA, SumB>(self, seed: Y, mut a: Option<&mut SumA>, mut b: Option<&mut SumB>)
     where
         SumA: Accumulate<GA> + ?Sized,
         SumB: Accumulate<GB> + ?Sized,
@@ -174,7 +174,7 @@ where
     GB: Numbers<T> + Zeros,
 {
     #[inline(always)]
-    fn gradients<G: Guard>(&self, seed: &Y) -> (GA, GB, NoTangent) {
+    fn gradients<G: ZeroKind>(&self, seed: &Y) -> (GA, GB, NoTangent) {
         let (mut a, mut b) = (zeros(&self.records.0), zeros(&self.records.1));
         self.add_gradients::<G>(seed, (Some(&mut a), Some(&mut b)));
         (a, b, NoTangent)
@@ -199,7 +199,7 @@ where
         let Self(call, dots) = self;
         let (mut a, mut b) = (zeros(&call.records.0), zeros(&call.records.1));
         call.bend(&dots, &seed, (Some(&mut a), Some(&mut b)));
-        ((a, b, NoTangent), call.gradients::<Guarded>(&seed))
+        ((a, b, NoTangent), call.gradients::<StrongZeros>(&seed))
     }
 }
 

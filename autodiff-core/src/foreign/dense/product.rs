@@ -44,14 +44,14 @@ pub trait Multiply<T: Real> {
     }
 }
 
-/// `sum += scale * a * b`. If `is_guarded`, a term with a zero factor is zero even against infinity or NaN.
+/// `sum += scale * a * b`. If `has_strong_zeros`, a term with a zero factor is zero even against infinity or NaN.
 #[inline(always)]
 pub fn add_product<T: Real, M: Multiply<T>>(
     (sum, form): (&mut [T], Form),
     scale: T,
     a: Factor<'_, T>,
     b: Factor<'_, T>,
-    is_guarded: bool,
+    has_strong_zeros: bool,
 ) {
     const SMALL: usize = 6;
     let is_flipped = if form.rows == 1 || form.columns == 1 { form.columns == 1 } else { form.is_by_columns };
@@ -60,11 +60,11 @@ pub fn add_product<T: Real, M: Multiply<T>>(
         // Here it is quicker to look at the product than at the factors.
         let product = &mut [T::neg_zero(); SMALL * SMALL][..sum.len()];
         add_terms(product, scale, a, b, |a, b| a * b);
-        if is_guarded && product.iter().fold(false, |has_nan, entry| has_nan | entry.is_nan()) {
+        if has_strong_zeros && product.iter().fold(false, |has_nan, entry| has_nan | entry.is_nan()) {
             return add_terms(sum, scale, a, b, strong_mul);
         }
         add_scaled(sum, T::one(), product);
-    } else if is_guarded && !(is_finite(a.0) && is_finite(b.0)) {
+    } else if has_strong_zeros && !(is_finite(a.0) && is_finite(b.0)) {
         add_terms(sum, scale, a, b, strong_mul);
     } else if a.1.rows <= 1 || a.1.columns <= 1 || b.1.columns == 0 {
         add_thin_product(sum, scale, a, b);
@@ -119,10 +119,10 @@ impl<M> Product<M> {
     {
         let [left, right, result] = M::forms([at.operands[0].lengths, at.operands[1].lengths]);
         if let (Some(sum), Some(b)) = (&mut sums[0], factors[1]) {
-            add_product::<T, M>((sum, left), T::one(), (seed, result), (b, right.transposed()), at.is_guarded);
+            add_product::<T, M>((sum, left), T::one(), (seed, result), (b, right.transposed()), at.has_strong_zeros);
         }
         if let (Some(sum), Some(a)) = (&mut sums[1], factors[0]) {
-            add_product::<T, M>((sum, right), T::one(), (a, left.transposed()), (seed, result), at.is_guarded);
+            add_product::<T, M>((sum, right), T::one(), (a, left.transposed()), (seed, result), at.has_strong_zeros);
         }
     }
 }

@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use super::arena::Top;
 use super::source::{Fusing, Handle, Own};
 use super::{Arena, Source};
-use crate::__private::{Answer, Guard};
+use crate::__private::{Answer, ZeroKind};
 use crate::Real;
 
 #[derive(Clone, Copy)]
@@ -18,7 +18,7 @@ pub struct Memory<'w, S> {
 
 impl Arena<'_> {
     #[inline(always)]
-    pub fn memory<G: Guard>(&self, _: G) -> Memory<'_, Own<G>> {
+    pub fn memory<G: ZeroKind>(&self, _: G) -> Memory<'_, Own<G>> {
         Memory::of(self)
     }
 }

@@ -27,7 +27,7 @@ pub use self::extent::*;
 pub(crate) use self::index::Index;
 pub use self::memory::*;
 pub use self::snapshots::{Snapshots, snapshot_of};
-pub use self::source::{Fusing, Lent, Own, Source, guard_of};
+pub use self::source::{Fusing, Lent, Own, Source, zeros_of};
 pub use self::spill::*;
 pub use self::tape::*;
 pub use crate::{__inlined as inlined, __tape as tape, __without_alloc as without_alloc, Workspace, WorkspaceFull};

@@ -2,7 +2,7 @@
 
 use super::stacked::Stacked;
 use super::{Arena, Extent, Records};
-use crate::__private::{Answer, Guard, Guarded, No, Yes};
+use crate::__private::{Answer, No, StrongZeros, Yes, ZeroKind};
 
 pub trait Source: Copy + 'static {
     type Records<'w, E: Extent, T>: Records<'w, T>;
@@ -12,7 +12,7 @@ pub trait Source: Copy + 'static {
     type Recipient<'w>: Handle<'w>;
     /// The source for the function's own callees, whose results it needs at once.
     type Inner: Source;
-    type Guard: Guard;
+    type ZeroKind: ZeroKind;
 
     const HAS_ARENA: bool = true;
     const WANTS_RESULT: bool = true;
@@ -20,15 +20,15 @@ pub trait Source: Copy + 'static {
 
 #[inline(always)]
 #[must_use]
-pub fn guard_of<S: Source>() -> S::Guard {
-    S::Guard::default()
+pub fn zeros_of<S: Source>() -> S::ZeroKind {
+    S::ZeroKind::default()
 }
 
 /// `vjp` and `grad` do: from the stack, and then from the heap if there is one.
 #[derive(Clone, Copy)]
-pub struct Own<G = Guarded>(G);
+pub struct Own<G = StrongZeros>(G);
 
-impl<G: Guard> Source for Own<G> {
+impl<G: ZeroKind> Source for Own<G> {
     #[cfg(feature = "alloc")]
     type Records<'w, E: Extent, T> = Stacked<'w, T>;
     #[cfg(not(feature = "alloc"))]
@@ -36,7 +36,7 @@ impl<G: Guard> Source for Own<G> {
     type Watched<'w> = ();
     type Recipient<'w> = ();
     type Inner = Self;
-    type Guard = G;
+    type ZeroKind = G;
 
     const HAS_ARENA: bool = cfg!(feature = "alloc");
 }
@@ -50,7 +50,7 @@ impl Source for Lent {
     type Watched<'w> = &'w Arena<'w>;
     type Recipient<'w> = ();
     type Inner = Self;
-    type Guard = Guarded;
+    type ZeroKind = StrongZeros;
 }
 
 /// `S` does, for a function whose caller can wait until the pullback has run, or wants no result at all.
@@ -62,7 +62,7 @@ impl<S: Source, const WANTS_RESULT: bool> Source for Fusing<S, WANTS_RESULT> {
     type Watched<'w> = S::Watched<'w>;
     type Recipient<'w> = &'w Arena<'w>;
     type Inner = S;
-    type Guard = S::Guard;
+    type ZeroKind = S::ZeroKind;
 
     const HAS_ARENA: bool = S::HAS_ARENA;
     const WANTS_RESULT: bool = WANTS_RESULT;

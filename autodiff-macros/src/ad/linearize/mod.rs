@@ -26,7 +26,7 @@ use quote::quote_spanned;
 pub use self::entry::{Convention, by_rule, linearize};
 use self::floats::Writer;
 pub use self::floats::formula_tangents;
-pub use self::retry::{can_run_twice, try_without_guards};
+pub use self::retry::{can_run_twice, try_weak_zeros};
 use self::tangents::Tangent;
 use crate::analysis::activity::Activity;
 use crate::analysis::timeline::extent;

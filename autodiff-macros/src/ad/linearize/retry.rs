@@ -29,7 +29,7 @@ pub fn can_run_twice(function: &Function) -> bool {
 }
 
 /// `linear` is the linearization of such a function. One with vector loops is left to the tests in those.
-pub fn try_without_guards(linear: &mut Function) {
+pub fn try_weak_zeros(linear: &mut Function) {
     let Function { vars, params, body, result, .. } = linear;
     let method = |op: &Op| match op {
         Op::Math(Prim::StrongMul) => Some("mul"),

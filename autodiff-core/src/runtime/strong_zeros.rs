@@ -6,8 +6,8 @@
 use super::{Effects, Fallback, Lanes, Wide, strong_mul};
 use crate::{Differentiable, Real, Tangent};
 
-pub trait Guard: Copy + Default + 'static {
-    const IS_ON: bool = true;
+pub trait ZeroKind: Copy + Default + 'static {
+    const ARE_STRONG: bool = true;
 
     #[inline(always)]
     fn scaled<T: Real>(slope: T, seed: T) -> T {
@@ -17,22 +17,22 @@ pub trait Guard: Copy + Default + 'static {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Guarded;
+pub struct StrongZeros;
 
-impl Guard for Guarded {}
+impl ZeroKind for StrongZeros {}
 
 #[derive(Clone, Copy, Default)]
-pub struct Unguarded;
+pub struct WeakZeros;
 
-impl Guard for Unguarded {
-    const IS_ON: bool = false;
+impl ZeroKind for WeakZeros {
+    const ARE_STRONG: bool = false;
 }
 
 /// Tests every product, and has no branch. With that the optimizer drops all that a constant zero tangent reaches.
 #[derive(Clone, Copy, Default)]
 pub struct Masked;
 
-impl Guard for Masked {
+impl ZeroKind for Masked {
     #[inline(always)]
     fn scaled<T: Real>(slope: T, seed: T) -> T {
         strong_mul(slope, seed)
@@ -41,13 +41,13 @@ impl Guard for Masked {
 
 /// Whether arithmetic that was tried plainly has to be done again with guards.
 #[inline(always)]
-pub fn needs_guards<G: Guard>(_: G, is_doubtful: bool) -> bool {
+pub fn needs_guards<G: ZeroKind>(_: G, is_doubtful: bool) -> bool {
     #[cold]
     #[inline]
     fn rarely() -> bool {
         true
     }
-    G::IS_ON && is_doubtful && rarely()
+    G::ARE_STRONG && is_doubtful && rarely()
 }
 
 /// A float, or a vector of which any lane will do.
@@ -195,8 +195,8 @@ impl<D: Tangent> Spoilable for [D] {
 
 /// Whether it has a NaN that a guard might have stopped.
 #[inline(always)]
-pub fn is_suspect<G: Guard, D: Spoilable + ?Sized>(_: G, adjoint: &D) -> bool {
-    !G::IS_ON && adjoint.has_nan()
+pub fn is_suspect<G: ZeroKind, D: Spoilable + ?Sized>(_: G, adjoint: &D) -> bool {
+    !G::ARE_STRONG && adjoint.has_nan()
 }
 
 /// Passes such a NaN on around a custom rule, in which a solver could swallow it.
