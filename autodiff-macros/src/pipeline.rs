@@ -53,12 +53,17 @@ pub fn primal(signature: &Signature, body: &syn::Block, errors: &mut Errors) -> 
 }
 
 /// Reverse mode.
-pub fn reverse(primal: &Primal, signature: &Signature, options: &Options, rt: &TokenStream) -> Reversed {
+pub fn reverse(primal: &Primal, signature: &Signature, options: &Options) -> Reversed {
     let (Primal { function, activity }, boundary) = (primal, boundary(options, true));
-    match options.simd.then(|| simd::with_vector_loops(function, activity, signature, rt, boundary)).flatten() {
+    match options.simd.then(|| simd::with_vector_loops(function, activity, signature, boundary)).flatten() {
         Some((function, activity)) => sweeps(&function, &activity, signature, options, Products::All),
         None => sweeps(&marked(function, boundary), activity, signature, options, Products::All),
     }
+}
+
+/// What callers' vector loops use in place of both sweeps, if it is a small function of floats.
+pub fn vector_form(primal: &Primal, signature: &Signature, options: &Options) -> Option<simd::VectorForm> {
+    simd::vector_form(&primal.function, signature, reverse_settings(options))
 }
 
 /// The function that computes tangents beside values, which [`forward`] and [`hessian`] go on from.
@@ -121,7 +126,7 @@ fn marked(function: &Function, boundary: Boundary) -> Function {
     function
 }
 
-pub fn reverse_settings(options: &Options) -> reverse::Settings {
+fn reverse_settings(options: &Options) -> reverse::Settings {
     let Options { checkpoint, ops_per_byte, explain, simd, .. } = *options;
     reverse::Settings { checkpoint, ops_per_byte, explain, vectorizer: simd.then_some(simd::VECTORIZER) }
 }

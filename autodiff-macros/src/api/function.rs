@@ -8,10 +8,10 @@ use crate::emit::checks::name_checks;
 use crate::emit::companion::{Api, Audience, Body, LinearBody, Modes, companion, hidden_functions};
 use crate::emit::nested::{Nestable, nestables};
 use crate::emit::recursion::Recursion;
+use crate::emit::vector_form::vector_form;
 use crate::errors::Errors;
 use crate::ir::{Function, Prim};
 use crate::pipeline::{self, Primal, Reversed};
-use crate::simd;
 use crate::syntax::body::each_ident;
 use crate::syntax::options::Options;
 use crate::syntax::rule::call_of_rule;
@@ -65,7 +65,7 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
 
     let api = Api { signature: &signature, rt: runtime_path(options) };
     let primal = body.as_ref().filter(|_| options.reverse && options.reverse_rule.is_none());
-    let swept = primal.map(|primal| pipeline::reverse(primal, &signature, options, &api.rt));
+    let swept = primal.map(|primal| pipeline::reverse(primal, &signature, options));
     let linear = |is_second_order| source.body.and_then(|_| linearized(&api, body.as_ref(), options, is_second_order));
     let first = options.forward.then(|| linear(false)).flatten();
     let first = first
@@ -98,17 +98,16 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
             .then(|| second.as_ref().map_or_else(missing, |second| sweeps_body(second, &signature, options))),
     };
     let rt_name = runtime_name(source);
-    let helper = primal
-        .filter(|_| has_helper)
-        .and_then(|primal| simd::helper_form(&primal.function, &api, pipeline::reverse_settings(options), &rt_name));
-    let companion = companion(&api, &modes, source.visibility, &rt_name, |visibility| {
+    let helper = primal.filter(|_| has_helper).and_then(|primal| {
+        Some(vector_form(&api, &primal.function, &pipeline::vector_form(primal, &signature, options)?, &rt_name))
+    });
+    companion(&api, &modes, source.visibility, &rt_name, |visibility| {
         let mut more = name_checks(&api, witness.flatten(), source.audience, visibility);
         if options.hessian && source.audience == Audience::Users {
             more.extend(nested_derivatives(&api, visibility, &rt_name));
         }
-        more
-    });
-    quote!(#companion #helper)
+        quote!(#more #helper)
+    })
 }
 
 fn is_inline_always(attribute: &syn::Attribute) -> bool {

@@ -1,12 +1,37 @@
-//! The local that says which reasons for exactness hold in one call of a forward half.
+//! The local that says which reasons for exactness hold in one call.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
+use super::expr::Expr;
 use crate::ad::reverse::Sweeps;
 use crate::ir::*;
 
-/// Its definition. `sites` stand for the forward sweep's differentiated calls, and `memory` is what the caller handed in.
+pub(super) fn is_waived(reasons: Exactness) -> Expr {
+    let bits = reasons.bits();
+    Expr::loose(if reasons.is_always() { quote!(false) } else { quote!(__exactness & #bits == 0) })
+}
+
+fn is_read(block: &[Stmt]) -> bool {
+    let mut found = false;
+    each_inst(block, &mut |inst| {
+        found |= match &inst.op {
+            Op::IsWaived(reasons) => !reasons.is_always(),
+            Op::Lambda(lambda) => is_read(&lambda.body),
+            Op::LambdaPullback(pullback) => is_read(&pullback.forward) || is_read(&pullback.reverse),
+            _ => false,
+        }
+    });
+    found
+}
+
+/// Its definition in a linearized function, if that reads it.
+pub fn reasons_of_pass(code: &[&Block], rt: &Ident) -> Option<TokenStream> {
+    let (is_needed, caller) = (code.iter().any(|block| is_read(block)), Exactness::FOR_CALLER.bits());
+    is_needed.then(|| quote!(let __exactness = if <__Pass as #rt::Rounding>::IS_EXACT { #caller } else { 0 };))
+}
+
+/// The same in a forward half. `sites` stand for its differentiated calls, and `memory` is what the caller handed in.
 pub fn reasons_that_hold(
     sweeps: &Sweeps,
     sites: &[Ident],
@@ -28,11 +53,12 @@ pub fn reasons_that_hold(
     });
     answers.extend(operators.iter().map(|rule| (rule, Exactness::FOR_OPERATORS)));
     let (deciders, bits): (Vec<_>, Vec<_>) = answers.into_iter().map(|(name, reason)| (name, reason.bits())).unzip();
-    let (holding, caller, unasked) = (Exactness::holding(), Exactness::FOR_CALLER.bits(), unasked.bits());
-    quote! {
-        #(let #operators = #rt::RuleOf::UNKNOWN;)*
-        let #holding = (if #memory.is_exact() { #caller } else { 0 }) | #unasked #(| #rt::bit_if_deciding(&#deciders, #bits))*;
-    }
+    let (caller, unasked) = (Exactness::FOR_CALLER.bits(), (unasked != Exactness::NEVER).then(|| unasked.bits()));
+    let others = unasked.iter();
+    let reasons = (is_read(&sweeps.forward) || is_read(&sweeps.reverse)).then(|| quote! {
+        let __exactness = (if #memory.is_exact() { #caller } else { 0 }) #(| #others)* #(| #rt::bit_if_deciding(&#deciders, #bits))*;
+    });
+    quote!(#(let #operators = #rt::RuleOf::UNKNOWN;)* #reasons)
 }
 
 /// Whether one of the call's arguments waits for its answer.

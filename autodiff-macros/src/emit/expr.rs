@@ -85,7 +85,8 @@ impl Emitter<'_> {
             Op::Same(code) | Op::Convert(code) | Op::Pure(code) | Op::Opaque(Opaque { code, .. }) => {
                 self.code(code, args)
             }
-            Op::Elementwise(code) => self.code(code, args),
+            Op::Elementwise(path) => self.elementwise(path, inst),
+            Op::IsWaived(reasons) => super::exactness::is_waived(*reasons),
             Op::Call(callee) => self.call(callee, args, None),
             Op::Forward(callee, handover) => self.call(callee, args, Some(handover)),
             Op::ForwardAgain(callee, handover) => {
@@ -212,7 +213,7 @@ impl Emitter<'_> {
         Expr::loose(quote!(#name = #new))
     }
 
-    fn is_vector(&self, arg: &Arg) -> bool {
+    pub(super) fn is_vector(&self, arg: &Arg) -> bool {
         matches!(self.vars.arg_ty(arg), Ty::Lanes(_) | Ty::Mask(_))
     }
 

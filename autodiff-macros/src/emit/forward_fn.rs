@@ -14,7 +14,7 @@ use syn::{GenericParam, parse_quote};
 
 use super::companion::{Audience, Modes};
 use super::effects::{Effects, Witnesses};
-use super::exactness::reasons_that_hold;
+use super::exactness::{reasons_of_pass, reasons_that_hold};
 use super::names::{Names, forward_function, forward_method};
 use super::passing::Passes;
 use super::recursion::Recursion;
@@ -321,7 +321,10 @@ fn swept<'a>(
     forward.extend(emitter.sweep(&sweeps.forward, sweeps.captured.iter().copied().chain([sweeps.result])));
     let sites = emitter.call_sites.take().unwrap_or_default();
     let operators: Vec<_> = sweeps.operators.iter().map(|operator| emitter.name(*operator)).collect();
-    let reasons = (!api.is_linearized()).then(|| reasons_that_hold(sweeps, &sites, &operators, &memory, rt_name));
+    let reasons = match api.is_linearized() {
+        true => reasons_of_pass(&[&sweeps.forward, &sweeps.reverse], rt_name),
+        false => Some(reasons_that_hold(sweeps, &sites, &operators, &memory, rt_name)),
+    };
     let (call_sites, other_sites) = if effects.has_callees { (sites, Vec::new()) } else { (Vec::new(), sites) };
     let mut witnesses = Witnesses { call_sites, other_sites, operators, several: None };
     let [spilling, reloading] = emitter.spill(sweeps, &mut witnesses);
@@ -336,11 +339,12 @@ fn swept<'a>(
         quote::ToTokens::into_token_stream(emitter.name(sweeps.result))
     };
     let lens = passes.and_then(|passes| passes.lens(api, sweeps, &mut emitter));
+    let float = super::vector_form::float_by_size(api, &sweeps.vars);
     let (accessors, seed) = (constant_accessors(&emitter, rt_name), emitter.name(sweeps.seed));
     (
         locals,
         Code {
-            forward: quote!(#items #accessors let #memory = #modes.0; #reasons #forward),
+            forward: quote!(#items #float #accessors let #memory = #modes.0; #reasons #forward),
             result,
             reverse,
             seed,

@@ -81,7 +81,8 @@ fn written(function: &Function, rt_name: &Ident) -> (Vec<Ident>, TokenStream) {
         None => quote!(::core::unreachable!()),
     };
     let (items, accessors) = (&function.items, constant_accessors(&emitter, rt_name));
-    (names, quote!(#items #accessors #code #result))
+    let reasons = super::exactness::reasons_of_pass(&[&function.body], rt_name);
+    (names, quote!(#items #accessors #reasons #code #result))
 }
 
 /// The parameters of `jvp` and `hvp`: the function's own, each active one followed by its tangent.

@@ -1,56 +1,104 @@
-//! The hidden function that gives a function of floats, and its slopes, on vectors.
+//! The hidden function that gives a function of floats, and its slopes, on vectors; and calls of it.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::quote;
-use syn::Type;
+use quote::{format_ident, quote};
 
+use super::expr::Expr;
 use super::stmt::Emitter;
-use crate::ir::{FloatKind, Ty};
+use super::types::Api;
+use crate::ir::*;
 use crate::simd::VectorForm;
+use crate::simd::assume::with_vector_form;
 use crate::syntax::likely_float::LikelyFloat;
-use crate::syntax::signature::Signature;
 
-/// The item that names the float type of an alias's size.
-pub fn float_by_size(alias: &Type, rt: &TokenStream) -> TokenStream {
+/// The item that names the float type of an alias's size, if one of the variables has that type.
+pub fn float_by_size(Api { signature, rt }: &Api<'_>, vars: &Vars) -> Option<TokenStream> {
     let name = Ident::new(LikelyFloat::BY_SIZE, Span::call_site());
-    quote!(type #name = <#rt::IsSingle<{ ::core::mem::size_of::<#alias>() == 4 }> as #rt::Precision>::Float;)
+    vars.iter().find(|var| vars[*var].ty.float_kind().and_then(FloatKind::name) == Some(LikelyFloat::BY_SIZE))?;
+    let alias = LikelyFloat::of(signature).alias?;
+    Some(quote!(type #name = <#rt::IsSingle<{ ::core::mem::size_of::<#alias>() == 4 }> as #rt::Precision>::Float;))
 }
 
-pub fn vector_form(form: &VectorForm, signature: &Signature, rt: &TokenStream, rt_name: &Ident) -> TokenStream {
-    let VectorForm { vars, kind, items, test, is_valid, code } = form;
-    let mut emitter = Emitter::new(vars, rt_name.clone());
+/// `form` is that of `function`.
+pub fn vector_form(api: &Api<'_>, function: &Function, form: &VectorForm, rt: &Ident) -> TokenStream {
+    let (VectorForm { vars, kind, test, code }, Api { signature, rt: path }) = (form, api);
+    let mut emitter = Emitter::new(vars, rt.clone());
     let float = emitter.type_name(&Ty::Float(kind.clone()));
     let is_generic = matches!(kind, FloatKind::Generic(name) if name != LikelyFloat::BY_SIZE);
-    let (asked, arity) = (if is_generic { float.clone() } else { quote!(__Asked) }, code.inputs.len());
+    let asked = if is_generic { float.clone() } else { quote!(__T) };
 
     let spellings = signature.params.iter().map(|param| &param.ty).chain([&signature.output]);
     let aliases = spellings.filter(|ty| !signature.types.read(ty).is_float());
-    let (test, is_valid) = (emitter.sweep(test, is_valid.var()), emitter.operand(is_valid).tokens);
+    let tests = aliases.map(|alias| quote!(#rt::assume::<#float, _>(::core::marker::PhantomData::<#alias>).get()));
+    let tests = tests.chain(test.iter().map(|test| emitter.inst(test).tokens)).chain(callee_tests(api, function, rt));
+    let tests: Vec<_> = tests.collect();
+
     let inputs: Vec<_> = code.inputs.iter().map(|input| emitter.name(*input)).collect();
-    let body = emitter.sweep(&code.body, code.outputs.iter().copied());
-    let outputs: Vec<_> = code.outputs.iter().map(|output| emitter.name(*output)).collect();
-    let ((value, slopes), arguments) = (outputs.split_at(1), emitter.names.fresh_ident("arguments"));
-    let name = &signature.name;
-    let allow = super::companion::allowed_lints();
+    let (body, output) = (emitter.sweep(&code.body, [code.output]), emitter.name(code.output));
+    let (items, by_size, arity) = (&function.items, float_by_size(api, vars), syn::Index::from(inputs.len()));
+    let lanes = emitter.names.fresh_ident("lanes");
     quote! {
-        #allow
-        impl #name {
-            #[doc(hidden)]
-            #[inline(always)]
-            pub fn __lanes<#asked: #rt::Real, const __ARITY: usize>(
-                #arguments: [#rt::Lanes<#asked>; __ARITY],
-            ) -> #rt::Option<#rt::ValueAndSlopes<#rt::Lanes<#asked>, __ARITY>> {
-                use #rt as #rt_name;
-                use #rt_name::prelude::*;
-                #items
-                #test
-                if !(#is_valid #(&& #rt_name::assume::<#float, _>(::core::marker::PhantomData::<#aliases>).get())*) {
-                    return #rt_name::None;
-                }
-                let [#(#inputs),*] = #rt_name::same_as::<_, [#rt_name::Lanes<#float>; #arity]>(#arguments)?;
-                #body
-                #rt_name::same_as((#(#value)*, [#(#slopes),*]))
-            }
+        #[doc(hidden)]
+        #[inline(always)]
+        pub fn __lanes<#asked: #path::Real, const __N: usize>(#lanes: [#path::Lanes<#asked>; __N]) -> #path::Sloped<#asked, __N> {
+            use #path as #rt;
+            use #rt::prelude::*;
+            #items #by_size
+            #(if !(#tests) { return #rt::None; })*
+            let [#(#inputs),*] = #rt::same_as::<_, [#rt::Lanes<#float>; #arity]>(#lanes)?;
+            #body
+            #rt::same_as(#output)
         }
+    }
+}
+
+/// Tests that each function which this one calls is the owner of the vector form that stands in for it, as the forward
+/// half would if it ran. Only a call as written lets rustc infer a callee's generic arguments, so the body is repeated
+/// in a closure that never runs. That needs the function's own bounds, which either float type may meet.
+fn callee_tests(api: &Api<'_>, function: &Function, rt: &Ident) -> Option<TokenStream> {
+    let (mut emitter, mut body, mut has_calls) =
+        (Emitter::new(&function.vars, rt.clone()), function.body.clone(), false);
+    let tests = emitter.after_callee_tests(|emitter| {
+        each_inst_mut(&mut body, &mut |inst| {
+            let Op::Call(Callee::Free { path, .. }) = &inst.op else { return };
+            emitter.span = inst.span;
+            let callee = emitter.owner_of(&quote!(__callee), &quote!(#path));
+            let args = (0..inst.args.len()).map(|index| format_ident!("{}", Placeholder::Arg(index).name()));
+            let call = quote!({ use #rt::Plain1 as __callee; { use #path as __callee; (#callee)(#(#args),*) } });
+            (inst.op, has_calls) = (Op::Pure(Code::new(call)), true);
+        });
+        TokenStream::new()
+    });
+    let params: Vec<_> = has_calls.then(|| function.params.iter().map(|param| emitter.name(param.var)).collect())?;
+    let (types, output) = (api.signature.params.iter().map(|param| &param.ty), &api.signature.output);
+    let (body, generics) = (emitter.block_with_value(&body, &function.result), api.generics());
+    let float = generics.type_params().next().map_or(format_ident!("f64"), |param| param.ident.clone());
+    let (impl_generics, _, where_clause) = generics.split_for_impl();
+    Some(quote!({
+        use #rt::WithoutLanes as _;
+        struct __Callees<T>(T);
+        impl #impl_generics __Callees<#float> #where_clause {
+            #[inline(always)]
+            fn __test() -> bool { #tests let _ = |#(mut #params: #types),*| -> #output #body; true }
+        }
+        __Callees::<f64>::__test() || __Callees::<f32>::__test()
+    }))
+}
+
+impl Emitter<'_> {
+    /// Scalars go through the vector form too, so that a value has the same bits in every loop that computes it.
+    pub(super) fn elementwise(&mut self, path: &Code, Inst { args, results, .. }: &Inst) -> Expr {
+        let (rt, lane) = (self.rt(), (!self.is_vector(&args[0])).then(|| quote!(.lane(0))));
+        let splat = lane.as_ref().map(|_| quote!(#rt::Lanes::splat));
+        let vectors: Vec<_> = args.iter().map(|arg| self.arg(arg).tokens).map(|arg| quote!(#splat(#arg))).collect();
+        let float = self.vars.place_ty(&Place::from(results[0]).field(0));
+        let (both, positions) = (Ident::new("sloped_", Span::mixed_site()), 0..args.len());
+        let code = with_vector_form(path, &self.type_name(&float), args.len(), |form| {
+            quote! {
+                let #both = #rt::saved(#form([#(#vectors),*]));
+                (#both.0 #lane, #(#both.1[#positions] #lane),*)
+            }
+        });
+        Expr::loose(self.fill(code, &[]))
     }
 }

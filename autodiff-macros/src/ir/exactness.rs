@@ -2,10 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign};
 
-use proc_macro2::{Ident, Literal, Span};
-use quote::quote;
-
-use super::{Code, Op, Var};
+use super::Var;
 
 /// A set of reasons, any of which is enough. But for [`Self::ALWAYS`], only the running program knows which hold.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,19 +33,8 @@ impl Exactness {
         self.includes(Self::ALWAYS)
     }
 
-    /// The local that has a bit for each reason that holds.
-    pub fn holding() -> Ident {
-        Ident::new("__exactness", Span::call_site())
-    }
-
-    pub fn bits(self) -> Literal {
-        Literal::u32_suffixed(self.0)
-    }
-
-    /// The operation that says whether none of the reasons holds.
-    pub fn is_waived(self) -> Op {
-        let (holding, bits) = (Self::holding(), self.bits());
-        Op::Pure(Code(if self.is_always() { quote!(false) } else { quote!(#holding & #bits == 0) }))
+    pub fn bits(self) -> u32 {
+        self.0
     }
 }
 

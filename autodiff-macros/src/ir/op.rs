@@ -38,8 +38,10 @@ pub enum Op {
     Len,
     /// Any other repeatable expression that carries no derivative.
     Pure(Code),
-    /// `[floats..]`: like `Pure`, but the same code takes vectors too, and then gives vectors.
+    /// `[floats..]`, or vectors: the value and the slopes that the vector form of the function at this path gives.
     Elementwise(Code),
+    /// Whether none of these reasons for exactness holds in this call.
+    IsWaived(super::Exactness),
     /// `[index, len]`: panics unless `index < len`.
     CheckIndex,
     Call(Callee),
@@ -103,7 +105,7 @@ impl Op {
             | Self::Binary(_) => true,
             Self::Not | Self::Len | Self::Pure(_) | Self::Residual(_) | Self::Gather(..) | Self::Construct(_) => true,
             Self::Runtime(helper) => helper.is_repeatable(),
-            Self::Lanes(..) | Self::Method(_) | Self::Elementwise(_) => true,
+            Self::Lanes(..) | Self::Method(_) | Self::Elementwise(_) | Self::IsWaived(_) => true,
             _ => false,
         }
     }
@@ -113,7 +115,7 @@ impl Op {
         match self {
             Self::Math(prim) | Self::Overloaded(Overload::Prim(prim)) => !prim.is_step(),
             Self::Binary(_) | Self::Not | Self::Len | Self::Pure(_) | Self::CheckIndex | Self::Runtime(_) => false,
-            Self::Elementwise(_) => false,
+            Self::Elementwise(_) | Self::IsWaived(_) => false,
             Self::Opaque(opaque) => opaque.refusal.is_some(),
             _ => true,
         }

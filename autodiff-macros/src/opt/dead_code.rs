@@ -30,7 +30,7 @@ pub fn cannot_panic(vars: &Vars, inst: &Inst) -> bool {
     let is_scalar = |arg: &Arg| vars.arg_ty(arg).is_scalar();
     match inst.op {
         Op::Runtime(helper) => inst.is_pure() && (helper != Helper::IsPresent || inst.args.iter().all(is_direct)),
-        Op::Residual(_) => true,
+        Op::Residual(_) | Op::IsWaived(_) | Op::Lanes("splat", _) => true,
         Op::Pure(_) => inst.args.is_empty(),
         Op::Math(prim) => prim != Prim::Clamp,
         Op::Len => inst.args.iter().all(is_direct),

@@ -5,19 +5,15 @@ mod helper;
 mod products;
 pub mod vectorize;
 
-use proc_macro2::{Ident, TokenStream};
-
-pub use self::helper::VectorForm;
-use crate::ad::reverse::{Settings, Vectorizer};
+pub use self::helper::{VectorForm, vector_form};
+use crate::ad::reverse::Vectorizer;
 use crate::analysis::activity::Activity;
 use crate::analysis::exactness::{self, Boundary};
-use crate::emit::companion::Api;
-use crate::emit::vector_form::{float_by_size, vector_form};
-use crate::ir::{self, FloatKind, Function};
+use crate::ir::{self, Function};
 use crate::opt::dead_code::{self, Panics};
 use crate::opt::float_kinds;
 use crate::syntax::likely_float::LikelyFloat;
-use crate::syntax::signature::{OwnerKind, Passing, Signature};
+use crate::syntax::signature::Signature;
 
 pub const VECTORIZER: Vectorizer = Vectorizer { is_long_range: vectorize::is_long_range, run: vectorize::vectorize };
 
@@ -27,7 +23,6 @@ pub fn with_vector_loops(
     function: &Function,
     activity: &Activity,
     signature: &Signature,
-    rt: &TokenStream,
     boundary: Boundary,
 ) -> Option<(Function, Activity)> {
     let mut has_loop = false;
@@ -47,25 +42,9 @@ pub fn with_vector_loops(
         return None;
     }
     assume::restrict_versions(&mut rewritten);
-    let Function { vars, body, result, items, .. } = &mut rewritten;
-    items.extend(likely.alias.map(|alias| float_by_size(&alias, rt)));
+    let Function { vars, body, result, .. } = &mut rewritten;
     dead_code::remove(body, vars, result.var(), Panics::Keep);
     ir::number(body);
     let activity = Activity::of(&rewritten);
     Some((rewritten, activity))
-}
-
-/// The vector form of a free function from floats to a float, for its callers' loops.
-pub fn helper_form(function: &Function, api: &Api<'_>, settings: Settings, rt_name: &Ident) -> Option<TokenStream> {
-    let Api { signature, rt } = api;
-    let likely = LikelyFloat::of(signature);
-    let is_generic = matches!(&likely.kind, FloatKind::Generic(_)) && likely.alias.is_none();
-    let is_of_floats = signature.owner.kind == OwnerKind::Free
-        && signature.generics.params.len() == usize::from(is_generic)
-        && !signature.params.is_empty()
-        && signature.params.iter().all(|param| param.passing == Passing::Value && likely.may_be(signature, &param.ty))
-        && likely.may_be(signature, &signature.output);
-    let mut form = is_of_floats.then(|| helper::vector_form(function, &likely.kind, settings))??;
-    form.items.extend(likely.alias.map(|alias| float_by_size(&alias, rt)));
-    Some(vector_form(&form, signature, rt, rt_name))
 }

@@ -119,7 +119,7 @@ impl Splitter<'_> {
         let args = [trips.clone(), Operand::int(MIN_TRIPS)];
         let count = self.int(Op::Pure(Code(quote!(__rt::blocks_of::<#PARTS>(__arg0, __arg1)))), args);
         let has_blocks = self.op(Op::Binary(Binary::Gt), [count.clone().into(), Operand::int(0).into()], Ty::Bool);
-        let is_waived = self.op(self.vars[product].exactness.is_waived(), [], Ty::Bool);
+        let is_waived = self.op(Op::IsWaived(self.vars[product].exactness), [], Ty::Bool);
         let is_split = self.op(Op::Binary(Binary::And), [has_blocks.into(), is_waived.into()], Ty::Bool);
         let done = self.named("multiplied", Ty::Int, Role::Mutable);
         self.code.push(Inst::new([done], Op::Use, [Operand::int(0).into()], self.span).into());

@@ -2,7 +2,7 @@
 
 use syn::Type;
 
-use super::signature::Signature;
+use super::signature::{OwnerKind, Passing, Signature};
 use super::types::{bare, last_segment};
 use crate::ir::{FloatKind, Ty};
 use crate::visit::{self, Visit};
@@ -32,9 +32,17 @@ impl LikelyFloat {
         }
     }
 
-    /// Whether the type is this float, or a name that could stand for it.
-    pub fn may_be(&self, signature: &Signature, ty: &Type) -> bool {
-        signature.types.read(ty) == Ty::Float(self.kind.clone()) || may_be_alias(signature, ty)
+    /// The float type of a free function whose arguments and result all have it, or a name that could stand for it.
+    pub fn of_scalar_function(signature: &Signature) -> Option<FloatKind> {
+        let Self { kind, alias } = Self::of(signature);
+        let may_be = |ty| signature.types.read(ty) == Ty::Float(kind.clone()) || may_be_alias(signature, ty);
+        let is_generic = matches!(kind, FloatKind::Generic(_)) && alias.is_none();
+        let is_of_floats = signature.owner.kind == OwnerKind::Free
+            && signature.generics.params.len() == usize::from(is_generic)
+            && !signature.params.is_empty()
+            && signature.params.iter().all(|param| param.passing == Passing::Value && may_be(&param.ty))
+            && may_be(&signature.output);
+        is_of_floats.then_some(kind)
     }
 }
 

@@ -7,13 +7,20 @@
 use super::Lanes;
 use crate::Real;
 
-pub type ValueAndSlopes<V, const N: usize> = (V, [V; N]);
+/// A value, and its slope by each argument.
+pub type Sloped<T, const N: usize> = Option<(Lanes<T>, [Lanes<T>; N])>;
 
 /// Stands in for the vector form of every other function.
 pub trait WithoutLanes {
     #[inline(always)]
-    fn __lanes<T: Real, const N: usize>(_: [Lanes<T>; N]) -> Option<ValueAndSlopes<Lanes<T>, N>> {
+    fn __lanes<T: Real, const N: usize>(_: [Lanes<T>; N]) -> Sloped<T, N> {
         None
+    }
+
+    /// And for the test of a generic function's callees, at a float type that does not meet its bounds.
+    #[inline(always)]
+    fn __test() -> bool {
+        false
     }
 }
 
@@ -23,58 +30,4 @@ impl<Companion> WithoutLanes for Companion {}
 #[inline(always)]
 pub fn any_lanes<T: Real, const N: usize>() -> [Lanes<T>; N] {
     [Lanes::splat(T::one()); N]
-}
-
-/// A float, or a vector of them.
-pub trait Element<T: Real>: Copy {
-    fn to_lanes(self) -> Lanes<T>;
-
-    fn from_lanes(lanes: Lanes<T>) -> Self;
-}
-
-impl<T: Real> Element<T> for T {
-    #[inline(always)]
-    fn to_lanes(self) -> Lanes<T> {
-        Lanes::splat(self)
-    }
-
-    #[inline(always)]
-    fn from_lanes(lanes: Lanes<T>) -> T {
-        lanes.lane(0)
-    }
-}
-
-impl<T: Real> Element<T> for Lanes<T> {
-    #[inline(always)]
-    fn to_lanes(self) -> Self {
-        self
-    }
-
-    #[inline(always)]
-    fn from_lanes(lanes: Self) -> Self {
-        lanes
-    }
-}
-
-/// Scalars go through the vector form too, so that a value has the same bits in every loop that computes it.
-#[inline(always)]
-pub fn to_lanes<T: Real, V: Element<T>, const N: usize>(arguments: [V; N]) -> [Lanes<T>; N] {
-    let mut vectors = any_lanes();
-    for index in 0..N {
-        vectors[index] = arguments[index].to_lanes();
-    }
-    vectors
-}
-
-/// What a vector form gave, as scalars if `arguments` were.
-#[inline(always)]
-pub fn from_lanes<T: Real, V: Element<T>, const N: usize>(
-    given: Option<ValueAndSlopes<Lanes<T>, N>>,
-    arguments: [V; N],
-) -> ValueAndSlopes<V, N> {
-    let ((value, vectors), mut slopes) = (given.expect("the loop asked first"), arguments);
-    for index in 0..N {
-        slopes[index] = V::from_lanes(vectors[index]);
-    }
-    (V::from_lanes(value), slopes)
 }

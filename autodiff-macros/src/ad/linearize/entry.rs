@@ -24,16 +24,6 @@ pub fn linearize(function: &Function, activity: &Activity, convention: &Conventi
     let mut linearizer = Linearizer::new(activity, function.vars.clone(), settings);
     let tangents = function.params.iter().map(|param| linearizer.parameter(param, convention, false)).collect();
     let result = linearizer.body(&function.body, &function.result);
-    let (mut asks_exactness, body) = (false, std::mem::take(&mut linearizer.out.code));
-    each_stmt(&body, &mut |stmt| {
-        asks_exactness |= matches!(stmt, Stmt::Loop(_) | Stmt::Inst(Inst { op: Op::Call(_), .. }));
-    });
-    if asks_exactness {
-        let (holding, bit) = (Exactness::holding(), Exactness::FOR_CALLER.bits());
-        let code = quote!(let #holding = if <__Pass as __rt::Rounding>::IS_EXACT { #bit } else { 0 };);
-        linearizer.statement([], code, []);
-    }
-    linearizer.out.code.extend(body);
     linearizer.finish(function, tangents, result, convention)
 }
 

@@ -22,6 +22,7 @@ mod questions;
 mod retype;
 
 use self::questions::Question;
+pub use self::questions::with_vector_form;
 use self::retype::{Retyped, retype};
 use crate::analysis::exactness;
 use crate::ir::*;
@@ -69,7 +70,7 @@ pub fn restrict_versions(function: &mut Function) {
             let [typed, waived] = [(); 2].map(|()| vars.temporary(Ty::Bool, span));
             block.extend([
                 Inst { results: vec![typed], ..test }.into(),
-                Inst::new([waived], limits[&holds].is_waived(), [], span).into(),
+                Inst::new([waived], Op::IsWaived(limits[&holds]), [], span).into(),
                 Inst::new([holds], Op::Binary(Binary::And), [typed.into(), waived.into()], span).into(),
             ]);
         }
@@ -77,8 +78,8 @@ pub fn restrict_versions(function: &mut Function) {
     });
 }
 
-/// The body of a function of floats with every type assumed, after the code that tests that, and the test's result.
-pub fn whole_function(function: &mut Function, kind: &FloatKind) -> Option<(Block, Operand)> {
+/// The body of a function of floats with every type assumed, and the test of that, if one is needed.
+pub fn whole_function(function: &mut Function, kind: &FloatKind) -> Option<Option<Inst>> {
     let Function { vars, body, result, .. } = function;
     let span = proc_macro2::Span::call_site();
     let value = vars.temporary(Ty::Float(kind.clone()), span);
@@ -87,7 +88,7 @@ pub fn whole_function(function: &mut Function, kind: &FloatKind) -> Option<(Bloc
     *body = [before, typed].concat();
     crate::opt::simplify::simplify(function);
     let holds = function.vars.temporary(Ty::Bool, span);
-    Some((Question::all(&tests, holds, &mut function.vars), holds.into()))
+    Some((!tests.is_empty()).then(|| Question::all(&tests, holds, span)))
 }
 
 struct Search<'a> {
@@ -207,7 +208,7 @@ impl Search<'_> {
             |root| if self.may_be_empty.contains(root) { Some(&self.depth) } else { self.known_at.get(root) };
         let depth = roots.iter().filter_map(depth_of).copied().max().unwrap_or(0);
         let then = [before, body, after].concat();
-        code.extend(Question::all(&tests, holds, self.vars));
+        code.push(Question::all(&tests, holds, repeat.span).into());
         Some((Stmt::If(If { condition: holds.into(), then, otherwise }), Pending { depth, code }))
     }
 }

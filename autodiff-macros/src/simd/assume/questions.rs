@@ -31,8 +31,8 @@ impl Question {
     }
 
     /// The code that defines `result` as whether they all pass.
-    pub fn all(tests: &[Self], result: Var, vars: &mut Vars) -> Block {
-        let (mut args, mut answers) = (Vec::new(), vec![quote!(true)]);
+    pub fn all(tests: &[Self], result: Var, span: Span) -> Inst {
+        let (mut args, mut answers) = (Vec::new(), Vec::new());
         for test in tests {
             answers.push(match test {
                 Self::Holds(place, ty) => {
@@ -43,25 +43,23 @@ impl Question {
                 }
                 Self::HasLanes(path, kind, arity) => with_vector_form(
                     path,
-                    kind,
+                    &spelled(&Ty::Float(kind.clone())),
                     *arity,
                     |form| quote!(__rt::SIMD && #form(__rt::any_lanes()).is_some()),
                 ),
             });
         }
-        let answers = &answers[usize::from(!tests.is_empty())..];
-        vec![Inst::new([result], Op::Pure(Code(quote!(#((#answers))&&*))), args, vars[result].span).into()]
+        Inst::new([result], Op::Pure(Code(quote!(#((#answers))&&*))), args, span)
     }
 }
 
 /// The code that `using` makes of a function's vector form, or of a stand-in that gives `None`.
 pub fn with_vector_form(
     path: &Code,
-    kind: &FloatKind,
+    float: &TokenStream,
     arity: usize,
     using: impl FnOnce(TokenStream) -> TokenStream,
 ) -> TokenStream {
-    let float = spelled(&Ty::Float(kind.clone()));
     let code = using(quote!(__callee::__lanes::<#float, #arity>));
     // The inner import shadows the first only if the function has a companion.
     quote!({ use __rt::{Plain1 as __callee, WithoutLanes as _}; { use #path as __callee; #code } })

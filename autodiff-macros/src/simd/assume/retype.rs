@@ -8,7 +8,7 @@ use quote::quote;
 
 use super::loads::{self, is_open};
 use super::numbers;
-use super::questions::{Question, ident, spelled, with_vector_form};
+use super::questions::{Question, spelled};
 use crate::ir::*;
 
 /// The runtime's stand-ins and tuples go no further.
@@ -294,17 +294,8 @@ impl Retyper<'_> {
         self.operands(&mut inst.args)?;
         self.ask(Question::HasLanes(path.clone(), self.kind.clone(), arity));
 
-        let args = (0..arity).map(|index| ident(&Placeholder::Arg(index).name()));
-        let (positions, both) = (0..arity, proc_macro2::Ident::new("value_and_slopes_", Span::mixed_site()));
-        let code = with_vector_form(path, self.kind, arity, |form| {
-            quote! {
-                let #both = [#(#args),*];
-                let #both = __rt::from_lanes(#form(__rt::to_lanes(#both)), #both);
-                (#both.0, #(#both.1[#positions]),*)
-            }
-        });
         let results =
-            self.op(Op::Elementwise(Code(code)), inst.args.clone(), Ty::Tuple(vec![float.clone(); arity + 1]));
+            self.op(Op::Elementwise(path.clone()), inst.args.clone(), Ty::Tuple(vec![float.clone(); arity + 1]));
         let field =
             |this: &mut Self, index| this.op(Op::Use, [Arg::Read(Place::from(results).field(index))], float.clone());
 

@@ -111,7 +111,7 @@ impl Vectorizer<'_> {
 
         let count = self.count(trips.clone());
         if self.waived != Exactness::NEVER {
-            let is_waived = self.op(Part::Hoisted, self.waived.is_waived(), [], Ty::Bool);
+            let is_waived = self.op(Part::Hoisted, Op::IsWaived(self.waived), [], Ty::Bool);
             self.conditions.push(is_waived);
         }
         let conditions = std::mem::take(&mut self.conditions).into_iter();

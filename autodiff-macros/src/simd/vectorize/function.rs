@@ -9,14 +9,17 @@ use crate::lean::Each;
 pub struct VectorCode {
     pub inputs: Vec<Var>,
     pub body: Block,
-    pub outputs: Vec<Var>,
+    /// The value, paired with an array of the slopes.
+    pub output: Var,
+    pub strong_products: usize,
 }
 
-/// Fails unless every step has a vector form. `inputs` are floats, and `outputs` are read after `body`.
+/// Fails unless every step has a vector form. `inputs` are floats, and `value` and `slopes` are read after `body`.
 pub fn vectorize_function(
     body: &[Stmt],
     inputs: &[Var],
-    outputs: &[Var],
+    value: Var,
+    slopes: &[Var],
     kind: &FloatKind,
     vars: &mut Vars,
 ) -> Option<VectorCode> {
@@ -30,7 +33,20 @@ pub fn vectorize_function(
     };
     let inputs = inputs.iter().map(widen).collect();
     vectorizer.block(body).ok()?;
-    let outputs = outputs.iter().map(|output| vectorizer.vector(&(*output).into()).ok()).collect::<Option<_>>()?;
+    let mut vector = |scalar: &Var| {
+        let vector = vectorizer.vector(&(*scalar).into()).ok()?;
+        // With no name, it is written where it is returned.
+        vectorizer.vars[vector].name = Name::Temporary;
+        Some(Arg::from(vector))
+    };
+    let (value, slopes) = (vector(&value)?, slopes.iter().map(vector).collect::<Option<Vec<_>>>()?);
+    let array = Ty::Seq(SeqKind::Array, vectorizer.vector_ty().into());
+    let slopes = vectorizer.op(Part::Body, Op::Construct(Constructor::Array), slopes, array);
+    let output = vectorizer.op(Part::Body, Op::Construct(Constructor::Tuple), [value, slopes.into()], Ty::Record);
     let body = [Part::Hoisted, Part::Body].each(|part| vectorizer.take(part)).concat();
-    (vectorizer.work.lanewise == 0).then_some(VectorCode { inputs, body, outputs })
+    let mut strong_products = 0;
+    each_inst(&body, &mut |inst| {
+        strong_products += usize::from(matches!(inst.op, Op::Math(Prim::StrongMul | Prim::StrongDiv)));
+    });
+    (vectorizer.work.lanewise == 0).then_some(VectorCode { inputs, body, output, strong_products })
 }

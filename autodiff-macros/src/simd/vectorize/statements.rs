@@ -104,7 +104,9 @@ impl Vectorizer<'_> {
             _ => Some(self.vector(&local.into())?),
         };
         let mut new = self.assigned(inst)?;
-        if let (Op::Update(prim), Some(old)) = (&inst.op, old) {
+        if let (Op::Update(prim), Some(old)) = (&inst.op, old)
+            && !(*prim == Prim::Add && self.is_splat(old, -0.0))
+        {
             self.work.shared += self.weighed(1);
             let fused = if self.is_exact(local) { None } else { self.with_product(*prim, old, new) };
             if fused.is_some() {

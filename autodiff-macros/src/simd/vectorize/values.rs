@@ -145,6 +145,11 @@ impl Vectorizer<'_> {
             return Ok(None);
         }
         let (vectors, ty) = (self.vectors(floats)?, self.vector_ty());
+        if let (Mul | StrongMul, &[a, b]) = (prim, &vectors[..])
+            && (self.is_splat(a, 1.0) || self.is_splat(b, 1.0))
+        {
+            return Ok(Some(if self.is_splat(a, 1.0) { b } else { a }));
+        }
         if cost == TRANSCENDENTAL || (matches!(prim, Powi | PowiSlope) && !is_square) {
             self.round(result);
         }
@@ -232,6 +237,10 @@ impl Vectorizer<'_> {
                 Ok(splat)
             }
         }
+    }
+
+    pub(super) fn is_splat(&self, vector: Var, literal: f64) -> bool {
+        self.splats.get(&Operand::float(literal)) == Some(&vector)
     }
 
     fn splat(&mut self, part: Part, operand: &Operand, ty: Ty) -> Var {

@@ -113,6 +113,12 @@ fn bump(v: f64) -> f64 {
     (-v * v).exp()
 }
 
+/// Its caller's loop runs only its vector form.
+#[differentiable(reverse, forward)]
+fn tall_bump(v: f64) -> f64 {
+    3.0 * bump(v)
+}
+
 fn twice(step: impl Fn(f64) -> f64, v: f64) -> f64 {
     2.0 * step(v)
 }
@@ -181,6 +187,7 @@ traced! { x, |f, reverse, forward| check_refusal("`#[differentiable]`", f, rever
     clones_in_a_new_vec { vec![Splitting { weight: x[0] }; 3][0].weight }
     a_function_that_shadows_an_import { bump(x[0]) }
     one_in_a_vector_loop { let many = [x[0]; 64]; let mut sum = 0.0; for i in 0..64 { sum += bump(many[i]); } sum }
+    one_in_a_helper_of_a_vector_loop { let many = [x[0]; 64]; let mut sum = 0.0; for i in 0..64 { sum += tall_bump(many[i]); } sum }
     one_that_takes_a_closure { twice(|v| v * x[1], x[0]) }
     another_element_for_writing {
         let mut buffers = Buffers { front: [x[0]; 2], back: [0.0; 2] };

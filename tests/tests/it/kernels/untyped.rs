@@ -262,6 +262,28 @@ fn loops_that_call_helpers() {
 }
 
 #[test]
+fn a_generic_helper_with_bounds_of_its_own_calls_another() {
+    trait Single {}
+    impl Single for f32 {}
+
+    #[differentiable(reverse)]
+    fn size<T: Float + Single>(v: T) -> T {
+        v.abs()
+    }
+    #[differentiable(reverse)]
+    fn doubled<T: Float + Single>(v: T) -> T {
+        size(v) + v
+    }
+    #[differentiable(reverse)]
+    fn total(x: &[f32]) -> f32 {
+        x.iter().map(|&v| doubled(v)).sum()
+    }
+    let (value, gradient) = total::value_and_grad(&lopsided());
+    assert_vectorized(total(&lopsided()), value);
+    assert_eq!(gradient, [2.0; 64]);
+}
+
+#[test]
 fn an_argument_that_a_helper_leaves_unused_gets_nothing() {
     #[differentiable(reverse)]
     fn roots(x: &[f64]) -> f64 {
