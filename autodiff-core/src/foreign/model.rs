@@ -32,7 +32,7 @@ impl with_slopes_of {
     }
 
     #[inline(always)]
-    pub fn __jvp__add_differentiable_forward_or_detach_the_call<X: Tangent, Pass>(
+    pub fn __jvp__add_differentiable_forward<X: Tangent, Pass>(
         _: fn(X, X) -> X,
         value: X,
         _: X,
@@ -44,7 +44,7 @@ impl with_slopes_of {
     }
 
     #[inline(always)]
-    pub fn __jvp__add_differentiable_hessian_or_detach_the_call<X: Tangent, Pass, Modes>(
+    pub fn __jvp__add_differentiable_hessian<X: Tangent, Pass, Modes>(
         _: Modes,
         _: fn(X, X) -> X,
         value: X,

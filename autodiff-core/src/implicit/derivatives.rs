@@ -54,7 +54,7 @@ impl solved {
         )
     }
 
-    pub fn __jvp__add_differentiable_forward_or_detach_the_call<X: Tangent, Pass>(
+    pub fn __jvp__add_differentiable_forward<X: Tangent, Pass>(
         _: Plain<X>,
         solution: X,
         equation: Equation,
@@ -69,7 +69,7 @@ impl solved {
     }
 
     /// The solution and its tangent together solve the linearized equation.
-    pub fn __jvp__add_differentiable_hessian_or_detach_the_call<X: Tangent, Pass, Modes>(
+    pub fn __jvp__add_differentiable_hessian<X: Tangent, Pass, Modes>(
         _: Modes,
         _: Plain<X>,
         solution: X,

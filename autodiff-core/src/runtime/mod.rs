@@ -32,6 +32,7 @@ mod strong_zeros;
 mod trust;
 mod wide;
 
+pub use core::marker::PhantomData;
 pub use core::mem::swap;
 pub use core::prelude::v1::Option::{self, None, Some};
 pub use num_traits::Float;

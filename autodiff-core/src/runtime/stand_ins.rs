@@ -73,7 +73,7 @@ macro_rules! plain {
             }
 
             #[inline(always)]
-            pub fn __jvp__add_differentiable_forward_or_detach_the_call<R: Differentiable, $($type),*>(
+            pub fn __jvp__add_differentiable_forward<R: Differentiable, $($type),*>(
                 plain: impl FnOnce($($type),*) -> R,
                 $($argument: $type,)*
                 $(_: plain!(@for $type Dropped<(R::Tangent, $written)>),)*
@@ -83,7 +83,7 @@ macro_rules! plain {
             }
 
             #[inline(always)]
-            pub fn __jvp__add_differentiable_hessian_or_detach_the_call<R: Differentiable, $($type),*>(
+            pub fn __jvp__add_differentiable_hessian<R: Differentiable, $($type),*>(
                 _modes: impl Sized,
                 plain: impl FnOnce($($type),*) -> R,
                 $($argument: $type,)*

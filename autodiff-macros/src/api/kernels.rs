@@ -16,8 +16,8 @@ use syn::punctuated::Punctuated;
 use syn::{Expr, FnArg, ImplItem, ImplItemFn, ItemImpl, ReturnType, Stmt, Token, Type, parse_quote};
 
 use super::foreign::{extension_trait, items};
+use crate::abi::{forward_function, forward_method, hidden_jvp, linearized_name};
 use crate::emit::checks::receiver_fn;
-use crate::emit::names::{forward_function, forward_method, hidden_jvp, linearized_name};
 use crate::errors::Errors;
 use crate::lean::Each;
 use crate::syntax::body::each_ident;

@@ -5,9 +5,9 @@ use quote::{format_ident, quote};
 use syn::{Type, parse_quote};
 
 use super::forward_fn::Body;
-use super::names::forward_function;
 use super::recursion::Recursion;
 use super::types::{Api, argument, borrowed};
+use crate::abi::forward_function;
 use crate::ir::{Inst, Op, Stmt, each_stmt};
 use crate::lean::Each;
 use crate::syntax::signature::{OwnerKind, Parameter, Passing};

@@ -4,8 +4,9 @@ use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{format_ident, quote, quote_spanned};
 
 use super::expr::Expr;
-use super::names::{forward_function, forward_method, ident};
+use super::names::ident;
 use super::stmt::Emitter;
+use crate::abi::{self, MAX_PLAIN_ARGUMENTS, forward_function, forward_method};
 use crate::ir::*;
 
 impl Emitter<'_> {
@@ -22,7 +23,7 @@ impl Emitter<'_> {
     }
 
     fn direct_call(&mut self, callee: &Callee, args: &[Arg], handover: Option<&Handover>) -> Expr {
-        let (rt, span) = (self.rt(), self.span);
+        let (rt, span, forward) = (self.rt(), self.span, abi::forward_half(self.span));
         let generics = match callee {
             Callee::Free { generics, .. } | Callee::Associated { generics, .. } | Callee::Method { generics, .. } => {
                 generics
@@ -59,7 +60,7 @@ impl Emitter<'_> {
                 through_companion(
                     path,
                     &stand_in,
-                    &quote_spanned!(span=> __forward #turbofish(#plain, #modes #(#args),*)),
+                    &quote_spanned!(span=> #forward #turbofish(#plain, #modes #(#args),*)),
                     span,
                 )
             }
@@ -76,15 +77,15 @@ impl Emitter<'_> {
             }
             Callee::Free { path, .. } if generics.is_some() || args.len() > MAX_PLAIN_ARGUMENTS => {
                 let plain = self.owner_of(&quote!(#path), &quote!(#path #plain_turbofish));
-                Expr::atom(quote_spanned!(span=> #path::__forward #turbofish(#plain, #modes #(#args),*)))
+                Expr::atom(quote_spanned!(span=> #path::#forward #turbofish(#plain, #modes #(#args),*)))
             }
             Callee::Free { path, .. } => {
-                let stand_in = format_ident!("Plain{}{}", if writes { "Mut" } else { "" }, args.len());
+                let stand_in = abi::stand_in(args.len(), writes);
                 let plain = self.owner_of(&quote_spanned!(span=> __callee), &quote!(#path));
                 through_companion(
                     path,
                     &quote!(#rt::#stand_in),
-                    &quote_spanned!(span=> __forward(#plain, #modes #(#args),*)),
+                    &quote_spanned!(span=> #forward(#plain, #modes #(#args),*)),
                     span,
                 )
             }
@@ -167,9 +168,6 @@ fn without_closure_types(arguments: &Code, closures: usize) -> Option<TokenStrea
     tokens.truncate(tokens.len() - 2 * closures.min(blanks.saturating_sub(1) / 2));
     Some(tokens.into_iter().collect())
 }
-
-/// The runtime has stand-ins for plain functions of up to this many arguments.
-pub(super) const MAX_PLAIN_ARGUMENTS: usize = 8;
 
 /// The inner import shadows the stand-in only if the function has a companion.
 pub(super) fn through_companion(path: &Code, stand_in: &TokenStream, call: &TokenStream, span: Span) -> Expr {

@@ -6,9 +6,9 @@ use syn::spanned::Spanned;
 
 use super::forward_fn::constant_accessors;
 use super::linear_signature::prefixed;
-use super::names::hidden_jvp;
 use super::stmt::Emitter;
 use super::types::{Api, argument, borrowed, generic_names};
+use crate::abi::hidden_jvp;
 use crate::ir::{Function, diverges};
 use crate::lean::Each;
 use crate::syntax::signature::{OwnerKind, Parameter, Passing};

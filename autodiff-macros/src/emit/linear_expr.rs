@@ -3,10 +3,11 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 
-use super::call::{MAX_PLAIN_ARGUMENTS, through_companion};
+use super::call::through_companion;
 use super::expr::{Expr, Precedence};
-use super::names::{forward_function, forward_method, hidden_jvp, ident, linearized_name};
+use super::names::ident;
 use super::stmt::Emitter;
+use crate::abi::{self, MAX_PLAIN_ARGUMENTS, forward_function, forward_method, hidden_jvp, linearized_name};
 use crate::ir::*;
 use crate::lean::Each;
 
@@ -30,8 +31,8 @@ impl Emitter<'_> {
         let inferred = (0..handover.map_or(1, |handover| handover.modes.len() + 2)).map(|_| quote!(_,));
         let turbofish = generics.as_ref().map(|generics| quote!(::<#generics #(#inferred)*>));
 
-        let count = (args.len() - 1) / 2;
-        let tangents = args.len() - 1 - count..args.len() - 1;
+        let tangents = abi::tangent_positions(args.len());
+        let count = tangents.len();
         let modes = handover.map(|handover| self.linearized_modes(handover, args));
         let receiver = is_method.then(|| self.receiver(&args[0]));
         let passed = args.iter().enumerate().skip(usize::from(is_method)).map(|(index, arg)| {
@@ -60,7 +61,7 @@ impl Emitter<'_> {
                 let stand_in = if takes_closure {
                     format_ident!("AddDifferentiableForwardToTheFunctionOrDetachTheCall")
                 } else {
-                    format_ident!("Plain{}{count}", if writes { "Mut" } else { "" })
+                    abi::stand_in(count, writes)
                 };
                 through_companion(path, &quote!(#rt::#stand_in), &call, span)
             }

@@ -1,4 +1,4 @@
-//! The signature of a linearized function. Its parameters are in the order of [`Convention`](crate::ad::linearize::Convention).
+//! The signature of a linearized function. Its parameters are in the order of [`Linearized`].
 //!
 //! ```text
 //! fn f(x: &[f64], n: usize, out: &mut V) -> f64
@@ -10,8 +10,9 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{Type, parse_quote};
 
-use super::names::{Names, linearized_name};
+use super::names::Names;
 use super::types::{Api, generic_names};
+use crate::abi::{Linearized, linearized_name};
 use crate::syntax::signature::{OwnerKind, Parameter, Passing, Signature};
 use crate::syntax::types::bare;
 
@@ -55,17 +56,17 @@ impl Api<'_> {
     }
 
     pub fn linear_signature(&self) -> Signature {
-        let (mut linear, mut names) = (self.signature.clone(), self.names_taken());
+        let (mut linear, mut names, rt) = (self.signature.clone(), self.names_taken(), &self.rt);
         let plain = self.is_free().then(|| Parameter::constant(names.fresh_ident("plain"), self.witness_type()));
         let tangents: Vec<_> = linear
             .params
             .iter()
             .map(|param| self.tangent_parameter(param, prefixed(&mut names, "dot_", param)))
             .collect();
-        let pass = Parameter::constant(names.fresh_ident("pass"), parse_quote!(::core::marker::PhantomData<__Pass>));
-        linear.params = plain.into_iter().chain(linear.params).chain(tangents).chain([pass]).collect();
+        let pass = Parameter::constant(names.fresh_ident("pass"), parse_quote!(#rt::PhantomData<__Pass>));
+        linear.params = Linearized { plain, values: linear.params, tangents, pass }.in_order();
 
-        let (output, rt) = (self.linear_output(), &self.rt);
+        let output = self.linear_output();
         (linear.name, linear.output) = (format_ident!("{}", self.linearized_name()), parse_quote!(#output));
         linear.generics.params.push(parse_quote!(__Pass: #rt::Rounding));
         linear.anonymous_generics += 1;
@@ -124,8 +125,9 @@ impl Api<'_> {
             (value, if param.is_active || param.closure.is_some() { tangent } else { quote!(#rt::NotInWrt) })
         });
         let (values, tangents): (Vec<_>, Vec<_>) = both.unzip();
-        let plain = self.is_free().then(|| quote!(#plain,));
-        quote!(#plain #(#values,)* #(#tangents,)* ::core::marker::PhantomData::<#pass>)
+        let (plain, rt) = (self.is_free().then(|| plain.clone()), &self.rt);
+        let arguments = Linearized { plain, values, tangents, pass: quote!(#rt::PhantomData::<#pass>) }.in_order();
+        quote!(#(#arguments),*)
     }
 
     /// The turbofish of a sibling that has one more type parameter, the pass.

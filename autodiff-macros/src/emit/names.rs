@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 use proc_macro2::{Ident, Span};
 
-use crate::ir::{NESTABLE, Name, Spelling, Var, VarMap, Vars};
+use crate::ir::{Name, Spelling, Var, VarMap, Vars};
 
 #[derive(Default)]
 pub struct Names {
@@ -94,38 +94,6 @@ impl Names {
 
 pub fn ident(name: &str, span: Span) -> Ident {
     name.strip_prefix("r#").map_or_else(|| Ident::new(name, span), |raw| Ident::new_raw(raw, span))
-}
-
-/// A method has no companion to import, so a missing attribute shows up as a missing method. Its name is the advice.
-pub fn forward_method(name: &str, span: Span) -> Ident {
-    hidden(name, reverse_mode(name), true, span)
-}
-
-/// The same, for a call by path. That passes a receiver as it is declared, where a method call always borrows it.
-pub fn forward_function(name: &str, span: Span) -> Ident {
-    hidden(name, reverse_mode(name), false, span)
-}
-
-/// What the linearization of a method is called, or with `None` that of a free function, in its companion.
-pub fn linearized_name(method: Option<&str>) -> String {
-    format!("{}__jvp", method.unwrap_or_default().trim_start_matches("r#"))
-}
-
-/// The hidden function that has this [`linearized_name`].
-pub fn hidden_jvp(linearized: &str, is_method_call: bool, span: Span) -> Ident {
-    let is_nested = NESTABLE.contains(&linearized.trim_end_matches("__jvp"));
-    hidden(linearized, if is_nested { "forward_and_hessian" } else { "forward" }, is_method_call, span)
-}
-
-/// To differentiate a function that is itself a derivative takes `hessian`.
-fn reverse_mode(name: &str) -> &'static str {
-    if name.ends_with("__jvp") || NESTABLE.contains(&name) { "hessian" } else { "reverse" }
-}
-
-fn hidden(name: &str, mode: &str, is_method_call: bool, span: Span) -> Ident {
-    let (name, otherwise) =
-        (name.trim_start_matches("r#"), if is_method_call { "use_detach" } else { "detach_the_call" });
-    Ident::new(&format!("{name}__add_differentiable_{mode}_or_{otherwise}"), span)
 }
 
 /// The method of a derived tangent that borrows a field's tangent. `NoTangent` gets one too.

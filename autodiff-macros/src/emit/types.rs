@@ -5,7 +5,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Generics, Type, WherePredicate, parse_quote};
 
-use super::names::linearized_name;
+use crate::abi;
 use crate::ir::Ty;
 use crate::syntax::body::each_ident;
 use crate::syntax::signature::{OwnerKind, Parameter, Passing, Signature};
@@ -127,7 +127,7 @@ impl Api<'_> {
     }
 
     pub fn is_linearized(&self) -> bool {
-        self.signature.name.to_string().ends_with(&linearized_name(None))
+        abi::is_linearized(&self.signature.name.to_string())
     }
 
     pub fn takes_closure(&self) -> bool {

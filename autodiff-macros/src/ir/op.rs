@@ -224,9 +224,6 @@ impl Binary {
     }
 }
 
-/// The functions of a companion that a differentiated body may call.
-pub const NESTABLE: [&str; 3] = ["grad", "value_and_grad", "jvp"];
-
 #[derive(Clone, Debug)]
 pub enum Callee {
     /// A free function. `generics` is the inside of the turbofish.
@@ -237,7 +234,7 @@ pub enum Callee {
     Closure,
     /// The first argument is the receiver.
     Method { name: String, generics: Option<Code>, imports: Imports },
-    /// The function's linearization, which takes what [`Convention`](crate::ad::linearize::Convention) lists.
+    /// The function's linearization, which takes what [`Linearized`](crate::abi::Linearized) lists.
     Linearized(Box<Callee>),
 }
 

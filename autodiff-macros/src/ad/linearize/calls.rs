@@ -27,7 +27,6 @@ impl Linearizer<'_> {
         }
     }
 
-    /// In the order that [`Convention`](super::Convention) describes.
     fn function_args(&mut self, callee: &Callee, call: &Inst) -> Vec<Arg> {
         let (values, is_exact) = (&call.args, exactness::of_outputs(call, &self.out.vars).is_always());
         let pass = if is_exact { quote!(<__Pass as __rt::Rounding>::Exact) } else { quote!(__Pass) };
@@ -48,7 +47,7 @@ impl Linearizer<'_> {
         let tangents: Vec<Arg> = values.iter().map(|arg| tangent(self, arg)).collect();
         let mut constant = |code| Arg::from(self.out.op(Op::Pure(Code(code)), [], Ty::Constant));
         let (plain, pass) = (plain.map(&mut constant), constant(quote!(::core::marker::PhantomData::<#pass>)));
-        plain.into_iter().chain(values.iter().cloned()).chain(tangents).chain([pass]).collect()
+        crate::abi::Linearized { plain, values: values.clone(), tangents, pass }.in_order()
     }
 
     fn closure_args(&mut self, args: &[Arg]) -> Vec<Arg> {

@@ -9,9 +9,7 @@ use crate::analysis::activity::Activity;
 use crate::ir::*;
 use crate::opt::simplify::simplify;
 
-/// A linearized function takes, in order: the plain function if it is a free one, which is what a stand-in calls; the
-/// values; a tangent for each value; and a marker of the type `__Pass`, which gives each direction of a Jacobian
-/// its own copy of the code to optimize, and says whether the outputs have to be exact.
+/// What the signature of a [linearized function](crate::abi::Linearized) asks of its body.
 pub struct Convention {
     pub takes_plain: bool,
     /// Whether a trait fixes the signature. In second order the pullback then borrows every tangent again.
@@ -150,7 +148,7 @@ impl Linearizer<'_> {
             Param { var, is_active: false }
         };
         let (plain, pass) = (convention.takes_plain.then(|| constant("_plain")), constant("_pass"));
-        let params = plain.into_iter().chain(primal.params.iter().cloned()).chain(tangents).chain([pass]).collect();
+        let params = crate::abi::Linearized { plain, values: primal.params.clone(), tangents, pass }.in_order();
         let mut function = Function { vars, params, body, result, items: primal.items.clone() };
         simplify(&mut function);
         function

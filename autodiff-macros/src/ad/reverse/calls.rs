@@ -91,8 +91,8 @@ impl Planner<'_> {
         };
         let is_nested =
             |suffix: &&str| name.strip_suffix(suffix).is_some_and(|stem| stem.is_empty() || stem.ends_with('_'));
-        let is_checked =
-            NESTABLE.iter().any(is_nested) && self.vars[inst.results[0]].checkpoint != Checkpoint::Recompute;
+        let is_checked = crate::abi::NESTABLE.iter().any(is_nested)
+            && self.vars[inst.results[0]].checkpoint != Checkpoint::Recompute;
         // rustc reports a constant where it is written, so it is written at the call.
         let code = Op::Pure(Code(quote_spanned!(inst.span=> {
             fn runs_once<E: __rt::Effects>(_: __rt::Rerun<E>) {

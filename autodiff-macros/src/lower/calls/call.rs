@@ -4,8 +4,7 @@ use quote::{ToTokens, quote};
 use syn::{Expr, ExprPath, PathArguments, Type};
 
 use crate::ir::{
-    Arg, Callee, Code, Constructor, Form, Imports, Meaning, NESTABLE, Op, Opaque, Place, Prim, Role, SeqKind, Step, Ty,
-    Var,
+    Arg, Callee, Code, Constructor, Form, Imports, Meaning, Op, Opaque, Place, Prim, Role, SeqKind, Step, Ty, Var,
 };
 use crate::lean::Each;
 use crate::lower::build::scope::Site;
@@ -393,8 +392,8 @@ fn callee(path: &ExprPath, owner: &str, imports: Imports) -> Callee {
         _ => None,
     };
     // `g::grad` belongs to the companion of `g`, a type whose name is in lower case.
-    let is_derivative =
-        !matches!(owner, "" | "self" | "super" | "crate") && NESTABLE.contains(&last_name(&path.path).as_str());
+    let is_derivative = !matches!(owner, "" | "self" | "super" | "crate")
+        && crate::abi::NESTABLE.contains(&last_name(&path.path).as_str());
     if path.qself.is_none() && !owner.starts_with(char::is_uppercase) && !is_derivative {
         let is_local = matches!(owner, "" | "self") && path.path.leading_colon.is_none();
         let meaning = if is_local { Meaning::Item(last_name(&path.path)) } else { Meaning::Unknown };
