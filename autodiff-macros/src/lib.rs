@@ -12,6 +12,9 @@ mod ir;
 mod lean;
 mod lower;
 mod opt;
+#[cfg(test)]
+#[path = "../tests/passes/mod.rs"]
+mod passes;
 mod pipeline;
 mod simd;
 mod syntax;

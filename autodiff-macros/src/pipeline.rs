@@ -8,7 +8,7 @@ use crate::ad::strong_zeros::{self, Products};
 use crate::analysis::activity::Activity;
 use crate::analysis::exactness::{self, Boundary};
 use crate::errors::Errors;
-use crate::ir::{self, Exactness, Function, VarSet};
+use crate::ir::{Exactness, Function, Program, Routine, VarSet};
 use crate::lower::{Witness, lower};
 use crate::simd;
 use crate::simd::vectorize::vectorize;
@@ -40,11 +40,7 @@ pub fn primal(signature: &Signature, body: &syn::Block, errors: &mut Errors) -> 
     let lowered = survey(&signature.name, body, &mut found).then(|| lower(signature, body, &mut found));
     let analysed = lowered.map(|(mut function, witness)| {
         let activity = Activity::of(&function);
-        activity.guard(&mut function, &mut found);
-        if let (true, Err(fault)) = (found.is_empty(), ir::verify(&function)) {
-            found
-                .at(signature.name.span(), format!("internal error in `#[differentiable]`, please report it: {fault}"));
-        }
+        function.pass("sealing", |function| activity.guard(function, &mut found));
         (Primal { function, activity }, witness)
     });
     let is_sound = found.is_empty();
@@ -56,7 +52,9 @@ pub fn primal(signature: &Signature, body: &syn::Block, errors: &mut Errors) -> 
 pub fn reverse(primal: &Primal, signature: &Signature, options: &Options) -> Reversed {
     let (Primal { function, activity }, boundary) = (primal, boundary(options, true));
     match options.simd.then(|| simd::with_vector_loops(function, activity, signature, boundary)).flatten() {
-        Some((function, activity)) => sweeps(&function, &activity, signature, options, Products::All),
+        Some((function, activity)) => {
+            sweeps(&function.made_by("versioning"), &activity, signature, options, Products::All)
+        }
         None => sweeps(&marked(function, boundary), activity, signature, options, Products::All),
     }
 }
@@ -74,16 +72,19 @@ pub fn linearized(
     settings: linearize::Settings,
 ) -> Function {
     linearize::linearize(&marked(&primal.function, boundary(options, false)), &primal.activity, convention, settings)
+        .made_by("linearize")
 }
 
 /// Forward mode. There is no `primal` if `linear` comes from a rule.
 pub fn forward(mut linear: Function, primal: Option<&Primal>, options: &Options) -> Function {
     if options.simd {
-        vectorize(&mut linear.body, &mut linear.vars, Exactness::ALL);
-        strong_zeros::try_plainly(&mut linear.body, &mut linear.vars, linear.result.var(), Products::OfVectors);
+        linear.pass("vectorize", |f| drop(vectorize(&mut f.body, &mut f.vars, Exactness::ALL)));
+        linear.pass("strong_zeros", |f| {
+            strong_zeros::try_plainly(&mut f.body, &mut f.vars, f.result.var(), Products::OfVectors)
+        });
     }
     if primal.is_some_and(|primal| linearize::can_run_twice(&primal.function)) {
-        linearize::try_weak_zeros(&mut linear);
+        linear.pass("retry", linearize::try_weak_zeros);
     }
     linear
 }
@@ -106,12 +107,13 @@ fn sweeps(
     };
     let unheld: VarSet =
         signature.params.iter().zip(&function.params).filter(is_unheld).map(|(_, param)| param.var).collect();
-    let mut sweeps = reverse::differentiate(function, activity, &unheld, reverse_settings(options));
-    reverse::spare_temporaries(&mut sweeps);
-    reverse::ask_operators(&mut sweeps);
-    let Sweeps { vars, forward, reverse, captured, result, .. } = &mut sweeps;
-    strong_zeros::try_plainly(forward, vars, captured.iter().copied().chain([*result]), products);
-    strong_zeros::try_plainly(reverse, vars, [], products);
+    let mut sweeps = reverse::differentiate(function, activity, &unheld, reverse_settings(options)).made_by("reverse");
+    sweeps.pass("in_place", reverse::spare_temporaries);
+    sweeps.pass("operators", reverse::ask_operators);
+    sweeps.pass("strong_zeros", |Sweeps { vars, forward, reverse, captured, result, .. }| {
+        strong_zeros::try_plainly(forward, vars, captured.iter().copied().chain([*result]), products);
+        strong_zeros::try_plainly(reverse, vars, [], products);
+    });
     Reversed { sweeps, items: function.items.clone() }
 }
 
@@ -122,11 +124,31 @@ fn boundary(options: &Options, can_ask: bool) -> Boundary {
 
 fn marked(function: &Function, boundary: Boundary) -> Function {
     let mut function = function.clone();
-    exactness::mark(&mut function, boundary);
+    function.pass("exactness", |function| exactness::mark(function, boundary));
     function
 }
 
 fn reverse_settings(options: &Options) -> reverse::Settings {
     let Options { checkpoint, ops_per_byte, explain, simd, .. } = *options;
     reverse::Settings { checkpoint, ops_per_byte, explain, vectorizer: simd.then_some(simd::VECTORIZER) }
+}
+
+impl Program for Sweeps {
+    fn routines(&self) -> Vec<Routine<'_>> {
+        let Self { vars, forward, reverse, captured, .. } = self;
+        let shared = || self.operators.iter().copied().chain([self.memory]);
+        let reread = self.params.iter().filter(|param| param.is_reread).map(|param| param.var);
+        let adjoints = self.params.iter().filter_map(|param| param.adjoint).chain([self.seed]);
+        let inputs = self.params.iter().map(|param| param.var).chain(shared()).collect();
+        let kept = captured.iter().copied();
+        vec![
+            Routine { vars, inputs, body: forward, outputs: kept.clone().chain([self.result]).collect() },
+            Routine {
+                vars,
+                inputs: kept.chain(reread).chain(adjoints).chain(shared()).collect(),
+                body: reverse,
+                outputs: Vec::new(),
+            },
+        ]
+    }
 }

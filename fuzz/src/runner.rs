@@ -43,7 +43,8 @@ impl Runner {
             // Optimizing the macro pays for itself in a campaign, but not in the test suite.
             cargo.args(["--release", "--config=profile.release.build-override.opt-level=1"]);
         }
-        let messages = succeed(cargo.args(["-p", "autodiff-core", "--target-dir"]).arg(&target))?;
+        let messages =
+            succeed(cargo.args(["-p", "autodiff-core", "--features=__verify", "--target-dir"]).arg(&target))?;
         // Copies, so that rebuilding the compiler does not disturb a campaign.
         for path in messages.split('"').map(Path::new) {
             let is_library = path.extension().is_some_and(|e| e == "rlib" || e == env::consts::DLL_EXTENSION);

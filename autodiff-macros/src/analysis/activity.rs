@@ -95,13 +95,11 @@ impl Activity {
     pub fn reaches_closures(function: &Function) -> bool {
         let is_closure =
             |var: Var| function.params.iter().any(|p| p.var == var && function.vars[var].ty == Ty::Closure);
-        let (activity, mut found) =
-            (Self::cut_at(function, |var| function.vars[var].is_plain || is_closure(var)), false);
-        each_inst(&function.body, &mut |inst| {
-            found |= inst.roots().any(is_closure)
-                && (!matches!(inst.op, Op::Call(Callee::Closure)) || activity.flows_through(&function.vars, inst));
-        });
-        found
+        let activity = Self::cut_at(function, |var| function.vars[var].is_plain || is_closure(var));
+        any_inst(&function.body, &|inst| {
+            inst.roots().any(is_closure)
+                && (!matches!(inst.op, Op::Call(Callee::Closure)) || activity.flows_through(&function.vars, inst))
+        })
     }
 
     /// Reports each way that a derivative could be lost, and has rustc check those that depend on types.

@@ -2,6 +2,5 @@
 
 pub mod activity;
 pub mod exactness;
-pub mod integers;
 pub mod sealing;
 pub mod timeline;

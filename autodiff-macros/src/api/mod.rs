@@ -39,8 +39,10 @@ pub fn differentiable(options: TokenStream, item: TokenStream) -> TokenStream {
         // rustc reports the syntax error itself.
         Err(_) => item.clone(),
     }));
-    let expanded = expanded.unwrap_or_else(|_| {
-        errors.at(Span::call_site(), "internal error in `#[differentiable]`; please report it with this function");
+    let expanded = expanded.unwrap_or_else(|panic| {
+        let cause = panic.downcast_ref::<String>().map_or(String::new(), |cause| format!("\n{cause}"));
+        let message = format!("internal error in `#[differentiable]`; please report it with this function{cause}");
+        errors.at(Span::call_site(), message);
         item
     });
     let (expanded, errors) = (if is_steered { steering::strip(expanded) } else { expanded }, errors.into_tokens());

@@ -2,11 +2,7 @@
 //!
 //! A function is a tree of statements. Each instruction names its results, and reaches memory only through
 //! [`Place`]s: the front end has replaced references by the places they point to, iterators by counted loops, and
-//! closures by their bodies. After [`passes::jumps`](crate::opt::jumps) there are no jumps either.
-//!
-//! Invariants, which [`verify`] checks:
-//! - a variable is used only where its definition is in scope;
-//! - only a variable whose role [is writable](Role::is_writable) is written.
+//! closures by their bodies, and jumps by flags. `verify.rs` lists the invariants, and `print.rs` has the text form.
 
 mod code;
 mod exactness;
@@ -14,11 +10,14 @@ mod iter;
 mod op;
 mod place;
 mod prim;
+#[cfg(any(test, feature = "verify"))]
 mod print;
+mod program;
 mod steering;
 mod tables;
 mod ty;
-mod verify;
+#[cfg(any(test, feature = "verify"))]
+pub mod verify;
 mod walk;
 
 use std::ops::{Index, IndexMut};
@@ -31,10 +30,10 @@ use self::iter::{NamedVars, picks};
 pub use self::op::*;
 pub use self::place::*;
 pub use self::prim::Prim;
+pub use self::program::{Program, Routine};
 pub use self::steering::*;
 pub use self::tables::{VarMap, VarSet};
 pub use self::ty::*;
-pub use self::verify::verify;
 pub use self::walk::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -116,7 +115,7 @@ pub struct VarInfo {
     pub holds_temporaries: bool,
     /// What an attribute on the statement that made it asks for.
     pub checkpoint: Checkpoint,
-    /// When vector code may not round it in another way. See [`passes::exactness`](crate::analysis::exactness).
+    /// When vector code may not round it in another way. See `analysis/exactness.rs`.
     pub exactness: Exactness,
     pub span: Span,
 }
@@ -147,6 +146,20 @@ impl Vars {
 
     pub fn temporary(&mut self, ty: Ty, span: Span) -> Var {
         self.add(Name::Temporary, ty, Role::Value, span)
+    }
+
+    /// Ends `block` with an instruction that gives a new temporary.
+    pub fn define(
+        &mut self,
+        block: &mut Block,
+        op: Op,
+        args: impl IntoIterator<Item = Arg>,
+        ty: Ty,
+        span: Span,
+    ) -> Var {
+        let result = self.temporary(ty, span);
+        block.push(Inst::new([result], op, args, span).into());
+        result
     }
 
     pub fn len(&self) -> usize {

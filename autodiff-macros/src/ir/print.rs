@@ -1,117 +1,130 @@
-//! The IR's text form, for tests and for reports of internal faults.
+//! The IR's text form, for tests and for the verifier's reports. `x#3` is variable 3, which the user calls `x`.
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Arg, Function, Inst, Lit, LoopKind, Name, Op, Operand, Place, Step, Stmt, Var, Vars};
+use super::*;
 
-impl Display for Function {
+impl Display for Routine<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let printer = Printer(&self.vars);
-        let params = self.params.iter().map(|p| printer.var(p.var) + if p.is_active { "" } else { " const" });
-        writeln!(f, "fn({}) {{", params.collect::<Vec<_>>().join(", "))?;
-        printer.block(f, &self.body, 1)?;
-        writeln!(f, "  return {}\n}}", printer.operand(&self.result))
+        let Self { vars, inputs, body, outputs } = self;
+        let (inputs, outputs) = (list(inputs, |input| typed(vars, *input)), list(outputs, |output| var(vars, *output)));
+        writeln!(f, "fn({inputs}) -> ({outputs}) {}", block(vars, body))
     }
 }
 
-struct Printer<'a>(&'a Vars);
+fn list<T>(items: &[T], text: impl Fn(&T) -> String) -> String {
+    items.iter().map(text).collect::<Vec<_>>().join(", ")
+}
 
-impl Printer<'_> {
-    fn block(&self, f: &mut Formatter<'_>, block: &[Stmt], depth: usize) -> fmt::Result {
-        let indent = "  ".repeat(depth);
-        for stmt in block {
-            let blocks: Vec<_> =
-                stmt.blocks().into_iter().enumerate().filter(|(i, b)| *i == 0 || !b.is_empty()).collect();
-            write!(f, "{indent}{}", self.header(stmt))?;
-            for (index, inner) in blocks {
-                writeln!(f, "{} {{", if index == 0 { "" } else { " else" })?;
-                self.block(f, inner, depth + 1)?;
-                write!(f, "{indent}}}")?;
-            }
-            writeln!(f)?;
+fn block(vars: &Vars, block: &[Stmt]) -> String {
+    let lines: String = block.iter().map(|one| format!("\n{}", stmt(vars, one))).collect();
+    format!("{{{}\n}}", lines.replace('\n', "\n  "))
+}
+
+fn stmt(vars: &Vars, stmt: &Stmt) -> String {
+    let (value, block) = (|value| operand(vars, value), |inner| block(vars, inner));
+    match stmt {
+        Stmt::Inst(one) => inst(vars, one),
+        Stmt::Declare(declared) => format!("declare {}", typed(vars, *declared)),
+        Stmt::If(If { condition, then, otherwise }) => {
+            let otherwise = if otherwise.is_empty() { String::new() } else { format!(" else {}", block(otherwise)) };
+            format!("if {} {}{otherwise}", value(condition), block(then))
         }
-        Ok(())
-    }
-
-    fn header(&self, stmt: &Stmt) -> String {
-        match stmt {
-            Stmt::Inst(inst) => self.inst(inst),
-            Stmt::Declare(var) => format!("declare {}", self.var(*var)),
-            Stmt::If(branch) => format!("if {}", self.operand(&branch.condition)),
-            Stmt::Loop(repeat) => {
-                let exits: String = repeat.exits.iter().map(|exit| format!(" until {}", self.var(*exit))).collect();
-                let head = match &repeat.kind {
-                    LoopKind::Forever => "loop".to_owned(),
-                    LoopKind::Range { index, start, end, .. } => {
-                        format!("for {} in {}..{}", self.var(*index), self.operand(start), self.operand(end))
-                    }
-                    LoopKind::Build { index, result, element, .. } => {
-                        format!("{} = build {} by {}", self.var(*result), self.operand(element), self.var(*index))
-                    }
-                };
-                head + &exits
-            }
-            Stmt::Labelled(label, _) => format!("'{}:", label.0),
-            Stmt::Break(label) => format!("break '{}", label.0),
-            Stmt::Hole(hole) => format!("hole {hole}"),
+        Stmt::Loop(Loop { kind, body, exits, .. }) => {
+            let head = match kind {
+                LoopKind::Forever => "loop".to_owned(),
+                LoopKind::Range { index, start, end, order } => {
+                    let order = if *order == Order::Descending { " backwards" } else { "" };
+                    format!("for {} in {}..{}{order}", var(vars, *index), value(start), value(end))
+                }
+                LoopKind::Build { index, result, element, .. } => {
+                    format!("{} = build {} by {}", typed(vars, *result), value(element), var(vars, *index))
+                }
+            };
+            let exits: String = exits.iter().map(|exit| format!(" until {}", var(vars, *exit))).collect();
+            format!("{head}{exits} {}", block(body))
         }
+        Stmt::Labelled(..) | Stmt::Break(_) | Stmt::Hole(_) => "unfinished".to_owned(),
     }
+}
 
-    fn inst(&self, inst: &Inst) -> String {
-        let op = match &inst.op {
-            Op::Math(prim) => prim.name().to_owned(),
-            Op::Update(prim) => format!("update.{}", prim.name()),
-            Op::Overloaded(overload) => format!("overloaded.{}", overload.rule_name()),
-            Op::Binary(binary) => binary.symbol().to_owned(),
-            Op::Runtime(helper) => helper.path().to_owned(),
-            Op::Pure(code) => format!("pure `{}`", code.for_message()),
-            Op::Opaque(opaque) => format!("opaque `{}`", opaque.code.for_message()),
-            other => {
-                format!("{other:?}").chars().take_while(char::is_ascii_alphabetic).collect::<String>().to_lowercase()
-            }
-        };
-        let results: Vec<_> = inst.results.iter().map(|var| self.var(*var)).collect();
-        let args: Vec<_> = inst.args.iter().map(|arg| self.arg(arg)).collect();
-        let assigned = if results.is_empty() { String::new() } else { results.join(", ") + " = " };
-        format!("{assigned}{op} {}", args.join(", ")).trim_end().to_owned()
+pub fn inst(vars: &Vars, inst: &Inst) -> String {
+    let nested = |name, params: &[Var], body, result| {
+        format!(
+            "{name}({}) -> {} {}",
+            list(params, |param| var(vars, *param)),
+            operand(vars, result),
+            block(vars, body)
+        )
+    };
+    let op = match &inst.op {
+        Op::Math(prim) => prim.name().to_owned(),
+        Op::Update(prim) => format!("update.{}", prim.name()),
+        Op::Overloaded(overload) => format!("overloaded.{}", overload.rule_name()),
+        Op::Binary(binary) => binary.symbol().to_owned(),
+        Op::Runtime(helper) => helper.path().to_owned(),
+        Op::Lanes(name, _) | Op::Method(name) => format!("lanes.{name}"),
+        Op::Pure(code) => format!("pure `{}`", code.for_message()),
+        Op::Opaque(opaque) => format!("opaque `{}`", opaque.code.for_message()),
+        Op::Lambda(lambda) => nested("lambda", &lambda.params, &lambda.body, &lambda.result),
+        Op::Gather(lane, body, value) => nested("gather", &[*lane], body, value),
+        other => format!("{other:?}").chars().take_while(char::is_ascii_alphabetic).collect::<String>().to_lowercase(),
+    };
+    let results = list(&inst.results, |result| typed(vars, *result)) + if inst.results.is_empty() { "" } else { " = " };
+    format!("{results}{op} {}", list(&inst.args, |one| arg(vars, one))).trim_end().to_owned()
+}
+
+fn arg(vars: &Vars, arg: &Arg) -> String {
+    let (prefix, place) = match arg {
+        Arg::Value(value) => return operand(vars, value),
+        Arg::Read(place) => ("", place),
+        Arg::Duplicate(place) => ("duplicate ", place),
+        Arg::Ref(place) => ("&", place),
+        Arg::Mut(place) => ("&mut ", place),
+    };
+    place.path.iter().fold(format!("{prefix}{}", var(vars, place.root)), |base, step| match step {
+        Step::Field(member) => format!("{base}.{member}"),
+        Step::Variant(variant, member) => format!("{base}.{}.{member}", variant.name),
+        Step::Payload => format!("{base}?"),
+        Step::Index(index) | Step::Element(index) => format!("{base}[{}]", operand(vars, index)),
+        Step::Range { start, len } => format!("{base}[{} +: {}]", operand(vars, start), operand(vars, len)),
+        Step::Assume(_) => format!("{base}!"),
+        Step::Deref => format!("{base}.*"),
+    })
+}
+
+fn operand(vars: &Vars, operand: &Operand) -> String {
+    match operand {
+        Operand::Var(named) => var(vars, *named),
+        Operand::Lit(Lit::Unit) => "()".to_owned(),
+        Operand::Lit(Lit::Bool(value)) => value.to_string(),
+        Operand::Lit(Lit::Int(value, suffix)) => format!("{value}{suffix}"),
+        Operand::Lit(Lit::Float(digits, suffix)) => format!("{digits}{suffix}"),
     }
+}
 
-    fn arg(&self, arg: &Arg) -> String {
-        match arg {
-            Arg::Value(operand) => self.operand(operand),
-            Arg::Read(place) => self.place(place),
-            Arg::Duplicate(place) => format!("duplicate {}", self.place(place)),
-            Arg::Ref(place) => format!("&{}", self.place(place)),
-            Arg::Mut(place) => format!("&mut {}", self.place(place)),
-        }
-    }
+pub fn var(vars: &Vars, var: Var) -> String {
+    let prefix = if let Name::Prefixed(prefix, _) = vars[var].name { prefix } else { "" };
+    let stem = if let Name::Given(name) = &vars[vars.original(var)].name { name } else { "t" };
+    format!("{prefix}{stem}#{}", var.index())
+}
 
-    fn place(&self, place: &Place) -> String {
-        place.path.iter().fold(self.var(place.root), |base, step| match step {
-            Step::Field(member) => format!("{base}.{member}"),
-            Step::Variant(variant, member) => format!("{base}.{}.{member}", variant.name),
-            Step::Payload => format!("{base}?"),
-            Step::Index(index) | Step::Element(index) => format!("{base}[{}]", self.operand(index)),
-            Step::Range { start, len } => format!("{base}[{} +: {}]", self.operand(start), self.operand(len)),
-            Step::Assume(_) => format!("{base}!"),
-            Step::Deref => format!("{base}.*"),
-        })
-    }
+fn typed(vars: &Vars, defined: Var) -> String {
+    let VarInfo { role, ty, exactness, .. } = &vars[defined];
+    let (mutable, exact) =
+        (if role.is_writable() { "mut " } else { "" }, if exactness.is_always() { "exact " } else { "" });
+    format!("{mutable}{}: {exact}{}", var(vars, defined), self::ty(ty))
+}
 
-    fn operand(&self, operand: &Operand) -> String {
-        match operand {
-            Operand::Var(var) => self.var(*var),
-            Operand::Lit(Lit::Unit) => "()".to_owned(),
-            Operand::Lit(Lit::Bool(value)) => value.to_string(),
-            Operand::Lit(Lit::Int(value, suffix)) => format!("{value}{suffix}"),
-            Operand::Lit(Lit::Float(digits, suffix)) => format!("{digits}{suffix}"),
-        }
-    }
-
-    fn var(&self, var: Var) -> String {
-        match &self.0[var].name {
-            Name::Given(name) => format!("{name}#{}", var.index()),
-            Name::Temporary | Name::VersionTest | Name::Prefixed(..) => format!("v{}", var.index()),
-        }
+fn ty(shown: &Ty) -> String {
+    match shown {
+        Ty::Unknown => "_".to_owned(),
+        Ty::Float(kind) => kind.name().unwrap_or("float").to_owned(),
+        Ty::Lanes(_) => "lanes".to_owned(),
+        Ty::Tuple(items) => format!("({})", list(items, ty)),
+        Ty::Seq(_, element) => format!("[{}]", ty(element)),
+        Ty::Maybe(payload) => format!("{}?", ty(payload)),
+        Ty::Ref(target) => format!("&{}", ty(target)),
+        other => format!("{other:?}").to_lowercase(),
     }
 }

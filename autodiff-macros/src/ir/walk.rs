@@ -1,6 +1,6 @@
 //! Traversals that every pass shares. They take `dyn` closures, so that each is compiled once.
 
-use super::{Arg, Block, Inst, LoopKind, Op, Operand, Position, Stmt, Var};
+use super::*;
 
 impl Stmt {
     /// Far quicker than finding that [`Self::blocks`] is empty.
@@ -30,11 +30,17 @@ impl Stmt {
     pub fn defined(&self) -> &[Var] {
         match self {
             Self::Inst(inst) => &inst.results,
-            Self::Declare(var) | Self::Loop(super::Loop { kind: LoopKind::Build { result: var, .. }, .. }) => {
+            Self::Declare(var) | Self::Loop(Loop { kind: LoopKind::Build { result: var, .. }, .. }) => {
                 std::slice::from_ref(var)
             }
             _ => &[],
         }
+    }
+
+    /// Those, and a loop's index.
+    pub fn bound(&self) -> impl Iterator<Item = Var> {
+        let index = if let Self::Loop(repeat) = self { repeat.kind.index() } else { None };
+        self.defined().iter().copied().chain(index)
     }
 
     /// The variables that it names outside its blocks.
@@ -73,7 +79,7 @@ impl Stmt {
                     if let Arg::Value(operand) = arg {
                         replace(operand);
                     } else if let Some(place) = arg.place_mut() {
-                        place.path.iter_mut().flat_map(super::Step::operands_mut).for_each(&mut *replace);
+                        place.path.iter_mut().flat_map(Step::operands_mut).for_each(&mut *replace);
                     }
                 }
             }
@@ -89,7 +95,7 @@ impl Stmt {
 
     pub fn diverges(&self) -> bool {
         match self {
-            Self::Inst(inst) => matches!(&inst.op, Op::Opaque(opaque) if opaque.form == super::Form::Diverges),
+            Self::Inst(inst) => matches!(&inst.op, Op::Opaque(opaque) if opaque.form == Form::Diverges),
             Self::If(branch) => diverges(&branch.then) && (branch.is_scope() || diverges(&branch.otherwise)),
             _ => false,
         }
@@ -141,6 +147,45 @@ pub fn each_inst_mut(block: &mut [Stmt], visit: &mut dyn FnMut(&mut Inst)) {
     each_stmt_mut(block, &mut |stmt| {
         if let Stmt::Inst(inst) = stmt {
             visit(inst);
+        }
+    });
+}
+
+pub fn any_stmt(block: &[Stmt], test: &dyn Fn(&Stmt) -> bool) -> bool {
+    let is_within = |stmt: &Stmt| stmt.has_blocks() && stmt.blocks().into_iter().any(|inner| any_stmt(inner, test));
+    block.iter().any(|stmt| test(stmt) || is_within(stmt))
+}
+
+pub fn any_inst(block: &[Stmt], test: &dyn Fn(&Inst) -> bool) -> bool {
+    any_stmt(block, &|stmt| matches!(stmt, Stmt::Inst(inst) if test(inst)))
+}
+
+/// The variables that the statements write some part of.
+pub fn written_in(block: &[Stmt]) -> VarSet {
+    let mut written = VarSet::new();
+    each_inst(block, &mut |inst| written.extend(inst.written().map(|place| place.root)));
+    written
+}
+
+/// The variables that the statements define, at any depth.
+pub fn bound_in(block: &[Stmt]) -> VarSet {
+    let mut bound = VarSet::new();
+    each_stmt(block, &mut |stmt| bound.extend(stmt.bound()));
+    bound
+}
+
+/// Renames variables where they are defined and used, but not inside plain code or closures.
+pub fn rename(block: &mut [Stmt], new: &dyn Fn(Var) -> Var) {
+    let rename = |var: &mut Var| *var = new(*var);
+    each_stmt_mut(block, &mut |stmt| {
+        stmt.replace_operands(&mut |operand| operand.var().into_iter().for_each(|var| *operand = new(var).into()));
+        match stmt {
+            Stmt::Inst(inst) => {
+                inst.results.iter_mut().for_each(rename);
+                inst.args.iter_mut().filter_map(Arg::place_mut).for_each(|place| rename(&mut place.root));
+            }
+            Stmt::Declare(var) | Stmt::Loop(Loop { kind: LoopKind::Range { index: var, .. }, .. }) => rename(var),
+            _ => {}
         }
     });
 }

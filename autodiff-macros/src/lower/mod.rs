@@ -15,8 +15,6 @@ mod method;
 mod names;
 mod places;
 mod sequence;
-#[cfg(test)]
-mod tests;
 
 use std::collections::{HashMap, HashSet};
 
@@ -136,7 +134,7 @@ pub fn lower(signature: &Signature, body: &syn::Block, errors: &mut Errors) -> (
         knowledge.plain.extend(plain_sites(&function, &activity, &sites, &tracked, &kept_tracked));
         if knowledge.size() == known {
             errors.extend(found);
-            simplify::simplify(&mut function);
+            simplify(&mut function);
             checks.extend(knowledge.lasting_checks());
             return (function, witness(body, &checks, &hoisted.inner));
         }

@@ -6,30 +6,12 @@ use crate::ir::*;
 pub fn fresh_copy(repeat: &Loop, vars: &mut Vars) -> Loop {
     let mut copy = [Stmt::Loop(repeat.clone())];
     let mut fresh = VarMap::new();
-    each_stmt(&copy, &mut |stmt| {
-        let index = if let Stmt::Loop(inner) = stmt { inner.kind.index() } else { None };
-        for var in stmt.defined().iter().copied().chain(index) {
-            let twin = vars.temporary(Ty::Unknown, vars[var].span);
-            vars[twin] = vars[var].clone();
-            fresh.insert(var, twin);
-        }
-    });
-    let rename = |var: &mut Var| *var = fresh.get(var).copied().unwrap_or(*var);
-    each_stmt_mut(&mut copy, &mut |stmt| {
-        stmt.replace_operands(&mut |operand| {
-            if let Operand::Var(var) = operand {
-                rename(var);
-            }
-        });
-        match stmt {
-            Stmt::Inst(inst) => {
-                inst.results.iter_mut().for_each(rename);
-                inst.args.iter_mut().filter_map(Arg::place_mut).for_each(|place| rename(&mut place.root));
-            }
-            Stmt::Declare(var) | Stmt::Loop(Loop { kind: LoopKind::Range { index: var, .. }, .. }) => rename(var),
-            _ => {}
-        }
-    });
+    for var in bound_in(&copy).iter() {
+        let twin = vars.temporary(Ty::Unknown, vars[var].span);
+        vars[twin] = vars[var].clone();
+        fresh.insert(var, twin);
+    }
+    rename(&mut copy, &|var| fresh.get(&var).copied().unwrap_or(var));
     let [Stmt::Loop(copy)] = copy else { unreachable!("it was made from a loop") };
     copy
 }
@@ -40,16 +22,12 @@ pub fn is_plain_nest(repeat: &Loop, vars: &Vars) -> bool {
     let is_plain = |repeat: &Loop| {
         matches!(repeat.kind, LoopKind::Range { .. }) && repeat.exits.is_empty() && repeat.steering.is_silent()
     };
-    let mut holds = is_plain(repeat);
-    each_stmt(&repeat.body, &mut |stmt| {
-        holds &= stmt.defined().iter().all(|var| vars[*var].checkpoint == Checkpoint::Auto);
-        holds &= match stmt {
-            Stmt::Loop(inner) => is_plain(inner),
-            Stmt::Inst(inst) => !matches!(inst.op, Op::Opaque(_) | Op::Lambda(_)),
-            _ => true,
-        };
-    });
-    holds
+    let is_in_the_way = |stmt: &Stmt| match stmt {
+        _ if stmt.defined().iter().any(|var| vars[*var].checkpoint != Checkpoint::Auto) => true,
+        Stmt::Loop(inner) => !is_plain(inner),
+        other => matches!(other, Stmt::Inst(Inst { op: Op::Opaque(_) | Op::Lambda(_), .. })),
+    };
+    is_plain(repeat) && !any_stmt(&repeat.body, &is_in_the_way)
 }
 
 /// Gives a range between two literals a variable to start from, and returns its definition. Every copy of the loop

@@ -11,8 +11,8 @@ pub fn hoist_invariants(body: &mut Block, vars: &Vars) {
         if let Stmt::Loop(repeat @ Loop { kind: LoopKind::Range { .. }, .. }) = &mut stmt
             && repeat.steering.is_silent()
         {
-            let mut varying: VarSet = repeat.kind.index().into_iter().collect();
-            each_inst(&repeat.body, &mut |inst| varying.extend(inst.written().map(|place| place.root)));
+            let mut varying = written_in(&repeat.body);
+            varying.extend(repeat.kind.index());
             block.extend(repeat.body.extract_if(.., |stmt| {
                 let is_invariant = can_move(stmt, vars) && stmt.own_uses().iter().all(|var| !varying.contains(var));
                 varying.extend(stmt.defined().iter().filter(|_| !is_invariant));

@@ -51,13 +51,8 @@ fn as_update(
         return None;
     }
     let is_load = |stmt: &Stmt| matches!(stmt, Stmt::Inst(load @ Inst { op: Op::Use, .. }) if load.args[0] == Arg::Read(place.clone()));
-    let writes_root = |stmt: &Stmt| {
-        let mut writes = false;
-        each_inst(std::slice::from_ref(stmt), &mut |inst| {
-            writes |= inst.written().any(|other| other.root == place.root)
-        });
-        writes
-    };
+    let writes_root =
+        |stmt| any_inst(std::slice::from_ref(stmt), &|inst| inst.written().any(|to| to.root == place.root));
     let sides = if *prim == Prim::Add { 0..2 } else { 0..1 };
     sides.into_iter().find_map(|side| {
         let old = math.args[side].root().filter(|old| is_single(*old))?;

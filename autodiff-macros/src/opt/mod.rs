@@ -1,10 +1,30 @@
 //! Passes from IR to IR that do not depend on the mode of differentiation.
 
+mod coalesce;
 pub mod copy;
 pub mod dead_code;
 pub mod float_kinds;
 pub mod hoist;
 pub mod idioms;
+mod integers;
 pub mod numbering;
 pub mod parts;
-pub mod simplify;
+
+use self::dead_code::Panics;
+use crate::ir::{Function, Program, number};
+
+/// Tidies a function, so that less of it needs differentiating and storing. A new pass is one more line here.
+pub fn simplify(function: &mut Function) {
+    function.check("input");
+    function.pass("order_literals", |f| idioms::order_literals(&mut f.body));
+    function.pass("coalesce", coalesce::merge_copies);
+    function.pass("integers", integers::learn_integers);
+    function.pass("parts", |f| parts::bypass_wholes(&mut f.body, &f.vars));
+    function.pass("updates", |f| idioms::find_updates(&mut f.body, &f.vars));
+    function.pass("selects", |f| idioms::find_selects(&mut f.body, &mut f.vars));
+    function.pass("reciprocals", |f| idioms::find_reciprocals(&mut f.body, &f.vars));
+    function.pass("hoist", |f| hoist::hoist_invariants(&mut f.body, &f.vars));
+    function.pass("numbering", numbering::reuse_values);
+    function.pass("dead_code", |f| dead_code::remove(&mut f.body, &f.vars, f.result.var(), Panics::Keep));
+    number(&mut function.body);
+}

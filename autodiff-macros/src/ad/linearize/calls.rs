@@ -10,7 +10,7 @@ use super::{Linearizer, moves};
 use crate::analysis::activity::Activity;
 use crate::analysis::exactness;
 use crate::ir::*;
-use crate::opt::simplify::simplify;
+use crate::opt::simplify;
 
 impl Linearizer<'_> {
     pub(super) fn call(&mut self, inst: &Inst, callee: &Callee, result: Var) {

@@ -7,7 +7,7 @@ use super::tangents::{Tangent, placeholder};
 use super::{Linearizer, Settings, moves};
 use crate::analysis::activity::Activity;
 use crate::ir::*;
-use crate::opt::simplify::simplify;
+use crate::opt::simplify;
 
 /// What the signature of a [linearized function](crate::abi::Linearized) asks of its body.
 pub struct Convention {

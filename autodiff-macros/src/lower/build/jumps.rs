@@ -137,13 +137,9 @@ impl Eliminator<'_> {
         let mut any = None;
         for label in labels {
             let flag = self.flag(*label);
-            let mut emit = |op, args: Vec<Arg>| {
-                let result = self.vars.temporary(Ty::Bool, Span::call_site());
-                block.push(Inst::new([result], op, args, Span::call_site()).into());
-                result
-            };
-            let is_set = emit(Op::Use, vec![Arg::Read(flag.into())]);
-            any = Some(any.map_or(is_set, |any: Var| emit(Op::Binary(Binary::Or), vec![any.into(), is_set.into()])));
+            let mut define = |op, args: Vec<Arg>| self.vars.define(block, op, args, Ty::Bool, Span::call_site());
+            let is_set = define(Op::Use, vec![Arg::Read(flag.into())]);
+            any = Some(any.map_or(is_set, |any: Var| define(Op::Binary(Binary::Or), vec![any.into(), is_set.into()])));
         }
         any.map_or(Operand::FALSE, Operand::from)
     }

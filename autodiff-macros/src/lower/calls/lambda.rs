@@ -65,7 +65,7 @@ impl Lowerer<'_> {
         let activity = Activity::of(&function);
         self.kept_tracked.extend(function.vars.iter().skip(first_own).filter(|var| activity.is_useful(*var)));
         self.assumptions.flowing_in_closures.extend(flowing_calls(&function, &activity).iter());
-        simplify::simplify(&mut function);
+        simplify(&mut function);
         Activity::of(&function).guard(&mut function, &mut self.errors);
         self.vars = function.vars;
 

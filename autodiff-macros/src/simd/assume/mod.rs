@@ -86,7 +86,7 @@ pub fn whole_function(function: &mut Function, kind: &FloatKind) -> Option<Optio
     body.push(Inst::new([value], Op::Use, [std::mem::replace(result, value.into()).into()], span).into());
     let Retyped { before, body: typed, tests, .. } = retype(std::mem::take(body), vars, kind)?;
     *body = [before, typed].concat();
-    crate::opt::simplify::simplify(function);
+    crate::opt::simplify(function);
     let holds = function.vars.temporary(Ty::Bool, span);
     Some((!tests.is_empty()).then(|| Question::all(&tests, holds, span)))
 }

@@ -1,29 +1,8 @@
-//! Tidies the IR as lowered, so that less of it needs differentiating and storing.
+//! Where a temporary is only made to be copied into a variable, makes the variable directly.
 
-use crate::analysis::integers;
 use crate::ir::*;
-use crate::opt::dead_code::{self, Panics};
-use crate::opt::hoist;
-use crate::opt::idioms;
-use crate::opt::numbering;
-use crate::opt::parts;
 
-pub fn simplify(function: &mut Function) {
-    idioms::order_literals(&mut function.body);
-    merge_copies(function);
-    integers::learn_integers(function);
-    parts::bypass_wholes(&mut function.body, &function.vars);
-    idioms::find_updates(&mut function.body, &function.vars);
-    idioms::find_selects(&mut function.body, &mut function.vars);
-    idioms::find_reciprocals(&mut function.body, &function.vars);
-    hoist::hoist_invariants(&mut function.body, &function.vars);
-    numbering::reuse_values(function);
-    dead_code::remove(&mut function.body, &function.vars, function.result.var(), Panics::Keep);
-    number(&mut function.body);
-}
-
-/// Where a temporary is only made to be copied into a variable, makes the variable directly.
-fn merge_copies(function: &mut Function) {
+pub fn merge_copies(function: &mut Function) {
     let Function { vars, body, result, .. } = function;
     let mut reads = use_counts([&body[..]], vars.len());
     result.var().into_iter().for_each(|var| reads[var.index()] += 1);
@@ -43,10 +22,11 @@ fn merge_copies(function: &mut Function) {
             let definition = definition.filter(|index| {
                 !matches!(merged[*index], Stmt::Inst(Inst { op: Op::Opaque(Opaque { form: Form::Statement, .. }), .. }))
             });
+            let renamed = |var| if var == source { copy } else { var };
             match (definition, &vars[source].role, &vars[copy].role) {
                 (Some(index), Role::Join, Role::Value) => {
                     vars[copy].role = Role::Join;
-                    rename(&mut merged[index..], source, copy);
+                    rename(&mut merged[index..], &renamed);
                     assign_directly(&mut merged, index, vars);
                 }
                 // A partial may name its operation's result, which must therefore never change.
@@ -54,7 +34,7 @@ fn merge_copies(function: &mut Function) {
                     if index + 1 == merged.len()
                         && matches!(&merged[index], Stmt::Inst(inst) if !(role.is_writable() && matches!(inst.op, Op::Math(_)))) =>
                 {
-                    rename(&mut merged[index..], source, copy);
+                    rename(&mut merged[index..], &renamed);
                 }
                 _ => {
                     merged.push(stmt);
@@ -75,19 +55,6 @@ fn as_copy(stmt: &Stmt) -> Option<(Var, Var)> {
         }
         _ => None,
     }
-}
-
-/// Renames the definition of a variable and the stores to it.
-fn rename(block: &mut [Stmt], from: Var, to: Var) {
-    let replace = |var: &mut Var| *var = if *var == from { to } else { *var };
-    each_stmt_mut(block, &mut |stmt| match stmt {
-        Stmt::Declare(var) => replace(var),
-        Stmt::Inst(inst) => {
-            inst.results.iter_mut().for_each(replace);
-            inst.args.iter_mut().filter_map(Arg::place_mut).for_each(|place| replace(&mut place.root));
-        }
-        _ => {}
-    });
 }
 
 /// Turns `declare x; ..; x = value` into a definition, where only one path was left.
