@@ -30,13 +30,27 @@ mod foreign;
 pub mod implicit;
 mod parameters;
 mod real;
+#[allow(missing_docs)]
+mod runtime;
 pub mod special;
 mod tangent;
 mod workspace;
 
+/// What generated code calls, under the name `rt`.
 #[doc(hidden)]
-#[path = "runtime/mod.rs"]
-pub mod __private;
+pub mod __private {
+    pub use crate::runtime::*;
+
+    /// The traits whose methods generated code calls.
+    pub mod prelude {
+        pub use super::tuple_fields::*;
+        pub use super::{ConstantClone as _, Fallback as _, Nesting as _, Opened as _, OwnClone as _};
+        #[cfg(any(feature = "glam", feature = "nalgebra", feature = "ndarray", feature = "num-complex"))]
+        pub use crate::foreign::*;
+        #[cfg(not(feature = "std"))]
+        pub use num_traits::Float as _;
+    }
+}
 
 pub use autodiff_macros::{Differentiable, differentiable};
 pub use check::{WorstEntry, check_gradient};

@@ -59,24 +59,6 @@ pub fn float_rules(_: TokenStream) -> TokenStream {
 
 #[doc(hidden)]
 #[proc_macro]
-pub fn float_bends(_: TokenStream) -> TokenStream {
-    emit::float_bends::float_bends().into()
-}
-
-#[doc(hidden)]
-#[proc_macro]
-pub fn foreign_rules(blocks: TokenStream) -> TokenStream {
-    api::foreign_rules(blocks.into()).into()
-}
-
-#[doc(hidden)]
-#[proc_macro]
-pub fn kernel_rules(blocks: TokenStream) -> TokenStream {
-    api::kernel_rules(blocks.into()).into()
-}
-
-#[doc(hidden)]
-#[proc_macro]
-pub fn formulas(functions: TokenStream) -> TokenStream {
-    api::formulas(functions.into()).into()
+pub fn rules(items: TokenStream) -> TokenStream {
+    api::rules(items.into()).into()
 }

@@ -89,90 +89,22 @@ macro_rules! own_tangent {
     };
 }
 
-/// The accessors that a derived tangent has for a field: one trait, and its impl for each type that has the field.
-/// `: [..]` is the path to a field that the type has only through `Deref`.
-macro_rules! accessors {
-    (@place $this:ident $field:ident) => { $this.$field };
-    (@place $this:ident $field:ident $($path:tt)+) => { $this $($path)+ };
-    ($($trait:ident $writer:ident $reader:ident $field:ident { $([$($generics:tt)*] $type:ty => $part:ty $(: [$($path:tt)*])?),* })*) => {$(
-        pub trait $trait {
-            type Field;
-
-            fn $writer(&mut self) -> &mut Self::Field;
-
-            fn $reader(&self) -> &Self::Field;
-        }
-
-        $(impl<$($generics)*> $trait for $type {
-            type Field = $part;
-
-            #[inline(always)]
-            fn $writer(&mut self) -> &mut $part {
-                &mut accessors!(@place self $field $($($path)*)?)
-            }
-
-            #[inline(always)]
-            fn $reader(&self) -> &$part {
-                &accessors!(@place self $field $($($path)*)?)
-            }
-        })*
-    )*};
-}
-
 /// Gives one operation the rules of another, whose operands are the same but for references.
 #[cfg(any(feature = "glam", feature = "num-complex"))]
 macro_rules! same_rule {
     ([$($generics:tt)*] $op:ident($a:ty, $b:ty, $c:ty) as $base:ident($base_a:ty, $base_b:ty)) => {const _: () = {
-        use crate::__private::{Curved, Linear, Rule, Tangents, op};
+        use crate::__private::{Rule, Tangents, op};
 
-        impl<$($generics)*> Rule<op::$op, $b, $c> for $a {
-            type Residual = <$base_a as Rule<op::$base, $base_b, $c>>::Residual;
-
-            #[inline(always)]
-            fn residual_of(&self, b: &$b, c: &$c) -> Self::Residual {
-                <$base_a as Rule<op::$base, $base_b, $c>>::residual_of(self, b, c)
-            }
-        }
-
-        impl<$($generics)*> Linear<op::$op, $b, $c> for $a {
-            type A = <$base_a as Linear<op::$base, $base_b, $c>>::A;
-            type B = <$base_a as Linear<op::$base, $base_b, $c>>::B;
-            type C = <$base_a as Linear<op::$base, $base_b, $c>>::C;
-            type Output = <$base_a as Linear<op::$base, $base_b, $c>>::Output;
+        impl<Mode, $($generics)*> Rule<Mode, op::$op, $b, $c> for $a where $base_a: Rule<Mode, op::$base, $base_b, $c> {
+            type A = <$base_a as Rule<Mode, op::$base, $base_b, $c>>::A;
+            type B = <$base_a as Rule<Mode, op::$base, $base_b, $c>>::B;
+            type C = <$base_a as Rule<Mode, op::$base, $base_b, $c>>::C;
+            type Output = <$base_a as Rule<Mode, op::$base, $base_b, $c>>::Output;
 
             #[inline(always)]
-            fn tangent_of(&self, b: &$b, c: &$c, d: Tangents<'_, Self::A, Self::B, Self::C>) -> Self::Output {
-                <$base_a as Linear<op::$base, $base_b, $c>>::tangent_of(self, b, c, d)
-            }
-        }
-
-        impl<$($generics)*> Curved<op::$op, $b, $c> for $a {
-            type Residual = <$base_a as Curved<op::$base, $base_b, $c>>::Residual;
-
-            #[inline(always)]
-            fn curvature_of(&self, b: &$b, c: &$c, d: Tangents<'_, Self::A, Self::B, Self::C>) -> Self::Residual {
-                <$base_a as Curved<op::$base, $base_b, $c>>::curvature_of(self, b, c, d)
+            fn derivative_at(&self, b: &$b, c: &$c, dots: Tangents<'_, Self::A, Self::B, Self::C>) -> Self::Output {
+                <$base_a as Rule<Mode, op::$base, $base_b, $c>>::derivative_at(self, b, c, dots)
             }
         }
     };};
-}
-
-/// Lets `sum` and `product` work on the type.
-#[cfg(any(feature = "glam", feature = "num-complex"))]
-macro_rules! summable {
-    ($type:ty, $zero:expr, $one:expr) => {
-        impl crate::__private::Fold for $type {
-            const EMPTY_SUM: Self = $zero;
-            const EMPTY_PRODUCT: Self = $one;
-        }
-
-        impl crate::__private::Number for $type {
-            type Owned = Self;
-
-            #[inline(always)]
-            fn number_value(self) -> Self {
-                self
-            }
-        }
-    };
 }

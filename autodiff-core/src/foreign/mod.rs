@@ -1,8 +1,8 @@
 //! Other crates' types, each behind the feature of the crate's name.
 //!
-//! A rule for a small type is the operation written out again in differentiable Rust, inside `foreign_rules!`, which keeps
-//! only its derivatives: the value is always the library's. So is that of another rule which a formula calls, even where it
-//! overflows. Matrices and arrays have the matrix-level rules of `dense`.
+//! `rules!` takes `impl` blocks as the crate might have written them, and keeps only derivatives: the value is always the
+//! library's. So is that of another rule which a formula calls, even where it overflows. A method of a small type is written
+//! out again in differentiable Rust. One of a matrix or an array names a [`kernel`].
 //!
 //! Generated code imports everything public here, so that is only traits whose names start with `__`.
 
@@ -20,7 +20,7 @@ mod adapters;
 #[cfg(any(feature = "nalgebra", feature = "ndarray"))]
 #[cfg_attr(not(all(feature = "nalgebra", feature = "ndarray")), allow(dead_code, unused_macros))]
 #[macro_use]
-mod dense;
+mod kernel;
 
 #[cfg(any(feature = "nalgebra", feature = "num-complex"))]
 mod complex;

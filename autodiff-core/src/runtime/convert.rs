@@ -1,5 +1,8 @@
 //! Derivatives across casts and conversions.
 
+#[cfg(feature = "alloc")]
+use alloc::vec::Vec;
+
 use super::Accumulate;
 use crate::{NoTangent, Real, Tangent};
 
@@ -14,127 +17,73 @@ pub trait Converted<Result: ?Sized> {
     fn convert_into(&self, result: &mut Result);
 }
 
-impl<Source: Real, Result: Real> Converted<Result> for Source {
-    #[inline]
-    fn add_converted(&mut self, result: &Result) {
-        *self += Self::narrowed(result.widened());
-    }
-
-    #[inline]
-    fn convert_into(&self, result: &mut Result) {
-        *result += Result::narrowed(self.widened());
-    }
-}
-
-impl<Source: Real> Converted<NoTangent> for Source {
-    #[inline]
-    fn add_converted(&mut self, _: &NoTangent) {}
-
-    #[inline]
-    fn convert_into(&self, _: &mut NoTangent) {}
-}
-
-impl<Result: ?Sized> Converted<Result> for NoTangent {
-    #[inline]
-    fn add_converted(&mut self, _: &Result) {}
-
-    #[inline]
-    fn convert_into(&self, _: &mut Result) {}
-}
-
-impl<Source: Real, Result: Real> Converted<Option<Result>> for Source {
-    #[inline]
-    fn add_converted(&mut self, result: &Option<Result>) {
-        *self += Self::narrowed(result.map_or(0.0, Real::widened));
-    }
-
-    #[inline]
-    fn convert_into(&self, result: &mut Option<Result>) {
-        result.iter_mut().for_each(|result| *result += Result::narrowed(self.widened()));
-    }
-}
-
-macro_rules! converted_sequence {
-    ($([$($generics:tt)*] $source:ty => $($result:ty),*;)*) => {$(
-        converted_sequence!(@each [$($generics)*] $source => $($result),*);
-    )*};
-    (@each $generics:tt $source:ty => $($result:ty),*) => {$(
-        converted_sequence!(@one $generics $source => $result);
-    )*};
-    (@one [$($generics:tt)*] $source:ty => $result:ty) => {
-        impl<T: Tangent, $($generics)*> Converted<$result> for $source {
+/// Entries of the form `Source => Result, |source, result| add to the source, add to the result;`.
+macro_rules! conversions {
+    ($([$($generics:tt)*] $source:ty => $result:ty, |$from:pat_param, $to:pat_param| $back:expr, $forth:expr;)*) => {$(
+        impl<$($generics)*> $crate::__private::Converted<$result> for $source {
             #[inline]
-            fn add_converted(&mut self, result: &$result) {
-                self.accumulate(result);
+            fn add_converted(&mut self, $to: &$result) {
+                let $from = self;
+                $back;
             }
 
             #[inline]
-            fn convert_into(&self, result: &mut $result) {
-                result.accumulate(self);
+            fn convert_into(&self, $to: &mut $result) {
+                let $from = self;
+                $forth;
             }
         }
+    )*};
+}
+#[cfg(feature = "nalgebra")]
+pub(crate) use conversions;
 
-        impl<T: Tangent, $($generics)*> Converted<Result<$result, NoTangent>> for $source {
-            #[inline]
-            fn add_converted(&mut self, result: &Result<$result, NoTangent>) {
-                if let Ok(result) = result {
-                    self.accumulate(result);
-                }
-            }
+conversions! {
+    [S: Real, R: Real] S => R, |from, to| *from += S::narrowed(to.widened()), *to += R::narrowed(from.widened());
+    [S: Real] S => NoTangent, |_, _| {}, {};
+    [R: ?Sized] NoTangent => R, |_, _| {}, {};
+    [S: Real, R: Real] S => Option<R>, |from, to| *from += S::narrowed(to.map_or(0.0, R::widened)),
+    to.iter_mut().for_each(|to| *to += R::narrowed(from.widened()));
+}
 
-            #[inline]
-            fn convert_into(&self, result: &mut Result<$result, NoTangent>) {
-                result.iter_mut().for_each(|result| result.accumulate(self));
-            }
-        }
+/// `From` and `TryFrom`, between sequences of the same elements.
+macro_rules! sequences {
+    ($($generics:tt $source:ty => $result:ty;)*) => {
+        conversions! {$(
+            $generics $source => $result, |from, to| from.accumulate(to), to.accumulate(from);
+            $generics $source => Result<$result, NoTangent>,
+            |from, to| to.iter().for_each(|to| from.accumulate(to)), to.iter_mut().for_each(|to| to.accumulate(from));
+        )*}
     };
 }
 
-converted_sequence! {
-    [const N: usize] [T] => [T; N];
-    [const N: usize] [T; N] => [T; N];
+sequences! {
+    [T: Tangent, const N: usize] [T] => [T; N];
+    [T: Tangent, const N: usize] [T; N] => [T; N];
 }
 
 #[cfg(feature = "alloc")]
-converted_sequence! {
-    [] [T] => alloc::vec::Vec<T>;
-    [] alloc::vec::Vec<T> => alloc::vec::Vec<T>;
-    [const N: usize] alloc::vec::Vec<T> => [T; N];
-    [const N: usize] [T; N] => alloc::vec::Vec<T>;
+sequences! {
+    [T: Tangent] [T] => Vec<T>;
+    [T: Tangent] Vec<T> => Vec<T>;
+    [T: Tangent, const N: usize] Vec<T> => [T; N];
+    [T: Tangent, const N: usize] [T; N] => Vec<T>;
 }
 
-macro_rules! converted_tuple {
-    ($($length:literal: $($item:ident $index:tt)*;)*) => {$(
-        impl<T: Tangent> Converted<[T; $length]> for ($($item,)*) {
-            #[inline]
-            fn add_converted(&mut self, result: &[T; $length]) {
-                $(self.$index.accumulate(&result[$index]);)*
-            }
-
-            #[inline]
-            fn convert_into(&self, result: &mut [T; $length]) {
-                result.add_converted(self);
-            }
-        }
-
-        impl<T: Tangent> Converted<($($item,)*)> for [T; $length] {
-            #[inline]
-            fn add_converted(&mut self, result: &($($item,)*)) {
-                $(self[$index].accumulate(&result.$index);)*
-            }
-
-            #[inline]
-            fn convert_into(&self, result: &mut ($($item,)*)) {
-                result.add_converted(self);
-            }
-        }
-    )*};
+macro_rules! tuples {
+    ($($tuple:ty, $array:ty: ($($index:tt)*);)*) => {
+        conversions! {$(
+            [T: Tangent] $tuple => $array,
+            |from, to| { $(from.$index.accumulate(&to[$index]);)* }, { $(to[$index].accumulate(&from.$index);)* };
+            [T: Tangent] $array => $tuple, |from, to| to.convert_into(from), to.add_converted(from);
+        )*}
+    };
 }
 
-converted_tuple! {
-    2: T 0 T 1;
-    3: T 0 T 1 T 2;
-    4: T 0 T 1 T 2 T 3;
+tuples! {
+    (T, T), [T; 2]: (0 1);
+    (T, T, T), [T; 3]: (0 1 2);
+    (T, T, T, T), [T; 4]: (0 1 2 3);
 }
 
 #[inline]

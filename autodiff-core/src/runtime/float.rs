@@ -32,13 +32,14 @@ pub fn sloped_as<T: Real>(value: T, _model: T) -> T {
     value
 }
 
-/// The slope of `x.powi(n)`.
+/// The derivative of `x.powi(n)` of this order.
 #[inline(always)]
-pub fn powi_slope<T: Real>(x: T, n: i32) -> T {
-    match n {
-        0 => T::zero(),
-        i32::MIN => real::<T>(n.into()) * x.powi(n) / x,
-        _ => real::<T>(n.into()) * x.powi(n - 1),
+pub fn powi_slope<T: Real>(x: T, n: i32, order: i32) -> T {
+    let factor: T = real((0..order).map(|taken| f64::from(n) - f64::from(taken)).product());
+    match n.checked_sub(order) {
+        _ if (0..order).contains(&n) => T::zero(),
+        Some(exponent) => factor * x.powi(exponent),
+        None => factor * x.powi(n) / x.powi(order),
     }
 }
 
@@ -58,17 +59,51 @@ pub trait Fold {
     const EMPTY_PRODUCT: Self;
 }
 
-macro_rules! fold {
-    ($sum:literal, $product:literal: $($number:ty),*) => {$(
-        impl Fold for $number {
+/// A number itself, given it or a reference to it.
+pub trait Number {
+    type Owned;
+
+    fn number_value(self) -> Self::Owned;
+}
+
+/// Lets `sum` and `product` work on these types, starting from the two values.
+macro_rules! summable {
+    ($sum:expr, $product:expr; $($([$($generics:tt)*])? for $number:ty),*) => {$(
+        impl<$($($generics)*)?> $crate::__private::Fold for $number {
             const EMPTY_SUM: Self = $sum;
             const EMPTY_PRODUCT: Self = $product;
         }
+
+        impl<$($($generics)*)?> $crate::__private::Number for $number {
+            type Owned = Self;
+
+            #[inline(always)]
+            fn number_value(self) -> Self {
+                self
+            }
+        }
     )*};
 }
+#[allow(unused_imports, reason = "the features of other crates use it")]
+pub(crate) use summable;
 
-fold!(-0.0, 1.0: f32, f64);
-fold!(0, 1: i8, i16, i32, i64, i128, isize, u8, u16, u32, u64, u128, usize);
+summable!(-0.0, 1.0; for f32, for f64);
+summable!(0, 1; for i8, for i16, for i32, for i64, for i128, for isize);
+summable!(0, 1; for u8, for u16, for u32, for u64, for u128, for usize);
+
+impl<N: Number + Copy> Number for &N {
+    type Owned = N::Owned;
+
+    #[inline(always)]
+    fn number_value(self) -> N::Owned {
+        N::number_value(*self)
+    }
+}
+
+#[inline(always)]
+pub fn number<N: Number>(number: N) -> N::Owned {
+    number.number_value()
+}
 
 #[inline(always)]
 pub fn empty_sum<T: Fold>() -> T {

@@ -14,7 +14,6 @@ mod faithful;
 mod float;
 mod jacobian;
 mod lanes;
-mod linear;
 mod listed;
 mod passing;
 mod primal;
@@ -51,7 +50,6 @@ pub use self::faithful::*;
 pub use self::float::*;
 pub use self::jacobian::*;
 pub use self::lanes::*;
-pub use self::linear::*;
 pub use self::listed::Listed;
 pub use self::passing::*;
 pub use self::primal::*;
@@ -71,16 +69,6 @@ pub use crate::{__if_alloc as if_alloc, __not_a_box as not_a_box, __tangent_plum
 pub use crate::{Differentiable, NoTangent, Parameters, Real, Tangent};
 #[cfg(feature = "alloc")]
 pub use alloc::{boxed::Box, vec::Vec};
-
-/// The traits whose methods generated code calls.
-pub mod prelude {
-    pub use super::tuple_fields::*;
-    pub use super::{ConstantClone as _, Fallback as _, Nesting as _, Opened as _, OwnClone as _};
-    #[cfg(any(feature = "glam", feature = "nalgebra", feature = "ndarray", feature = "num-complex"))]
-    pub use crate::foreign::*;
-    #[cfg(not(feature = "std"))]
-    pub use num_traits::Float as _;
-}
 
 /// Keeps its input only where there is an allocator. Generated code cannot test our features itself.
 #[cfg(feature = "alloc")]

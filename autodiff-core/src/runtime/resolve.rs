@@ -17,7 +17,8 @@ pub use num_traits::float::FloatCore;
 pub use num_traits::real::Real as RealNumber;
 pub use num_traits::{AsPrimitive, Signed, ToPrimitive};
 
-use super::{Absent, Content, Fallback, Mappable, Scalar};
+pub use super::op::Steps;
+use super::{Absent, Content, Fallback, Mappable};
 pub use crate::detach;
 use crate::{Differentiable, Real};
 
@@ -216,28 +217,6 @@ pub trait OtherReceiver<R: ?Sized> {
 }
 
 impl<R: ?Sized> OtherReceiver<R> for Receiver<'_, R> {}
-
-macro_rules! steps {
-    ($($method:ident)*) => {
-        /// A type whose `floor` and the like are known to be piecewise constant. A marked type has these methods itself.
-        #[allow(non_snake_case)]
-        pub trait Steps {
-            $(fn $method(&self) {})*
-        }
-    };
-}
-
-steps! {
-    floor__add_differentiable_or_use_detach
-    ceil__add_differentiable_or_use_detach
-    round__add_differentiable_or_use_detach
-    round_ties_even__add_differentiable_or_use_detach
-    trunc__add_differentiable_or_use_detach
-    signum__add_differentiable_or_use_detach
-    div_euclid__add_differentiable_or_use_detach
-}
-
-impl<N: Scalar> Steps for N {}
 
 /// Compiles only if the two are one function, since every function has a type of its own. The name is the advice.
 pub fn import_your_function_under_another_name<'a, F>(_standard: &F, yours: &'a F) -> &'a F {

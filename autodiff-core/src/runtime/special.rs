@@ -2,6 +2,8 @@
 
 use core::f64::consts::PI;
 
+use num_traits::Float;
+
 use crate::Real;
 
 /// Each calls the function of its argument's precision, so that the value is the one that the user's call gives.
@@ -34,24 +36,23 @@ pub fn bessel_order<T: Real>(order: i32, _like: T) -> T {
     T::narrowed(order.into())
 }
 
-/// The slope of `lgamma`.
+/// The derivative of `lgamma` of order `order + 1`.
 #[inline]
-pub fn digamma<T: Real>(x: T) -> T {
-    let x = x.widened();
-    T::narrowed(if x > 0.0 { positive_digamma(x) } else { positive_digamma(1.0 - x) - PI / libm::tan(phase(x)) })
-}
-
-/// The slope of [`digamma`].
-#[inline]
-pub fn trigamma<T: Real>(x: T) -> T {
-    let x = x.widened();
-    let poles = || libm::pow(PI / libm::sin(phase(x)), 2.0);
-    T::narrowed(if x > 0.0 { positive_trigamma(x) } else { poles() - positive_trigamma(1.0 - x) })
-}
-
-/// `πx` modulo `π`, with no loss near an integer.
-fn phase(x: f64) -> f64 {
-    PI * (x - libm::round(x))
+pub fn polygamma<T: Real>(x: T, order: T) -> T {
+    let (x, order) = (x.widened(), order.widened() as i32);
+    // The distance to the nearest pole is exact.
+    let (near, power) = (x - libm::round(x), order + 1);
+    let factor = -(1..=order).map(|k| -f64::from(k)).product::<f64>();
+    T::narrowed(match (order, x > 0.0) {
+        (0, true) => positive_digamma(x),
+        (0, false) => positive_digamma(1.0 - x) - PI / libm::tan(PI * near),
+        (_, true) => factor * hurwitz_zeta(power, x),
+        // The terms from the nearest pole onwards, and those between `x` and that pole.
+        (_, false) => {
+            let between = hurwitz_zeta(power, 1.0 - near) - hurwitz_zeta(power, 1.0 - x);
+            factor * (hurwitz_zeta(power, near) + Float::powi(-1.0, power) * between)
+        }
+    })
 }
 
 /// The Bernoulli numbers `B₂, B₄, ..`. They give the asymptotic series to full precision from [`SHIFT`] on.
@@ -78,9 +79,14 @@ fn positive_digamma(x: f64) -> f64 {
     libm::log1p(distance * b) + gap(SHIFT) * (0.5 + (a + b) * slope) + (0..SHIFT).rev().map(gap).sum::<f64>()
 }
 
-fn positive_trigamma(x: f64) -> f64 {
-    let inverse = |shift: u8| 1.0 / (x + f64::from(shift));
+/// `Σ (x + k)⁻ᵖ` over `k = 0, 1, ..`, for `x > -1`.
+fn hurwitz_zeta(power: i32, x: f64) -> f64 {
+    let (inverse, p) = (|shift: u8| 1.0 / (x + f64::from(shift)), f64::from(power));
     let a = inverse(SHIFT);
-    let series = BERNOULLI.iter().rev().fold(0.0, |series, bernoulli| series * a * a + bernoulli);
-    (0..SHIFT).rev().map(inverse).fold(a * (1.0 + a * (0.5 + a * series)), |sum, term| sum + term * term)
+    let series = BERNOULLI.iter().enumerate().rev().fold(0.0, |series, (index, bernoulli)| {
+        let k = (2 * index + 2) as f64;
+        (series * a * a + bernoulli) * (p + k - 3.0) * (p + k - 2.0) / ((k - 1.0) * k)
+    });
+    let tail = Float::powi(a, power - 1) * ((1.0 + series * a * a) / (p - 1.0) + 0.5 * a);
+    (0..SHIFT).rev().fold(tail, |sum, shift| sum + Float::powi(inverse(shift), power))
 }

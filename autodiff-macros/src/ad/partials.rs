@@ -1,16 +1,15 @@
 //! The one table of partial derivatives.
 //!
-//! Each row is written so that nothing overflows or cancels before the slope itself does. The runtime's rules for
-//! operands of unknown type are generated from the same rows.
+//! Each row is written so that nothing overflows or cancels before the slope itself does. It uses only operations that
+//! have rows, so the table gives derivatives of every order. The runtime's rules are generated from it too.
 
 use std::cell::RefCell;
 use std::f64::consts::{FRAC_2_SQRT_PI, LN_2, LN_10, LOG2_E, LOG10_E, PI};
 use std::ops;
 
 use proc_macro2::Span;
-use quote::quote;
 
-use crate::ir::{Arg, Binary, Block, Code, FloatKind, Helper, Inst, Op, Operand, Prim, Ty, Vars};
+use crate::ir::{Arg, Binary, Block, FloatKind, Helper, Inst, Op, Operand, Prim, Ty, Vars};
 
 /// What multiplies the derivative of one operand.
 #[derive(Clone, Debug)]
@@ -46,6 +45,8 @@ pub fn partial(formulas: &Formulas<'_>, prim: Prim, operands: &[Operand], result
     let (x, y, k) = (operand(0), formulas.term(result.clone()), |value| formulas.constant(value));
     let (times, over) = (|t: Term<'_, '_>| Partial::Times(t.operand()), |t: Term<'_, '_>| Partial::Over(t.operand()));
     let chosen = |condition: Term<'_, '_>| Partial::Where(condition.operand());
+    let powi_slope =
+        |order| Partial::Times(formulas.primal(PowiSlope, &[x.operand(), operands[1].clone(), Operand::int(order)]));
     match (prim, index) {
         (Add, _) | (Sub | Rem | RemEuclid | Remainder | Fract | NextUp | NextDown, 0) | (MulAdd, 2) => Partial::One,
         (Sub | Neg, _) => Partial::MinusOne,
@@ -93,12 +94,9 @@ pub fn partial(formulas: &Formulas<'_>, prim: Prim, operands: &[Operand], result
             Some(1) => Partial::One,
             Some(2) => times(k(2.0) * x),
             Some(n) => times(k(n as f64) * x.with(Powi, formulas.term(Operand::int(n - 1)))),
-            None => times(x.with(PowiSlope, operand(1))),
+            None => powi_slope(1),
         },
-        (PowiSlope, 0) => {
-            let curvature = Op::Pure(Code(quote!(__rt::powi_curvature(__arg0, __arg1))));
-            times(formulas.apply(curvature, formulas.float(), &[x, operand(1)]))
-        }
+        (PowiSlope, 0) => powi_slope(operands[2].as_int().expect("the order is a literal") + 1),
         (Powf, 0) => {
             // At a zero exponent the formula stays wherever it can, since its slope in the exponent is not zero.
             let exponent = operand(1);
@@ -141,14 +139,15 @@ pub fn partial(formulas: &Formulas<'_>, prim: Prim, operands: &[Operand], result
 
         (Erf, _) => times(k(FRAC_2_SQRT_PI) * (-x * x).apply(Exp)),
         (Erfc, _) => times(k(-FRAC_2_SQRT_PI) * (-x * x).apply(Exp)),
-        (Lgamma, _) => times(x.apply(Digamma)),
-        (Tgamma, _) => times(y * x.apply(Digamma)),
-        (Digamma, _) => times(formulas.apply(Op::Pure(Code(quote!(__rt::trigamma(__arg0)))), formulas.float(), &[x])),
+        (Lgamma, _) => times(x.with(Polygamma, k(0.0))),
+        (Tgamma, _) => times(y * x.with(Polygamma, k(0.0))),
+        (Polygamma, 0) => times(x.with(Polygamma, operand(1) + k(1.0))),
         (BesselJ | BesselY, 0) => {
             times(k(0.5) * (x.with(prim, operand(1) - k(1.0)) - x.with(prim, operand(1) + k(1.0))))
         }
 
-        (Floor | Ceil | Round | RoundTiesEven | Trunc | Signum | DivEuclid | BesselJ | BesselY, _) => Partial::Zero,
+        (Floor | Ceil | Round | RoundTiesEven | Trunc | Signum | DivEuclid, _) => Partial::Zero,
+        (Polygamma | BesselJ | BesselY, _) => Partial::Zero,
         (Copysign | Powi | Select | SlopedAs | PowiSlope | Fract | NextUp | NextDown, _) => Partial::Zero,
     }
 }
@@ -290,5 +289,27 @@ impl ops::Not for Term<'_, '_> {
 
     fn not(self) -> Self {
         self.formulas.apply(Op::Not, Ty::Bool, &[self])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ir::Stmt;
+
+    /// Plain code in a row would be a constant to the next order, which would then be wrong.
+    #[test]
+    fn every_partial_can_be_differentiated_again() {
+        let (mut vars, mut block, span) = (Vars::default(), Block::new(), Span::call_site());
+        let [a, b, c] = [(); 3].map(|()| Operand::from(vars.temporary(Ty::FLOAT, span)));
+        let formulas = Formulas::new(&mut vars, &mut block, FloatKind::Generic("T".to_owned()), span);
+        for &prim in Prim::ALL {
+            let operands = [a.clone(), b.clone(), if prim == Prim::PowiSlope { Operand::int(1) } else { c.clone() }];
+            for index in 0..prim.arity() {
+                partial(&formulas, prim, &operands[..prim.arity()], &c, index);
+            }
+        }
+        let has_row = |op: &Op| matches!(op, Op::Math(_) | Op::Binary(_) | Op::Not | Op::Runtime(Helper::Real));
+        assert!(block.iter().all(|stmt| matches!(stmt, Stmt::Inst(inst) if has_row(&inst.op))));
     }
 }

@@ -127,7 +127,7 @@ impl Flow<'_> {
     fn demand(&self, inst: &Inst, index: usize) -> Exactness {
         let can_ask = || self.activity.is_some_and(|activity| activity.flows_through(self.vars, inst));
         match &inst.op {
-            Op::Math(prim) | Op::Overloaded(Overload::Prim(prim) | Overload::Assign(prim)) if jumps(*prim, index) => {
+            Op::Math(prim) | Op::Overloaded(Overload::Prim(prim) | Overload::Assign(prim)) if prim.jumps(index) => {
                 Exactness::ALWAYS
             }
             Op::Overloaded(_) if can_ask() => Exactness::FOR_OPERATORS,
@@ -139,11 +139,4 @@ impl Flow<'_> {
             _ => Exactness::ALWAYS,
         }
     }
-}
-
-/// Whether a change in the operand's last bit can make the result jump, or the operation panic.
-fn jumps(prim: Prim, index: usize) -> bool {
-    use Prim::*;
-    prim.is_step()
-        || matches!((prim, index), (Rem | RemEuclid | Remainder | Fract, _) | (Copysign | Clamp, 1..) | (Atan2, 0))
 }

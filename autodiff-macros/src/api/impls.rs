@@ -7,8 +7,7 @@ use syn::{ImplItem, ImplItemFn, ItemImpl, ItemTrait, TraitItem, Type, parse_quot
 use super::{dead_code_excuse, index, overrides, own_options};
 use crate::api::function::{Source, compile, runtime_path};
 use crate::emit::companion::{Api, Audience};
-use crate::emit::linear_operator::Operator;
-use crate::emit::operator;
+use crate::emit::operator::Operator;
 use crate::errors::Errors;
 use crate::ir::Prim;
 use crate::lean::Each;
@@ -131,6 +130,12 @@ pub fn source(method: &ImplItemFn) -> Source<'_> {
     }
 }
 
+/// A function whose derivatives only rules call.
+pub fn for_rules<'a>(function: &'a syn::ItemFn, attributes: &'a [syn::Attribute]) -> Source<'a> {
+    let (visibility, signature, body) = (&function.vis, &function.sig, Some(&*function.block));
+    Source { attributes, visibility, signature, body, audience: Audience::Rules, precondition: TokenStream::new() }
+}
+
 fn inherent(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors: &mut Errors) -> TokenStream {
     let siblings = compile(&source(method), &owner(OwnerKind::Inherent, block), options, errors);
     let ((impl_generics, _, where_clause), self_ty, name) =
@@ -158,15 +163,7 @@ pub fn operator(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors
         .as_ref()
         .map(|names| names.iter().map(|name| if name == "self" { this(name) } else { name.clone() }).collect());
     let (options, name) = (Options { wrt, ..options.clone() }, &function.sig.ident);
-    let source = Source {
-        attributes: &method.attrs,
-        visibility: &function.vis,
-        signature: &function.sig,
-        body: Some(&function.block),
-        audience: Audience::Rules,
-        precondition: TokenStream::new(),
-    };
-    let companion = compile(&source, &Owner::default(), &options, errors);
+    let companion = compile(&for_rules(&function, &method.attrs), &Owner::default(), &options, errors);
     let rule = (!companion.is_empty()).then(|| rules(&function, &method.sig.ident, quote!(#name), None, &options));
     let allow = crate::emit::companion::allowed_lints();
     quote!(#allow #function #companion #rule)
@@ -183,11 +180,7 @@ fn rules(
     let signature = Signature::read(&function.sig, &Owner::default(), options, &mut Errors::default());
     let [api, callee] =
         [&signature, method.unwrap_or(&signature)].each(|signature| Api { signature, rt: runtime_path(options) });
-    let vjp = callee.sibling("vjp");
-    let reverse = options.reverse.then(|| operator::rule(&api, name, &quote!(<#owner>::#vjp), method.is_some()));
-    let operator = Operator { api: &api, name, callee: &callee, owner };
-    let (linear, curved) = (options.forward.then(|| operator.linear()), options.hessian.then(|| operator.curved()));
-    quote!(#reverse #linear #curved)
+    Operator { api: &api, name, callee: &callee, owner }.rules(options)
 }
 
 fn indexing(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors: &mut Errors) -> TokenStream {

@@ -1,13 +1,11 @@
 //! Applies `#[differentiable]` to each kind of item.
 
 pub mod derive;
-mod foreign;
-mod formulas;
 mod function;
 mod impls;
 mod index;
-mod kernels;
 mod overrides;
+mod rules;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -15,9 +13,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Attribute, Item};
 
-pub use self::foreign::foreign_rules;
-pub use self::formulas::formulas;
-pub use self::kernels::kernel_rules;
+pub use self::rules::rules;
 use crate::api::function::{Source, compile};
 use crate::emit::companion::Audience;
 use crate::errors::Errors;

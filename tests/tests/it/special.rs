@@ -54,6 +54,17 @@ fn the_slopes_of_lgamma_are_accurate() {
     }
 }
 
+/// What a third or a fourth derivative of `lgamma` calls.
+#[test]
+fn the_slopes_of_trigamma_are_accurate() {
+    use autodiff_core::__private::polygamma;
+    let (zeta_3, pi_4) = (1.2020569031595942, std::f64::consts::PI.powi(4));
+    assert_accurate(polygamma(1.0, 2.0), -2.0 * zeta_3);
+    assert_accurate(polygamma(-0.5, 2.0), 16.0 - 14.0 * zeta_3);
+    assert_accurate(polygamma(1.0, 3.0), pi_4 / 15.0);
+    assert_accurate(polygamma(-1.5, 3.0), pi_4 + 96.0 + 96.0 / 81.0);
+}
+
 #[test]
 fn single_precision_keeps_its_value() {
     #[differentiable(reverse, simd = false)]

@@ -17,7 +17,9 @@ use crate::Real;
 
 own_tangent!([T: Real] Complex<T> = Complex::default(), [T; 2] { re, im });
 
-accessors! {
-    __Re d_re r_re re { [T] Complex<T> => T }
-    __Im d_im r_im im { [T] Complex<T> => T }
+autodiff_macros::rules! {
+    impl<T> Complex<T> {
+        const re: T = self.re;
+        const im: T = self.im;
+    }
 }

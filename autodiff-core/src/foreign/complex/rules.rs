@@ -1,17 +1,18 @@
 //! Complex arithmetic and the elementary functions.
 
-use autodiff_macros::foreign_rules;
+use autodiff_macros::rules;
 use num_complex::Complex;
 
 use super::holomorphic;
 use super::slopes::whole;
+use crate::__private::summable;
 use crate::Real;
 
 macro_rules! concrete {
     ($($float:ident)*) => {$(
-        summable!(Complex<$float>, Self::new(0.0, 0.0), Self::new(1.0, 0.0));
+        summable!(Self::new(0.0, 0.0), Self::new(1.0, 0.0); for Complex<$float>);
 
-        foreign_rules! {
+        rules! {
             impl $float {
                 fn add(self, z: Complex<$float>) -> Complex<$float> { z + self }
                 fn sub(self, z: Complex<$float>) -> Complex<$float> { -z + self }
@@ -24,7 +25,7 @@ macro_rules! concrete {
 
 concrete!(f32 f64);
 
-foreign_rules! {
+rules! {
     impl<T: Real> Complex<T> {
         fn new(re: T, im: T) -> Self { Complex { re, im } }
         fn from_polar(r: T, theta: T) -> Self { Complex { re: r * theta.cos(), im: r * theta.sin() } }
@@ -65,30 +66,17 @@ foreign_rules! {
         fn cos(self) -> Self { Complex { re: self.re.cos() * self.im.cosh(), im: -self.re.sin() * self.im.sinh() } }
         fn sinh(self) -> Self { Complex { re: self.re.sinh() * self.im.cos(), im: self.re.cosh() * self.im.sin() } }
         fn cosh(self) -> Self { Complex { re: self.re.cosh() * self.im.cos(), im: self.re.sinh() * self.im.sin() } }
-
-        #[rules(holomorphic::exp)]
-        fn exp(self) -> Self { self.exp() }
-        #[rules(holomorphic::ln)]
-        fn ln(self) -> Self { self.ln() }
-        #[rules(holomorphic::sqrt)]
-        fn sqrt(self) -> Self { self.sqrt() }
-        #[rules(holomorphic::cbrt)]
-        fn cbrt(self) -> Self { self.cbrt() }
-        #[rules(holomorphic::tan)]
-        fn tan(self) -> Self { self.tan() }
-        #[rules(holomorphic::tanh)]
-        fn tanh(self) -> Self { self.tanh() }
-        #[rules(holomorphic::asin)]
-        fn asin(self) -> Self { self.asin() }
-        #[rules(holomorphic::acos)]
-        fn acos(self) -> Self { self.acos() }
-        #[rules(holomorphic::atan)]
-        fn atan(self) -> Self { self.atan() }
-        #[rules(holomorphic::asinh)]
-        fn asinh(self) -> Self { self.asinh() }
-        #[rules(holomorphic::acosh)]
-        fn acosh(self) -> Self { self.acosh() }
-        #[rules(holomorphic::atanh)]
-        fn atanh(self) -> Self { self.atanh() }
     }
 }
+
+macro_rules! holomorphic_methods {
+    ($($name:ident)*) => {
+        rules! {
+            impl<T: Real> Complex<T> {
+                $(#[rules(holomorphic::$name)] fn $name(self) -> Self { self.$name() })*
+            }
+        }
+    };
+}
+
+holomorphic_methods!(exp ln sqrt cbrt tan tanh asin acos atan asinh acosh atanh);

@@ -6,14 +6,16 @@ macro_rules! matrix {
 
         // Second derivatives by a slice need the heap.
         #[cfg(feature = "alloc")]
-        foreign_rules! {
+        rules! {
             impl $M {
                 fn from_cols_slice(slice: &[$F]) -> Self { Self::from_cols($($V::from_slice(&slice[$i * $n..])),*) }
             }
         }
 
-        foreign_rules! {
+        rules! {
             impl $M {
+                $(const $axis: $V = self.$axis;)*
+
                 fn from_cols($($axis: $V),*) -> Self {
                     let mut made = Self::ZERO;
                     $(made.$axis = $axis;)*
@@ -52,7 +54,7 @@ macro_rules! matrices {
         matrix!($F $V3 $M3 3 mul_vec3 mul_mat3 $m3: x_axis x 0, y_axis y 1, z_axis z 2);
         matrix!($F $V4 $M4 4 mul_vec4 mul_mat4 $m4: x_axis x 0, y_axis y 1, z_axis z 2, w_axis w 3);
 
-        foreign_rules! {
+        rules! {
             impl $M2 {
                 fn determinant(&self) -> $F { self.x_axis.perp_dot(self.y_axis) }
             }

@@ -4,7 +4,7 @@ macro_rules! rotations {
     ($F:ident $V2:ident $V3:ident $M2:ident $M3:ident $Q:ident) => {
         euclidean!($F $Q from_xyzw 4: x y z w);
 
-        foreign_rules! {
+        rules! {
             impl $Q {
                 fn from_axis_angle(axis: $V3, angle: $F) -> Self {
                     let v = axis * (0.5 * angle).sin();

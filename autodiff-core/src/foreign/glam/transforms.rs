@@ -4,8 +4,11 @@ macro_rules! affine {
     ($A:ident $M:ident $V:ident $linear:ident $new:ident $point:ident $vector:ident $n:literal: $($axis:ident)*) => {
         own_tangent!([] $A = $A::ZERO, [$V; $n] { $($axis),* });
 
-        foreign_rules! {
+        rules! {
             impl $A {
+                const $linear: $M = self.$linear;
+                const translation: $V = self.translation;
+
                 fn $new(linear: $M, translation: $V) -> Self { $A { $linear: linear, translation } }
                 fn from_translation(translation: $V) -> Self { Self::$new($M::IDENTITY, translation) }
                 fn from_scale(scale: $V) -> Self { Self::$new($M::from_diagonal(scale), $V::ZERO) }
@@ -25,7 +28,7 @@ macro_rules! affine {
 /// The constructors that `Affine3` and `Mat4` both make from a matrix and a translation.
 macro_rules! spatial {
     ($F:ident $V3:ident $M3:ident $Q:ident $T:ident) => {
-        foreign_rules! {
+        rules! {
             impl $T {
                 fn from_quat(q: $Q) -> Self { Self::from_rotation_translation(q, $V3::ZERO) }
                 fn from_rotation_translation(q: $Q, shift: $V3) -> Self {
@@ -58,7 +61,7 @@ macro_rules! transforms {
         spatial!($F $V3 $M3 $Q $A3);
         spatial!($F $V3 $M3 $Q $M4);
 
-        foreign_rules! {
+        rules! {
             impl $A2 {
                 fn from_angle(angle: $F) -> Self { Self::from_angle_translation(angle, $V2::ZERO) }
                 fn from_angle_translation(angle: $F, shift: $V2) -> Self {

@@ -28,14 +28,17 @@ macro_rules! euclidean {
 
         // Second derivatives by a slice need the heap.
         #[cfg(feature = "alloc")]
-        foreign_rules! {
+        rules! {
             impl $V {
                 fn from_slice(slice: &[$F]) -> Self { Self::from_array(core::array::from_fn(|i| slice[i])) }
             }
         }
 
-        foreign_rules! {
+        rules! {
             impl $V {
+                const $first: $F = self.$first;
+                $(const $c: $F = self.$c;)*
+
                 fn $new($first: $F, $($c: $F),*) -> Self {
                     let mut made = Self::NAN;
                     made.$first = $first;
@@ -70,9 +73,9 @@ macro_rules! euclidean {
 macro_rules! vector {
     ($F:ident $V:ident $n:literal: $($c:ident)*) => {
         euclidean!($F $V new $n: $($c)*);
-        summable!($V, Self::ZERO, Self::ONE);
+        summable!(Self::ZERO, Self::ONE; for $V);
 
-        foreign_rules! {
+        rules! {
             impl $V {
                 fn splat(k: $F) -> Self { Self::from_array([k; $n]) }
                 fn element_sum(self) -> $F { self.dot(Self::ONE) }
@@ -115,7 +118,7 @@ macro_rules! vectors {
         vector!($F $V3 3: x y z);
         vector!($F $V4 4: x y z w);
 
-        foreign_rules! {
+        rules! {
             impl $V2 {
                 fn perp(self) -> Self { Self::new(-self.y, self.x) }
                 fn perp_dot(self, v: Self) -> $F { self.perp().dot(v) }

@@ -2,43 +2,16 @@
 
 use nalgebra::allocator::Allocator;
 use nalgebra::{Cholesky, DefaultAllocator, Dim, DimMin, LU, OMatrix};
-
 use num_traits::Float;
 
 use super::types::Element;
 use crate::__private::{real, strong_mul};
-use crate::foreign::dense::operand::Whole;
-use crate::foreign::dense::{At, Copies, Dots, Kernel, Sums, add_scaled, inner};
+use crate::Tangent;
+use crate::foreign::kernel::scalar::Potential;
+use crate::foreign::kernel::{At, inner};
 
 /// Up to this size a determinant has a closed form, so that minors are cheap.
 const SMALL: usize = 3;
-
-/// A float function of a square matrix.
-pub trait Potential<T> {
-    /// Gives `take` a factor and a matrix, whose product is the gradient or else its derivative along `dot`.
-    fn slopes(&self, dot: Option<&[T]>, take: impl FnMut(T, &[T]));
-}
-
-pub struct Scalar<P>(pub P);
-
-impl<T: Element, P: Potential<T>> Kernel<T> for Scalar<P> {
-    type Keeps = Copies;
-
-    fn push<Y: Whole<T>>(&self, _: &At<'_, T>, dots: &Dots<'_, T>, tangent: &mut Y) {
-        let Some(dot) = dots[0] else { return };
-        self.0
-            .slopes(None, |factor, slopes| tangent.numbers_mut().as_mut()[0] += strong_mul(factor, inner(slopes, dot)));
-    }
-
-    fn pull<Y: Whole<T>>(&self, at: &At<'_, T>, seed: &Y, sums: &mut Sums<'_, T>) {
-        self.bend(at, &[None], seed, sums);
-    }
-
-    fn bend<Y: Whole<T>>(&self, _: &At<'_, T>, dots: &Dots<'_, T>, seed: &Y, sums: &mut Sums<'_, T>) {
-        let (Some(sum), seed) = (&mut sums[0], seed.numbers().as_ref()[0]) else { return };
-        self.0.slopes(dots[0], |factor, slopes| add_scaled(sum, strong_mul(seed, factor), slopes));
-    }
-}
 
 /// The determinant of this matrix.
 pub struct Determinant<M>(pub M);
@@ -91,7 +64,7 @@ impl<T: Element, D: DimMin<D, Output = D>> Potential<T> for Determinant<OMatrix<
 where
     DefaultAllocator: Allocator<D, D> + Allocator<D>,
 {
-    fn slopes(&self, dot: Option<&[T]>, mut take: impl FnMut(T, &[T])) {
+    fn slopes(&self, _: &At<'_, T, impl Tangent>, dot: Option<&[T]>, mut take: impl FnMut(T, &[T])) {
         let Some(dot) = dot else { return take(T::one(), cofactors(&self.0).as_slice()) };
         // The two terms cancel as the condition number grows.
         let is_well_conditioned =
@@ -115,7 +88,7 @@ impl<T: Element, D: Dim> Potential<T> for LnDeterminant<Cholesky<T, D>>
 where
     DefaultAllocator: Allocator<D, D>,
 {
-    fn slopes(&self, dot: Option<&[T]>, mut take: impl FnMut(T, &[T])) {
+    fn slopes(&self, _: &At<'_, T, impl Tangent>, dot: Option<&[T]>, mut take: impl FnMut(T, &[T])) {
         match (self.0.inverse(), dot) {
             (inverse, None) => take(T::one(), inverse.as_slice()),
             (inverse, Some(dot)) => take(-T::one(), through(&inverse, dot).as_slice()),

@@ -2,12 +2,12 @@
 //!
 //! A quaternion is `[i, j, k, w]`, a matrix is by columns, and an isometry is its translation and then its rotation.
 
-use autodiff_macros::formulas;
+use autodiff_macros::rules;
 
 use crate::__private::real;
 use crate::Real;
 
-formulas! {
+rules! {
     fn cross<T: Real>(a: [T; 3], b: [T; 3]) -> [T; 3] {
         [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
     }

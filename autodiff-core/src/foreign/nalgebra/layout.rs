@@ -1,11 +1,11 @@
 //! The kernels that depend on a matrix being stored by columns: rearrangements and products.
 
 use super::types::Element;
-use crate::foreign::dense::linear::links;
+use crate::foreign::kernel::linear::{Input, Links, links};
 #[cfg(feature = "alloc")]
-use crate::foreign::dense::product::Factor;
-use crate::foreign::dense::product::{Form, Multiply};
-use crate::foreign::dense::walk::{count, length};
+use crate::foreign::kernel::product::Factor;
+use crate::foreign::kernel::product::{Form, Multiply};
+use crate::foreign::kernel::walk::{count, length};
 
 #[inline(always)]
 pub fn form(lengths: &[usize]) -> Form {
@@ -21,37 +21,22 @@ pub fn each_entry(lengths: &[usize], mut visit: impl FnMut(usize, usize, usize))
     }
 }
 
-pub struct Transpose;
-
-/// The operands' numbers, one after another, filling the result by rows.
-pub struct ByRows;
-
-/// The part that starts at this row and column.
-pub struct Part(pub usize, pub usize);
-
-pub struct Diagonal;
-
-pub struct Trace;
-
-pub struct FromDiagonal;
-
-/// A float, on the whole diagonal.
-pub struct Scaling;
-
-/// The symmetric matrix that has this one's lower triangle, which is all that `cholesky` reads.
-pub struct Mirrored;
-
 links! {
-    Transpose: |_, x, y, link| each_entry(y, |i, j, to| link(form(x.lengths).position(j, i), to));
-    ByRows: |_, x, y, link| for from in 0..count(x.lengths) {
+    |x, y, link|
+    Transpose => each_entry(y, |i, j, to| link(form(x.lengths).position(j, i), to));
+    /// The operands' numbers, one after another, filling the result by rows.
+    ByRows => for from in 0..count(x.lengths) {
         link(from, form(y).position((x.offset + from) / form(y).columns, (x.offset + from) % form(y).columns));
     };
-    Part: |Part(row, column), x, y, link| each_entry(y, |i, j, to| link(form(x.lengths).position(row + i, column + j), to));
-    Diagonal: |_, x, y, link| (0..count(y)).for_each(|i| link(form(x.lengths).position(i, i), i));
-    Trace: |_, x, y, link| (0..form(x.lengths).rows).for_each(|i| link(form(x.lengths).position(i, i), 0));
-    FromDiagonal: |_, x, y, link| (0..count(x.lengths)).for_each(|i| link(i, form(y).position(i, i)));
-    Scaling: |_, x, y, link| (0..form(y).rows.min(form(y).columns)).for_each(|i| link(0, form(y).position(i, i)));
-    Mirrored: |_, x, y, link| each_entry(y, |i, j, to| link(form(y).position(i.max(j), i.min(j)), to));
+    /// The part that starts here.
+    Part(row: usize, column: usize) => each_entry(y, |i, j, to| link(form(x.lengths).position(row + i, column + j), to));
+    Diagonal => (0..count(y)).for_each(|i| link(form(x.lengths).position(i, i), i));
+    Trace => (0..form(x.lengths).rows).for_each(|i| link(form(x.lengths).position(i, i), 0));
+    FromDiagonal => (0..count(x.lengths)).for_each(|i| link(i, form(y).position(i, i)));
+    /// A float, on the whole diagonal.
+    Scaling => (0..form(y).rows.min(form(y).columns)).for_each(|i| link(0, form(y).position(i, i)));
+    /// The symmetric matrix that has this one's lower triangle, which is all that `cholesky` reads.
+    Mirrored => each_entry(y, |i, j, to| link(form(y).position(i.max(j), i.min(j)), to));
 }
 
 /// `a * b`, or `aᵀ * b`.

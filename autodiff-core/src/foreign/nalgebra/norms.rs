@@ -1,54 +1,33 @@
 //! The Euclidean norm, its square, and division by it.
 
 use crate::__private::strong_mul;
-use crate::Real;
-use crate::foreign::dense::operand::Whole;
-use crate::foreign::dense::{At, Copies, Dots, Kernel, Sums, add_scaled, inner};
+use crate::foreign::kernel::operand::Whole;
+use crate::foreign::kernel::scalar::Potential;
+use crate::foreign::kernel::{At, Copies, Dots, Kernel, Sums, add_scaled, inner};
+use crate::{Real, Tangent};
 
 /// Its slope at the origin is 0, as that of `hypot` is.
 pub struct Norm<const IS_SQUARED: bool>;
 
-impl<const IS_SQUARED: bool> Norm<IS_SQUARED> {
-    /// The gradient is the operand times this.
+impl<T: Real, const IS_SQUARED: bool> Potential<T> for Norm<IS_SQUARED> {
+    const READS_RESULT: bool = !IS_SQUARED;
+
     #[inline(always)]
-    fn scale<T: Real>(at: &At<'_, T>) -> T {
-        match at.result.numbers {
+    fn slopes(&self, at: &At<'_, T, impl Tangent>, dot: Option<&[T]>, mut take: impl FnMut(T, &[T])) {
+        let x = at.operands[0].numbers;
+        let scale = match at.result.numbers {
             [norm] if (*norm * *norm).is_normal() => norm.recip(),
             // The library's sum of squares has overflowed or underflowed.
-            [_] => match at.operands[0].numbers.iter().fold(T::zero(), |norm, x| norm.hypot(*x)) {
+            [_] => match x.iter().fold(T::zero(), |norm, x| norm.hypot(*x)) {
                 norm if norm == T::zero() => norm,
                 norm if norm.is_infinite() => T::nan(),
                 norm => norm.recip(),
             },
             _ => T::one() + T::one(),
-        }
-    }
-}
-
-impl<T: Real, const IS_SQUARED: bool> Kernel<T> for Norm<IS_SQUARED> {
-    type Keeps = Copies;
-
-    const READS_RESULT: bool = !IS_SQUARED;
-
-    #[inline(always)]
-    fn push<Y: Whole<T>>(&self, at: &At<'_, T>, dots: &Dots<'_, T>, tangent: &mut Y) {
-        let Some(dot) = dots[0] else { return };
-        tangent.numbers_mut().as_mut()[0] += strong_mul(Self::scale(at), inner(at.operands[0].numbers, dot));
-    }
-
-    #[inline(always)]
-    fn pull<Y: Whole<T>>(&self, at: &At<'_, T>, seed: &Y, sums: &mut Sums<'_, T>) {
-        let Some(sum) = &mut sums[0] else { return };
-        add_scaled(sum, strong_mul(seed.numbers().as_ref()[0], Self::scale(at)), at.operands[0].numbers);
-    }
-
-    #[inline]
-    fn bend<Y: Whole<T>>(&self, at: &At<'_, T>, dots: &Dots<'_, T>, seed: &Y, sums: &mut Sums<'_, T>) {
-        let (Some(dot), Some(sum)) = (dots[0], &mut sums[0]) else { return };
-        let (x, scale, seed) = (at.operands[0].numbers, Self::scale(at), seed.numbers().as_ref()[0]);
-        add_scaled(sum, strong_mul(seed, scale), dot);
-        if !IS_SQUARED {
-            add_scaled(sum, [scale, scale, scale, -seed].into_iter().fold(inner(x, dot), strong_mul), x);
+        };
+        take(scale, dot.unwrap_or(x));
+        if let (Some(dot), false) = (dot, IS_SQUARED) {
+            take(-[scale; 3].into_iter().fold(inner(x, dot), strong_mul), x);
         }
     }
 }
@@ -58,7 +37,7 @@ pub struct Normalize;
 
 /// The result, and the reciprocal of the operand's norm. That is NaN where the library has lost the direction.
 #[inline(always)]
-fn direction<'a, T: Real>(at: &At<'a, T>) -> (&'a [T], T) {
+fn direction<'a, T: Real>(at: &At<'a, T, impl Tangent>) -> (&'a [T], T) {
     let norm = inner(at.result.numbers, at.operands[0].numbers);
     (at.result.numbers, if norm.is_normal() { norm.recip() } else { T::nan() })
 }
@@ -76,24 +55,21 @@ impl<T: Real> Kernel<T> for Normalize {
     const READS_RESULT: bool = true;
 
     #[inline(always)]
-    fn push<Y: Whole<T>>(&self, at: &At<'_, T>, dots: &Dots<'_, T>, tangent: &mut Y) {
+    fn jvp<Y: Whole<T>>(&self, at: &At<'_, T, Y>, dots: &Dots<'_, T>, tangent: &mut [T]) {
         let (Some(dot), (unit, scale)) = (dots[0], direction(at)) else { return };
-        add_projected(tangent.numbers_mut().as_mut(), scale, dot, unit);
+        add_projected(tangent, scale, dot, unit);
     }
 
     #[inline(always)]
-    fn pull<Y: Whole<T>>(&self, at: &At<'_, T>, seed: &Y, sums: &mut Sums<'_, T>) {
+    fn vjp<Y: Whole<T>>(&self, at: &At<'_, T, Y>, seed: &[T], sums: &mut Sums<'_, T>) {
         let (Some(sum), (unit, scale)) = (&mut sums[0], direction(at)) else { return };
-        add_projected(sum, scale, seed.numbers().as_ref(), unit);
+        add_projected(sum, scale, seed, unit);
     }
 
     #[inline]
-    fn bend<Y: Whole<T>>(&self, at: &At<'_, T>, dots: &Dots<'_, T>, seed: &Y, sums: &mut Sums<'_, T>) {
-        let (Some(dot), Some(sum), (unit, scale), seed) = (dots[0], &mut sums[0], direction(at), seed.numbers()) else {
-            return;
-        };
-        let (seed, factor) = (seed.as_ref(), -scale * scale);
-        let (seed_along, dot_along) = (inner(unit, seed), inner(unit, dot));
+    fn hvp<Y: Whole<T>>(&self, at: &At<'_, T, Y>, dots: &Dots<'_, T>, seed: &[T], sums: &mut Sums<'_, T>) {
+        let (Some(dot), Some(sum), (unit, scale)) = (dots[0], &mut sums[0], direction(at)) else { return };
+        let (factor, seed_along, dot_along) = (-scale * scale, inner(unit, seed), inner(unit, dot));
         add_projected(sum, strong_mul(factor, seed_along), dot, unit);
         add_projected(sum, strong_mul(factor, dot_along), seed, unit);
         add_scaled(sum, strong_mul(factor, inner(seed, dot) - strong_mul(seed_along, dot_along)), unit);

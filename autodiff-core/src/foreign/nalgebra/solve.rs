@@ -7,9 +7,9 @@ use super::layout::{Gemm, each_entry, form};
 use super::types::Element;
 use crate::__private::strong_mul;
 use crate::Real;
-use crate::foreign::dense::operand::Whole;
-use crate::foreign::dense::product::{Factor, Form, add_product};
-use crate::foreign::dense::{At, Copies, Dense, Dots, Kernel, Sums, add_scaled, inner};
+use crate::foreign::kernel::operand::Whole;
+use crate::foreign::kernel::product::{Factor, Form, add_product};
+use crate::foreign::kernel::{At, Copies, Dots, Kernel, Sums, Tensor, add_scaled, inner};
 
 /// `sum += scale * a * b`
 #[inline(always)]
@@ -32,7 +32,7 @@ pub enum Triangle {
 
 /// Solves for each column of `b`, with one triangle of `matrix` or its transpose.
 #[inline(always)]
-fn substitute<T: Real>(matrix: Dense<'_, T>, triangle: Triangle, is_transposed: bool, b: &mut [T]) {
+fn substitute<T: Real>(matrix: Tensor<'_, T>, triangle: Triangle, is_transposed: bool, b: &mut [T]) {
     let (n, is_upper) = (form(matrix.lengths).rows, triangle == Triangle::Upper);
     for b in b.chunks_exact_mut(n) {
         for step in 0..n {
@@ -54,15 +54,48 @@ fn substitute<T: Real>(matrix: Dense<'_, T>, triangle: Triangle, is_transposed: 
 }
 
 /// The first operand of a solve.
-pub trait System<T> {
+pub trait System<T: Element> {
     /// Replaces `b` by `A⁻¹ b`, or by `A⁻ᵀ b`.
-    fn solve<Y: Whole<T>>(&self, at: &At<'_, T>, is_transposed: bool, b: &mut Y);
+    fn solve<Y: Whole<T>>(&self, at: &At<'_, T, Y>, is_transposed: bool, b: &mut [T]);
 
     /// The part of the operand that is `A`, if that is not all of it, and whether `A` is its transpose.
     #[inline(always)]
     fn part(&self) -> Option<(Triangle, bool)> {
         None
     }
+
+    /// `sum -= dA x`, or `dAᵀ x`.
+    #[inline(always)]
+    fn subtract<Y: Whole<T>>(&self, at: &At<'_, T, Y>, sum: &mut [T], dot: &[T], is_transposed: bool, x: &[T]) {
+        let (square, tall) = (flipped(form(at.operands[0].lengths), is_transposed), form(at.result.lengths));
+        let Some((triangle, flips)) = self.part() else {
+            return multiply((sum, tall), -T::one(), (dot, square), (x, tall));
+        };
+        each_term(tall, (triangle, flips != is_transposed), |entry, [i, j]| sum[i] -= strong_mul(dot[entry], x[j]));
+    }
+
+    /// Adds `g` to the gradient of `B`, and `-g xᵀ` to that of `A`.
+    #[inline(always)]
+    fn spread<Y: Whole<T>>(&self, at: &At<'_, T, Y>, g: &[T], x: &[T], sums: &mut Sums<'_, T>) {
+        let (square, tall) = (form(at.operands[0].lengths), form(at.result.lengths));
+        sums[1..].iter_mut().flatten().for_each(|sum| add_scaled(sum, T::one(), g));
+        match (&mut sums[0], self.part()) {
+            (None, _) => {}
+            (Some(sum), None) => multiply((sum, square), -T::one(), (g, tall), (x, tall.transposed())),
+            (Some(sum), Some(part)) => each_term(tall, part, |entry, [i, j]| sum[entry] -= strong_mul(g[i], x[j])),
+        }
+    }
+}
+
+/// For a triangle: visits the position of each `Aᵢⱼ`, with those of rows `i` and `j` in each column of `x`.
+#[inline(always)]
+fn each_term(x: Form, (triangle, is_transposed): (Triangle, bool), mut visit: impl FnMut(usize, [usize; 2])) {
+    each_entry(&[x.rows; 2], |i, j, position| {
+        let rows = if is_transposed { [j, i] } else { [i, j] };
+        if i == j || (i < j) == (triangle == Triangle::Upper) {
+            (0..x.columns).for_each(|column| visit(position, rows.map(|row| x.position(row, column))));
+        }
+    });
 }
 
 pub struct ByCholesky;
@@ -77,37 +110,37 @@ pub struct ByTriangle(pub Triangle, pub bool);
 /// The result is the inverse.
 pub struct ByResult;
 
-impl<T: Real> System<T> for ByCholesky {
+impl<T: Element> System<T> for ByCholesky {
     #[inline(always)]
-    fn solve<Y: Whole<T>>(&self, at: &At<'_, T>, _: bool, b: &mut Y) {
-        substitute(at.operands[0], Triangle::Lower, false, b.numbers_mut().as_mut());
-        substitute(at.operands[0], Triangle::Lower, true, b.numbers_mut().as_mut());
+    fn solve<Y: Whole<T>>(&self, at: &At<'_, T, Y>, _: bool, b: &mut [T]) {
+        substitute(at.operands[0], Triangle::Lower, false, b);
+        substitute(at.operands[0], Triangle::Lower, true, b);
     }
 }
 
-impl<T: Real, D: Dim> System<T> for ByLu<D>
+impl<T: Element, D: Dim> System<T> for ByLu<D>
 where
     DefaultAllocator: Allocator<D>,
 {
     #[inline(always)]
-    fn solve<Y: Whole<T>>(&self, at: &At<'_, T>, is_transposed: bool, b: &mut Y) {
-        let (Form { rows, columns, .. }, mut b) = (form(at.result.lengths), b.numbers_mut());
+    fn solve<Y: Whole<T>>(&self, at: &At<'_, T, Y>, is_transposed: bool, b: &mut [T]) {
+        let Form { rows, columns, .. } = form(at.result.lengths);
         if is_transposed {
-            substitute(at.operands[0], Triangle::Upper, true, b.as_mut());
-            substitute(at.operands[0], Triangle::UnitLower, true, b.as_mut());
-            self.0.inv_permute_rows(&mut DMatrixViewMut::from_slice(b.as_mut(), rows, columns));
+            substitute(at.operands[0], Triangle::Upper, true, b);
+            substitute(at.operands[0], Triangle::UnitLower, true, b);
+            self.0.inv_permute_rows(&mut DMatrixViewMut::from_slice(b, rows, columns));
         } else {
-            self.0.permute_rows(&mut DMatrixViewMut::from_slice(b.as_mut(), rows, columns));
-            substitute(at.operands[0], Triangle::UnitLower, false, b.as_mut());
-            substitute(at.operands[0], Triangle::Upper, false, b.as_mut());
+            self.0.permute_rows(&mut DMatrixViewMut::from_slice(b, rows, columns));
+            substitute(at.operands[0], Triangle::UnitLower, false, b);
+            substitute(at.operands[0], Triangle::Upper, false, b);
         }
     }
 }
 
-impl<T: Real> System<T> for ByTriangle {
+impl<T: Element> System<T> for ByTriangle {
     #[inline(always)]
-    fn solve<Y: Whole<T>>(&self, at: &At<'_, T>, is_transposed: bool, b: &mut Y) {
-        substitute(at.operands[0], self.0, is_transposed != self.1, b.numbers_mut().as_mut());
+    fn solve<Y: Whole<T>>(&self, at: &At<'_, T, Y>, is_transposed: bool, b: &mut [T]) {
+        substitute(at.operands[0], self.0, is_transposed != self.1, b);
     }
 
     #[inline(always)]
@@ -118,65 +151,17 @@ impl<T: Real> System<T> for ByTriangle {
 
 impl<T: Element> System<T> for ByResult {
     #[inline(always)]
-    fn solve<Y: Whole<T>>(&self, at: &At<'_, T>, is_transposed: bool, b: &mut Y) {
-        let (square, old) = (form(at.result.lengths), core::mem::replace(b, b.zero_tangent()));
-        let inverse = (at.result.numbers, flipped(square, is_transposed));
-        multiply((b.numbers_mut().as_mut(), square), T::one(), inverse, (old.numbers().as_ref(), square));
+    fn solve<Y: Whole<T>>(&self, at: &At<'_, T, Y>, is_transposed: bool, b: &mut [T]) {
+        let square = form(at.result.lengths);
+        at.with_scratch(|[product]| {
+            multiply((product, square), T::one(), (at.result.numbers, flipped(square, is_transposed)), (b, square));
+            b.copy_from_slice(product);
+        });
     }
 }
 
 /// `X = A⁻¹ B`, where `B` is the second operand or else the identity.
 pub struct Solve<S>(pub S);
-
-impl<S> Solve<S> {
-    /// For a triangle: visits the position of each `Aᵢⱼ`, with those of rows `i` and `j` in each column of `X`.
-    #[inline(always)]
-    fn each_term<T>(
-        at: &At<'_, T>,
-        (triangle, is_transposed): (Triangle, bool),
-        mut visit: impl FnMut(usize, [usize; 2]),
-    ) {
-        let x = form(at.result.lengths);
-        each_entry(at.operands[0].lengths, |i, j, position| {
-            let rows = if is_transposed { [j, i] } else { [i, j] };
-            if i == j || (i < j) == (triangle == Triangle::Upper) {
-                (0..x.columns).for_each(|column| visit(position, rows.map(|row| x.position(row, column))));
-            }
-        });
-    }
-
-    /// `sum -= dA x`, or `dAᵀ x`.
-    #[inline(always)]
-    fn subtract_applied<T: Element>(&self, at: &At<'_, T>, sum: &mut [T], dot: &[T], is_transposed: bool, x: &[T])
-    where
-        S: System<T>,
-    {
-        let (square, tall) = (flipped(form(at.operands[0].lengths), is_transposed), form(at.result.lengths));
-        match self.0.part() {
-            None => multiply((sum, tall), -T::one(), (dot, square), (x, tall)),
-            Some((triangle, flips)) => {
-                Self::each_term(at, (triangle, flips != is_transposed), |entry, [i, j]| {
-                    sum[i] -= strong_mul(dot[entry], x[j])
-                });
-            }
-        }
-    }
-
-    /// Adds `g` to the gradient of `B`, and `-g xᵀ` to that of `A`.
-    #[inline(always)]
-    fn spread<T: Element>(&self, at: &At<'_, T>, g: &[T], x: &[T], sums: &mut Sums<'_, T>)
-    where
-        S: System<T>,
-    {
-        let (square, tall) = (form(at.operands[0].lengths), form(at.result.lengths));
-        sums[1..].iter_mut().flatten().for_each(|sum| add_scaled(sum, T::one(), g));
-        match (&mut sums[0], self.0.part()) {
-            (None, _) => {}
-            (Some(sum), None) => multiply((sum, square), -T::one(), (g, tall), (x, tall.transposed())),
-            (Some(sum), Some(part)) => Self::each_term(at, part, |entry, [i, j]| sum[entry] -= strong_mul(g[i], x[j])),
-        }
-    }
-}
 
 impl<T: Element, S: System<T>> Kernel<T> for Solve<S> {
     type Keeps = Copies;
@@ -184,31 +169,35 @@ impl<T: Element, S: System<T>> Kernel<T> for Solve<S> {
     const READS_RESULT: bool = true;
 
     #[inline(always)]
-    fn push<Y: Whole<T>>(&self, at: &At<'_, T>, dots: &Dots<'_, T>, tangent: &mut Y) {
-        dots[1..].iter().flatten().for_each(|dot| add_scaled(tangent.numbers_mut().as_mut(), T::one(), dot));
+    fn jvp<Y: Whole<T>>(&self, at: &At<'_, T, Y>, dots: &Dots<'_, T>, tangent: &mut [T]) {
+        dots[1..].iter().flatten().for_each(|dot| add_scaled(tangent, T::one(), dot));
         if let Some(dot) = dots[0] {
-            self.subtract_applied(at, tangent.numbers_mut().as_mut(), dot, false, at.result.numbers);
+            self.0.subtract(at, tangent, dot, false, at.result.numbers);
         }
         self.0.solve(at, false, tangent);
     }
 
     #[inline(always)]
-    fn pull<Y: Whole<T>>(&self, at: &At<'_, T>, seed: &Y, sums: &mut Sums<'_, T>) {
-        let mut g = seed.clone();
-        self.0.solve(at, true, &mut g);
-        self.spread(at, g.numbers().as_ref(), at.result.numbers, sums);
+    fn vjp<Y: Whole<T>>(&self, at: &At<'_, T, Y>, seed: &[T], sums: &mut Sums<'_, T>) {
+        at.with_scratch(|[g]| {
+            g.copy_from_slice(seed);
+            self.0.solve(at, true, g);
+            self.0.spread(at, g, at.result.numbers, sums);
+        });
     }
 
-    fn bend<Y: Whole<T>>(&self, at: &At<'_, T>, dots: &Dots<'_, T>, seed: &Y, sums: &mut Sums<'_, T>) {
-        let (mut g, mut dot_g, mut dot_x) = (seed.clone(), seed.zero_tangent(), seed.zero_tangent());
-        self.0.solve(at, true, &mut g);
-        self.push(at, dots, &mut dot_x);
-        self.spread(at, g.numbers().as_ref(), dot_x.numbers().as_ref(), &mut sums[..1]);
-        if let Some(dot) = dots[0] {
-            self.subtract_applied(at, dot_g.numbers_mut().as_mut(), dot, true, g.numbers().as_ref());
-            self.0.solve(at, true, &mut dot_g);
-            self.spread(at, dot_g.numbers().as_ref(), at.result.numbers, sums);
-        }
+    fn hvp<Y: Whole<T>>(&self, at: &At<'_, T, Y>, dots: &Dots<'_, T>, seed: &[T], sums: &mut Sums<'_, T>) {
+        at.with_scratch(|[g, dot_g, dot_x]| {
+            g.copy_from_slice(seed);
+            self.0.solve(at, true, g);
+            self.jvp(at, dots, dot_x);
+            self.0.spread(at, g, dot_x, &mut sums[..1]);
+            if let Some(dot) = dots[0] {
+                self.0.subtract(at, dot_g, dot, true, g);
+                self.0.solve(at, true, dot_g);
+                self.0.spread(at, dot_g, at.result.numbers, sums);
+            }
+        });
     }
 }
 
@@ -224,7 +213,7 @@ fn halve_lower<T: Real>(lengths: &[usize], matrix: &mut [T]) {
 }
 
 /// Replaces `M` by `L⁻¹ M L⁻ᵀ`, or by `L⁻ᵀ M L⁻¹`.
-fn sandwich<T: Real>(l: Dense<'_, T>, is_transposed: bool, matrix: &mut [T]) {
+fn sandwich<T: Real>(l: Tensor<'_, T>, is_transposed: bool, matrix: &mut [T]) {
     for _ in 0..2 {
         substitute(l, Triangle::Lower, is_transposed, matrix);
         each_entry(l.lengths, |i, j, position| {
@@ -236,28 +225,23 @@ fn sandwich<T: Real>(l: Dense<'_, T>, is_transposed: bool, matrix: &mut [T]) {
 }
 
 impl CholeskyFactor {
-    /// `Φ(L⁻¹ dA L⁻ᵀ)`
-    fn relative<T: Real, Y: Whole<T>>(l: Dense<'_, T>, dot: &[T], mut relative: Y) -> Y {
-        relative.numbers_mut().as_mut().copy_from_slice(dot);
-        sandwich(l, false, relative.numbers_mut().as_mut());
-        halve_lower(l.lengths, relative.numbers_mut().as_mut());
-        relative
+    /// Sets `w` to `Φ(L⁻¹ dA L⁻ᵀ)`, and adds `L w` to `dot_l`.
+    fn add_tangent<T: Element>(l: Tensor<'_, T>, dot: &[T], w: &mut [T], dot_l: &mut [T]) {
+        let square = form(l.lengths);
+        w.copy_from_slice(dot);
+        sandwich(l, false, w);
+        halve_lower(l.lengths, w);
+        multiply((dot_l, square), T::one(), (l.numbers, square), (w, square));
     }
 
-    /// `Φ(aᵀ b)`
-    fn lower_product<T: Element, Y: Whole<T>>(lengths: &[usize], a: &[T], b: &Y) -> Y {
-        let (square, mut product) = (form(lengths), b.zero_tangent());
-        multiply(
-            (product.numbers_mut().as_mut(), square),
-            T::one(),
-            (a, square.transposed()),
-            (b.numbers().as_ref(), square),
-        );
-        halve_lower(lengths, product.numbers_mut().as_mut());
-        product
+    /// Turns zeros into `Φ(aᵀ b)`.
+    fn lower_product<T: Element>(lengths: &[usize], a: &[T], b: &[T], product: &mut [T]) {
+        let square = form(lengths);
+        multiply((product, square), T::one(), (a, square.transposed()), (b, square));
+        halve_lower(lengths, product);
     }
 
-    fn spread<T: Real>(l: Dense<'_, T>, middle: &mut [T], sums: &mut Sums<'_, T>) {
+    fn spread<T: Real>(l: Tensor<'_, T>, middle: &mut [T], sums: &mut Sums<'_, T>) {
         sandwich(l, true, middle);
         sums.iter_mut().flatten().for_each(|sum| add_scaled(sum, T::one(), middle));
     }
@@ -268,32 +252,28 @@ impl<T: Element> Kernel<T> for CholeskyFactor {
 
     const READS_RESULT: bool = true;
 
-    fn push<Y: Whole<T>>(&self, at: &At<'_, T>, dots: &Dots<'_, T>, tangent: &mut Y) {
-        let (Some(dot), l, square) = (dots[0], at.result, form(at.result.lengths)) else { return };
-        let w = Self::relative(l, dot, tangent.clone());
-        multiply(
-            (tangent.numbers_mut().as_mut(), square),
-            T::one(),
-            (l.numbers, square),
-            (w.numbers().as_ref(), square),
-        );
+    fn jvp<Y: Whole<T>>(&self, at: &At<'_, T, Y>, dots: &Dots<'_, T>, tangent: &mut [T]) {
+        let Some(dot) = dots[0] else { return };
+        at.with_scratch(|[w]| Self::add_tangent(at.result, dot, w, tangent));
     }
 
-    fn pull<Y: Whole<T>>(&self, at: &At<'_, T>, seed: &Y, sums: &mut Sums<'_, T>) {
-        let mut p = Self::lower_product(at.result.lengths, at.result.numbers, seed);
-        Self::spread(at.result, p.numbers_mut().as_mut(), sums);
+    fn vjp<Y: Whole<T>>(&self, at: &At<'_, T, Y>, seed: &[T], sums: &mut Sums<'_, T>) {
+        at.with_scratch(|[p]| {
+            Self::lower_product(at.result.lengths, at.result.numbers, seed, p);
+            Self::spread(at.result, p, sums);
+        });
     }
 
     /// With `P = Φ(Lᵀ seed)` and `dL = L W`, the middle of the sandwich becomes `dP - Wᵀ P - P W`.
-    fn bend<Y: Whole<T>>(&self, at: &At<'_, T>, dots: &Dots<'_, T>, seed: &Y, sums: &mut Sums<'_, T>) {
+    fn hvp<Y: Whole<T>>(&self, at: &At<'_, T, Y>, dots: &Dots<'_, T>, seed: &[T], sums: &mut Sums<'_, T>) {
         let (Some(dot), l, square) = (dots[0], at.result, form(at.result.lengths)) else { return };
-        let mut dot_l = seed.zero_tangent();
-        self.push(at, dots, &mut dot_l);
-        let (w, p) = (Self::relative(l, dot, seed.clone()), Self::lower_product(l.lengths, l.numbers, seed));
-        let mut middle = Self::lower_product(l.lengths, dot_l.numbers().as_ref(), seed);
-        let (w, p, mut middle) = (w.numbers(), p.numbers(), middle.numbers_mut());
-        multiply((middle.as_mut(), square), -T::one(), (w.as_ref(), square.transposed()), (p.as_ref(), square));
-        multiply((middle.as_mut(), square), -T::one(), (p.as_ref(), square), (w.as_ref(), square));
-        Self::spread(l, middle.as_mut(), sums);
+        at.with_scratch(|[w, dot_l, p, middle]| {
+            Self::add_tangent(l, dot, w, dot_l);
+            Self::lower_product(l.lengths, l.numbers, seed, p);
+            Self::lower_product(l.lengths, dot_l, seed, middle);
+            multiply((middle, square), -T::one(), (w, square.transposed()), (p, square));
+            multiply((middle, square), -T::one(), (p, square), (w, square));
+            Self::spread(l, middle, sums);
+        });
     }
 }

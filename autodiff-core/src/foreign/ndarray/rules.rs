@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::Index;
 
-use autodiff_macros::{foreign_rules, kernel_rules};
+use autodiff_macros::rules;
 use ndarray::linalg::Dot;
 use ndarray::{Array, Array1, Array2, Array3, ArrayBase, ArrayView, ArrayView1, Axis, CowArray, Data, Dimension};
 use ndarray::{
@@ -16,10 +16,10 @@ use super::layout::*;
 use super::types::Kind;
 use crate::__private::op;
 use crate::Real;
-use crate::foreign::dense::linear::{Constant, Difference, Joined, Mean, Negation, Sum};
-use crate::foreign::dense::operand::Number;
-use crate::foreign::dense::pairwise::Pairwise;
-use crate::foreign::dense::product::Product;
+use crate::foreign::kernel::linear::{Constant, Difference, Joined, Mean, Negation, Sum};
+use crate::foreign::kernel::operand::Number;
+use crate::foreign::kernel::pairwise::Pairwise;
+use crate::foreign::kernel::product::Product;
 
 macro_rules! elementwise {
     ($($binary:ident $kernel:ty),*; $($with_number:ident)*; $($unary:ident)*) => {
@@ -42,7 +42,8 @@ fn order_of(shape: impl ShapeArg) -> Order {
     shape.into_shape_and_order().1.unwrap_or(Order::RowMajor)
 }
 
-kernel_rules! {
+rules! {
+    #![kernels]
     impl<T: Real, S: Data<Elem = T>, D: Dimension> ArrayBase<S, D, T> {
         fn shape<'a>(&'a self) -> &'a [usize] { Constant }
         fn index<'a, I>(&'a self, entry: I) -> &'a T where I: NdIndex<D> + IntoDimension + Copy
@@ -116,7 +117,7 @@ kernel_rules! {
 
 macro_rules! by_function {
     ($($array:ident $shape:ty, ($($index:ident),*))*) => {
-        foreign_rules! {$(
+        rules! {$(
             #[only_copies]
             impl<T: Real> $array<T> {
                 fn from_shape_fn(shape: $shape, element: impl Fn($shape) -> T) -> Self {

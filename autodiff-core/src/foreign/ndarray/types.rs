@@ -6,10 +6,10 @@ use alloc::vec::Vec;
 use ndarray::{Array, ArrayBase, ArrayView, CowArray, Data, Dim, Dimension, Ix1, IxDynImpl};
 
 use crate::__private::{Holder, HolderMut, Lend, Mappable, Outline, Sequence, Sink, saved};
-use crate::foreign::dense::operand::{Lengths, Row, numbers, operands};
-use crate::foreign::dense::operator::Zeros;
-use crate::foreign::dense::tangent::{ByView, Entry, View, ViewOfCopy};
-use crate::{NoTangent, Real, Tangent};
+use crate::foreign::kernel::operand::{Lengths, Row, numbers, operands};
+use crate::foreign::kernel::operator::FromLengths;
+use crate::foreign::kernel::tangent::{ByView, Entry, ViewOfCopy};
+use crate::{NoTangent, Real};
 
 /// An array's row and column in the table of operators.
 pub enum Kind {}
@@ -54,7 +54,7 @@ operands! {
     [T] Vec<NoTangent> as T where [T: Real] => Self, (), Row<0>, |none| Row, none.clone();
 }
 
-own_dense_tangent! {
+own_tensor_tangent! {
     [T: Entry, D: Dimension + 'static] Array<T, D>, count = None::<usize>,
     Shape = Axes<D>, |axes, fill| Array::from_elem(axes.0.clone(), fill),
     Rows<G> = Array<T::Rows<G>, D>, |array, row| Array::from_elem(array.raw_dim(), row)
@@ -68,15 +68,8 @@ macro_rules! views {
         }
 
         differentiable_as_copy! {
-            [T: Real, D: Dimension + 'static] $view<'_, T, D> => Array<T, D>, ByView,
+            [T: Real, D: Dimension + 'static] $view<'_, T, D> => Array<T, D>, ByView<T>,
             |view| Axes(view.raw_dim()), |_| const { panic!("the numbers of a view cannot be updated; own them") };
-        }
-
-        impl<T: Real, D: Dimension + 'static> View for $view<'_, T, D> {
-            #[inline]
-            fn to_tangent(&self) -> Array<T, D> {
-                standard(self)
-            }
         }
     )*};
 }
@@ -111,12 +104,12 @@ macro_rules! shapes {
 
 shapes!([](NoTangent, NoTangent), [](NoTangent, NoTangent, NoTangent), [const N: usize] [NoTangent; N], [] Vec<NoTangent>);
 
-impl<T: Real, D: Dimension + 'static> Zeros for Array<T, D> {
+impl<D: Dimension> FromLengths for Axes<D> {
     #[inline]
-    fn zeros_of(rank: usize, length: impl Fn(usize) -> usize) -> Self {
+    fn from_lengths(rank: usize, length: impl Fn(usize) -> usize) -> Self {
         let mut axes = D::zeros(D::NDIM.unwrap_or(rank));
         axes.slice_mut().iter_mut().rev().enumerate().for_each(|(axis, side)| *side = length(axis));
-        Self::of_shape(&Axes(axes), -0.0)
+        Self(axes)
     }
 }
 

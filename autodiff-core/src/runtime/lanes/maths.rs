@@ -218,9 +218,9 @@ impl<T: Real> Lanes<T> {
     }
 
     #[inline(always)]
-    pub fn powi_slope(self, n: i32) -> Self {
-        match n {
-            0 | i32::MIN => Self::gather(|lane| powi_slope(self.lane(lane), n)),
+    pub fn powi_slope(self, n: i32, order: i32) -> Self {
+        match (n, order) {
+            (0 | i32::MIN, _) | (_, 2..) => Self::gather(|lane| powi_slope(self.lane(lane), n, order)),
             _ => Self::of(n.into()) * self.powi(n - 1),
         }
     }

@@ -1,21 +1,22 @@
 //! Making matrices, and writing whole rows and columns.
 
-use autodiff_macros::{foreign_rules, kernel_rules};
+use autodiff_macros::rules;
 use nalgebra::allocator::Allocator;
 use nalgebra::{DefaultAllocator, Dim, OMatrix, RowSVector, SMatrix, SVector, Storage, Vector};
 
 use crate::Real;
-use crate::foreign::dense::linear::{Joined, Sum};
+use crate::foreign::kernel::linear::{Joined, Sum};
 use crate::foreign::nalgebra::layout::{ByRows, FromDiagonal, Scaling};
 use crate::foreign::nalgebra::types::Element;
 
 macro_rules! by_entries {
     ($($rows:literal $columns:literal ($($entry:ident)*))*) => {
-        kernel_rules! {$(
-            impl<T: Element> SMatrix<T, $rows, $columns> {
+        rules! {
+            #![kernels]
+            $(impl<T: Element> SMatrix<T, $rows, $columns> {
                 fn new($($entry: T),*) -> Self { ByRows }
-            }
-        )*}
+            })*
+        }
     };
 }
 
@@ -26,7 +27,8 @@ by_entries! {
     1 4 (a b c d) 2 4 (a b c d e f g h) 3 4 (a b c d e f g h i j k l) 4 4 (a b c d e f g h i j k l m n o p)
 }
 
-kernel_rules! {
+rules! {
+    #![kernels]
     impl<T: Element, const R: usize, const C: usize> SMatrix<T, R, C> {
         #[also(repeat)]
         fn from_element(element: T) -> Self { Sum }
@@ -47,7 +49,7 @@ kernel_rules! {
 /// The rules that go entry by entry. Each `$side` is an argument that gives a size at run time.
 macro_rules! by_loops {
     ([$($generics:tt)*] $matrix:ty, $column:ty, $row:ty, ($($side:ident),*)) => {
-        foreign_rules! {
+        rules! {
             #[only_copies]
             impl<T: Real, $($generics)*> $matrix {
                 fn from_fn($($side: usize,)* entry: impl Fn(usize, usize) -> T) -> Self {
@@ -79,7 +81,7 @@ by_loops!([const R: usize, const C: usize] SMatrix<T, R, C>, SVector<T, R>, RowS
 
 // Second derivatives by a slice need the heap.
 #[cfg(feature = "alloc")]
-foreign_rules! {
+rules! {
     #[only_copies]
     impl<T: Real, const R: usize, const C: usize> SMatrix<T, R, C> {
         fn from_columns(columns: &[SVector<T, R>]) -> Self {
@@ -99,9 +101,10 @@ mod dynamic {
     use nalgebra::{DMatrix, DVector, RowDVector};
 
     use super::*;
-    use crate::foreign::dense::linear::Constant;
+    use crate::foreign::kernel::linear::Constant;
 
-    kernel_rules! {
+    rules! {
+        #![kernels]
         impl<T: Element> DMatrix<T> {
             #[also(identity)]
             fn zeros(rows: usize, columns: usize) -> Self { Constant }
@@ -131,7 +134,7 @@ mod dynamic {
 
     by_loops!([] DMatrix<T>, DVector<T>, RowDVector<T>, (rows, columns));
 
-    foreign_rules! {
+    rules! {
         #[only_copies]
         impl<T: Real> DVector<T> {
             fn from_fn(rows: usize, entry: impl Fn(usize, usize) -> T) -> Self {

@@ -1,12 +1,13 @@
 //! Inverses, determinants, decompositions and solves.
 
-use autodiff_macros::kernel_rules;
+use autodiff_macros::rules;
 use nalgebra::allocator::Allocator;
 use nalgebra::constraint::{SameNumberOfRows, ShapeConstraint};
 use nalgebra::{Cholesky, DefaultAllocator, Dim, DimMin, LU, Matrix, OMatrix, Storage};
 
-use crate::foreign::dense::linear::Joined;
-use crate::foreign::nalgebra::determinant::{Determinant, LnDeterminant, Scalar, unfactored};
+use crate::foreign::kernel::linear::Joined;
+use crate::foreign::kernel::scalar::Scalar;
+use crate::foreign::nalgebra::determinant::{Determinant, LnDeterminant, unfactored};
 use crate::foreign::nalgebra::layout::Mirrored;
 use crate::foreign::nalgebra::solve::{ByCholesky, ByLu, ByResult, ByTriangle, CholeskyFactor, Solve, Triangle};
 use crate::foreign::nalgebra::types::Element;
@@ -15,7 +16,8 @@ type OfMatrix<T, D> = Determinant<OMatrix<T, D, D>>;
 
 macro_rules! triangular {
     ($($name:ident $triangle:ident $is_transposed:literal)*) => {
-        kernel_rules! {
+        rules! {
+            #![kernels]
             impl<T: Element, D: Dim, S: Storage<T, D, D>> Matrix<T, D, D, S> {$(
                 fn $name<R: Dim, C: Dim, S2: Storage<T, R, C>>(&self, b: &Matrix<T, R, C, S2>) -> Option<OMatrix<T, R, C>>
                 where DefaultAllocator: Allocator<R, C>, ShapeConstraint: SameNumberOfRows<R, D>
@@ -30,7 +32,8 @@ triangular! {
     tr_solve_lower_triangular Lower true tr_solve_upper_triangular Upper true
 }
 
-kernel_rules! {
+rules! {
+    #![kernels]
     impl<T: Element, D: DimMin<D, Output = D>, S: Storage<T, D, D>> Matrix<T, D, D, S>
     where DefaultAllocator: Allocator<D, D> + Allocator<D>
     {

@@ -2,17 +2,18 @@
 
 use core::ops::Index;
 
-use autodiff_macros::kernel_rules;
+use autodiff_macros::rules;
 use nalgebra::{
     Isometry2, Isometry3, Point, Point2, Point3, Quaternion, Rotation, Rotation2, Rotation3, SMatrix, SVector,
 };
 use nalgebra::{Translation, Translation2, Translation3, Unit, UnitComplex, UnitQuaternion, Vector2, Vector3, Vector4};
 
 use crate::__private::op;
-use crate::foreign::dense::linear::{Difference, Joined, Negation, Pick, Sum};
-use crate::foreign::dense::operand::Number;
-use crate::foreign::dense::pairwise::Pairwise;
-use crate::foreign::dense::product::Product;
+use crate::foreign::kernel::linear::{Difference, Joined, Negation, Pick, Sum};
+use crate::foreign::kernel::operand::Number;
+use crate::foreign::kernel::pairwise::Pairwise;
+use crate::foreign::kernel::product::Product;
+use crate::foreign::kernel::scalar::Scalar;
 use crate::foreign::nalgebra::formulas::*;
 use crate::foreign::nalgebra::layout::{Gemm, Part, Transpose};
 use crate::foreign::nalgebra::norms::{Norm, Normalize};
@@ -64,7 +65,8 @@ operators! {
     mul(Flat, kind::Point) = PlanarPoint;
 }
 
-kernel_rules! {
+rules! {
+    #![kernels]
     impl<T: Element, const D: usize> Point<T, D> {
         fn from_slice(coordinates: &[T]) -> Self { Joined }
         fn from<V>(coordinates: V) -> Self where Self: From<V> { Joined }
@@ -95,8 +97,8 @@ kernel_rules! {
         fn normalize(&self) -> Self { Normalize }
         fn imag(&self) -> Vector3<T> { Part(0, 0) }
         fn scalar(&self) -> T { Pick(3) }
-        fn norm(&self) -> T { Norm::<false> }
-        fn norm_squared(&self) -> T { Norm::<true> }
+        fn norm(&self) -> T { Scalar::<Norm<false>>(Norm) }
+        fn norm_squared(&self) -> T { Scalar::<Norm<true>>(Norm) }
         fn dot(&self, other: &Self) -> T { Pairwise::<op::mul>(op::mul) }
     }
 

@@ -1,16 +1,17 @@
 //! Arithmetic, reductions and views.
 
-use autodiff_macros::kernel_rules;
+use autodiff_macros::rules;
 use nalgebra::allocator::Allocator;
 use nalgebra::constraint::{DimEq, SameNumberOfRows, ShapeConstraint};
 use nalgebra::{Const, DefaultAllocator, Dim, DimAdd, DimSum, Dyn, Matrix, Matrix3, MatrixView, OMatrix, OVector};
 use nalgebra::{Storage, U1, U2, U3, Vector, Vector2, Vector3};
 
 use crate::__private::op;
-use crate::foreign::dense::linear::{Constant, Difference, Joined, Mean, Negation, Pick, Sum};
-use crate::foreign::dense::operand::Number;
-use crate::foreign::dense::pairwise::Pairwise;
-use crate::foreign::dense::product::Product;
+use crate::foreign::kernel::linear::{Constant, Difference, Joined, Mean, Negation, Pick, Sum};
+use crate::foreign::kernel::operand::Number;
+use crate::foreign::kernel::pairwise::Pairwise;
+use crate::foreign::kernel::product::Product;
+use crate::foreign::kernel::scalar::Scalar;
 use crate::foreign::nalgebra::formulas::{Cross, CrossMatrix, Perp};
 use crate::foreign::nalgebra::layout::{Diagonal, Gemm, Part, Trace, Transpose};
 use crate::foreign::nalgebra::norms::{Norm, Normalize};
@@ -32,7 +33,8 @@ fn position<'a, T: Element>(mut numbers: impl Iterator<Item = &'a T>, extremum: 
     numbers.position(|number| *number == extremum).unwrap_or(0)
 }
 
-kernel_rules! {
+rules! {
+    #![kernels]
     impl<T: Element, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
         fn shape(&self) -> (usize, usize) { Constant }
         fn index<'a>(&'a self, entry: (usize, usize)) -> &'a T { Part(entry.0, entry.1) }
@@ -41,9 +43,9 @@ kernel_rules! {
         #[also(min)]
         fn max(&self) -> T { Pick(position(self.iter(), result)) }
         #[also(magnitude)]
-        fn norm(&self) -> T { Norm::<false> }
+        fn norm(&self) -> T { Scalar::<Norm<false>>(Norm) }
         #[also(magnitude_squared)]
-        fn norm_squared(&self) -> T { Norm::<true> }
+        fn norm_squared(&self) -> T { Scalar::<Norm<true>>(Norm) }
         fn dot<R2: Dim, C2: Dim, S2: Storage<T, R2, C2>>(&self, other: &Matrix<T, R2, C2, S2>) -> T
         where ShapeConstraint: DimEq<R, R2> + DimEq<C, C2> { Pairwise::<op::mul>(op::mul) }
 

@@ -5,9 +5,9 @@ use nalgebra::{UnitComplex, UnitQuaternion, Vector4};
 use num_complex::Complex;
 
 use super::{Sides, kind};
-use crate::__private::{ByValue, Converted};
-use crate::foreign::dense::add_scaled;
-use crate::foreign::dense::operand::{Operand, Row, Whole, numbers, operands};
+use crate::__private::{ByValue, conversions};
+use crate::foreign::kernel::add_scaled;
+use crate::foreign::kernel::operand::{Numbers, Operand, Row, Whole, numbers, operands};
 use crate::{Differentiable, Real, Tangent};
 
 type Column<const D: usize> = Sides<Const<D>, U1>;
@@ -99,11 +99,6 @@ differentiable_as_copy! {
     |copy| (pose.translation, pose.rotation) = (copy.translation, Unit::new_unchecked(copy.rotation));
 }
 
-fixed_zeros! {
-    [T: Real, const D: usize] Point<T, D>, [T: Real, const D: usize] Translation<T, D>,
-    [T: Real] Quaternion<T>, [T: Real] Complex<T>, [T: Real] Motion2<T>, [T: Real] Motion3<T>
-}
-
 has_operators! {
     [T: Real, const D: usize] Point<T, D>, [T: Real, const D: usize] Translation<T, D>,
     [T: Real, const D: usize] Rotation<T, D>, [T: Real, R, const D: usize] Isometry<T, R, D>,
@@ -112,29 +107,21 @@ has_operators! {
 }
 
 /// `into`, between types that hold the same numbers.
-macro_rules! conversions {
-    ($($source:ty => $result:ty, |$from:ident, $to:ident| $numbers_from:expr, $numbers_to:expr;)*) => {$(
-        impl<T: Real, const D: usize> Converted<$result> for $source {
-            #[inline]
-            fn add_converted(&mut self, $to: &$result) {
-                let $from = self;
-                add_scaled($numbers_from.as_mut_slice(), T::one(), $numbers_to.as_slice());
-            }
-
-            #[inline]
-            fn convert_into(&self, $to: &mut $result) {
-                let $from = self;
-                add_scaled($numbers_to.as_mut_slice(), T::one(), $numbers_from.as_slice());
-            }
-        }
-    )*};
+macro_rules! same_numbers {
+    ($($source:ty => $result:ty),*) => {
+        conversions! {$(
+            [T: Real, const D: usize] $source => $result,
+            |source, result| add_numbers::<T>(source, result), add_numbers::<T>(result, source);
+        )*}
+    };
 }
 
-conversions! {
-    [T; D] => SVector<T, D>, |from, to| from, to;
-    SVector<T, D> => [T; D], |from, to| from, to;
-    [T; D] => Point<T, D>, |from, to| from, to.coords;
-    Point<T, D> => [T; D], |from, to| from.coords, to;
-    SVector<T, D> => Point<T, D>, |from, to| from, to.coords;
-    SVector<T, D> => Translation<T, D>, |from, to| from, to.vector;
+#[inline]
+fn add_numbers<T: Real>(sum: &mut impl Numbers<T>, terms: &impl Numbers<T>) {
+    add_scaled(sum.numbers_mut().as_mut(), T::one(), terms.numbers().as_ref());
+}
+
+same_numbers! {
+    [T; D] => SVector<T, D>, SVector<T, D> => [T; D], [T; D] => Point<T, D>, Point<T, D> => [T; D],
+    SVector<T, D> => Point<T, D>, SVector<T, D> => Translation<T, D>
 }

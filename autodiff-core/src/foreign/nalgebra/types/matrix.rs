@@ -7,11 +7,11 @@ use nalgebra::{ArrayStorage, Cholesky, Const, DefaultAllocator, Dim, DimMin, IsC
 use nalgebra::{RawStorage, RawStorageMut, SMatrix, Storage, ViewStorage};
 
 use super::{Element, kind};
-use crate::__private::{ByValue, Fold, Holder, HolderMut, Lend, Mappable, Number, Outline, Row, Sequence};
-use crate::foreign::dense::operand::{Lengths, Operand, numbers, operands};
-use crate::foreign::dense::operator::Zeros;
-use crate::foreign::dense::tangent::{ByView, Entry, View, ViewOfCopy};
-use crate::{Real, Tangent};
+use crate::__private::{ByValue, Holder, HolderMut, Lend, Mappable, Outline, Row, Sequence, summable};
+use crate::Real;
+use crate::foreign::kernel::operand::{Lengths, numbers, operands};
+use crate::foreign::kernel::operator::FromLengths;
+use crate::foreign::kernel::tangent::{ByView, Entry, ViewOfCopy};
 
 /// The numbers of rows and columns.
 #[derive(Clone, Copy)]
@@ -120,7 +120,7 @@ operands! {
     => OMatrix<T, D, D>, (), Sides<D, D>, |factors| sides(factors.lu_internal()), factors.lu_internal().clone();
 }
 
-own_dense_tangent! {
+own_tensor_tangent! {
     [T: Entry, R: Dim, C: Dim, S: Owner + Owning<T, R, C>] Matrix<T, R, C, S>, count = S::COUNT,
     Shape = Sides<R, C>, |sides, fill| Self::from_data(S::generated(*sides, |_| fill)),
     Rows<G> = Matrix<T::Rows<G>, R, C, S::Of<T::Rows<G>>>, |matrix, row| Matrix::from_data(S::repeated(sides(matrix), &row))
@@ -128,7 +128,7 @@ own_dense_tangent! {
 
 differentiable_as_copy! {
     [T: Real, R: Dim, C: Dim, RS: Dim, CS: Dim] Borrowed<'_, T, R, C, RS, CS>
-    where [DefaultAllocator: Allocator<R, C, Buffer<T>: Owning<T, R, C>>] => OMatrix<T, R, C>, ByView,
+    where [DefaultAllocator: Allocator<R, C, Buffer<T>: Owning<T, R, C>>] => OMatrix<T, R, C>, ByView<T>,
     |view| sides(view), |_| const { panic!("the numbers of a view cannot be updated; own them") };
 
     [T: Element, D: Dim] Cholesky<T, D>
@@ -140,16 +140,6 @@ differentiable_as_copy! {
     |factors| sides(factors.lu_internal()), |_| const { panic!("a decomposition cannot be updated; keep the matrix") };
 }
 
-impl<T: Real, R: Dim, C: Dim, RS: Dim, CS: Dim> View for Borrowed<'_, T, R, C, RS, CS>
-where
-    DefaultAllocator: Allocator<R, C, Buffer<T>: Owning<T, R, C>>,
-{
-    #[inline]
-    fn to_tangent(&self) -> OMatrix<T, R, C> {
-        self.copied()
-    }
-}
-
 impl<'a, T: Real, R: Dim, C: Dim, S: Owning<T, R, C>> Lend<'a, Matrix<T, R, C, S>> for ViewOfCopy {
     type Lent = Borrowed<'a, T, R, C, S::RStride, S::CStride>;
 
@@ -159,12 +149,12 @@ impl<'a, T: Real, R: Dim, C: Dim, S: Owning<T, R, C>> Lend<'a, Matrix<T, R, C, S
     }
 }
 
-impl<T: Real, R: Dim, C: Dim, S: Owning<T, R, C>> Zeros for Matrix<T, R, C, S> {
+impl<R: Dim, C: Dim> FromLengths for Sides<R, C> {
     #[inline(always)]
-    fn zeros_of(_: usize, length: impl Fn(usize) -> usize) -> Self {
-        let rows = R::from_usize(R::try_to_usize().unwrap_or_else(|| length(0)));
-        let columns = C::from_usize(C::try_to_usize().unwrap_or_else(|| length(1)));
-        Self::of_shape(&Sides(rows, columns), -0.0)
+    fn from_lengths(_: usize, length: impl Fn(usize) -> usize) -> Self {
+        let (rows, columns) =
+            (R::try_to_usize().unwrap_or_else(|| length(0)), C::try_to_usize().unwrap_or_else(|| length(1)));
+        Self(R::from_usize(rows), C::from_usize(columns))
     }
 }
 
@@ -233,23 +223,16 @@ where
     }
 }
 
-impl<T: Real, const R: usize, const C: usize> Fold for SMatrix<T, R, C> {
-    const EMPTY_SUM: Self = Self::from_array_storage(ArrayStorage([[T::EMPTY_SUM; R]; C]));
-    const EMPTY_PRODUCT: Self = {
-        let (mut columns, mut index) = ([[T::EMPTY_SUM; R]; C], 0);
-        while index < R && index < C {
-            columns[index][index] = T::EMPTY_PRODUCT;
-            index += 1;
-        }
-        Self::from_array_storage(ArrayStorage(columns))
-    };
+const fn with_diagonal<T: Real, const R: usize, const C: usize>(diagonal: T) -> SMatrix<T, R, C> {
+    let (mut columns, mut index) = ([[T::EMPTY_SUM; R]; C], 0);
+    while index < R && index < C {
+        columns[index][index] = diagonal;
+        index += 1;
+    }
+    SMatrix::from_array_storage(ArrayStorage(columns))
 }
 
-impl<T: Real, const R: usize, const C: usize> Number for SMatrix<T, R, C> {
-    type Owned = Self;
-
-    #[inline(always)]
-    fn number_value(self) -> Self {
-        self
-    }
+summable! {
+    with_diagonal(T::EMPTY_SUM), with_diagonal(T::EMPTY_PRODUCT);
+    [T: Real, const R: usize, const C: usize] for SMatrix<T, R, C>
 }

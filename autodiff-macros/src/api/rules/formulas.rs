@@ -6,36 +6,24 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::ItemFn;
 
-use super::foreign::{all_modes, items};
-use crate::api::function::{Source, compile, runtime_path};
-use crate::emit::companion::{Api, Audience, allowed_lints};
+use super::all_modes;
+use crate::api::function::{compile, runtime_path};
+use crate::api::impls::for_rules;
+use crate::emit::companion::{Api, allowed_lints};
 use crate::emit::second_order::SecondArgument;
 use crate::errors::Errors;
 use crate::syntax::signature::{Owner, Signature};
 
-pub fn formulas(input: TokenStream) -> TokenStream {
-    let (mut errors, mut formulas) = (Errors::default(), TokenStream::new());
+/// The function, its derivatives and its kernel.
+pub fn kernel(function: &ItemFn, errors: &mut Errors) -> TokenStream {
     let (options, owner, allow) = (all_modes(), Owner::default(), allowed_lints());
-    for function in items::<ItemFn>(input, &mut errors) {
-        let ItemFn { attrs: attributes, vis: visibility, sig: signature, block, .. } = &function;
-        let source = Source {
-            attributes,
-            visibility,
-            signature,
-            body: Some(block),
-            audience: Audience::Rules,
-            precondition: TokenStream::new(),
-        };
-        let companion = compile(&source, &owner, &options, &mut errors);
-        let signature = Signature::read(signature, &owner, &options, &mut errors);
-        let kernel = kernel(&Api { signature: &signature, rt: runtime_path(&options) });
-        formulas.extend(quote!(#allow #[inline] #function #companion #kernel));
-    }
-    formulas.extend(errors.into_tokens());
-    formulas
+    let companion = compile(&for_rules(function, &function.attrs), &owner, &options, errors);
+    let signature = Signature::read(&function.sig, &owner, &options, errors);
+    let kernel = kernel_type(&Api { signature: &signature, rt: runtime_path(&options) });
+    quote!(#allow #[inline] #function #companion #kernel)
 }
 
-fn kernel(api: &Api<'_>) -> TokenStream {
+fn kernel_type(api: &Api<'_>) -> TokenStream {
     let (function, plain, rt) = (&api.signature.name, api.plain(), &api.rt);
     let capitalized = |word: &str| word[..1].to_uppercase() + &word[1..];
     let name = format_ident!("{}", function.to_string().split('_').map(capitalized).collect::<String>());
@@ -58,33 +46,33 @@ fn kernel(api: &Api<'_>) -> TokenStream {
             of_tangent: None,
         }
     });
-    let start = quote!(let seed = array(seed.numbers().as_ref()); #(let mut #gradients: #types = Default::default();)*);
+    let start = quote!(let seed = array(seed); #(let mut #gradients: #types = Default::default();)*);
     let finish = quote!(#(sums[#indices].iter_mut().for_each(|sum| add_scaled(sum, T::one(), &#gradients));)*);
     quote! {
         #[derive(Default)]
         pub struct #name;
 
         const _: () = {
-            use crate::foreign::dense::operand::Whole;
-            use crate::foreign::dense::{At, Copies, Dots, Kernel, Sums, add_scaled, array};
+            use crate::foreign::kernel::operand::Whole;
+            use crate::foreign::kernel::{At, Copies, Dots, Kernel, Sums, add_scaled, array};
 
             impl<T: Real> Kernel<T> for #name {
                 type Keeps = Copies;
 
                 #[inline(always)]
-                fn push<Y: Whole<T>>(&self, at: &At<'_, T>, dots: &Dots<'_, T>, tangent: &mut Y) {
-                    tangent.numbers_mut().as_mut().copy_from_slice(&#function::#jvp(#linear).1);
+                fn jvp<Y: Whole<T>>(&self, at: &At<'_, T, Y>, dots: &Dots<'_, T>, tangent: &mut [T]) {
+                    tangent.copy_from_slice(&#function::#jvp(#linear).1);
                 }
 
                 #[inline(always)]
-                fn pull<Y: Whole<T>>(&self, at: &At<'_, T>, seed: &Y, sums: &mut Sums<'_, T>) {
+                fn vjp<Y: Whole<T>>(&self, at: &At<'_, T, Y>, seed: &[T], sums: &mut Sums<'_, T>) {
                     #start
                     #function::vjp(#rt::StrongZeros, #(#values, &mut #gradients,)* seed);
                     #finish
                 }
 
                 #[inline]
-                fn bend<Y: Whole<T>>(&self, at: &At<'_, T>, dots: &Dots<'_, T>, seed: &Y, sums: &mut Sums<'_, T>) {
+                fn hvp<Y: Whole<T>>(&self, at: &At<'_, T, Y>, dots: &Dots<'_, T>, seed: &[T], sums: &mut Sums<'_, T>) {
                     #start
                     #function::#second_vjp(#second, (Default::default(), seed));
                     #finish

@@ -1,4 +1,4 @@
-//! Matrix-level rules: methods of other crates whose derivatives come from a kernel of `foreign/dense`.
+//! Matrix-level rules: methods of other crates whose derivatives come from a kernel of `foreign/kernel`.
 //!
 //! ```text
 //! impl<T: Element, R: Dim, C: Dim, S: Storage<T, R, C>> Matrix<T, R, C, S> {
@@ -13,9 +13,9 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::punctuated::Punctuated;
-use syn::{Expr, FnArg, ImplItem, ImplItemFn, ItemImpl, ReturnType, Stmt, Token, Type, parse_quote};
+use syn::{Expr, FnArg, ImplItemFn, ReturnType, Stmt, Token, Type, parse_quote};
 
-use super::foreign::{extension_trait, items};
+use super::Extension;
 use crate::abi::{forward_function, forward_method, hidden_jvp, linearized_name};
 use crate::emit::checks::receiver_fn;
 use crate::errors::Errors;
@@ -23,33 +23,22 @@ use crate::lean::Each;
 use crate::syntax::body::each_ident;
 use crate::syntax::signature::Passing;
 
-pub fn kernel_rules(input: TokenStream) -> TokenStream {
-    let mut errors = Errors::default();
-    let mut rules = TokenStream::new();
-    for block in items::<ItemImpl>(input, &mut errors) {
-        let methods =
-            block.items.iter().filter_map(|item| if let ImplItem::Fn(method) = item { Some(method) } else { None });
-        let methods: Vec<_> = methods.flat_map(with_aliases).collect();
-        let halves = methods.iter().filter_map(|method| Rule::read(method).map_err(|error| errors.push(error)).ok());
-        let (heads, bodies): (Vec<_>, Vec<_>) = halves.flat_map(|rule| rule.hidden_functions()).unzip();
-        let definitions = quote!(#(#[inline(always)] #heads { #bodies })*);
-        let receivers = methods.iter().filter_map(|method| {
-            let is_borrowed = matches!(method.sig.receiver()?.kind, syn::ReceiverKind::Reference(..));
-            let passing = if is_borrowed { Passing::Shared } else { Passing::Value };
-            Some(receiver_fn(&method.sig.ident, Some(passing), &quote!(crate::__private)))
-        });
-        rules.extend(extension_trait(&block, &methods[0].sig.ident, &quote!(#(#heads;)* #(#receivers)*), &definitions));
+impl Extension {
+    /// Adds the method under its own name, and under each in its `#[also(..)]`.
+    pub(super) fn add_kernel(&mut self, method: &ImplItemFn, errors: &mut Errors) {
+        self.first.get_or_insert(method.sig.ident.clone());
+        let lists = method.attrs.iter().filter(|attribute| attribute.path().is_ident("also"));
+        let aliases = lists.flat_map(|list| list.parse_args_with(Punctuated::<Ident, Token![,]>::parse_terminated));
+        for ident in [method.sig.ident.clone()].into_iter().chain(aliases.flatten()) {
+            let method = ImplItemFn { sig: syn::Signature { ident, ..method.sig.clone() }, ..method.clone() };
+            let Ok(rule) = Rule::read(&method).map_err(|error| errors.push(error)) else { return };
+            rule.hidden_functions().iter().for_each(|(head, body)| self.add(head, body));
+            if method.sig.receiver().is_some() {
+                let passing = if rule.consumes_receiver() { Passing::Value } else { Passing::Shared };
+                self.declarations.extend(receiver_fn(&method.sig.ident, Some(passing), &quote!(crate::__private)));
+            }
+        }
     }
-    rules.extend(errors.into_tokens());
-    rules
-}
-
-/// The method, and a copy for each name in its `#[also(..)]`.
-fn with_aliases(method: &ImplItemFn) -> Vec<ImplItemFn> {
-    let lists = method.attrs.iter().filter(|attribute| attribute.path().is_ident("also"));
-    let aliases = lists.flat_map(|list| list.parse_args_with(Punctuated::<Ident, Token![,]>::parse_terminated));
-    let named = |ident| ImplItemFn { sig: syn::Signature { ident, ..method.sig.clone() }, ..method.clone() };
-    [method.sig.ident.clone()].into_iter().chain(aliases.flatten()).map(named).collect()
 }
 
 struct Rule<'a> {
@@ -96,24 +85,24 @@ impl<'a> Rule<'a> {
     /// The head and the body of what a caller uses in reverse mode, in forward mode and in second order.
     fn hidden_functions(&self) -> [(TokenStream, TokenStream); 3] {
         let Self { output, kernel_ty, .. } = self;
-        let (dense, rt) = (quote!(crate::foreign::dense), quote!(crate::__private));
+        let (module, rt) = (quote!(crate::foreign::kernel), quote!(crate::__private));
         let (name, span, count) = (self.signature.ident.to_string(), Span::call_site(), self.operands.len());
         let (is_method, linearized) = (self.signature.receiver().is_some(), linearized_name(Some(&name)));
         let forward = if is_method { forward_method } else { forward_function };
 
         let types: Vec<_> = self.operands.iter().map(|(ty, _)| ty).collect();
-        let records: Vec<_> = types.iter().map(|ty| quote!(#dense::call::RecordOf<T, #kernel_ty, #ty>)).collect();
-        let tangent = quote!(<#output as #dense::operand::Outcome<T>>::Tangent);
-        let call = quote!(#dense::call::Call<T, #kernel_ty, #tangent, (#(#records,)*)>);
-        let directed = quote!(#dense::call::Directed<#call, (#(#dense::call::KeptDot<T, #kernel_ty, #records>,)*)>);
+        let records: Vec<_> = types.iter().map(|ty| quote!(#module::call::RecordOf<T, #kernel_ty, #ty>)).collect();
+        let tangent = quote!(<#output as #module::operand::Outcome<T>>::Tangent);
+        let call = quote!(#module::call::Call<T, #kernel_ty, #tangent, (#(#records,)*)>);
+        let directed = quote!(#module::call::Directed<#call, (#(#module::call::KeptDot<T, #kernel_ty, #records>,)*)>);
 
         let dots: Vec<_> = (0..count).map(|index| format_ident!("dot_{index}")).collect();
         let directions = quote! {
-            #(#dots: #rt::Direction<'_, <#types as #dense::operand::Operand<T>>::Gradient>,)*
+            #(#dots: #rt::Direction<'_, <#types as #module::operand::Operand<T>>::Gradient>,)*
             _: ::core::marker::PhantomData<Pass>
         };
         let (run, dots) = (self.run(), quote!((#(#dots.0,)*)));
-        let pushed = quote!(#run let tangent = call.tangent(#dense::operand::Outcome::<T>::zeros(&result), #dots););
+        let pushed = quote!(#run let tangent = call.tangent(#module::operand::Outcome::<T>::zeros(&result), #dots););
         let [first, second] =
             [count, 2 * count + 1].each(|count| (0..=count).map(|index| format_ident!("Mode{index}")));
         [
@@ -150,7 +139,7 @@ impl<'a> Rule<'a> {
         directions: Option<&TokenStream>,
         output: &TokenStream,
     ) -> TokenStream {
-        let (mut generics, operand) = (self.signature.generics.clone(), quote!(crate::foreign::dense::operand));
+        let (mut generics, operand) = (self.signature.generics.clone(), quote!(crate::foreign::kernel::operand));
         generics.params.extend(directions.map(|_| -> syn::GenericParam { parse_quote!(Pass) }));
         generics.params.extend(modes.iter().map(|mode| -> syn::GenericParam { parse_quote!(#mode) }));
         let (result, bounds) = (self.output, &mut generics.make_where_clause().predicates);
@@ -188,7 +177,7 @@ impl<'a> Rule<'a> {
                 (result, is_after) = (ident.clone(), true);
             }
         });
-        let (args, call) = (self.params.iter().map(|(name, _)| name), quote!(crate::foreign::dense::call));
+        let (args, call) = (self.params.iter().map(|(name, _)| name), quote!(crate::foreign::kernel::call));
         let records = self.operands.iter().map(|(ty, value)| quote!(#call::record::<T, #kernel_ty, #ty>(#value)));
         let mut steps = [quote!(let kernel = #kernel;), quote!(let #result: #output = #callee(#(#args),*);)];
         if is_after {

@@ -1,6 +1,6 @@
 //! The tangent traits for an owned block of floats, and for a type whose tangent is another type.
 
-use super::operand::{Lengths, Operand};
+use super::operand::{Lengths, Operand, Outcome};
 use crate::__private::{Keep, Mismatch, Passing};
 use crate::{Differentiable, Real, Tangent};
 
@@ -17,9 +17,9 @@ impl<T: Real> Entry for T {}
 impl<T: Real> Entry for (T, T) {}
 
 /// How a view is passed: by value, except that what the reverse sweep keeps is a copy that borrows nothing.
-pub enum ByView {}
+pub struct ByView<T>(T);
 
-impl Passing for ByView {
+impl<T> Passing for ByView<T> {
     type Binding<'a, Part: 'a> = Part;
 
     #[inline]
@@ -31,17 +31,13 @@ impl Passing for ByView {
 /// Stands for a view of the copy beside it.
 pub struct ViewOfCopy;
 
-impl<V: View> Keep<V> for ByView {
+impl<T, V: Outcome<T>> Keep<V> for ByView<T> {
     type Kept = (ViewOfCopy, V::Tangent);
 
     #[inline]
     fn keep(view: V) -> Self::Kept {
-        (ViewOfCopy, view.to_tangent())
+        (ViewOfCopy, view.value())
     }
-}
-
-pub trait View: Differentiable {
-    fn to_tangent(&self) -> Self::Tangent;
 }
 
 #[inline]
@@ -64,7 +60,7 @@ macro_rules! differentiable_as_copy {
         |$this:ident| $shape:expr, |$copy:pat_param| $update:expr;
     )*) => {$(const _: () = {
         use $crate::__private::Mismatch;
-        use $crate::foreign::dense::operand::Operand;
+        use $crate::foreign::kernel::operand::Operand;
         use $crate::{Differentiable, Tangent};
 
         #[allow(unused_variables)]
@@ -80,7 +76,7 @@ macro_rules! differentiable_as_copy {
 
             #[inline]
             fn tangent_mismatch(&self, tangent: &$tangent) -> Result<(), Mismatch> {
-                $crate::foreign::dense::tangent::compare::<T>(self, tangent)
+                $crate::foreign::kernel::tangent::compare::<T>(self, tangent)
             }
 
             #[inline]
@@ -105,14 +101,14 @@ macro_rules! differentiable_as_copy {
 }
 
 /// Makes an owned block its own tangent. `Rows` is the same block with each entry's rows.
-macro_rules! own_dense_tangent {
+macro_rules! own_tensor_tangent {
     (
         [$($generics:tt)*] $type:ty, count = $count:expr,
         Shape = $shape:ty, |$at:ident, $fill:ident| $filled:expr,
         Rows<G> = $rows:ty, |$this:ident, $row:ident| $repeated:expr
     ) => {const _: () = {
         use $crate::__private::{Accumulate, ByValue, Grid, Infallible, Mismatch, Present, Row};
-        use $crate::foreign::dense::operand::{Numbers, Operand};
+        use $crate::foreign::kernel::operand::{Numbers, Operand};
         use $crate::{Differentiable, Tangent};
 
         impl<$($generics)*> Differentiable for $type {
@@ -126,7 +122,7 @@ macro_rules! own_dense_tangent {
 
             #[inline]
             fn tangent_mismatch(&self, tangent: &Self) -> Result<(), Mismatch> {
-                $crate::foreign::dense::tangent::compare::<T>(self, tangent)
+                $crate::foreign::kernel::tangent::compare::<T>(self, tangent)
             }
 
             #[inline]

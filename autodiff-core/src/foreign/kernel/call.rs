@@ -78,8 +78,9 @@ fn is_used<T: Real>(seed: &impl Numbers<T>) -> bool {
 macro_rules! locate {
     ($at:ident = $call:expr, $like:expr, $has_strong_zeros:expr, $($index:tt)*) => {
         let (shape, lent) = ($like.operand_shape(), ($($call.records.$index.lent(),)*));
-        let (operands, result) = ([$(lent.$index.dense()),*], Lent(shape.lengths(), $call.result()));
-        let $at = &At { operands: &operands, result: result.dense(), has_strong_zeros: $has_strong_zeros };
+        let (operands, result) = ([$(lent.$index.tensor()),*], Lent(shape.lengths(), $call.result()));
+        let result_shape = $like.tangent_shape();
+        let $at = &At::<T, Y> { operands: &operands, result: result.tensor(), has_strong_zeros: $has_strong_zeros, result_shape };
     };
 }
 
@@ -111,7 +112,7 @@ macro_rules! arities {
                 if !tangent.numbers().as_ref().is_empty() {
                     locate!(at = self, tangent, true, $($index)*);
                     flatten!(dots, $($index)*);
-                    self.kernel.push(at, dots, &mut tangent);
+                    self.kernel.jvp(at, dots, tangent.numbers_mut().as_mut());
                 }
                 tangent
             }
@@ -121,18 +122,18 @@ macro_rules! arities {
                 if !G::ARE_STRONG || is_used(seed) {
                     locate!(at = self, seed, G::ARE_STRONG, $($index)*);
                     flatten!(mut sums, $($index)*);
-                    self.kernel.pull(at, seed, sums);
+                    self.kernel.vjp(at, seed.numbers().as_ref(), sums);
                 }
             }
 
             #[inline(always)]
-            pub(super) fn bend(&self, dots: &($(KeptDot<T, K, $R>,)*), seed: &Y, sums: ($(Option<&mut $R::Gradient>,)*)) {
+            pub(super) fn add_curvature(&self, dots: &($(KeptDot<T, K, $R>,)*), seed: &Y, sums: ($(Option<&mut $R::Gradient>,)*)) {
                 let dots = ($(K::Keeps::kept(&dots.$index).and_then(Option::as_ref),)*);
                 if [$(dots.$index.is_some_and(is_used)),*].contains(&true) && is_used(seed) {
                     locate!(at = self, seed, true, $($index)*);
                     flatten!(dots, $($index)*);
                     flatten!(mut sums, $($index)*);
-                    self.kernel.bend(at, dots, seed, sums);
+                    self.kernel.hvp(at, dots, seed.numbers().as_ref(), sums);
                 }
             }
 
@@ -157,7 +158,7 @@ macro_rules! arities {
                 move |$((_, mut $slot): Slot<'_, $R::Gradient>,)* $((_, $dot): Slot<'_, $R::Gradient>,)* _, seeds: (Y, Y)| {
                     self.0.add_gradients::<StrongZeros>(&seeds.0, ($($slot.as_deref_mut(),)*));
                     self.0.add_gradients::<StrongZeros>(&seeds.1, ($($dot,)*));
-                    self.0.bend(&self.1, &seeds.1, ($($slot,)*));
+                    self.0.add_curvature(&self.1, &seeds.1, ($($slot,)*));
                 }
             }
         }

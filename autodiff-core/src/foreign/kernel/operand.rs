@@ -2,10 +2,10 @@
 
 use core::slice;
 
-use super::Dense;
+use super::Tensor;
 use crate::{Differentiable, NoTangent, Real, Tangent};
 
-/// A tangent or a gradient, whose floats are in the order that [`Dense`] describes.
+/// A tangent or a gradient, whose floats are in the order that [`Tensor`] describes.
 pub trait Numbers<T>: 'static {
     type Owned: Numbers<T>;
 
@@ -67,16 +67,16 @@ impl<T, Y: Whole<T>, A: Operand<T, Gradient = Y> + Differentiable<Tangent = Y>> 
     }
 }
 
-/// A shape and numbers on loan, which a [`Dense`] can point into.
+/// A shape and numbers on loan, which a [`Tensor`] can point into.
 pub struct Lent<L, N>(pub L, pub Option<N>);
 
 impl<L: AsRef<[usize]>, N> Lent<L, N> {
     #[inline(always)]
-    pub fn dense<T>(&self) -> Dense<'_, T>
+    pub fn tensor<T>(&self) -> Tensor<'_, T>
     where
         N: AsRef<[T]>,
     {
-        Dense { lengths: self.0.as_ref(), numbers: self.1.as_ref().map_or(&[], N::as_ref) }
+        Tensor { lengths: self.0.as_ref(), numbers: self.1.as_ref().map_or(&[], N::as_ref) }
     }
 }
 
@@ -100,7 +100,7 @@ impl<E, S: AsMut<[E]>> AsMut<[E]> for OrEmpty<S> {
 /// `|this| numbers, numbers_mut` for a type that is its own copy.
 macro_rules! numbers {
     ($([$($generics:tt)*] $type:ty as $float:ty, |$this:ident| $shared:expr, $exclusive:expr;)*) => {$(
-        impl<$($generics)*> $crate::foreign::dense::operand::Numbers<$float> for $type {
+        impl<$($generics)*> $crate::foreign::kernel::operand::Numbers<$float> for $type {
             type Owned = Self;
 
             #[inline(always)]
@@ -130,7 +130,7 @@ macro_rules! operands {
         [$($generics:tt)*] $type:ty as $float:ty $(where [$($bounds:tt)*])? => $gradient:ty, $kind:ty, $shape:ty,
         |$this:pat_param| $measured:expr, $copied:expr;
     )*) => {$(
-        impl<$($generics)*> $crate::foreign::dense::operand::Operand<$float> for $type $(where $($bounds)*)? {
+        impl<$($generics)*> $crate::foreign::kernel::operand::Operand<$float> for $type $(where $($bounds)*)? {
             type Gradient = $gradient;
             type Shape = $shape;
             type Kind = $kind;
@@ -144,7 +144,7 @@ macro_rules! operands {
 
             #[inline(always)]
             #[allow(unused_variables)]
-            fn copied(&self) -> $crate::foreign::dense::operand::Owned<$float, $gradient> {
+            fn copied(&self) -> $crate::foreign::kernel::operand::Owned<$float, $gradient> {
                 let $this = self;
                 $copied
             }
@@ -218,6 +218,7 @@ numbers! {
     [T] NoTangent as T, |_none| [], [];
     [T] (NoTangent, NoTangent) as T, |_none| [], [];
     [T] (NoTangent, NoTangent, NoTangent) as T, |_none| [], [];
+    [T: Real, const N: usize] [T; N] as T, |items| items, items;
     [T: Real, const M: usize, const N: usize] [[T; M]; N] as T, |rows| rows.as_flattened(), rows.as_flattened_mut();
     [T, Y: Whole<T>] Option<Y> as T, |y| OrEmpty(y.as_ref().map(Y::numbers)), OrEmpty(y.as_mut().map(Y::numbers_mut));
     [T, Y: Whole<T>] Result<Y, NoTangent> as T,

@@ -1,7 +1,7 @@
 //! Matrix-level rules, for any type that is a block of floats.
 //!
 //! The real operation always computes the value. Its derivatives come from a [`Kernel`], which sees each operand as
-//! plain numbers, so one kernel serves every size, storage and library. `kernel_rules!` ties a method to its kernel, and
+//! plain numbers, so one kernel serves every size, storage and library. `rules!` ties a method to its kernel, and
 //! [`operators!`] an operator.
 
 #[macro_use]
@@ -14,26 +14,37 @@ pub mod linear;
 pub mod operand;
 pub mod pairwise;
 pub mod product;
+pub mod scalar;
 pub mod walk;
 
 use self::operand::Whole;
 use crate::__private::strong_mul;
-use crate::Real;
+use crate::{Real, Tangent};
 
 /// An operand or a result. The last axis varies fastest. A float has no axes, and a constant has one of length 0.
 #[derive(Clone, Copy)]
-pub struct Dense<'a, T> {
+pub struct Tensor<'a, T> {
     pub lengths: &'a [usize],
     /// Empty, unless the kernel asked for them.
     pub numbers: &'a [T],
 }
 
-/// Where an operation is differentiated.
-pub struct At<'a, T> {
-    pub operands: &'a [Dense<'a, T>],
-    pub result: Dense<'a, T>,
+/// Where an operation is differentiated. `Y` is its result's tangent.
+pub struct At<'a, T, Y: Tangent> {
+    pub operands: &'a [Tensor<'a, T>],
+    pub result: Tensor<'a, T>,
     /// Whether an unused NaN has to be kept out of the gradient.
     pub has_strong_zeros: bool,
+    result_shape: Y::Shape,
+}
+
+impl<T, Y: Whole<T>> At<'_, T, Y> {
+    /// Lends zeros of the result's size. They are on the heap only if the result is.
+    #[inline(always)]
+    pub fn with_scratch<const N: usize>(&self, work: impl FnOnce([&mut [T]; N])) {
+        let mut zeros: [Y; N] = core::array::from_fn(|_| Y::of_shape(&self.result_shape, 0.0));
+        work(zeros.each_mut().map(Y::numbers_mut).each_mut().map(AsMut::as_mut));
+    }
 }
 
 /// The tangent of each operand that has one.
@@ -49,13 +60,13 @@ pub trait Kernel<T: Real> {
     const READS_RESULT: bool = false;
 
     /// The Jacobian times `dots`. `tangent` starts as zero.
-    fn push<Y: Whole<T>>(&self, at: &At<'_, T>, dots: &Dots<'_, T>, tangent: &mut Y);
+    fn jvp<Y: Whole<T>>(&self, at: &At<'_, T, Y>, dots: &Dots<'_, T>, tangent: &mut [T]);
 
     /// The transposed Jacobian times `seed`.
-    fn pull<Y: Whole<T>>(&self, at: &At<'_, T>, seed: &Y, sums: &mut Sums<'_, T>);
+    fn vjp<Y: Whole<T>>(&self, at: &At<'_, T, Y>, seed: &[T], sums: &mut Sums<'_, T>);
 
-    /// The derivative of `pull` along `dots`.
-    fn bend<Y: Whole<T>>(&self, at: &At<'_, T>, dots: &Dots<'_, T>, seed: &Y, sums: &mut Sums<'_, T>);
+    /// The derivative of `vjp` along `dots`.
+    fn hvp<Y: Whole<T>>(&self, at: &At<'_, T, Y>, dots: &Dots<'_, T>, seed: &[T], sums: &mut Sums<'_, T>);
 
     /// One length of an operator's result, counting axes from the last.
     #[inline(always)]

@@ -3,7 +3,7 @@
 use super::operand::Whole;
 use super::{At, Copies, Dots, Kernel, Sums, add_scaled, inner, plain_inner};
 use crate::__private::strong_mul;
-use crate::Real;
+use crate::{Real, Tangent};
 
 /// How a matrix lies in its numbers.
 #[derive(Clone, Copy)]
@@ -113,7 +113,7 @@ pub struct Product<M>(pub M);
 impl<M> Product<M> {
     /// Gives each factor the seed times the other one. An unused row or column may hold a NaN.
     #[inline(always)]
-    fn spread<T: Real>(at: &At<'_, T>, factors: &Dots<'_, T>, seed: &[T], sums: &mut Sums<'_, T>)
+    fn spread<T: Real>(at: &At<'_, T, impl Tangent>, factors: &Dots<'_, T>, seed: &[T], sums: &mut Sums<'_, T>)
     where
         M: Multiply<T>,
     {
@@ -131,25 +131,25 @@ impl<T: Real, M: Multiply<T>> Kernel<T> for Product<M> {
     type Keeps = Copies;
 
     #[inline(always)]
-    fn push<Y: Whole<T>>(&self, at: &At<'_, T>, dots: &Dots<'_, T>, tangent: &mut Y) {
-        let ([a, b], mut tangent) = ([at.operands[0].numbers, at.operands[1].numbers], tangent.numbers_mut());
+    fn jvp<Y: Whole<T>>(&self, at: &At<'_, T, Y>, dots: &Dots<'_, T>, tangent: &mut [T]) {
+        let [a, b] = [at.operands[0].numbers, at.operands[1].numbers];
         let [left, right, result] = M::forms([at.operands[0].lengths, at.operands[1].lengths]);
         if let Some(dot) = dots[0] {
-            add_product::<T, M>((tangent.as_mut(), result), T::one(), (dot, left), (b, right), true);
+            add_product::<T, M>((tangent, result), T::one(), (dot, left), (b, right), true);
         }
         if let Some(dot) = dots[1] {
-            add_product::<T, M>((tangent.as_mut(), result), T::one(), (a, left), (dot, right), true);
+            add_product::<T, M>((tangent, result), T::one(), (a, left), (dot, right), true);
         }
     }
 
     #[inline(always)]
-    fn pull<Y: Whole<T>>(&self, at: &At<'_, T>, seed: &Y, sums: &mut Sums<'_, T>) {
-        Self::spread(at, &[Some(at.operands[0].numbers), Some(at.operands[1].numbers)], seed.numbers().as_ref(), sums);
+    fn vjp<Y: Whole<T>>(&self, at: &At<'_, T, Y>, seed: &[T], sums: &mut Sums<'_, T>) {
+        Self::spread(at, &[Some(at.operands[0].numbers), Some(at.operands[1].numbers)], seed, sums);
     }
 
     #[inline(always)]
-    fn bend<Y: Whole<T>>(&self, at: &At<'_, T>, dots: &Dots<'_, T>, seed: &Y, sums: &mut Sums<'_, T>) {
-        Self::spread(at, dots, seed.numbers().as_ref(), sums);
+    fn hvp<Y: Whole<T>>(&self, at: &At<'_, T, Y>, dots: &Dots<'_, T>, seed: &[T], sums: &mut Sums<'_, T>) {
+        Self::spread(at, dots, seed, sums);
     }
 
     #[inline(always)]
