@@ -262,6 +262,25 @@ pub fn add<D: Accumulate<Other> + ?Sized, Other: ?Sized>(sum: &mut D, term: &Oth
     sum.accumulate(term);
 }
 
+/// Adds a float to a gradient, if the caller wants it.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn accumulate<T: core::ops::AddAssign>(gradient: &mut Option<&mut T>, term: T) {
+    if let Some(sum) = gradient {
+        **sum += term;
+    }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub fn accumulate_at<T, S>(gradient: &mut Option<&mut S>, index: usize, term: T)
+where
+    T: core::ops::AddAssign,
+    S: core::ops::IndexMut<usize, Output = T> + ?Sized,
+{
+    if let Some(sums) = gradient {
+        sums[index] += term;
+    }
+}
+
 /// An adjoint whose first term is `term`.
 #[inline]
 pub fn adopted<D: Tangent + Accumulate<Other>, Other>(shape: &Shape<D>, term: Other) -> D {

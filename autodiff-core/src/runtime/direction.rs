@@ -8,8 +8,8 @@ use core::marker::PhantomData;
 use core::ops::Deref;
 
 use super::{Accumulate, Active, Content, Converted, FromValue, Held, Hold, IsConstant, LosesNothing, NotInWrt};
+use super::{Chain, Rounding, Spoilable, rarely};
 use super::{Owned, Presence, Shape, Sink, Stack, Writable, saved, zero};
-use super::{Rounding, Spoilable, StrongZeros, if_used, needs_guards, strong_div, strong_mul};
 use crate::{Differentiable, NoTangent, Real, Tangent};
 
 /// A borrowed tangent, or nothing where the value is a constant.
@@ -85,41 +85,11 @@ pub fn given<T: Real>(direction: Direction<'_, T>) -> T {
     direction.0.map_or(T::neg_zero(), |tangent| *tangent)
 }
 
-/// How the chain rule multiplies a tangent by a partial derivative.
-#[derive(Clone, Copy)]
-pub enum Chain {
-    Plain,
-    /// Where seeds are constants, a test of the tangent lets the optimizer drop all that the zero ones reach.
-    SkippingZeros,
-    StrongZeros,
-}
-
-#[allow(clippy::should_implement_trait)]
-impl Chain {
-    #[inline(always)]
-    pub fn mul<T: Real>(self, tangent: T, partial: T) -> T {
-        match self {
-            Self::Plain => tangent * partial,
-            Self::SkippingZeros => if_used(tangent, tangent * partial),
-            Self::StrongZeros => strong_mul(tangent, partial),
-        }
-    }
-
-    #[inline(always)]
-    pub fn div<T: Real>(self, tangent: T, divisor: T) -> T {
-        match self {
-            Self::Plain => tangent / divisor,
-            Self::SkippingZeros => if_used(tangent, tangent / divisor),
-            Self::StrongZeros => strong_div(tangent, divisor),
-        }
-    }
-}
-
 /// Runs a pure linearized body, and again with strong zeros if its tangent has a NaN, which is all that they can change.
 #[inline(always)]
 pub fn retried<P: Rounding, R, D: Tangent>(_: PhantomData<P>, body: impl Fn(Chain) -> (R, D)) -> (R, D) {
     let first = body(if P::HAS_CONSTANT_SEEDS { Chain::SkippingZeros } else { Chain::Plain });
-    if needs_guards(StrongZeros, first.1.has_nan()) { body(Chain::StrongZeros) } else { first }
+    if rarely(first.1.has_nan()) { body(Chain::StrongZeros) } else { first }
 }
 
 /// Adapts what the caller has to the tangent that the callee takes.

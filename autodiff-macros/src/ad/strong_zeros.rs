@@ -6,12 +6,12 @@
 //! ```text
 //! a = strong_mul(seed, p); d_y += a; b = strong_mul(a, q); d_x += b
 //!
-//! a = seed * p; b = a * q
-//! if a or b is NaN { a = strong_mul(seed, p); b = strong_mul(a, q) }
-//! d_y += a; d_x += b
+//! (a, b) = products(|chain| { a = chain.mul(seed, p); b = chain.mul(a, q) }); d_y += a; d_x += b
 //! ```
 //!
 //! It is the last pass over a sweep.
+
+use proc_macro2::Span;
 
 use crate::ir::*;
 
@@ -27,13 +27,15 @@ pub enum Products {
 pub fn try_plainly(block: &mut Block, vars: &mut Vars, kept: impl IntoIterator<Item = Var>, products: Products) {
     let mut uses = use_counts([&block[..]], vars.len());
     kept.into_iter().for_each(|var| uses[var.index()] += 1);
-    Rewriter { vars, uses, products, varying: None, hoisted: Block::new(), lenders: VarMap::new() }.block(block);
+    Rewriter { vars, uses, products, chain: None, varying: None, hoisted: Block::new(), lenders: VarMap::new() }
+        .block(block);
 }
 
 struct Rewriter<'a> {
     vars: &'a mut Vars,
     uses: Vec<usize>,
     products: Products,
+    chain: Option<Var>,
     /// What the innermost loop defines or writes, if there is one.
     varying: Option<VarSet>,
     /// The tests that go before that loop.
@@ -98,7 +100,7 @@ impl Rewriter<'_> {
         }
         let names = |set: &VarSet| inputs.iter().any(|var| set.contains(var));
         let is_arithmetic = self.is_arithmetic(&inst);
-        let is_work = |run: &Run| is_arithmetic && (plain_form(&inst.op).is_some() || names(&run.made));
+        let is_work = |run: &Run| is_arithmetic && (chain_method(&inst.op).is_some() || names(&run.made));
         // A sweep that runs code again defines its variables a second time.
         if inst.results.iter().any(|var| run.named.contains(var)) || (is_work(run) && names(&run.awaited)) {
             self.finish(run, block);
@@ -120,7 +122,7 @@ impl Rewriter<'_> {
     /// Whether its result is NaN wherever an operand that it uses is.
     fn is_arithmetic(&self, inst: &Inst) -> bool {
         use Prim::*;
-        let passes_nan_on = plain_form(&inst.op).is_some()
+        let passes_nan_on = chain_method(&inst.op).is_some()
             || matches!(inst.op, Op::Math(Add | Sub | Mul | Div | Neg | Select) | Op::Method("plus_product") | Op::Use);
         let is_wanted = |result: Var| match &self.vars[result] {
             VarInfo { role: Role::Value, ty: Ty::Lanes(_), .. } => true,
@@ -141,72 +143,68 @@ impl Rewriter<'_> {
 
     fn finish(&mut self, run: &mut Run, block: &mut Block) {
         let Run { work, made, waiting, .. } = std::mem::take(run);
-        let (work, tail) = split_tail(work, &made);
+        let (work, tail) = split_tail(self.without_unused(work), &made);
         let mut inner_uses = VarMap::<usize>::new();
         work.iter().flat_map(Inst::inputs).for_each(|var| *inner_uses.or_default(var) += 1);
         let leaves = |var: &Var| self.uses[var.index()] > inner_uses.get(var).copied().unwrap_or(0);
         let outputs: Vec<_> = work.iter().filter_map(Inst::result).filter(leaves).collect();
-        if let Some(span) = outputs.first().map(|output| self.vars[*output].span) {
-            let plain = self.copy(&work, true, block);
-            let tested: Vec<_> = last_outputs(&work, &outputs).iter().map(|output| plain[output]).collect();
-            let condition = self.test(&work, &tested, block).into();
-            let (mut then, mut after) = (Block::new(), Block::new());
-            let strong = self.copy(&work, false, &mut then);
-            for (output, tried) in outputs.into_iter().map(|output| (output, plain[&output])) {
-                (self.vars[tried].role, self.vars[tried].name) = (Role::Mutable, Name::Prefixed("tried_", output));
-                then.push(Inst::new([], Op::Store, [Arg::Mut(tried.into()), strong[&output].into()], span).into());
-                after.push(Inst::new([output], Op::Use, [Arg::Read(tried.into())], span).into());
-            }
-            block.push(Stmt::If(If { condition, then, otherwise: Block::new() }));
-            block.extend(after);
-        }
-        block.extend(tail.into_iter().chain(waiting).map(Stmt::from));
+        let products = (!outputs.is_empty()).then(|| self.products(work, outputs, &made));
+        block.extend(products.into_iter().chain(tail).chain(waiting).map(Stmt::from));
     }
 
-    /// Adds the work to the block with results of its own, and returns them.
-    fn copy(&mut self, work: &[Inst], is_plain: bool, block: &mut Block) -> VarMap<Var> {
-        let mut copies = VarMap::<Var>::new();
-        for inst in work {
-            let op = plain_form(&inst.op).filter(|_| is_plain).unwrap_or_else(|| inst.op.clone());
-            let copied = |arg: &Arg| arg.root().and_then(|var| copies.get(&var)).map_or(arg.clone(), |&var| var.into());
-            let args: Vec<_> = inst.args.iter().map(copied).collect();
-            let copy = self.vars.temporary(self.vars[inst.results[0]].ty.clone(), inst.span);
-            block.push(Inst::new([copy], op, args, inst.span).into());
-            copies.insert(inst.results[0], copy);
-        }
-        copies
+    fn without_unused(&mut self, work: Vec<Inst>) -> Vec<Inst> {
+        let is_used = |inst: &Inst| {
+            let is_used = self.uses[inst.results[0].index()] > 0;
+            inst.inputs().filter(|_| !is_used).for_each(|var| self.uses[var.index()] -= 1);
+            is_used
+        };
+        let mut work: Vec<_> = work.into_iter().rev().filter(is_used).collect();
+        work.reverse();
+        work
     }
 
-    /// Whether the plain work, which gave `outputs`, has to be done again.
-    fn test(&mut self, work: &[Inst], outputs: &[Var], block: &mut Block) -> Var {
-        let (factors, span) = (self.steady_factors(work).filter(|all| all.len() <= outputs.len()), work[0].span);
-        let (vectors, scalars): (Vec<_>, Vec<_>) = outputs.iter().partition(|var| !self.vars[**var].ty.is_float());
-        let vector_ty = vectors.first().map(|vector| self.vars[*vector].ty.clone());
-        let code = if factors.is_some() { &mut self.hoisted } else { &mut *block };
-        let mut op = |op: Op, args: &[Var], ty: Ty| {
-            let result = self.vars.temporary(ty, span);
-            code.push(Inst::new([result], op, args.iter().map(|var| Arg::from(*var)), span).into());
-            result
-        };
-        let (question, subjects) = match factors {
-            Some(factors) => (Helper::IsExtreme, factors),
-            None => {
-                let add = |a, b| op(Op::Math(Prim::Add), &[a, b], vector_ty.clone().expect("there are vectors"));
-                (Helper::HasNan, vectors.into_iter().reduce(add).into_iter().chain(scalars).collect())
+    fn products(&mut self, mut work: Vec<Inst>, outputs: Vec<Var>, made: &VarSet) -> Inst {
+        let (span, tested) = (work[0].span, last_outputs(&work, &outputs));
+        let steady = self.steady_factors(&work).filter(|factors| factors.len() <= tested.len());
+        if let (None, [only @ Inst { op: Op::Math(Prim::StrongMul), .. }]) = (&steady, &work[..]) {
+            return Inst { op: Op::Runtime(Helper::Product), ..only.clone() };
+        }
+        let has_extreme_factor = steady.and_then(|factors| self.any_is_extreme(factors, span));
+        let inputs = work.iter().flat_map(Inst::inputs).filter(|var| !made.contains(var));
+        let inputs: VarSet = inputs.chain(has_extreme_factor).collect();
+        let chain = *self
+            .chain
+            .get_or_insert_with(|| self.vars.add(Name::Given("chain".into()), Ty::Record, Role::Value, span));
+        for inst in &mut work {
+            if let Some(method) = chain_method(&inst.op) {
+                inst.op = Op::Method(method);
+                inst.args.insert(0, Arg::Ref(chain.into()));
             }
+        }
+        let test = has_extreme_factor.map_or(NanTest::Results(tested), NanTest::Foreseen);
+        let run = ProductRun { chain, work: work.into_iter().map(Stmt::from).collect(), test };
+        Inst::new(outputs, Op::Products(run.into()), inputs.iter().map(Arg::from), span)
+    }
+
+    /// Tests the factors before the loop.
+    fn any_is_extreme(&mut self, factors: Vec<Var>, span: Span) -> Option<Var> {
+        let mut test = |op: Op, args: &[Var]| {
+            let answer = self.vars.temporary(Ty::Bool, span);
+            self.hoisted.push(Inst::new([answer], op, args.iter().map(|var| Arg::from(*var)), span).into());
+            answer
         };
-        let answers: Vec<_> = subjects.into_iter().map(|var| op(Op::Runtime(question), &[var], Ty::Bool)).collect();
-        let any = answers.into_iter().reduce(|a, b| op(Op::Binary(Binary::Or), &[a, b], Ty::Bool));
-        let (any, needs_guards) = (any.expect("a run starts with a product"), self.vars.temporary(Ty::Bool, span));
-        block.push(Inst::new([needs_guards], Op::Runtime(Helper::NeedsGuards), [any.into()], span).into());
-        needs_guards
+        let answers: Vec<_> =
+            factors.into_iter().map(|factor| test(Op::Runtime(Helper::IsExtreme), &[factor])).collect();
+        let any = answers.into_iter().reduce(|a, b| test(Op::Binary(Binary::Or), &[a, b]))?;
+        self.vars[any].name = Name::Given("has_extreme_factor".into());
+        Some(any)
     }
 
     /// For each product, a factor that is the same throughout the loop, if all have one. Unless one of those is zero
     /// or not finite no test can matter.
     fn steady_factors(&self, work: &[Inst]) -> Option<Vec<Var>> {
         let (varying, mut factors) = (self.varying.as_ref()?, VarSet::new());
-        for product in work.iter().filter(|inst| plain_form(&inst.op).is_some()) {
+        for product in work.iter().filter(|inst| chain_method(&inst.op).is_some()) {
             let last_two = product.args[product.args.len() - 2..].iter().filter_map(Arg::root);
             let steady: Vec<_> =
                 last_two.filter(|var| !varying.contains(var) && matches!(self.vars[*var].role, Role::Value)).collect();
@@ -223,7 +221,7 @@ fn split_tail(work: Vec<Inst>, made: &VarSet) -> (Vec<Inst>, Vec<Inst>) {
     let (mut head, mut tail, mut needed) = (Vec::new(), Vec::new(), VarSet::new());
     for inst in work.into_iter().rev() {
         let joins = inst.roots().filter(|var| made.contains(var)).count() > 1;
-        if plain_form(&inst.op).is_some() || joins || needed.contains(&inst.results[0]) {
+        if chain_method(&inst.op).is_some() || joins || needed.contains(&inst.results[0]) {
             needed.extend(inst.roots());
             head.push(inst);
         } else {
@@ -246,12 +244,12 @@ fn last_outputs(work: &[Inst], outputs: &[Var]) -> Vec<Var> {
     outputs.iter().copied().filter(|output| !shown.contains(output)).collect()
 }
 
-/// What a strong product is without its tests.
-fn plain_form(op: &Op) -> Option<Op> {
+/// If it is a strong product, the method of the runtime's `Chain` that takes its place.
+pub fn chain_method(op: &Op) -> Option<&'static str> {
     match op {
-        Op::Math(Prim::StrongMul) => Some(Op::Math(Prim::Mul)),
-        Op::Math(Prim::StrongDiv) => Some(Op::Math(Prim::Div)),
-        Op::Method("plus_strong_product") => Some(Op::Method("plus_product")),
+        Op::Math(Prim::StrongMul) => Some("mul"),
+        Op::Math(Prim::StrongDiv) => Some("div"),
+        Op::Method("plus_strong_product") => Some("plus_product"),
         _ => None,
     }
 }

@@ -123,7 +123,7 @@ pub fn has_costly_tests(sweeps: &Sweeps) -> bool {
     const FEW: usize = 2;
     let (mut tests, mut repeats, mut has_vectors) = (0, false, false);
     each_stmt(&sweeps.reverse, &mut |stmt| match stmt {
-        Stmt::Inst(Inst { op: Op::Runtime(Helper::NeedsGuards), .. }) => tests += 1,
+        Stmt::Inst(Inst { op: Op::Products(_) | Op::Runtime(Helper::Product), .. }) => tests += 1,
         Stmt::Inst(Inst { op: Op::Pullback(_) | Op::Runtime(Helper::Pull | Helper::PullInto), .. }) => tests += FEW + 1,
         Stmt::Inst(Inst { op: Op::Lanes(..), .. }) => has_vectors = true,
         Stmt::Loop(_) => repeats = true,

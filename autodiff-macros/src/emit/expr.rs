@@ -117,12 +117,16 @@ impl Emitter<'_> {
                 let (ty, value) = (self.type_name(&self.vars[inst.results[0]].ty), self.args(args));
                 Expr::atom(quote!(#rt::real::<#ty>(#(#value)*)))
             }
-            Op::Runtime(helper @ (Helper::Pull | Helper::NeedsGuards)) => self.with_guard(helper.path(), args),
+            Op::Runtime(helper @ (Helper::Pull | Helper::Product)) => {
+                let (function, zeros, args) = (ident(helper.path(), span), self.zeros.clone(), self.args(args));
+                Expr::atom(quote_spanned!(span=> #rt::#function(#zeros, #(#args),*)))
+            }
+            Op::Products(run) => Expr::atom(self.products(run, &inst.results)),
             Op::Runtime(Helper::PullInto) => {
-                let (guard, given) = (self.sweeps_guard(), self.args(&args[..2]));
+                let (zeros, given) = (self.zeros.clone(), self.args(&args[..2]));
                 let sums =
                     [2, 3].each(|index| args[index].place().map_or(quote!(#rt::no_sum()), |sum| self.optional(sum)));
-                Expr::atom(quote_spanned!(span=> #rt::pull_into(#guard, #(#given,)* #(#sums),*)))
+                Expr::atom(quote_spanned!(span=> #rt::pull_into(#zeros, #(#given,)* #(#sums),*)))
             }
             Op::Runtime(Helper::Retried) => self.retried(args),
             Op::Runtime(Helper::Sealed) => Expr::loose(self.sealed(args)),
@@ -140,17 +144,6 @@ impl Emitter<'_> {
         let (rt, args) = (self.rt(), self.args(args));
         let path = path.split("::").map(|segment| Ident::new(segment, self.span));
         Expr::atom(quote_spanned!(self.span=> #rt #(::#path)*(#(#args),*)))
-    }
-
-    fn sweeps_guard(&self) -> TokenStream {
-        let rt = self.rt();
-        self.guard.as_ref().map_or(quote!(#rt::StrongZeros), ToTokens::to_token_stream)
-    }
-
-    fn with_guard(&mut self, function: &str, args: &[Arg]) -> Expr {
-        let guard = self.sweeps_guard();
-        let (rt, function, args) = (self.rt(), Ident::new(function, self.span), self.args(args));
-        Expr::atom(quote_spanned!(self.span=> #rt::#function(#guard, #(#args),*)))
     }
 
     pub(super) fn method(&mut self, name: &str, args: &[Arg]) -> Expr {

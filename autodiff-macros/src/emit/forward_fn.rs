@@ -330,10 +330,11 @@ fn swept<'a>(
     let mut witnesses = Witnesses { call_sites, other_sites, operators, several: None };
     let [spilling, reloading] = emitter.spill(sweeps, &mut witnesses);
     forward.extend(spilling);
-    emitter.guard = (!api.is_linearized()).then(|| emitter.names.fresh_ident("guard"));
-    let guard = emitter.guard.clone().map(|guard| quote!(let #guard = #rt_name::zeros_of::<StorageSource>();));
+    if !api.is_linearized() {
+        emitter.zeros = quote!(StorageSource::ZEROS);
+    }
     let (tapes, reverse) = (emitter.take_tapes(sweeps), emitter.sweep(&sweeps.reverse, []));
-    let reverse = quote!(#guard #tapes #reloading #reverse);
+    let reverse = quote!(#tapes #reloading #reverse);
     let result = if crate::ir::diverges(&sweeps.forward) {
         quote!(::core::unreachable!())
     } else {

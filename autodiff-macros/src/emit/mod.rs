@@ -11,6 +11,7 @@ mod extent;
 pub mod float_rules;
 mod forward_fn;
 mod grouping;
+mod inlining;
 mod jacobian;
 mod jvp_fn;
 mod lambda;

@@ -13,7 +13,7 @@ impl Emitter<'_> {
     pub(super) fn operand(&mut self, operand: &Operand) -> Expr {
         let literal = |text: String| Expr::atom(text.parse::<TokenStream>().unwrap_or_default());
         match operand {
-            Operand::Var(var) => self.take_inlined(*var).unwrap_or_else(|| self.place(&(*var).into(), false)),
+            Operand::Var(var) => self.inlining.take(*var).unwrap_or_else(|| self.place(&(*var).into(), false)),
             Operand::Lit(Lit::Unit) => Expr::atom(quote!(())),
             Operand::Lit(Lit::Bool(flag)) => Expr::atom(quote!(#flag)),
             Operand::Lit(Lit::Int(value, suffix)) => literal(format!("{value}{suffix}")),

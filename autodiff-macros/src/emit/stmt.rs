@@ -1,6 +1,6 @@
 //! Blocks of the IR as Rust statements.
 //!
-//! A temporary that is used once, right away, is written where it is used, so that the result reads as arithmetic.
+//! [`inlining`](super::inlining) decides which variables get a line of their own.
 
 use std::collections::HashMap;
 
@@ -8,6 +8,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::expr::{Expr, Precedence};
+use super::inlining::Inlining;
 use super::names::Names;
 use crate::ir::*;
 use crate::lean::Each;
@@ -21,8 +22,8 @@ pub struct Emitter<'a> {
     pub accessors: Vec<String>,
     /// The generic parameters in scope, and whether each is a `usize` constant.
     pub generic_names: HashMap<String, bool>,
-    /// What says whether guards are on, where they may be off.
-    pub guard: Option<Ident>,
+    /// The `ZeroKind` of the sweep being written.
+    pub zeros: TokenStream,
     /// The variables that stand for the effects of each differentiated call, if the function's depend on those.
     pub call_sites: Option<Vec<Ident>>,
     /// What stands for each function that the statements being written call.
@@ -37,44 +38,34 @@ pub struct Emitter<'a> {
     pub(super) split_parts: Vec<(Place, Expr)>,
     /// The sequences of unknown type, any of which may be an `Option`.
     pub(super) listed: Vec<Place>,
-    /// How often each variable is named in the code being written.
-    uses: Vec<usize>,
-    waiting: Vec<Waiting>,
+    pub(super) inlining: Inlining,
     /// Each closure is written in the call that takes it, which is what gives its parameters their types.
     pub(super) closures: VarMap<(TokenStream, bool)>,
 }
 
-/// An expression that has not been written yet.
-struct Waiting {
-    var: Var,
-    expr: Expr,
-    size: usize,
-    reads_memory: bool,
-}
-
-/// Past this many operations, an expression gets a line of its own.
-const MAX_INLINED: usize = 12;
+/// Writes the expression that a block ends in.
+type Tail<'t, 'a> = &'t mut dyn FnMut(&mut Emitter<'a>) -> TokenStream;
 
 impl<'a> Emitter<'a> {
     pub fn new(vars: &'a Vars, rt: Ident) -> Self {
-        let (accessors, generic_names, uses, waiting, closures) = Default::default();
+        let (accessors, generic_names, call_sites, callees, lengths, number_types) = Default::default();
+        let (splits_fields, split_parts, listed, inlining, closures) = Default::default();
         Self {
             vars,
             names: Names::for_variables(vars),
+            zeros: quote!(#rt::StrongZeros),
             rt,
             span: Span::call_site(),
             accessors,
             generic_names,
-            guard: None,
-            call_sites: None,
-            callees: Vec::new(),
-            lengths: VarMap::new(),
-            number_types: VarMap::new(),
-            splits_fields: false,
-            split_parts: Vec::new(),
-            listed: Vec::new(),
-            uses,
-            waiting,
+            call_sites,
+            callees,
+            lengths,
+            number_types,
+            splits_fields,
+            split_parts,
+            listed,
+            inlining,
             closures,
         }
     }
@@ -86,66 +77,54 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn name(&mut self, var: Var) -> Ident {
-        self.names.of(self.vars, var)
+        self.names.of(self.vars, self.inlining.original(var))
     }
 
     /// The statements of a whole sweep. `kept` are the variables that later code names.
     pub fn sweep(&mut self, block: &[Stmt], kept: impl IntoIterator<Item = Var>) -> TokenStream {
-        self.note_listed(block);
-        self.uses = use_counts([block], self.vars.len());
-        kept.into_iter().for_each(|var| self.uses[var.index()] += 2);
-        self.after_callee_tests(|this| this.block(block))
-    }
-
-    /// A sweep inside the one being written.
-    pub(super) fn inner_sweep(&mut self, block: &[Stmt], kept: &[Var]) -> TokenStream {
-        let outer = std::mem::take(&mut self.uses);
-        let tokens = self.sweep(block, kept.iter().copied());
-        self.uses = outer;
-        tokens
-    }
-
-    pub(super) fn take_inlined(&mut self, var: Var) -> Option<Expr> {
-        let index = self.waiting.iter().position(|waiting| waiting.var == var)?;
-        Some(self.waiting.remove(index).expr)
-    }
-
-    fn block(&mut self, block: &[Stmt]) -> TokenStream {
-        let mut tokens = TokenStream::new();
-        let outer = std::mem::take(&mut self.waiting);
-        block.iter().for_each(|stmt| self.stmt(stmt, &mut tokens));
-        self.flush(&mut tokens, |_| true);
-        self.waiting = outer;
-        tokens
+        self.body(block, &Vec::from_iter(kept), &[], &mut |_| TokenStream::new())
     }
 
     pub(super) fn block_with_value(&mut self, block: &[Stmt], value: &Operand) -> TokenStream {
+        self.closure_body(block, value.var().as_slice(), &mut |this| this.operand(value).tokens)
+    }
+
+    /// A block that ends in what `value` writes, which names each of `results` once.
+    pub(super) fn closure_body(&mut self, block: &[Stmt], results: &[Var], value: Tail<'_, 'a>) -> TokenStream {
+        let body = self.body(block, &[], results, value);
+        quote!({ #body })
+    }
+
+    fn body(&mut self, block: &[Stmt], kept: &[Var], results: &[Var], tail: Tail<'_, 'a>) -> TokenStream {
         self.note_listed(block);
-        let outer_uses = std::mem::replace(&mut self.uses, use_counts([block], self.vars.len()));
-        value.var().into_iter().for_each(|var| self.uses[var.index()] += 1);
-        let outer = std::mem::take(&mut self.waiting);
-        let mut tokens = self.after_callee_tests(|this| {
-            let mut tokens = TokenStream::new();
-            block.iter().for_each(|stmt| this.stmt(stmt, &mut tokens));
-            tokens
-        });
-        let value = self.operand(value).tokens;
-        self.flush(&mut tokens, |_| true);
-        (self.waiting, self.uses) = (outer, outer_uses);
-        quote!({ #tokens #value })
+        let outer = self.inlining.enter(block, self.vars, kept, results);
+        let tokens = self.after_callee_tests(|this| this.block_then(block, tail));
+        self.inlining.leave(outer);
+        tokens
     }
 
-    pub(super) fn flush_all(&mut self, tokens: &mut TokenStream) {
-        self.flush(tokens, |_| true);
+    fn block(&mut self, block: &[Stmt]) -> TokenStream {
+        self.block_then(block, &mut |_| TokenStream::new())
     }
 
-    fn flush(&mut self, tokens: &mut TokenStream, must_go: impl Fn(&Waiting) -> bool) {
-        let (going, staying) = std::mem::take(&mut self.waiting).into_iter().partition(must_go);
-        self.waiting = staying;
-        for Waiting { var, expr, .. } in going as Vec<_> {
-            let (name, value) = (self.name(var), expr.tokens);
-            tokens.extend(quote!(let #name = #value;));
+    fn block_then(&mut self, block: &[Stmt], tail: Tail<'_, 'a>) -> TokenStream {
+        let (mut tokens, outer) = (TokenStream::new(), std::mem::take(&mut self.inlining.waiting));
+        let (copies, mut aliases) = (self.needless_copies(block), Vec::new());
+        for (stmt, copy) in block.iter().zip(copies) {
+            match copy.filter(|(_, source)| !self.inlining.is_waiting(*source)) {
+                Some((copy, source)) => {
+                    self.inlining.alias(copy, source);
+                    aliases.push(copy);
+                }
+                None => self.stmt(stmt, &mut tokens),
+            }
         }
+        let tail = tail(self);
+        self.flush_all(&mut tokens);
+        self.inlining.waiting = outer;
+        aliases.into_iter().for_each(|copy| self.inlining.forget_alias(copy));
+        tokens.extend(tail);
+        tokens
     }
 
     fn stmt(&mut self, stmt: &Stmt, tokens: &mut TokenStream) {
@@ -159,87 +138,58 @@ impl<'a> Emitter<'a> {
             Stmt::Loop(repeat) => self.repeat(repeat),
             Stmt::Labelled(..) | Stmt::Break(_) | Stmt::Hole(_) => unreachable!("jumps and holes are gone"),
         };
-        self.flush(tokens, |_| true);
+        self.flush_all(tokens);
         tokens.extend(written);
     }
 
     fn instruction(&mut self, inst: &Inst, tokens: &mut TokenStream) {
         self.span = inst.span;
-        let roots: Vec<_> = inst.places().map(|place| place.root).collect();
+        self.names.describe(self.vars, inst);
         self.splits_fields = inst.written().any(|Place { root, .. }| {
-            self.vars[*root].is_tangent && roots.iter().filter(|other| *other == root).count() > 1
+            self.vars[*root].is_tangent && inst.places().filter(|other| other.root == *root).count() > 1
         });
-
-        // A place needs its root by name, and a `&mut` must not meet a read of memory in the same expression.
-        // Only the built-in `+=` evaluates its right side before borrowing its left.
-        let is_built_in =
-            || matches!(self.vars.arg_ty(&inst.args[0]).peeled(), Ty::Float(FloatKind::F32 | FloatKind::F64));
-        let is_ordered = matches!(inst.op, Op::Store)
-            || matches!(inst.op, Op::Update(_))
-                && (is_built_in() || inst.args[0].place().is_some_and(|place| place.path.is_empty()));
-        let assigned = is_ordered.then(|| inst.args[1].root()).flatten();
-        let (is_opaque, writes) = (
-            matches!(
-                inst.op,
-                Op::Opaque(_) | Op::Gather(..) | Op::ForwardAgain(..) | Op::Lambda(_) | Op::LambdaPullback(_)
-            ),
-            inst.written().next().is_some(),
-        );
-        self.flush(tokens, |waiting| {
-            is_opaque
-                || roots.contains(&waiting.var)
-                || (writes && waiting.reads_memory && Some(waiting.var) != assigned)
-        });
-
-        let parts = self.waiting.iter().filter(|waiting| inst.inputs().any(|var| var == waiting.var));
-        let (size, reads_memory) =
-            parts.fold((1, !roots.is_empty()), |(size, reads), part| (size + part.size, reads || part.reads_memory));
+        let operands = self.take_stock(inst, tokens);
         self.check_written_elements(inst, tokens);
         self.split_arguments(inst, tokens);
-        let expr = self.inst(inst);
+        let accumulation = self.accumulation(inst);
+        let is_accumulation = accumulation.is_some();
+        let expr = accumulation.unwrap_or_else(|| self.inst(inst));
         self.split_parts.clear();
         if matches!(inst.op, Op::Lambda(_) | Op::LambdaPullback(_)) {
             let is_borrowed = matches!(&inst.op, Op::Lambda(lambda) if lambda.is_borrowed);
             self.closures.insert(inst.results[0], (expr.tokens, is_borrowed));
-            return;
+        } else if let Some(value) = self.inline_or_order(inst, operands, expr, tokens) {
+            tokens.extend(if is_accumulation { quote!(#value;) } else { self.statement(inst, value) });
         }
-        if let Some(var) = inst.result().filter(|var| size <= MAX_INLINED && self.can_inline(*var, inst)) {
-            return self.waiting.push(Waiting { var, expr, size, reads_memory });
-        }
-        let may_move =
-            inst.args.iter().any(|arg| matches!(arg, Arg::Value(_) | Arg::Read(_)) && !self.vars.arg_ty(arg).is_copy());
-        self.flush(tokens, |_| may_move || !inst.is_pure());
-        tokens.extend(self.statement(inst, expr.tokens));
     }
 
-    fn can_inline(&self, var: Var, inst: &Inst) -> bool {
-        let info = &self.vars[var];
-        let is_anonymous = match info.name {
-            Name::Temporary => true,
-            Name::Given(_) | Name::VersionTest => matches!(inst.op, Op::Residual(_)),
-            Name::Prefixed(..) => info.ty == Ty::Record && matches!(inst.op, Op::Runtime(_)),
+    /// A float added to a gradient that the caller may not want, or to an element of one.
+    fn accumulation(&mut self, inst: &Inst) -> Option<Expr> {
+        let (Op::Update(prim @ (Prim::Add | Prim::Sub)), [Arg::Mut(target), term]) = (&inst.op, &inst.args[..]) else {
+            return None;
         };
-        let moves =
-            inst.args.iter().any(|arg| matches!(arg, Arg::Value(_) | Arg::Read(_)) && !self.vars.arg_ty(arg).is_copy());
-        is_anonymous
-            && self.uses[var.index()] == 1
-            && matches!(info.role, Role::Value)
-            && inst.is_pure()
-            && inst.results.len() == 1
-            && (!moves || info.ty == Ty::Record && !matches!(inst.op, Op::Residual(_)))
-            && info.annotation.is_none()
-            && !self.needs_type(var, inst)
+        let (rt, gradient) = (self.rt(), &self.vars[target.root]);
+        let (function, index) = match (&gradient.role, &gradient.ty, &target.path[..]) {
+            (Role::Optional, Ty::Float(_), []) => (quote!(#rt::accumulate), None),
+            (Role::Optional, Ty::Seq(..), [Step::Index(index)]) if self.vars.operand_ty(index) == Ty::Int => {
+                (quote!(#rt::accumulate_at), Some(self.operand(index).tokens))
+            }
+            _ => return None,
+        };
+        let (gradient, index, term) = (self.name(target.root), index.into_iter(), self.arg(term));
+        let term = if *prim == Prim::Sub { term.prefixed(quote!(-)) } else { term }.tokens;
+        Some(Expr::atom(quote!(#function(&mut #gradient, #(#index,)* #term))))
     }
 
     /// Whether a float's type is known to us but may not be to rustc, which needs it for a method call.
-    fn needs_type(&self, var: Var, inst: &Inst) -> bool {
+    pub(super) fn needs_type(&self, var: Var, inst: &Inst) -> bool {
         let is_evident = |arg: &Arg| self.vars.arg_ty(arg) == self.vars[var].ty;
         self.vars[var].ty.float_kind().is_some_and(|kind| kind.name().is_some())
             && match inst.op {
                 Op::Math(Prim::Select) => !inst.args[1..].iter().any(is_evident),
-                Op::Use | Op::Math(_) => !inst.args.iter().any(is_evident),
+                Op::Use | Op::Math(_) | Op::Runtime(Helper::Product) => !inst.args.iter().any(is_evident),
                 Op::Pure(_) | Op::Convert(_) => inst.args.is_empty() && !matches!(self.vars[var].role, Role::Value),
-                Op::Runtime(Helper::Real | Helper::Claim) | Op::Method(_) => false,
+                Op::Runtime(Helper::Real | Helper::Claim) | Op::Method(_) | Op::Products(_) => false,
                 _ => true,
             }
     }
@@ -262,6 +212,10 @@ impl<'a> Emitter<'a> {
         let optional = inst.written().find(|place| matches!(self.vars[place.root].role, Role::Optional));
         match (&inst.op, &inst.results[..]) {
             (Op::Opaque(Opaque { form: Form::Statement, .. }), _) => value,
+            (Op::Products(run), results) => {
+                let pattern = self.grouped_results(run, results, &mut |this, var| this.name(var).into_token_stream());
+                quote!(let #pattern = #value;)
+            }
             (Op::Runtime(Helper::StopIfFull), _) => quote!(if #value { return; }),
             (Op::Runtime(Helper::BoundBy), _) => quote!(#rt::without_alloc! { #value.get(); }),
             (Op::Runtime(Helper::InferredExtent), [var]) => {
@@ -274,7 +228,7 @@ impl<'a> Emitter<'a> {
                 None => quote!(#value;),
             },
             (_, [var])
-                if self.uses[var.index()] == 0
+                if self.inlining.is_unused(*var)
                     && self.vars[*var].annotation.is_none()
                     && !inst.is_pure()
                     && matches!(self.vars[*var].name, Name::Temporary) =>
@@ -343,7 +297,10 @@ impl<'a> Emitter<'a> {
             _ => None,
         });
         let Some((index, inst, var)) = holder else { return self.block(block) };
-        let before = self.block(&block[..index]);
+        let (mut before, outer) = (TokenStream::new(), std::mem::take(&mut self.inlining.waiting));
+        block[..index].iter().for_each(|stmt| self.stmt(stmt, &mut before));
+        self.flush_all(&mut before);
+        self.inlining.waiting = outer;
         self.span = inst.span;
         let (value, binding) = (self.inst(inst).at_least(Precedence::Atom), self.binding(var, true));
         let (held, after) = (self.names.fresh_ident("held"), self.scope(&block[index + 1..]));
@@ -368,9 +325,9 @@ impl<'a> Emitter<'a> {
                 let length = self.lengths.get(result).map(ToTokens::to_token_stream);
                 let like = like.as_ref().map(|like| self.operand(like).tokens).or(length).map(|like| quote!(#like,));
                 let function = if like.is_some() { quote!(#rt::build) } else { quote!(#rt::array_from_fn) };
-                let (body, element) = (self.block(&repeat.body), self.operand(element).tokens);
+                let body = self.block_then(&repeat.body, &mut |this| this.operand(element).tokens);
                 let (index, result) = (self.name(*index), self.binding(*result, true));
-                return quote!(let #result = #function(#like |#index: usize| { #body #element }););
+                return quote!(let #result = #function(#like |#index: usize| { #body }););
             }
         };
         let body = self.block(&repeat.body);

@@ -72,6 +72,8 @@ pub enum Op {
     Method(&'static str),
     /// `[inputs..]`: lanes made by running `Block` for each, with `Var` as the lane's number.
     Gather(Var, Block, Operand),
+    /// `[inputs..]`: some of the variables that a run of arithmetic with strong zeros defines.
+    Products(Box<ProductRun>),
 }
 
 impl Op {
@@ -103,7 +105,13 @@ impl Op {
             | Self::Convert(_)
             | Self::Same(_)
             | Self::Binary(_) => true,
-            Self::Not | Self::Len | Self::Pure(_) | Self::Residual(_) | Self::Gather(..) | Self::Construct(_) => true,
+            Self::Not
+            | Self::Len
+            | Self::Pure(_)
+            | Self::Residual(_)
+            | Self::Gather(..)
+            | Self::Products(_)
+            | Self::Construct(_) => true,
             Self::Runtime(helper) => helper.is_repeatable(),
             Self::Lanes(..) | Self::Method(_) | Self::Elementwise(_) | Self::IsWaived(_) => true,
             _ => false,
@@ -272,6 +280,23 @@ pub struct LambdaPullback {
     pub seed: Var,
 }
 
+#[derive(Clone, Debug)]
+pub struct ProductRun {
+    /// What `work` multiplies with. It is tried with plain products first.
+    pub chain: Var,
+    pub work: Block,
+    pub test: NanTest,
+}
+
+/// What shows that plain products will not do.
+#[derive(Clone, Debug)]
+pub enum NanTest {
+    /// A NaN in one of these results.
+    Results(Vec<Var>),
+    /// This flag.
+    Foreseen(Var),
+}
+
 /// Rust that the macro does not look into. Its arguments only record what it may read and write.
 #[derive(Clone, Debug)]
 pub struct Opaque {
@@ -340,7 +365,7 @@ helpers! {
         IsPresent "is_present" Count "count" Outline "outline" TangentOutline "tangent_outline"
         EmptySum "empty_sum" EmptyProduct "empty_product"
         SteppedUp "stepped_up" SteppedDown "stepped_down" TypeOf "type_of"
-        HasNan "has_nan" IsExtreme "is_extreme" NeedsGuards "needs_guards" ExactUnless "Memory::exact_unless"
+        Product "product" IsExtreme "is_extreme" ExactUnless "Memory::exact_unless"
         NoSizes "Sizes::of" WithSizes "Sizes::and" AreSafe "Sizes::are_safe"
     }
     effects {

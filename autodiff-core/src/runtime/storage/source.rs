@@ -14,6 +14,7 @@ pub trait Source: Copy + 'static {
     type Inner: Source;
     type ZeroKind: ZeroKind;
 
+    const ZEROS: Self::ZeroKind = <Self::ZeroKind>::VALUE;
     const HAS_ARENA: bool = true;
     const WANTS_RESULT: bool = true;
 }
