@@ -41,7 +41,7 @@ macro_rules! own_tangent {
         impl<$($generics)*> crate::Tangent for $type {
             type Shape = ();
             type Presence = crate::__private::Present;
-            crate::__not_a_box!();
+            type Boxing = crate::tangent::Bare;
 
             #[inline]
             #[allow(clippy::field_reassign_with_default)]
@@ -59,8 +59,7 @@ macro_rules! own_tangent {
             }
         }
 
-        crate::__tangent_plumbing!([$($generics)*] $type);
-
+        impl<$($generics)*> crate::tangent::Carrier for $type {}
         impl<$($generics)*> crate::__private::Infallible for $type {}
 
         #[allow(unused_parens)]

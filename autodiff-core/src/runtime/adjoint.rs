@@ -1,160 +1,6 @@
 //! Making, adding and clearing adjoints whose types the macro cannot name.
 
-use crate::{Differentiable, NoTangent, Tangent};
-
-/// A type-level `bool`: whether a tangent holds any float.
-pub trait Presence: 'static {
-    type Or<Other: Presence>: Presence;
-    /// A `T`, or nothing.
-    type IfAbsent<T>;
-
-    fn if_absent<T>(make: impl FnOnce() -> T) -> Self::IfAbsent<T>;
-
-    fn kept<T>(kept: &Self::IfAbsent<T>) -> Option<&T>;
-}
-
-pub enum Present {}
-pub enum Absent {}
-
-impl Presence for Present {
-    type Or<Other: Presence> = Self;
-    type IfAbsent<T> = ();
-
-    #[inline(always)]
-    fn if_absent<T>(_: impl FnOnce() -> T) {}
-
-    #[inline(always)]
-    fn kept<T>((): &()) -> Option<&T> {
-        None
-    }
-}
-
-impl Presence for Absent {
-    type Or<Other: Presence> = Other;
-    type IfAbsent<T> = T;
-
-    #[inline(always)]
-    fn if_absent<T>(make: impl FnOnce() -> T) -> T {
-        make()
-    }
-
-    #[inline(always)]
-    fn kept<T>(kept: &T) -> Option<&T> {
-        Some(kept)
-    }
-}
-
-/// The tangent of a type that visibly holds no `Result`, and so one that [`Differentiable::duplicated`] can always copy.
-/// An error may be of any type, so only `Clone` can copy that.
-pub trait Infallible {}
-
-impl Infallible for f32 {}
-impl Infallible for f64 {}
-impl Infallible for NoTangent {}
-impl<T: Infallible> Infallible for Option<T> {}
-impl<T: Infallible, const N: usize> Infallible for [T; N] {}
-#[cfg(feature = "alloc")]
-impl<T: Infallible> Infallible for alloc::vec::Vec<T> {}
-#[cfg(feature = "alloc")]
-impl<T: Infallible> Infallible for alloc::boxed::Box<T> {}
-
-/// `+=` between adjoints. [`NoTangent`] on either side makes it do nothing.
-#[diagnostic::on_unimplemented(
-    message = "the derivative of a `{Other}` cannot flow into a `{Self}`",
-    note = "convert the value element by element, or wrap it in `detach(..)`"
-)]
-pub trait Accumulate<Other: ?Sized> {
-    fn accumulate(&mut self, other: &Other);
-
-    /// The same where `self` may be [hollow](Tangent::hollow), and `other` may be left so.
-    #[inline(always)]
-    fn absorb(&mut self, other: &mut Other) {
-        self.accumulate(other);
-    }
-
-    /// `self`, if it is an `Other` and is large enough that a term should be added to it as it is computed.
-    #[inline(always)]
-    fn in_place(&mut self) -> Option<&mut Other> {
-        None
-    }
-
-    /// `zero()` plus `term`, which such a type just keeps.
-    #[inline(always)]
-    fn adopt(mut term: Other, zero: impl FnOnce() -> Self) -> Self
-    where
-        Self: Sized,
-        Other: Sized,
-    {
-        let mut sum = zero();
-        sum.absorb(&mut term);
-        sum
-    }
-}
-
-/// An adjoint seen as the type that a callee's parameter has, mirroring the coercion of the argument.
-#[diagnostic::on_unimplemented(
-    message = "the derivative of this argument, a `{Self}`, cannot be passed as a `{Wanted}`",
-    note = "convert the argument to the parameter's type before the call"
-)]
-pub trait Sink<Wanted: ?Sized> {
-    fn sink(&mut self) -> Option<&mut Wanted>;
-
-    /// The same, for a tangent that is only read.
-    fn source(&self) -> Option<&Wanted>;
-}
-
-/// The impls that are the same for every tangent type, but would overlap with `NoTangent`'s as blanket impls.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __tangent_plumbing {
-    ([$($generics:tt)*] $tangent:ty $(where $($bounds:tt)*)?) => {
-        $crate::__tangent_plumbing!(@unsized [$($generics)*] $tangent $(where $($bounds)*)?);
-
-        impl<$($generics)*> $crate::__private::Conform<Self> for $tangent $(where $($bounds)*)? {
-            #[inline]
-            fn conformed(stored: Self) -> Self {
-                stored
-            }
-        }
-    };
-    (@unsized [$($generics:tt)*] $tangent:ty $(where $($bounds:tt)*)?) => {
-        impl<$($generics)*> $crate::__private::Accumulate<$crate::NoTangent> for $tangent $(where $($bounds)*)? {
-            #[inline]
-            fn accumulate(&mut self, _: &$crate::NoTangent) {}
-        }
-
-        impl<$($generics)*> $crate::__private::Sink<Self> for $tangent $(where $($bounds)*)? {
-            #[inline]
-            fn sink(&mut self) -> ::core::option::Option<&mut Self> {
-                ::core::option::Option::Some(self)
-            }
-
-            #[inline]
-            fn source(&self) -> ::core::option::Option<&Self> {
-                ::core::option::Option::Some(self)
-            }
-        }
-    };
-}
-
-/// The part of a `Tangent` impl that only `Box` writes differently.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __not_a_box {
-    () => {
-        type Unboxed = Self;
-
-        #[inline]
-        fn unboxed(&mut self) -> &mut Self {
-            self
-        }
-
-        #[inline]
-        fn unboxed_ref(&self) -> &Self {
-            self
-        }
-    };
-}
+use crate::tangent::{Accumulate, Boxing, Differentiable, NoTangent, Sink, Tangent};
 
 /// What the forward sweep remembers of a value so that the reverse sweep can make its adjoint.
 pub struct Shape<D: Tangent>(pub(super) D::Shape);
@@ -328,13 +174,13 @@ pub fn reset<D: Sink<Old> + ?Sized, Old: Tangent>(adjoint: &mut D, old: &Shape<O
 }
 
 #[inline]
-pub fn unbox<D: Tangent>(adjoint: &mut D) -> &mut D::Unboxed {
-    adjoint.unboxed()
+pub fn unbox<D: Tangent>(adjoint: &mut D) -> &mut <D::Boxing as Boxing<D>>::Content {
+    D::Boxing::content_mut(adjoint)
 }
 
 #[inline]
-pub fn unbox_ref<D: Tangent>(tangent: &D) -> &D::Unboxed {
-    tangent.unboxed_ref()
+pub fn unbox_ref<D: Tangent>(tangent: &D) -> &<D::Boxing as Boxing<D>>::Content {
+    D::Boxing::content(tangent)
 }
 
 /// The adjoint of a `Vec`, which grows and shrinks as the reverse sweep passes `pop` and `push`.

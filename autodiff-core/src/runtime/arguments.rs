@@ -1,23 +1,7 @@
 //! Checks what users pass to the generated functions.
 
-use core::fmt;
-
+use super::Mismatch;
 use crate::{Differentiable, Real};
-
-/// How a gradient's shape differs from its value's.
-pub enum Mismatch {
-    Length { value: usize, gradient: usize },
-    Variant,
-}
-
-impl fmt::Display for Mismatch {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Length { value, gradient } => write!(f, "has length {gradient}, but the value has length {value}"),
-            Self::Variant => f.write_str("is a different variant from the value"),
-        }
-    }
-}
 
 /// [`Differentiable::tangent_mismatch`], extended to slices where there is no allocator.
 pub trait Fits {

@@ -7,7 +7,7 @@ use core::borrow::{Borrow, BorrowMut};
 use core::marker::PhantomData;
 use core::ops::Deref;
 
-use super::{Accumulate, Active, Content, Converted, FromValue, Held, Hold, IsConstant, LosesNothing, NotInWrt};
+use super::{Accumulate, Active, Conform, Content, Converted, FromValue, Held, Hold, IsConstant, LosesNothing, NotInWrt};
 use super::{Chain, Rounding, Spoilable, rarely};
 use super::{Owned, Presence, Shape, Sink, Stack, Writable, saved, zero};
 use crate::{Differentiable, NoTangent, Real, Tangent};
@@ -160,22 +160,6 @@ pub fn converted<'a, D: Tangent>(source: impl Loan<'a, Tangent: Converted<D>>, s
 pub fn without_negative_zeros<R, D: Tangent>((value, mut tangent): (R, D)) -> (R, D) {
     tangent.update_numbers(None, &mut |number, _| number + 0.0);
     (value, tangent)
-}
-
-/// What is left of a tangent when it is stored in a field: nothing, if the field is skipped.
-#[diagnostic::on_unimplemented(
-    message = "the derivative of a `{Stored}` cannot flow into a `{Self}`",
-    note = "convert the value element by element, or wrap it in `detach(..)`"
-)]
-pub trait Conform<Stored> {
-    fn conformed(stored: Stored) -> Self;
-}
-
-impl<Stored> Conform<Stored> for NoTangent {
-    #[inline(always)]
-    fn conformed(_: Stored) -> Self {
-        Self
-    }
 }
 
 #[inline(always)]

@@ -64,9 +64,10 @@ pub use self::storage::*;
 pub use self::strong_zeros::*;
 pub use self::trust::*;
 pub use self::wide::*;
-pub use crate::tangent::grid::{Grid, Row, total_floats};
-pub use crate::{__if_alloc as if_alloc, __not_a_box as not_a_box, __tangent_plumbing as tangent_plumbing};
-pub use crate::{Differentiable, NoTangent, Parameters, Real, Tangent};
+pub use crate::__if_alloc as if_alloc;
+pub use crate::array::array_from_fn;
+pub use crate::tangent::*;
+pub use crate::{Parameters, Real};
 #[cfg(feature = "alloc")]
 pub use alloc::{boxed::Box, vec::Vec};
 

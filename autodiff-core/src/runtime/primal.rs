@@ -6,7 +6,7 @@ use core::marker::PhantomData;
 #[cfg(feature = "alloc")]
 use alloc::vec::Vec;
 
-use super::{Content, IsConstant};
+use super::{ByReference, ByValue, Content, IsConstant, Passing};
 use crate::Differentiable;
 
 /// A value to be copied by `get`: as a [`Differentiable`] if that cannot fail, or else by `Clone` if it has that.
@@ -246,36 +246,6 @@ pub fn stepped_up<I: Counter>(first: I, step: I, times: usize) -> I {
 #[inline(always)]
 pub fn stepped_down<I: Counter>(first: I, step: I, times: usize) -> I {
     first.stepped(first.wrapping_minus(first).wrapping_minus(step), times)
-}
-
-/// Whether a differentiable type is a reference, which decides what its patterns bind.
-pub trait Passing {
-    type Binding<'a, Part: 'a>;
-    const COPIES: bool = false;
-
-    fn bind<Part: Differentiable>(part: &Part) -> Self::Binding<'_, Part>;
-}
-
-pub enum ByValue {}
-pub enum ByReference {}
-
-impl Passing for ByValue {
-    type Binding<'a, Part: 'a> = Part;
-    const COPIES: bool = true;
-
-    #[inline]
-    fn bind<Part: Differentiable>(part: &Part) -> Part {
-        part.duplicated()
-    }
-}
-
-impl Passing for ByReference {
-    type Binding<'a, Part: 'a> = &'a Part;
-
-    #[inline]
-    fn bind<Part: Differentiable>(part: &Part) -> &Part {
-        part
-    }
 }
 
 /// What a pattern or a `for` loop over `_whole` binds for `part`.

@@ -1,14 +1,23 @@
 //! Which types have derivatives, and the types of those derivatives.
 
+#[doc(hidden)]
+mod container;
+#[doc(hidden)]
+mod facts;
+#[doc(hidden)]
+mod flow;
+#[doc(hidden)]
 pub(crate) mod grid;
-#[cfg(feature = "alloc")]
-mod heap;
-mod inline;
 pub(crate) mod scalar;
+mod sequence;
+mod tuple;
 
-use core::fmt::Debug;
+use core::fmt::{self, Debug};
 
-use crate::__private::{Accumulate, ByValue, Conform, Grid, Mismatch, Passing, Presence, Sink};
+pub use self::container::Items;
+pub use self::facts::*;
+pub use self::flow::*;
+pub use self::grid::{Grid, Row, total_floats};
 
 /// A type that derivatives can be taken with respect to, or flow through.
 ///
@@ -77,9 +86,8 @@ pub trait Tangent:
     #[doc(hidden)]
     type Presence: Presence;
 
-    /// What `*` gives: a box's content, and otherwise the tangent itself, since a reference shares its target's.
     #[doc(hidden)]
-    type Unboxed;
+    type Boxing: Boxing<Self>;
 
     #[doc(hidden)]
     fn of_shape(shape: &Self::Shape, fill: f32) -> Self;
@@ -96,12 +104,6 @@ pub trait Tangent:
     #[doc(hidden)]
     #[inline]
     fn fill_hollow(&mut self, _: &Self::Shape) {}
-
-    #[doc(hidden)]
-    fn unboxed(&mut self) -> &mut Self::Unboxed;
-
-    #[doc(hidden)]
-    fn unboxed_ref(&self) -> &Self::Unboxed;
 }
 
 /// The tangent of a value that has no derivative, such as an integer.
@@ -113,3 +115,19 @@ pub struct NoTangent;
 /// That is `G` for a float, `[G; M]` for an array and `Vec<G>` for a `Vec`. For a derived type it is a type with the same
 /// variants and field names.
 pub type Jacobian<R, G> = <<R as Differentiable>::Tangent as Grid>::Rows<G>;
+
+/// How a gradient's shape differs from its value's.
+#[doc(hidden)]
+pub enum Mismatch {
+    Length { value: usize, gradient: usize },
+    Variant,
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Length { value, gradient } => write!(f, "has length {gradient}, but the value has length {value}"),
+            Self::Variant => f.write_str("is a different variant from the value"),
+        }
+    }
+}

@@ -2,8 +2,8 @@
 
 use core::ops::{Index, IndexMut};
 
-use crate::__private::{Absent, Accumulate, ByReference, ByValue, Mismatch, Present, Sink};
-use crate::{Differentiable, NoTangent, Tangent};
+use super::{Absent, Accumulate, Bare, ByReference, ByValue, Carrier, Differentiable, Infallible, Mismatch, NoTangent};
+use super::{Present, Tangent};
 
 macro_rules! float {
     ($($float:ty),*) => {$(
@@ -38,7 +38,7 @@ macro_rules! float {
         impl Tangent for $float {
             type Shape = ();
             type Presence = Present;
-            crate::__not_a_box!();
+            type Boxing = Bare;
 
             #[inline]
             fn of_shape((): &(), fill: f32) -> Self {
@@ -53,7 +53,8 @@ macro_rules! float {
             }
         }
 
-        crate::__tangent_plumbing!([] $float);
+        impl Carrier for $float {}
+        impl Infallible for $float {}
     )*};
 }
 
@@ -63,7 +64,7 @@ macro_rules! constant {
     ($([$($generics:tt)*] $constant:ty),* $(,)?) => {$(
         impl<$($generics)*> $crate::Differentiable for $constant {
             type Tangent = $crate::NoTangent;
-            type Passing = $crate::__private::ByValue;
+            type Passing = $crate::tangent::ByValue;
 
             #[inline]
             fn tangent_shape(&self) {}
@@ -75,7 +76,7 @@ macro_rules! constant {
             fn update_numbers(&mut self, _: Option<&Self::Tangent>, _: &mut impl FnMut(f64, f64) -> f64) {}
 
             #[inline]
-            fn tangent_mismatch(&self, _: &$crate::NoTangent) -> Result<(), $crate::__private::Mismatch> {
+            fn tangent_mismatch(&self, _: &$crate::NoTangent) -> Result<(), $crate::tangent::Mismatch> {
                 Ok(())
             }
 
@@ -101,7 +102,7 @@ constant!([] alloc::string::String);
 impl Tangent for NoTangent {
     type Shape = ();
     type Presence = Absent;
-    crate::__not_a_box!();
+    type Boxing = Bare;
 
     #[inline]
     fn of_shape((): &(), _: f32) -> Self {
@@ -109,22 +110,7 @@ impl Tangent for NoTangent {
     }
 }
 
-impl<Other: ?Sized> Accumulate<Other> for NoTangent {
-    #[inline]
-    fn accumulate(&mut self, _: &Other) {}
-}
-
-impl<Wanted: ?Sized> Sink<Wanted> for NoTangent {
-    #[inline]
-    fn sink(&mut self) -> Option<&mut Wanted> {
-        None
-    }
-
-    #[inline]
-    fn source(&self) -> Option<&Wanted> {
-        None
-    }
-}
+impl Infallible for NoTangent {}
 
 // Every element of a constant is a constant.
 impl<I> Index<I> for NoTangent {

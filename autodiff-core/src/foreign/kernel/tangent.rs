@@ -146,7 +146,7 @@ macro_rules! own_tensor_tangent {
         impl<$($generics)*> Tangent for $type {
             type Shape = $shape;
             type Presence = Present;
-            $crate::__not_a_box!();
+            type Boxing = $crate::tangent::Bare;
 
             #[inline]
             fn of_shape($at: &$shape, fill: f32) -> Self {
@@ -172,8 +172,7 @@ macro_rules! own_tensor_tangent {
             }
         }
 
-        $crate::__tangent_plumbing!([$($generics)*] $type);
-
+        impl<$($generics)*> $crate::tangent::Carrier for $type {}
         impl<$($generics)*> Infallible for $type {}
 
         impl<$($generics)*> Grid for $type {

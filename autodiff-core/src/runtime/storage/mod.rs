@@ -1,4 +1,4 @@
-//! Where the forward sweep leaves values for the reverse sweep. This is the only module with `unsafe` code.
+//! Where the forward sweep leaves values for the reverse sweep. Only this module and `array` have `unsafe` code.
 //!
 //! Every differentiated function is handed a [`Memory`], and makes a [`Tape`] from it for each loop that stores
 //! anything. All tapes of one call share an [`Arena`]. Where there is neither a heap nor a workspace, a tape is an
@@ -7,7 +7,6 @@
 #![allow(unsafe_code)]
 
 mod arena;
-mod array;
 mod extent;
 #[cfg(feature = "alloc")]
 mod index;
@@ -21,7 +20,6 @@ mod stacked;
 mod tape;
 
 pub use self::arena::{Arena, stack_space};
-pub use self::array::array_from_fn;
 pub use self::extent::*;
 #[cfg(feature = "alloc")]
 pub(crate) use self::index::Index;

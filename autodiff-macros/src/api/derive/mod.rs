@@ -3,8 +3,7 @@
 //! A struct is treated as an enum with one variant. Braced patterns, as in `Pair { 0: a, 1: b }`, suit every kind.
 
 mod accessors;
-mod grid;
-mod hollow;
+mod impls;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -26,6 +25,8 @@ struct Model<'a> {
     variants: Vec<Variant<'a>>,
     rt: TokenStream,
     tangent: Ident,
+    /// The type of the tangent's lengths and variants.
+    shape: Ident,
     /// The user's, with bounds added; and those of them that the tangent needs.
     generics: Generics,
     tangent_generics: Generics,
@@ -95,22 +96,29 @@ impl<'a> Model<'a> {
         };
         let variants: Vec<_> = shapes.into_iter().map(variant).collect();
 
-        let mut active_names = Vec::new();
-        for field in variants.iter().flat_map(|variant| &variant.fields).filter(|field| !field.is_constant) {
-            each_ident(without_lifetimes(&field.syntax.ty).into_token_stream(), &mut |ident| {
-                active_names.push(ident.clone())
-            });
+        let (tangent, shape) = (format_ident!("{}Tangent", input.ident), format_ident!("TangentShape"));
+        let (mut generics, tangent_generics) = (input.generics.clone(), Generics::default());
+        let model = Self { input, variants, rt, tangent, shape, generics: Generics::default(), tangent_generics };
+        let (rt, active) = (&model.rt, Vec::from_iter(model.active_fields().map(|field| model.erased(field))));
+        for name in input.generics.type_params().map(|param| &param.ident) {
+            let holders: Vec<_> = active.iter().filter(|ty| mentions(ty, name)).collect();
+            let outlives = holders.iter().any(|ty| mentions(ty, "static")).then(|| quote!(+ 'static));
+            let bound = (!holders.is_empty()).then(|| parse_quote!(#name: #rt::Differentiable #outlives));
+            generics.make_where_clause().predicates.extend::<Option<syn::WherePredicate>>(bound);
         }
-        let mut generics = input.generics.clone();
-        for param in input.generics.type_params().map(|param| &param.ident).filter(|name| active_names.contains(name)) {
-            generics.make_where_clause().predicates.push(parse_quote!(#param: #rt::Differentiable));
-        }
-        let tangent_generics = only_named(&generics, &active_names);
-        Some(Self { input, variants, rt, tangent: format_ident!("{}Tangent", input.ident), generics, tangent_generics })
+        Some(Self { tangent_generics: only_named(&generics, &quote!(#(#active)*)), generics, ..model })
+    }
+
+    fn fields(&self) -> impl Iterator<Item = &Field<'a>> {
+        self.variants.iter().flat_map(|variant| &variant.fields)
+    }
+
+    fn active_fields(&self) -> impl Iterator<Item = &Field<'a>> {
+        self.fields().filter(|field| !field.is_constant)
     }
 
     fn tangent_of(&self, field: &Field<'_>) -> TokenStream {
-        let (rt, ty) = (&self.rt, self.spelled(&field.syntax.ty));
+        let (rt, ty) = (&self.rt, self.erased(field));
         if field.is_constant {
             quote!(#rt::NoTangent)
         } else {
@@ -118,8 +126,19 @@ impl<'a> Model<'a> {
         }
     }
 
-    /// The type as another type's definition has to spell it.
-    fn spelled(&self, ty: &syn::Type) -> syn::Type {
+    /// A type with the field's tangent and no lifetime but `'static`. `&'static T` would ask too much of a `T`.
+    fn erased(&self, field: &Field<'_>) -> syn::Type {
+        let is_generic = |ty: &syn::Type| self.input.generics.type_params().any(|param| mentions(ty, &param.ident));
+        match &self.spelled(field) {
+            syn::Type::Reference(syn::TypeReference { mutability: None, elem, .. }) if is_generic(elem) => {
+                without_lifetimes(elem)
+            }
+            other => without_lifetimes(other),
+        }
+    }
+
+    /// The field's type as code outside the definition has to spell it.
+    fn spelled(&self, field: &Field<'_>) -> syn::Type {
         struct Replacer(syn::Type);
         impl VisitMut for Replacer {
             fn visit_type_mut(&mut self, ty: &mut syn::Type) {
@@ -129,9 +148,10 @@ impl<'a> Model<'a> {
                 }
             }
         }
-        let (name, (_, arguments, _), mut ty) = (&self.input.ident, self.input.generics.split_for_impl(), ty.clone());
+        let (name, arguments, mut ty) =
+            (&self.input.ident, self.input.generics.split_for_impl().1, field.syntax.ty.clone());
         Replacer(parse_quote!(#name #arguments)).visit_type_mut(&mut ty);
-        without_lifetimes(&ty)
+        ty
     }
 
     /// A type with the model's variants and fields, and other types in them.
@@ -160,24 +180,38 @@ impl<'a> Model<'a> {
         }
     }
 
-    /// One match arm, or anything else, for each variant.
-    fn each(&self, write: impl Fn(&Variant<'_>) -> TokenStream) -> TokenStream {
-        self.variants.iter().map(write).collect()
+    /// Match arms that make a `to` of a `from`, with the `value` of each field.
+    fn mapped(&self, from: &Ident, to: &Ident, value: impl Fn(&Field<'_>) -> TokenStream) -> TokenStream {
+        let patterns = self.variants.iter().map(|variant| variant.owns(from));
+        let built = self.variants.iter().map(|variant| variant.braced(to, &value));
+        quote!(#(#patterns => #built,)*)
+    }
+
+    /// Match arms for a `ty`, with a statement for each active field.
+    fn visited(&self, ty: &Ident, statement: impl Fn(&Variant<'_>, &Field<'_>) -> TokenStream) -> TokenStream {
+        self.variants.iter().map(|variant| variant.arm(variant.owns(ty), &|field| statement(variant, field))).collect()
+    }
+
+    /// The same for a pair of values of one variant.
+    fn zipped(&self, first: &Ident, second: &Ident, statement: impl Fn(&Ident, &Ident) -> TokenStream) -> TokenStream {
+        let arm = |variant: &Variant<'_>| {
+            let (first, second) = (variant.owns(first), variant.others(second));
+            variant.arm(quote!((#first, #second)), &|field| statement(&field.own, &field.other))
+        };
+        self.variants.iter().map(arm).collect()
     }
 
     fn generate(&self) -> TokenStream {
-        let (Self { input, rt, tangent, .. }, allow, shape) = (self, allowed_lints(), format_ident!("TangentShape"));
+        let (Self { input, rt, tangent, shape, .. }, allow) = (self, allowed_lints());
         let (doc, visibility) = (format!("The tangent of [`{}`].", input.ident), &input.vis);
         let definition = self.mirror(tangent, &self.tangent_generics, |field| self.tangent_of(field));
-        let shape_definition = self.mirror(&shape, &self.tangent_generics, |field| {
+        let shape_definition = self.mirror(shape, &self.tangent_generics, |field| {
             let tangent = self.tangent_of(field);
             quote!(<#tangent as #rt::Tangent>::Shape)
         });
-        let impls = [
-            self.differentiable(&input.ident, &self.generics, &shape),
-            self.differentiable(tangent, &self.tangent_generics, &shape),
-        ];
-        let (tangent_impls, accessors, grid) = (self.tangent_impls(&shape), self.accessors(), self.grid());
+        let impls =
+            [self.differentiable(&input.ident, &self.generics), self.differentiable(tangent, &self.tangent_generics)];
+        let (tangent_impls, accessors, grid) = (self.tangent_impls(), self.accessors(), self.grid());
         let (nesting, constants) = (self.nesting(), self.constant_fields());
         quote! {
             #[doc = #doc]
@@ -196,168 +230,26 @@ impl<'a> Model<'a> {
 
     /// Has rustc confirm that the fields which are taken for constants by their types' names have no derivative.
     fn constant_fields(&self) -> Option<TokenStream> {
-        let (types, fields) = (Types::new(&[], None), self.variants.iter().flat_map(|variant| &variant.fields));
-        let unmarked = fields
-            .filter(|field| field.syntax.attrs.iter().all(|attribute| !attribute.path().is_ident("differentiable")));
-        let checks: Vec<_> = unmarked
-            .filter_map(|field| spelled_as_constant(&types, &self.spelled(&field.syntax.ty), &self.rt))
-            .collect();
+        let is_marked = |attribute: &Attribute| attribute.path().is_ident("differentiable");
+        let (types, unmarked) =
+            (Types::new(&[], None), self.fields().filter(|field| !field.syntax.attrs.iter().any(is_marked)));
+        let checks: Vec<_> =
+            unmarked.filter_map(|field| spelled_as_constant(&types, &self.spelled(field), &self.rt)).collect();
         let (generics, _, where_clause) = self.input.generics.split_for_impl();
         (!checks.is_empty()).then(|| quote!(fn constant_fields #generics() #where_clause { #(#checks;)* }))
     }
 
     /// Tells the methods of a tree or a list that they may call themselves.
     fn nesting(&self) -> Option<TokenStream> {
-        let (Self { input, rt, .. }, mut is_nested) = (self, false);
-        for field in self.variants.iter().flat_map(|variant| &variant.fields) {
-            let ty = self.spelled(&field.syntax.ty).into_token_stream();
-            each_ident(ty, &mut |ident| is_nested |= *ident == input.ident);
-        }
-        let (name, (impl_generics, arguments, where_clause)) = (&input.ident, input.generics.split_for_impl());
-        is_nested.then(|| {
-            quote! {
-                impl #impl_generics #name #arguments #where_clause {
-                    #[doc(hidden)]
-                    pub const __IS_NESTED: ::core::marker::PhantomData<#rt::Yes> = ::core::marker::PhantomData;
-                }
+        let (rt, name) = (&self.rt, &self.input.ident);
+        self.fields().find(|field| mentions(&self.spelled(field), name))?;
+        let (impl_generics, arguments, where_clause) = self.input.generics.split_for_impl();
+        Some(quote! {
+            impl #impl_generics #name #arguments #where_clause {
+                #[doc(hidden)]
+                pub const __IS_NESTED: ::core::marker::PhantomData<#rt::Yes> = ::core::marker::PhantomData;
             }
         })
-    }
-
-    fn differentiable(&self, name: &Ident, generics: &Generics, shape: &Ident) -> TokenStream {
-        let (Self { rt, tangent, .. }, (impl_generics, arguments, where_clause)) = (self, generics.split_for_impl());
-        let (_, tangent_arguments, _) = self.tangent_generics.split_for_impl();
-        let (this, result) = (format_ident!("Self"), quote!(::core::result::Result));
-        type Part<'a> = &'a dyn Fn(&Ident) -> TokenStream;
-        let rebuilt = |target: &Ident, active: Part<'_>, constant: Part<'_>| {
-            self.each(|variant| {
-                let value = |Field { own, is_constant, .. }: &Field<'_>| {
-                    if *is_constant { constant(own) } else { active(own) }
-                };
-                let (pattern, built) = (variant.owns(&this), variant.braced(target, value));
-                quote!(#pattern => #built,)
-            })
-        };
-        let (shapes, copies) = (
-            rebuilt(shape, &|own| quote!(#rt::Differentiable::tangent_shape(#own)), &|_| quote!(())),
-            rebuilt(&this, &|own| quote!(#rt::duplicate(#own).get()), &|own| quote!(#rt::Skipped(#own).get())),
-        );
-        let mismatches = self.each(|variant| {
-            let (own_pattern, other_pattern, (own, other)) = (variant.owns(&this), variant.others(tangent), variant.active());
-            quote!((#own_pattern, #other_pattern) => { #(#rt::Differentiable::tangent_mismatch(#own, #other)?;)* #result::Ok(()) })
-        });
-        let walk = |method: TokenStream| {
-            self.each(|variant| {
-                let (own_pattern, other_pattern, (own, other)) =
-                    (variant.owns(&this), variant.others(tangent), variant.active());
-                let paired = other.iter().map(
-                    |other| quote!(match paired_ { #rt::Some(#other_pattern) => #rt::Some(#other), _ => #rt::None }),
-                );
-                quote!(#own_pattern => { #(#rt::Differentiable::#method(#own, #paired, visit_);)* })
-            })
-        };
-        let refusal = quote_spanned! {name.span()=>
-            fn copy<T: #rt::Differentiable>() { const { (#rt::refuse_drop)(T::HAS_DROP) } }
-            copy::<Self>();
-        };
-        let refusal = (*name == self.input.ident).then_some(refusal);
-        let (visits, updates) = (walk(quote!(each_number)), walk(quote!(update_numbers)));
-        quote! {
-            impl #impl_generics #rt::Differentiable for #name #arguments #where_clause {
-                type Tangent = #tangent #tangent_arguments;
-                type Passing = #rt::ByValue;
-                const HAS_DROP: bool = { use #rt::NoDrop as _; #rt::DropOf::<Self>::IS_DROP };
-
-                #[inline]
-                fn tangent_shape(&self) -> #shape #tangent_arguments { match self { #shapes } }
-
-                #[inline]
-                fn tangent_mismatch(&self, tangent_: &Self::Tangent) -> #result<(), #rt::Mismatch> {
-                    match (self, tangent_) { #mismatches _ => #result::Err(#rt::Mismatch::Variant) }
-                }
-
-                #[inline]
-                fn each_number(&self, paired_: #rt::Option<&Self::Tangent>, visit_: &mut impl FnMut(f64, f64)) {
-                    match self { #visits }
-                }
-
-                #[inline]
-                fn update_numbers(&mut self, paired_: #rt::Option<&Self::Tangent>, visit_: &mut impl FnMut(f64, f64) -> f64) {
-                    match self { #updates }
-                }
-
-                #[inline]
-                fn duplicated(&self) -> Self { #refusal match self { #copies } }
-            }
-        }
-    }
-
-    fn tangent_impls(&self, shape: &Ident) -> TokenStream {
-        let (Self { rt, tangent, .. }, (impl_generics, arguments, where_clause)) =
-            (self, self.tangent_generics.split_for_impl());
-        let (params, has_floats) =
-            (&self.tangent_generics.params, self.variants.iter().any(|variant| !variant.active().0.is_empty()));
-        let presence = if has_floats { quote!(Present) } else { quote!(Absent) };
-        let filled = self.each(|variant| {
-            let (pattern, built) = (
-                variant.owns(shape),
-                variant.braced(tangent, |Field { own, .. }| quote!(#rt::Tangent::of_shape(#own, fill_))),
-            );
-            quote!(#pattern => #built,)
-        });
-        let sums = self.each(|variant| {
-            let (own_pattern, other_pattern, (own, other)) =
-                (variant.owns(tangent), variant.others(tangent), variant.active());
-            quote!((#own_pattern, #other_pattern) => { #(#rt::add(#own, #other);)* })
-        });
-        let (shown, [hollow, absorb]) = (self.shown(tangent), self.hollow(shape));
-        quote! {
-            impl #impl_generics #rt::Tangent for #tangent #arguments #where_clause {
-                type Shape = #shape #arguments;
-                type Presence = #rt::#presence;
-                #rt::not_a_box!();
-
-                #[inline]
-                fn of_shape(shape_: &Self::Shape, fill_: f32) -> Self { match shape_ { #filled } }
-
-                #hollow
-            }
-
-            impl #impl_generics #rt::Accumulate<Self> for #tangent #arguments #where_clause {
-                #[inline]
-                fn accumulate(&mut self, other_: &Self) { match (self, other_) { #sums _ => {} } }
-
-                #absorb
-            }
-
-            impl #impl_generics #rt::Infallible for #tangent #arguments #where_clause {}
-
-            #rt::tangent_plumbing!([#params] #tangent #arguments #where_clause);
-
-            impl #impl_generics ::core::clone::Clone for #tangent #arguments #where_clause {
-                #[inline]
-                fn clone(&self) -> Self { #rt::Differentiable::duplicated(self) }
-            }
-
-            impl #impl_generics ::core::fmt::Debug for #tangent #arguments #where_clause {
-                fn fmt(&self, f_: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result { #shown }
-            }
-        }
-    }
-
-    /// The body of `Debug::fmt` for one of the mirrored types.
-    fn shown(&self, mirror: &Ident) -> TokenStream {
-        let shown = self.each(|variant| {
-            let (pattern, name) = (variant.owns(mirror), variant.name.unwrap_or(mirror).to_string());
-            let fields = variant.fields.iter().map(|Field { syntax, own, .. }| {
-                let label = syntax.ident.iter().map(Ident::to_string);
-                quote!(.field(#(#label,)* #own))
-            });
-            let builder =
-                if let Fields::Named(_) = variant.syntax { quote!(debug_struct) } else { quote!(debug_tuple) };
-            quote!(#pattern => f_.#builder(#name) #(#fields)* .finish(),)
-        });
-        quote!(match self { #shown })
     }
 }
 
@@ -376,28 +268,37 @@ impl Variant<'_> {
         self.braced(ty, |field| field.other.to_token_stream())
     }
 
-    fn active(&self) -> (Vec<&Ident>, Vec<&Ident>) {
-        self.fields.iter().filter(|field| !field.is_constant).map(|field| (&field.own, &field.other)).unzip()
+    fn arm(&self, pattern: TokenStream, statement: &dyn Fn(&Field<'_>) -> TokenStream) -> TokenStream {
+        let statements = self.fields.iter().filter(|field| !field.is_constant).map(statement);
+        quote!(#pattern => { #(#statements;)* })
     }
 }
 
-/// Drops the lifetimes, and the parameters and bounds that no active field needs.
-fn only_named(generics: &Generics, names: &[Ident]) -> Generics {
+fn mentions<Name: ?Sized>(syntax: &dyn ToTokens, name: &Name) -> bool
+where
+    Ident: PartialEq<Name>,
+{
+    let mut is_found = false;
+    each_ident(syntax.to_token_stream(), &mut |ident| is_found |= ident == name);
+    is_found
+}
+
+/// Drops the parameters that the `types` do not name, which include all lifetimes, and the bounds that name those.
+fn only_named(generics: &Generics, types: &TokenStream) -> Generics {
     let name_of = |param: &GenericParam| match param {
         GenericParam::Type(param) => param.ident.clone(),
         GenericParam::Const(param) => param.ident.clone(),
         GenericParam::Lifetime(param) => param.lifetime.ident.clone(),
     };
-    let dropped: Vec<_> = generics.params.iter().map(name_of).filter(|name| !names.contains(name)).collect();
-    let is_kept = |tokens: TokenStream| {
-        let mut is_kept = true;
-        each_ident(tokens, &mut |ident| is_kept &= !dropped.contains(ident));
-        is_kept
-    };
+    let dropped: Vec<_> = generics.params.iter().map(name_of).filter(|name| !mentions(types, name)).collect();
+    let is_kept = |syntax: &dyn ToTokens| !dropped.iter().any(|name| mentions(syntax, name));
     let mut kept = generics.clone();
     kept.params.retain(|param| !dropped.contains(&name_of(param)));
-    kept.type_params_mut().for_each(|param| param.default = None);
+    for param in kept.type_params_mut() {
+        param.default = None;
+        param.bounds.retain(|bound| is_kept(bound));
+    }
     kept.const_params_mut().for_each(|param| param.default = None);
-    kept.make_where_clause().predicates.retain(|predicate| is_kept(predicate.to_token_stream()));
+    kept.make_where_clause().predicates.retain(|predicate| is_kept(predicate));
     kept
 }

@@ -1,5 +1,7 @@
 //! Filling an array in place.
 
+#![allow(unsafe_code)]
+
 use core::mem::{MaybeUninit, needs_drop};
 
 /// [`core::array::from_fn`], whose own loop may be compiled apart from `item` and then makes a call for each element.
