@@ -3,7 +3,7 @@
 #[cfg(feature = "alloc")]
 use alloc::{boxed::Box, vec::Vec};
 
-use super::Accumulate;
+use super::{Accumulate, Items};
 #[cfg(feature = "alloc")]
 use crate::Differentiable;
 use crate::NoTangent;
@@ -258,76 +258,43 @@ pub trait Outline<T> {
     fn fill_with(self, element: impl FnMut(usize) -> T) -> Self::Filled;
 }
 
-impl<T, const N: usize> Mappable for [T; N] {
-    type Outline = [(); N];
-    type TangentOutline = Self::Outline;
+macro_rules! mappable {
+    ($(
+        [$($generics:tt)*] $container:ty => $outline:ty,
+        |$this:ident, $element:ident| $outlined:expr, $filled:expr;
+    )*) => {$(
+        impl<T, $($generics)*> Mappable for $container {
+            type Outline = $outline;
+            type TangentOutline = <Self as Items>::Of<()>;
 
-    #[inline(always)]
-    fn outline(&self) -> [(); N] {
-        [(); N]
-    }
+            #[inline(always)]
+            fn outline(&$this) -> $outline {
+                $outlined
+            }
 
-    #[inline(always)]
-    fn tangent_outline(&self) -> Self::TangentOutline {
-        self.outline()
-    }
+            #[inline(always)]
+            fn tangent_outline(&self) -> Self::TangentOutline {
+                self.map_items(|_| ())
+            }
+        }
+
+        impl<T, $($generics)*> Outline<T> for $outline {
+            type Filled = $container;
+
+            #[inline(always)]
+            #[allow(unused_mut)]
+            fn fill_with($this, mut $element: impl FnMut(usize) -> T) -> $container {
+                $filled
+            }
+        }
+    )*};
 }
 
-impl<T, const N: usize> Outline<T> for [(); N] {
-    type Filled = [T; N];
-
-    #[inline(always)]
-    fn fill_with(self, element: impl FnMut(usize) -> T) -> [T; N] {
-        super::array_from_fn(element)
-    }
-}
-
-impl<T> Mappable for Option<T> {
-    type Outline = Option<()>;
-    type TangentOutline = Self::Outline;
-
-    #[inline(always)]
-    fn outline(&self) -> Option<()> {
-        self.as_ref().map(|_| ())
-    }
-
-    #[inline(always)]
-    fn tangent_outline(&self) -> Self::TangentOutline {
-        self.outline()
-    }
-}
-
-impl<T> Outline<T> for Option<()> {
-    type Filled = Option<T>;
-
-    #[inline(always)]
-    fn fill_with(self, mut element: impl FnMut(usize) -> T) -> Option<T> {
-        self.map(|()| element(0))
-    }
-}
-
-impl<T, E: Clone> Mappable for Result<T, E> {
-    type Outline = Result<(), E>;
-    type TangentOutline = Result<(), NoTangent>;
-
-    #[inline(always)]
-    fn outline(&self) -> Result<(), E> {
-        self.as_ref().map(|_| ()).map_err(E::clone)
-    }
-
-    #[inline(always)]
-    fn tangent_outline(&self) -> Self::TangentOutline {
-        self.as_ref().map(|_| ()).map_err(|_| NoTangent)
-    }
-}
-
-impl<T, E> Outline<T> for Result<(), E> {
-    type Filled = Result<T, E>;
-
-    #[inline(always)]
-    fn fill_with(self, mut element: impl FnMut(usize) -> T) -> Result<T, E> {
-        self.map(|()| element(0))
-    }
+mappable! {
+    [const N: usize] [T; N] => [(); N], |self, element| [(); N], super::array_from_fn(element);
+    [] Option<T> => Option<()>, |self, element| self.map_items(|_| ()), self.map(|()| element(0));
+    [E: Clone] Result<T, E> => Result<(), E>,
+    |self, element| self.as_ref().map(|_| ()).map_err(E::clone), self.map(|()| element(0));
 }
 
 #[inline(always)]

@@ -5,6 +5,7 @@ use core::marker::PhantomData;
 
 #[cfg(feature = "alloc")]
 use alloc::vec::Vec;
+use num_traits::{WrappingAdd, WrappingMul, WrappingSub};
 
 use super::{ByReference, ByValue, Content, IsConstant, Passing};
 use crate::Differentiable;
@@ -114,35 +115,19 @@ pub fn length<L: Length>(len: L) -> L {
     len
 }
 
-/// Panics as indexing a slice of length `len` would.
+/// Stands for a slice of any length, so that a check panics just as indexing that slice would.
+const UNITS: &[()] = &[(); usize::MAX];
+
 #[inline(always)]
 #[track_caller]
 pub fn check_index(index: usize, len: usize) {
-    // A message borrows what it shows, which would keep those values in memory on the path that does not panic.
-    #[cold]
-    #[inline(never)]
-    #[track_caller]
-    fn fail(index: usize, len: usize) -> ! {
-        panic!("index out of bounds: the len is {len} but the index is {index}")
-    }
-    if index >= len {
-        fail(index, len);
-    }
+    UNITS[..len][index]
 }
 
-/// Panics as slicing a slice of length `len` would.
 #[inline(always)]
 #[track_caller]
 pub fn check_range(start: usize, end: usize, len: usize) {
-    #[cold]
-    #[inline(never)]
-    #[track_caller]
-    fn fail(start: usize, end: usize, len: usize) -> ! {
-        panic!("range {start}..{end} is out of range for a slice of length {len}")
-    }
-    if start > end || end > len {
-        fail(start, end, len);
-    }
+    _ = &UNITS[..len][start..end];
 }
 
 #[diagnostic::on_unimplemented(
@@ -176,16 +161,11 @@ impl<T> Fallback for NoFloat<T> {
 }
 
 /// An integer that a range counts in.
-pub trait Counter: Copy + PartialOrd {
+pub trait Counter: Copy + PartialOrd + WrappingAdd + WrappingSub + WrappingMul {
     /// The number of values in `self..end`, saturating.
     fn steps_to(self, end: Self) -> usize;
 
-    fn advanced(self, steps: usize) -> Self;
-
-    fn wrapping_minus(self, other: Self) -> Self;
-
-    /// `self + step * times`, wrapping.
-    fn stepped(self, step: Self, times: usize) -> Self;
+    fn wrapped(count: usize) -> Self;
 }
 
 macro_rules! counter {
@@ -197,18 +177,8 @@ macro_rules! counter {
             }
 
             #[inline(always)]
-            fn advanced(self, steps: usize) -> Self {
-                self.wrapping_add(steps as Self)
-            }
-
-            #[inline(always)]
-            fn wrapping_minus(self, other: Self) -> Self {
-                self.wrapping_sub(other)
-            }
-
-            #[inline(always)]
-            fn stepped(self, step: Self, times: usize) -> Self {
-                self.wrapping_add(step.wrapping_mul(times as Self))
+            fn wrapped(count: usize) -> Self {
+                count as Self
             }
         }
     )*};
@@ -229,23 +199,23 @@ pub fn inclusive_len<I: Counter>(start: I, last: I) -> usize {
 /// `_end` only ties the two bounds to one type.
 #[inline(always)]
 pub fn range_at<I: Counter>(start: I, _end: I, steps: usize) -> I {
-    start.advanced(steps)
+    start.wrapping_add(&I::wrapped(steps))
 }
 
 #[inline(always)]
 pub fn wrapping_sub<I: Counter>(a: I, b: I) -> I {
-    a.wrapping_minus(b)
+    a.wrapping_sub(&b)
 }
 
 /// A counter after `times` additions of `step`.
 #[inline(always)]
 pub fn stepped_up<I: Counter>(first: I, step: I, times: usize) -> I {
-    first.stepped(step, times)
+    first.wrapping_add(&step.wrapping_mul(&I::wrapped(times)))
 }
 
 #[inline(always)]
 pub fn stepped_down<I: Counter>(first: I, step: I, times: usize) -> I {
-    first.stepped(first.wrapping_minus(first).wrapping_minus(step), times)
+    first.wrapping_sub(&step.wrapping_mul(&I::wrapped(times)))
 }
 
 /// What a pattern or a `for` loop over `_whole` binds for `part`.

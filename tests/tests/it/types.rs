@@ -372,3 +372,26 @@ fn an_index_impl_that_branches() {
     let gradient = links::grad(&Ends { first: 1.0, inner: [2.0, 3.0], last: 5.0 });
     assert_eq!((gradient.first, gradient.inner, gradient.last), (2.0, [4.0, 7.0], 3.0));
 }
+
+#[derive(Differentiable)]
+struct Borrowing<'a, T: 'a> {
+    weights: &'a [T],
+    bias: Option<&'a T>,
+    name: &'a str,
+}
+
+#[derive(Differentiable)]
+struct Viewing<'a, T>(&'a T);
+
+#[differentiable(reverse, forward)]
+fn borrowed_fields(model: &Borrowing<'_, f64>, scale: Viewing<'_, [f64; 1]>) -> f64 {
+    model.weights[0] * model.weights[1] * scale.0[0] + model.name.len() as f64
+}
+
+#[test]
+fn a_generic_type_may_borrow_its_numbers() {
+    let model = Borrowing { weights: &[2.0, 3.0], bias: Some(&1.0), name: "model" };
+    let (gradient, of_scale) = borrowed_fields::grad(&model, Viewing(&[5.0]));
+    assert_eq!((&gradient.weights[..], gradient.bias, of_scale.0), (&[15.0, 10.0][..], Some(0.0), [6.0]));
+    assert_eq!(borrowed_fields::jvp(&model, &gradient, Viewing(&[5.0]), of_scale), (35.0, 361.0));
+}

@@ -101,7 +101,7 @@ impl<T: Real> Chunk<T> {
 
 #[inline(always)]
 pub fn wrapping_add<I: Counter>(a: I, b: I) -> I {
-    a.wrapping_minus(b.wrapping_minus(b).wrapping_minus(b))
+    a.wrapping_add(&b)
 }
 
 /// How many whole blocks of `N` to cut a loop into: none, unless it has `least` trips and the target has vectors.
