@@ -18,22 +18,11 @@ pub trait Resembles<N: ?Sized> {
     fn resembling(&self) -> &Self::Content;
 }
 
-pub trait ResemblesMut<N: ?Sized>: Resembles<N> {
-    fn resembling_mut(&mut self) -> &mut Self::Content;
-}
-
 impl<E: Number<Owned = E> + 'static, N> Resembles<N> for E {
     type Content = E;
 
     #[inline(always)]
     fn resembling(&self) -> &E {
-        self
-    }
-}
-
-impl<E: Number<Owned = E> + 'static, N> ResemblesMut<N> for E {
-    #[inline(always)]
-    fn resembling_mut(&mut self) -> &mut E {
         self
     }
 }
@@ -44,13 +33,6 @@ impl<E: Number<Owned = E> + 'static, S: Contiguous<Element = E> + ?Sized, N> Res
     #[inline(always)]
     fn resembling(&self) -> &[E] {
         self.elements()
-    }
-}
-
-impl<E: Number<Owned = E> + 'static, S: Contiguous<Element = E> + AsMut<[E]> + ?Sized, N> ResemblesMut<[N]> for S {
-    #[inline(always)]
-    fn resembling_mut(&mut self) -> &mut [E] {
-        self.as_mut()
     }
 }
 
@@ -124,10 +106,20 @@ impl<'a, N: ?Sized + 'static, S: ?Sized> Fallback for Assumption<N, &'a S> {
     }
 }
 
-impl<'a, N: ?Sized + 'static, S: ResemblesMut<N> + ?Sized> Assumption<N, Option<&'a mut S>> {
+impl<'a, N: 'static, E: Number<Owned = E> + 'static> Assumption<N, Option<&'a mut E>> {
     #[inline(always)]
     pub fn get(self) -> Option<&'a mut N> {
-        same_mut(self.0?.resembling_mut())
+        same_mut(self.0?)
+    }
+}
+
+impl<'a, N: 'static, E: Number<Owned = E> + 'static, S> Assumption<[N], Option<&'a mut S>>
+where
+    S: Contiguous<Element = E> + AsMut<[E]> + ?Sized,
+{
+    #[inline(always)]
+    pub fn get(self) -> Option<&'a mut [N]> {
+        same_mut(self.0?.as_mut())
     }
 }
 

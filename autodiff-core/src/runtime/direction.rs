@@ -7,7 +7,9 @@ use core::borrow::{Borrow, BorrowMut};
 use core::marker::PhantomData;
 use core::ops::Deref;
 
-use super::{Accumulate, Active, Conform, Content, Converted, FromValue, Held, Hold, IsConstant, LosesNothing, NotInWrt};
+use super::{
+    Accumulate, Active, Conform, Content, Converted, FromValue, Held, Hold, IsConstant, LosesNothing, NotInWrt,
+};
 use super::{Chain, Rounding, Spoilable, rarely};
 use super::{Owned, Presence, Shape, Sink, Stack, Writable, saved, zero};
 use crate::{Differentiable, NoTangent, Real, Tangent};

@@ -26,14 +26,13 @@ mod sorting;
 mod special;
 mod stand_ins;
 mod storage;
-mod stream;
 mod strong_zeros;
 mod trust;
-mod wide;
 
 pub use core::marker::PhantomData;
 pub use core::mem::swap;
 pub use core::prelude::v1::Option::{self, None, Some};
+pub use core::primitive::usize;
 pub use num_traits::Float;
 
 pub use self::adjoint::*;
@@ -63,7 +62,6 @@ pub use self::stand_ins::*;
 pub use self::storage::*;
 pub use self::strong_zeros::*;
 pub use self::trust::*;
-pub use self::wide::*;
 pub use crate::__if_alloc as if_alloc;
 pub use crate::array::array_from_fn;
 pub use crate::tangent::*;

@@ -4,6 +4,7 @@
 //! [`Place`]s: the front end has replaced references by the places they point to, iterators by counted loops, and
 //! closures by their bodies, and jumps by flags. `verify.rs` lists the invariants, and `print.rs` has the text form.
 
+mod builder;
 mod code;
 mod exactness;
 mod iter;
@@ -24,6 +25,7 @@ use std::ops::{Index, IndexMut};
 
 use proc_macro2::{Span, TokenStream};
 
+pub use self::builder::Builder;
 pub use self::code::*;
 pub use self::exactness::Exactness;
 use self::iter::{NamedVars, picks};
@@ -328,6 +330,11 @@ pub struct Loop {
 impl Loop {
     pub fn new(kind: LoopKind, body: Block, span: Span) -> Self {
         Self { kind, body, exits: Vec::new(), steering: Steering::default(), span }
+    }
+
+    /// `for index in 0..end`
+    pub fn counted(index: Var, end: Operand, body: Block, span: Span) -> Self {
+        Self::new(LoopKind::Range { index, start: Operand::int(0), end, order: Order::Ascending }, body, span)
     }
 
     /// The same loop around another body.

@@ -366,6 +366,7 @@ helpers! {
         EmptySum "empty_sum" EmptyProduct "empty_product"
         SteppedUp "stepped_up" SteppedDown "stepped_down" TypeOf "type_of"
         Product "product" IsExtreme "is_extreme" ExactUnless "Memory::exact_unless"
+        Least "usize::min" Room "usize::saturating_sub" WrappingAdd "wrapping_add" WrappingSub "wrapping_sub" BlocksOf "blocks_of"
         NoSizes "Sizes::of" WithSizes "Sizes::and" AreSafe "Sizes::are_safe"
     }
     effects {

@@ -112,10 +112,6 @@ impl<T> VarMap<T> {
         Self { keys: VarSet::new(), slots: Vec::new(), values: Vec::new() }
     }
 
-    pub fn len(&self) -> usize {
-        self.keys.len()
-    }
-
     pub fn is_empty(&self) -> bool {
         self.keys.is_empty()
     }

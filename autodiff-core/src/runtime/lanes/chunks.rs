@@ -3,25 +3,25 @@
 use core::marker::PhantomData;
 use core::ops::Range;
 
-use super::super::{Counter, SIMD};
-use super::{Lanes, Mask};
+use super::super::Counter;
+use super::{Lanes, Mask, SIMD};
 use crate::Real;
 
 #[derive(Clone, Copy)]
 pub struct Chunks<T> {
     /// At least one vector's worth.
-    pub(in super::super) trips: usize,
-    pub(in super::super) descends: bool,
+    pub(super) trips: usize,
+    pub(super) descends: bool,
     /// Whether a last chunk takes the iterations that are left over, by repeating some of the chunk before.
-    pub(in super::super) overlaps: bool,
+    pub(super) overlaps: bool,
     float: PhantomData<T>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Chunk<T> {
-    pub(in super::super) of: Chunks<T>,
+    pub(super) of: Chunks<T>,
     /// How many chunks run before it.
-    pub(in super::super) number: usize,
+    pub(super) number: usize,
 }
 
 impl<T: Real> Lanes<T> {
@@ -104,8 +104,8 @@ pub fn wrapping_add<I: Counter>(a: I, b: I) -> I {
     a.wrapping_add(&b)
 }
 
-/// How many whole blocks of `N` to cut a loop into: none, unless it has `least` trips and the target has vectors.
+/// How many whole blocks of `len` to cut a loop into: none, unless it has `least` trips and the target has vectors.
 #[inline(always)]
-pub fn blocks_of<const N: usize>(trips: usize, least: usize) -> usize {
-    if SIMD && trips >= least { trips / N } else { 0 }
+pub fn blocks_of(len: usize, trips: usize, least: usize) -> usize {
+    if SIMD && trips >= least { trips / len } else { 0 }
 }

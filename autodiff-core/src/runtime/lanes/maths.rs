@@ -2,8 +2,8 @@
 
 use core::f64::consts::{LOG2_E, SQRT_2};
 
-use super::super::{Exponential, FMA, Wide, powi_slope};
-use super::{Lanes, Mask};
+use super::super::powi_slope;
+use super::{Exponential, FMA, Lanes, Mask, Wide};
 use crate::Real;
 
 impl<T: Real> Lanes<T> {
@@ -152,33 +152,8 @@ impl<T: Real> Lanes<T> {
     }
 
     #[inline(always)]
-    pub fn abs(self) -> Self {
-        Self(self.0.abs())
-    }
-
-    #[inline(always)]
-    pub fn copysign(self, sign: Self) -> Self {
-        Self(self.0.copysign(sign.0))
-    }
-
-    #[inline(always)]
     pub fn signum(self) -> Self {
         self.eq(self).select(Self::of(1.0).copysign(self), self)
-    }
-
-    #[inline(always)]
-    pub fn sqrt(self) -> Self {
-        Self(self.0.sqrt())
-    }
-
-    #[inline(always)]
-    pub fn floor(self) -> Self {
-        Self(self.0.floor())
-    }
-
-    #[inline(always)]
-    pub fn ceil(self) -> Self {
-        Self(self.0.ceil())
     }
 
     #[inline(always)]

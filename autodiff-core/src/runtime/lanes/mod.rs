@@ -6,13 +6,15 @@ mod maths;
 mod records;
 mod running;
 mod sizes;
+mod streams;
+mod wide;
 
 use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 pub use self::chunks::{Chunk, Chunks, blocks_of, wrapping_add};
 pub use self::helpers::*;
 pub use self::sizes::Sizes;
-use super::Wide;
+pub use self::wide::*;
 use crate::Real;
 
 #[derive(Clone, Copy)]
@@ -21,37 +23,43 @@ pub struct Lanes<T: Real>(pub(super) T::Wide);
 #[derive(Clone, Copy)]
 pub struct Mask<T: Real>(T::Wide);
 
-macro_rules! operators {
-    ($type:ident: $($trait:ident $method:ident),*) => {$(
-        impl<T: Real> $trait for $type<T> {
-            type Output = Self;
-
-            #[inline(always)]
-            fn $method(self, other: Self) -> Self {
-                Self(self.0.$method(other.0))
-            }
+/// Methods that are the register's, under its name for them.
+macro_rules! from_register {
+    ($($visibility:vis fn $name:ident(self $(, $other:ident)?) -> $result:ident = $method:ident;)*) => {$(
+        #[inline(always)]
+        $visibility fn $name(self $(, $other: Self)?) -> $result<T> {
+            $result(self.0.$method($($other.0)?))
         }
     )*};
 }
 
-operators!(Lanes: Add add, Sub sub, Mul mul, Div div);
-operators!(Mask: BitAnd bitand, BitOr bitor);
+macro_rules! operators {
+    ($type:ident: $($trait:ident::$method:ident($($other:ident)?)),*) => {$(
+        impl<T: Real> $trait for $type<T> {
+            type Output = Self;
 
-impl<T: Real> Neg for Lanes<T> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn neg(self) -> Self {
-        Self(-self.0)
-    }
+            from_register!(fn $method(self $(, $other)?) -> $type = $method;);
+        }
+    )*};
 }
 
-impl<T: Real> Not for Mask<T> {
-    type Output = Self;
+operators!(Lanes: Add::add(other), Sub::sub(other), Mul::mul(other), Div::div(other), Neg::neg());
+operators!(Mask: BitAnd::bitand(other), BitOr::bitor(other), Not::not());
 
-    #[inline(always)]
-    fn not(self) -> Self {
-        Self(!self.0)
+#[allow(clippy::should_implement_trait)]
+impl<T: Real> Lanes<T> {
+    from_register! {
+        pub fn lt(self, other) -> Mask = simd_lt;
+        pub fn le(self, other) -> Mask = simd_le;
+        pub fn gt(self, other) -> Mask = simd_gt;
+        pub fn ge(self, other) -> Mask = simd_ge;
+        pub fn eq(self, other) -> Mask = simd_eq;
+        pub fn ne(self, other) -> Mask = simd_ne;
+        pub fn abs(self) -> Lanes = abs;
+        pub fn copysign(self, sign) -> Lanes = copysign;
+        pub fn sqrt(self) -> Lanes = sqrt;
+        pub fn floor(self) -> Lanes = floor;
+        pub fn ceil(self) -> Lanes = ceil;
     }
 }
 
@@ -142,39 +150,5 @@ impl<T: Real> Lanes<T> {
         } else {
             Self::splat(T::zero())
         }
-    }
-}
-
-/// Comparisons.
-#[allow(clippy::should_implement_trait)]
-impl<T: Real> Lanes<T> {
-    #[inline(always)]
-    pub fn lt(self, other: Self) -> Mask<T> {
-        Mask(self.0.simd_lt(other.0))
-    }
-
-    #[inline(always)]
-    pub fn le(self, other: Self) -> Mask<T> {
-        Mask(self.0.simd_le(other.0))
-    }
-
-    #[inline(always)]
-    pub fn gt(self, other: Self) -> Mask<T> {
-        other.lt(self)
-    }
-
-    #[inline(always)]
-    pub fn ge(self, other: Self) -> Mask<T> {
-        other.le(self)
-    }
-
-    #[inline(always)]
-    pub fn eq(self, other: Self) -> Mask<T> {
-        Mask(self.0.simd_eq(other.0))
-    }
-
-    #[inline(always)]
-    pub fn ne(self, other: Self) -> Mask<T> {
-        Mask(self.0.simd_ne(other.0))
     }
 }

@@ -1,79 +1,59 @@
 //! Pushing and popping a vector's worth of records. They lie as the scalar loop would leave them, so the loop that
 //! pops them need not be vectorized as the one that pushed them was.
 
-use super::super::{Extent, Source, Tape, Wide};
-use super::{Chunk, Lanes, Mask};
+use super::super::{Extent, Source, Tape};
+use super::{Chunk, Lanes, Mask, Wide};
 use crate::Real;
 
 /// A float, a `bool`, or a tuple of them.
 pub trait Record<T: Real>: Copy {
-    type Vectors: Vectors<T, Record = Self>;
+    /// Holds a record in each lane.
+    type Vectors: Copy;
 
     fn blank() -> Self;
-}
 
-/// A record for each lane.
-pub trait Vectors<T: Real>: Copy {
-    type Record: Copy;
+    fn transposed(vectors: Self::Vectors) -> Each<T, Self>;
 
-    fn record(self, lane: usize) -> Self::Record;
-
-    fn from_records(record: impl Fn(usize) -> Self::Record) -> Self;
-
-    #[inline(always)]
-    fn transposed(self) -> Each<T, Self::Record> {
-        T::Wide::each(|lane| self.record(lane))
-    }
-
-    #[inline(always)]
-    fn from_transposed(records: Each<T, Self::Record>) -> Self {
-        Self::from_records(|lane| records.as_ref()[lane])
-    }
+    fn from_transposed(records: Each<T, Self>) -> Self::Vectors;
 }
 
 type Each<T, R> = <<T as Real>::Wide as Wide<T>>::Each<R>;
 
-macro_rules! single {
-    ($($record:ty => $vector:ident { $($shortcuts:tt)* })*) => {$(
-        impl<T: Real> Record<T> for $record {
-            type Vectors = $vector<T>;
+impl<T: Real> Record<T> for T {
+    type Vectors = Lanes<T>;
 
-            #[inline(always)]
-            fn blank() -> Self {
-                Self::default()
-            }
-        }
+    #[inline(always)]
+    fn blank() -> T {
+        T::zero()
+    }
 
-        impl<T: Real> Vectors<T> for $vector<T> {
-            type Record = $record;
+    #[inline(always)]
+    fn transposed(lanes: Lanes<T>) -> Each<T, T> {
+        lanes.0.to_array()
+    }
 
-            #[inline(always)]
-            fn record(self, lane: usize) -> $record {
-                self.lane(lane)
-            }
-
-            #[inline(always)]
-            fn from_records(record: impl Fn(usize) -> $record) -> Self {
-                Self::gather(record)
-            }
-
-            $($shortcuts)*
-        }
-    )*};
+    #[inline(always)]
+    fn from_transposed(records: Each<T, T>) -> Lanes<T> {
+        Lanes(T::Wide::from_array(records))
+    }
 }
 
-single! {
-    bool => Mask {}
-    T => Lanes {
-        #[inline(always)]
-        fn transposed(self) -> Each<T, T> {
-            self.0.to_array()
-        }
+impl<T: Real> Record<T> for bool {
+    type Vectors = Mask<T>;
 
-        #[inline(always)]
-        fn from_transposed(records: Each<T, T>) -> Self {
-            Self(T::Wide::from_array(records))
-        }
+    #[inline(always)]
+    fn blank() -> bool {
+        false
+    }
+
+    #[inline(always)]
+    fn transposed(mask: Mask<T>) -> Each<T, bool> {
+        T::Wide::each(|lane| mask.lane(lane))
+    }
+
+    #[inline(always)]
+    fn from_transposed(records: Each<T, bool>) -> Mask<T> {
+        Mask::gather(|lane| records.as_ref()[lane])
     }
 }
 
@@ -91,19 +71,16 @@ macro_rules! tuples {
             fn blank() -> Self {
                 ($($item::blank(),)*)
             }
-        }
-
-        impl<T: Real, $($item: Vectors<T>),*> Vectors<T> for ($($item,)*) {
-            type Record = ($($item::Record,)*);
 
             #[inline(always)]
-            fn record(self, lane: usize) -> Self::Record {
-                ($(self.$index.record(lane),)*)
+            fn transposed(vectors: Self::Vectors) -> Each<T, Self> {
+                let fields = ($($item::transposed(vectors.$index),)*);
+                T::Wide::each(|lane| ($(fields.$index.as_ref()[lane],)*))
             }
 
             #[inline(always)]
-            fn from_records(record: impl Fn(usize) -> Self::Record) -> Self {
-                ($($item::from_records(|lane| record(lane).$index),)*)
+            fn from_transposed(records: Each<T, Self>) -> Self::Vectors {
+                ($($item::from_transposed(T::Wide::each(|lane| records.as_ref()[lane].$index)),)*)
             }
         }
     };
@@ -117,11 +94,8 @@ pub trait Pile {
 
     fn pile_up(&mut self, items: &[Self::Item]);
 
-    /// How many of the last items are side by side.
-    fn in_a_row(&mut self) -> usize;
-
-    /// Moves the last items out, in their order. They must be side by side.
-    fn take_top(&mut self, into: &mut [Self::Item]);
+    /// Moves the last items out, in their order, if they are side by side.
+    fn take_top(&mut self, into: &mut [Self::Item]) -> bool;
 
     fn take_one(&mut self) -> Self::Item;
 }
@@ -135,13 +109,12 @@ impl<S: Source, E: Extent, R: Copy> Pile for Tape<'_, S, E, R> {
     }
 
     #[inline(always)]
-    fn in_a_row(&mut self) -> usize {
-        self.latest_run_len()
-    }
-
-    #[inline(always)]
-    fn take_top(&mut self, into: &mut [R]) {
-        self.pop_all(into);
+    fn take_top(&mut self, into: &mut [R]) -> bool {
+        let is_in_a_row = self.latest_run_len() >= into.len();
+        if is_in_a_row {
+            self.pop_all(into);
+        }
+        is_in_a_row
     }
 
     #[inline(always)]
@@ -160,15 +133,11 @@ impl<R: Copy> Pile for alloc::vec::Vec<R> {
     }
 
     #[inline(always)]
-    fn in_a_row(&mut self) -> usize {
-        self.len()
-    }
-
-    #[inline(always)]
-    fn take_top(&mut self, into: &mut [R]) {
+    fn take_top(&mut self, into: &mut [R]) -> bool {
         let rest = self.len() - into.len();
         into.copy_from_slice(&self[rest..]);
         self.truncate(rest);
+        true
     }
 
     #[inline(always)]
@@ -180,12 +149,12 @@ impl<R: Copy> Pile for alloc::vec::Vec<R> {
 impl<T: Real> Chunk<T> {
     // Each branch has its own array, so that a whole chunk's stays in registers.
     #[inline(always)]
-    pub fn push<V: Vectors<T>>(self, pile: &mut impl Pile<Item = V::Record>, vectors: V) {
+    pub fn push<R: Record<T>>(self, pile: &mut impl Pile<Item = R>, vectors: R::Vectors) {
         if self.repeated() == 0 {
-            pile.pile_up(vectors.transposed().as_ref());
+            pile.pile_up(R::transposed(vectors).as_ref());
         } else {
             // A copy of variable length would be a call.
-            let records = vectors.transposed();
+            let records = R::transposed(vectors);
             for lane in self.fresh_lanes() {
                 pile.pile_up(&records.as_ref()[lane..=lane]);
             }
@@ -194,17 +163,15 @@ impl<T: Real> Chunk<T> {
 
     #[inline(always)]
     pub fn pop<R: Record<T>>(self, pile: &mut impl Pile<Item = R>) -> R::Vectors {
-        if self.repeated() == 0 && pile.in_a_row() >= Lanes::<T>::WIDTH {
-            let mut records = T::Wide::each(|_| R::blank());
-            pile.take_top(records.as_mut());
-            Vectors::from_transposed(records)
-        } else {
-            let mut records = T::Wide::each(|_| R::blank());
-            for lane in self.fresh_lanes().rev() {
-                records.as_mut()[lane] = pile.take_one();
-            }
-            // Seeing these lanes, the optimizer would move the other branch's one at a time too, and stall on reloads.
-            Vectors::from_transposed(core::hint::black_box(records))
+        let mut records = T::Wide::each(|_| R::blank());
+        if self.repeated() == 0 && pile.take_top(records.as_mut()) {
+            return R::from_transposed(records);
         }
+        let mut records = T::Wide::each(|_| R::blank());
+        for lane in self.fresh_lanes().rev() {
+            records.as_mut()[lane] = pile.take_one();
+        }
+        // Seeing these lanes, the optimizer would move a whole chunk's one at a time too, and stall on reloads.
+        R::from_transposed(core::hint::black_box(records))
     }
 }

@@ -1,6 +1,6 @@
 //! How large and how small the parts of a split product have been.
 
-use super::super::Wide;
+use super::Wide;
 use crate::Real;
 
 /// Each lane bounds one part of each vector. A NaN may go unnoted, since it makes the product NaN in any order.

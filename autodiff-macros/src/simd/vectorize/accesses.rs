@@ -53,6 +53,10 @@ impl Accesses {
         self.changes(place) && self.meeting(place).all(|(_, kind)| matches!(kind, Kind::Add | Kind::Length))
     }
 
+    pub fn writes_only(&self, var: Var) -> bool {
+        self.changes(&var.into()) && self.0.iter().all(|(place, _)| place.root == var || !self.changes(place))
+    }
+
     /// Whether one instruction has it to itself.
     pub fn is_private(&self, place: &Place) -> bool {
         self.meeting(place).count() == 1

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use proc_macro2::Span;
 
 use super::accesses::Accesses;
-use super::indices::{Counting, Lanewise};
+use super::indices::Counting;
 use super::rounding::Rounding;
 use super::streams::Streams;
 use crate::ir::*;
@@ -17,7 +17,8 @@ pub enum Class {
     /// The same in every lane, but computed in an inner loop.
     Uniform,
     Counting(Counting),
-    Lanewise(Lanewise),
+    /// Computed for one lane at a time by this instruction, wherever it is needed.
+    Lanewise(Inst),
     Vector(Var),
     /// A variable of the body's that an inner loop assigns, so that its vector is a variable too.
     Carried(Var),
@@ -58,6 +59,8 @@ pub struct Vectorizer<'a> {
     /// The vector loop's `Chunks`, and its current `Chunk`.
     pub chunks: Var,
     pub chunk: Var,
+    /// Which lane lanewise code is running for.
+    pub lane: Var,
     /// The lanes that do not repeat an earlier chunk's, if any can.
     pub fresh: Option<Var>,
     /// Which lanes the current statement runs in, if not all.
@@ -85,7 +88,7 @@ pub struct Vectorizer<'a> {
 
 impl<'a> Vectorizer<'a> {
     pub fn new(vars: &'a mut Vars, kind: FloatKind, body: &[Stmt], rounding: &'a Rounding, span: Span) -> Self {
-        let [trips, chunks, chunk] = ["trips", "chunks", "chunk"]
+        let [trips, chunks, chunk, lane] = ["trips", "chunks", "chunk", "lane"]
             .each(|name| vars.add(Name::Given(name.to_owned()), Ty::Int, Role::Value, span));
         let (classes, splats, computed, origins, unchecked, streams) = Default::default();
         let (limits, conditions, work, parts) = Default::default();
@@ -99,6 +102,7 @@ impl<'a> Vectorizer<'a> {
             trips,
             chunks,
             chunk,
+            lane,
             fresh: None,
             mask: None,
             depth: 0,
@@ -187,6 +191,10 @@ impl<'a> Vectorizer<'a> {
 
     pub fn is_uniform(&self, var: Var) -> bool {
         matches!(self.classes.get(&var), None | Some(Class::Uniform))
+    }
+
+    pub fn is_vector(&self, var: Var) -> bool {
+        matches!(self.classes.get(&var), Some(Class::Vector(_) | Class::Carried(_)))
     }
 
     /// The lanes whose writes to memory count, if not all.

@@ -1,8 +1,5 @@
 //! Values that have no vector form: integers that count up along the lanes, and whatever is computed lane by lane.
 
-use proc_macro2::Span;
-use quote::quote;
-
 use super::builder::{Class, Part, Vectorizer};
 use super::*;
 use crate::lean::sorted_by;
@@ -15,32 +12,33 @@ pub struct Counting {
     /// What is added to the loop's index: variables with their signs, and a constant.
     pub terms: Vec<(Var, bool)>,
     pub offset: isize,
-    /// For the loop's own index, it lacks its last argument, the lane's position.
+    /// How to compute it for one lane.
     definition: Inst,
-    is_loop_index: bool,
 }
 
 impl Counting {
-    pub fn of_loop(index: Var, bounds: &[Operand; 2], span: Span) -> Self {
-        let definition = Inst::new([index], Op::Runtime(Helper::RangeAt), bounds.clone().map(Arg::from), span);
-        Self { first: bounds[0].clone(), terms: Vec::new(), offset: 0, definition, is_loop_index: true }
-    }
-
     /// How far `other` is ahead, if that is a constant.
     pub fn distance_to(&self, other: &Self) -> Option<isize> {
         other.offset.checked_sub(self.offset).filter(|_| self.terms == other.terms)
     }
 }
 
-/// A scalar that is computed for one lane at a time, wherever it is needed.
-#[derive(Clone)]
-pub struct Lanewise {
-    definition: Inst,
-    /// The inputs that it takes out of vectors.
-    vectors: VarMap<Var>,
-}
-
 impl Vectorizer<'_> {
+    pub(super) fn count_through(&mut self, index: Var, [start, end]: &[Operand; 2]) {
+        let args = [start.clone().into(), end.clone().into(), self.of_lane("position", self.chunk, Ty::Int).into()];
+        let definition = Inst::new([index], Op::Runtime(Helper::RangeAt), args, self.span);
+        let counting = Counting { first: start.clone(), terms: Vec::new(), offset: 0, definition };
+        self.classes.insert(index, Class::Counting(counting));
+    }
+
+    /// The lanewise value that a method of `whole` gives for each lane.
+    pub(super) fn of_lane(&mut self, method: &'static str, whole: Var, ty: Ty) -> Var {
+        let scalar = self.vars.temporary(ty, self.span);
+        let definition = Inst::new([scalar], Op::Method(method), [whole.into(), self.lane.into()], self.span);
+        self.classes.insert(scalar, Class::Lanewise(definition));
+        scalar
+    }
+
     fn as_counting(&self, arg: &Arg) -> Option<&Counting> {
         match self.classes.get(&arg.operand()?.var()?)? {
             Class::Counting(counting) => Some(counting),
@@ -71,10 +69,9 @@ impl Vectorizer<'_> {
         counting.terms = sorted_by(counting.terms, |term| *term);
 
         // Where the scalar loop might not compute it, it wraps, to an index so large that the vector loop covers nothing.
-        let wrapping = if is_added { quote!(__rt::wrapping_add) } else { quote!(__rt::wrapping_sub) };
         let mut definition = inst.clone();
         if matches!(inst.op, Op::Binary(_)) && self.is_conditional() {
-            definition.op = Op::Pure(Code(quote!(#wrapping(__arg0, __arg1))));
+            definition.op = Op::Runtime(if is_added { Helper::WrappingAdd } else { Helper::WrappingSub });
         }
         let mut args = inst.args.clone();
         args[position] = counting.first.into();
@@ -84,44 +81,34 @@ impl Vectorizer<'_> {
         if !is_invariant {
             self.classes.insert(first, Class::Uniform);
         }
-        Some(Counting { first: first.into(), definition, is_loop_index: false, ..counting })
+        Some(Counting { first: first.into(), definition, ..counting })
     }
 
     pub(super) fn lanewise(&mut self, result: Var, inst: &Inst) -> Widened<()> {
-        if !self.vars[result].ty.is_scalar() {
-            return Err(NOT_NUMBERS);
-        }
-        let lanewise = self.for_each_lane(inst)?;
-        let loads = inst.places().filter(|place| !place.has_only_fields()).count();
-        self.work.added += self.weighed(loads + lanewise.vectors.len());
-        self.work.lanewise += self.weighed(if matches!(inst.op, Op::Math(_)) { 10 } else { 1 });
-        if !self.cannot_panic(inst) {
-            self.unchecked.insert(result);
-        }
-        self.classes.insert(result, Class::Lanewise(lanewise));
-        if self.vars[result].ty.is_float() {
-            let vector = self.gather(&result.into(), self.vector_ty())?;
-            let class = self.named(vector, result);
-            self.classes.insert(result, class);
-        }
-        Ok(())
-    }
-
-    fn for_each_lane(&mut self, inst: &Inst) -> Widened<Lanewise> {
-        let mut vectors = VarMap::new();
-        for input in inst.inputs() {
-            if let Some(Class::Vector(_) | Class::Carried(_)) = self.classes.get(&input) {
-                let is_scalar = self.vars[input].ty.is_scalar();
-                vectors.insert(input, if is_scalar { self.vector(&input.into())? } else { return Err(NOT_NUMBERS) });
+        let (ty, mut definition, mut extracted) = (self.vars[result].ty.clone(), inst.clone(), 0);
+        ty.is_scalar().then_some(()).ok_or(NOT_NUMBERS)?;
+        for arg in &mut definition.args {
+            if let Some(input) = arg.root().filter(|root| self.is_vector(*root)) {
+                let ty = Some(self.vars[input].ty.clone()).filter(Ty::is_scalar).ok_or(NOT_NUMBERS)?;
+                let vector = self.vector(&input.into())?;
+                (*arg, extracted) = (self.of_lane("lane", vector, ty).into(), extracted + 1);
             }
         }
         // A lane that is masked off may hold anything. So may a repeated one, if it has read what it wrote before.
-        let is_wild = self.mask.is_some() || (self.fresh.is_some() && !vectors.is_empty());
-        let is_index = inst.result().is_some_and(|result| !self.vars[result].ty.is_float());
-        if (is_wild && !self.cannot_panic(inst)) || (self.fresh.is_some() && is_index && !vectors.is_empty()) {
+        let (may_panic, may_be_stale) = (!self.cannot_panic(inst), self.fresh.is_some() && extracted > 0);
+        if (may_panic && self.mask.is_some()) || (may_be_stale && (may_panic || !ty.is_float())) {
             return Err(MAY_PANIC);
         }
-        Ok(Lanewise { definition: inst.clone(), vectors })
+        let loads = inst.places().filter(|place| !place.has_only_fields()).count();
+        self.work.added += self.weighed(loads + extracted);
+        self.work.lanewise += self.weighed(if matches!(inst.op, Op::Math(_)) { 10 } else { 1 });
+        self.unchecked.extend(may_panic.then_some(result));
+        self.classes.insert(result, Class::Lanewise(definition));
+        if ty.is_float() {
+            let vector = self.gather(result, self.vector_ty())?;
+            self.stands_for(vector, result);
+        }
+        Ok(())
     }
 
     /// A test that panics if it fails.
@@ -131,8 +118,7 @@ impl Vectorizer<'_> {
         let first = self.as_counting(&inst.args[0]).map(|index| Arg::from(index.first.clone()));
         match first.filter(|first| matches!(inst.op, Op::CheckIndex) && is_fixed(first) && is_fixed(&inst.args[1])) {
             Some(first) => {
-                let room = Op::Pure(Code(quote!(usize::saturating_sub(__arg0, __arg1))));
-                let room = self.op(Part::Hoisted, room, [inst.args[1].clone(), first], Ty::Int);
+                let room = self.op(Part::Hoisted, Op::Runtime(Helper::Room), [inst.args[1].clone(), first], Ty::Int);
                 self.limits.push(room);
             }
             None if self.mask.is_some() => return Err(MAY_PANIC),
@@ -148,67 +134,34 @@ impl Vectorizer<'_> {
 
     /// Runs the instruction for one lane after another.
     pub(super) fn each_lane(&mut self, inst: &Inst) -> Widened<()> {
-        let (lane, body) = self.in_one_lane(|this, replay| {
-            inst.inputs().try_for_each(|var| this.replay(var, replay))?;
-            this.push(Part::Body, inst.clone());
-            Ok(())
-        })?;
+        let mut body = Block::new();
+        inst.inputs().try_for_each(|var| self.replay(var, &mut body))?;
+        body.push(inst.clone().into());
         let width = self.lanes(Part::Body, "width", [], Ty::Int);
-        let kind = LoopKind::Range { index: lane, start: Operand::int(0), end: width.into(), order: Order::Ascending };
-        self.push(Part::Body, Stmt::Loop(Loop::new(kind, body, self.span)));
+        self.push(Part::Body, Stmt::Loop(Loop::counted(self.lane, width.into(), body, self.span)));
         Ok(())
     }
 
-    pub(super) fn gather(&mut self, operand: &Operand, ty: Ty) -> Widened<Var> {
-        let (lane, code) = self.in_one_lane(|this, replay| this.replay(operand.var().ok_or(NOT_NUMBERS)?, replay))?;
-        let defined: VarSet = code.iter().flat_map(Stmt::defined).copied().chain([lane]).collect();
-        let inputs = code.iter().flat_map(Stmt::own_uses).filter(|var| !defined.contains(var));
+    pub(super) fn gather(&mut self, scalar: Var, ty: Ty) -> Widened<Var> {
+        let mut code = Block::new();
+        self.replay(scalar, &mut code)?;
+        let inputs = code.iter().flat_map(Stmt::own_uses).filter(|var| self.is_uniform(*var) && *var != self.lane);
         let inputs: Vec<_> = inputs.map(|var| Arg::Ref(var.into())).collect();
         self.work.added += self.weighed(1);
-        Ok(self.op(Part::Body, Op::Gather(lane, code, operand.clone()), inputs, ty))
+        Ok(self.op(Part::Body, Op::Gather(self.lane, code, scalar.into()), inputs, ty))
     }
 
-    /// A lane's number, and the scalar code that `write` makes for it.
-    fn in_one_lane(&mut self, write: impl FnOnce(&mut Self, &mut Replay) -> Widened<()>) -> Widened<(Var, Block)> {
-        let lane = self.vars.add(Name::Given("lane".to_owned()), Ty::Int, Role::Value, self.span);
-        let (code, outcome) = self.nested(|this| write(this, &mut Replay { lane, defined: VarSet::new() }));
-        outcome.map(|()| (lane, code))
-    }
-
-    fn replay(&mut self, var: Var, replay: &mut Replay) -> Widened<()> {
-        if self.is_uniform(var) || !replay.defined.insert(var) {
-            return Ok(());
-        }
-        let Lanewise { mut definition, vectors } = match self.classes[&var].clone() {
-            Class::Lanewise(lanewise) => lanewise,
-            Class::Counting(Counting { mut definition, is_loop_index, .. }) => {
-                let args = [self.chunk.into(), replay.lane.into()];
-                let position = is_loop_index.then(|| self.op(Part::Body, Op::Method("position"), args, Ty::Int));
-                definition.args.extend(position.map(Arg::from));
-                Lanewise { definition, vectors: VarMap::new() }
-            }
-            Class::Vector(vector) => {
-                let definition = Inst::new([var], Op::Method("lane"), [vector.into(), replay.lane.into()], self.span);
-                Lanewise { definition, vectors: VarMap::new() }
-            }
-            Class::Uniform | Class::Carried(_) | Class::Unassigned => return Err(NOT_NUMBERS),
+    /// Adds to `code` what it lacks to compute the scalar for one lane.
+    fn replay(&mut self, scalar: Var, code: &mut Block) -> Widened<()> {
+        let definition = match self.classes.get(&scalar) {
+            None | Some(Class::Uniform) => return Ok(()),
+            _ if code.iter().any(|stmt| stmt.defined() == [scalar]) => return Ok(()),
+            Some(Class::Lanewise(definition) | Class::Counting(Counting { definition, .. })) => definition.clone(),
+            Some(_) => return Err(NOT_NUMBERS),
         };
-        for arg in &mut definition.args {
-            match arg.root().and_then(|root| Some((root, *vectors.get(&root)?))) {
-                Some((scalar, vector)) => {
-                    let (args, ty) = ([vector.into(), replay.lane.into()], self.vars[scalar].ty.clone());
-                    *arg = self.op(Part::Body, Op::Method("lane"), args, ty).into();
-                }
-                None => arg.vars().try_for_each(|input| self.replay(input, replay))?,
-            }
-        }
-        self.unchecked.remove(&var);
-        self.push(Part::Body, definition);
+        definition.inputs().try_for_each(|input| self.replay(input, code))?;
+        self.unchecked.remove(&scalar);
+        code.push(definition.into());
         Ok(())
     }
-}
-
-struct Replay {
-    lane: Var,
-    defined: VarSet,
 }

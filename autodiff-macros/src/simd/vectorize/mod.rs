@@ -19,6 +19,7 @@ mod streams;
 mod sums;
 mod values;
 
+pub use self::accesses::Accesses;
 pub use self::frame::{MIN_TRIPS, float_kind, is_long_range};
 pub use self::function::{VectorCode, vectorize_function};
 use self::rounding::Rounding;

@@ -69,8 +69,7 @@ impl Vectorizer<'_> {
         for scalar in &inst.results {
             let ty = self.widened(&self.vars[*scalar].ty).ok_or(RECORDS)?;
             let vector = self.vars.temporary(ty, self.span);
-            let class = self.named(vector, *scalar);
-            self.classes.insert(*scalar, class);
+            self.stands_for(vector, *scalar);
             vectors.push(vector);
         }
         if chunk.is_some() && vectors.len() > 1 {

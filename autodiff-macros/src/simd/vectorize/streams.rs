@@ -80,11 +80,7 @@ impl Vectorizer<'_> {
     /// A tangent's fields are reached mutably even to read them.
     fn is_borrowed_mutably(&self, base: &Place) -> bool {
         self.accesses.changes(base)
-            || (self.vars[base.root].is_tangent && !base.path.is_empty() && self.is_assumed(base))
-    }
-
-    fn is_assumed(&self, base: &Place) -> bool {
-        matches!(base.path.last(), Some(Step::Assume(_)))
+            || (self.vars[base.root].is_tangent && matches!(base.path.last(), Some(Step::Assume(_))))
     }
 
     /// The whole sequence, as the first or the second function takes it.

@@ -20,7 +20,7 @@ impl Vectorizer<'_> {
         let value = self.assigned(inst)?;
         let signed = if prim == Prim::Sub { self.math(Prim::Neg, &[value]) } else { value };
         // Only `-0.0` leaves every sum as it is.
-        let (mask, nothing) = (self.writing_lanes(), self.vector(&Operand::float(-0.0))?);
+        let (mask, nothing) = (self.writing_lanes(), self.constant(-0.0));
         let term = self.blend(mask, signed, nothing);
         if !self.accesses.is_sum(place) || (self.decides(place.root) && self.is_stream(place)) {
             return self.touch(place, true).map(|stream| self.write("add", stream, term));
@@ -57,8 +57,7 @@ impl Vectorizer<'_> {
             return Ok(());
         }
         // Two lanes may add to one element, so they take turns.
-        let scalar = self.vars.temporary(self.scalar_ty(), self.span);
-        self.classes.insert(scalar, Class::Vector(term));
+        let scalar = self.of_lane("lane", term, self.scalar_ty());
         self.work.added += self.weighed(SCATTER);
         self.each_lane(&Inst::new([], Op::Update(Prim::Add), [Arg::Mut(place.clone()), scalar.into()], self.span))
     }
@@ -97,7 +96,7 @@ impl Vectorizer<'_> {
         }
         let mut candidates = self.assigned(inst)?;
         if let Some(mask) = self.writing_lanes() {
-            let zero = self.vector(&Operand::float(0.0))?;
+            let zero = self.constant(0.0);
             let nan = self.op(Part::Hoisted, Op::Math(Prim::Div), [zero.into(), zero.into()], self.vector_ty());
             candidates = self.blend(Some(mask), candidates, nan);
         }
@@ -125,10 +124,10 @@ impl Vectorizer<'_> {
     }
 
     /// Adds the terms that were put off.
-    pub(super) fn finish_sums(&mut self) -> Widened<()> {
+    pub(super) fn finish_sums(&mut self) {
         for stream in 0..self.streams.all.len() {
             let Some(collected) = self.streams.all[stream].collected else { continue };
-            let nothing = self.vector(&Operand::float(-0.0))?;
+            let nothing = self.constant(-0.0);
             self.parts[Part::Body as usize]
                 .insert(0, Inst::new([collected], Op::Use, [nothing.into()], self.span).into());
             let total = self.op(Part::Body, Op::Use, [Arg::Read(collected.into())], self.vector_ty());
@@ -150,14 +149,13 @@ impl Vectorizer<'_> {
             };
             let neighbours;
             (neighbours, pending) = pending.into_iter().partition(is_near);
-            self.add_together(&neighbours)?;
+            self.add_together(&neighbours);
         }
-        Ok(())
     }
 
     /// Adds to neighbouring streams with one store. Overlapping stores would stall each load that follows them, so
     /// the lanes that belong further on wait in a register for the next vector.
-    fn add_together(&mut self, neighbours: &[usize]) -> Widened<()> {
+    fn add_together(&mut self, neighbours: &[usize]) {
         let hindmost = &self.streams.all[neighbours[0]];
         let (base, index, mut aligned) = (hindmost.base.clone(), hindmost.index.clone(), Vec::new());
         let shift = if self.order == Order::Ascending { "shifted" } else { "shifted_down" };
@@ -169,7 +167,7 @@ impl Vectorizer<'_> {
                 aligned.push(sum);
                 continue;
             }
-            let (by, nothing) = (Arg::from(Operand::int(distance)), self.vector(&Operand::float(-0.0))?);
+            let (by, nothing) = (Arg::from(Operand::int(distance)), self.constant(-0.0));
             let carry = self.op(Part::Prologue, Op::Use, [nothing.into()], self.vector_ty());
             let carry = Place::from(self.mutable(carry, "carry_", base.root));
             let args = [sum.into(), Arg::Read(carry.clone()), by.clone()];
@@ -181,7 +179,6 @@ impl Vectorizer<'_> {
         }
         let total = self.total(&aligned);
         self.write("add", neighbours[0], total);
-        Ok(())
     }
 
     /// Adds by halves, so that few additions wait for each other.

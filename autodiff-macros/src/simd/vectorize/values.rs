@@ -20,24 +20,23 @@ impl Vectorizer<'_> {
         if changing.is_none() && inputs.iter().all(|var| self.is_uniform(*var)) {
             return self.uniform(result, inst, inputs.iter().all(|var| self.is_invariant(*var)));
         }
-        let class = if let Some(counting) = self.counting(inst) {
-            Class::Counting(counting)
+        if let Some(counting) = self.counting(inst) {
+            self.classes.insert(result, Class::Counting(counting));
         } else if let Some(vector) = self.vector_form(result, inst)? {
-            self.named(vector, result)
+            self.stands_for(vector, result);
         } else if let Some(place) = changing {
             return Err(if place.has_only_fields() { CARRIES } else { MAY_COLLIDE });
         } else {
-            return self.lanewise(result, inst);
-        };
-        self.classes.insert(result, class);
+            self.lanewise(result, inst)?;
+        }
         Ok(())
     }
 
-    pub(super) fn named(&mut self, vector: Var, scalar: Var) -> Class {
+    pub(super) fn stands_for(&mut self, vector: Var, scalar: Var) {
         if matches!(self.vars[vector].name, Name::Temporary) && !matches!(self.vars[scalar].name, Name::Temporary) {
             self.vars[vector].name = Name::Prefixed("lanes_", scalar);
         }
-        Class::Vector(vector)
+        self.classes.insert(scalar, Class::Vector(vector));
     }
 
     fn uniform(&mut self, result: Var, inst: &Inst, is_invariant: bool) -> Widened<()> {
@@ -70,8 +69,7 @@ impl Vectorizer<'_> {
 
     /// The instruction on whole vectors, if it has such a form.
     fn vector_form(&mut self, result: Var, inst: &Inst) -> Widened<Option<Var>> {
-        let is_vector = |var: Var| matches!(self.classes.get(&var), Some(Class::Vector(_) | Class::Carried(_)));
-        let has_vector = inst.roots().any(is_vector);
+        let has_vector = inst.roots().any(|var| self.is_vector(var));
         let is_copy = matches!(inst.op, Op::Use) || (matches!(inst.op, Op::Same(_)) && self.vars[result].ty.is_float());
         Ok(Some(match (&inst.op, &inst.args[..]) {
             (_, [Arg::Read(place) | Arg::Duplicate(place)]) if is_copy && self.is_stream(place) => self.load(place)?,
@@ -229,14 +227,20 @@ impl Vectorizer<'_> {
         match class {
             Some(Class::Carried(carried)) => Ok(self.op(Part::Body, Op::Use, [Arg::Read((*carried).into())], ty)),
             Some(Class::Uniform) => Ok(self.splat(Part::Body, operand, ty)),
-            Some(_) => self.gather(operand, ty),
+            Some(_) => self.gather(operand.var().ok_or(NOT_NUMBERS)?, ty),
             None if operand.var().is_some_and(|var| self.accesses.changes(&var.into())) => Err(CARRIES),
-            None => {
-                let splat = self.splats.get(operand).copied().unwrap_or_else(|| self.splat(Part::Hoisted, operand, ty));
-                self.splats.insert(operand.clone(), splat);
-                Ok(splat)
-            }
+            None => Ok(self.invariant(operand, ty)),
         }
+    }
+
+    fn invariant(&mut self, operand: &Operand, ty: Ty) -> Var {
+        let splat = self.splats.get(operand).copied().unwrap_or_else(|| self.splat(Part::Hoisted, operand, ty));
+        self.splats.insert(operand.clone(), splat);
+        splat
+    }
+
+    pub(super) fn constant(&mut self, literal: f64) -> Var {
+        self.invariant(&Operand::float(literal), self.vector_ty())
     }
 
     pub(super) fn is_splat(&self, vector: Var, literal: f64) -> bool {

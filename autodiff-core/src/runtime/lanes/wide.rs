@@ -82,7 +82,7 @@ pub trait Wide<T: Copy + 'static>:
     /// An `R` for each lane.
     type Each<R: Copy>: Copy + AsRef<[R]> + AsMut<[R]>;
 
-    const WIDTH: usize;
+    const WIDTH: usize = size_of::<Self>() / size_of::<T>();
     const EXPONENTIAL: Exponential<T>;
     /// `sin` and `cos` are accurate up to this magnitude.
     const TRIG_LIMIT: T;
@@ -96,6 +96,8 @@ pub trait Wide<T: Copy + 'static>:
 
     fn simd_lt(self, other: Self) -> Self;
     fn simd_le(self, other: Self) -> Self;
+    fn simd_gt(self, other: Self) -> Self;
+    fn simd_ge(self, other: Self) -> Self;
     fn simd_eq(self, other: Self) -> Self;
     fn simd_ne(self, other: Self) -> Self;
     fn select(self, yes: Self, no: Self) -> Self;
@@ -125,12 +127,12 @@ pub trait Wide<T: Copy + 'static>:
 }
 
 macro_rules! forward_to_wide {
-    ($($name:ident($($argument:ident),*) -> $result:ty;)*) => {$(
+    ($($result:ty: $($name:ident($($argument:ident),*))*;)*) => {$($(
         #[inline(always)]
         fn $name(self, $($argument: Self),*) -> $result {
             Self::$name(self, $($argument),*)
         }
-    )*};
+    )*)*};
 }
 
 macro_rules! wide {
@@ -138,7 +140,6 @@ macro_rules! wide {
         impl Wide<$float> for $wide {
             type Each<R: Copy> = [R; size_of::<Self>() / size_of::<$float>()];
 
-            const WIDTH: usize = size_of::<Self>() / size_of::<$float>();
             const EXPONENTIAL: Exponential<$float> = $exponential;
             const TRIG_LIMIT: $float = $trig_limit;
 
@@ -196,26 +197,14 @@ macro_rules! wide {
             }
 
             forward_to_wide! {
-                to_array() -> Self::Each<$float>;
-                simd_lt(other) -> Self;
-                simd_le(other) -> Self;
-                simd_eq(other) -> Self;
-                simd_ne(other) -> Self;
-                select(yes, no) -> Self;
-                any() -> bool;
-                all() -> bool;
-                to_bitmask() -> u32;
-                reduce_add() -> $float;
-                abs() -> Self;
-                fast_min(other) -> Self;
-                fast_max(other) -> Self;
-                sqrt() -> Self;
-                floor() -> Self;
-                ceil() -> Self;
-                copysign(sign) -> Self;
-                mul_add(factor, term) -> Self;
-                sin_cos() -> (Self, Self);
-                atan() -> Self;
+                Self: simd_lt(other) simd_le(other) simd_gt(other) simd_ge(other) simd_eq(other) simd_ne(other);
+                Self: select(yes, no) fast_min(other) fast_max(other) copysign(sign) mul_add(factor, term);
+                Self: abs() sqrt() floor() ceil() atan();
+                (Self, Self): sin_cos();
+                Self::Each<$float>: to_array();
+                $float: reduce_add();
+                bool: any() all();
+                u32: to_bitmask();
             }
         }
     };

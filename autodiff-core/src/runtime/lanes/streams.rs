@@ -2,7 +2,8 @@
 //!
 //! A gradient that the caller has no use for is `None`. It has room for anything, and writing it does nothing.
 
-use super::{Assumption, Chunk, Chunks, Lanes, Wide};
+use super::super::{Assumption, assume};
+use super::{Chunk, Chunks, Lanes, Wide};
 use crate::Real;
 
 pub struct Stream<'a, T>(&'a [T]);
@@ -50,7 +51,7 @@ impl<T: Real> Lanes<T> {
     /// Asks for an adjoint of unknown type as a slice of `T`s.
     #[inline(always)]
     pub fn assume<S: ?Sized>(adjoint: Option<&mut S>) -> Assumption<[T], Option<&mut S>> {
-        super::assume(adjoint)
+        assume(adjoint)
     }
 
     /// Adds the lanes that the last [`shifted`](Self::shifted) moved out.
