@@ -123,7 +123,9 @@ impl Verifier<'_> {
             (Op::Store | Op::Swap | Op::Update(_), [target, value]) => writes && target.may_be(value),
             (Op::Push, [vec, value]) => writes && vec.after(&Step::Element(Operand::UNIT)).may_be(value),
             (Op::Math(Prim::Select), [_, yes, no]) => yes.may_be(no) && gives(yes),
-            (Op::Math(Prim::Powi | Prim::PowiSlope), [base, exponent]) => exponent.may_be(&Ty::Int) && gives(base),
+            (Op::Math(prim @ (Prim::Powi | Prim::PowiSlope)), [base, integers @ ..]) => {
+                args.len() == prim.arity() && integers.iter().all(|ty| ty.may_be(&Ty::Int)) && gives(base)
+            }
             // A vector's method may take a scalar.
             (Op::Math(prim), [first, rest @ ..]) => {
                 let fits = |arg: &Ty| gives(arg) || matches!(first, Ty::Lanes(_)) && arg.is_float();
