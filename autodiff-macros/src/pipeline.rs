@@ -10,9 +10,10 @@ use crate::analysis::exactness::{self, Boundary};
 use crate::errors::Errors;
 use crate::ir::{Exactness, Function, Program, Routine, VarSet};
 use crate::lower::{Witness, lower};
+use crate::opt::simplify;
 use crate::simd;
 use crate::simd::vectorize::vectorize;
-use crate::syntax::body::survey;
+use crate::syntax::body::validate;
 use crate::syntax::options::Options;
 use crate::syntax::signature::{Parameter, Passing, Signature};
 
@@ -37,7 +38,7 @@ pub struct Reversed {
 /// The body as IR, unless it has mistakes.
 pub fn primal(signature: &Signature, body: &syn::Block, errors: &mut Errors) -> Option<(Primal, Option<Witness>)> {
     let mut found = Errors::default();
-    let lowered = survey(&signature.name, body, &mut found).then(|| lower(signature, body, &mut found));
+    let lowered = validate(&signature.name, body, &mut found).then(|| lower(signature, body, simplify, &mut found));
     let analysed = lowered.map(|(mut function, witness)| {
         let activity = Activity::of(&function);
         function.pass("sealing", |function| activity.guard(function, &mut found));

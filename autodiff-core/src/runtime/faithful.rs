@@ -1,8 +1,8 @@
 //! Questions about a user's types whose answers keep a derivative doing what its function does.
 
 use core::marker::PhantomData;
+use core::ops::{Deref, DerefMut};
 
-use super::resolve::{Exclusive, Shared, Takes, Value};
 use super::{Fallback, Sequence};
 use crate::{Differentiable, Real};
 
@@ -31,24 +31,18 @@ impl<T: ?Sized> Fallback for Primitive<T> {
     }
 }
 
-pub trait How {
-    const IS_VALUE: bool = false;
-}
+/// `get` says whether a method could copy this receiver.
+pub struct IsCopy<'a, T>(pub &'a T);
 
-impl How for Shared {}
-impl How for Exclusive {}
-impl How for Value {
-    const IS_VALUE: bool = true;
-}
-
-/// Whether a marked method takes its receiver by value. `_which` names it, and is not called.
-#[inline(always)]
-pub fn takes_value<R: ?Sized, B: ?Sized, H: How>(_: &R, _which: impl FnOnce(&mut R) -> Takes<B, H>) -> bool {
-    H::IS_VALUE
-}
-
-/// A receiver that is passed by value and then changed by the arguments, and so is `Copy`.
+/// `get` copies a receiver for which [`IsCopy`] holds, before the arguments change it.
 pub struct Overtaken<'a, T>(pub &'a T);
+
+impl<T: Copy> IsCopy<'_, T> {
+    #[inline(always)]
+    pub fn get(self) -> bool {
+        true
+    }
+}
 
 impl<T: Copy> Overtaken<'_, T> {
     #[inline(always)]
@@ -57,45 +51,68 @@ impl<T: Copy> Overtaken<'_, T> {
     }
 }
 
-impl<T> Fallback for Overtaken<'_, T> {
-    type Output = T;
+macro_rules! overtaken {
+    ($([$($bound:tt)*] $($borrow:lifetime)?, $receiver:ty => $copy:ty, $is_copy:literal, |$it:pat_param| $make:expr;)*) => {$(
+        impl<T: $($bound)*> Fallback for $(&$borrow)? IsCopy<'_, $receiver> {
+            type Output = bool;
 
-    fn get(self) -> T {
-        unreachable!("a value that has been moved cannot be changed")
+            #[inline(always)]
+            fn get(self) -> bool {
+                $is_copy
+            }
+        }
+
+        impl<T: $($bound)*> Fallback for $(&$borrow)? Overtaken<'_, $receiver> {
+            type Output = $copy;
+
+            #[inline(always)]
+            fn get(self) -> $copy {
+                let $it = self.0;
+                $make
+            }
+        }
+    )*};
+}
+
+overtaken! {
+    [Copy], &mut T => T, true, |target| **target;
+    [Sized] '_, T => T, false, |_| unreachable!("the type is not `Copy`");
+}
+
+#[cfg(feature = "alloc")]
+overtaken! {
+    [Copy], alloc::boxed::Box<T> => alloc::boxed::Box<T>, true, |boxed| boxed.clone();
+}
+
+/// Finds out how a method takes a `T`: rustc reaches `(*probe)[i].method()` through `DerefMut` only for `&mut self`.
+pub struct Probe<T>([T; 0], bool);
+
+impl<T> Probe<T> {
+    #[inline(always)]
+    pub fn of(_: &T) -> Self {
+        Self([], true)
+    }
+
+    #[inline(always)]
+    pub fn is_only_read(self) -> bool {
+        self.1
     }
 }
 
-/// A receiver that the arguments may change. `get` keeps a copy, if the type is one that a method could copy.
-pub struct Watched<'a, T>(pub &'a T);
+impl<T> Deref for Probe<T> {
+    type Target = [T];
 
-/// The copy, and a way to tell whether its numbers are the same as another value's.
-pub struct Before<T>(Option<T>, fn(&T) -> u64);
-
-impl<T: Copy + Differentiable> Watched<'_, T> {
     #[inline(always)]
-    pub fn get(self) -> Before<T> {
-        Before(Some(*self.0), |value| digest(value))
+    fn deref(&self) -> &[T] {
+        &self.0
     }
 }
 
-impl<T> Fallback for Watched<'_, T> {
-    type Output = Before<T>;
-
+impl<T> DerefMut for Probe<T> {
     #[inline(always)]
-    fn get(self) -> Before<T> {
-        Before(None, |_| 0)
-    }
-}
-
-impl<T> Before<T> {
-    #[inline(always)]
-    pub fn differs_from(&self, now: &T) -> bool {
-        self.0.as_ref().is_some_and(|copy| (self.1)(copy) != (self.1)(now))
-    }
-
-    #[inline(always)]
-    pub fn copy(self) -> T {
-        super::saved(self.0)
+    fn deref_mut(&mut self) -> &mut [T] {
+        self.1 = false;
+        &mut self.0
     }
 }
 

@@ -120,6 +120,33 @@ through_pointer! {
     [R: ?Sized, B: ?Sized] First: Nothing, Nothing, Nothing, Nothing;
 }
 
+/// A receiver from which a `B` can be copied before the arguments are evaluated.
+#[diagnostic::on_unimplemented(
+    message = "this method copies its receiver out of a `{Self}`, and its arguments may change it",
+    label = "copy the receiver into a variable first"
+)]
+pub trait CopiedEarly<B> {}
+
+impl<B> CopiedEarly<B> for B {}
+impl<B> CopiedEarly<B> for &B {}
+impl<B> CopiedEarly<B> for &mut B {}
+#[cfg(feature = "alloc")]
+impl<B> CopiedEarly<B> for Box<B> {}
+
+impl<R, B> Call<'_, R, B, Value> {
+    pub fn get(self)
+    where
+        R: CopiedEarly<B>,
+    {
+    }
+}
+
+impl<R: ?Sized, B: ?Sized, How> Fallback for Call<'_, R, B, How> {
+    type Output = ();
+
+    fn get(self) {}
+}
+
 /// A place of the same type, on which any method can be called.
 #[allow(clippy::mut_from_ref)]
 pub fn place_like<'a, T: ?Sized>(_: &T) -> &'a mut T {

@@ -269,7 +269,7 @@ impl Api<'_> {
     /// Leaves out functions that make whole gradients, where a slice's would need an allocator that is not there.
     pub fn if_gradients_exist(&self, functions: TokenStream) -> TokenStream {
         let is_slice = |ty: &Type| matches!(ty, Type::Slice(_));
-        let (has_slice, rt) = (self.active().any(|(_, param)| find_type(&param.ty, is_slice).is_some()), &self.rt);
+        let (has_slice, rt) = (self.active().any(|(_, param)| find_type(&param.ty, &is_slice).is_some()), &self.rt);
         if has_slice { quote!(#rt::if_alloc! { #functions }) } else { functions }
     }
 

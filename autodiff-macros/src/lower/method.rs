@@ -7,7 +7,7 @@ use syn::{AngleBracketedGenericArguments, Expr, ExprMethodCall, Type, parse_quot
 use super::exprs::guess::{INTEGER_METHODS, NUMBER_TESTS};
 use super::exprs::opaque::PLAIN_CODE;
 use super::exprs::operators;
-use super::names::assumed::no_derivative;
+use super::names::inactive::no_derivative;
 use super::{Lowered, Lowerer, Val, library};
 use crate::ir::{Arg, Code, Meaning, Op, Operand, Overload, Place, Prim, SeqKind, Step, Ty};
 use crate::syntax::exprs::bare;
@@ -58,10 +58,11 @@ impl Lowerer<'_> {
     pub(super) fn method_call(&mut self, call: &ExprMethodCall, expected: Option<&Type>) -> Lowered<Val> {
         if self.is_own_method(&call.method) {
             let receiver = self.lazy(&call.receiver, None)?;
-            let args = self.exprs(&call.args)?;
-            let result = self.call_method(receiver, &call.method.to_string(), None, args)?;
-            result.root().into_iter().for_each(|var| self.withdraw_method(&call.method, var));
-            return Ok(result);
+            return self.method_in_order(receiver, call, &|this, receiver, args| {
+                let result = this.call_method(receiver, &call.method.to_string(), None, args)?;
+                result.root().into_iter().for_each(|var| this.withdraw_method(&call.method, var));
+                Ok(result)
+            });
         }
         let result = self.method_by_name(call, expected)?;
         self.doubt_method(call, &result);
@@ -132,7 +133,9 @@ impl Lowerer<'_> {
                 let items = Val::Iter(self.iterator(items, false)?);
                 self.method(receiver, &method, vec![items])
             }
-            _ => self.method_in_order(receiver, call, &method),
+            _ => self.method_in_order(receiver, call, &|this, receiver, args| {
+                this.written_method(receiver, &call.method, &method, args)
+            }),
         }
     }
 

@@ -21,22 +21,22 @@ use std::collections::{HashMap, HashSet};
 use proc_macro2::Span;
 
 use self::build::join::Join;
-use self::build::jumps;
+use self::build::knowledge::{Knowledge, Site};
 use self::build::loan::Loans;
-use self::build::scope::{Knowledge, Scope, Site};
+use self::build::scope::Scope;
 use self::build::slot::{Choice, ReferenceSlot, SlotId};
 use self::build::value::{Val, View};
 use self::exprs::control::Target;
-use self::names::assumed::Assumptions;
 use self::names::imports::{Declared, Hoisted};
+use self::names::inactive::Question;
+use self::names::witness::Check;
 pub use self::names::witness::Witness;
-use self::names::witness::{Check, witness};
 use self::places::drops::Drops;
 use crate::analysis::activity::Activity;
 use crate::errors::Errors;
-use crate::ir::{self, Block, Function, Name, Operand, Param, Role, Spelling, Stmt, Ty, Var, VarMap, VarSet, Vars};
-use crate::opt::simplify;
-use crate::syntax::signature::{Passing, Signature};
+use crate::ir::{Block, Function, Name, Operand, Param, Role, Spelling, Stmt, Ty, Var, VarMap, VarSet, Vars};
+use crate::syntax::hygiene::confirm_alike;
+use crate::syntax::signature::{Parameter, Signature};
 use crate::syntax::types::Types;
 
 /// Why an expression cannot be taken apart.
@@ -52,6 +52,7 @@ pub struct Lowerer<'a> {
     output: &'a syn::Type,
     types: &'a Types,
     knowledge: &'a mut Knowledge,
+    simplify: fn(&mut Function),
     errors: Errors,
 
     vars: Vars,
@@ -76,7 +77,9 @@ pub struct Lowerer<'a> {
     choices: VarMap<Choice>,
     loans: Loans,
     drops: Drops,
-    assumptions: Assumptions,
+    pending: Vec<(Question, Var)>,
+    /// The results of the method calls that a derivative flows through.
+    active_calls: VarSet,
     globals: HashMap<String, Var>,
     /// Closures left as plain code, since they capture nothing active.
     plain_closures: VarSet,
@@ -95,88 +98,33 @@ pub struct Lowerer<'a> {
     inlining_depth: usize,
 }
 
-/// Lowers the body to IR without jumps, and reports what it finds that cannot be differentiated.
-pub fn lower(signature: &Signature, body: &syn::Block, errors: &mut Errors) -> (Function, Option<Witness>) {
+/// Lowers the body to IR without jumps, and reports what it finds that cannot be differentiated. `simplify` is run on
+/// the function, and on each closure that becomes a function of its own.
+pub fn lower(
+    signature: &Signature,
+    body: &syn::Block,
+    simplify: fn(&mut Function),
+    errors: &mut Errors,
+) -> (Function, Option<Witness>) {
     let mut knowledge = Knowledge::default();
     loop {
-        let known = knowledge.size();
-        let mut lowerer = Lowerer::new(signature, body, &mut knowledge);
-        let (params, result) = lowerer.function(signature, body);
-        let Lowerer {
-            vars,
-            block,
-            mut holes,
-            sites,
-            tracked,
-            kept_tracked,
-            assumptions,
-            hoisted,
-            mut checks,
-            errors: mut found,
-            ..
-        } = lowerer;
-        if knowledge.size() > known {
-            continue;
-        }
-        let mut function = Function { vars, params, body: block, result, items: hoisted.items };
-        fill_holes(&mut function.body, &mut holes);
-        jumps::eliminate(&mut function);
-
-        ir::number(&mut function.body);
-        assumptions.correct(&function, signature.types.read(&signature.output).is_float(), &mut knowledge);
-        if knowledge.size() > known {
-            continue;
-        }
-        let activity = Activity::of(&function);
-        let is_useful = |var| activity.is_useful(var) || kept_tracked.contains(&var);
-        assumptions.doubt(&function, &is_useful, &sites, &mut knowledge, &mut found);
-        checks.extend(assumptions.marked_calls(&function, &activity, &mut knowledge));
-        knowledge.plain.extend(plain_sites(&function, &activity, &sites, &tracked, &kept_tracked));
-        if knowledge.size() == known {
-            errors.extend(found);
+        let mut lowerer = Lowerer::new(signature, body, simplify, &mut knowledge);
+        if let Some(mut function) = lowerer.attempt(signature) {
             simplify(&mut function);
-            checks.extend(knowledge.lasting_checks());
-            return (function, witness(body, &checks, &hoisted.inner));
+            let witness = lowerer.witness();
+            errors.extend(lowerer.errors);
+            return (function, witness);
         }
     }
-}
-
-/// The tracked bindings of unknown type that no derivative gets from to the result. They may have any type at all,
-/// so they are lowered again as plain Rust.
-fn plain_sites(
-    function: &Function,
-    activity: &Activity,
-    sites: &VarMap<Site>,
-    tracked: &VarSet,
-    kept: &VarSet,
-) -> HashSet<Site> {
-    let is_needed = |var: &Var| {
-        activity.is_useful(*var) || kept.contains(var) || (tracked.contains(var) && function.vars[*var].ty.is_scalar())
-    };
-    let needed: HashSet<_> = sites.iter().filter(|(var, _)| is_needed(var)).map(|(_, site)| site).collect();
-    sites
-        .iter()
-        .filter(|(var, site)| tracked.contains(var) && !needed.contains(site))
-        .map(|(_, site)| site.clone())
-        .collect()
-}
-
-fn fill_holes(block: &mut Block, holes: &mut [Block]) {
-    fn fill(block: Block, holes: &mut [Block], filled: &mut Block) {
-        for mut stmt in block {
-            if let Stmt::Hole(hole) = stmt {
-                fill(std::mem::take(&mut holes[hole]), holes, filled);
-            } else {
-                stmt.blocks_mut().into_iter().for_each(|inner| fill(std::mem::take(inner), holes, inner));
-                filled.push(stmt);
-            }
-        }
-    }
-    fill(std::mem::take(block), holes, block);
 }
 
 impl<'a> Lowerer<'a> {
-    fn new(signature: &'a Signature, body: &'a syn::Block, knowledge: &'a mut Knowledge) -> Self {
+    fn new(
+        signature: &'a Signature,
+        body: &'a syn::Block,
+        simplify: fn(&mut Function),
+        knowledge: &'a mut Knowledge,
+    ) -> Self {
         let span = signature.name.span();
         let mut vars = Vars::default();
         let bits = vars.add(Name::Temporary, Ty::FLOAT, Role::Mutable, span);
@@ -185,6 +133,7 @@ impl<'a> Lowerer<'a> {
             output: &signature.output,
             types: &signature.types,
             knowledge,
+            simplify,
             errors: Errors::default(),
             vars,
             tracked: VarSet::new(),
@@ -205,7 +154,8 @@ impl<'a> Lowerer<'a> {
             choices: VarMap::new(),
             loans: Loans::default(),
             drops: Drops::default(),
-            assumptions: Assumptions::default(),
+            pending: Vec::new(),
+            active_calls: VarSet::new(),
             globals: HashMap::new(),
             plain_closures: VarSet::new(),
             plain_iterators: VarSet::new(),
@@ -218,37 +168,50 @@ impl<'a> Lowerer<'a> {
         }
     }
 
-    fn function(&mut self, signature: &Signature, body: &syn::Block) -> (Vec<Param>, Operand) {
-        let mut params = Vec::new();
-        for param in &signature.params {
-            let (is_closure, is_active) = (param.closure.is_some(), param.is_active || param.closure.is_some());
-            let ty = if is_closure { Ty::Closure } else { self.types.read(&param.referent) };
-            let role = match param.passing {
-                _ if is_closure => Role::Shared,
-                Passing::Value => Role::Value,
-                Passing::Shared => Role::Shared,
-                Passing::Exclusive => Role::Exclusive,
-            };
-            let name = if param.is_receiver { "this".to_owned() } else { param.name.to_string() };
-            let var = self.vars.add(Name::Given(name), ty, role, param.name.span());
-            self.vars[var].spelling = Spelling::Users;
-            self.claim_type(&param.ty);
-            self.vars[var].is_view = param.is_view();
-            self.tracked.extend(is_active.then_some(var));
-            params.push(Param { var, is_active });
+    /// `None` as soon as something is learnt that changes how the body has to be lowered.
+    fn attempt(&mut self, signature: &Signature) -> Option<Function> {
+        let known = self.knowledge.size();
+        let is_settled = |this: &Self| (this.knowledge.size() == known).then_some(());
+        let params = signature.params.iter().map(|param| self.parameter(param)).collect();
+        self.claim_type(self.output);
+        let patterns: Vec<_> = signature.params.iter().map(|param| &param.pattern).collect();
+        self.checks.extend(confirm_alike(&patterns, self.body).into_iter().map(Check::Alone));
+        let result = self.returning(true, |this| this.statements(this.body, Some(this.output)));
+        let result = result.map(|result| self.read(result)).and_then(|result| self.operand(result));
+        let (result, body) = (self.report(result).unwrap_or(Operand::UNIT), std::mem::take(&mut self.block));
+        is_settled(self)?;
 
-            let view = View { place: var.into(), mutable: self.vars[var].role.is_writable() };
-            let val = if self.vars[var].role.is_owned() { var.into() } else { Val::Ref(view) };
-            let bound = self.bind_irrefutable(&param.pattern, val);
-            self.report(bound);
-        }
-        self.claim_type(&signature.output);
-        let result = self.returning(true, |this| this.statements(body, Some(&signature.output)));
-        let result = result.and_then(|result| {
-            let result = self.read(result);
-            self.operand(result)
-        });
-        (params, self.report(result).unwrap_or(Operand::UNIT))
+        let mut function = self.assemble(params, body, result);
+        function.items = std::mem::take(&mut self.hoisted.items).into();
+        self.find_own_methods(&function);
+        is_settled(self)?;
+
+        let activity = Activity::of(&function);
+        self.answer_questions(&function, &activity);
+        self.find_plain_bindings(&function, &activity);
+        is_settled(self).and(Some(function))
+    }
+
+    fn parameter(&mut self, param: &Parameter) -> Param {
+        let (var, is_active) = (param.declare(self.types, &mut self.vars), param.is_active || param.closure.is_some());
+        (self.vars[var].spelling, self.vars[var].is_view) = (Spelling::Users, param.is_view());
+        self.claim_type(&param.ty);
+        self.tracked.extend(is_active.then_some(var));
+        let bound = self.bind_irrefutable(&param.pattern, self.passed(var));
+        self.report(bound);
+        Param { var, is_active }
+    }
+
+    /// The tracked bindings of unknown type that no derivative gets from to the result may have any type at all, so
+    /// they are lowered again as plain Rust.
+    fn find_plain_bindings(&mut self, function: &Function, activity: &Activity) {
+        let is_needed = |var: &Var| {
+            let is_number = self.tracked.contains(var) && function.vars[*var].ty.is_scalar();
+            is_number || activity.is_useful(*var) || self.kept_tracked.contains(var)
+        };
+        let needed: HashSet<_> = self.sites.iter().filter(|(var, _)| is_needed(var)).map(|(_, site)| site).collect();
+        let plain = self.sites.iter().filter(|(var, site)| self.tracked.contains(var) && !needed.contains(site));
+        self.knowledge.plain.0.extend(plain.map(|(_, site)| site));
     }
 
     fn report<T>(&mut self, lowered: Lowered<T>) -> Option<T> {

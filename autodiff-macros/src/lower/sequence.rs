@@ -5,7 +5,7 @@ use syn::{ExprMethodCall, parse_quote};
 
 use super::exprs::opaque::PLAIN_CODE;
 use super::method::Method;
-use super::names::assumed::no_derivative;
+use super::names::inactive::no_derivative;
 use super::places::assign::UNSEEN_REFERENCE;
 use super::{Lowered, Lowerer, Val, View, library};
 use crate::ir::{

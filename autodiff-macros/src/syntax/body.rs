@@ -2,13 +2,14 @@
 
 use std::collections::HashSet;
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::spanned::Spanned;
-use syn::{Attribute, Block, Expr, Ident, Item, Stmt, UseTree};
+use syn::{Attribute, Block, Expr, Ident, Item};
 
 use super::steering;
 use super::types::Types;
+use super::walk::{idents, is_punct};
 use crate::errors::Errors;
 use crate::visit::{self, Visit};
 
@@ -16,21 +17,13 @@ use crate::visit::{self, Visit};
 pub const MAX_NESTING: usize = 200;
 
 /// Whether the body can be lowered at all.
-pub fn survey(name: &Ident, body: &Block, errors: &mut Errors) -> bool {
-    let mut surveyor = Surveyor { name, errors, depth: 0, is_too_deep: false, well_placed: HashSet::new() };
-    surveyor.visit_block(body);
-    !surveyor.is_too_deep
+pub fn validate(name: &Ident, body: &Block, errors: &mut Errors) -> bool {
+    let mut validator = Validator { name, errors, depth: 0, is_too_deep: false, well_placed: HashSet::new() };
+    validator.visit_block(body);
+    !validator.is_too_deep
 }
 
-/// A name that would change its meaning if the item moved from an inner block to the top of `body`.
-pub fn rival_of(item: &Item, body: &Block) -> Option<Span> {
-    let mut rivals =
-        Rivals { declaration: item.to_token_stream().to_string(), names: declared_names(item), found: None };
-    rivals.visit_block(body);
-    rivals.found
-}
-
-struct Surveyor<'a> {
+struct Validator<'a> {
     name: &'a Ident,
     errors: &'a mut Errors,
     depth: usize,
@@ -38,7 +31,7 @@ struct Surveyor<'a> {
     well_placed: HashSet<*const Attribute>,
 }
 
-impl Surveyor<'_> {
+impl Validator<'_> {
     fn check_steering(&mut self, attributes: &[Attribute], is_loop: bool) {
         self.well_placed.extend(attributes.iter().map(std::ptr::from_ref));
         if let Err(mistake) = steering::read(attributes, is_loop) {
@@ -50,8 +43,7 @@ impl Surveyor<'_> {
     fn refuse_statics(&mut self, tokens: TokenStream) {
         let tokens: Vec<_> = tokens.into_iter().collect();
         for (index, token) in tokens.iter().enumerate() {
-            let is_lifetime =
-                index > 0 && matches!(&tokens[index - 1], TokenTree::Punct(quote) if quote.as_char() == '\'');
+            let is_lifetime = index > 0 && is_punct(&tokens[index - 1], '\'');
             match token {
                 TokenTree::Group(group) => self.refuse_statics(group.stream()),
                 TokenTree::Ident(word) if word == "static" && !is_lifetime && !is_table(&tokens[index..]) => {
@@ -67,14 +59,14 @@ impl Surveyor<'_> {
 
 /// Whether the tokens start with a `static` of numbers that cannot change, whose copies are all alike.
 fn is_table(tokens: &[TokenTree]) -> bool {
-    let end = tokens.iter().position(|token| matches!(token, TokenTree::Punct(end) if end.as_char() == ';'));
+    let end = tokens.iter().position(|token| is_punct(token, ';'));
     let item = end.and_then(|end| syn::parse2::<syn::ItemStatic>(tokens[..=end].iter().cloned().collect()).ok());
     item.is_some_and(|item| {
         matches!(item.mutability, syn::StaticMutability::None) && Types::new(&[], None).read(&item.ty).is_fully_known()
     })
 }
 
-impl Visit<'_> for Surveyor<'_> {
+impl Visit<'_> for Validator<'_> {
     fn visit_item(&mut self, item: &Item) {
         self.refuse_statics(item.to_token_stream());
     }
@@ -116,79 +108,6 @@ impl Visit<'_> for Surveyor<'_> {
     }
 }
 
-pub fn has_glob(item: &Item) -> bool {
-    fn has(tree: &UseTree) -> bool {
-        match tree {
-            UseTree::Path(path) => has(&path.tree),
-            UseTree::Group(group) => group.items.iter().any(has),
-            other => matches!(other, UseTree::Glob(_)),
-        }
-    }
-    matches!(item, Item::Use(import) if has(&import.tree))
-}
-
-pub fn declared_names(item: &Item) -> Vec<Ident> {
-    fn imported(tree: &UseTree) -> Vec<Ident> {
-        match tree {
-            UseTree::Path(path) => {
-                let named = |name: Ident| if name == "self" { path.ident.clone() } else { name };
-                imported(&path.tree).into_iter().map(named).collect()
-            }
-            UseTree::Name(name) => vec![name.ident.clone()],
-            UseTree::Rename(rename) => vec![rename.rename.clone()],
-            UseTree::Group(group) => group.items.iter().flat_map(imported).collect(),
-            UseTree::Glob(_) => Vec::new(),
-        }
-    }
-    match item {
-        Item::Const(item) => vec![item.ident.clone()],
-        Item::Fn(item) => vec![item.sig.ident.clone()],
-        Item::Struct(item) => vec![item.ident.clone()],
-        Item::Enum(item) => vec![item.ident.clone()],
-        Item::Type(item) => vec![item.ident.clone()],
-        Item::Static(item) => vec![item.ident.clone()],
-        Item::Trait(item) => vec![item.ident.clone()],
-        Item::Mod(item) => vec![item.ident.clone()],
-        Item::Use(item) => imported(&item.tree),
-        _ => Vec::new(),
-    }
-}
-
-/// Finds a use of one of `names` outside the blocks that hold `declaration`.
-struct Rivals {
-    declaration: String,
-    names: Vec<Ident>,
-    found: Option<Span>,
-}
-
-impl Visit<'_> for Rivals {
-    fn visit_block(&mut self, block: &Block) {
-        let declares =
-            |stmt: &Stmt| matches!(stmt, Stmt::Item(item) if item.to_token_stream().to_string() == self.declaration);
-        if !block.stmts.iter().any(declares) {
-            visit::visit_block(self, block);
-        }
-    }
-
-    fn visit_path(&mut self, path: &syn::Path) {
-        let first = path.segments.first().filter(|segment| self.names.contains(&segment.ident));
-        self.found = self.found.or(first.map(|segment| segment.ident.span()));
-        visit::visit_path(self, path);
-    }
-
-    fn visit_macro(&mut self, call: &syn::Macro) {
-        each_ident(call.tokens.clone(), &mut |ident| {
-            self.found = self.found.or(self.names.contains(ident).then(|| ident.span()));
-        });
-    }
-}
-
 pub fn each_ident(tokens: TokenStream, visit: &mut dyn FnMut(&Ident)) {
-    for token in tokens {
-        match token {
-            TokenTree::Ident(ident) => visit(&ident),
-            TokenTree::Group(group) => each_ident(group.stream(), visit),
-            TokenTree::Punct(_) | TokenTree::Literal(_) => {}
-        }
-    }
+    idents(&tokens).iter().for_each(visit);
 }

@@ -3,19 +3,19 @@
 //! The item is written out twice, once for each value of the first predicate and with the attribute on it again.
 //! rustc keeps one of the two and expands it, which settles the next predicate.
 
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Attribute, Block, Expr, Item, Token};
 
+use super::walk::{idents, is_punct};
 use crate::lean::Each;
 use crate::visit::{self, Visit, VisitMut};
 
 /// `None` if no body in the item has a predicate. `attribute` is the one being expanded.
 pub fn split(item: &TokenStream, attribute: &TokenStream) -> Option<TokenStream> {
-    let mut may_have_one = false;
-    super::body::each_ident(item.clone(), &mut |name| may_have_one |= name == "cfg" || name == "cfg_attr");
+    let may_have_one = idents(item).iter().any(|name| name == "cfg" || name == "cfg_attr");
     let item: &Item = &may_have_one.then(|| syn::parse2(item.clone()).ok())??;
     let mut finder = Finder { is_in_body: false, predicate: None };
     finder.visit_item(item);
@@ -25,7 +25,7 @@ pub fn split(item: &TokenStream, attribute: &TokenStream) -> Option<TokenStream>
         Settler { predicate: predicate.to_string(), holds }.visit_item_mut(&mut item);
         item.into_token_stream()
     });
-    // The survey of the body refuses an attribute in a place that is not handled here.
+    // Validation refuses an attribute in a place that is not handled here.
     let is_settled = off.to_string() != item.to_token_stream().to_string();
     is_settled.then(|| quote!(#[cfg(#predicate)] #attribute #on #[cfg(not(#predicate))] #attribute #off))
 }
@@ -35,7 +35,7 @@ fn parts(attribute: &Attribute) -> Option<(TokenStream, Vec<TokenStream>)> {
     let is_conditional = attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr");
     let tokens: Vec<_> =
         attribute.meta.require_list().ok().filter(|_| is_conditional)?.tokens.clone().into_iter().collect();
-    let pieces = tokens.split(|token| matches!(token, TokenTree::Punct(comma) if comma.as_char() == ','));
+    let pieces = tokens.split(|token| is_punct(token, ','));
     let mut pieces = pieces.filter(|piece| !piece.is_empty()).map(|piece| piece.iter().cloned().collect());
     Some((pieces.next()?, pieces.collect()))
 }

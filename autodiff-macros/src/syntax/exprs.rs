@@ -3,6 +3,9 @@
 use proc_macro2::Span;
 use syn::{BinOp, Expr, Member, UnOp};
 
+use super::macros::macro_arguments;
+use super::walk::Node;
+
 /// The expression inside any parentheses or invisible groups.
 pub fn bare(expr: &Expr) -> &Expr {
     match expr {
@@ -18,6 +21,10 @@ pub fn is_place(expr: &Expr) -> bool {
         bare(expr),
         Expr::Path(_) | Expr::Field(_) | Expr::Index(_) | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), .. })
     )
+}
+
+pub fn as_path(expr: &Expr) -> Option<&syn::Path> {
+    if let Expr::Path(path) = bare(expr) { Some(&path.path) } else { None }
 }
 
 pub fn last_name(path: &syn::Path) -> String {
@@ -79,4 +86,67 @@ pub fn is_compound_assignment(op: &BinOp) -> bool {
     use syn::BinOp::*;
     matches!(op, AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_))
         || matches!(op, BitXorAssign(_) | BitAndAssign(_) | BitOrAssign(_) | ShlAssign(_) | ShrAssign(_))
+}
+
+/// Whether a `let` of this expression makes a temporary in it last as long as the variable.
+pub fn extends_temporaries(expr: &Expr) -> bool {
+    let last = |block: &syn::Block| matches!(block.stmts.last(), Some(syn::Stmt::Expr(last, None)) if extends_temporaries(last));
+    match bare(expr) {
+        Expr::Reference(_) | Expr::RawAddr(_) => true,
+        Expr::Array(syn::ExprArray { elems, .. }) | Expr::Tuple(syn::ExprTuple { elems, .. }) => {
+            elems.iter().any(extends_temporaries)
+        }
+        Expr::Call(call) => {
+            as_path(&call.func).is_some_and(|path| last_name(path).starts_with(char::is_uppercase))
+                && call.args.iter().any(extends_temporaries)
+        }
+        Expr::Struct(literal) => literal.fields.iter().any(|field| extends_temporaries(&field.expr)),
+        Expr::Cast(cast) => extends_temporaries(&cast.expr),
+        Expr::Block(inner) => last(&inner.block),
+        Expr::If(branch) => {
+            last(&branch.then_branch)
+                || branch.else_branch.as_ref().is_some_and(|(_, other)| extends_temporaries(other))
+        }
+        Expr::Match(cases) => cases.arms.iter().any(|arm| extends_temporaries(&arm.body)),
+        _ => false,
+    }
+}
+
+/// Whether the expression may borrow something that it makes.
+pub fn has_temporaries(expr: &Expr) -> bool {
+    let mut found = false;
+    Node::Expr(expr).walk(&mut |node| {
+        let Node::Expr(expr) = node else { return true };
+        let borrowed = match expr {
+            Expr::MethodCall(call) => &call.receiver,
+            Expr::Field(field) => &field.base,
+            Expr::Index(index) => &index.expr,
+            Expr::Match(cases) => &cases.expr,
+            Expr::Reference(borrow) => &borrow.expr,
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => &unary.expr,
+            Expr::Closure(_) | Expr::ForLoop(_) | Expr::Loop(_) | Expr::While(_) | Expr::If(_) => return false,
+            _ => return true,
+        };
+        found |= match bare(borrowed) {
+            // A shared borrow of a literal is promoted to a constant, but a `&mut` is not.
+            Expr::Lit(_) => matches!(expr, Expr::Reference(borrow) if borrow.mutability.is_some()),
+            made => matches!(made, Expr::Call(_) | Expr::MethodCall(_) | Expr::Macro(_) | Expr::Struct(_)),
+        };
+        true
+    });
+    found
+}
+
+/// The calls and assignments in the expression and in its macros' arguments, but not those inside them.
+pub fn outermost_calls(expr: &Expr) -> Vec<Expr> {
+    let mut calls = Vec::new();
+    Node::Expr(expr).walk(&mut |node| {
+        match node {
+            Node::Expr(call @ (Expr::Call(_) | Expr::MethodCall(_) | Expr::Assign(_))) => calls.push(call.clone()),
+            Node::Macro(call) => calls.extend(macro_arguments(call).iter().flatten().flat_map(outermost_calls)),
+            _ => return true,
+        }
+        false
+    });
+    calls
 }

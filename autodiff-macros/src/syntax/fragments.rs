@@ -3,10 +3,11 @@
 //! rustc ignores such a group in a macro's output, so `$e * 2.0` would come back as `a + b * 2.0`. Without the group,
 //! `syn` writes parentheses wherever precedence needs them.
 
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Expr, Item, Pat, Stmt};
 
+use super::walk::regroup;
 use crate::visit::{self, VisitMut};
 
 /// The same item, in tokens that mean the same after a macro has given them back.
@@ -75,9 +76,7 @@ fn parenthesized(tokens: TokenStream) -> TokenStream {
             && (is_operator(index.wrapping_sub(1)) || is_operator(index + 1))
             && syn::parse2(group.stream()).is_ok_and(|expr| is_compound(&expr));
         let delimiter = if is_operand { Delimiter::Parenthesis } else { group.delimiter() };
-        let mut regrouped = Group::new(delimiter, parenthesized(group.stream()));
-        regrouped.set_span(group.span());
-        regrouped.into()
+        regroup(group, delimiter, parenthesized(group.stream()))
     };
     tokens.iter().enumerate().map(regrouped).collect()
 }

@@ -1,11 +1,11 @@
 //! The float type that a function most likely works in. A wrong guess costs only speed.
 
-use syn::Type;
+use syn::{Type, TypeArray, TypeSlice};
 
 use super::signature::{OwnerKind, Passing, Signature};
 use super::types::{bare, last_segment};
+use super::walk::Node;
 use crate::ir::{FloatKind, Ty};
-use crate::visit::{self, Visit};
 
 pub struct LikelyFloat {
     pub kind: FloatKind,
@@ -18,18 +18,23 @@ impl LikelyFloat {
     pub const BY_SIZE: &str = "__Float";
 
     pub fn of(signature: &Signature) -> Self {
-        let mut finder = Finder { signature, floats: Vec::new(), aliases: Vec::new() };
-        let owner = signature.owner.self_ty.iter();
-        for ty in [&signature.output].into_iter().chain(signature.params.iter().map(|param| &param.ty)) {
-            finder.sized(ty);
-            finder.visit_type(ty);
+        let own = [&signature.output].into_iter().chain(signature.params.iter().map(|param| &param.ty));
+        let (mut float, mut sized) = (None, Vec::new());
+        for (index, ty) in own.chain(&signature.owner.self_ty).enumerate() {
+            sized.extend((index <= signature.params.len()).then_some(ty));
+            Node::Type(ty).walk(&mut |node| {
+                if let Node::Type(ty) = node {
+                    float = float.take().or(signature.types.read(ty).float_kind().cloned());
+                }
+                if let Node::Type(Type::Slice(TypeSlice { elem, .. }) | Type::Array(TypeArray { elem, .. })) = node {
+                    sized.push(elem);
+                }
+                true
+            });
         }
-        owner.for_each(|ty| finder.visit_type(ty));
-        match (finder.floats.into_iter().next(), finder.aliases.into_iter().next()) {
-            (Some(kind), _) => Self { kind, alias: None },
-            (None, None) => Self { kind: FloatKind::F64, alias: None },
-            (None, alias) => Self { kind: FloatKind::Generic(Self::BY_SIZE.to_owned()), alias },
-        }
+        let alias = sized.into_iter().find(|ty| float.is_none() && may_be_alias(signature, ty)).cloned();
+        let by_size = alias.as_ref().map(|_| FloatKind::Generic(Self::BY_SIZE.to_owned()));
+        Self { kind: float.or(by_size).unwrap_or(FloatKind::F64), alias }
     }
 
     /// The float type of a free function whose arguments and result all have it, or a name that could stand for it.
@@ -55,26 +60,4 @@ fn may_be_alias(signature: &Signature, ty: &Type) -> bool {
         && last.arguments.is_none()
         && first != "Self"
         && !parameters.any(|parameter| parameter.ident == *first)
-}
-
-struct Finder<'a> {
-    signature: &'a Signature,
-    floats: Vec<FloatKind>,
-    aliases: Vec<Type>,
-}
-
-impl Finder<'_> {
-    fn sized(&mut self, ty: &Type) {
-        self.aliases.extend(may_be_alias(self.signature, ty).then(|| ty.clone()));
-    }
-}
-
-impl Visit<'_> for Finder<'_> {
-    fn visit_type(&mut self, ty: &Type) {
-        self.floats.extend(self.signature.types.read(ty).float_kind().cloned());
-        if let Type::Slice(syn::TypeSlice { elem, .. }) | Type::Array(syn::TypeArray { elem, .. }) = ty {
-            self.sized(elem);
-        }
-        visit::visit_type(self, ty);
-    }
 }

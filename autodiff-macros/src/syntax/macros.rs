@@ -5,6 +5,8 @@ use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::{Expr, Ident, Token};
 
+use super::exprs::last_name;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum MacroKind {
     /// Looks at its arguments, and gives text or nothing.
@@ -20,12 +22,9 @@ pub enum MacroKind {
 
 impl MacroKind {
     pub fn of(call: &syn::Macro) -> Self {
-        let name = call.path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default();
-        match name.trim_start_matches("debug_") {
-            "assert" | "assert_eq" | "assert_ne" | "print" | "println" | "eprint" | "eprintln" | "hprintln" => {
-                Self::Observes
-            }
-            "format" | "write" | "writeln" => Self::Observes,
+        match last_name(&call.path).trim_start_matches("debug_") {
+            "assert" | "assert_eq" | "assert_ne" | "format" | "write" | "writeln" => Self::Observes,
+            "print" | "println" | "eprint" | "eprintln" | "hprintln" => Self::Observes,
             // With no message it may well be a matrix's trace or a logarithm.
             "trace" | "debug" | "info" | "warn" | "error" | "log" if has_message(call) => Self::Logs,
             "matches" => Self::Matches,
@@ -72,13 +71,13 @@ pub fn format_captures(tokens: TokenStream) -> Vec<Ident> {
             let counts = counts.filter_map(|part| part.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next());
             counts.map(|count| count.trim_start_matches('0')).chain([name.trim()])
         });
-        let is_name = |name: &&str| name.is_ascii() || syn::parse_str::<Ident>(name).is_ok();
         let is_word = |name: &&str| {
             name.starts_with(|c: char| c.is_alphabetic() || c == '_')
                 && name.chars().all(|c| c.is_alphanumeric() || c == '_')
                 && *name != "_"
+                && (name.is_ascii() || syn::parse_str::<Ident>(name).is_ok())
         };
-        names.filter(is_word).filter(is_name).map(|name| Ident::new(name, span)).collect()
+        names.filter(is_word).map(|name| Ident::new(name, span)).collect()
     };
     let of_token = |token| match token {
         TokenTree::Literal(literal) => captures(literal.to_string(), literal.span()),

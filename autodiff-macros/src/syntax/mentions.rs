@@ -1,12 +1,12 @@
 //! What a piece of syntax may do to the variables around it, judged without lowering it.
 
 use proc_macro2::TokenStream;
-use syn::{Expr, Ident, Lifetime};
+use syn::{Expr, ExprArray, ExprTuple, Ident, Lifetime};
 
-use super::body::each_ident;
-use super::exprs::{bare, is_compound_assignment};
+use super::exprs::{as_path, is_compound_assignment};
 use super::macros::{MacroKind, format_captures, macro_arguments};
-use crate::ir::Ty;
+use super::walk::idents;
+use crate::ir::{Prim, Ty};
 use crate::visit::{self, Visit};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,16 +68,16 @@ impl Mentions {
 
     pub fn of_tokens(tokens: TokenStream) -> Self {
         let mut mentions = Self::default();
-        mentions.tokens(tokens, Access::MaybeWrite);
+        mentions.tokens(tokens);
         mentions
     }
 
-    fn tokens(&mut self, tokens: TokenStream, access: Access) {
+    fn tokens(&mut self, tokens: TokenStream) {
         self.formats(tokens.clone());
-        each_ident(tokens, &mut |ident| {
-            self.visit_ident(ident);
-            self.names.push((ident.clone(), access));
-        });
+        for name in idents(&tokens) {
+            self.visit_ident(&name);
+            self.names.push((name, Access::MaybeWrite));
+        }
     }
 
     fn formats(&mut self, tokens: TokenStream) {
@@ -92,11 +92,8 @@ impl Mentions {
             Expr::Paren(inner) => self.target(&inner.expr, access),
             Expr::Group(inner) => self.target(&inner.expr, access),
             Expr::Unary(inner) => self.target(&inner.expr, access),
-            Expr::Tuple(inner) if access == Access::Write => {
-                inner.elems.iter().for_each(|item| self.target(item, access))
-            }
-            Expr::Array(inner) if access == Access::Write => {
-                inner.elems.iter().for_each(|item| self.target(item, access))
+            Expr::Tuple(ExprTuple { elems, .. }) | Expr::Array(ExprArray { elems, .. }) if access == Access::Write => {
+                elems.iter().for_each(|item| self.target(item, access))
             }
             Expr::Call(inner) if access == Access::Write => inner.args.iter().for_each(|arg| self.target(arg, access)),
             Expr::Struct(inner) => inner.fields.iter().for_each(|field| self.target(&field.expr, access)),
@@ -128,16 +125,15 @@ impl Visit<'_> for Mentions {
                 self.target(expr, Access::Part);
                 return self.visit_expr(&part.index);
             }
-            Expr::MethodCall(call)
-                if call.method == "len" && matches!(*call.receiver, Expr::Path(_)) && call.args.is_empty() =>
-            {
-                return self.target(&call.receiver, Access::Part);
-            }
-            Expr::Field(syn::ExprField { base, .. }) => {
-                if let Expr::Path(path) = bare(base) {
-                    self.projected.extend(path.path.get_ident().cloned());
+            Expr::MethodCall(call) => {
+                let name = call.method.to_string();
+                if name == "len" && matches!(*call.receiver, Expr::Path(_)) && call.args.is_empty() {
+                    return self.target(&call.receiver, Access::Part);
                 }
+                let is_standard = is_reader(&name) || Prim::method(&name, call.args.len() + 1).is_some();
+                self.target(&call.receiver, if is_standard { Access::Asked } else { Access::MaybeWrite });
             }
+            Expr::Field(field) => self.projected.extend(as_path(&field.base).and_then(syn::Path::get_ident).cloned()),
             Expr::Assign(assign) => self.target(&assign.left, Access::Write),
             Expr::Binary(binary) if is_compound_assignment(&binary.op) => self.target(&binary.left, Access::Write),
             Expr::Reference(borrow) if borrow.mutability.is_some() => {
@@ -146,13 +142,6 @@ impl Visit<'_> for Mentions {
                 self.target(&borrow.expr, Access::Write);
             }
             Expr::RawAddr(borrow) => self.target(&borrow.expr, Access::Write),
-            Expr::MethodCall(call)
-                if !is_reader(&call.method.to_string())
-                    && crate::ir::Prim::method(&call.method.to_string(), call.args.len() + 1).is_none() =>
-            {
-                self.target(&call.receiver, Access::MaybeWrite);
-            }
-            Expr::MethodCall(call) => self.target(&call.receiver, Access::Asked),
             Expr::Call(call) => self.target(&call.func, Access::MaybeWrite),
             Expr::Match(scrutinized) => self.target(&scrutinized.expr, Access::MaybeWrite),
             Expr::Let(scrutinized) => self.target(&scrutinized.expr, Access::MaybeWrite),
@@ -191,7 +180,7 @@ impl Visit<'_> for Mentions {
             }
             None => {
                 let first = self.names.len();
-                self.tokens(call.tokens.clone(), Access::MaybeWrite);
+                self.tokens(call.tokens.clone());
                 self.shown.extend(self.names[first..].iter().map(|(name, _)| name.clone()));
             }
         }
@@ -204,7 +193,7 @@ impl Visit<'_> for Mentions {
 
     fn visit_item(&mut self, item: &syn::Item) {
         if let syn::Item::Macro(definition) = item {
-            self.tokens(definition.mac.tokens.clone(), Access::MaybeWrite);
+            self.tokens(definition.mac.tokens.clone());
         }
     }
 }

@@ -1,9 +1,11 @@
-//! Reads what surrounds a body: the attribute's options, the signature, and the spelling of types.
+//! What can be read off the user's syntax without lowering it: options, signatures, types, and questions about code.
 
 pub mod body;
 pub mod cfg;
 pub mod exprs;
 pub mod fragments;
+pub mod hygiene;
+pub mod items;
 pub mod likely_float;
 pub mod macros;
 pub mod mentions;
@@ -13,3 +15,4 @@ pub mod rule;
 pub mod signature;
 pub mod steering;
 pub mod types;
+pub mod walk;

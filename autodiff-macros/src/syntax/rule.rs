@@ -3,23 +3,15 @@
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 
-use super::signature::{Passing, Signature};
-use crate::ir::{Callee, Code, Function, Inst, Name, Op, Operand, Param, Role, Ty, Vars};
+use super::signature::{Parameter, Signature};
+use crate::ir::{Callee, Code, Function, Inst, Op, Operand, Param, Ty, Vars};
 
 /// The function's parameters, and a body that is one call of `rule`, still without its arguments.
 pub fn call_of_rule(signature: &Signature, rule: &syn::Path) -> Function {
     let mut vars = Vars::default();
-    let params = signature.params.iter().map(|param| {
-        let (ty, role) = match param.passing {
-            _ if param.closure.is_some() => (Ty::Closure, Role::Shared),
-            Passing::Value => (signature.types.read(&param.referent), Role::Value),
-            Passing::Shared => (signature.types.read(&param.referent), Role::Shared),
-            Passing::Exclusive => (signature.types.read(&param.referent), Role::Exclusive),
-        };
-        let name = if param.is_receiver { "this".to_owned() } else { param.name.to_string() };
-        Param { var: vars.add(Name::Given(name), ty, role, param.name.span()), is_active: param.is_active }
-    });
-    let params = params.collect();
+    let declare =
+        |param: &Parameter| Param { var: param.declare(&signature.types, &mut vars), is_active: param.is_active };
+    let params = signature.params.iter().map(declare).collect();
     let returned = vars.temporary(Ty::Unknown, rule.span());
     let body = vec![Inst::new([returned], Op::Call(callee(rule)), [], rule.span()).into()];
     let result = if signature.returns_unit() { Operand::UNIT } else { returned.into() };

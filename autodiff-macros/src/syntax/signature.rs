@@ -8,6 +8,7 @@ use syn::{FnArg, Generics, Ident, Pat, ReceiverKind, ReturnType, Type, TypeParam
 use super::options::Options;
 use super::types::{Types, bare, bounds_of, find_type, has_lifetime, last_segment, spell_view_lifetimes, trait_name};
 use crate::errors::Errors;
+use crate::ir::{Name, Role, Ty, Var, Vars};
 use crate::visit::{self, VisitMut};
 
 /// The item that a function is declared in.
@@ -73,6 +74,18 @@ impl Parameter {
             is_direction: false,
             closure: None,
         }
+    }
+
+    /// Adds the variable that holds it.
+    pub fn declare(&self, types: &Types, vars: &mut Vars) -> Var {
+        let (ty, role) = match self.passing {
+            _ if self.closure.is_some() => (Ty::Closure, Role::Shared),
+            Passing::Value => (types.read(&self.referent), Role::Value),
+            Passing::Shared => (types.read(&self.referent), Role::Shared),
+            Passing::Exclusive => (types.read(&self.referent), Role::Exclusive),
+        };
+        let name = if self.is_receiver { "this".to_owned() } else { self.name.to_string() };
+        vars.add(Name::Given(name), ty, role, self.name.span())
     }
 
     /// Whether the pullback can be given the value again. Its type cannot name a lifetime.
@@ -225,21 +238,21 @@ fn is_exclusive_reference(ty: &Type) -> bool {
 }
 
 fn check_output(output: &Type, errors: &mut Errors) {
-    if let Some(part) = find_type(output, is_exclusive_reference) {
+    if let Some(part) = find_type(output, &is_exclusive_reference) {
         errors.at(part.span(), "a function that returns `&mut` cannot be differentiated; return an index instead");
     }
-    if let Some(part) = find_type(output, |ty| matches!(ty, Type::ImplTrait(_) | Type::TraitObject(_))) {
+    if let Some(part) = find_type(output, &|ty| matches!(ty, Type::ImplTrait(_) | Type::TraitObject(_))) {
         errors.at(part.span(), "the result's type must be nameable; collect an iterator into a `Vec`");
     }
 }
 
 fn check_active(param: &Parameter, errors: &mut Errors) {
     let hides = |ty: &Type| matches!(ty, Type::TraitObject(_) | Type::FnPtr(_) | Type::Ptr(_));
-    if let Some(part) = find_type(&param.referent, hides) {
+    if let Some(part) = find_type(&param.referent, &hides) {
         let message = "derivatives cannot flow through `dyn`, function pointers or raw pointers; \
                        use a generic parameter, or leave this one out of `wrt(..)`";
         errors.at(part.span(), message);
-    } else if let Some(part) = find_type(&param.referent, is_exclusive_reference) {
+    } else if let Some(part) = find_type(&param.referent, &is_exclusive_reference) {
         errors.at(part.span(), "an active `&mut` must be a parameter of its own; pass it separately");
     }
 }

@@ -4,6 +4,7 @@ use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Attribute, Expr};
 
+use super::walk::{idents, is_punct, regroup};
 use crate::ir::{Checkpoint, Code, Steering};
 
 const NAMES: [&str; 2] = ["checkpoint", "max_iters"];
@@ -55,7 +56,7 @@ pub fn strip(tokens: TokenStream) -> TokenStream {
             kept.push(token);
             continue;
         };
-        let follows_pound = matches!(kept.last(), Some(TokenTree::Punct(pound)) if pound.as_char() == '#');
+        let follows_pound = kept.last().is_some_and(|last| is_punct(last, '#'));
         let name = if follows_pound { attribute_name(group) } else { String::new() };
         is_unexpanded |= name == "differentiable";
         if NAMES.contains(&name.as_str()) {
@@ -63,9 +64,7 @@ pub fn strip(tokens: TokenStream) -> TokenStream {
         } else if group.delimiter() == Delimiter::Brace && std::mem::take(&mut is_unexpanded) {
             kept.push(token);
         } else {
-            let mut stripped = Group::new(group.delimiter(), strip(group.stream()));
-            stripped.set_span(group.span());
-            kept.push(stripped.into());
+            kept.push(regroup(group, group.delimiter(), strip(group.stream())));
         }
     }
     kept.into_iter().collect()
@@ -73,9 +72,7 @@ pub fn strip(tokens: TokenStream) -> TokenStream {
 
 /// Whether [`strip`] has anything to do.
 pub fn is_in(tokens: TokenStream) -> bool {
-    let mut found = false;
-    super::body::each_ident(tokens, &mut |ident| found |= NAMES.iter().any(|name| ident == name));
-    found
+    idents(&tokens).iter().any(|ident| NAMES.iter().any(|name| ident == name))
 }
 
 fn attribute_name(brackets: &Group) -> String {

@@ -6,8 +6,9 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote_spanned;
 use syn::{GenericArgument, Generics, PathArguments, PathSegment, Type, TypeParamBound, WherePredicate};
 
+use super::walk::{Node, is_punct, leaves};
 use crate::ir::{FloatKind, SeqKind, Ty};
-use crate::visit::{self, Visit, VisitMut};
+use crate::visit::{self, VisitMut};
 
 pub const INTEGERS: &[&str] =
     &["i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize", "char"];
@@ -97,7 +98,7 @@ pub fn spelled_as_constant(types: &Types, ty: &Type, rt: &TokenStream) -> Option
             .is_some_and(|last| last.ident.to_string().starts_with(char::is_uppercase) && last.ident != "Self")
             && types.is_constant(part)
     };
-    let named = find_type(ty, is_named)?;
+    let named = find_type(ty, &is_named)?;
     let span = Span::call_site().located_at(last_segment(named)?.ident.span());
     Some(
         quote_spanned!(span=> { use #rt::Fallback as _; #rt::resolve::Spelled(::core::marker::PhantomData::<#named>).get() }),
@@ -146,19 +147,8 @@ pub fn bounds_of<'a>(generics: &'a Generics, name: &'a str) -> impl Iterator<Ite
 
 /// Whether a value of the type visibly borrows something.
 pub fn has_lifetime(ty: &Type) -> bool {
-    struct Finder(bool);
-    impl Visit<'_> for Finder {
-        fn visit_lifetime(&mut self, _: &syn::Lifetime) {
-            self.0 = true;
-        }
-        fn visit_type(&mut self, ty: &Type) {
-            self.0 |= matches!(ty, Type::Reference(_) | Type::TraitObject(_));
-            visit::visit_type(self, ty);
-        }
-    }
-    let mut finder = Finder(false);
-    finder.visit_type(ty);
-    finder.0
+    Node::Type(ty).any(&|node| matches!(node, Node::Type(Type::Reference(_) | Type::TraitObject(_))))
+        || leaves(ty).iter().any(|token| is_punct(token, '\''))
 }
 
 /// Writes the `'_` that users of `ndarray` and `nalgebra` habitually leave out, as in `ArrayView2<f64>`.
@@ -181,18 +171,13 @@ pub fn spell_view_lifetimes(ty: &mut Type) {
 }
 
 /// The first part of the type that `matches`, other than a `Result`'s error, which is constant.
-pub fn find_type(ty: &Type, matches: impl Fn(&Type) -> bool) -> Option<&Type> {
-    struct Finder<'a, F>(F, Option<&'a Type>);
-    impl<'a, F: Fn(&Type) -> bool> Visit<'a> for Finder<'a, F> {
-        fn visit_type(&mut self, ty: &'a Type) {
-            self.1 = self.1.or((self.0)(ty).then_some(ty));
-            match last_segment(ty).filter(|segment| segment.ident == "Result").and_then(first_argument) {
-                Some(success) => self.visit_type(success),
-                None => visit::visit_type(self, ty),
-            }
-        }
-    }
-    let mut finder = Finder(matches, None);
-    finder.visit_type(ty);
-    finder.1
+pub fn find_type<'a>(ty: &'a Type, matches: &dyn Fn(&Type) -> bool) -> Option<&'a Type> {
+    let mut found = None;
+    Node::Type(ty).walk(&mut |node| {
+        let Node::Type(ty) = node else { return true };
+        let success = last_segment(ty).filter(|segment| segment.ident == "Result").and_then(first_argument);
+        found = found.or_else(|| if matches(ty) { Some(ty) } else { find_type(success?, matches) });
+        success.is_none()
+    });
+    found
 }

@@ -8,7 +8,7 @@ use crate::syntax::signature::{Owner, Signature};
 fn lowered(function: syn::ItemFn) -> Function {
     let mut errors = Errors::default();
     let signature = Signature::read(&function.sig, &Owner::default(), &Options::default(), &mut errors);
-    let (lowered, _) = super::lower(&signature, &function.block, &mut errors);
+    let (lowered, _) = super::lower(&signature, &function.block, |_| {}, &mut errors);
     assert!(errors.is_empty());
     lowered
 }

@@ -2,9 +2,9 @@
 
 use proc_macro2::TokenStream;
 
-use super::scope::Site;
 use crate::ir::{
-    Arg, Binary, Block, Code, Helper, If, Inst, Meaning, Name, Op, Operand, Place, Role, Step, Stmt, Ty, Var,
+    Arg, Binary, Block, Code, Function, Helper, If, Inst, Meaning, Name, Op, Operand, Param, Place, Role, Step, Stmt,
+    Ty, Var, number,
 };
 use crate::lower::{Lowered, Lowerer, Unsupported, Val, View};
 
@@ -20,6 +20,10 @@ pub struct Checkpoint {
 impl Lowerer<'_> {
     pub fn unsupported(&self, message: impl Into<String>) -> Unsupported {
         Unsupported { span: self.span, message: message.into() }
+    }
+
+    pub fn refuse<T>(&self, message: &str) -> Lowered<T> {
+        Err(self.unsupported(message))
     }
 
     pub fn new_var(&mut self, ty: Ty, role: Role) -> Var {
@@ -51,15 +55,11 @@ impl Lowerer<'_> {
             return;
         }
         match self.sites.get(&var) {
-            Some(site) if self.knowledge.plain.contains(site) => {}
-            Some(site) => self.promote_site(site.clone()),
+            Some(site) if self.knowledge.plain.has(*site) => {}
+            Some(site) => self.knowledge.promoted.add(*site),
             None if self.vars[var].role.is_owned() => drop(self.tracked.insert(var)),
             None => {}
         }
-    }
-
-    pub fn promote_site(&mut self, site: Site) {
-        self.knowledge.promoted.insert(site);
     }
 
     pub fn op(&mut self, op: Op, args: impl IntoIterator<Item = Arg>, ty: Ty) -> Operand {
@@ -271,6 +271,30 @@ impl Lowerer<'_> {
         let (block, built) = self.nested(build)?;
         self.holes[hole].extend(block);
         Ok(built)
+    }
+
+    /// The block with each hole replaced by its statements.
+    pub fn filled(&mut self, block: Block) -> Block {
+        let mut filled = Block::new();
+        for mut stmt in block {
+            if let Stmt::Hole(hole) = stmt {
+                let content = std::mem::take(&mut self.holes[hole]);
+                filled.extend(self.filled(content));
+            } else {
+                stmt.blocks_mut().into_iter().for_each(|inner| *inner = self.filled(std::mem::take(inner)));
+                filled.push(stmt);
+            }
+        }
+        filled
+    }
+
+    /// A function without holes or jumps, which takes over the variables.
+    pub fn assemble(&mut self, params: Vec<Param>, body: Block, result: Operand) -> Function {
+        let (body, vars) = (self.filled(body), std::mem::take(&mut self.vars));
+        let mut function = Function { vars, params, body, result, items: Default::default() };
+        super::jumps::eliminate(&mut function);
+        number(&mut function.body);
+        function
     }
 
     pub fn checkpoint(&self) -> Checkpoint {

@@ -6,8 +6,8 @@
 
 use syn::{Expr, Pat};
 
-use super::scope::Site;
-use crate::ir::{Inst, Op, Place, Role, Step, Ty, Var, VarMap, VarSet};
+use super::knowledge::Site;
+use crate::ir::{Inst, Name, Op, Place, Role, Step, Ty, Var, VarMap, VarSet};
 use crate::lower::{Lowerer, Val, View};
 use crate::syntax::mentions::{Access, Mentions};
 use crate::syntax::patterns::bindings;
@@ -80,7 +80,7 @@ impl Lowerer<'_> {
         let Some(site) = self.sites.get(&root).filter(|_| can_move && !view.place.path.is_empty()).cloned() else {
             return view;
         };
-        if !self.knowledge.repointed.contains(&site) {
+        if !self.knowledge.repointed.has(site) {
             self.loans.live.push(view.place.clone());
             return view;
         }
@@ -98,7 +98,7 @@ impl Lowerer<'_> {
         if self.vars.place_ty(&sequence.place) != Ty::Unknown {
             return self.lend(sequence);
         }
-        if !self.sites.get(&root).is_some_and(|site| self.knowledge.repointed.contains(site)) {
+        if !self.sites.get(&root).is_some_and(|site| self.knowledge.repointed.has(*site)) {
             self.lend(sequence.then(Step::Deref));
             return sequence;
         }
@@ -127,7 +127,7 @@ impl Lowerer<'_> {
         }
         for written in inst.written() {
             if self.loans.live.iter().chain(&self.loans.lasting).any(|loan| self.may_repoint(written, loan)) {
-                self.knowledge.repointed.extend(self.sites.get(&written.root).cloned());
+                self.knowledge.repointed.0.extend(self.sites.get(&written.root).cloned());
             }
         }
     }
@@ -141,12 +141,18 @@ impl Lowerer<'_> {
         !written.is_visibly_disjoint(loan) && (written.path.len()..loan.path.len()).any(may_be_reference)
     }
 
+    /// For any variable, a parameter too.
+    fn owner_site(&self, var: Var) -> Site {
+        Site::new(if let Name::Given(name) = &self.vars[var].name { name } else { "" }, self.vars[var].span)
+    }
+
     /// Notes the constants that one piece of plain code is about to borrow twice.
     pub fn check_disjoint(&mut self, borrows: &[View]) {
         for (index, a) in borrows.iter().enumerate() {
             if borrows[..index].iter().any(|b| (a.mutable || b.mutable) && self.may_overlap(&a.place, &b.place)) {
-                let roots = self.alternatives(&a.place).into_iter().map(|place| Site::of_var(&self.vars[place.root]));
-                self.knowledge.split_by_rustc.extend(roots);
+                for place in self.alternatives(&a.place) {
+                    self.knowledge.split_by_rustc.add(self.owner_site(place.root));
+                }
             }
         }
     }
@@ -154,13 +160,13 @@ impl Lowerer<'_> {
     /// Whether `val` is part of a constant that only rustc may split into several `&mut`s.
     pub fn is_split_by_rustc(&self, val: &Val) -> bool {
         let (Val::Place(view) | Val::Ref(view)) = val else { return false };
-        view.mutable && self.knowledge.split_by_rustc.contains(&Site::of_var(&self.vars[view.place.root]))
+        view.mutable && self.knowledge.split_by_rustc.has(self.owner_site(view.place.root))
     }
 
     /// The variables that `expr` may borrow mutably.
     pub fn lenders(&self, expr: &Expr) -> Vec<Val> {
-        let borrowed = Mentions::of(expr).names.into_iter().filter(|(_, access)| *access >= Access::MaybeWrite);
-        borrowed.filter_map(|(name, _)| Some(self.scope.get(&name)?.val.clone())).collect()
+        let mentioned = self.scope.mentioned(&Mentions::of(expr)).into_iter();
+        mentioned.filter(|(_, access)| *access >= Access::MaybeWrite).map(|(val, _)| val.clone()).collect()
     }
 
     pub fn promote_lenders(&mut self, expr: &Expr) {

@@ -3,6 +3,7 @@
 pub mod builder;
 pub mod join;
 pub mod jumps;
+pub mod knowledge;
 pub mod loan;
 pub mod scope;
 pub mod slot;

@@ -121,7 +121,7 @@ impl Lowerer<'_> {
         }
         let index = alternatives.len();
         if index == MAX_ALTERNATIVES {
-            return Err(self.unsupported("this reference points to too many kinds of place; keep an index instead"));
+            return self.refuse("this reference points to too many kinds of place; keep an index instead");
         }
         let mut template = place.clone();
         for step in &mut template.path {

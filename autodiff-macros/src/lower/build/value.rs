@@ -118,6 +118,12 @@ impl Lowerer<'_> {
         }
     }
 
+    /// What the body sees of a parameter.
+    pub fn passed(&self, var: Var) -> Val {
+        let role = &self.vars[var].role;
+        if role.is_owned() { var.into() } else { Val::Ref(View { place: var.into(), mutable: role.is_writable() }) }
+    }
+
     /// Whether a derivative may flow through the value.
     pub fn is_tracked(&self, val: &Val) -> bool {
         val.any(&|part| match part {
@@ -160,9 +166,7 @@ impl Lowerer<'_> {
                 self.operand(read)?
             }
             Val::Ref(view) if view.mutable && self.tracked.contains(&view.place.root) => {
-                return Err(
-                    self.unsupported("a `&mut` to an active value cannot be stored here; keep an index instead")
-                );
+                return self.refuse("a `&mut` to an active value cannot be stored here; keep an index instead");
             }
             Val::Ref(view) => self.op(Op::Use, [view.into_arg()], ty),
             Val::Pointer(target) => {
@@ -175,9 +179,7 @@ impl Lowerer<'_> {
             Val::Closure(closure) => self.real_closure(&closure)?,
             Val::Function(path) => self.op(Op::Pure(Code(quote!(#path))), [], Ty::Constant),
             Val::Iter(_) => {
-                return Err(
-                    self.unsupported("an iterator over active values cannot be stored or passed on; `collect` it")
-                );
+                return self.refuse("an iterator over active values cannot be stored or passed on; `collect` it");
             }
             Val::Never => Operand::UNIT,
         })

@@ -7,7 +7,7 @@ use crate::ir::{
     Arg, Callee, Code, Constructor, Form, Imports, Meaning, Op, Opaque, Place, Prim, Role, SeqKind, Step, Ty, Var,
 };
 use crate::lean::Each;
-use crate::lower::build::scope::Site;
+use crate::lower::build::knowledge::Site;
 use crate::lower::exprs::guess::FLOAT_CONSTANTS;
 use crate::lower::exprs::opaque::PLAIN_CODE;
 use crate::lower::exprs::operators;
@@ -45,7 +45,7 @@ impl Lowerer<'_> {
         if self.is_iterator_call(call) {
             return self.iterator_call(call).map(Val::Iter);
         }
-        let is_item = |path: &ExprPath| path.path.get_ident().is_none_or(|name| self.scope.get(name).is_none());
+        let is_item = |path: &ExprPath| path.path.get_ident().is_none_or(|name| !self.scope.has(name));
         match bare(&call.func) {
             Expr::Path(path) if is_item(path) && last_name(&path.path) == "detach" && call.args.len() == 1 => {
                 self.claim_item(path, quote!(__rt::resolve));
@@ -90,10 +90,10 @@ impl Lowerer<'_> {
         } else if !self.is_tracked(&function) && is_variable(&function) {
             return self.plain_call(function, args);
         }
-        Err(self.unsupported(
+        self.refuse(
             "a derivative would flow through this call, but what it calls is not known here; \
              call a closure or a `#[differentiable]` function directly, or wrap the call in `detach(..)`",
-        ))
+        )
     }
 
     pub fn call_path(&mut self, path: &ExprPath, mut args: Vec<Val>, expected: Option<&Type>) -> Lowered<Val> {
@@ -113,13 +113,13 @@ impl Lowerer<'_> {
                 Ok(self.construct(Constructor::Payload(code), args, ty)?.into())
             }
             (_, "Err", 1) if is_standard => {
-                let site = Site::of(&path.path.segments.last().expect("it has a name").ident);
+                let site = Site::from(&path.path.segments.last().expect("it has a name").ident);
                 if !self.in_library && self.is_tracked(&args[0]) {
-                    self.knowledge.tainted.insert(site.clone());
+                    self.knowledge.tainted.add(site);
                 }
                 let error = self.operand(args.remove(0))?;
                 let result = self.plain_op(quote!(#path(__arg0)), [error.into()], Ty::Maybe(Ty::Unknown.into()));
-                if let Some(var) = result.var().filter(|_| !self.in_library && self.knowledge.tainted.contains(&site)) {
+                if let Some(var) = result.var().filter(|_| !self.in_library && self.knowledge.tainted.has(site)) {
                     self.vars[var].is_tainted = true;
                     self.tracked.insert(var);
                 }
@@ -147,7 +147,7 @@ impl Lowerer<'_> {
             }
             ("" | "mem", "drop", 1) if self.is_tracked(&args[0]) => {
                 self.claim_item(path, quote!(::core::mem));
-                self.doubt_here();
+                self.knowledge.inactive.add(self.span);
                 Ok(Val::UNIT)
             }
             ("" | "hint", "black_box", 1) => {
@@ -261,7 +261,7 @@ impl Lowerer<'_> {
                 return Ok(Val::UNIT);
             }
         }
-        self.library(MEMORY, name, args).unwrap_or_else(|| Err(self.unsupported(PLAIN_CODE)))
+        self.library(MEMORY, name, args).unwrap_or_else(|| self.refuse(PLAIN_CODE))
     }
 
     pub fn may_overlap(&self, a: &Place, b: &Place) -> bool {
@@ -302,7 +302,7 @@ impl Lowerer<'_> {
         // A method of a constant that takes a closure is nearly always the standard library's.
         let is_constants_method = matches!(callee, Callee::Method { .. }) && !self.is_tracked(&args[0]);
         if is_constants_method && args.iter().any(|arg| matches!(arg, Val::Closure(_))) {
-            return Err(self.unsupported(PLAIN_CODE));
+            return self.refuse(PLAIN_CODE);
         }
         if args.iter().any(|arg| self.is_tracked(arg)) {
             let roots = args.iter().filter_map(|arg| match arg {
@@ -330,7 +330,7 @@ impl Lowerer<'_> {
         Ok(result.into())
     }
 
-    fn call_arg(&mut self, val: Val) -> Lowered<Arg> {
+    pub fn call_arg(&mut self, val: Val) -> Lowered<Arg> {
         let val = match &val {
             Val::Closure(closure) => self.lambda(closure, false)?,
             Val::Pointer(target) => match &**target {

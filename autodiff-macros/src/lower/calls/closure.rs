@@ -5,7 +5,8 @@ use std::rc::Rc;
 use syn::{Expr, ExprClosure, ReturnType};
 
 use crate::ir::{Operand, Role, Ty};
-use crate::lower::build::scope::{Scope, Site};
+use crate::lower::build::knowledge::Site;
+use crate::lower::build::scope::Scope;
 use crate::lower::exprs::opaque::PLAIN_CODE;
 use crate::lower::names::imports::Declared;
 use crate::lower::{Lowered, Lowerer, Val, View};
@@ -37,7 +38,8 @@ impl Closure {
 
     /// Whether calling it may change a variable that it captures.
     pub fn has_effects(&self) -> bool {
-        let is_mutable = |name| matches!(self.captured.get(name).map(|binding| &binding.val), Some(Val::Place(view) | Val::Ref(view)) if view.mutable);
+        let is_mutable =
+            |name| matches!(self.captured.val(name), Some(Val::Place(view) | Val::Ref(view)) if view.mutable);
         Mentions::of(&self.syntax.body)
             .names
             .iter()
@@ -56,13 +58,13 @@ impl Closure {
 impl Lowerer<'_> {
     pub fn closure(&mut self, syntax: &ExprClosure) -> Lowered<Val> {
         if syntax.asyncness.is_some() {
-            return Err(self.unsupported("`async` code cannot be differentiated; move the maths out of it"));
+            return self.refuse("`async` code cannot be differentiated; move the maths out of it");
         }
         let (mut syntax, mut captured, mut state) = (syntax.clone(), Scope::default(), Vec::new());
         let (is_move, mentions, mut owns_plain_value) = (syntax.capture.is_some(), Mentions::of(&syntax.body), false);
         for (name, _) in mentions.names {
             let Some(binding) = self.scope.get(&name).cloned() else { continue };
-            if captured.get(&name).is_some_and(|known| Site::of(&known.name) == Site::of(&binding.name)) {
+            if captured.get(&name).is_some_and(|known| Site::from(&known.name) == Site::from(&binding.name)) {
                 continue;
             }
             let val = match binding.val {
@@ -109,7 +111,7 @@ impl Lowerer<'_> {
     /// Passing a closure by value copies its state.
     pub fn copy_closure(&mut self, mut closure: Rc<Closure>) -> Val {
         for name in closure.state.clone() {
-            if let Some(Val::Place(variable)) = closure.captured.get(&name).map(|binding| binding.val.clone()) {
+            if let Some(Val::Place(variable)) = closure.captured.val(&name).cloned() {
                 let copy = self.own_copy(variable, &name);
                 Rc::make_mut(&mut closure).captured.bind(&name, copy);
             }
@@ -121,7 +123,7 @@ impl Lowerer<'_> {
     pub fn with_scalars_read(&mut self, closure: &Closure) -> Closure {
         let mut fixed = closure.clone();
         for (name, _) in Mentions::of(&closure.syntax.body).names {
-            if let Some(val @ Val::Place(_)) = fixed.captured.get(&name).map(|binding| binding.val.clone())
+            if let Some(val @ Val::Place(_)) = fixed.captured.val(&name).cloned()
                 && self.ty(&val).is_scalar()
             {
                 fixed.captured.bind(&name, self.read(val));
@@ -145,7 +147,7 @@ impl Lowerer<'_> {
     pub fn inline(&mut self, closure: &Closure, args: Vec<Val>) -> Lowered<Val> {
         const MAX_INLINING: usize = 64;
         if closure.arity() != args.len() || self.inlining_depth == MAX_INLINING {
-            return Err(self.unsupported(PLAIN_CODE));
+            return self.refuse(PLAIN_CODE);
         }
         let outer_scope = std::mem::replace(&mut self.scope, closure.captured.clone());
         let outer_targets = std::mem::take(&mut self.targets);

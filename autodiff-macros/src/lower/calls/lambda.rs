@@ -6,27 +6,22 @@ use syn::Pat;
 
 use super::closure::Closure;
 use crate::analysis::activity::Activity;
-use crate::ir::{self, Arg, Callee, Function, Lambda, Op, Param, Role, Ty, Var, VarSet};
-use crate::lower::build::jumps;
-use crate::lower::names::assumed::flowing_calls;
-use crate::lower::{Lowered, Lowerer, Val, View, fill_holes};
-use crate::opt::simplify;
+use crate::ir::{self, Arg, Callee, Lambda, Op, Param, Role, Ty, Var, VarSet};
+use crate::lower::{Lowered, Lowerer, Val};
 
 impl Lowerer<'_> {
     /// Calls a parameter that is a closure.
     pub fn call_parameter(&mut self, closure: Var, args: Vec<Val>) -> Lowered<Val> {
         let args = args.into_iter().map(|arg| self.arg(arg)).collect::<Lowered<Vec<_>>>()?;
         if args.iter().any(|arg| matches!(arg, Arg::Mut(_))) {
-            return Err(self.unsupported("a closure parameter cannot take `&mut` here; have it return the new value"));
+            return self.refuse("a closure parameter cannot take `&mut` here; have it return the new value");
         }
         Ok(self.op(Op::Call(Callee::Closure), [Arg::Ref(closure.into())].into_iter().chain(args), Ty::Unknown).into())
     }
 
     pub fn lambda(&mut self, closure: &Closure, is_borrowed: bool) -> Lowered<Val> {
         if closure.has_effects() {
-            return Err(
-                self.unsupported("a closure that is passed on cannot change what it captures; return the new value")
-            );
+            return self.refuse("a closure that is passed on cannot change what it captures; return the new value");
         }
         let (closure, first_own) = (self.with_scalars_read(closure), self.vars.len());
         let (mut params, mut args) = (Vec::new(), Vec::new());
@@ -39,13 +34,13 @@ impl Lowerer<'_> {
             self.vars[var].annotation = annotation.and_then(|ty| self.annotation(ty));
             self.tracked.insert(var);
             params.push(var);
-            args.push(if self.vars[var].role.is_owned() { var.into() } else { Val::Ref(View::shared(var)) });
+            args.push(self.passed(var));
         }
         let was_in_lambda = std::mem::replace(&mut self.in_lambda, true);
         let lowered = self.nested(|this| this.inline(&closure, args).and_then(|result| this.operand(result)));
         self.in_lambda = was_in_lambda;
-        let (mut body, result) = lowered?;
-        fill_holes(&mut body, &mut self.holes);
+        let (body, result) = lowered?;
+        let body = self.filled(body);
 
         let (mut captured, mut seen) = (Vec::new(), VarSet::new());
         let is_captured = |var: &Var| var.index() < first_own && !matches!(self.vars[*var].role, Role::Global(_));
@@ -53,19 +48,12 @@ impl Lowerer<'_> {
         captured.extend(result.var().filter(is_captured));
         captured.retain(|var| seen.insert(*var));
 
-        let all = captured
-            .iter()
-            .chain(&params)
-            .map(|var| Param { var: *var, is_active: self.is_tracked_var(*var) })
-            .collect();
-        let mut function =
-            Function { vars: std::mem::take(&mut self.vars), params: all, body, result, items: Default::default() };
-        jumps::eliminate(&mut function);
-        ir::number(&mut function.body);
+        let all = captured.iter().chain(&params).map(|&var| Param { var, is_active: self.is_tracked_var(var) });
+        let mut function = self.assemble(all.collect(), body, result);
         let activity = Activity::of(&function);
         self.kept_tracked.extend(function.vars.iter().skip(first_own).filter(|var| activity.is_useful(*var)));
-        self.assumptions.flowing_in_closures.extend(flowing_calls(&function, &activity).iter());
-        simplify(&mut function);
+        self.note_active_calls(&function, &activity);
+        (self.simplify)(&mut function);
         Activity::of(&function).guard(&mut function, &mut self.errors);
         self.vars = function.vars;
 

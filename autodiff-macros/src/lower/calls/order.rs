@@ -2,14 +2,13 @@
 //!
 //! Both orders are lowered, under a test of that type which costs nothing at run time.
 
-use quote::quote;
-use syn::ExprMethodCall;
+use proc_macro2::Span;
+use quote::{format_ident, quote};
+use syn::{ExprMethodCall, Ident};
 
-use crate::abi::receiver_method;
 use crate::ir::*;
 use crate::lower::build::builder::Checkpoint;
-use crate::lower::build::scope::Site;
-use crate::lower::method::Method;
+use crate::lower::names::inactive::Question;
 use crate::lower::{Lowered, Lowerer, Val, View};
 use crate::syntax::mentions::{Access, Mentions};
 
@@ -62,65 +61,87 @@ impl Lowerer<'_> {
     /// Whether the expression may write the variable that `val` is part of.
     pub fn may_write(&self, expr: &syn::Expr, val: &Val) -> bool {
         let Val::Place(View { place, mutable: true }) = val else { return false };
-        let writes = |(name, access): &(syn::Ident, Access)| match self.scope.get(name).map(|binding| &binding.val) {
-            Some(Val::Place(view)) => view.place.root == place.root && *access >= Access::MaybeWrite,
-            Some(Val::Ref(view)) => view.mutable && view.place.root == place.root,
-            other => other.is_some_and(|val| val.is_code() || matches!(val, Val::Slot(_))),
-        };
-        Mentions::of(expr).names.iter().any(writes)
+        self.scope.mentioned(&Mentions::of(expr)).into_iter().any(|(val, access)| match val {
+            Val::Place(view) => view.place.root == place.root && access >= Access::MaybeWrite,
+            Val::Ref(view) => view.mutable && view.place.root == place.root,
+            other => other.is_code() || matches!(other, Val::Slot(_)),
+        })
     }
 
-    /// Lowers the arguments and the call. A receiver that is passed by value is copied before the arguments can change
-    /// it, and one that is borrowed cannot be changed by them.
-    pub fn method_in_order(&mut self, receiver: Val, call: &ExprMethodCall, method: &Method<'_>) -> Lowered<Val> {
-        let late = |this: &mut Self| {
-            this.exprs(&call.args).and_then(|args| this.written_method(receiver.clone(), &call.method, method, args))
-        };
-        let target = if matches!(receiver, Val::Ref(_)) { self.autoderef(receiver.clone()) } else { receiver.clone() };
-        let (Val::Place(view), true) = (&target, call.args.iter().any(|arg| self.may_write(arg, &target))) else {
-            return late(self);
-        };
-        let site = Site::of(&call.method);
-        if !self.in_library && self.knowledge.watched.contains(&site) && !self.knowledge.overtaken.contains(&site) {
-            return self.watching_receiver(&view.place, receiver, call, method);
-        }
-        if self.in_library || !self.knowledge.overtaken.contains(&site) {
-            let start = self.block.len();
-            let args = self.exprs(&call.args)?;
-            let is_written = Footprint::of(&self.block[start..]).written.contains(&view.place.root);
-            let result = self.written_method(receiver, &call.method, method, args)?;
-            self.assumptions.overtaken.extend(result.root().filter(|_| is_written).map(|var| (site, var)));
-            return Ok(result);
-        }
-        let which = receiver_method(&method.name, self.span);
-        let whole = || [Arg::Ref(view.place.clone())];
-        let is_copied = self.pure(quote!(__rt::takes_value(__arg0, |this| this.#which())), whole(), Ty::Bool);
-        let early = |this: &mut Self| {
-            let copy = Op::Same(Code(quote!(__rt::Overtaken(__arg0).get())));
-            let copy = this.op(copy, whole(), this.vars.place_ty(&view.place));
-            this.exprs(&call.args).and_then(|args| this.written_method(copy.into(), &call.method, method, args))
-        };
-        self.choose(is_copied, early, late)
-    }
-
-    /// The same for a method that no derivative flows through, which need not be marked and so cannot be asked how it
-    /// takes its receiver. If the arguments have changed that, it is by value.
-    fn watching_receiver(
+    /// Lowers the arguments, and has `finish` make the call from the receiver and their values.
+    ///
+    /// Rust lets the arguments change a receiver only if it has been copied for the call. So where they may, a `Copy`
+    /// receiver is copied first, and the call is given that copy unless the method borrows it mutably.
+    pub fn method_in_order(
         &mut self,
-        place: &Place,
         receiver: Val,
         call: &ExprMethodCall,
-        method: &Method<'_>,
+        finish: &dyn Fn(&mut Self, Val, Vec<Val>) -> Lowered<Val>,
     ) -> Lowered<Val> {
-        let whole = || Arg::Ref(place.clone());
-        let before = self.plain_op(quote!(__rt::Watched(__arg0).get()), [whole()], Ty::Unknown);
-        let (before, args) = (self.variable(before), self.exprs(&call.args)?);
-        let has_changed =
-            self.plain_op(quote!(__arg0.differs_from(__arg1)), [Arg::Ref(before.into()), whole()], Ty::Bool);
-        let early = |this: &mut Self| {
-            let copy = this.plain_op(quote!(__arg0.copy()), [before.into()], this.vars.place_ty(place));
-            this.written_method(copy.into(), &call.method, method, args.clone())
+        let target = if matches!(receiver, Val::Ref(_)) { self.autoderef(receiver.clone()) } else { receiver.clone() };
+        let may_change = !self.in_library && call.args.iter().any(|arg| self.may_write(arg, &target));
+        let (start, args, middle) = (self.checkpoint(), self.exprs(&call.args)?, self.block.len());
+        let result = finish(self, receiver.clone(), args)?;
+        let (Val::Place(View { place, .. }), true) = (&target, may_change) else { return Ok(result) };
+        let writes = |block| Footprint::of(block).written.contains(&place.root);
+        let (ty, is_users) = (self.vars.place_ty(place), self.is_users_call(&result));
+        let is_borrowed = matches!(ty, Ty::Seq(SeqKind::Vec | SeqKind::Slice, _))
+            || !is_users && (writes(&self.block[middle..]) || borrows(&result, place.root));
+        if is_borrowed || !writes(&self.block[start.statements..middle]) {
+            return Ok(result);
+        }
+
+        self.rollback(&start);
+        let whole = || [Arg::Ref(place.clone())];
+        let is_copy = self.pure(quote!(__rt::IsCopy(__arg0).get()), whole(), Ty::Bool);
+        let copy = |this: &mut Self| {
+            Ok(Val::some(this.op(Op::Same(quote!(__rt::Overtaken(__arg0).get()).into()), whole(), ty).into()))
         };
-        self.choose(has_changed, early, |this| this.written_method(receiver, &call.method, method, args.clone()))
+        let copy = self.choose(is_copy.clone(), copy, |_| Ok(Val::NONE))?.parts()[0].clone();
+        let args = self.exprs(&call.args)?;
+        let only_reads = if is_users { self.only_reads(place, call, &args)? } else { Operand::TRUE };
+        let takes_copy = self.binary(Binary::And, &is_copy, &only_reads);
+        // The copy stays where it is, since the call has to compile however it borrows.
+        let copy = Val::Place(View { place: self.spill(copy)?, mutable: true });
+        let early = |this: &mut Self| finish(this, copy, args.clone());
+        self.choose(takes_copy, early, |this| {
+            let result = finish(this, receiver, args.clone())?;
+            this.pending.extend(result.root().map(|var| (Question::IsOvertaken((&call.method).into()), var)));
+            Ok(result)
+        })
     }
+
+    /// Whether the user's method takes its receiver by value or by `&`. It need not be marked, so rustc is shown the
+    /// call on a probe, which notes how it is borrowed. The index leaves before the call is made.
+    fn only_reads(&mut self, receiver: &Place, call: &ExprMethodCall, args: &[Val]) -> Lowered<Operand> {
+        let (mut named, mut passed) = (vec![Arg::Ref(receiver.clone())], Vec::new());
+        for arg in args {
+            // A closure has no value in the IR, and any other with as many parameters will do.
+            if let Val::Closure(closure) = self.autoderef(arg.clone()) {
+                let (borrow, ignored) =
+                    (matches!(arg, Val::Pointer(_)).then(|| quote!(&)), vec![quote!(_); closure.arity()]);
+                passed.push(quote!(#borrow |#(#ignored),*| __rt::resolve::never()));
+                continue;
+            }
+            let (name, arg) = (format_ident!("__arg{}", named.len()), self.call_arg(arg.clone())?);
+            passed.push(match arg {
+                Arg::Mut(_) => quote!(__rt::resolve::place_like(#name)),
+                Arg::Ref(_) | Arg::Value(Operand::Lit(_)) => quote!(#name),
+                _ => quote!(*#name),
+            });
+            named.push(arg.source().map_or(arg, Arg::Ref));
+        }
+        let (method, turbofish, probe) = (&call.method, &call.turbofish, Ident::new("probe_", Span::mixed_site()));
+        let code = quote!({
+            let mut #probe = __rt::Probe::of(__arg0);
+            'probe: { (*#probe)[{ break 'probe; 0 }].#method #turbofish(#(#passed),*); }
+            #probe.is_only_read()
+        });
+        Ok(self.pure(self.imports.for_calls(&code).around(code), named, Ty::Bool))
+    }
+}
+
+/// Whether a standard method's result still points into its receiver.
+fn borrows(result: &Val, receiver: Var) -> bool {
+    result.is_code() || result.any(&|part| matches!(part, Val::Ref(view) if view.place.root == receiver))
 }

@@ -6,11 +6,10 @@ use syn::{BinOp, Expr, Lifetime, Pat, Type};
 use super::steering::{Limit, has_snapshots};
 use crate::ir::{Arg, Loop, LoopKind, Operand, Stmt, Ty};
 use crate::lower::build::join::JoinId;
-use crate::lower::build::scope::hygiene;
-use crate::lower::places::alternatives::tries;
 use crate::lower::{Lowered, Lowerer, Val};
+use crate::syntax::hygiene::Hygiene;
 use crate::syntax::macros::MacroKind;
-use crate::syntax::patterns::{bindings, split_guard};
+use crate::syntax::patterns::{bindings, split_guard, tries};
 use crate::syntax::types::has_lifetime;
 
 /// Somewhere that `break`, `continue` or `return` can go.
@@ -125,7 +124,7 @@ impl Lowerer<'_> {
             None => matches!(target.kind, TargetKind::Loop { .. }),
         };
         // A `macro_rules!` can put two labels with one name in scope.
-        let context = |label: Option<&Lifetime>| label.map(|label| hygiene(&label.ident));
+        let context = |label: Option<&Lifetime>| label.map(|label| Hygiene::of(label.ident.span()));
         let exact = |target: &&Target| is_meant(target) && context(target.label.as_ref()) == context(label);
         let exact = label.and_then(|_| self.targets.iter().rfind(exact));
         exact
@@ -142,7 +141,7 @@ impl Lowerer<'_> {
     pub fn continue_expr(&mut self, jump: &syn::ExprContinue) -> Lowered<Val> {
         match self.target(jump.label.as_ref())?.kind {
             TargetKind::Loop { next } => Ok(self.jump(next, Val::UNIT)),
-            _ => Err(self.unsupported("`continue` needs a loop")),
+            _ => self.refuse("`continue` needs a loop"),
         }
     }
 

@@ -117,9 +117,9 @@ impl Lowerer<'_> {
                 let message = "active values cannot be used in `unsafe` code; \
                                move it to a function with a custom rule, or wrap it in `detach(..)`";
                 this.errors.at(this.span, message);
-                Err(this.unsupported(message))
+                this.refuse(message)
             }
-            _ => Err(this.unsupported(PLAIN_CODE)),
+            _ => this.refuse(PLAIN_CODE),
         })
     }
 
@@ -142,7 +142,7 @@ impl Lowerer<'_> {
     }
 
     pub fn names_variable(&self, path: &ExprPath) -> bool {
-        path.path.get_ident().is_some_and(|name| self.scope.get(name).is_some())
+        path.path.get_ident().is_some_and(|name| self.scope.has(name))
     }
 
     fn path(&mut self, path: &ExprPath) -> Val {
@@ -248,7 +248,7 @@ impl Lowerer<'_> {
         match self.lazy(target, None)? {
             Val::Place(view) if mutable && !view.mutable => {
                 self.promote(view.place.root);
-                Err(self.unsupported(UNSEEN_REFERENCE))
+                self.refuse(UNSEEN_REFERENCE)
             }
             Val::Place(view) => Ok(Val::Ref(self.lend(View { place: view.place, mutable }))),
             val @ (Val::Operand(_) | Val::Tuple(_) | Val::Maybe { .. }) if mutable => {

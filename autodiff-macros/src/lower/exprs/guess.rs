@@ -232,7 +232,7 @@ impl Lowerer<'_> {
         let name = last_name(&path.path);
         name.len() > 1
             && !name.contains(char::is_lowercase)
-            && path.path.get_ident().is_none_or(|name| self.scope.get(name).is_none())
+            && path.path.get_ident().is_none_or(|name| !self.scope.has(name))
     }
 
     /// The `T` of `T::from(value).unwrap()`.

@@ -17,7 +17,7 @@ impl Lowerer<'_> {
     pub fn macro_expr(&mut self, expr: &Expr, call: &syn::Macro) -> Lowered<Val> {
         match MacroKind::of(call) {
             kind @ (MacroKind::Observes | MacroKind::Logs | MacroKind::Matches) => {
-                self.doubt_here();
+                self.knowledge.inactive.add(self.span);
                 self.opaque(
                     expr,
                     self.refusal(PLAIN_CODE),
@@ -28,7 +28,7 @@ impl Lowerer<'_> {
             MacroKind::Vec => self.vec_macro(call),
             MacroKind::Dbg => {
                 let arguments = arguments(call).unwrap_or_default();
-                let [argument] = arguments.as_slice() else { return Err(self.unsupported(PLAIN_CODE)) };
+                let [argument] = arguments.as_slice() else { return self.refuse(PLAIN_CODE) };
                 self.claim_macro(&call.path);
                 let val = self.expr(argument)?;
                 let (path, depth) = (&call.path, self.scope.depth());
@@ -37,7 +37,7 @@ impl Lowerer<'_> {
                 self.scope.truncate(depth);
                 shown.and(Ok(val))
             }
-            MacroKind::Unknown => Err(self.unsupported(UNKNOWN_MACRO)),
+            MacroKind::Unknown => self.refuse(UNKNOWN_MACRO),
         }
     }
 
@@ -49,9 +49,7 @@ impl Lowerer<'_> {
             Mentions::of_tokens(call.tokens.clone()).names.iter().filter(|(_, access)| *access != Access::Formatted)
         {
             let is_used_later = later.names.iter().any(|(other, _)| other == name);
-            given.extend(
-                (is_used_later && !given.contains(name) && self.scope.get(name).is_some()).then(|| name.clone()),
-            );
+            given.extend((is_used_later && !given.contains(name) && self.scope.has(name)).then(|| name.clone()));
         }
         // A constant number is taken out again. Anything else has to outlive the block, or rustc refuses.
         let is_number = |name: &syn::Ident| {

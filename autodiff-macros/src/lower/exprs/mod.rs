@@ -1,5 +1,6 @@
 //! Expressions and control flow, and the code that stays as the user wrote it.
 
+pub mod captures;
 pub mod control;
 pub mod expr;
 pub mod guess;

@@ -1,62 +1,28 @@
 //! Leaving code as the user wrote it.
 
-use std::collections::HashSet;
-
-use proc_macro2::{Group, Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use proc_macro2::TokenStream;
+use quote::quote;
 use syn::ext::IdentExt;
 use syn::{Expr, Ident};
 
+use super::captures::{Captures, placeholder};
 use crate::ir::{
     Arg, Code, Form, Inst, Name, Op, Opaque, Operand, Place, Placeholder, Refusal, Role, Spelling, Ty, Var,
 };
-use crate::lean::Each;
-use crate::lower::build::scope::{Site, hygiene};
-use crate::lower::names::assumed::check_in_plain_code;
 use crate::lower::{Lowered, Lowerer, Val, View};
-use crate::syntax::exprs::key_token;
-use crate::syntax::macros::{MacroKind, format_captures, macro_arguments};
+use crate::syntax::exprs::outermost_calls;
+use crate::syntax::hygiene::is_same_name;
+use crate::syntax::macros::MacroKind;
 use crate::syntax::mentions::{Access, Mentions};
-use crate::visit::{self, Visit, VisitMut};
 
 pub const PLAIN_CODE: &str = "a derivative would flow through this code, which cannot be differentiated; \
                               rewrite it with supported operations, or wrap it in `detach(..)` to make it a constant";
-
-/// The variables that a piece of plain code names, as the IR sees them.
-#[derive(Default)]
-pub struct Captures {
-    /// Each name with its hygiene.
-    renamed: Vec<(Ident, String, Var)>,
-    /// Variables that go by another name in generated code, and that a macro has to see under their own.
-    aliases: Vec<(Ident, Var, bool)>,
-    pub args: Vec<Arg>,
-    /// Active variables that it must not write.
-    guarded: Vec<Var>,
-    doubted: HashSet<Site>,
-}
-
-/// A binding that plain code names.
-struct Named {
-    declared: Ident,
-    /// The hygiene of its declaration.
-    context: String,
-    /// The strongest of its uses.
-    access: Access,
-    /// Each way in which it is named, with that name's hygiene.
-    uses: Vec<(Ident, String)>,
-}
-
-pub fn placeholder(var: Var, span: Span) -> Ident {
-    Ident::new(&Placeholder::Var(var).name(), span)
-}
 
 impl Lowerer<'_> {
     /// Whether the expression has to be taken apart, because a derivative or a jump may be in it.
     pub fn needs_lowering(&self, expr: &Expr) -> bool {
         let mentions = Mentions::of(expr);
-        let is_symbolic = |val: &Val| self.is_tracked(val);
-        mentions.jumps
-            || mentions.names.iter().any(|(name, _)| self.scope.get(name).is_some_and(|b| is_symbolic(&b.val)))
+        mentions.jumps || self.scope.mentioned(&mentions).iter().any(|(val, _)| self.is_tracked(val))
     }
 
     /// Whether the expression may write an active variable, or jump.
@@ -66,14 +32,10 @@ impl Lowerer<'_> {
             other => matches!(other, Val::Slot(_) | Val::Iter(_) | Val::Closure(_)),
         };
         let mentions = Mentions::of(expr);
-        let writes = |(name, access): &(Ident, Access)| {
-            let val = self.scope.get(name).map(|binding| &binding.val);
-            val.is_some_and(|val| {
-                val.is_code()
-                    || ((*access >= Access::MaybeWrite || matches!(val, Val::Ref(_))) && val.any(&is_writable))
-            })
+        let writes = |(val, access): (&Val, Access)| {
+            val.is_code() || ((access >= Access::MaybeWrite || matches!(val, Val::Ref(_))) && val.any(&is_writable))
         };
-        mentions.jumps || mentions.names.iter().any(writes)
+        mentions.jumps || self.scope.mentioned(&mentions).into_iter().any(writes)
     }
 
     /// Emits `expr` unchanged. With a `refusal`, a derivative that would flow through it is an error.
@@ -84,7 +46,7 @@ impl Lowerer<'_> {
         let mentions = Mentions::of(expr);
         let captures = self.capture(&mentions, refusal.is_some())?;
         let diverges = matches!(expr, Expr::Macro(call) if MacroKind::of(&call.mac) == MacroKind::Diverges);
-        let code = captures.guard(captures.rename(expr));
+        let code = captures.enclose(captures.rename(expr));
         if diverges {
             // rustc checks that it is not a macro of the user's that returns.
             let code = quote!(match (#code) {});
@@ -116,24 +78,8 @@ impl Lowerer<'_> {
     /// Code that only looks at its operands may still have a call in it that hides one in a cell. This shows what each
     /// such call is given, in an instruction that does nothing.
     fn expose_calls(&mut self, expr: &Expr) {
-        struct Finder(Vec<Expr>);
-        impl Visit<'_> for Finder {
-            fn visit_expr(&mut self, expr: &Expr) {
-                match expr {
-                    Expr::Call(_) | Expr::MethodCall(_) | Expr::Assign(_) => self.0.push(expr.clone()),
-                    _ => visit::visit_expr(self, expr),
-                }
-            }
-
-            fn visit_macro(&mut self, call: &syn::Macro) {
-                macro_arguments(call).into_iter().flatten().for_each(|argument| self.visit_expr(&argument));
-            }
-        }
-        let mut finder = Finder(Vec::new());
-        finder.visit_expr(expr);
-        for call in &finder.0 {
-            let vals =
-                Mentions::of(call).names.into_iter().filter_map(|(name, _)| Some(self.scope.get(&name)?.val.clone()));
+        for call in outermost_calls(expr) {
+            let vals = self.scope.mentioned(&Mentions::of(&call)).into_iter().map(|(val, _)| val.clone());
             let (active, constant): (Vec<_>, Vec<_>) = vals.partition(|val| self.is_tracked(val));
             if !active.is_empty() && constant.iter().any(|val| !self.ty(val).is_fully_known()) {
                 let roots =
@@ -167,28 +113,28 @@ impl Lowerer<'_> {
 
     /// Gives each mentioned name a variable. Unless `may_write_active`, a write to an active one will not compile.
     pub fn capture(&mut self, mentions: &Mentions, may_write_active: bool) -> Lowered<Captures> {
-        let mut named: Vec<Named> = Vec::new();
+        // Each binding, with the strongest of its uses and every way in which it is named.
+        let mut named: Vec<(Ident, Access, Vec<Ident>)> = Vec::new();
         for (name, access) in &mentions.names {
             let Some(declared) = self.scope.get(name).map(|binding| binding.name.clone()) else { continue };
-            let (used, context) = (hygiene(name), hygiene(&declared));
-            if used != context {
-                if mentions.bound.iter().any(|own| own == name && hygiene(own) == used) {
+            if !is_same_name(name, &declared) {
+                if mentions.bound.iter().any(|own| is_same_name(own, name)) {
                     continue;
                 }
                 self.claim_variable(name, &declared);
             }
-            match named.iter_mut().find(|known| known.declared == declared && known.context == context) {
-                Some(known) => {
-                    known.access = known.access.max(*access);
-                    known.uses.push((name.clone(), used));
+            match named.iter_mut().find(|(known, ..)| is_same_name(known, &declared)) {
+                Some((_, strongest, uses)) => {
+                    *strongest = *access.max(strongest);
+                    uses.push(name.clone());
                 }
-                None => named.push(Named { declared, context, access: *access, uses: vec![(name.clone(), used)] }),
+                None => named.push((declared, *access, vec![name.clone()])),
             }
         }
-        let (mut captures, mut borrows) =
-            (Captures { doubted: self.knowledge.doubted.clone(), ..Captures::default() }, Vec::new());
-        for Named { declared: name, access, uses, .. } in named {
-            let Some(val) = self.scope.get(&name).map(|binding| binding.val.clone()) else { continue };
+        let mut captures = Captures { inactive: self.knowledge.inactive.clone(), ..Captures::default() };
+        let mut borrows = Vec::new();
+        for (name, access, uses) in named {
+            let Some(val) = self.scope.val(&name).cloned() else { continue };
             // Nothing can be written through a shared reference, so this assigns the variable.
             if let (Val::Slot(slot), Access::Write) = (&val, access)
                 && !self.is_mutable_slot(*slot)
@@ -211,7 +157,7 @@ impl Lowerer<'_> {
             if mentions.shown.contains(&name) && !self.keep_name(var, &name) && self.vars[var].ty.is_copy() {
                 captures.aliases.push((name, var, writes && matches!(self.vars[var].role, Role::Mutable)));
             } else {
-                captures.renamed.extend(uses.into_iter().map(|(name, context)| (name, context, var)));
+                captures.renamed.extend(uses.into_iter().map(|name| (name, var)));
             }
         }
         self.check_disjoint(&borrows);
@@ -234,7 +180,7 @@ impl Lowerer<'_> {
             {
                 let var = view.place.root;
                 if view.mutable && !writes && self.tracked.contains(&var) {
-                    captures.guarded.push(var);
+                    captures.frozen.push(var);
                 }
                 captures.args.push(access(&view).into_arg());
                 return Ok(var);
@@ -267,177 +213,5 @@ impl Lowerer<'_> {
         let var = self.new_var(ty, if binding.mutability.is_some() { Role::Mutable } else { Role::Value });
         self.name(var, &binding.ident);
         var
-    }
-}
-
-impl Captures {
-    pub fn rename(&self, expr: &Expr) -> TokenStream {
-        let mut expr = expr.clone();
-        let mut renamer = Renamer { captures: self, has_statement_macro: false };
-        renamer.visit_expr_mut(&mut expr);
-        // The label turns a `break` or `continue` hidden in the macro into an error.
-        if renamer.has_statement_macro { quote!(('plain_macro: { #expr })) } else { expr.into_token_stream() }
-    }
-
-    pub fn rename_pattern(&self, pattern: &syn::Pat) -> TokenStream {
-        let mut pattern = pattern.clone();
-        Renamer { captures: self, has_statement_macro: false }.visit_pat_mut(&mut pattern);
-        pattern.into_token_stream()
-    }
-
-    pub fn binding(names: impl IntoIterator<Item = (Ident, Var)>) -> Self {
-        let renamed = names.into_iter().map(|(name, var)| (name.clone(), hygiene(&name), var));
-        Self { renamed: renamed.collect(), ..Self::default() }
-    }
-
-    fn variable(&self, name: &Ident) -> Option<Var> {
-        let mut spelled_alike = self.renamed.iter().filter(|(other, ..)| other.unraw() == name.unraw()).peekable();
-        let context = spelled_alike.peek().map(|_| hygiene(name))?;
-        spelled_alike.find(|(_, other, _)| *other == context).map(|(.., var)| *var)
-    }
-
-    /// Holds a shared borrow of each guarded variable while `code` runs, and declares the aliases.
-    pub fn guard(&self, code: TokenStream) -> TokenStream {
-        if self.guarded.is_empty() && self.aliases.is_empty() {
-            return code;
-        }
-        let span = Span::mixed_site();
-        let (mut before, mut after) = (TokenStream::new(), TokenStream::new());
-        for (name, var, is_written) in &self.aliases {
-            let (var, mutability) = (placeholder(*var, span), is_written.then(|| quote!(mut)));
-            before.extend(quote!(let #mutability #name = #var;));
-            after.extend(is_written.then(|| quote!(#var = #name;)));
-        }
-        let guarded = self.guarded.iter().map(|var| placeholder(*var, span));
-        // A call, unlike a block, leaves the code's temporaries alive.
-        let (value, code) = (Ident::new("value_", span), quote!(__rt::unchanged((#(&#guarded,)*), #code)));
-        if self.aliases.is_empty() { code } else { quote!({ #before let #value = #code; #after #value }) }
-    }
-}
-
-/// Replaces names by placeholders. It renames inner bindings of the same name too, which changes nothing.
-struct Renamer<'a> {
-    captures: &'a Captures,
-    has_statement_macro: bool,
-}
-
-impl Renamer<'_> {
-    fn rename(&self, ident: &mut Ident) {
-        if let Some(var) = self.captures.variable(ident) {
-            *ident = placeholder(var, ident.span());
-        }
-    }
-
-    /// In a macro that we cannot parse, a name is a variable unless its neighbours say otherwise.
-    fn tokens(&self, tokens: TokenStream) -> TokenStream {
-        let mut tokens: Vec<_> = tokens.into_iter().collect();
-        let punct = |tokens: &[TokenTree], index: usize| match tokens.get(index) {
-            Some(TokenTree::Punct(punct)) => punct.as_char(),
-            _ => ' ',
-        };
-        for index in 0..tokens.len() {
-            let around =
-                [index.wrapping_sub(2), index.wrapping_sub(1), index + 1, index + 2].each(|i| punct(&tokens, i));
-            let is_field = around[1] == '.' && around[0] != '.';
-            let is_segment = around[..2] == [':', ':'] || around[2..] == [':', ':'];
-            let is_macro = around[2] == '!' && around[3] != '=';
-            match &mut tokens[index] {
-                TokenTree::Ident(ident) if !(is_field || is_segment || is_macro || around[1] == '\'') => {
-                    self.rename(ident)
-                }
-                TokenTree::Group(group) => {
-                    let span = group.span();
-                    *group = Group::new(group.delimiter(), self.tokens(group.stream()));
-                    group.set_span(span);
-                }
-                _ => {}
-            }
-        }
-        tokens.into_iter().collect()
-    }
-
-    /// Renames a macro's arguments, and binds the names that its format string captures around it.
-    fn macro_call(&mut self, call: &syn::Macro, end: Option<syn::Token![;]>) -> Expr {
-        let mut call = call.clone();
-        let captured: Vec<_> = format_captures(call.tokens.clone());
-        let kind = MacroKind::of(&call);
-        call.tokens = match macro_arguments(&call).filter(|_| kind != MacroKind::Unknown && kind != MacroKind::Matches)
-        {
-            Some(mut arguments) => {
-                for argument in &mut arguments {
-                    self.visit_expr_mut(if let Expr::Assign(named) = argument { &mut named.right } else { argument });
-                }
-                arguments.into_token_stream()
-            }
-            None => self.tokens(call.tokens),
-        };
-        let lets = captured.iter().filter_map(|name| {
-            let var = placeholder(self.captures.variable(name)?, name.span());
-            Some(quote!(let #name = &#var;))
-        });
-        let lets: TokenStream = lets.collect();
-        if end.is_some() {
-            self.has_statement_macro = true;
-            return Expr::Verbatim(quote!(#lets #call));
-        }
-        let label = (kind == MacroKind::Unknown).then(|| quote!('plain_macro:));
-        Expr::Verbatim(if lets.is_empty() && label.is_none() {
-            quote!(#call)
-        } else {
-            quote!((#label { #lets #call }))
-        })
-    }
-}
-
-impl VisitMut for Renamer<'_> {
-    fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        let doubted = &self.captures.doubted;
-        let doubted =
-            (!doubted.is_empty()).then(|| key_token(expr)).flatten().filter(|span| doubted.contains(&Site::at(*span)));
-        match expr {
-            Expr::Path(path) if path.qself.is_none() && path.path.get_ident().is_some() => {
-                self.rename(&mut path.path.segments[0].ident);
-            }
-            Expr::Macro(call) => *expr = self.macro_call(&call.mac, None),
-            _ => visit::visit_expr_mut(self, expr),
-        }
-        if let Some(span) = doubted {
-            check_in_plain_code(expr, span);
-        }
-    }
-
-    fn visit_stmt_mut(&mut self, stmt: &mut syn::Stmt) {
-        match stmt {
-            // It may expand to statements, whose variables the rest of the block sees.
-            syn::Stmt::Macro(call) if call.semi_token.is_some() && MacroKind::of(&call.mac) == MacroKind::Unknown => {
-                *stmt = syn::Stmt::Expr(self.macro_call(&call.mac, call.semi_token), call.semi_token);
-            }
-            syn::Stmt::Macro(call) => {
-                let mut expr = Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: call.mac.clone() });
-                self.visit_expr_mut(&mut expr);
-                *stmt = syn::Stmt::Expr(expr, call.semi_token);
-            }
-            syn::Stmt::Item(syn::Item::Macro(definition)) => {
-                definition.mac.tokens = self.tokens(definition.mac.tokens.clone())
-            }
-            syn::Stmt::Item(_) => {}
-            _ => visit::visit_stmt_mut(self, stmt),
-        }
-    }
-
-    fn visit_pat_ident_mut(&mut self, pattern: &mut syn::PatIdent) {
-        self.rename(&mut pattern.ident);
-        visit::visit_pat_ident_mut(self, pattern);
-    }
-
-    // `Point { x }` must become `Point { x: renamed }`.
-    fn visit_field_value_mut(&mut self, field: &mut syn::FieldValue) {
-        field.colon_token.get_or_insert_default();
-        self.visit_expr_mut(&mut field.expr);
-    }
-
-    fn visit_field_pat_mut(&mut self, field: &mut syn::FieldPat) {
-        field.colon_token.get_or_insert_default();
-        self.visit_pat_mut(&mut field.pat);
     }
 }

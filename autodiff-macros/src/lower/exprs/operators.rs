@@ -6,6 +6,7 @@ use syn::BinOp;
 
 use super::opaque::PLAIN_CODE;
 use crate::ir::{Arg, Binary, Code, FloatKind, Form, Meaning, Op, Opaque, Operand, Overload, Prim, Stmt, Ty};
+use crate::lower::names::inactive::Question;
 use crate::lower::{Lowered, Lowerer, Val};
 use crate::syntax::exprs::is_compound_assignment;
 
@@ -119,9 +120,13 @@ impl Lowerer<'_> {
         }
         let result = self.op(op, args, ty.clone());
         if is_checked {
-            self.doubt_operator(&result);
+            self.pending.extend(result.var().map(|var| (Question::IsInactive(self.span.into()), var)));
         }
-        Ok(if self.is_doubted() { self.pure(quote!(__rt::constant(__arg0)), [result.into()], ty) } else { result })
+        Ok(if self.knowledge.inactive.has(self.span) {
+            self.pure(quote!(__rt::constant(__arg0)), [result.into()], ty)
+        } else {
+            result
+        })
     }
 
     /// An operation whose first operand is known to be a float.
@@ -179,7 +184,7 @@ impl Lowerer<'_> {
     pub fn cast(&mut self, cast: &syn::ExprCast) -> Lowered<Val> {
         let (target, ty) = (&cast.ty, self.types.read(&cast.ty));
         if !matches!(crate::syntax::types::bare(target), syn::Type::Path(_) | syn::Type::Infer(_)) {
-            return Err(self.unsupported("an active value cannot be cast to a pointer; use it through a reference"));
+            return self.refuse("an active value cannot be cast to a pointer; use it through a reference");
         }
         let val = self.expr(&cast.expr)?;
         let source = self.operand(val)?;

@@ -16,7 +16,7 @@ pub struct Limit {
 
 impl Lowerer<'_> {
     pub fn steered_local(&mut self, local: &syn::Local) -> Lowered<Val> {
-        // The survey of the body has reported any mistake in the attributes.
+        // Validation has reported any mistake in the attributes.
         self.steered(&steering::read(&local.attrs, false).unwrap_or_default(), |this| this.local(local))
     }
 

@@ -1,19 +1,19 @@
 //! Noting each name that lowering takes for a standard or a marked item, for the [witness](super::witness) to confirm.
 
-use std::collections::HashSet;
-
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote};
+use quote::{format_ident, quote};
 use syn::{Expr, ExprMethodCall, ExprPath, Ident, Type};
 
+use super::inactive::Question;
 use super::witness::{Check, Claim};
 use crate::ir::{Prim, SeqKind, Ty, Var};
-use crate::lower::build::scope::{Site, hygiene};
+use crate::lower::build::knowledge::Site;
 use crate::lower::exprs::guess::NUMBER_TESTS;
 use crate::lower::{Lowerer, library};
-use crate::syntax::body::each_ident;
 use crate::syntax::exprs::bare;
+use crate::syntax::hygiene::{confirm_sees, is_same_name};
 use crate::syntax::types::spelled_as_constant;
+use crate::syntax::walk::idents;
 
 /// The methods of a `Vec` that a slice lacks or that a `Vec` has again.
 const VEC_METHODS: &[&str] = &[
@@ -53,7 +53,7 @@ const TRAIT_METHODS: &[&str] = &["clone", "clone_from", "to_owned", "into", "try
 impl Lowerer<'_> {
     pub fn claim(&mut self, name: &Ident, claim: Claim) {
         if !self.in_library {
-            self.checks.push(Check::At(Site::of(name), claim));
+            self.checks.push(Check::At(Site::from(name), claim));
         }
     }
 
@@ -99,11 +99,11 @@ impl Lowerer<'_> {
     /// The call has turned out to be of the user's method, which gives `result`.
     pub fn withdraw_method(&mut self, method: &Ident, result: Var) {
         self.withdraw_claims(method);
-        self.assumptions.calls.push((Site::of(method), result));
+        self.pending.push((Question::IsMarked(method.into()), result));
     }
 
     pub fn withdraw_claims(&mut self, method: &Ident) {
-        let site = Site::of(method);
+        let site = Site::from(method);
         self.checks.retain(|check| !matches!(check, Check::At(other, _) if *other == site));
     }
 
@@ -124,24 +124,22 @@ impl Lowerer<'_> {
 
     /// A lone name in a pattern is taken to bind, though a constant may be in lower case too.
     pub fn claim_binding(&mut self, name: &Ident) {
-        if self.scope.get(name).is_none() {
+        if !self.scope.has(name) {
             self.check_alone(quote!(let #name @ _ = ();));
         }
     }
 
     /// A name is taken for the variable that is spelled alike, though a macro may have made only one of them.
     pub fn claim_variable(&mut self, used: &Ident, declared: &Ident) {
-        if !self.in_library && used != "self" && hygiene(used) != hygiene(declared) {
-            self.check_alone(quote!(let #declared = __rt::resolve::Probed; let _: __rt::resolve::Probed = #used;));
+        if !self.in_library && used != "self" && !is_same_name(used, declared) {
+            self.check_alone(confirm_sees(used, declared));
         }
     }
 
     /// A block's glob import could hide a variable from outside the block.
     pub fn claim_variables_beside(&mut self, glob: &syn::Item, block: &syn::Block) {
-        let mut names = Vec::new();
-        each_ident(block.to_token_stream(), &mut |name| names.push(name.clone()));
-        let mut seen = HashSet::new();
-        names.retain(|name| name != "self" && self.scope.get(name).is_some() && seen.insert(name.clone()));
+        let mut names = idents(block);
+        names.retain(|name| name != "self" && self.scope.has(name));
         for name in names {
             let probe = quote!(let _: __rt::resolve::Probed = #name;);
             self.check_alone(quote!(let #name = __rt::resolve::Probed; { #[allow(unused_imports)] #glob #probe }));

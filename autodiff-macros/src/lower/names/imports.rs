@@ -6,14 +6,15 @@
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::{Block, Item, Stmt};
 
 use crate::ir::{Code, Form, Imports, Op};
 use crate::lower::Lowerer;
-use crate::syntax::body::{declared_names, each_ident, has_glob, rival_of};
+use crate::syntax::items::{declares, has_glob, rival_of};
 use crate::syntax::mentions::Mentions;
+use crate::syntax::walk::{idents, is_punct, leaves};
 
 /// What the blocks around the current code have declared, outermost first.
 #[derive(Clone, Default)]
@@ -30,33 +31,25 @@ pub struct Hoisted {
 
 impl Declared {
     pub fn all(&self) -> Imports {
-        self.those(|_| true)
+        self.those(&|_| true)
     }
 
     /// Those that code may need which calls no method.
     pub fn named_in(&self, code: &impl ToTokens) -> Imports {
-        if self.0.iter().all(Vec::is_empty) {
-            return Imports::default();
-        }
-        let (mut names, code) = (Vec::new(), code.to_token_stream());
-        each_ident(code.clone(), &mut |name| names.push(name.clone()));
         let is_named = |item: &Item| match item {
-            Item::Macro(_) => has_macro(code.clone()),
-            _ => {
-                has_glob(item) && names.iter().any(is_path_name)
-                    || declared_names(item).iter().any(|name| names.contains(name))
-            }
+            Item::Macro(_) => has_macro(code),
+            _ => idents(code).iter().any(|name| declares(item, name) || has_glob(item) && is_path_name(name)),
         };
         // One import may name another.
-        if self.0.iter().flatten().any(is_named) { self.for_calls(&code) } else { Imports::default() }
+        if self.0.iter().flatten().any(is_named) { self.for_calls(code) } else { Imports::default() }
     }
 
     /// Those that any code may need.
     pub fn for_calls(&self, code: &impl ToTokens) -> Imports {
-        self.those(|item| !matches!(item, Item::Macro(_)) || has_macro(code.to_token_stream()))
+        self.those(&|item| !matches!(item, Item::Macro(_)) || has_macro(code))
     }
 
-    fn those(&self, is_wanted: impl Fn(&Item) -> bool) -> Imports {
+    fn those(&self, is_wanted: &dyn Fn(&Item) -> bool) -> Imports {
         let level = |items: &Vec<Item>| {
             Code(items.iter().filter(|item| is_wanted(item)).map(ToTokens::to_token_stream).collect())
         };
@@ -70,11 +63,8 @@ fn is_path_name(name: &syn::Ident) -> bool {
     !name.starts_with("__") && !matches!(name.as_str(), "as" | "f32" | "f64" | "usize")
 }
 
-fn has_macro(code: TokenStream) -> bool {
-    code.into_iter().any(|token| match token {
-        TokenTree::Group(group) => has_macro(group.stream()),
-        other => matches!(other, TokenTree::Punct(bang) if bang.as_char() == '!'),
-    })
+fn has_macro(code: &dyn ToTokens) -> bool {
+    leaves(code).iter().any(|token| is_punct(token, '!'))
 }
 
 /// Gives a function or a constant a name of its own, and returns the import by which its block still knows it.
@@ -96,11 +86,9 @@ impl Lowerer<'_> {
     pub fn enter_block(&mut self, block: &Block) {
         let is_outermost = std::ptr::eq(block, self.body);
         let items = block.stmts.iter().filter_map(|stmt| if let Stmt::Item(item) = stmt { Some(item) } else { None });
-        let (imports, others): (Vec<_>, Vec<_>) = items
-            .filter(|item| !matches!(item, Item::Macro(_)))
-            .partition(|item| !is_outermost && matches!(item, Item::Use(_)));
+        let items = items.filter(|item| !matches!(item, Item::Macro(_))).cloned();
         let (mut imports, mut others): (Vec<_>, Vec<_>) =
-            (imports.into_iter().cloned().collect(), others.into_iter().cloned().collect());
+            items.partition(|item| !is_outermost && matches!(item, Item::Use(_)));
         for item in others.iter_mut().filter(|item| !is_outermost && rival_of(item, self.body).is_some()) {
             imports.extend(renamed(item));
         }
@@ -138,10 +126,9 @@ impl Lowerer<'_> {
             other => other.to_token_stream(),
         };
         // What the rest of it names has to move too.
-        let (mut names, around) = (Vec::new(), self.imports.0.concat());
-        each_ident(head, &mut |name| names.push(name.clone()));
+        let (names, around) = (idents(&head), self.imports.0.concat());
         for import in around.iter().filter(|import| matches!(import, Item::Use(_)) && !matches!(item, Item::Use(_))) {
-            if declared_names(import).iter().any(|name| names.contains(name)) {
+            if names.iter().any(|name| declares(import, name)) {
                 self.hoist(import, false);
             }
         }
@@ -155,7 +142,7 @@ impl Lowerer<'_> {
         }
         let text = definition.mac.tokens.to_string();
         for (name, _) in Mentions::of_tokens(definition.mac.tokens.clone()).names {
-            if self.scope.get(&name).is_some() && !text.contains(&format!("${name}")) {
+            if self.scope.has(&name) && !text.contains(&format!("${name}")) {
                 let message = "a local macro that names a variable hides what flows through it; \
                                pass the variable as an argument, or use a closure";
                 self.errors.at(name.span(), message);
@@ -183,10 +170,7 @@ impl Lowerer<'_> {
                 });
             }
             Op::Convert(code) | Op::Pure(code) | Op::Same(code) => {
-                let has_method = code
-                    .to_token_stream()
-                    .into_iter()
-                    .any(|token| matches!(token, TokenTree::Punct(dot) if dot.as_char() == '.'));
+                let has_method = code.to_token_stream().into_iter().any(|token| is_punct(&token, '.'));
                 let imports = if has_method { self.imports.for_calls(code) } else { self.imports.named_in(code) };
                 imports.enclose(code);
             }

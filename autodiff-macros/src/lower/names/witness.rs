@@ -3,14 +3,20 @@
 //! It is never run. Everything in it resolves as it does in the user's function, and beside each such name stands code
 //! that compiles only if the name means what it was taken for. The runtime's `resolve` module has the other half.
 
+use std::collections::HashSet;
+use std::mem::discriminant;
+
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{Block, Expr, ExprMethodCall, Ident, Stmt};
+use syn::{Expr, ExprMethodCall, Ident, Stmt};
 
 use crate::abi::receiver_method;
-use crate::lower::build::scope::Site;
+use crate::lower::Lowerer;
+use crate::lower::build::knowledge::{Knowledge, Site};
 use crate::syntax::exprs::is_place;
+use crate::syntax::hygiene::Hygiene;
 use crate::syntax::macros::{MacroKind, macro_arguments, repetition};
+use crate::syntax::walk::idents;
 use crate::visit::{self, VisitMut};
 
 /// What a name was taken for.
@@ -27,6 +33,8 @@ pub enum Claim {
     IteratorMethod,
     /// The method that the hidden ones of this name belong to.
     MarkedMethod,
+    /// The same, with a receiver that lowering can copy if the method does.
+    CopiedReceiver,
     Item(TokenStream),
     /// `Result::Err`
     Error,
@@ -44,63 +52,67 @@ pub enum Check {
 /// The statements of the copy, in which `__rt` is the runtime.
 pub struct Witness(pub TokenStream);
 
-/// `inner_items` are those of inner blocks, which the checks that stand alone may name.
-pub fn witness(body: &Block, checks: &[Check], inner_items: &TokenStream) -> Option<Witness> {
-    let (mut claims, mut alone) = (Vec::new(), Vec::<TokenStream>::new());
-    for check in checks {
-        match check {
-            Check::At(site, claim) => claims.push((site, claim)),
-            Check::Alone(code) if alone.iter().all(|known| known.to_string() != code.to_string()) => {
-                alone.push(code.clone())
-            }
-            Check::Alone(_) => {}
-        }
-    }
-    if checks.is_empty() {
-        return None;
-    }
-    let (mut body, mut prober) = (body.clone(), Prober { claims, probed: Vec::new(), errors: Vec::new() });
-    if prober.claims.is_empty() {
-        body.stmts.retain(|stmt| matches!(stmt, Stmt::Item(item) if !matches!(item, syn::Item::Macro(_))));
-    }
-    prober.visit_block_mut(&mut body);
-    let probes = prober.probed.iter().map(|name| {
-        quote! {
-            pub mod #name {
-                pub trait MarkTheOtherMethodAndCallItByItsPath<Probed>: Sized {
-                    fn #name(self) -> Probed { ::core::unreachable!() }
-                }
+impl Lowerer<'_> {
+    pub fn witness(&self) -> Option<Witness> {
+        let (mut prober, mut alone, mut seen) = (Prober::default(), Vec::new(), HashSet::new());
+        for check in &self.checks {
+            match check {
+                Check::At(site, claim) => prober.claims.push((*site, claim.clone())),
+                Check::Alone(code) => alone.extend(seen.insert(fingerprint(code)).then_some(code)),
             }
         }
-    });
-    let (names, stmts) = (&prober.probed, &body.stmts);
-    let probes = (!names.is_empty()).then(|| {
-        quote! {
-            mod __probes { #(#probes)* }
-            #(impl<__Any> __probes::#names::MarkTheOtherMethodAndCallItByItsPath<__rt::resolve::Probed> for __Any {})*
+        // These have to be checked even though, and just because, the code around them has become plain.
+        let Knowledge { steps, read_errors, tainted, .. } = &*self.knowledge;
+        for (sites, claim) in [(steps, Claim::Step), (read_errors, Claim::ConstantError), (tainted, Claim::Error)] {
+            prober.claims.extend(sites.0.iter().map(|site| (*site, claim.clone())));
         }
-    });
-    let alone = (!alone.is_empty()).then(|| quote!({ #inner_items #({ #alone };)* };));
-    Some(Witness(quote!(#probes #alone #(#stmts)*)))
+        if prober.claims.is_empty() && alone.is_empty() {
+            return None;
+        }
+        let mut body = self.body.clone();
+        if prober.claims.is_empty() {
+            body.stmts.retain(|stmt| matches!(stmt, Stmt::Item(item) if !matches!(item, syn::Item::Macro(_))));
+        }
+        prober.visit_block_mut(&mut body);
+        let (names, stmts, inner_items) = (&prober.probed, &body.stmts, &self.hoisted.inner);
+        let probes = (!names.is_empty()).then(|| {
+            quote! {
+                mod __probes {#(
+                    pub mod #names {
+                        pub trait MarkTheOtherMethodAndCallItByItsPath<Probed>: Sized {
+                            fn #names(self) -> Probed { ::core::unreachable!() }
+                        }
+                    }
+                )*}
+                #(impl<__Any> __probes::#names::MarkTheOtherMethodAndCallItByItsPath<__rt::resolve::Probed> for __Any {})*
+            }
+        });
+        // The checks that stand alone may name the items of inner blocks.
+        let alone = (!alone.is_empty()).then(|| quote!({ #inner_items #({ #alone };)* };));
+        Some(Witness(quote!(#probes #alone #(#stmts)*)))
+    }
 }
 
-struct Prober<'a> {
-    claims: Vec<(&'a Site, &'a Claim)>,
+/// Equal for two checks only if they mean the same, which two that are spelled alike need not.
+fn fingerprint(code: &TokenStream) -> (String, Vec<Hygiene>) {
+    (code.to_string(), idents(code).iter().map(|name| Hygiene::of(name.span())).collect())
+}
+
+#[derive(Default)]
+struct Prober {
+    claims: Vec<(Site, Claim)>,
     /// The names that need a probing trait.
     probed: Vec<Ident>,
     /// Bindings of errors whose first use has yet to be seen.
     errors: Vec<Ident>,
 }
 
-impl Prober<'_> {
+impl Prober {
+    /// One of each kind. The code that a site is in may have been lowered several times.
     fn claims_of(&self, name: &Ident) -> Vec<Claim> {
-        let (site, mut found) = (Site::of(name), Vec::<Claim>::new());
-        for (_, claim) in self.claims.iter().filter(|(other, _)| **other == site) {
-            if found.iter().all(|known| std::mem::discriminant(known) != std::mem::discriminant(*claim)) {
-                found.push((*claim).clone());
-            }
-        }
-        found
+        let (site, mut kinds) = (Site::from(name), HashSet::new());
+        let own = self.claims.iter().filter(|(other, claim)| *other == site && kinds.insert(discriminant(claim)));
+        own.map(|(_, claim)| claim.clone()).collect()
     }
 
     /// The runtime's module, by a path that makes errors point at `name`.
@@ -119,6 +131,9 @@ impl Prober<'_> {
             // With the type left to inference, any other trait in scope that has the name is a rival.
             Claim::TraitMethod(only) => {
                 return quote_spanned!(span=> { use #only as _; [<f64 as #only>::#name, <_>::#name]; });
+            }
+            Claim::CopiedReceiver => {
+                return quote_spanned!(span=> { use __rt::Fallback as _; (#which).on(#this).get(); });
             }
             Claim::IteratorMethod => return quote_spanned!(span=> #resolve::Receiver(#this).iterated();),
             Claim::FloatMethod => quote_spanned!(span=> #resolve::Receiver(#this).before_float()),
@@ -145,7 +160,7 @@ impl Prober<'_> {
     }
 
     /// `written` is the receiver before anything was put into it.
-    fn method(&mut self, mut call: ExprMethodCall, claims: &[Claim], written: Option<Expr>) -> TokenStream {
+    fn method(&mut self, call: &mut ExprMethodCall, claims: &[Claim], written: Option<Expr>) -> TokenStream {
         let (this, (resolve, span)) = (Ident::new("this_", Span::mixed_site()), Self::resolve(&call.method));
         let tests: TokenStream = claims.iter().map(|claim| self.test(claim, &call.method, &this)).collect();
         let value = Ident::new("value_", Span::mixed_site());
@@ -165,7 +180,22 @@ impl Prober<'_> {
         }
         let (receiver, tests) = (&call.receiver, tests(&value));
         *call.receiver = Expr::Verbatim(quote!((match (#receiver) { #value => { #tests #value } })));
-        call.into_token_stream()
+        call.to_token_stream()
+    }
+
+    /// Lowering looks inside these two.
+    fn visit_macro(&mut self, call: &mut syn::Macro) {
+        if !matches!(MacroKind::of(call), MacroKind::Vec | MacroKind::Dbg) {
+            return;
+        }
+        if let Some((mut element, mut len)) = repetition(call) {
+            self.visit_expr_mut(&mut element);
+            self.visit_expr_mut(&mut len);
+            call.tokens = quote!(#element; #len);
+        } else if let Some(mut arguments) = macro_arguments(call) {
+            arguments.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+            call.tokens = arguments.into_token_stream();
+        }
     }
 
     fn path(&mut self, path: &syn::ExprPath) -> Option<TokenStream> {
@@ -173,28 +203,23 @@ impl Prober<'_> {
         let (resolve, span) = Self::resolve(name);
         if let Some(index) = self.errors.iter().position(|error| path.path.is_ident(error)) {
             self.errors.remove(index);
-            return Some(
-                quote_spanned!(span=> ({ use #resolve::OtherErrorPart as _; #resolve::ErrorPart(&#path).get() }, #path).1),
-            );
+            let check = quote_spanned!(span=> use #resolve::OtherErrorPart as _; #resolve::ErrorPart(&#path).get());
+            return Some(quote_spanned!(span=> ({ #check }, #path).1));
         }
-        self.claims_of(name).into_iter().find_map(|claim| match claim {
-            Claim::Item(item) => {
-                Some(quote_spanned!(span=> (*#resolve::import_your_function_under_another_name(&#item, &#path))))
-            }
-            _ => None,
-        })
+        let as_item = |claim| if let Claim::Item(item) = claim { Some(item) } else { None };
+        let item = self.claims_of(name).into_iter().find_map(as_item)?;
+        Some(quote_spanned!(span=> (*#resolve::import_your_function_under_another_name(&#item, &#path))))
     }
 }
 
-impl VisitMut for Prober<'_> {
+impl VisitMut for Prober {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         let probed = match expr {
             Expr::MethodCall(call) => {
                 let claims = self.claims_of(&call.method);
                 let written = (!claims.is_empty() && is_place(&call.receiver)).then(|| (*call.receiver).clone());
                 visit::visit_expr_mut(self, expr);
-                let (Expr::MethodCall(_), false) = (&*expr, claims.is_empty()) else { return };
-                let Expr::MethodCall(call) = std::mem::replace(expr, Expr::PLACEHOLDER) else { return };
+                let (Expr::MethodCall(call), false) = (&mut *expr, claims.is_empty()) else { return };
                 Some(self.method(call, &claims, written))
             }
             Expr::Path(path) => self.path(path),
@@ -229,7 +254,7 @@ impl VisitMut for Prober<'_> {
     }
 
     fn visit_pat_ident_mut(&mut self, binding: &mut syn::PatIdent) {
-        let is_error = |(_, claim): &(_, &Claim)| matches!(claim, Claim::ConstantError);
+        let is_error = |(_, claim): &(_, Claim)| matches!(claim, Claim::ConstantError);
         if self.claims.iter().any(is_error) && !self.claims_of(&binding.ident).is_empty() {
             self.errors.push(binding.ident.clone());
         }
@@ -239,23 +264,6 @@ impl VisitMut for Prober<'_> {
     fn visit_pat_mut(&mut self, pattern: &mut syn::Pat) {
         if !matches!(pattern, syn::Pat::Path(_) | syn::Pat::Range(_)) {
             visit::visit_pat_mut(self, pattern);
-        }
-    }
-}
-
-impl Prober<'_> {
-    /// Lowering looks inside these two.
-    fn visit_macro(&mut self, call: &mut syn::Macro) {
-        if !matches!(MacroKind::of(call), MacroKind::Vec | MacroKind::Dbg) {
-            return;
-        }
-        if let Some((mut element, mut len)) = repetition(call) {
-            self.visit_expr_mut(&mut element);
-            self.visit_expr_mut(&mut len);
-            call.tokens = quote!(#element; #len);
-        } else if let Some(mut arguments) = macro_arguments(call) {
-            arguments.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
-            call.tokens = arguments.into_token_stream();
         }
     }
 }

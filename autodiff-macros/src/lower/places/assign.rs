@@ -4,14 +4,13 @@ use proc_macro2::Span;
 use quote::quote;
 use syn::{Expr, Ident, Pat, PatIdent, Type};
 
-use super::drops::extends_temporaries;
 use crate::ir::{Arg, Code, Meaning, Name, Op, Operand, Overload, Place, Prim, Role, Spelling, Step, Stmt, Ty, Var};
-use crate::lower::build::scope::Site;
+use crate::lower::build::knowledge::Site;
 use crate::lower::build::slot::SlotId;
 use crate::lower::exprs::opaque::PLAIN_CODE;
 use crate::lower::exprs::operators::{operator, prim_of};
 use crate::lower::{Lowered, Lowerer, Val, View};
-use crate::syntax::exprs::{bare, is_place, member_name};
+use crate::syntax::exprs::{bare, extends_temporaries, is_place, member_name};
 use crate::syntax::patterns::bindings;
 
 pub const UNSEEN_REFERENCE: &str = "this writes through a `&mut` that plain code made, so its target is unknown; \
@@ -22,12 +21,12 @@ const SHORT_LIVED_TARGET: &str = "this `&mut` variable can be pointed only at a 
 
 impl Lowerer<'_> {
     pub fn is_promoted(&self, name: &Ident) -> bool {
-        let site = Site::of(name);
-        self.knowledge.promoted.contains(&site) && !self.knowledge.plain.contains(&site)
+        let site = Site::from(name);
+        self.knowledge.promoted.has(site) && !self.knowledge.plain.has(site)
     }
 
     fn is_plain(&self, name: &Ident) -> bool {
-        !self.in_library && !self.knowledge.plain.is_empty() && self.knowledge.plain.contains(&Site::of(name))
+        !self.in_library && self.knowledge.plain.has(name)
     }
 
     pub fn local(&mut self, local: &syn::Local) -> Lowered<Val> {
@@ -158,19 +157,11 @@ impl Lowerer<'_> {
             return;
         }
         (self.vars[var].span, self.vars[var].spelling) = (name.span(), Spelling::Users);
-        self.sites.insert(var, Site::of(name));
-        if self.is_plain(name) || self.knowledge.read_errors.contains(&self.sites[&var]) {
+        self.sites.insert(var, Site::from(name));
+        if self.is_plain(name) || self.knowledge.read_errors.has(self.sites[&var]) {
             self.make_plain(var);
         } else if self.is_promoted(name) {
             self.tracked.insert(var);
-        }
-    }
-
-    /// Follows a part of an `Err` that an active value may have gone into, to see whether the result depends on it.
-    pub fn follow_error(&mut self, part: Var) {
-        if !self.vars[part].is_plain {
-            self.tracked.insert(part);
-            self.assumptions.errors.push(part);
         }
     }
 
@@ -208,8 +199,8 @@ impl Lowerer<'_> {
     }
 
     fn mutable_binding(&mut self, name: &Ident, val: Val) -> Lowered<Val> {
-        let site = Site::of(name);
-        let is_view = (self.is_tracked(&val) || self.is_promoted(name)) && !self.knowledge.materialized.contains(&site);
+        let site = Site::from(name);
+        let is_view = (self.is_tracked(&val) || self.is_promoted(name)) && !self.knowledge.materialized.has(site);
         match val {
             Val::Iter(iter) => Ok(Val::Iter(self.resumable(iter))),
             Val::Closure(_) => Ok(val),
@@ -257,7 +248,7 @@ impl Lowerer<'_> {
             }
         };
         if parts.iter().any(|(_, part)| matches!(part, Expr::Range(_))) {
-            return Err(self.unsupported("`..` is not supported on the left of `=`; write `_` for each part"));
+            return self.refuse("`..` is not supported on the left of `=`; write `_` for each part");
         }
         let whole = if let Val::Tuple(_) = val { val } else { Val::Place(View::shared(self.spill(val)?)) };
         for (step, part) in parts {
@@ -288,7 +279,7 @@ impl Lowerer<'_> {
                     self.lend_to_variable(view);
                     self.write_slot(slot, view)
                 }
-                _ => Err(self.unsupported(SHORT_LIVED_TARGET)),
+                _ => self.refuse(SHORT_LIVED_TARGET),
             };
             return written.inspect_err(|reason| self.materialize(slot, &reason.message));
         }
@@ -303,8 +294,8 @@ impl Lowerer<'_> {
         if self.is_mutable_slot(slot) {
             return self.errors.at(self.span, reason);
         }
-        let site = self.slot_sites.iter().find(|(known, _)| *known == slot).map(|(_, site)| site.clone());
-        self.knowledge.materialized.extend(site);
+        let site = self.slot_sites.iter().find(|(known, _)| *known == slot).map(|(_, site)| site);
+        self.knowledge.materialized.0.extend(site);
     }
 
     /// The place that `val` is about to be written to.
@@ -315,11 +306,9 @@ impl Lowerer<'_> {
                 if self.is_tracked(val) {
                     self.promote(view.place.root);
                 }
-                Err(self.unsupported(UNSEEN_REFERENCE))
+                self.refuse(UNSEEN_REFERENCE)
             }
-            _ => {
-                Err(self.unsupported("an iterator or closure over active values cannot be reassigned; bind a new one"))
-            }
+            _ => self.refuse("an iterator or closure over active values cannot be reassigned; bind a new one"),
         }
     }
 
@@ -389,7 +378,7 @@ impl Lowerer<'_> {
     fn constant_update(&mut self, expr: &syn::ExprBinary, place: Place, val: Val) -> Lowered<Val> {
         // As plain code, a right side that only looks at an active value would seem to carry it to the place.
         if !self.needs_lowering(&expr.right) {
-            return Err(self.unsupported(PLAIN_CODE));
+            return self.refuse(PLAIN_CODE);
         }
         let (op, args) = (&expr.op, vec![Arg::Mut(place), self.arg(val)?]);
         self.plain_statement(Vec::new(), quote!(*(__arg0) #op __arg1;), args, None);

@@ -7,11 +7,9 @@ use quote::quote;
 use syn::{Expr, Type};
 
 use crate::ir::{Arg, Inst, Name, Op, Operand, Role, Ty, Var, VarSet};
-use crate::lower::build::scope::Site;
 use crate::lower::{Lowered, Lowerer, Val};
-use crate::syntax::exprs::{bare, key_token, last_name};
+use crate::syntax::exprs::{bare, extends_temporaries, has_temporaries, key_token, last_name};
 use crate::syntax::patterns::bindings;
-use crate::visit::{self, Visit};
 
 #[derive(Default)]
 pub struct Drops {
@@ -129,7 +127,7 @@ impl Lowerer<'_> {
         } else if (is_left_over || !holders.is_empty())
             && lowered.as_ref().is_ok_and(|val| !self.points_into(val, first_var))
         {
-            self.knowledge.scoped.insert(Site::at(span));
+            self.knowledge.scoped.add(span);
         }
         lowered
     }
@@ -147,7 +145,7 @@ impl Lowerer<'_> {
         let (span, outer) = (block.brace_token.span.join(), std::mem::take(&mut self.drops.has_local));
         let lowered = self.scoped_if_known(span, |this| this.statements(block, expected));
         if std::mem::replace(&mut self.drops.has_local, outer) {
-            self.knowledge.scoped.insert(Site::at(span));
+            self.knowledge.scoped.add(span);
         }
         lowered
     }
@@ -181,7 +179,7 @@ impl Lowerer<'_> {
             lower(this, args)
         });
         if !is_scoped && lowered.as_ref().is_ok_and(|val| !self.points_into(val, first_var)) {
-            self.knowledge.scoped.insert(Site::at(span));
+            self.knowledge.scoped.add(span);
         }
         lowered
     }
@@ -189,7 +187,7 @@ impl Lowerer<'_> {
     /// Whether `local`, which has just been lowered, may have made a variable with a destructor.
     pub fn may_need_drop(&self, local: &syn::Local) -> bool {
         let is_plain_value = |binding: &&syn::PatIdent| {
-            let val = self.scope.get(&binding.ident).map(|binding| &binding.val);
+            let val = self.scope.val(&binding.ident);
             val.is_some_and(|val| self.drops.is_plain_value(val))
         };
         // Without a value, or with a constant such as a unit struct, nothing is known of it.
@@ -204,15 +202,14 @@ impl Lowerer<'_> {
     }
 
     fn is_scoped(&self, span: proc_macro2::Span) -> bool {
-        !self.in_library && !self.knowledge.scoped.is_empty() && self.knowledge.scoped.contains(&Site::at(span))
+        !self.in_library && self.knowledge.scoped.has(span)
     }
 
     fn scoped_if_known(&mut self, span: proc_macro2::Span, lower: impl Fn(&mut Self) -> Lowered<Val>) -> Lowered<Val> {
         if self.is_scoped(span) {
             let checkpoint = self.checkpoint();
-            let closed = |this: &mut Self| {
-                lower(this).and_then(|val| if val.is_code() { Err(this.unsupported("")) } else { Ok(val) })
-            };
+            let closed =
+                |this: &mut Self| lower(this).and_then(|val| if val.is_code() { this.refuse("") } else { Ok(val) });
             match self.scoped(closed) {
                 // The value is an iterator or a closure, which needs the variables to live on.
                 Err(_) => self.rollback(&checkpoint),
@@ -239,56 +236,4 @@ fn scope_token(expr: &Expr) -> Option<proc_macro2::Span> {
         Expr::Repeat(array) => Some(array.bracket_token.span.join()),
         _ => key_token(expr),
     }
-}
-
-/// Whether a `let` of this expression makes a temporary in it last as long as the variable.
-pub fn extends_temporaries(expr: &Expr) -> bool {
-    let last = |block: &syn::Block| matches!(block.stmts.last(), Some(syn::Stmt::Expr(last, None)) if extends_temporaries(last));
-    match bare(expr) {
-        Expr::Reference(_) | Expr::RawAddr(_) => true,
-        Expr::Array(syn::ExprArray { elems, .. }) | Expr::Tuple(syn::ExprTuple { elems, .. }) => {
-            elems.iter().any(extends_temporaries)
-        }
-        Expr::Call(call) => {
-            matches!(bare(&call.func), Expr::Path(path) if last_name(&path.path).starts_with(char::is_uppercase))
-                && call.args.iter().any(extends_temporaries)
-        }
-        Expr::Struct(literal) => literal.fields.iter().any(|field| extends_temporaries(&field.expr)),
-        Expr::Cast(cast) => extends_temporaries(&cast.expr),
-        Expr::Block(inner) => last(&inner.block),
-        Expr::If(branch) => {
-            last(&branch.then_branch)
-                || branch.else_branch.as_ref().is_some_and(|(_, other)| extends_temporaries(other))
-        }
-        Expr::Match(cases) => cases.arms.iter().any(|arm| extends_temporaries(&arm.body)),
-        _ => false,
-    }
-}
-
-/// Whether the expression may borrow something that it makes.
-fn has_temporaries(expr: &Expr) -> bool {
-    struct Finder(bool);
-    impl Visit<'_> for Finder {
-        fn visit_expr(&mut self, expr: &Expr) {
-            let borrowed = match expr {
-                Expr::MethodCall(call) => Some(&call.receiver),
-                Expr::Field(field) => Some(&field.base),
-                Expr::Index(syn::ExprIndex { expr, .. })
-                | Expr::Match(syn::ExprMatch { expr, .. })
-                | Expr::Reference(syn::ExprReference { expr, .. })
-                | Expr::Unary(syn::ExprUnary { expr, op: syn::UnOp::Deref(_), .. }) => Some(expr),
-                Expr::Closure(_) | Expr::ForLoop(_) | Expr::Loop(_) | Expr::While(_) | Expr::If(_) => return,
-                _ => None,
-            };
-            // A shared borrow of a literal is promoted to a constant, but a `&mut` is not.
-            self.0 |= matches!(expr, Expr::Reference(borrow) if borrow.mutability.is_some() && matches!(bare(&borrow.expr), Expr::Lit(_)));
-            self.0 |= borrowed.is_some_and(|inner| {
-                matches!(bare(inner), Expr::Call(_) | Expr::MethodCall(_) | Expr::Macro(_) | Expr::Struct(_))
-            });
-            visit::visit_expr(self, expr);
-        }
-    }
-    let mut finder = Finder(false);
-    finder.visit_expr(expr);
-    finder.0
 }

@@ -1,6 +1,5 @@
 //! Binding and writing: `let`, assignment, patterns, and when values are dropped.
 
-pub mod alternatives;
 pub mod assign;
 pub mod drops;
 pub mod pattern;

@@ -6,13 +6,12 @@ use syn::punctuated::Punctuated;
 use syn::{Expr, Pat, PatIdent, Token};
 
 use crate::ir::{Arg, Binary, Code, Constructor, Helper, Inst, Op, Operand, Step, Stmt, Ty, Var, Variant};
-use crate::lower::exprs::opaque::{Captures, PLAIN_CODE};
+use crate::lower::exprs::captures::Captures;
+use crate::lower::exprs::opaque::PLAIN_CODE;
 use crate::lower::{Lowered, Lowerer, Val, View};
-use crate::syntax::body::each_ident;
 use crate::syntax::exprs::{last_name, member_name, standard_variant};
 use crate::syntax::mentions::Mentions;
-use crate::syntax::patterns::bindings;
-use crate::visit::{self, Visit, VisitMut};
+use crate::syntax::patterns::{bindings, hides_names, is_error, is_rest, subpatterns, without_bindings};
 
 const UNREADABLE: &str = "the names that this pattern binds cannot be seen; write the pattern out";
 
@@ -46,7 +45,7 @@ impl Lowerer<'_> {
             position == Position::Irrefutable
                 || binding.subpat.is_some()
                 || !binding.ident.to_string().starts_with(char::is_uppercase)
-                || self.scope.get(&binding.ident).is_some()
+                || self.scope.has(&binding.ident)
         };
         bindings(pattern).into_iter().filter(is_binding).collect()
     }
@@ -61,6 +60,26 @@ impl Lowerer<'_> {
             && !self.is_tracked(val)
             && (!self.ty(val).is_fully_known() || is_held_reference || self.is_split_by_rustc(val))
             && !self.any_promoted(&[pattern])
+    }
+
+    /// A lone name with arms after it is a constant in whatever case it is written, or else it binds and leaves them
+    /// unreachable. As a path, rustc still decides which.
+    pub fn as_constant(&self, pattern: &Pat) -> Option<Pat> {
+        match pattern {
+            Pat::Ident(syn::PatIdent { ident, by_ref: None, mutability: None, subpat: None, .. })
+                if !ident.to_string().starts_with(char::is_uppercase) && !self.scope.has(ident) =>
+            {
+                Some(Pat::Path(syn::parse_quote!(#ident)))
+            }
+            Pat::Or(cases) => {
+                let mut cases = cases.clone();
+                for case in &mut cases.cases {
+                    *case = self.as_constant(case).unwrap_or_else(|| case.clone());
+                }
+                Some(Pat::Or(cases))
+            }
+            _ => None,
+        }
     }
 
     fn matched(&mut self, val: Val) -> Lowered<Arg> {
@@ -97,7 +116,7 @@ impl Lowerer<'_> {
             }
             _ if self.is_native(pattern, val) => self.native_test(without_bindings(pattern), val),
             // The error is a constant.
-            _ if is_error(pattern) && !subpatterns(pattern).all(|part| self.always_matches(part)) => {
+            _ if is_error(pattern) && !subpatterns(pattern).iter().all(|part| self.always_matches(part)) => {
                 self.native_test(without_bindings(pattern), val)
             }
             Pat::Or(cases) => cases
@@ -106,7 +125,7 @@ impl Lowerer<'_> {
                 .try_fold(Operand::FALSE, |any, case| self.short_circuit(false, any, |this| this.test(case, val))),
             Pat::Tuple(_) | Pat::TupleStruct(_) | Pat::Struct(_) | Pat::Slice(_) | Pat::Reference(_) => {
                 let holds = self.test_shape(pattern, val)?;
-                if subpatterns(pattern).all(|part| self.always_matches(part)) {
+                if subpatterns(pattern).iter().all(|part| self.always_matches(part)) {
                     return Ok(holds);
                 }
                 self.short_circuit(true, holds, |this| {
@@ -128,7 +147,7 @@ impl Lowerer<'_> {
                 Some((_, inner)) => self.always_matches(inner),
                 None => !self.names(pattern, Position::Refutable).is_empty(),
             },
-            Pat::Tuple(_) | Pat::Reference(_) => subpatterns(pattern).all(|part| self.always_matches(part)),
+            Pat::Tuple(_) | Pat::Reference(_) => subpatterns(pattern).iter().all(|part| self.always_matches(part)),
             _ => false,
         }
     }
@@ -144,7 +163,7 @@ impl Lowerer<'_> {
         // An arm that can be taken would move what it binds.
         let holds = format_ident!("holds_", span = Span::mixed_site());
         let arms = quote!(#pattern if { #holds = #guard; false } => ::core::unreachable!(), _ => #holds);
-        let code = captures.guard(quote!({ let mut #holds = false; match __arg0 { #arms } }));
+        let code = captures.enclose(quote!({ let mut #holds = false; match __arg0 { #arms } }));
         captures.args.insert(0, self.matched(val.clone())?);
         let opaque = crate::ir::Opaque {
             code: crate::ir::Code(code),
@@ -188,7 +207,7 @@ impl Lowerer<'_> {
     fn bind(&mut self, pattern: &Pat, val: Val, position: Position) -> Lowered<()> {
         let names = self.names(pattern, position);
         match pattern {
-            _ if hides_names(pattern) => Err(self.unsupported(UNREADABLE)),
+            _ if hides_names(pattern) => self.refuse(UNREADABLE),
             _ if names.is_empty() => Ok(()),
             Pat::Paren(inner) => self.bind(&inner.pat, val, position),
             Pat::Type(typed) => self.ascribe(val, &typed.ty).and_then(|val| self.bind(&typed.pat, val, position)),
@@ -242,8 +261,8 @@ impl Lowerer<'_> {
         {
             self.loans.borrowers.extend(vars.iter().map(|var| (*var, root)));
         }
-        let pattern =
-            Captures::binding(names.iter().map(|name| name.ident.clone()).zip(vars.clone())).rename_pattern(pattern);
+        let renamed = names.iter().map(|name| name.ident.clone()).zip(vars.clone()).collect();
+        let pattern = Captures { renamed, ..Captures::default() }.rename_pattern(pattern);
         let refusal = self.refusal(PLAIN_CODE).filter(|_| !is_error);
         let code = quote!(let (#pattern) = __arg0 else { ::core::unreachable!() };);
         self.plain_statement(vars.clone(), code, vec![source], refusal);
@@ -294,7 +313,7 @@ impl Lowerer<'_> {
                 let step = |field: &syn::FieldPat| member_step(variant.as_ref(), member_name(&field.member));
                 wanted.map(|field| Ok((&*field.pat, self.part(&val, step(field))?))).collect()
             }
-            _ => Err(self.unsupported(UNREADABLE)),
+            _ => self.refuse(UNREADABLE),
         }
     }
 
@@ -331,9 +350,7 @@ impl Lowerer<'_> {
             _ if rest + 1 >= patterns.len() => 0,
             Ty::Tuple(items) => (items.len() + 1).saturating_sub(patterns.len()),
             _ => {
-                return Err(
-                    self.unsupported("the length of this tuple is unknown; write `_` for each part before `..`")
-                );
+                return self.refuse("the length of this tuple is unknown; write `_` for each part before `..`");
             }
         };
         let wanted = patterns.iter().enumerate().filter(|(_, pattern)| !matches!(pattern, Pat::Wild(_) | Pat::Rest(_)));
@@ -417,66 +434,4 @@ fn member_step(variant: Option<&Variant>, member: String) -> Step {
         Some(variant) => Step::Variant(variant.clone(), member),
         None => Step::Field(member),
     }
-}
-
-/// The pattern as a pure test, which moves nothing out of the value.
-fn without_bindings(pattern: &Pat) -> proc_macro2::TokenStream {
-    struct Eraser;
-    impl VisitMut for Eraser {
-        fn visit_pat_mut(&mut self, pattern: &mut Pat) {
-            visit::visit_pat_mut(self, pattern);
-            let Pat::Ident(binding) = pattern else { return };
-            match &binding.subpat {
-                Some((_, inner)) => *pattern = (**inner).clone(),
-                None if binding.ident.to_string().starts_with(char::is_uppercase) => {}
-                None => *pattern = Pat::Verbatim(quote!(_)),
-            }
-        }
-
-        fn visit_field_pat_mut(&mut self, field: &mut syn::FieldPat) {
-            field.colon_token.get_or_insert_default();
-            self.visit_pat_mut(&mut field.pat);
-        }
-    }
-    let mut pattern = pattern.clone();
-    Eraser.visit_pat_mut(&mut pattern);
-    quote!(#pattern)
-}
-
-/// Whether a macro in the pattern is given a name that it might bind.
-fn hides_names(pattern: &Pat) -> bool {
-    struct Finder(bool);
-    impl Visit<'_> for Finder {
-        fn visit_macro(&mut self, call: &syn::Macro) {
-            each_ident(call.tokens.clone(), &mut |name| self.0 |= name.to_string().starts_with(char::is_lowercase));
-        }
-
-        fn visit_expr(&mut self, _: &Expr) {}
-    }
-    let mut finder = Finder(false);
-    finder.visit_pat(pattern);
-    finder.0
-}
-
-fn is_error(pattern: &Pat) -> bool {
-    matches!(pattern, Pat::TupleStruct(tuple) if standard_variant(&tuple.path) == "Err")
-}
-
-fn is_rest(pattern: &Pat) -> bool {
-    match pattern {
-        Pat::Ident(PatIdent { subpat: Some((_, inner)), .. }) => is_rest(inner),
-        other => matches!(other, Pat::Rest(_)),
-    }
-}
-
-fn subpatterns(pattern: &Pat) -> impl Iterator<Item = &Pat> {
-    let parts: Vec<&Pat> = match pattern {
-        Pat::Tuple(tuple) => tuple.elems.iter().collect(),
-        Pat::TupleStruct(tuple) => tuple.elems.iter().collect(),
-        Pat::Slice(slice) => slice.elems.iter().collect(),
-        Pat::Struct(fields) => fields.fields.iter().map(|field| &*field.pat).collect(),
-        Pat::Reference(reference) => vec![&reference.pat],
-        _ => Vec::new(),
-    };
-    parts.into_iter()
 }

@@ -184,3 +184,111 @@ traced! { x, of(2);
     }
     a_detached_literal_is_lent { stepped(autodiff_core::detach(&mut 0.25), x[0]) * x[1] }
 }
+
+#[derive(Clone, Copy, Differentiable)]
+struct Dial {
+    level: f64,
+    turns: u32,
+    #[differentiable(skip)]
+    offset: f64,
+}
+
+#[differentiable(reverse, forward)]
+impl Dial {
+    fn turn(&mut self) -> u32 {
+        self.turns += 1;
+        self.offset += 1.0;
+        self.turns
+    }
+
+    fn count(&self) -> u32 {
+        self.turns
+    }
+
+    fn scaled(self, by: u32) -> f64 {
+        self.level * f64::from(self.turns + 10 * by)
+    }
+}
+
+impl Dial {
+    fn is_behind(self, turns: impl Into<u64>) -> bool {
+        u64::from(self.turns) < turns.into()
+    }
+
+    fn is_unset(self, _: u32, _: &mut u32) -> bool {
+        self.offset == 0.0
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Tally(u32);
+
+impl Tally {
+    fn next(&mut self, _: bool) -> u32 {
+        self.0 += 1;
+        self.0
+    }
+
+    fn is_at(self, count: u32) -> bool {
+        self.0 == count
+    }
+
+    fn put(&mut self, count: u32) {
+        self.0 += count;
+    }
+}
+
+traced! { x, of(2);
+    a_receiver_is_copied_before_its_integers_change {
+        let mut dial = Dial { level: x[0], turns: 0, offset: 0.0 };
+        if dial.is_behind(dial.turn()) { dial.level * x[1] } else { x[1].sin() }
+    }
+    a_receiver_is_copied_before_its_skipped_fields_change {
+        let (mut dial, mut spare) = (Dial { level: x[0], turns: 0, offset: 0.0 }, 0);
+        if dial.is_unset(dial.turn(), &mut spare) { dial.level * x[1] } else { x[1].sin() }
+    }
+    a_receiver_is_copied_in_each_iteration {
+        let (mut dial, mut y) = (Dial { level: x[0], turns: 0, offset: 0.0 }, x[1]);
+        for _ in 0..3 { y = y.sin() * dial.scaled(dial.turn()) + dial.scaled(dial.count()); }
+        y
+    }
+    a_constant_receiver_is_copied {
+        let mut tally = Tally(0);
+        if tally.is_at(tally.next(x[0] > 0.0)) { x[0] } else { x[0] * x[1] }
+    }
+    a_receiver_that_is_written_is_not_copied {
+        let mut tally = Tally(1);
+        tally.put(tally.0 + u32::from(tally.is_at(u32::from(x[0] < 99.0))));
+        x[0] * x[1] * f64::from(tally.0)
+    }
+    an_option_is_copied_before_its_default_empties_it {
+        let mut held = Some(x[0]);
+        held.unwrap_or({ held = None; x[1].sin() }) * held.unwrap_or(x[1])
+    }
+    an_integer_is_copied_before_its_exponent_changes_it {
+        let mut base = 2_u32;
+        x[0] * x[1] * f64::from(base.pow({ base = 3; 2 + u32::from(x[0] > 99.0) }) + base)
+    }
+}
+
+#[differentiable(reverse, forward)]
+impl Dial {
+    fn applied(self, by: u32, f: impl Fn(f64) -> f64) -> f64 {
+        f(self.level) * f64::from(self.turns + 10 * by)
+    }
+}
+
+traced! { x, of(2);
+    a_receiver_is_copied_beside_a_closure {
+        let mut dial = Dial { level: x[0], turns: 0, offset: 0.0 };
+        dial.applied(dial.turn(), |v| v * x[1])
+    }
+    a_receiver_is_copied_out_of_its_box {
+        let mut tally = Box::new(Tally(0));
+        if tally.is_at(tally.next(x[0] > 0.0)) { x[0] } else { x[0] * x[1] }
+    }
+    an_active_receiver_is_copied_out_of_its_box {
+        let mut dial = Box::new(Dial { level: x[0], turns: 0, offset: 0.0 });
+        dial.scaled(dial.turn()) * x[1]
+    }
+}

@@ -1,0 +1,83 @@
+//! What one attempt at lowering passes on to the next.
+
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use proc_macro2::Span;
+use syn::Ident;
+
+use crate::syntax::hygiene::Hygiene;
+
+/// Identifies a binding, a call or a block from one attempt to the next. Two that share a span are treated alike.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Site(u64);
+
+impl Site {
+    pub fn new(name: &str, span: Span) -> Self {
+        let mut hasher = DefaultHasher::new();
+        (name, span.start(), Hygiene::of(span)).hash(&mut hasher);
+        Self(hasher.finish())
+    }
+}
+
+impl From<&Ident> for Site {
+    fn from(name: &Ident) -> Self {
+        Self::new(&name.to_string(), name.span())
+    }
+}
+
+impl From<Span> for Site {
+    fn from(span: Span) -> Self {
+        Self::new("", span)
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Sites(pub HashSet<Site>);
+
+impl Sites {
+    /// Most sets stay empty, and making a site takes several calls into the compiler.
+    pub fn has(&self, site: impl Into<Site>) -> bool {
+        !self.0.is_empty() && self.0.contains(&site.into())
+    }
+
+    pub fn add(&mut self, site: impl Into<Site>) {
+        self.0.insert(site.into());
+    }
+}
+
+/// A variable can turn out to be active only after its first uses are lowered, so lowering starts again with this.
+#[derive(Default)]
+pub struct Knowledge {
+    /// Bindings that an active value is written to, or through.
+    pub promoted: Sites,
+    /// Bindings that no derivative reaches the result through.
+    pub plain: Sites,
+    /// `mut` bindings of references that must be real at run time.
+    pub materialized: Sites,
+    /// Bindings that may be references, and are assigned while something behind them is borrowed.
+    pub repointed: Sites,
+    /// Constants of which plain code takes several parts at once.
+    pub split_by_rustc: Sites,
+    /// Calls of methods that have a standard one's name, and have turned out to be the user's.
+    pub own_methods: Sites,
+    /// Blocks and expressions at whose end something that plain code made has to be dropped.
+    pub scoped: Sites,
+    /// Bindings of parts of an `Err` that the result depends on.
+    pub read_errors: Sites,
+    /// `Err`s that are made from active values.
+    pub tainted: Sites,
+    /// Calls such as `floor` that cut a derivative on its way to the result.
+    pub steps: Sites,
+    /// Methods and operators that rustc must confirm to be inactive, should they become plain code.
+    pub inactive: Sites,
+}
+
+impl Knowledge {
+    /// Grows with whatever calls for a new attempt. The last three sets do not.
+    pub fn size(&self) -> usize {
+        let Self { promoted, plain, materialized, repointed, split_by_rustc, own_methods, scoped, .. } = self;
+        let all = [promoted, plain, materialized, repointed, split_by_rustc, own_methods, scoped, &self.read_errors];
+        all.iter().map(|sites| sites.0.len()).sum()
+    }
+}
