@@ -3,9 +3,8 @@
 use quote::quote;
 use syn::{Expr, ExprIndex, ExprMethodCall};
 
-use super::places::assign::UNSEEN_REFERENCE;
 use super::{Lowered, Lowerer, Val, View};
-use crate::ir::{Arg, Helper, LoopKind, Op, Operand, Order, Role, Step, Ty};
+use crate::ir::{Arg, Helper, Op, Operand, Role, Step, Ty};
 use crate::lean::Each;
 use crate::syntax::exprs::{bare, last_name, owner_name};
 
@@ -66,11 +65,7 @@ impl Lowerer<'_> {
 
     fn map_in_place(&mut self, array: &Expr, function: &Expr) -> Lowered<Val> {
         let (array, function) = (self.lazy(array, None)?, self.expr(function)?);
-        let array = self.view(array)?;
-        if !array.mutable {
-            self.promote(array.place.root);
-            return Err(self.unsupported(UNSEEN_REFERENCE));
-        }
+        let array = self.view(array).and_then(|array| self.receiver_for(array, true))?;
         let mapped = self.map(Val::Place(array.clone()), &function)?;
         let mapped = self.operand(mapped)?;
         self.store(array.place, mapped);
@@ -112,17 +107,11 @@ impl Lowerer<'_> {
             .map(|initial| self.operand(initial).map(|initial| self.copy(initial, Role::Mutable)))
             .transpose()?;
         self.tracked.extend(total);
-        let index = self.new_var(Ty::Int, Role::Value);
-        self.repeat(
-            LoopKind::Range { index, start: Operand::int(0), end: count, order: Order::Ascending },
-            &mut |this| {
-                let before = total.map(|total| Val::from(this.load(total.into())));
-                let after = this.apply(&function, before.into_iter().chain(items(index.into())).collect())?;
-                total
-                    .into_iter()
-                    .try_for_each(|total| this.operand(after.clone()).map(|after| this.store(total.into(), after)))
-            },
-        )?;
+        self.count(Operand::int(0), count, &mut |this, index| {
+            let before = total.map(|total| Val::from(this.load(total.into())));
+            let after = this.apply(&function, before.into_iter().chain(items(index)).collect())?;
+            total.map_or(Ok(()), |total| this.operand(after).map(|after| this.store(total.into(), after)))
+        })?;
         Ok(total.map_or(Val::UNIT, |total| self.load(total.into()).into()))
     }
 }

@@ -7,8 +7,9 @@ use syn::{AngleBracketedGenericArguments, Expr, ExprMethodCall, Type, parse_quot
 use super::exprs::guess::{INTEGER_METHODS, NUMBER_TESTS};
 use super::exprs::opaque::PLAIN_CODE;
 use super::exprs::operators;
+use super::library::{self, Definition, Form, Mark, Owner, SEQUENCE};
 use super::names::inactive::no_derivative;
-use super::{Lowered, Lowerer, Val, library};
+use super::{Lowered, Lowerer, Val};
 use crate::ir::{Arg, Code, Meaning, Op, Operand, Overload, Place, Prim, SeqKind, Step, Ty};
 use crate::syntax::exprs::bare;
 
@@ -17,16 +18,6 @@ pub const LOST_IN_BITS: &str = "a derivative would be lost on the way through a 
 
 const CAPACITY: &str = "a derivative does not keep the capacity of a `Vec` of active values; \
                         keep the limit in a variable of its own";
-
-const SORTS: &[&str] = &[
-    "sort",
-    "sort_by",
-    "sort_by_key",
-    "sort_by_cached_key",
-    "sort_unstable",
-    "sort_unstable_by",
-    "sort_unstable_by_key",
-];
 
 pub struct Method<'a> {
     pub name: String,
@@ -52,6 +43,14 @@ pub fn observation(name: &str) -> Option<Ty> {
         "to_usize" | "to_isize" | "to_i32" | "to_i64" | "to_u32" | "to_u64" => Ty::Constant,
         _ => return None,
     })
+}
+
+/// Whether a method that the library does not define is named like those that take `&mut self`.
+fn sounds_mutating(name: &str) -> bool {
+    let verb = name.split('_').next().unwrap_or(name);
+    let writes =
+        |name| library::named(&[Owner::Slice, Owner::Vec, Owner::Option], name).is_some_and(|known| known.writes());
+    name.contains("_mut") || writes(name) || writes(verb) || matches!(verb, "copy" | "rotate")
 }
 
 impl Lowerer<'_> {
@@ -103,26 +102,22 @@ impl Lowerer<'_> {
         }
         let receiver = self.lazy(&call.receiver, None)?;
         let is_sequence = self.may_be_sequence(&receiver);
-        if is_sequence && SORTS.contains(&method.name.as_str()) {
+        let find = |form| library::find(SEQUENCE, &method.name, form).filter(|_| is_sequence);
+        if method.name.starts_with("sort") && find(Form::Arity(call.args.len() + 1)).is_some() {
             return self.sort(receiver, call);
         }
-        if let Some(Expr::Range(range)) = call.args.first().map(bare).filter(|_| is_sequence) {
-            let name = format!("{}_range", method.name);
-            if library::has(library::SEQUENCE, &name, call.args.len() + 2) {
-                let view = self.view(receiver)?;
-                let (start, end, _) = self.range_bounds(&view, range)?;
-                let args =
-                    [start.into(), end.into()].into_iter().chain(self.exprs(call.args.iter().skip(1))?).collect();
-                return self.method(Val::Place(view), &Method { name, ..method }, args);
-            }
-        }
-        if let (true, Some(generics)) = (is_sequence, &call.turbofish)
-            && let name = format!("{}_like", method.name)
-            && library::has(library::SEQUENCE, &name, 2)
+        if let Some(Expr::Range(range)) = call.args.first().map(bare)
+            && let Some(definition) = find(Form::Range(call.args.len() + 1))
         {
+            let view = self.view(receiver)?;
+            let (start, end, _) = self.range_bounds(&view, range)?;
+            let args = [vec![start.into(), end.into()], self.exprs(call.args.iter().skip(1))?].concat();
+            return self.sequence_method(Val::Place(view), definition, &args);
+        }
+        if let (Some(generics), Some(definition)) = (&call.turbofish, find(Form::Length)) {
             let len = &generics.args[0];
             let like = self.pure(quote!([(); #len]), [], Ty::Seq(SeqKind::Array, Ty::UNIT.into()));
-            return self.method(receiver, &Method::named(&name), vec![like.into()]);
+            return self.sequence_method(receiver, definition, &[like.into()]);
         }
         // A float is passed by value, so it is read before the arguments can change it.
         let takes_value = Prim::method(&method.name, call.args.len() + 1).is_some()
@@ -183,7 +178,7 @@ impl Lowerer<'_> {
         }
     }
 
-    pub(super) fn method(&mut self, receiver: Val, method: &Method<'_>, mut args: Vec<Val>) -> Lowered<Val> {
+    pub(super) fn method(&mut self, receiver: Val, method: &Method<'_>, args: Vec<Val>) -> Lowered<Val> {
         let name = method.name.as_str();
         let target = self.autoderef(receiver.clone());
         if matches!(target, Val::Never) || args.iter().any(|arg| matches!(arg, Val::Never)) {
@@ -211,9 +206,7 @@ impl Lowerer<'_> {
             (_, 1) if ty.is_float() && operators::named(name).is_some() => {
                 operators::named(name).map(|operator| self.arithmetic(operator, target.clone(), args[0].clone()))
             }
-            ("then" | "then_some", 1) => {
-                self.library(library::BOOL, name, [vec![target.clone()], args.clone()].concat())
-            }
+            ("then" | "then_some", 1) => Some(self.library(Owner::Bool, name, vec![target.clone(), args[0].clone()])),
             ("map", 1) if !matches!(target, Val::Maybe { .. }) => Some(self.map(target.clone(), &args[0])),
             _ => self.number_method(&target, &ty, name, &args),
         };
@@ -221,30 +214,29 @@ impl Lowerer<'_> {
             return lowered;
         }
         let takes_active = args.iter().any(|arg| self.is_tracked(arg));
-        if is_standard
-            && !matches!(ty, Ty::Maybe(_))
-            && !ty.is_scalar()
-            && let Some(lowered) = self.sequence_method(&target, method, &args)
-        {
-            return lowered;
+        let find = |owners| library::find(owners, name, Form::Arity(args.len() + 1));
+        let is_lowered = |method: &Definition| method.has_body() || method.is(Mark::Primitive);
+        let may_be_sequence = is_standard && !matches!(ty, Ty::Maybe(_)) && !ty.is_scalar();
+        if let Some(definition) = find(SEQUENCE).filter(|method| may_be_sequence && is_lowered(method)) {
+            return self.sequence_method(target, definition, &args);
         }
         // The argument of an `Option`'s `expect` goes nowhere, and is never active.
-        if (is_standard || (takes_active && ty == Ty::Unknown && name != "expect"))
-            && !matches!(ty, Ty::Seq(..))
-            && let Some(lowered) = self.option_method(&target, name, &args)
-        {
-            return lowered;
+        let may_be_option =
+            is_standard && !matches!(ty, Ty::Seq(..)) || takes_active && ty == Ty::Unknown && name != "expect";
+        if let Some(definition) = find(&[Owner::Option]).filter(|method| may_be_option && is_lowered(method)) {
+            return self.option_method(target, definition, &args);
         }
-        if takes_active && library::is_mutator(name) {
+        if takes_active && sounds_mutating(name) {
             let root = self.view(target.clone())?.place.root;
             self.promote(root);
         }
         if is_known
             && (takes_active || self.is_tracked(&target))
             && !matches!(ty, Ty::Float(_) | Ty::Seq(SeqKind::Array, _))
-            && library::is_unsupported(name)
+            && let Some(known) = library::named(SEQUENCE, name)
+            && (known.is(Mark::Refused) || known.form() == Form::Length)
         {
-            let message = match library::has(library::SEQUENCE, &format!("{name}_like"), 2) {
+            let message = match known.form() == Form::Length {
                 true => format!("the length of this chunk is unknown; write it, as in `{name}::<3>()`"),
                 false => format!("`{name}` is not supported on active values; write it as a loop"),
             };
@@ -255,7 +247,7 @@ impl Lowerer<'_> {
             return Err(self.unsupported(message));
         }
         let generics = method.turbofish.map(|generics| Code(generics.args.iter().map(|arg| quote!(#arg,)).collect()));
-        self.call_method(target, name, generics, std::mem::take(&mut args))
+        self.call_method(target, name, generics, args)
     }
 
     pub(super) fn clone_of(&mut self, target: Val) -> Lowered<Val> {
@@ -336,6 +328,12 @@ impl Lowerer<'_> {
             {
                 Some(self.bits_of(&method, target.clone()))
             }
+            // The library's integers are `usize`s, though rustc may not know that yet.
+            (Ty::Int, _) if self.in_library && args.len() == 1 => Some(self.integer(target.clone()).and_then(|a| {
+                let b = self.integer(args[0].clone())?;
+                Ok(if name == "saturating_sub" && b.as_int() == Some(0) { a } else { self.usize_method(name, &a, &b) }
+                    .into())
+            })),
             (Ty::Int, _) if NUMBER_TESTS.contains(&name) => Some(self.pure_method(&method, operands(), Ty::Bool)),
             (Ty::Int, _) if INTEGER_METHODS.contains(&name) => Some(self.pure_method(&method, operands(), Ty::Int)),
             // With a float's name and other arguments, as a matrix's `max()`, it is no integer's either.

@@ -96,6 +96,8 @@ pub struct Lowerer<'a> {
     /// Set inside a loop with snapshots, which cannot copy a real reference or an iterator that holds one.
     in_snapshots: bool,
     inlining_depth: usize,
+    /// Set inside a method of one of the library's adaptors.
+    request: Option<iter::Request>,
 }
 
 /// Lowers the body to IR without jumps, and reports what it finds that cannot be differentiated. `simplify` is run on
@@ -165,6 +167,7 @@ impl<'a> Lowerer<'a> {
             in_lambda: false,
             in_snapshots: false,
             inlining_depth: 0,
+            request: None,
         }
     }
 

@@ -4,50 +4,63 @@ use quote::quote;
 use syn::{ExprMethodCall, parse_quote};
 
 use super::exprs::opaque::PLAIN_CODE;
+use super::library::{Definition, Mark, Owner, Receiver};
 use super::method::Method;
 use super::names::inactive::no_derivative;
 use super::places::assign::UNSEEN_REFERENCE;
-use super::{Lowered, Lowerer, Val, View, library};
+use super::{Lowered, Lowerer, Val, View};
 use crate::ir::{
-    Arg, Binary, Code, Constructor, Helper, Loop, LoopKind, Meaning, Op, Operand, Place, SeqKind, Step, Stmt, Ty,
+    Arg, Binary, Code, Constructor, Helper, Loop, LoopKind, Meaning, Op, Operand, Order, Place, Role, SeqKind, Step,
+    Stmt, Ty,
 };
 
 impl Lowerer<'_> {
-    pub(super) fn sequence_method(&mut self, target: &Val, method: &Method<'_>, args: &[Val]) -> Option<Lowered<Val>> {
-        let name = method.name.as_str();
-        let is_native = matches!(
-            (name, args.len()),
-            ("len" | "is_empty" | "pop_last" | "to_vec" | "to_owned" | "shrink_to_fit", 0)
-                | ("push" | "reserve", 1)
-                | ("swap", 2)
-        );
-        if !is_native && !library::has(library::SEQUENCE, name, args.len() + 1) {
-            return None;
+    /// The receiver of a method that `writes` to it, or only reads it.
+    pub(super) fn receiver_for(&mut self, view: View, writes: bool) -> Lowered<View> {
+        if writes && !view.mutable {
+            self.promote(view.place.root);
+            return Err(self.unsupported(UNSEEN_REFERENCE));
         }
-        Some(self.view(target.clone()).and_then(|view| {
-            let writes = library::is_mutator(name);
-            if writes && !view.mutable {
-                self.promote(view.place.root);
-                return Err(self.unsupported(UNSEEN_REFERENCE));
-            }
-            let view = View { mutable: writes, ..view };
-            match is_native {
-                true => self.native_sequence_method(view, name, args),
-                false => {
-                    let view = if library::lends(name) { self.lend_elements(view) } else { view };
-                    let result = self
-                        .library(library::SEQUENCE, name, [&[Val::Ref(view)], args].concat())
-                        .expect("just checked")?;
-                    if writes && name.starts_with("split_") {
-                        self.loans.note_split(&result);
-                    }
-                    Ok(result)
-                }
-            }
-        }))
+        Ok(View { mutable: writes, ..view })
     }
 
-    fn native_sequence_method(&mut self, view: View, name: &str, args: &[Val]) -> Lowered<Val> {
+    pub(super) fn sequence_method(&mut self, target: Val, method: Definition, args: &[Val]) -> Lowered<Val> {
+        let view = self.view(target).and_then(|view| self.receiver_for(view, method.writes()))?;
+        if method.is(Mark::Primitive) {
+            return self.primitive_method(view, method.name, args);
+        }
+        let lends = method.lends() || method.gives_iterator() && method.owner == Owner::Slice;
+        let receiver = if lends { self.lend_elements(view) } else { view };
+        let args = [&[Val::Ref(receiver)], args].concat();
+        let result = self.on_constants(method.name, &args).unwrap_or_else(|| self.define(method, args))?;
+        if method.writes() && method.name.starts_with("split_") {
+            self.loans.note_split(&result);
+        }
+        Ok(result)
+    }
+
+    /// Leaves it to `std` to change a `Vec` of constants that may do something when they are dropped. The library would
+    /// drop them in another order, and drop copies too.
+    fn on_constants(&mut self, name: &str, args: &[Val]) -> Option<Lowered<Val>> {
+        let ty = self.ty(&args[0]).after(&Step::Deref);
+        if self.is_tracked(&args[0]) || ty.is_fully_known() || !matches!(ty, Ty::Seq(SeqKind::Vec, _)) {
+            return None;
+        }
+        let (code, result) = match (name, args) {
+            ("retain", _) => return Some(self.library(Owner::Vec, "__retain_constants", args.to_vec())),
+            ("truncate", _) => (quote!(__rt::Vec::truncate(__arg0, __arg1)), Ty::UNIT),
+            ("split_off", _) => (quote!(__rt::Vec::split_off(__arg0, __arg1)), ty),
+            ("__drained", _) => (quote!(__rt::Vec::from_iter(__rt::Vec::drain(__arg0, __arg1..__arg2))), ty),
+            ("resize", [.., value]) if !self.is_tracked(value) && !self.ty(value).is_fully_known() => {
+                (quote!(__rt::Vec::resize(__arg0, __arg1, __arg2)), Ty::UNIT)
+            }
+            _ => return None,
+        };
+        let args = args.iter().map(|arg| self.arg(arg.clone())).collect::<Lowered<Vec<_>>>();
+        Some(args.map(|args| self.plain_op(code, args, result).into()))
+    }
+
+    fn primitive_method(&mut self, view: View, name: &str, args: &[Val]) -> Lowered<Val> {
         let (place, ty) = (view.place.clone(), self.vars.place_ty(&view.place));
         let is_sequence = matches!(ty, Ty::Seq(..)) || self.in_library;
         match name {
@@ -77,7 +90,7 @@ impl Lowerer<'_> {
                 self.check_clones(Arg::Ref(place.clone()), quote!(__arg0));
                 return Ok(self.copy_to_vec(&place).into());
             }
-            "pop_last" => return Ok(self.op(Op::Pop, [Arg::Mut(place)], ty.after(&Step::Index(Operand::UNIT))).into()),
+            "__pop" => return Ok(self.op(Op::Pop, [Arg::Mut(place)], ty.after(&Step::Index(Operand::UNIT))).into()),
             "push" => {
                 let value = self.operand(args[0].clone())?;
                 let grown = Ty::Seq(SeqKind::Vec, self.vars.operand_ty(&value).into());
@@ -107,22 +120,30 @@ impl Lowerer<'_> {
         self.op(Op::Construct(Constructor::ToVec), [Arg::Ref(place.clone())], Ty::Seq(SeqKind::Vec, element.into()))
     }
 
-    pub(super) fn option_method(&mut self, target: &Val, name: &str, args: &[Val]) -> Option<Lowered<Val>> {
+    pub(super) fn option_method(&mut self, target: Val, method: Definition, args: &[Val]) -> Lowered<Val> {
         let receiver = match target {
             // Both outcomes have to be lowered, since each gives a part of the result's type.
-            Val::Maybe { present: Operand::TRUE, .. } if name.starts_with("ok_or") => {
-                match self.operand(target.clone()) {
-                    Ok(real) => real.into(),
-                    Err(reason) => return Some(Err(reason)),
-                }
+            Val::Maybe { present: Operand::TRUE, .. } if method.name.starts_with("ok_or") => {
+                self.operand(target)?.into()
             }
-            Val::Place(view) if library::borrows_option(name) => {
-                Val::Ref(View { place: view.place.clone(), mutable: view.mutable && library::is_mutator(name) })
-            }
-            other if library::borrows_option(name) => self.reference_to(other.clone()),
-            other => other.clone(),
+            _ if method.receiver() == Receiver::Value => target,
+            Val::Place(view) => Val::Ref(View { mutable: view.mutable && method.writes(), ..view }),
+            other => self.reference_to(other),
         };
-        self.library(library::OPTION, name, [&[receiver], args].concat())
+        self.define(method, [&[receiver], args].concat())
+    }
+
+    /// A loop with a pass for each index from `start` up to `end`.
+    pub(super) fn count(
+        &mut self,
+        start: Operand,
+        end: Operand,
+        body: &mut dyn FnMut(&mut Self, Operand) -> Lowered<()>,
+    ) -> Lowered<()> {
+        let index = self.new_var(Ty::Int, Role::Value);
+        self.repeat(LoopKind::Range { index, start, end, order: Order::Ascending }, &mut |this| {
+            body(this, index.into())
+        })
     }
 
     /// `map` on an array, a matrix, an `Option` or a `Result`.
@@ -153,14 +174,13 @@ impl Lowerer<'_> {
         like: Option<Operand>,
         element: impl Fn(&mut Self, Operand) -> Lowered<Val>,
     ) -> Lowered<Val> {
-        let (index, result) =
-            (self.new_var(Ty::Int, crate::ir::Role::Value), self.new_var(Ty::Unknown, crate::ir::Role::Value));
+        let (index, result) = (self.new_var(Ty::Int, Role::Value), self.new_var(Ty::Unknown, Role::Value));
         let mut value = Operand::UNIT;
         self.repeat(LoopKind::Forever, &mut |this| {
             let val = element(this, index.into())?;
             let val = this.operand(val)?;
             // Defined last in the body, so that it is that iteration's own.
-            value = this.copy(val, crate::ir::Role::Value).into();
+            value = this.copy(val, Role::Value).into();
             Ok(())
         })?;
         self.vars[result].ty = Ty::Seq(SeqKind::Array, self.vars.operand_ty(&value).into());
@@ -192,6 +212,6 @@ impl Lowerer<'_> {
         };
         let swaps = self.opaque(&swaps, self.refusal(PLAIN_CODE), ty);
         self.scope.truncate(depth);
-        self.method(Val::Place(view), &Method::named("apply_swaps"), vec![swaps?])
+        self.method(Val::Place(view), &Method::named("__apply_swaps"), vec![swaps?])
     }
 }

@@ -12,7 +12,7 @@ use crate::lower::exprs::guess::FLOAT_CONSTANTS;
 use crate::lower::exprs::opaque::PLAIN_CODE;
 use crate::lower::exprs::operators;
 use crate::lower::libm::Libm;
-use crate::lower::library::MEMORY;
+use crate::lower::library::Owner;
 use crate::lower::method::{LOST_IN_BITS, Method};
 use crate::lower::names::claims::standard_owner;
 use crate::lower::{Lowered, Lowerer, Val, View};
@@ -261,7 +261,7 @@ impl Lowerer<'_> {
                 return Ok(Val::UNIT);
             }
         }
-        self.library(MEMORY, name, args).unwrap_or_else(|| self.refuse(PLAIN_CODE))
+        self.library(Owner::Mem, name, args)
     }
 
     pub fn may_overlap(&self, a: &Place, b: &Place) -> bool {

@@ -25,10 +25,10 @@ pub struct Closure {
 }
 
 impl Closure {
-    pub fn from_library(syntax: ExprClosure) -> Self {
+    pub fn from_library(syntax: ExprClosure, captured: Scope) -> Self {
         Self {
             syntax,
-            captured: Scope::default(),
+            captured,
             imports: Declared::default(),
             state: Vec::new(),
             owns_plain_value: false,
@@ -136,7 +136,13 @@ impl Lowerer<'_> {
     pub fn apply(&mut self, function: &Val, args: Vec<Val>) -> Lowered<Val> {
         match self.autoderef(function.clone()) {
             Val::Closure(closure) => self.inline(&closure, args),
-            Val::Function(path) => self.call_path(&path, args, None),
+            // Only the user names functions, even if it is the library that calls them.
+            Val::Function(path) => {
+                let in_library = std::mem::take(&mut self.in_library);
+                let result = self.call_path(&path, args, None);
+                self.in_library = in_library;
+                result
+            }
             Val::Place(view) if self.vars[view.place.root].ty == Ty::Closure => {
                 self.call_parameter(view.place.root, args)
             }

@@ -96,6 +96,10 @@ impl Lowerer<'_> {
         let (left_ty, right_ty) = (self.ty(&left).peeled().clone(), self.ty(&right).peeled().clone());
         match prim_of(operator) {
             Some(prim) if left_ty.is_float() && right_ty.is_float() => self.math(prim, vec![left, right]),
+            _ if self.in_library && left_ty == Ty::Int && right_ty == Ty::Int => {
+                let (left, right) = (self.scalar(left)?, self.scalar(right)?);
+                Ok(self.binary(operator, &left, &right).into())
+            }
             _ if left_ty.is_scalar() && right_ty.is_scalar() => {
                 let args = [self.scalar(left)?.into(), self.scalar(right)?.into()];
                 Ok(self.op(Op::Binary(operator), args, left_ty).into())

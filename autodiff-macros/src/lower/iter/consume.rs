@@ -1,142 +1,93 @@
-//! `Iterator`'s methods, other than its adaptors.
+//! Calls of `Iterator`'s methods, and the consumers that the library cannot define because they depend on types.
 
 use quote::quote;
 use syn::Type;
 
-use super::indexed::{Ending, Indexed, Item};
-use super::resume::NEEDS_POSITIONS;
-use super::{End, Iter, Pace, Stage, Walk};
+use super::indexed::Item;
+use super::state::NEEDS_POSITIONS;
+use super::{End, Iter, Walk};
 use crate::ir::{Arg, Binary, Code, Helper, Meaning, Name, Op, Operand, Overload, Prim, Role, SeqKind, Ty};
-use crate::lower::library::{self, ITERATOR};
+use crate::lower::library::iterators::Kind;
+use crate::lower::library::{self, Form, Owner, Receiver};
 use crate::lower::method::Method;
 use crate::lower::{Lowered, Lowerer, Val};
 use crate::syntax::types::{first_argument, last_segment, type_arguments};
 
-/// The consumers that take `&mut self`, and so leave the rest of the items for later.
-const BORROWERS: &[&str] =
-    &["any", "all", "find", "rfind", "find_map", "position", "rposition", "try_fold", "try_rfold", "try_for_each"];
-
-/// Whether any iterator has a consumer of this name that takes `&mut self`.
-pub fn leaves_the_rest(name: &str) -> bool {
-    BORROWERS.contains(&name) || ["next", "next_back", "nth", "nth_back"].contains(&name)
-}
-
 impl Lowerer<'_> {
-    pub(in super::super) fn iterator_method(
-        &mut self,
-        iter: Iter,
-        method: &Method<'_>,
-        args: Vec<Val>,
-    ) -> Lowered<Val> {
+    pub fn iterator_method(&mut self, mut iter: Iter, method: &Method<'_>, args: Vec<Val>) -> Lowered<Val> {
         let name = method.name.as_str();
-        if leaves_the_rest(name) || name == "next_if" || name == "len" {
+        let Some(definition) = library::find(&[Owner::Iterator], name, Form::Arity(args.len() + 1)) else {
+            let private = if self.in_library { self.private_method(&iter, name, &args)? } else { None };
+            return private.or((name == "into_iter").then_some(Val::Iter(iter))).ok_or_else(|| {
+                self.unsupported(format!(
+                    "`{name}` is not supported on an iterator over active values; write a `for` loop, or `collect` first"
+                ))
+            });
+        };
+        let (receiver, consumes) = (definition.receiver(), !definition.gives_iterator());
+        if consumes && receiver != Receiver::Value {
             self.leave_over(iter.clone());
         }
-        match (name, &args[..]) {
-            ("next" | "next_back", []) | ("nth" | "nth_back", [_]) => {
-                let skipped = args.first().map_or(Ok(Operand::int(0)), |count| self.integer(count.clone()))?;
-                let end = if name.ends_with("back") { End::Back } else { End::Front };
-                if !args.is_empty() {
-                    self.before_nth(&iter, end, true)?;
-                }
-                self.nth(iter, end, skipped)
-            }
-            ("peek", []) => {
-                let iter = self.resumable(iter.referent());
-                self.peek(&iter)
-            }
-            ("next_if", [_]) => {
-                let iter = self.resumable(iter);
-                self.consumer(iter, name, args)
-            }
-            ("len", []) => self.exact_len(&iter).map(Val::from),
-            ("clone", []) => self.clone_iterator(iter.referent()).map(Val::Iter),
-            ("remainder" | "into_remainder", []) => self.remainder(&iter.referent()),
-            _ if BORROWERS.contains(&name) && library::has(ITERATOR, name, args.len() + 1) => {
-                // Any other is a temporary, so it does not matter where it stops.
-                let iter = if iter.is_resumable() { iter.borrowed() } else { iter };
-                self.consumer(iter.then(Stage::Paced(Pace::TryFold)), name, args)
-            }
-            _ if matches!(name, "sum" | "product" | "collect") && args.is_empty()
-                || library::has(ITERATOR, name, args.len() + 1) =>
-            {
-                let result = self.consume(iter.clone(), method, args)?;
-                if !self.in_library {
-                    self.drop_iterator(iter);
-                }
-                Ok(result)
-            }
-            _ => self.adapt(iter, name, args).map(Val::Iter),
-        }
-    }
-
-    /// A consumer that takes `self`.
-    fn consume(&mut self, iter: Iter, method: &Method<'_>, args: Vec<Val>) -> Lowered<Val> {
-        let has_positions = iter.ending() == Some(Ending::Exhausted);
-        match method.name.as_str() {
-            "sum" => self.reduction(&iter, Prim::Add, method),
-            "product" => self.reduction(&iter, Prim::Mul, method),
+        let dropped = (consumes && receiver == Receiver::Value && !self.in_library).then(|| iter.clone());
+        let result = match name {
+            "next" | "next_back" | "nth" | "nth_back" => self.nth(iter, name.ends_with("back"), args.first()),
+            "peek" => self.peek(iter.referent()),
+            "len" => self.exact_len(&iter).map(Val::from),
+            "clone" => self.clone_iterator(iter.referent()).map(Val::Iter),
+            "remainder" | "into_remainder" => match iter.first_source().item() {
+                Some(Item::Part { remainder: Some(remainder), .. }) => self.apply(remainder, Vec::new()),
+                _ => Err(self.unsupported(NEEDS_POSITIONS)),
+            },
+            "sum" => self.reduction(iter, Prim::Add, method),
+            "product" => self.reduction(iter, Prim::Mul, method),
             "collect" => self.collect(iter, method),
-            name @ ("count" | "last") if iter.is_endless() => {
-                self.plain_op(quote!(__rt::endless()), [Operand::UNIT.into()], Ty::UNIT);
-                self.consumer(iter.then(Stage::Paced(Pace::Fold)), name, args)
+            _ => {
+                if name == "next_if" {
+                    iter = self.resumable(iter);
+                } else if consumes && receiver == Receiver::Exclusive {
+                    // Any other is a temporary, so it does not matter where it stops.
+                    iter = if iter.is_resumable() { iter.borrowed() } else { iter }.then(Kind::ByTryFold, []);
+                }
+                self.define(definition, [vec![Val::Iter(iter)], args].concat())
             }
-            "count" if has_positions => self.exact_len(&iter).map(Val::from),
-            "last" if has_positions => self.nth(iter, End::Back, Operand::int(0)),
-            // `std` folds, so a `zip` may stop by counting.
-            "last" if iter.has_observable_zip() || iter.skips_observably() => {
-                self.consumer(iter.then(Stage::Paced(Pace::Fold)), "last_in_one_loop", args)
-            }
-            // These take the first item by itself, which not every flattened iterator can do.
-            name @ ("reduce" | "best_by_key") if iter.is_flattened() => {
-                self.consumer(iter.then(Stage::Paced(Pace::Fold)), &format!("{name}_in_one_loop"), args)
-            }
-            name @ ("for_each" | "fold" | "count" | "unzip" | "partition") => {
-                self.consumer(iter.then(Stage::Paced(Pace::Fold)), name, args)
-            }
-            name => self.consumer(iter, name, args),
-        }
-    }
-
-    fn consumer(&mut self, iter: Iter, name: &str, args: Vec<Val>) -> Lowered<Val> {
-        self.library(ITERATOR, name, [vec![Val::Iter(iter)], args].concat()).expect("the library has it")
+        }?;
+        dropped.into_iter().for_each(|iter| self.drop_iterator(iter));
+        Ok(result)
     }
 
     /// `next`, `nth` and their mirror images.
-    fn nth(&mut self, iter: Iter, end: End, skipped: Operand) -> Lowered<Val> {
+    fn nth(&mut self, mut iter: Iter, is_back: bool, count: Option<&Val>) -> Lowered<Val> {
+        let (end, mut skipped) = (if is_back { End::Back } else { End::Front }, Operand::int(0));
+        if let Some(count) = count {
+            skipped = self.known(count, Ty::Int)?;
+            self.before_nth(&iter, end, true)?;
+        }
         if iter.is_flattened() && !iter.is_resumable() {
-            let iter = if end == End::Back { iter.then(Stage::Rev) } else { iter };
-            return self.consumer(iter, "nth_in_one_loop", vec![skipped.into()]);
+            let iter = if is_back { iter.then(Kind::Rev, []) } else { iter };
+            return self.library(Owner::Iterator, "__nth_in_one_loop", vec![Val::Iter(iter), skipped.into()]);
         }
         let iter = self.resumable(iter);
-        self.item_after(&iter, end, &skipped)
+        self.as_option(|this, done| this.pull_nth(&iter, Walk::by_next(end), &skipped, done))
     }
 
-    /// What `chunks_exact` or `rchunks_exact` leaves out.
-    fn remainder(&mut self, iter: &Iter) -> Lowered<Val> {
-        let (Iter::Indexed(Indexed { item, .. }) | Iter::Cursor { items: Indexed { item, .. }, .. }) = iter else {
-            return Err(self.unsupported(NEEDS_POSITIONS));
-        };
-        let (Item::Chunk { sequence, size, .. } | Item::BackChunk { sequence, size, .. }) = item else {
-            return Err(self.unsupported(NEEDS_POSITIONS));
-        };
-        let total = self.len(&sequence.place);
-        let len = self.binary(Binary::Rem, &total, size);
-        let start =
-            if let Item::Chunk { .. } = item { self.binary(Binary::Sub, &total, &len) } else { Operand::int(0) };
-        Ok(Val::Ref(self.subslice(sequence, &start, &len)))
+    fn peek(&mut self, iter: Iter) -> Lowered<Val> {
+        let iter = self.resumable(iter);
+        let next =
+            self.run(&iter, "peek", Walk::FORWARD, &[], &[])?.ok_or_else(|| self.unsupported(NEEDS_POSITIONS))?;
+        let (present, payload) = self.as_maybe(next)?;
+        Ok(Val::Maybe { present, payload: payload.map(Box::new) })
     }
 
     /// `sum` or `product`.
-    fn reduction(&mut self, iter: &Iter, prim: Prim, method: &Method<'_>) -> Lowered<Val> {
+    fn reduction(&mut self, iter: Iter, prim: Prim, method: &Method<'_>) -> Lowered<Val> {
         let spelled = method.turbofish.and_then(|generics| type_arguments(generics).next());
         let is_fallible = |ty: &&Type| matches!(self.types.read(ty), Ty::Maybe(_));
         let Some(fallible) = spelled.or(method.expected).filter(is_fallible) else {
             let spelled = spelled.or(method.expected.filter(|ty| self.types.read(ty).is_scalar()));
-            return self.total(&iter.clone().then(Stage::Paced(Pace::Fold)), prim, spelled, |_, item| Ok(item));
+            return self.total(&iter.then(Kind::ByFold, []), prim, spelled, |_, item| Ok(item));
         };
         let total = self.returning(true, |this| {
-            let iter = iter.clone().then(Stage::Paced(Pace::TryFold));
+            let iter = iter.then(Kind::ByTryFold, []);
             let total = this.total(&iter, prim, last_segment(fallible).and_then(first_argument), Self::try_value)?;
             this.success(total)
         })?;
@@ -194,11 +145,11 @@ impl Lowerer<'_> {
         let container = spelled.and_then(last_segment);
         let collected = match container.map(|segment| segment.ident.to_string()).as_deref() {
             Some("Option" | "Result") if container.and_then(first_argument).is_some() => {
-                self.library(ITERATOR, "collect_all", vec![Val::Iter(iter.then(Stage::Paced(Pace::TryFold)))])
+                self.library(Owner::Iterator, "__collect_all", vec![Val::Iter(iter.then(Kind::ByTryFold, []))])
             }
             Some("Box") => {
                 let collected = self.collect(iter, &Method::named("collect"))?;
-                Some(self.method(collected, &Method::named("into_boxed_slice"), Vec::new()))
+                self.method(collected, &Method::named("into_boxed_slice"), Vec::new())
             }
             Some(name)
                 if name.ends_with("Map")
@@ -213,10 +164,9 @@ impl Lowerer<'_> {
                 let capacity = if iter.is_counted(End::Front) { self.exact_len(&iter)? } else { Operand::int(0) };
                 let empty = self.pure(quote!(__rt::Vec::with_capacity(__arg0)), [capacity.into()], ty);
                 let iter = self.gathered(iter, true)?;
-                self.library(ITERATOR, "collect_into", vec![Val::Iter(iter), empty.into()])
+                self.library(Owner::Iterator, "__collect_into", vec![Val::Iter(iter), empty.into()])
             }
-        };
-        let collected = collected.expect("the library has both")?;
+        }?;
         match spelled.filter(|_| method.turbofish.is_some()) {
             Some(ty) => self.ascribe(collected, ty),
             None => Ok(collected),

@@ -2,17 +2,17 @@
 
 use quote::quote;
 
-use super::End;
-use super::trust::Shape;
-use crate::ir::{Binary, Helper, Operand, Ty, Var};
+use super::{End, Iter, Walk};
+use crate::ir::{Helper, Operand, Ty};
+use crate::lower::library::iterators::{Kind, Property};
+use crate::lower::method::Method;
 use crate::lower::{Lowered, Lowerer, Val, View};
 
 #[derive(Clone)]
 pub struct Indexed {
-    pub len: Operand,
-    pub item: Item,
-    pub shape: Shape,
-    pub ending: Ending,
+    pub(super) len: Operand,
+    pub(super) item: Item,
+    pub(super) ending: Ending,
 }
 
 /// What comes after all the items that anyone can ask for.
@@ -38,47 +38,14 @@ pub enum Item {
     /// The item of a range with this start and no end.
     OpenCount(Operand),
     Element(View, Yield),
-    Window {
-        sequence: View,
-        size: Operand,
+    /// A window or a chunk, which closures of the library give.
+    Part {
+        at: Val,
+        remainder: Option<Val>,
     },
-    /// `total` is `None` where every chunk is full.
-    Chunk {
-        sequence: View,
-        size: Operand,
-        total: Option<Operand>,
-    },
-    /// Chunks counted from the end.
-    BackChunk {
-        sequence: View,
-        size: Operand,
-        total: Operand,
-    },
-    Repeat(Box<Val>),
-    /// What a closure without arguments gives.
-    Generated(Box<Val>),
-    /// What a real iterator has at this end.
-    Moved(Var, End),
-    Pair(Box<Item>, Box<Item>),
-    /// With whether the inner item may have a destructor.
-    Map(Box<Item>, Box<Val>, bool),
-    Copied(Box<Item>),
-    /// The inner item at `offset + position * step`.
-    Strided {
-        inner: Box<Item>,
-        offset: Operand,
-        step: Operand,
-    },
-    /// The inner item at `len - 1 - position`.
-    Reversed {
-        inner: Box<Item>,
-        len: Operand,
-    },
-    /// The inner item at `position % len`.
-    Cycled {
-        inner: Box<Item>,
-        len: Operand,
-    },
+    Repeat(Val),
+    /// An adaptor whose parts are all indexed, and whose state has been read.
+    Adapted(Iter),
 }
 
 #[derive(Clone, Copy)]
@@ -89,89 +56,94 @@ pub enum Yield {
     AsBound,
 }
 
-impl Item {
-    /// The bounds of the range that the items are mapped from, and the item for each of its values.
-    pub fn over_range(&self) -> Option<(Operand, Operand, Self)> {
-        match self {
-            Self::Count { start, end, is_exact: true } => Some((start.clone(), end.clone(), Self::Position)),
-            Self::Map(inner, function, may_drop) => {
-                let (start, end, inner) = inner.over_range()?;
-                Some((start, end, Self::Map(inner.into(), function.clone(), *may_drop)))
+impl Iter {
+    /// Whether a walk from this end reaches each item by its position alone, and runs no closure on the way there.
+    pub(super) fn is_counted(&self, end: End) -> bool {
+        let below = Walk::by_next(end).below(self).end;
+        match self.kind {
+            Kind::Indexed(_) => true,
+            Kind::Skip | Kind::StepBy => false,
+            Kind::Take | Kind::Zip if end == End::Back && self.is_observable() => false,
+            _ => self.is(Property::Indexable) && self.parts.iter().all(|part| part.is_counted(below)),
+        }
+    }
+
+    pub(super) fn items(&self) -> &Indexed {
+        let Kind::Indexed(items) = &self.kind else { unreachable!("only indexed items have positions") };
+        items
+    }
+
+    pub(super) fn item(&self) -> Option<&Item> {
+        if let Kind::Indexed(items) = &self.kind { Some(&items.item) } else { None }
+    }
+
+    fn indexed_parts(&mut self) -> impl Iterator<Item = &mut Indexed> {
+        self.parts
+            .iter_mut()
+            .filter_map(|part| if let Kind::Indexed(items) = &mut part.kind { Some(&mut **items) } else { None })
+    }
+}
+
+impl Indexed {
+    pub(super) fn new(len: Operand, item: Item) -> Self {
+        Self { len, item, ending: Ending::Exhausted }
+    }
+
+    /// If its items are mapped from a range, gives the range's bounds and takes the range's values for positions.
+    pub(super) fn take_range(&mut self) -> Option<(Operand, Operand)> {
+        match &mut self.item {
+            Item::Count { start, end, is_exact: true } => {
+                let bounds = (start.clone(), end.clone());
+                self.item = Item::Position;
+                Some(bounds)
+            }
+            Item::Adapted(iter) if iter.is(Property::SameLen) && iter.method("at", End::Front).is_none() => {
+                iter.indexed_parts().next()?.take_range()
             }
             _ => None,
         }
     }
 
     /// Lets its open ranges wrap, and gives items that do nothing but check them, at the same positions.
-    pub fn take_checks(&mut self) -> Vec<Self> {
-        match self {
-            Self::OpenCount(start) => {
-                let wrapping = Self::Count { start: start.clone(), end: start.clone(), is_exact: false };
-                vec![std::mem::replace(self, wrapping)]
+    pub(super) fn take_checks(&mut self) -> Vec<Self> {
+        let len = self.len.clone();
+        match &mut self.item {
+            Item::OpenCount(start) => {
+                let wrapping = Item::Count { start: start.clone(), end: start.clone(), is_exact: false };
+                vec![Self::new(len, std::mem::replace(&mut self.item, wrapping))]
             }
-            Self::Pair(a, b) => [a.take_checks(), b.take_checks()].concat(),
-            Self::Map(inner, ..) | Self::Copied(inner) => inner.take_checks(),
-            Self::Strided { inner, offset, step } => {
-                let strided =
-                    |check: Self| Self::Strided { inner: check.into(), offset: offset.clone(), step: step.clone() };
-                inner.take_checks().into_iter().map(strided).collect()
+            Item::Adapted(iter) if !matches!(iter.kind, Kind::Rev | Kind::Cycle) => {
+                let checks: Vec<_> = iter.indexed_parts().flat_map(Self::take_checks).collect();
+                let strided = |check: Self| match iter.kind {
+                    Kind::Skip | Kind::StepBy | Kind::Cursor => {
+                        Self::new(len.clone(), Item::Adapted(Iter { parts: vec![check.into()], ..iter.clone() }))
+                    }
+                    _ => check,
+                };
+                checks.into_iter().map(strided).collect()
             }
             _ => Vec::new(),
         }
     }
 }
 
-impl Indexed {
-    pub fn new(len: Operand, item: Item, shape: Shape) -> Self {
-        Self { len, item, shape, ending: Ending::Exhausted }
-    }
-
-    pub fn wrap(self, wrap: impl FnOnce(Box<Item>) -> Item) -> Self {
-        Self { item: wrap(self.item.into()), ..self }
-    }
-
-    pub fn shaped(self, shape: fn(Box<Shape>) -> Shape) -> Self {
-        Self { shape: shape(self.shape.into()), ..self }
-    }
-
-    /// `len` items, from `offset` on in steps of `step`.
-    pub fn strided(self, offset: Operand, step: Operand, len: Operand) -> Self {
-        Self { len, item: Item::Strided { inner: self.item.into(), offset, step }, ..self }
-    }
-
-    pub fn reversed(self) -> Self {
-        let len = self.len.clone();
-        self.wrap(|inner| Item::Reversed { inner, len }).shaped(Shape::Counted)
-    }
-
-    pub fn enumerated(self, first: Operand) -> Self {
-        let count = Item::Strided { inner: Item::Position.into(), offset: first, step: Operand::int(1) };
-        self.wrap(|item| Item::Pair(count.into(), item))
-    }
-}
-
 impl Lowerer<'_> {
-    pub(super) fn taken(&mut self, items: Indexed, count: &Operand) -> Indexed {
-        let len = self.usize_method("min", &items.len, count);
-        let items = items.strided(Operand::int(0), Operand::int(1), len).shaped(Shape::Counted);
-        Indexed { ending: Ending::Exhausted, ..items }
+    /// The items that an indexable iterator has left, closures and all.
+    pub(super) fn indexed(&mut self, iter: &Iter) -> Lowered<Indexed> {
+        if let Kind::Indexed(items) = &iter.kind {
+            return Ok((**items).clone());
+        }
+        let mut fixed = iter.clone();
+        for part in &mut fixed.parts {
+            *part = self.indexed(part)?.into();
+        }
+        fixed.state().for_each(|(_, state)| *state = self.read(state.clone()));
+        Ok(Indexed::new(self.exact_len(&fixed)?, Item::Adapted(fixed)))
     }
 
-    pub(super) fn paired(&mut self, first: Indexed, second: Indexed) -> Indexed {
-        let len = self.usize_method("min", &first.len, &second.len);
-        let shape = Shape::Both([first.shape, second.shape].into());
-        Indexed::new(len, Item::Pair(first.item.into(), second.item.into()), shape)
-    }
-
-    /// What a cursor has left.
-    pub(super) fn remaining(&mut self, items: &Indexed, next: Var, end: Var) -> Indexed {
-        let (next, end) = (self.load(next.into()), self.load(end.into()));
-        let len = self.binary(Binary::Sub, &end, &next);
-        items.clone().strided(next, Operand::int(1), len)
-    }
-
-    pub(super) fn item_at(&mut self, item: &Item, position: &Operand) -> Lowered<Val> {
-        Ok(match item {
+    /// The item at `position`, in a walk from this end.
+    pub(super) fn item_at(&mut self, items: &Indexed, end: End, position: &Operand) -> Lowered<Val> {
+        Ok(match &items.item {
             Item::Position => position.clone().into(),
             Item::Count { start, end, .. } => self.helper(Helper::RangeAt, &[start, end, position]).into(),
             Item::OpenCount(start) => {
@@ -191,56 +163,20 @@ impl Lowerer<'_> {
                     }
                 }
             }
-            Item::Window { sequence, size } => Val::Ref(self.subslice(sequence, position, size)),
-            Item::Chunk { sequence, size, total } => {
-                let start = self.binary(Binary::Mul, position, size);
-                let len = total.as_ref().map_or(size.clone(), |total| {
-                    let left = self.binary(Binary::Sub, total, &start);
-                    self.usize_method("min", size, &left)
-                });
-                Val::Ref(self.subslice(sequence, &start, &len))
-            }
-            Item::BackChunk { sequence, size, total } => {
-                let taken = self.binary(Binary::Mul, position, size);
-                let end = self.binary(Binary::Sub, total, &taken);
-                let len = self.usize_method("min", size, &end);
-                let start = self.binary(Binary::Sub, &end, &len);
-                Val::Ref(self.subslice(sequence, &start, &len))
-            }
-            Item::Repeat(val) if matches!(**val, Val::Operand(_)) => self.copied(*val.clone())?,
-            Item::Repeat(val) => self.take(*val.clone()),
-            Item::Generated(function) => self.apply(function, Vec::new())?,
-            Item::Moved(items, end) => {
-                let item = self.plain_next(*items, *end);
-                self.plain_payload(item)?
-            }
-            Item::Cycled { inner, len } => {
-                let position = self.binary(Binary::Rem, position, len);
-                self.item_at(inner, &position)?
-            }
-            Item::Pair(a, b) => Val::Tuple(vec![self.item_at(a, position)?, self.item_at(b, position)?]),
-            Item::Map(inner, function, may_drop) => {
-                let inner = self.item_at(inner, position)?;
-                self.hand_over(function, vec![inner], *may_drop)?
-            }
-            Item::Copied(inner) => {
-                let inner = self.item_at(inner, position)?;
-                self.copied(inner)?
-            }
-            Item::Strided { inner, offset, step } => {
-                let distance = self.binary(Binary::Mul, position, step);
-                let position = self.binary(Binary::Add, offset, &distance);
-                self.item_at(inner, &position)?
-            }
-            Item::Reversed { inner, len } => {
-                let last = self.binary(Binary::Sub, len, &Operand::int(1));
-                let position = self.binary(Binary::Sub, &last, position);
-                self.item_at(inner, &position)?
-            }
+            Item::Part { at, .. } => self.apply(at, vec![position.clone().into()])?,
+            Item::Repeat(val @ Val::Operand(_)) => self.copied(val.clone())?,
+            Item::Repeat(val) => self.take(val.clone()),
+            Item::Adapted(iter) => match self.run(iter, "at", Walk::by_next(end), &[], &[position.clone().into()])? {
+                Some(item) => item,
+                None => {
+                    let item = self.item_at(iter.parts[0].items(), end, position)?;
+                    self.pass(iter, item, Walk::by_next(end), &[])?
+                }
+            },
         })
     }
 
     pub(super) fn copied(&mut self, item: Val) -> Lowered<Val> {
-        self.method(item, &super::super::method::Method::named("clone"), Vec::new())
+        self.method(item, &Method::named("clone"), Vec::new())
     }
 }

@@ -3,28 +3,39 @@
 use quote::quote;
 
 use super::drive::Body;
-use super::{End, Iter, Stage, Walk};
+use super::indexed::Item;
+use super::{Iter, Plain, Walk};
 use crate::ir::{Arg, Operand, Ty, Var};
+use crate::lower::library::iterators::Kind;
 use crate::lower::{Lowered, Lowerer, Val};
 
 impl Iter {
-    /// The variables of those that may do something when they are dropped, in the order that `std` drops them.
+    /// The variable of the real iterator that it is, or that its outermost adaptor holds.
+    pub(super) fn real(&mut self) -> Option<&mut Var> {
+        match (&mut self.kind, &mut self.values[..]) {
+            (Kind::Plain(plain), _) => Some(&mut plain.var),
+            (Kind::Moved, [Val::Operand(Operand::Var(items))]) => Some(items),
+            _ => None,
+        }
+    }
+
+    /// Whether that may do something when it is dropped.
+    fn may_drop(&self) -> bool {
+        matches!(self.kind, Kind::Moved | Kind::Plain(Plain { is_quiet: false, .. }))
+    }
+
+    /// The variables of all such that it owns, in the order that `std` drops them.
     pub(super) fn owned(&mut self) -> Vec<&mut Var> {
-        match self {
-            Self::Plain(plain) if !plain.is_quiet => vec![&mut plain.var],
-            Self::Adapted(inner, stage) => match &mut **stage {
-                Stage::Moved(items) => vec![items],
-                _ => inner.owned(),
-            },
-            Self::Chain(sides) | Self::Zip(sides) => sides.iter_mut().flat_map(Self::owned).collect(),
-            _ => Vec::new(),
+        match self.kind {
+            _ if self.may_drop() => Vec::from_iter(self.real()),
+            Kind::Borrowed => Vec::new(),
+            _ => self.parts.iter_mut().flat_map(Self::owned).collect(),
         }
     }
 
     /// Whether its items may come from one of those, or from one that it borrows.
     pub fn has_real_items(&self) -> bool {
-        self.any(&|part| matches!(part, Self::Plain(plain) if !plain.is_quiet))
-            || self.has_stage(|stage| matches!(stage, Stage::Moved(_)))
+        self.any(&|part| part.may_drop() || matches!(part.item(), Some(Item::Adapted(iter)) if iter.has_real_items()))
     }
 }
 
@@ -45,7 +56,7 @@ impl<'l> Lowerer<'l> {
         .map(drop)
     }
 
-    /// Calls a stage's closure, which drops the constants among its arguments when it returns, if they `may_drop`.
+    /// Calls an adaptor's closure, which drops the constants among its arguments when it returns, if they `may_drop`.
     pub(super) fn hand_over(&mut self, function: &Val, args: Vec<Val>, may_drop: bool) -> Lowered<Val> {
         if may_drop && args.iter().any(|arg| arg.any(&|part| self.unknown_constant(part).is_some())) {
             let checkpoint = self.checkpoint();
@@ -84,13 +95,25 @@ impl<'l> Lowerer<'l> {
         self.plain_op(quote!(__arg0), [Arg::Read(var.into())], Ty::Unknown)
     }
 
-    /// Comes once a stage has found nothing at this end. If it stands for a side of a `chain`, that is dropped.
-    pub(super) fn after_end(&mut self, inner: &Iter, stage: &Stage, end: End) {
-        if matches!(stage, Stage::Fuse { at, .. } if *at == Some(end)) {
-            for var in inner.clone().owned() {
-                self.plain_op(quote!(__rt::Probed::release(__arg0)), [Arg::Mut((*var).into())], Ty::UNIT);
-            }
+    /// Wraps the real iterators that it owns, so that they can be asked how far they are trusted, or let go of.
+    pub(super) fn probe(&mut self, iter: &mut Iter) {
+        match &mut iter.kind {
+            Kind::Borrowed | Kind::Plain(Plain { is_probed: true, .. }) => return,
+            Kind::Plain(plain) => plain.is_probed = true,
+            _ => iter.parts.iter_mut().for_each(|part| self.probe(part)),
         }
+        if let Some(items) = iter.real() {
+            let probed = self.plain_op(quote!(__rt::Probed::new(__arg0)), [Arg::Read((*items).into())], Ty::Unknown);
+            *items = self.state("items", probed);
+        }
+    }
+
+    /// Drops a side of a `chain`, which has been probed.
+    pub(super) fn release(&mut self, mut side: Iter) -> Val {
+        for var in side.owned() {
+            self.plain_op(quote!(__rt::Probed::release(__arg0)), [Arg::Mut((*var).into())], Ty::UNIT);
+        }
+        Val::UNIT
     }
 
     /// For a method that takes `&mut self`. If the iterator is a temporary, it lasts as long as the statement.

@@ -1,18 +1,20 @@
-//! Taking one item from a [resumable](Lowerer::resumable) iterator.
+//! Taking single items from a [resumable](Lowerer::resumable) iterator, and passing over them as `nth` does.
 
 use quote::quote;
 
-use super::{End, Iter, Pace, Stage, Walk};
+use super::{End, Iter, Pace, Walk};
 use crate::ir::{Arg, Binary, LoopKind, Operand, Ty, Var};
 use crate::lower::build::join::JoinId;
+use crate::lower::library::iterators::{Kind, Property};
 use crate::lower::{Lowered, Lowerer, Val};
 
-impl Lowerer<'_> {
-    /// The item that follows `skipped` others, as an `Option`.
-    pub(super) fn item_after(&mut self, iter: &Iter, end: End, skipped: &Operand) -> Lowered<Val> {
-        self.as_option(|this, done| this.pull_nth(iter, Walk::by_next(end), skipped, done))
-    }
+const NOT_FROM_THE_BACK: &str =
+    "this flattened iterator can only be stepped through from the front; `collect` it first";
 
+const ASKS_AGAIN: &str = "`nth`, `skip` or `step_by` after a `step_by` may ask this iterator for more once it has \
+                          ended; skip the items before the `step_by`, or `collect` first";
+
+impl Lowerer<'_> {
     pub(super) fn as_option(&mut self, item: impl FnOnce(&mut Self, JoinId) -> Lowered<Val>) -> Lowered<Val> {
         self.or_else(|this, done| item(this, done).map(Val::some), |_| Ok(Val::NONE))
     }
@@ -31,161 +33,131 @@ impl Lowerer<'_> {
 
     /// The item at one end. If there is none, this leaves `done`.
     pub(super) fn pull(&mut self, iter: &Iter, walk: Walk, done: JoinId) -> Lowered<Val> {
-        match iter {
-            Iter::Indexed(_) => unreachable!("a resumable iterator has a cursor"),
-            Iter::Cursor { items, next, end } => {
-                let (first, past) = (self.load((*next).into()), self.load((*end).into()));
-                let has_item = self.binary(Binary::Lt, &first, &past);
-                self.leave_unless(has_item, done)?;
-                let position = if walk.end == End::Front {
-                    let following = self.binary(Binary::Add, &first, &Operand::int(1));
-                    self.store((*next).into(), following);
-                    first
-                } else {
-                    let last = self.binary(Binary::Sub, &past, &Operand::int(1));
-                    self.store((*end).into(), last.clone());
-                    last
-                };
-                self.item_at(&items.item, &position)
+        match iter.kind {
+            Kind::Plain(plain) => return self.plain_next(plain.var, walk.end, Some(done)),
+            Kind::Zip => return self.pull_zip(iter, walk, done),
+            _ if iter.is(Property::Flattens) && walk.end == End::Back => {
+                return Err(self.unsupported(NOT_FROM_THE_BACK));
             }
-            Iter::FlatCursor { rows, row, column } => self.pull_by_row(rows, *row, *column, walk.end, done),
-            Iter::Plain(plain) => {
-                let item = self.plain_next(plain.var, walk.end);
-                self.leave_if_none(&item, done)?;
-                self.plain_payload(item)
-            }
-            Iter::Generator(next) => {
-                let item = self.apply(next, Vec::new())?;
-                self.payload_or_leave(item, done)
-            }
-            Iter::Borrowed(inner) => self.pull(inner, walk.stoppable(), done),
-            Iter::Chain(sides) => {
-                let [near, far] = if walk.end == End::Front { [&sides[0], &sides[1]] } else { [&sides[1], &sides[0]] };
-                self.or_else(|this, empty| this.pull(near, walk, empty), |this| this.pull(far, walk, done))
-            }
-            Iter::Zip(sides) => self.pull_zip(sides, walk, done),
-            Iter::Adapted(inner, stage) => {
-                self.before_passing(inner, stage, walk.end)?;
-                match walk.end {
-                    End::Front => self.pull_front(inner, stage, walk, done),
-                    End::Back => self.pull_back(inner, stage, walk, done),
-                }
-            }
+            _ => self.before_passing(iter, walk.end)?,
         }
+        if let Some(item) = self.run(iter, "next", walk, &[done], &[])? {
+            return Ok(item);
+        }
+        self.run(iter, "start", walk, &[done], &[])?;
+        let attempt = |this: &mut Self, skip| {
+            let item = this.pull(&iter.parts[0], walk.below(iter), done)?;
+            this.pass(iter, item, walk, &[done, skip])
+        };
+        if !iter.is(Property::Skips) {
+            return attempt(self, done);
+        }
+        self.labelled(|this, found| {
+            this.repeat(LoopKind::Forever, &mut |this| {
+                this.until(|this, skip| attempt(this, skip).map(|item| drop(this.jump(found, item))))
+            })?;
+            Ok(Val::Never)
+        })
     }
 
-    fn pull_front(&mut self, inner: &Iter, stage: &Stage, walk: Walk, done: JoinId) -> Lowered<Val> {
-        let below = walk.below(stage);
-        match stage {
-            Stage::Take { remaining } => {
-                let count = self.value_of(remaining);
-                self.leave_if_zero(&count, done)?;
-                // Only `next` counts a request that fails.
-                let early = (walk.pace != Pace::Next).then(|| self.pull(inner, below, done)).transpose()?;
-                self.step_counter(remaining.variable(), Binary::Sub);
-                early.map_or_else(|| self.pull(inner, below, done), Ok)
-            }
-            Stage::Skip { gap } | Stage::StepBy { gap, .. } => {
-                let (count, mut then) = (self.value_of(gap), Operand::int(0));
-                if let Stage::StepBy { step, .. } = stage {
-                    then = self.binary(Binary::Sub, step, &Operand::int(1));
-                }
-                self.set(gap, then);
-                self.pull_nth(inner, below, &count, done)
-            }
-            Stage::Peekable(Some(held)) => {
-                self.hold_next(inner, *held, below)?;
-                self.store(held.is_held.into(), Operand::FALSE);
-                let item = self.duplicate(held.item.into());
-                self.payload_or_leave(item.into(), done)
-            }
-            _ => self.pull_either(inner, stage, walk, done),
-        }
-    }
-
-    fn pull_back(&mut self, inner: &Iter, stage: &Stage, walk: Walk, done: JoinId) -> Lowered<Val> {
-        match stage {
-            Stage::Take { remaining } => {
-                let count = self.value_of(remaining);
-                self.leave_if_zero(&count, done)?;
-                self.step_counter(remaining.variable(), Binary::Sub);
-                self.trim(inner, &count, done)?;
-            }
-            Stage::Skip { gap } => {
-                let (len, gap) = (self.exact_len(inner)?, self.value_of(gap));
-                let has_item = self.binary(Binary::Gt, &len, &gap);
-                self.leave_unless(has_item, done)?;
-            }
-            Stage::StepBy { gap, step } => {
-                // The items after the last one that is kept.
-                let (len, gap) = (self.exact_len(inner)?, self.value_of(gap));
-                let to_first = self.binary(Binary::Add, &gap, &Operand::int(1));
-                let is_empty = self.binary(Binary::Lt, &len, &to_first);
-                self.when(is_empty, |this| this.advance(inner, End::Back, &to_first, done))?;
-                let after_first = self.binary(Binary::Sub, &len, &to_first);
-                let trailing = self.binary(Binary::Rem, &after_first, step);
-                self.advance(inner, End::Back, &trailing, done)?;
-            }
-            Stage::Enumerate { count } => {
-                let item = self.pull(inner, walk, done)?;
-                let (first, before) = (self.value_of(count), self.exact_len(inner)?);
-                return Ok(Val::Tuple(vec![self.binary(Binary::Add, &first, &before).into(), item]));
-            }
-            Stage::Peekable(Some(held)) => return self.pull_back_peekable(inner, *held, done),
-            _ => return self.pull_either(inner, stage, walk, done),
-        }
-        self.pull(inner, walk, done)
-    }
-
-    /// The stages that treat both ends alike.
-    fn pull_either(&mut self, inner: &Iter, stage: &Stage, walk: Walk, done: JoinId) -> Lowered<Val> {
-        let below = walk.below(stage);
-        if let Stage::TakeWhile { is_live, .. } | Stage::Fuse { is_live, .. } = stage {
-            self.leave_unless_set(is_live, done)?;
-        }
-        match stage {
-            Stage::Flatten(row) => self.pull_from_row(inner, row.expect("it is resumable"), below, done),
-            Stage::Fuse { is_live, at } if at.is_none_or(|end| end == walk.end) => self.or_else(
-                |this, empty| this.pull(inner, below, empty),
-                |this| {
-                    this.set(is_live, Operand::FALSE);
-                    this.after_end(inner, stage, walk.end);
-                    Ok(this.jump(done, Val::UNIT))
-                },
-            ),
-            Stage::Filter(_) | Stage::FilterMap(_) | Stage::SkipWhile { .. } => self.labelled(|this, found| {
-                this.repeat(LoopKind::Forever, &mut |this| {
-                    this.until(|this, skip| {
-                        let item = this.pull(inner, below, done)?;
-                        this.through((inner, stage), item, walk.end, skip, done)
-                            .map(|item| drop(this.jump(found, item)))
-                    })
-                })?;
-                Ok(Val::Never)
-            }),
-            _ => {
-                let item = self.pull(inner, below, done)?;
-                self.through((inner, stage), item, walk.end, done, done)
-            }
-        }
-    }
-
-    pub(super) fn plain_next(&mut self, items: Var, end: End) -> Operand {
+    /// A real iterator's item. Without a block to leave, it is known to have one.
+    pub(super) fn plain_next(&mut self, items: Var, end: End, done: Option<JoinId>) -> Lowered<Val> {
         let code = match end {
             End::Front => quote!(::core::iter::Iterator::next(__arg0)),
             End::Back => quote!(::core::iter::DoubleEndedIterator::next_back(__arg0)),
         };
-        self.plain_op(code, [Arg::Mut(items.into())], Ty::Unknown)
+        let option = self.plain_op(code, [Arg::Mut(items.into())], Ty::Unknown);
+        let option = self.spill(option.into())?;
+        if let Some(done) = done {
+            let has_item = self.is_present(&option);
+            self.leave_unless(has_item, done)?;
+        }
+        Ok(self.plain_op(quote!(__rt::saved(__arg0)), [Arg::Read(option)], Ty::Unknown).into())
     }
 
-    fn leave_if_none(&mut self, option: &Operand, exit: JoinId) -> Lowered<()> {
-        let place = self.spill(option.clone().into())?;
-        let has_item = self.is_present(&place);
-        self.leave_unless(has_item, exit)
+    /// The item that follows `skipped` others. If there is none, this leaves `done`.
+    pub(super) fn pull_nth(&mut self, iter: &Iter, walk: Walk, skipped: &Operand, done: JoinId) -> Lowered<Val> {
+        if skipped.as_int() != Some(0)
+            && let Some(item) = self.run(iter, "nth", walk, &[done], &[skipped.clone().into()])?
+        {
+            return Ok(item);
+        }
+        self.advance(iter, walk.end, skipped, done)?;
+        self.pull(iter, walk, done)
     }
 
-    pub(super) fn plain_payload(&mut self, option: Operand) -> Lowered<Val> {
-        let place = self.spill(option.into())?;
-        Ok(self.plain_op(quote!(__rt::saved(__arg0)), [Arg::Read(place)], Ty::Unknown).into())
+    /// Throws away `count` items from one end. If there are fewer, this leaves `done`.
+    pub(super) fn advance(&mut self, iter: &Iter, end: End, count: &Operand, done: JoinId) -> Lowered<()> {
+        let walk = Walk { end, pace: Pace::TryFold };
+        if count.as_int() == Some(0) || self.run(iter, "advance", walk, &[done], &[count.clone().into()])?.is_some() {
+            return Ok(());
+        }
+        self.count(Operand::int(0), count.clone(), &mut |this, _| this.pull(iter, walk, done).map(drop))
+    }
+
+    /// Throws away items from the back until at most `len` are left.
+    pub(super) fn trim(&mut self, iter: &Iter, len: &Operand, done: JoinId) -> Lowered<()> {
+        let whole = self.exact_len(iter)?;
+        let excess = self.usize_method("saturating_sub", &whole, len);
+        self.advance(iter, End::Back, &excess, done)
+    }
+
+    /// Comes before an adaptor is asked for items, since some of them ask their inner iterator with `nth`.
+    pub(super) fn before_passing(&mut self, iter: &Iter, end: End) -> Lowered<()> {
+        let is_certain = match (&iter.kind, end) {
+            (Kind::Skip, End::Front) => true,
+            (Kind::Take, End::Back) => false,
+            (Kind::StepBy, _) => return self.before_nth(&iter.parts[0], end, end == End::Back),
+            _ => return Ok(()),
+        };
+        let (block, ()) = self.nested(|this| this.before_nth(&iter.parts[0], end, is_certain))?;
+        if block.is_empty() {
+            return Ok(());
+        }
+        let count = self.count_left(iter)?;
+        let is_asked = self.binary(Binary::Lt, &Operand::int(0), &count);
+        self.when(is_asked, |this| {
+            this.block.extend(block);
+            Ok(())
+        })
+    }
+
+    /// The two things that `nth` and `nth_back` do and as many calls of `next` would not: a `step_by` ignores a `None`
+    /// that comes first, and a `take` with nothing left empties its inner iterator from the back.
+    ///
+    /// Unless `is_certain`, whether `std` makes the call depends on types that lowering does not tell apart.
+    pub(super) fn before_nth(&mut self, iter: &Iter, end: End, is_certain: bool) -> Lowered<()> {
+        let is_certain = match (&iter.kind, end, &iter.parts[..]) {
+            (Kind::StepBy, End::Front, [inner])
+                if inner.may_resume() || inner.has_observable_zip() && self.has_effects(inner)? =>
+            {
+                return Err(self.unsupported(ASKS_AGAIN));
+            }
+            (Kind::Take, End::Back, _) => return self.empty_if_spent(iter, is_certain),
+            // A `skip` has items only if its inner iterator has.
+            (Kind::Skip, End::Back, _) | (Kind::Zip, ..) => return Ok(()),
+            (Kind::Borrowed | Kind::Enumerate | Kind::Rev | Kind::ByFold | Kind::ByTryFold, ..) => is_certain,
+            _ if iter.is(Property::Silent) => false,
+            _ => return Ok(()),
+        };
+        iter.parts.iter().try_for_each(|part| self.before_nth(part, Walk::by_next(end).below(iter).end, is_certain))
+    }
+
+    fn empty_if_spent(&mut self, take: &Iter, is_certain: bool) -> Lowered<()> {
+        let (inner, count) = (&take.parts[0], self.count_left(take)?);
+        if count.as_int().is_some_and(|count| count > 0) || !inner.is_observable() {
+            return Ok(());
+        }
+        let is_spent = self.binary(Binary::Eq, &count, &Operand::int(0));
+        let is_refused = !is_certain && self.has_effects(inner)?;
+        self.when(is_spent, |this| {
+            let len = this.exact_len(inner)?;
+            if is_refused {
+                this.plain_op(quote!(__rt::check_spent_take(__arg0)), [len.into()], Ty::UNIT);
+                return Ok(());
+            }
+            let inner = this.resumable(inner.clone());
+            this.until(|this, done| this.advance(&inner, End::Back, &len, done))
+        })
     }
 }

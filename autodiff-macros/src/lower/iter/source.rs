@@ -2,10 +2,10 @@
 
 use quote::quote;
 
-use super::indexed::{Indexed, Item, Yield};
-use super::trust::Shape;
-use super::{Iter, Plain, Stage};
+use super::indexed::{Ending, Indexed, Item, Yield};
+use super::{Iter, Plain};
 use crate::ir::{Ty, Var};
+use crate::lower::library::iterators::Kind;
 use crate::lower::{Lowered, Lowerer, Val, View};
 
 impl Lowerer<'_> {
@@ -25,7 +25,7 @@ impl Lowerer<'_> {
             _ if matches!(ty, Ty::Maybe(_)) => {
                 let (present, payload) = self.as_maybe(val)?;
                 let len = self.pure(quote!(usize::from(__arg0)), [present.into()], Ty::Int);
-                Ok(Indexed::new(len, Item::Repeat(payload.unwrap_or(Val::Never).into()), Shape::Sized).into())
+                Ok(Indexed::new(len, Item::Repeat(payload.unwrap_or(Val::Never))).into())
             }
             Val::Place(view) if ty == Ty::Unknown && !self.tracked.contains(&view.place.root) => {
                 self.plain_iterator(val, false)
@@ -47,26 +47,29 @@ impl Lowerer<'_> {
                     Ty::Unknown => Yield::AsBound,
                     _ => Yield::Value,
                 };
-                Ok(self.elements(view, yields).into())
+                Ok(self.elements(view, yields))
             }
         }
     }
 
-    pub(super) fn elements(&mut self, sequence: View, yields: Yield) -> Indexed {
-        let shape = Shape::Elements(sequence.place.clone(), yields);
-        Indexed::new(self.len(&sequence.place), Item::Element(sequence, yields), shape)
+    pub(super) fn elements(&mut self, sequence: View, yields: Yield) -> Iter {
+        Indexed::new(self.len(&sequence.place), Item::Element(sequence, yields)).into()
+    }
+
+    pub(super) fn unbounded(&mut self, item: Item, ending: Ending) -> Iter {
+        Indexed { len: self.pure(quote!(usize::MAX), [], Ty::Int), item, ending }.into()
     }
 
     /// The elements of a constant array or `Vec`, each moved out in its turn.
     fn moved_elements(&mut self, sequence: Val) -> Lowered<Iter> {
         let place = self.spill(sequence)?;
-        let positions = Indexed::new(self.len(&place), Item::Position, Shape::Sized);
+        let positions = Indexed::new(self.len(&place), Item::Position);
         let items = self.real_iterator(Val::Place(View::shared(place)))?;
-        Ok(Iter::from(positions).then(Stage::Moved(items)))
+        Ok(Iter::from(positions).then(Kind::Moved, [items.into()]))
     }
 
     pub(super) fn plain_iterator(&mut self, val: Val, is_quiet: bool) -> Lowered<Iter> {
-        Ok(Iter::Plain(Plain { var: self.real_iterator(val)?, is_quiet, is_probed: false }))
+        Ok(Kind::Plain(Plain { var: self.real_iterator(val)?, is_quiet, is_probed: false }).into())
     }
 
     fn real_iterator(&mut self, val: Val) -> Lowered<Var> {

@@ -4,196 +4,147 @@
 use quote::quote;
 
 use super::drive::Body;
-use super::indexed::Ending;
-use super::trust::Trust;
-use super::{End, Iter, Pace, Plain, Stage, Walk};
-use crate::ir::{Arg, Binary, Operand, Ty, Var};
+use super::state::NEEDS_POSITIONS;
+use super::{End, Iter, Walk};
+use crate::ir::{Binary, Operand, Ty};
 use crate::lower::build::join::JoinId;
+use crate::lower::library::iterators::Kind;
 use crate::lower::{Lowered, Lowerer, Val};
 
-/// How a `zip` ends, where a program could tell.
-pub struct Overrun {
-    /// If this holds, it stops by counting.
-    pub trust: Option<Trust>,
-    /// If not, `std` still may, so taking an item too many would be a guess.
-    pub is_refused: bool,
-}
-
 impl Iter {
+    /// Whether it is a `zip`, and it matters if its sides are asked for an item once it has none left.
+    pub(super) fn ends_observably(&self) -> bool {
+        matches!(self.kind, Kind::Zip) && (self.parts[0].is_observable() || self.parts[1].shows_its_pace())
+    }
+
     pub(super) fn has_observable_zip(&self) -> bool {
-        self.any(&|part| matches!(part, Self::Zip(sides) if ends_observably(sides)))
+        self.any(&Self::ends_observably)
     }
-
-    /// Whether it passes over items that a program could see being made.
-    pub(super) fn skips_observably(&self) -> bool {
-        self.any(&|part| {
-            matches!(part, Self::Adapted(inner, stage)
-                if matches!(**stage, Stage::Skip { .. } | Stage::StepBy { .. }) && inner.is_observable())
-        })
-    }
-}
-
-/// Whether it matters if the sides are asked for an item once the `zip` has none left.
-fn ends_observably([first, second]: &[Iter; 2]) -> bool {
-    first.is_observable() || second.has_observable_zip() || second.skips_observably()
 }
 
 impl<'l> Lowerer<'l> {
-    pub(super) fn zip(&mut self, iter: Iter, other: Val) -> Lowered<Iter> {
-        let mut sides = [iter, self.iterate(other)?];
-        if sides.iter().all(|side| side.ending().is_some_and(|ending| ending != Ending::Overflow))
-            && let (Some(first), Some(second)) = (self.as_indexed(&sides[0]), self.as_indexed(&sides[1]))
-        {
-            return Ok(self.paired(first, second).into());
-        }
-        if ends_observably(&sides) {
-            sides.iter_mut().for_each(|side| self.probe(side));
-        }
-        Ok(Iter::Zip(sides.into()))
+    /// Whether `std` may stop by counting though [`Self::is_trusted`] says no, so that one item more would be a guess.
+    fn refuses_overrun(&mut self, zip: &Iter, walk: Walk) -> Lowered<bool> {
+        Ok(zip.ends_observably() && self.is_in_doubt(zip, walk)? && self.has_effects(&zip.parts[0])?)
     }
 
-    /// Wraps the real iterators that it owns, so that they can be asked how far they are trusted, or let go of.
-    pub(super) fn probe(&mut self, iter: &mut Iter) {
-        match iter {
-            Iter::Plain(Plain { var, is_probed: is_probed @ false, .. }) => {
-                (*var, *is_probed) = (self.probed(*var), true);
+    fn refuse_overrun(&mut self) -> Lowered<Val> {
+        Ok(self.plain_op(quote!(__rt::unknown_overrun()), [Operand::UNIT.into()], Ty::UNIT).into())
+    }
+
+    /// Comes after a counted loop. Asked for one more item, a `zip` may take one from its first side and throw it away.
+    pub(super) fn ask_past_the_end(&mut self, iter: &Iter, walk: Walk) -> Lowered<()> {
+        match (&iter.kind, &iter.parts[..]) {
+            _ if !iter.has_observable_zip() => Ok(()),
+            (Kind::Zip, _) if walk.end == End::Back => Ok(()),
+            (Kind::Zip, [first, second]) => {
+                let is_trusted = self.is_trusted(iter, walk)?;
+                self.either(
+                    is_trusted,
+                    |_| Ok(()),
+                    |this| {
+                        let (items, len) = (this.indexed(first)?, this.exact_len(second)?);
+                        let is_longer = this.binary(Binary::Gt, &items.len, &len);
+                        let overrun = |this: &mut Self| {
+                            let is_refused = this.refuses_overrun(iter, walk)?;
+                            if is_refused { this.refuse_overrun() } else { this.item_at(&items, End::Front, &len) }?;
+                            this.ask_past_the_end(second, Walk::FORWARD)
+                        };
+                        this.either(is_longer, overrun, |this| this.ask_past_the_end(first, Walk::FORWARD))
+                    },
+                )
             }
-            Iter::Adapted(inner, stage) => match &mut **stage {
-                Stage::Moved(items) => *items = self.probed(*items),
-                _ => self.probe(inner),
-            },
-            Iter::Borrowed(_) => {}
-            _ => iter.parts_mut().iter_mut().for_each(|part| self.probe(part)),
+            (Kind::Take, [inner]) => {
+                let (count, len) = (self.count_left(iter)?, self.exact_len(inner)?);
+                let wants_more = self.binary(Binary::Gt, &count, &len);
+                self.when(wants_more, |this| this.ask_past_the_end(inner, walk.below(iter)))
+            }
+            _ => self.ask_past_the_end(&iter.parts[0], walk.below(iter)),
         }
     }
 
-    fn probed(&mut self, items: Var) -> Var {
-        let probed = self.plain_op(quote!(__rt::Probed::new(__arg0)), [Arg::Read(items.into())], Ty::Unknown);
-        self.state("items", probed)
-    }
-
-    pub(super) fn overrun(&mut self, sides: &[Iter; 2], pace: Pace) -> Lowered<Option<Overrun>> {
-        if !ends_observably(sides) {
-            return Ok(None);
-        }
-        let trust = self.trust_in(sides, Walk { end: End::Front, pace })?;
-        let is_refused = trust.as_ref().is_some_and(Trust::is_in_doubt) && self.has_effects(&sides[0])?;
-        Ok(Some(Overrun { trust, is_refused }))
-    }
-
-    pub(super) fn has_effects(&mut self, iter: &Iter) -> Lowered<bool> {
-        let rehearsal = self.rehearse(iter)?;
-        Ok(rehearsal.writes || rehearsal.calls || iter.any(&|part| matches!(part, Iter::Borrowed(_))))
-    }
-
-    pub(super) fn refuse_overrun(&mut self) -> Lowered<()> {
-        self.plain_op(quote!(__rt::unknown_overrun()), [Operand::UNIT.into()], Ty::UNIT);
-        Ok(())
-    }
-
-    pub(super) fn drive_zip(&mut self, sides: &[Iter; 2], walk: Walk, body: &mut Body<'_, 'l>) -> Lowered<()> {
-        let zip = Iter::Zip(sides.clone().into());
-        if walk.end == End::Back && sides.iter().all(|side| side.is_counted(End::Back)) {
+    pub(super) fn drive_zip(&mut self, zip: &Iter, walk: Walk, body: &mut Body<'_, 'l>) -> Lowered<()> {
+        let (first, second) = (&zip.parts[0], &zip.parts[1]);
+        if walk.end == End::Back && first.is_counted(End::Back) && second.is_counted(End::Back) {
             return self.until(|this, done| {
-                let [first, second] = this.lens_to_even_out(sides, done)?;
-                this.run_excess(&sides[0], &second)?;
-                this.run_excess(&sides[1], &first)?;
-                this.drive_counted(&zip, walk, body)
+                let lens = this.lens_to_even_out(zip, done)?;
+                this.run_excess(first, &lens[1])?;
+                this.run_excess(second, &lens[0])?;
+                this.drive_counted(zip, walk, body)
             });
         }
-        let overrun = if walk.end == End::Front { self.overrun(sides, walk.pace)? } else { None };
-        let may_count = overrun.as_ref().is_some_and(|overrun| overrun.trust.is_some()) && !zip.is_flattened();
-        if walk.end == End::Back || may_count {
-            return self.drive_by_pulling(&zip, walk, body);
+        if walk.end == End::Back || zip.ends_observably() && !zip.is_flattened() && self.may_count(zip, walk)? {
+            return self.drive_by_pulling(zip, walk, body);
         }
-        let (second, is_refused) =
-            (self.resumable(sides[1].clone()), overrun.is_some_and(|overrun| overrun.is_refused));
+        let (is_refused, second) = (self.refuses_overrun(zip, walk)?, self.resumable(second.clone()));
         self.until(|this, done| {
-            this.walk(&sides[0], Walk::FORWARD, &mut |this, item| {
-                let pair = Val::Tuple(vec![item, this.partner(&second, is_refused, done)?]);
-                body(this, pair)
+            this.walk(first, Walk::FORWARD, &mut |this, item| {
+                this.paired(item, &second, is_refused, done).and_then(|pair| body(this, pair))
             })
         })
     }
 
-    pub(super) fn pull_zip(&mut self, sides: &[Iter; 2], walk: Walk, done: JoinId) -> Lowered<Val> {
+    pub(super) fn pull_zip(&mut self, zip: &Iter, walk: Walk, done: JoinId) -> Lowered<Val> {
         if walk.end == End::Back {
-            return self.pull_zip_back(sides, done);
+            return self.pull_zip_back(zip, done);
         }
-        let overrun = self.overrun(sides, walk.pace)?.unwrap_or(Overrun { trust: None, is_refused: false });
-        self.leave_if_trusted_and_empty(sides, overrun.trust.as_ref(), done)?;
-        let item = self.pull(&sides[0], Walk::FORWARD, done)?;
-        Ok(Val::Tuple(vec![item, self.partner(&sides[1], overrun.is_refused, done)?]))
+        if zip.ends_observably() {
+            self.leave_if_counted_out(zip, walk, done)?;
+        }
+        let (is_refused, item) = (self.refuses_overrun(zip, walk)?, self.pull(&zip.parts[0], Walk::FORWARD, done)?);
+        self.paired(item, &zip.parts[1], is_refused, done)
     }
 
-    /// The second side's item, once the first has given one.
-    fn partner(&mut self, second: &Iter, is_refused: bool, done: JoinId) -> Lowered<Val> {
-        if !is_refused {
-            return self.pull(second, Walk::FORWARD, done);
-        }
-        self.or_else(
-            |this, empty| this.pull(second, Walk::FORWARD, empty),
-            |this| this.refuse_overrun().map(|()| this.jump(done, Val::UNIT)),
-        )
+    /// The first side's `item` with the second's.
+    fn paired(&mut self, item: Val, second: &Iter, is_refused: bool, done: JoinId) -> Lowered<Val> {
+        let partner = |this: &mut Self, empty| this.pull(second, Walk::FORWARD, empty);
+        let refuse = |this: &mut Self| this.refuse_overrun().map(|_| this.jump(done, Val::UNIT));
+        Ok(Val::Tuple(vec![item, if is_refused { self.or_else(partner, refuse) } else { partner(self, done) }?]))
     }
 
-    pub(super) fn leave_if_trusted_and_empty(
-        &mut self,
-        sides: &[Iter],
-        trust: Option<&Trust>,
-        done: JoinId,
-    ) -> Lowered<()> {
-        let Some(trust) = trust.filter(|_| !sides.iter().any(Iter::is_flattened)) else { return Ok(()) };
-        let is_empty = sides.iter().try_fold(Operand::FALSE, |any, side| {
-            self.short_circuit(false, any, |this| {
-                let len = this.most_items(side)?;
-                Ok(this.binary(Binary::Eq, &len, &Operand::int(0)))
-            })
-        })?;
+    /// Leaves `done` if the iterator has no items left and `std` trusts it to say so.
+    pub(super) fn leave_if_counted_out(&mut self, iter: &Iter, walk: Walk, done: JoinId) -> Lowered<()> {
+        if iter.is_flattened() || !self.may_count(iter, walk)? {
+            return Ok(());
+        }
+        let len = self.most_items(iter)?;
+        let is_empty = self.binary(Binary::Eq, &len, &Operand::int(0));
         self.when(is_empty, |this| {
-            let is_trusted = this.is_trusted(trust)?;
+            let is_trusted = this.is_trusted(iter, walk)?;
             this.when(is_trusted, |this| this.leave(done))
         })
     }
 
     /// Going backwards starts by throwing away the end of the longer side, unless the `zip` knows that it is empty.
-    fn lens_to_even_out(&mut self, sides: &[Iter; 2], done: JoinId) -> Lowered<[Operand; 2]> {
-        if sides.iter().any(Iter::is_observable) {
-            let trust = self.trust_in(sides, Walk::by_next(End::Back))?;
-            self.leave_if_trusted_and_empty(sides, trust.as_ref(), done)?;
+    fn lens_to_even_out(&mut self, zip: &Iter, done: JoinId) -> Lowered<[Operand; 2]> {
+        if zip.is_observable() {
+            self.leave_if_counted_out(zip, Walk::by_next(End::Back), done)?;
         }
-        Ok([self.exact_len(&sides[0])?, self.exact_len(&sides[1])?])
+        Ok([self.exact_len(&zip.parts[0])?, self.exact_len(&zip.parts[1])?])
     }
 
-    fn pull_zip_back(&mut self, sides: &[Iter; 2], done: JoinId) -> Lowered<Val> {
-        let [first, second] = self.lens_to_even_out(sides, done)?;
-        self.trim(&sides[0], &second, done)?;
-        self.trim(&sides[1], &first, done)?;
+    fn pull_zip_back(&mut self, zip: &Iter, done: JoinId) -> Lowered<Val> {
+        let (first, second, back) = (&zip.parts[0], &zip.parts[1], Walk::by_next(End::Back));
+        let lens = self.lens_to_even_out(zip, done)?;
+        self.trim(first, &lens[1], done)?;
+        self.trim(second, &lens[0], done)?;
         // Both are asked, even if the first has nothing.
-        let pair = |this: &mut Self, end| {
-            let walk = Walk::by_next(end);
-            if !sides[1].has_observable_zip() && !sides[1].skips_observably() {
-                return Ok(Val::Tuple(vec![this.pull(&sides[0], walk, done)?, this.pull(&sides[1], walk, done)?]));
-            }
-            let first = this.or_else(
-                |this, empty| this.pull(&sides[0], walk, empty),
-                |this| this.pull(&sides[1], walk, done).map(|_| this.jump(done, Val::UNIT)),
-            )?;
-            Ok(Val::Tuple(vec![first, this.pull(&sides[1], walk, done)?]))
+        let pair = |this: &mut Self, walk| {
+            let item = |this: &mut Self, empty| this.pull(first, walk, empty);
+            let ask_second = |this: &mut Self| this.pull(second, walk, done).map(|_| this.jump(done, Val::UNIT));
+            let item = if second.shows_its_pace() { this.or_else(item, ask_second) } else { item(this, done) }?;
+            Ok(Val::Tuple(vec![item, this.pull(second, walk, done)?]))
         };
         // By random access, a `skip` passes over its items when its first one is made, even if that is made last.
-        let trust = sides
-            .iter()
-            .any(Iter::skips_observably)
-            .then(|| self.trust_in(sides, Walk::by_next(End::Back)))
-            .transpose()?;
-        let Some(trust) = trust.flatten() else { return pair(self, End::Back) };
-        if sides.iter().any(|side| side.any(&|part| matches!(part, Iter::Plain(_)))) {
-            return Err(self.unsupported(super::resume::NEEDS_POSITIONS));
+        if !zip.skips_observably() || !self.may_count(zip, back)? {
+            return pair(self, back);
         }
-        let len = self.exact_len(&sides[0])?;
+        if zip.any(&|part| matches!(part.kind, Kind::Plain(_))) {
+            return Err(self.unsupported(NEEDS_POSITIONS));
+        }
+        let len = self.exact_len(first)?;
         let is_first = self.binary(Binary::Eq, &len, &Operand::int(1));
-        let from_front = self.short_circuit(true, is_first, |this| this.is_trusted(&trust))?;
-        self.choose(from_front, |this| pair(this, End::Front), |this| pair(this, End::Back))
+        let from_front = self.short_circuit(true, is_first, |this| this.is_trusted(zip, back))?;
+        self.choose(from_front, |this| pair(this, Walk::FORWARD), |this| pair(this, back))
     }
 }

@@ -7,45 +7,14 @@ use syn::{Expr, ExprMethodCall, ExprPath, Ident, Type};
 use super::inactive::Question;
 use super::witness::{Check, Claim};
 use crate::ir::{Prim, SeqKind, Ty, Var};
+use crate::lower::Lowerer;
 use crate::lower::build::knowledge::Site;
 use crate::lower::exprs::guess::NUMBER_TESTS;
-use crate::lower::{Lowerer, library};
+use crate::lower::library::{self, Mark, Owner, Receiver};
 use crate::syntax::exprs::bare;
 use crate::syntax::hygiene::{confirm_sees, is_same_name};
 use crate::syntax::types::spelled_as_constant;
 use crate::syntax::walk::idents;
-
-/// The methods of a `Vec` that a slice lacks or that a `Vec` has again.
-const VEC_METHODS: &[&str] = &[
-    "append",
-    "as_mut_slice",
-    "as_slice",
-    "capacity",
-    "clear",
-    "dedup",
-    "dedup_by",
-    "dedup_by_key",
-    "drain",
-    "extend",
-    "extend_from_slice",
-    "extend_from_within",
-    "insert",
-    "into_boxed_slice",
-    "is_empty",
-    "len",
-    "pop",
-    "push",
-    "remove",
-    "reserve",
-    "resize",
-    "resize_with",
-    "retain",
-    "retain_mut",
-    "shrink_to_fit",
-    "split_off",
-    "swap_remove",
-    "truncate",
-];
 
 /// Methods of standard traits that every container takes its receiver for in the same way.
 const TRAIT_METHODS: &[&str] = &["clone", "clone_from", "to_owned", "into", "try_into", "into_iter", "into_vec"];
@@ -84,10 +53,9 @@ impl Lowerer<'_> {
         if is_slice || receiver.peeled().is_scalar() || self.is_iterator(&call.receiver) {
             return;
         }
-        let is_iterators = self.is_iterator_method(call) && !is_source(&name);
-        let is_adaptor = matches!(name.as_str(), "map" | "filter" | "zip" | "take" | "scan" | "inspect" | "flatten");
-        if is_iterators && !is_adaptor_call(&call.receiver)
-            || is_adaptor && receiver == Ty::Unknown && !self.needs_lowering(&call.receiver)
+        let is_iterators = self.is_iterator_method(call) && !self.is_source(call);
+        if is_iterators && !matches!(bare(&call.receiver), Expr::MethodCall(inner) if is_adaptor(inner))
+            || is_adaptor(call) && receiver == Ty::Unknown && !self.needs_lowering(&call.receiver)
         {
             self.claim(method, Claim::IteratorMethod);
         }
@@ -152,12 +120,11 @@ impl Lowerer<'_> {
     }
 }
 
-fn is_source(name: &str) -> bool {
-    matches!(name, "iter" | "iter_mut" | "into_iter" | "windows") || name.contains("chunks")
-}
-
-fn is_adaptor_call(expr: &Expr) -> bool {
-    matches!(bare(expr), Expr::MethodCall(call) if ["map", "filter", "zip", "take", "scan", "inspect", "flatten"].iter().any(|name| call.method == name))
+/// Whether it is spelled like an adaptor that an array or an `Option` may have too, and is more than a copy.
+fn is_adaptor(call: &ExprMethodCall) -> bool {
+    let adaptor = library::named(&[Owner::Iterator], &call.method.to_string());
+    adaptor.is_some_and(|method| method.gives_iterator() && method.is(Mark::Ambiguous))
+        && !["clone", "cloned", "copied"].iter().any(|name| call.method == name)
 }
 
 /// The trait that gives floats this method.
@@ -175,21 +142,16 @@ fn number_trait(name: &str, arity: usize) -> Option<TokenStream> {
 
 /// How a `Vec`, an array, a slice and an `Option` take the receiver of the standard method with this name.
 fn receivers(name: &str) -> TokenStream {
-    let writes = library::is_mutator(name) || name.starts_with("sort") || name == "reserve" || name == "shrink_to_fit";
-    let borrowed = if writes { quote!(Exclusive) } else { quote!(Shared) };
-    let vec = match name {
-        "into_boxed_slice" => quote!(Value),
-        _ if VEC_METHODS.contains(&name) || name == "as_ref" || name == "as_mut" => borrowed.clone(),
-        _ => quote!(AsSlice),
+    let how = |owner, otherwise| match library::named(&[owner], name).map(|method| method.receiver()) {
+        Some(Receiver::Value) => quote!(Value),
+        Some(Receiver::Shared) => quote!(Shared),
+        Some(Receiver::Exclusive) => quote!(Exclusive),
+        None => otherwise,
     };
-    let array = match name {
-        "map" => quote!(Value),
-        "as_slice" | "as_mut_slice" | "as_ref" | "as_mut" => borrowed.clone(),
-        _ => quote!(AsSlice),
-    };
+    let (vec, array) = (how(Owner::Vec, quote!(AsSlice)), how(Owner::Array, quote!(AsSlice)));
+    let writes = library::named(library::SEQUENCE, name).is_some_and(|method| method.writes());
     let slice = if writes { quote!(ExclusiveSlice) } else { quote!(First) };
-    let is_borrowed = library::borrows_option(name) || name == "iter";
-    let option = if is_borrowed { borrowed } else { quote!(Value) };
+    let option = how(Owner::Option, quote!(Value));
     quote!(#vec #array #slice #option)
 }
 
@@ -205,7 +167,9 @@ pub fn standard_owner(owner: &str, owner_ty: &Ty, name: &str) -> Option<TokenStr
         (_, "try_into") => quote!(::core::convert::TryInto),
         (_, "into_iter") => quote!(::core::iter::IntoIterator),
         (_, "extend") => quote!(::core::iter::Extend),
-        ("Vec", _) if VEC_METHODS.contains(&name) => quote!(__rt::Vec),
+        ("Vec", _) if library::named(&[Owner::Vec], name).is_some() && !matches!(name, "as_ref" | "as_mut") => {
+            quote!(__rt::Vec)
+        }
         ("Option", _) => quote!(::core::option::Option),
         ("Result", _) => quote!(::core::result::Result),
         ("Iterator", _) => quote!(::core::iter::Iterator),
