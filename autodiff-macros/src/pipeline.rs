@@ -7,6 +7,7 @@ use crate::ad::reverse::{self, Sweeps};
 use crate::ad::strong_zeros::{self, Products};
 use crate::analysis::activity::Activity;
 use crate::analysis::exactness::{self, Boundary};
+use crate::analysis::sealing;
 use crate::errors::Errors;
 use crate::ir::{Exactness, Function, Program, Routine, VarSet};
 use crate::lower::{Witness, lower};
@@ -41,7 +42,7 @@ pub fn primal(signature: &Signature, body: &syn::Block, errors: &mut Errors) -> 
     let lowered = validate(&signature.name, body, &mut found).then(|| lower(signature, body, simplify, &mut found));
     let analysed = lowered.map(|(mut function, witness)| {
         let activity = Activity::of(&function);
-        function.pass("sealing", |function| activity.guard(function, &mut found));
+        function.pass("sealing", |function| sealing::guard(function, &activity, &mut found));
         (Primal { function, activity }, witness)
     });
     let is_sound = found.is_empty();
@@ -84,8 +85,8 @@ pub fn forward(mut linear: Function, primal: Option<&Primal>, options: &Options)
             strong_zeros::try_plainly(&mut f.body, &mut f.vars, f.result.var(), Products::OfVectors)
         });
     }
-    if primal.is_some_and(|primal| linearize::can_run_twice(&primal.function)) {
-        linear.pass("retry", linearize::try_weak_zeros);
+    if primal.is_some_and(|primal| strong_zeros::can_run_twice(&primal.function)) {
+        linear.pass("retry", strong_zeros::try_weak_zeros);
     }
     linear
 }
@@ -109,12 +110,7 @@ fn sweeps(
     let unheld: VarSet =
         signature.params.iter().zip(&function.params).filter(is_unheld).map(|(_, param)| param.var).collect();
     let mut sweeps = reverse::differentiate(function, activity, &unheld, reverse_settings(options)).made_by("reverse");
-    sweeps.pass("in_place", reverse::spare_temporaries);
-    sweeps.pass("operators", reverse::ask_operators);
-    sweeps.pass("strong_zeros", |Sweeps { vars, forward, reverse, captured, result, .. }| {
-        strong_zeros::try_plainly(forward, vars, captured.iter().copied().chain([*result]), products);
-        strong_zeros::try_plainly(reverse, vars, [], products);
-    });
+    reverse::optimize(&mut sweeps, products);
     Reversed { sweeps, items: function.items.clone() }
 }
 

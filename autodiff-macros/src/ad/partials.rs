@@ -9,7 +9,7 @@ use std::ops;
 
 use proc_macro2::Span;
 
-use crate::ir::{Arg, Binary, Block, FloatKind, Helper, Inst, Op, Operand, Prim, Ty, Vars};
+use crate::ir::{Arg, Binary, Block, FloatKind, Helper, Op, Operand, Prim, Ty, Vars};
 
 /// What multiplies the derivative of one operand.
 #[derive(Clone, Debug)]
@@ -24,27 +24,14 @@ pub enum Partial {
     Where(Operand),
 }
 
-/// The operation that applies `factor` to a derivative: `plain`, which is a product or a quotient, or its strong form.
-///
-/// That gives zero where either factor is zero, whatever the other is. So a value that nothing uses contributes
-/// nothing, and neither does an infinite slope behind a flat one.
-pub fn scaling(plain: Prim, derivative: &Operand, factor: &Operand) -> Prim {
-    // A literal that is normal in `f32` is so in either type.
-    let is_ordinary = |operand: &Operand| operand.as_float().is_some_and(|literal| (literal as f32).is_normal());
-    match plain {
-        _ if is_ordinary(derivative) || is_ordinary(factor) => plain,
-        Prim::Div => Prim::StrongDiv,
-        _ => Prim::StrongMul,
-    }
-}
-
 /// The partial derivative of `result = prim(operands)` by the operand at `index`. Its arithmetic goes into `formulas`.
 pub fn partial(formulas: &Formulas<'_>, prim: Prim, operands: &[Operand], result: &Operand, index: usize) -> Partial {
     use Prim::*;
     let operand = |index: usize| formulas.term(operands[index].clone());
     let (x, y, k) = (operand(0), formulas.term(result.clone()), |value| formulas.constant(value));
-    let (times, over) = (|t: Term<'_, '_>| Partial::Times(t.operand()), |t: Term<'_, '_>| Partial::Over(t.operand()));
-    let chosen = |condition: Term<'_, '_>| Partial::Where(condition.operand());
+    let (times, over) =
+        (|t: Formula<'_, '_>| Partial::Times(t.operand()), |t: Formula<'_, '_>| Partial::Over(t.operand()));
+    let chosen = |condition: Formula<'_, '_>| Partial::Where(condition.operand());
     let powi_slope =
         |order| Partial::Times(formulas.primal(PowiSlope, &[x.operand(), operands[1].clone(), Operand::int(order)]));
     match (prim, index) {
@@ -154,14 +141,14 @@ pub fn partial(formulas: &Formulas<'_>, prim: Prim, operands: &[Operand], result
 
 /// A point divided by its larger coordinate, so that its square neither overflows nor underflows.
 struct Polar<'f, 'v> {
-    is_origin: Term<'f, 'v>,
-    scale: Term<'f, 'v>,
-    scaled: [Term<'f, 'v>; 2],
-    scaled_square: Term<'f, 'v>,
+    is_origin: Formula<'f, 'v>,
+    scale: Formula<'f, 'v>,
+    scaled: [Formula<'f, 'v>; 2],
+    scaled_square: Formula<'f, 'v>,
 }
 
 impl<'f, 'v> Polar<'f, 'v> {
-    fn of(a: Term<'f, 'v>, b: Term<'f, 'v>) -> Self {
+    fn of(a: Formula<'f, 'v>, b: Formula<'f, 'v>) -> Self {
         let scale = a.apply(Prim::Abs).with(Prim::Max, b.apply(Prim::Abs));
         let (a, b) = (a / scale, b / scale);
         let is_origin = scale.is(Binary::Eq, scale.formulas.constant(0.0));
@@ -169,7 +156,7 @@ impl<'f, 'v> Polar<'f, 'v> {
     }
 }
 
-/// Turns arithmetic on [`Term`]s into instructions.
+/// Turns arithmetic on [`Formula`]s into instructions.
 pub struct Formulas<'v> {
     kind: FloatKind,
     span: Span,
@@ -182,13 +169,13 @@ impl<'v> Formulas<'v> {
         Self { kind, span, state: RefCell::new((vars, block)), operands: RefCell::default() }
     }
 
-    pub fn term(&self, operand: Operand) -> Term<'_, 'v> {
+    pub fn term(&self, operand: Operand) -> Formula<'_, 'v> {
         let mut operands = self.operands.borrow_mut();
         operands.push(operand);
-        Term { formulas: self, index: operands.len() - 1 }
+        Formula { formulas: self, index: operands.len() - 1 }
     }
 
-    pub fn constant(&self, value: f64) -> Term<'_, 'v> {
+    pub fn constant(&self, value: f64) -> Formula<'_, 'v> {
         let literal = self.term(Operand::float(value));
         match self.kind {
             FloatKind::Generic(_) => self.apply(Op::Runtime(Helper::Real), self.float(), &[literal]),
@@ -205,22 +192,21 @@ impl<'v> Formulas<'v> {
         Ty::Float(self.kind.clone())
     }
 
-    fn apply(&self, op: Op, ty: Ty, terms: &[Term<'_, 'v>]) -> Term<'_, 'v> {
+    fn apply(&self, op: Op, ty: Ty, terms: &[Formula<'_, 'v>]) -> Formula<'_, 'v> {
         let (vars, block) = &mut *self.state.borrow_mut();
-        let result = vars.temporary(ty, self.span);
-        block.push(Inst::new([result], op, terms.iter().map(|term| Arg::from(term.operand())), self.span).into());
-        self.term(result.into())
+        let args = terms.iter().map(|term| Arg::from(term.operand()));
+        self.term(vars.define(block, op, args, ty, self.span).into())
     }
 }
 
 /// A float or a condition in a formula.
 #[derive(Clone, Copy)]
-pub struct Term<'f, 'v> {
+pub struct Formula<'f, 'v> {
     formulas: &'f Formulas<'v>,
     index: usize,
 }
 
-impl Term<'_, '_> {
+impl Formula<'_, '_> {
     pub fn operand(self) -> Operand {
         self.formulas.operands.borrow()[self.index].clone()
     }
@@ -257,7 +243,7 @@ impl Term<'_, '_> {
 
 macro_rules! operators {
     ($($trait:ident $method:ident $by:ident $op:expr;)*) => {$(
-        impl ops::$trait for Term<'_, '_> {
+        impl ops::$trait for Formula<'_, '_> {
             type Output = Self;
 
             fn $method(self, other: Self) -> Self {
@@ -276,7 +262,7 @@ operators! {
     BitOr bitor is Binary::Or;
 }
 
-impl ops::Neg for Term<'_, '_> {
+impl ops::Neg for Formula<'_, '_> {
     type Output = Self;
 
     fn neg(self) -> Self {
@@ -284,7 +270,7 @@ impl ops::Neg for Term<'_, '_> {
     }
 }
 
-impl ops::Not for Term<'_, '_> {
+impl ops::Not for Formula<'_, '_> {
     type Output = Self;
 
     fn not(self) -> Self {

@@ -1,13 +1,13 @@
 //! Which values a derivative flows through: those that are *varied* by an active parameter and *useful* to a result.
 
 use crate::analysis::timeline::{Timeline, extent};
-use crate::errors::Errors;
 use crate::ir::*;
 
+#[derive(Default)]
 pub struct Activity {
     /// Where each variable first depends on an active parameter. It is taken to do so from then on.
-    varied_from: Vec<Option<Position>>,
-    useful: Vec<bool>,
+    varied_from: VarMap<Position>,
+    useful: VarSet,
 }
 
 /// One step that a derivative can take.
@@ -25,36 +25,29 @@ impl Activity {
     }
 
     /// Nothing flows through the variables for which `is_cut` holds.
-    fn cut_at(function: &Function, is_cut: impl Fn(Var) -> bool) -> Self {
-        let (edges, count) = (edges(function), function.vars.len());
-        let mut activity = Self { varied_from: vec![None; count], useful: vec![false; count] };
-        let (mut readers, mut writers) = (vec![Vec::new(); count], vec![Vec::new(); count]);
+    pub(super) fn cut_at(function: &Function, is_cut: impl Fn(Var) -> bool) -> Self {
+        let (Function { vars, params, .. }, edges, mut activity) = (function, edges(function), Self::default());
+        let (mut readers, mut writers) = (vec![Vec::new(); vars.len()], vec![Vec::new(); vars.len()]);
         for edge in &edges {
             edge.inputs.iter().for_each(|var| readers[var.index()].push(edge));
             edge.outputs.iter().for_each(|(var, _)| writers[var.index()].push(edge));
         }
 
-        let is_sink =
-            |var: Var| is_cut(var) || function.params.iter().any(|param| param.var == var && !param.is_active);
-        let active = function.params.iter().filter(|param| param.is_active);
-        let mut pending: Vec<_> = active.map(|param| (param.var, Position(0))).collect();
-        pending.extend(function.vars.iter().filter(|var| function.vars[*var].is_tainted).map(|var| (var, Position(0))));
+        let is_sink = |var: Var| is_cut(var) || is_constant_param(function, var);
+        let sources = params.iter().map(|param| param.var).chain(vars.iter().filter(|var| vars[*var].is_tainted));
+        let mut pending: Vec<_> = sources.map(|var| (var, Position(0))).collect();
         while let Some((var, from)) = pending.pop() {
-            if activity.varied_from[var.index()].is_none_or(|known| from < known) && !is_sink(var) {
-                let known = activity.varied_from[var.index()].replace(from);
+            if !activity.is_varied_at(var, from) && !is_sink(var) {
+                let known = activity.varied_from.insert(var, from);
                 let reached = |edge: &&&Edge| edge.position >= from && known.is_none_or(|known| edge.position < known);
                 pending.extend(readers[var.index()].iter().filter(reached).flat_map(|edge| &edge.outputs));
             }
         }
 
-        let outputs =
-            function.params.iter().map(|param| param.var).filter(|var| function.vars[*var].role.is_writable());
+        let outputs = params.iter().map(|param| param.var).filter(|var| vars[*var].role.is_writable());
         let mut pending: Vec<_> = outputs.chain(function.result.var()).collect();
         while let Some(var) = pending.pop() {
-            if function.vars[var].ty.may_have_derivative()
-                && !is_cut(var)
-                && !std::mem::replace(&mut activity.useful[var.index()], true)
-            {
+            if vars[var].ty.may_have_derivative() && !is_cut(var) && activity.useful.insert(var) {
                 pending.extend(writers[var.index()].iter().flat_map(|edge| &edge.inputs));
             }
         }
@@ -62,11 +55,11 @@ impl Activity {
     }
 
     pub fn is_useful(&self, var: Var) -> bool {
-        self.useful.get(var.index()).is_some_and(|useful| *useful)
+        self.useful.contains(&var)
     }
 
     pub(super) fn is_varied_at(&self, var: Var, position: Position) -> bool {
-        self.varied_from.get(var.index()).copied().flatten().is_some_and(|from| from <= position)
+        self.varied_from.get(&var).is_some_and(|from| *from <= position)
     }
 
     pub fn is_active_at(&self, var: Var, position: Position) -> bool {
@@ -101,26 +94,10 @@ impl Activity {
                 && (!matches!(inst.op, Op::Call(Callee::Closure)) || activity.flows_through(&function.vars, inst))
         })
     }
+}
 
-    /// Reports each way that a derivative could be lost, and has rustc check those that depend on types.
-    pub fn guard(&self, function: &mut Function, errors: &mut Errors) {
-        let Function { vars, params, body, .. } = &*function;
-        let is_constant_param = |var: Var| params.iter().any(|param| param.var == var && !param.is_active);
-        each_inst(body, &mut |inst| {
-            if !self.flows_through(vars, inst) {
-                return;
-            }
-            let is_lost = |place: &Place| is_constant_param(place.root) && vars.place_ty(place).may_have_derivative();
-            if let Op::Opaque(Opaque { refusal: Some(refusal), .. }) = &inst.op {
-                errors.at(refusal.span, &refusal.message);
-            } else if inst.written().any(is_lost) && !matches!(inst.op, Op::Call(_)) {
-                let message = "an active value is written to a parameter that is not active, so its derivative would be lost; \
-                               add the parameter to `wrt(..)`, or wrap the value in `detach(..)`";
-                errors.at(inst.span, message);
-            }
-        });
-        function.body = crate::analysis::sealing::with_checks(function, self, &Self::cut_at(function, |_| false));
-    }
+pub(super) fn is_constant_param(function: &Function, var: Var) -> bool {
+    function.params.iter().any(|param| param.var == var && !param.is_active)
 }
 
 /// The variable whose derivative the argument carries, if it can carry one.
@@ -139,19 +116,12 @@ fn edges(function: &Function) -> Vec<Edge> {
         Stmt::Inst(inst) if inst.op.carries_derivative() => {
             let from = |var| timeline.write_at(var, inst.position).map_or(inst.position, |write| write.earliest);
             let inputs = inst.args.iter().filter_map(|arg| carrier(vars, arg)).collect();
-            edges.push(Edge {
-                position: inst.position,
-                inputs,
-                outputs: outputs(vars, inst).map(|var| (var, from(var))).collect(),
-            });
+            let outputs = outputs(vars, inst).map(|var| (var, from(var))).collect();
+            edges.push(Edge { position: inst.position, inputs, outputs });
         }
         Stmt::Loop(Loop { kind: LoopKind::Build { result, element, .. }, body, .. }) => {
             let position = extent(body).unwrap_or_default().1;
-            edges.push(Edge {
-                position,
-                inputs: element.var().into_iter().collect(),
-                outputs: vec![(*result, position)],
-            });
+            edges.push(Edge { position, inputs: Vec::from_iter(element.var()), outputs: vec![(*result, position)] });
         }
         _ => {}
     });

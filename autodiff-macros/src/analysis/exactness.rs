@@ -44,13 +44,13 @@ pub fn decides_by_arguments(vars: &Vars, params: impl IntoIterator<Item = Var>) 
 
 /// When the vector forms of helpers may not stand in for the calls in this code.
 pub fn of_helpers(block: &[Stmt], vars: &Vars) -> Exactness {
-    let mut found = Exactness::NEVER;
-    each_inst(block, &mut |inst| {
-        if matches!(inst.op, Op::Elementwise(_)) {
-            found |= vars[inst.results[0]].exactness;
-        }
-    });
-    found
+    helper_results(block).into_iter().fold(Exactness::NEVER, |all, var| all | vars[var].exactness)
+}
+
+fn helper_results(block: &[Stmt]) -> Vec<Var> {
+    let mut results = Vec::new();
+    each_inst(block, &mut |inst| results.extend(inst.result().filter(|_| matches!(inst.op, Op::Elementwise(_)))));
+    results
 }
 
 /// When a callee has to give exact outputs.
@@ -86,10 +86,7 @@ impl Flow<'_> {
 
     /// The second version calls the same helpers in the same order, and there they can be asked.
     fn pair_helpers(&mut self, versions: &If) {
-        let (mut forms, mut calls) = (Vec::new(), Vec::new());
-        each_inst(&versions.then, &mut |inst| {
-            forms.extend(inst.result().filter(|_| matches!(inst.op, Op::Elementwise(_))))
-        });
+        let (forms, mut calls) = (helper_results(&versions.then), Vec::new());
         each_inst(&versions.otherwise, &mut |inst| {
             calls.extend(matches!(inst.op, Op::Call(_)).then(|| self.demand(inst, 0)))
         });
@@ -135,7 +132,7 @@ impl Flow<'_> {
             Op::Elementwise(_) => self.helpers.get(&inst.results[0]).copied().unwrap_or(Exactness::ALWAYS),
             Op::Convert(_) if self.vars[inst.results[0]].ty.is_float() => Exactness::NEVER,
             Op::Use | Op::Same(_) | Op::Unwrap | Op::Construct(_) | Op::Math(_) | Op::Runtime(_) => Exactness::NEVER,
-            Op::Store | Op::Update(_) | Op::Push | Op::Pop | Op::Swap | Op::SwapElements => Exactness::NEVER,
+            op if op.is_write() => Exactness::NEVER,
             _ => Exactness::ALWAYS,
         }
     }

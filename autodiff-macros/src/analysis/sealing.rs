@@ -1,7 +1,10 @@
+//! Reports each way that a derivative could be lost, and has rustc check those that depend on types.
+//!
 //! A cell, a lock or a `&mut` inside a constant is a way back in for a value that is handed to plain code beside it.
-//! This has rustc check that each such constant is sealed.
+//! So each such constant has to be *sealed*.
 
-use crate::analysis::activity::Activity;
+use crate::analysis::activity::{Activity, is_constant_param};
+use crate::errors::Errors;
 use crate::ir::*;
 
 struct Sealer<'a> {
@@ -17,8 +20,23 @@ struct Sealer<'a> {
     closures: VarMap<&'a Inst>,
 }
 
-/// The function's body, with the checks.
-pub fn with_checks(function: &Function, activity: &Activity, exposed: &Activity) -> Block {
+pub fn guard(function: &mut Function, activity: &Activity, errors: &mut Errors) {
+    let vars = &function.vars;
+    let is_lost = |place: &Place| is_constant_param(function, place.root) && vars.place_ty(place).may_have_derivative();
+    each_inst(&function.body, &mut |inst| match &inst.op {
+        _ if !activity.flows_through(vars, inst) => {}
+        Op::Opaque(Opaque { refusal: Some(refusal), .. }) => errors.at(refusal.span, &refusal.message),
+        op if inst.written().any(is_lost) && !matches!(op, Op::Call(_)) => {
+            let message = "an active value is written to a parameter that is not active, so its derivative would be lost; \
+                           add the parameter to `wrt(..)`, or wrap the value in `detach(..)`";
+            errors.at(inst.span, message);
+        }
+        _ => {}
+    });
+    function.body = with_checks(function, activity, &Activity::cut_at(function, |_| false));
+}
+
+fn with_checks(function: &Function, activity: &Activity, exposed: &Activity) -> Block {
     let Function { vars, body, .. } = function;
     let (mut made_from, mut read_back, mut closures) = (vec![Vec::new(); vars.len()], VarSet::new(), VarMap::new());
     each_inst(body, &mut |inst| {
@@ -42,9 +60,7 @@ pub fn with_checks(function: &Function, activity: &Activity, exposed: &Activity)
     let sealer = Sealer { function, activity, exposed, made_from, read_back, uses, closures };
     let mut checked = body.clone();
     rewrite(&mut checked, &mut |stmt, block| {
-        if let Stmt::Inst(inst) = &stmt {
-            block.extend(sealer.checks(inst).into_iter().map(Stmt::from));
-        }
+        block.extend(stmt.inst().into_iter().flat_map(|inst| sealer.checks(inst)).map(Stmt::from));
         block.push(stmt);
     });
     checked
@@ -74,11 +90,10 @@ impl Sealer<'_> {
     }
 
     fn is_suspect(&self, place: &Place, inst: &Inst) -> bool {
-        let Function { vars, params, .. } = self.function;
+        let vars = &self.function.vars;
         let reaches_result = |var: Var| {
             let can_hold = !vars[var].ty.is_fully_known() || vars[var].role.is_writable();
-            can_hold
-                && (self.activity.is_useful(var) || params.iter().any(|param| param.var == var && !param.is_active))
+            can_hold && (self.activity.is_useful(var) || is_constant_param(self.function, var))
         };
         !self.exposed.is_varied_at(place.root, Position(inst.position.0 - 1))
             && !vars.place_ty(place).is_fully_known()
@@ -89,14 +104,13 @@ impl Sealer<'_> {
 
     /// Whether nothing is done with the value, but perhaps to `unwrap` it.
     fn is_ignored(&self, var: Var) -> bool {
-        let mut dependents = self.function.vars.iter().filter(|other| self.made_from[other.index()].contains(&var));
-        let is_result = self.function.result.var() == Some(var);
-        !is_result
-            && (self.uses[var.index()] == 0
-                || self.uses[var.index()] == 1
-                    && dependents
-                        .next()
-                        .is_some_and(|next| !self.function.vars[next].ty.is_scalar() && self.is_ignored(next)))
+        let Function { vars, result, .. } = self.function;
+        let dependent = || vars.iter().find(|other| self.made_from[other.index()].contains(&var));
+        match self.uses[var.index()] {
+            _ if result.var() == Some(var) => false,
+            1 => dependent().is_some_and(|next| !vars[next].ty.is_scalar() && self.is_ignored(next)),
+            uses => uses == 0,
+        }
     }
 
     fn any_source(&self, var: Var, test: &dyn Fn(Var) -> bool) -> bool {

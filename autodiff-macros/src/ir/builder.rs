@@ -16,7 +16,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn named(&mut self, name: &str, ty: Ty, role: Role) -> Var {
-        self.vars.add(Name::Given(name.to_owned()), ty, role, self.span)
+        self.vars.named(name, ty, role, self.span)
     }
 
     pub fn define(&mut self, result: Var, op: Op, args: impl IntoIterator<Item = Arg>) -> Var {
@@ -27,6 +27,33 @@ impl<'a> Builder<'a> {
     pub fn op(&mut self, op: Op, args: impl IntoIterator<Item = Arg>, ty: Ty) -> Var {
         let result = self.vars.temporary(ty, self.span);
         self.define(result, op, args)
+    }
+
+    pub fn effect(&mut self, op: Op, args: impl IntoIterator<Item = Arg>) {
+        self.code.push(Stmt::op([], op, args, self.span));
+    }
+
+    /// Adds a copy of an instruction.
+    pub fn keep(&mut self, inst: &Inst) {
+        self.code.push(inst.clone().into());
+    }
+
+    pub fn math(&mut self, prim: Prim, operands: &[&Operand], ty: &Ty) -> Operand {
+        self.op(Op::Math(prim), operands.iter().map(|operand| Arg::Value((*operand).clone())), ty.clone()).into()
+    }
+
+    pub fn constant(&mut self, value: f64, ty: &Ty) -> Operand {
+        let (literal, ty) = (Operand::float(value), ty.peeled());
+        if ty.is_generic_float() {
+            self.op(Op::Runtime(Helper::Real), [literal.into()], ty.clone()).into()
+        } else {
+            literal
+        }
+    }
+
+    /// It is negative, since only `-0.0 + x` folds to `x`.
+    pub fn zero(&mut self, ty: &Ty) -> Operand {
+        self.constant(-0.0, ty)
     }
 
     /// An integer that is made of integers.
@@ -40,7 +67,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn store(&mut self, target: Place, value: Operand) {
-        self.code.push(Inst::new([], Op::Store, [Arg::Mut(target), value.into()], self.span).into());
+        self.effect(Op::Store, [Arg::Mut(target), value.into()]);
     }
 
     /// What `write` adds, as a block of its own.

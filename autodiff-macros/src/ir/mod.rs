@@ -150,6 +150,19 @@ impl Vars {
         self.add(Name::Temporary, ty, Role::Value, span)
     }
 
+    pub fn named(&mut self, name: &str, ty: Ty, role: Role, span: Span) -> Var {
+        self.add(Name::Given(name.to_owned()), ty, role, span)
+    }
+
+    /// A [`Ty::Record`] that is defined once.
+    pub fn record(&mut self, name: &str, span: Span) -> Var {
+        self.named(name, Ty::Record, Role::Value, span)
+    }
+
+    pub fn is_value(&self, var: Var) -> bool {
+        matches!(self[var].role, Role::Value)
+    }
+
     /// Ends `block` with an instruction that gives a new temporary.
     pub fn define(
         &mut self,
@@ -272,6 +285,14 @@ impl Inst {
         picks(&self.args, |arg| if let Arg::Mut(place) = arg { Some(place) } else { None })
     }
 
+    /// The source of `result = source`, where that is a whole variable.
+    pub fn copied(&self) -> Option<Var> {
+        match (&self.op, &self.args[..]) {
+            (Op::Use, [source @ (Arg::Value(_) | Arg::Read(_))]) => source.source()?.as_var(),
+            _ => None,
+        }
+    }
+
     /// Whether running it again, with memory as it was, gives the same results and does nothing else.
     pub fn is_pure(&self) -> bool {
         self.op.is_repeatable() && self.written().next().is_none()
@@ -295,6 +316,20 @@ pub enum Stmt {
     Break(Label),
     /// Front end only: statements that are not known yet.
     Hole(usize),
+}
+
+impl Stmt {
+    pub fn op(results: impl IntoIterator<Item = Var>, op: Op, args: impl IntoIterator<Item = Arg>, span: Span) -> Self {
+        Self::Inst(Inst::new(results, op, args, span))
+    }
+
+    pub fn branch(condition: impl Into<Operand>, then: Block, otherwise: Block) -> Self {
+        Self::If(If { condition: condition.into(), then, otherwise })
+    }
+
+    pub fn inst(&self) -> Option<&Inst> {
+        if let Self::Inst(inst) = self { Some(inst) } else { None }
+    }
 }
 
 impl From<Inst> for Stmt {

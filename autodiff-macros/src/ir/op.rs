@@ -96,6 +96,15 @@ impl Op {
         *self.meaning() == Meaning::AsIndex
     }
 
+    pub fn is_shape(&self) -> bool {
+        matches!(self, Self::Runtime(Helper::Shape | Helper::FieldShape))
+    }
+
+    /// Whether it is one of the writes that the IR models, whose target comes first.
+    pub fn is_write(&self) -> bool {
+        matches!(self, Self::Store | Self::Update(_) | Self::Push | Self::Pop | Self::Swap | Self::SwapElements)
+    }
+
     pub fn is_repeatable(&self) -> bool {
         match self {
             Self::Use

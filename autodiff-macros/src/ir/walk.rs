@@ -174,6 +174,11 @@ pub fn bound_in(block: &[Stmt]) -> VarSet {
     bound
 }
 
+/// The variables that may differ from one iteration to the next.
+pub fn varying_in(repeat: &Loop) -> VarSet {
+    bound_in(&repeat.body).iter().chain(written_in(&repeat.body).iter()).chain(repeat.kind.index()).collect()
+}
+
 /// Renames variables where they are defined and used, but not inside plain code or closures.
 pub fn rename(block: &mut [Stmt], new: &dyn Fn(Var) -> Var) {
     let rename = |var: &mut Var| *var = new(*var);

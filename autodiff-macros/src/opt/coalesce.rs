@@ -8,53 +8,38 @@ pub fn merge_copies(function: &mut Function) {
     result.var().into_iter().for_each(|var| reads[var.index()] += 1);
     each_inst(body, &mut |inst| inst.written().for_each(|place| reads[place.root.index()] -= 1));
 
-    each_block_mut(body, &mut |block| {
-        let mut merged = Block::new();
-        for stmt in std::mem::take(block) {
-            let Some((copy, source)) = as_copy(&stmt).filter(|(copy, source)| {
-                let is_single = reads[source.index()] == 1 && matches!(vars[*source].name, Name::Temporary);
-                is_single && (vars[*source].annotation.is_none() || vars[*copy].annotation.is_none())
-            }) else {
-                merged.push(stmt);
-                continue;
-            };
-            let definition = merged.iter().rposition(|stmt| stmt.defined() == [source]);
-            let definition = definition.filter(|index| {
-                !matches!(merged[*index], Stmt::Inst(Inst { op: Op::Opaque(Opaque { form: Form::Statement, .. }), .. }))
-            });
-            let renamed = |var| if var == source { copy } else { var };
-            match (definition, &vars[source].role, &vars[copy].role) {
-                (Some(index), Role::Join, Role::Value) => {
-                    vars[copy].role = Role::Join;
-                    rename(&mut merged[index..], &renamed);
-                    assign_directly(&mut merged, index, vars);
-                }
-                // A partial may name its operation's result, which must therefore never change.
-                (Some(index), Role::Value, role)
-                    if index + 1 == merged.len()
-                        && matches!(&merged[index], Stmt::Inst(inst) if !(role.is_writable() && matches!(inst.op, Op::Math(_)))) =>
-                {
-                    rename(&mut merged[index..], &renamed);
-                }
-                _ => {
-                    merged.push(stmt);
-                    continue;
-                }
-            }
-            vars[copy].ty = vars[copy].ty.unify(&vars[source].ty);
-            vars[copy].annotation = vars[copy].annotation.take().or(vars[source].annotation.clone());
+    rewrite(body, &mut |stmt, block| {
+        let copy = stmt.inst().and_then(|inst| inst.result().zip(inst.copied()));
+        if !copy.is_some_and(|(copy, source)| reads[source.index()] == 1 && define_directly(block, copy, source, vars))
+        {
+            block.push(stmt);
         }
-        *block = merged;
     });
 }
 
-fn as_copy(stmt: &Stmt) -> Option<(Var, Var)> {
-    match stmt {
-        Stmt::Inst(inst @ Inst { op: Op::Use, .. }) if matches!(inst.args[0], Arg::Value(_) | Arg::Read(_)) => {
-            Some((inst.result()?, inst.args[0].source()?.as_var()?))
-        }
-        _ => None,
+/// Has `block` define `copy` in place of `source`, if it can.
+fn define_directly(block: &mut Block, copy: Var, source: Var, vars: &mut Vars) -> bool {
+    let are_both_declared = vars[source].annotation.is_some() && vars[copy].annotation.is_some();
+    if !matches!(vars[source].name, Name::Temporary) || are_both_declared {
+        return false;
     }
+    let Some(index) = block.iter().rposition(|stmt| stmt.defined() == [source]) else { return false };
+    let (is_last, renamed) = (index + 1 == block.len(), |var| if var == source { copy } else { var });
+    match (block[index].inst().map(|inst| &inst.op), &vars[source].role, &vars[copy].role) {
+        (Some(Op::Opaque(Opaque { form: Form::Statement, .. })), ..) => return false,
+        (_, Role::Join, Role::Value) => {
+            vars[copy].role = Role::Join;
+            rename(&mut block[index..], &renamed);
+            assign_directly(block, index, vars);
+        }
+        // A partial may name its operation's result, which must therefore never change.
+        (Some(Op::Math(_)), _, role) if role.is_writable() => return false,
+        (Some(_), Role::Value, _) if is_last => rename(&mut block[index..], &renamed),
+        _ => return false,
+    }
+    vars[copy].ty = vars[copy].ty.unify(&vars[source].ty);
+    vars[copy].annotation = vars[copy].annotation.take().or(vars[source].annotation.clone());
+    true
 }
 
 /// Turns `declare x; ..; x = value` into a definition, where only one path was left.

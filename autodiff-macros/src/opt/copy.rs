@@ -7,9 +7,9 @@ pub fn fresh_copy(repeat: &Loop, vars: &mut Vars) -> Loop {
     let mut copy = [Stmt::Loop(repeat.clone())];
     let mut fresh = VarMap::new();
     for var in bound_in(&copy).iter() {
-        let twin = vars.temporary(Ty::Unknown, vars[var].span);
-        vars[twin] = vars[var].clone();
-        fresh.insert(var, twin);
+        let new = vars.temporary(Ty::Unknown, vars[var].span);
+        vars[new] = vars[var].clone();
+        fresh.insert(var, new);
     }
     rename(&mut copy, &|var| fresh.get(&var).copied().unwrap_or(var));
     let [Stmt::Loop(copy)] = copy else { unreachable!("it was made from a loop") };
@@ -36,6 +36,6 @@ pub fn name_start(repeat: &mut Loop, vars: &mut Vars) -> Option<Stmt> {
     let LoopKind::Range { start: start @ Operand::Lit(_), end: Operand::Lit(_), .. } = &mut repeat.kind else {
         return None;
     };
-    let named = vars.add(Name::Given("start".to_owned()), Ty::Int, Role::Value, repeat.span);
+    let named = vars.named("start", Ty::Int, Role::Value, repeat.span);
     Some(Inst::new([named], Op::Use, [std::mem::replace(start, named.into()).into()], repeat.span).into())
 }

@@ -48,24 +48,20 @@ struct Remover<'a> {
 
 impl Remover<'_> {
     fn block(&mut self, block: &mut Block) {
-        let mut kept = Block::new();
         for mut stmt in std::mem::take(block).into_iter().rev() {
             stmt.blocks_mut().into_iter().for_each(|inner| self.block(inner));
-            if !self.is_dead(&stmt) {
-                // A store that stayed, because it was seen before the last read went, still needs its variable.
-                if let Stmt::Inst(inst) = &stmt {
-                    assigned_scalar(self.vars, inst).into_iter().for_each(|var| self.reads[var.index()] += 1);
-                }
-                kept.push(stmt);
-                continue;
+            let is_dead = self.is_dead(&stmt);
+            // A store that stays, because it is seen before the last read goes, still needs its variable.
+            if let Some(target) = stmt.inst().and_then(|inst| assigned_scalar(self.vars, inst)) {
+                self.reads[target.index()] += 1;
             }
-            let target = if let Stmt::Inst(inst) = &stmt { assigned_scalar(self.vars, inst) } else { None };
-            let mut uses = stmt.own_uses();
-            uses.drain(..usize::from(target.is_some()));
-            uses.into_iter().for_each(|var| self.reads[var.index()] -= 1);
+            if is_dead {
+                stmt.each_own_use(&mut |var| self.reads[var.index()] -= 1);
+            } else {
+                block.push(stmt);
+            }
         }
-        kept.reverse();
-        *block = kept;
+        block.reverse();
     }
 
     /// Whether rustc may learn from the instruction what type a variable has that began as a literal.

@@ -7,33 +7,22 @@ use crate::opt::dead_code::cannot_panic;
 /// Finds `s = s + v`, and `m = m.max(v)` in a loop that does nothing else with `m`.
 pub fn find_updates(body: &mut Block, vars: &Vars) {
     let uses = use_counts([&body[..]], vars.len());
-    each_block_mut(body, &mut |block| fuse(block, vars, &uses, &|prim, _| matches!(prim, Prim::Add | Prim::Sub)));
+    let fuse = |block: &mut Block, accepts: &dyn Fn(Prim, &Place) -> bool| {
+        for stmt in std::mem::take(block) {
+            block.push(stmt);
+            if let Some((load, update)) = as_update(block, vars, &uses, accepts) {
+                block.splice(block.len() - 2.., [update.into()]);
+                block.remove(load);
+            }
+        }
+    };
+    each_block_mut(body, &mut |block| fuse(block, &|prim, _| matches!(prim, Prim::Add | Prim::Sub)));
     each_stmt_mut(body, &mut |stmt| {
         let Stmt::Loop(Loop { body, kind: LoopKind::Range { .. }, .. }) = stmt else { return };
-        let mut mentioned = Vec::new();
-        each_stmt(body, &mut |stmt| {
-            mentioned.extend(stmt.own_uses().into_iter().chain(stmt.defined().iter().copied()))
-        });
-        let is_extremum = |prim, place: &Place| {
-            let is_alone = |var| mentioned.iter().filter(|other| **other == var).count() == 2;
-            matches!(prim, Prim::Max | Prim::Min)
-                && place.as_var().is_some_and(|var| vars[var].role.is_owned() && is_alone(var))
-        };
-        fuse(body, vars, &uses, &is_extremum);
+        let (mentions, own) = (use_counts([&body[..]], vars.len()), bound_in(body));
+        let is_alone = |var: Var| vars[var].role.is_owned() && mentions[var.index()] == 2 && !own.contains(&var);
+        fuse(body, &|prim, place| matches!(prim, Prim::Max | Prim::Min) && place.as_var().is_some_and(is_alone));
     });
-}
-
-fn fuse(block: &mut Block, vars: &Vars, uses: &[usize], accepts: &dyn Fn(Prim, &Place) -> bool) {
-    let mut fused = Block::new();
-    for stmt in std::mem::take(block) {
-        fused.push(stmt);
-        if let Some((load, update)) = as_update(&fused, vars, uses, accepts) {
-            fused.truncate(fused.len() - 2);
-            fused.remove(load);
-            fused.push(update.into());
-        }
-    }
-    *block = fused;
 }
 
 /// If the block ends by storing `old op value` where `old` came from: the index of that load, and the update.
@@ -50,7 +39,7 @@ fn as_update(
     if !is_stored || !accepts(*prim, place) || !vars.place_ty(place).is_float() {
         return None;
     }
-    let is_load = |stmt: &Stmt| matches!(stmt, Stmt::Inst(load @ Inst { op: Op::Use, .. }) if load.args[0] == Arg::Read(place.clone()));
+    let is_load = |load: &Inst| matches!(load.op, Op::Use) && load.args[0] == Arg::Read(place.clone());
     let writes_root =
         |stmt| any_inst(std::slice::from_ref(stmt), &|inst| inst.written().any(|to| to.root == place.root));
     let sides = if *prim == Prim::Add { 0..2 } else { 0..1 };
@@ -58,7 +47,7 @@ fn as_update(
         let old = math.args[side].root().filter(|old| is_single(*old))?;
         let load = before.iter().rposition(|stmt| stmt.defined() == [old] || writes_root(stmt))?;
         let update = Inst::new([], Op::Update(*prim), [store.args[0].clone(), math.args[1 - side].clone()], store.span);
-        is_load(&before[load]).then_some((load, update))
+        before[load].inst().is_some_and(is_load).then_some((load, update))
     })
 }
 
@@ -70,9 +59,7 @@ pub fn find_selects(body: &mut Block, vars: &mut Vars) {
         let [Some(yes), Some(no)] = sides.each(|side| picked(side, var, vars)) else { return block.push(stmt) };
         block.pop();
         block.extend(sides.into_iter().flat_map(|side| &side[..side.len() - 1]).cloned());
-        block.push(
-            Inst::new([var], Op::Math(Prim::Select), [branch.condition.clone().into(), yes, no], vars[var].span).into(),
-        );
+        block.push(Stmt::op([var], Op::Math(Prim::Select), [branch.condition.clone().into(), yes, no], vars[var].span));
         vars[var].role = Role::Value;
     });
 }
@@ -80,11 +67,13 @@ pub fn find_selects(body: &mut Block, vars: &mut Vars) {
 fn picked(side: &[Stmt], var: Var, vars: &Vars) -> Option<Arg> {
     const MAX_SPECULATED: usize = 6;
     let [work @ .., Stmt::Inst(store @ Inst { op: Op::Store, .. })] = side else { return None };
-    let is_cheap = |stmt: &Stmt| matches!(stmt, Stmt::Inst(inst) if cannot_panic(vars, inst) && !matches!(inst.op, Op::Math(prim) if !prim.is_cheap()));
-    let is_float =
-        matches!(vars[var].role, Role::Join) && vars[var].ty.is_float() && vars.arg_ty(&store.args[1]).is_float();
-    let fits =
-        is_float && store.args[0] == Arg::Mut(var.into()) && work.len() <= MAX_SPECULATED && work.iter().all(is_cheap);
+    let is_cheap = |inst: &Inst| cannot_panic(vars, inst) && !matches!(inst.op, Op::Math(prim) if !prim.is_cheap());
+    let fits = matches!(vars[var].role, Role::Join)
+        && vars[var].ty.is_float()
+        && vars.arg_ty(&store.args[1]).is_float()
+        && store.args[0] == Arg::Mut(var.into())
+        && work.len() <= MAX_SPECULATED
+        && work.iter().all(|stmt| stmt.inst().is_some_and(is_cheap));
     fits.then(|| store.args[1].clone())
 }
 

@@ -1,5 +1,6 @@
 //! Passes from IR to IR that do not depend on the mode of differentiation.
 
+pub mod aggregates;
 mod coalesce;
 pub mod copy;
 pub mod dead_code;
@@ -8,7 +9,6 @@ pub mod hoist;
 pub mod idioms;
 mod integers;
 pub mod numbering;
-pub mod parts;
 
 use self::dead_code::Panics;
 use crate::ir::{Function, Program, number};
@@ -19,7 +19,7 @@ pub fn simplify(function: &mut Function) {
     function.pass("order_literals", |f| idioms::order_literals(&mut f.body));
     function.pass("coalesce", coalesce::merge_copies);
     function.pass("integers", integers::learn_integers);
-    function.pass("parts", |f| parts::bypass_wholes(&mut f.body, &f.vars));
+    function.pass("aggregates", |f| aggregates::forward_floats(&mut f.body, &f.vars));
     function.pass("updates", |f| idioms::find_updates(&mut f.body, &f.vars));
     function.pass("selects", |f| idioms::find_selects(&mut f.body, &mut f.vars));
     function.pass("reciprocals", |f| idioms::find_reciprocals(&mut f.body, &f.vars));

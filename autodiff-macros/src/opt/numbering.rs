@@ -1,19 +1,26 @@
-//! Reuses a scalar that is already at hand instead of computing or loading it again.
+//! Value numbering: reuses a scalar that is already at hand instead of computing or loading it again.
 
 use std::collections::HashMap;
 
 use crate::ir::*;
 
-pub fn reuse_values(function: &mut Function) {
-    let Function { vars, body, result, .. } = function;
-    let mut numbering = Numbering::new(vars);
-    numbering.block(body);
-    numbering.substitute(result);
+pub fn reuse_values(Function { vars, body, result, .. }: &mut Function) {
+    let same_as = reuse_in(body, vars);
+    substitute(&same_as, result);
 }
 
-/// The same, for a block whose own variables are not used after it.
-pub fn reuse_in(block: &mut Block, vars: &mut Vars) {
-    Numbering::new(vars).block(block);
+/// Returns, for each variable that is no longer needed, the one that stands in for it.
+pub fn reuse_in(block: &mut Block, vars: &mut Vars) -> VarMap<Var> {
+    let (known, added, versions, same_as) = Default::default();
+    let mut numbering = Numbering { vars, known, added, versions, same_as };
+    numbering.block(block);
+    numbering.same_as
+}
+
+fn substitute(same_as: &VarMap<Var>, operand: &mut Operand) {
+    if let Some(same) = operand.var().and_then(|var| same_as.get(&var)) {
+        *operand = (*same).into();
+    }
 }
 
 /// What a value was computed from.
@@ -46,29 +53,17 @@ struct Numbering<'a> {
     same_as: VarMap<Var>,
 }
 
-impl<'a> Numbering<'a> {
-    fn new(vars: &'a mut Vars) -> Self {
-        Self { vars, known: HashMap::new(), added: Vec::new(), versions: VarMap::new(), same_as: VarMap::new() }
-    }
-
-    fn substitute(&self, operand: &mut Operand) {
-        if let Some(same) = operand.var().and_then(|var| self.same_as.get(&var)) {
-            *operand = (*same).into();
-        }
-    }
-
+impl Numbering<'_> {
     fn block(&mut self, block: &mut Block) {
         let (outer, mut locals) = (self.added.len(), Vec::new());
         for mut stmt in std::mem::take(block) {
             // A sweep that runs code again defines its variables a second time.
-            let index = if let Stmt::Loop(repeat) = &stmt { repeat.kind.index() } else { None };
-            for var in stmt.defined().iter().chain(&index) {
-                self.same_as.remove(var);
-                *self.versions.or_default(*var) += 1;
+            for var in stmt.bound() {
+                self.same_as.remove(&var);
+                *self.versions.or_default(var) += 1;
             }
-            let is_build = matches!(stmt, Stmt::Loop(Loop { kind: LoopKind::Build { .. }, .. }));
-            if !is_build {
-                stmt.replace_operands(&mut |operand| self.substitute(operand));
+            if !matches!(stmt, Stmt::Loop(Loop { kind: LoopKind::Build { .. }, .. })) {
+                stmt.replace_operands(&mut |operand| substitute(&self.same_as, operand));
             }
             if let Stmt::Loop(repeat) = &stmt {
                 each_inst(&repeat.body, &mut |inst| self.note_writes(inst));
@@ -105,7 +100,7 @@ impl<'a> Numbering<'a> {
             (Op::Use, Some(var)) if matches!(self.vars[var].role, Role::Mutable) => {
                 self.holds(Some(var), &inst.args[0])
             }
-            (_, Some(var)) if matches!(self.vars[var].role, Role::Value) => self.define(var, &mut inst),
+            (_, Some(var)) if self.vars.is_value(var) => self.define(var, &mut inst),
             _ => {}
         }
         block.push(inst.into());

@@ -14,7 +14,6 @@
 use proc_macro2::Literal;
 
 use super::vectorize::{Accesses, float_kind, would_vectorize};
-use crate::ad::partials::Formulas;
 use crate::ir::*;
 use crate::lean::Each;
 use crate::opt::copy::{fresh_copy, is_plain_nest};
@@ -104,7 +103,7 @@ fn split(mut out: Builder<'_>, repeat: &mut Loop, product: Var) -> Option<Block>
         (out.named("multiplied", Ty::Int, Role::Mutable), out.named("sizes", Ty::Record, Role::Mutable));
     out.define(done, Op::Use, [zero.into()]);
     out.when(is_split, |out| {
-        let one = Formulas::new(out.vars, &mut out.code, kind, out.span).constant(1.0).operand();
+        let one = out.constant(1.0, &Ty::Float(kind));
         let (one, len) = (out.op(Op::Use, [one.into()], float.clone()), Code::new(Literal::usize_unsuffixed(PARTS)));
         out.define(parts, Op::Construct(Constructor::RepeatArray(len)), [one.into()]);
         out.define(sizes, Op::Runtime(Helper::NoSizes), [Arg::Ref(parts.into())]);

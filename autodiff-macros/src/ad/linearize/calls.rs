@@ -7,6 +7,7 @@ use quote::quote;
 
 use super::tangents::Tangent;
 use super::{Linearizer, moves};
+use crate::ad::{closure_as_function, free_variables};
 use crate::analysis::activity::Activity;
 use crate::analysis::exactness;
 use crate::ir::*;
@@ -20,7 +21,7 @@ impl Linearizer<'_> {
         };
         let ty = self.out.vars[result].ty.clone();
         let pair = Place::from(self.out.op(Op::Call(callee), args, Ty::Tuple(vec![ty.clone(), Ty::Unknown])));
-        self.out.define([result], Op::Use, [Arg::Read(pair.field(0))]);
+        self.out.define(result, Op::Use, [Arg::Read(pair.field(0))]);
         if self.activity.is_active(result) {
             let tangent = self.tangent_op(Op::Use, [Arg::Read(pair.field(1))], &ty);
             self.define(result, tangent.into());
@@ -32,7 +33,7 @@ impl Linearizer<'_> {
         let pass = if is_exact { quote!(<__Pass as __rt::Rounding>::Exact) } else { quote!(__Pass) };
         let plain = match callee {
             Callee::Free { path, generics, imports } => {
-                let generics = generics.iter().map(|generics| generics);
+                let generics = generics.iter();
                 Some(imports.around(quote!(#path #(::<#generics>)*)))
             }
             _ => None,
@@ -68,40 +69,21 @@ impl Linearizer<'_> {
     /// The tangent of the closure that `made` makes.
     fn lambda(&mut self, made: &Inst) -> Var {
         let Op::Lambda(lambda) = &made.op else { unreachable!("only closures are listed") };
-        let captured = made.roots();
-        let captured = captured.map(|var| Param { var, is_active: self.activity.is_active_at(var, self.position) });
-        let own = |var: &Var| Param { var: *var, is_active: true };
-        let params = captured.chain(lambda.params.iter().map(own)).collect();
-        let (vars, body, result) = (std::mem::take(&mut self.out.vars), lambda.body.clone(), lambda.result.clone());
-        let function = Function { vars, params, body, result, items: Default::default() };
-
+        let mut function = closure_as_function(made, self.activity, self.position, std::mem::take(self.out.vars));
         let activity = Activity::of(&function);
-        let mut inner = Linearizer::new(&activity, function.vars, self.out.settings);
+        let mut inner = Linearizer::new(&activity, &mut function.vars, self.settings);
         (inner.tangents, inner.out.span) = (self.tangents.clone(), made.span);
         let tangents: Vec<_> = lambda.params.iter().map(|var| inner.tangent_var(*var, Role::Shared)).collect();
         let result = inner.body(&function.body, &function.result);
         let (own_params, mut body) = ([&lambda.params[..], &tangents].concat(), inner.out.code);
-        moves::spend_last_copies(&mut body, &inner.out.vars, &result);
+        moves::spend_last_copies(&mut body, &function.vars, &result);
 
-        let captured = free_variables(&inner.out.vars, &own_params, &body);
-        let params = captured.iter().chain(&own_params).map(own).collect();
-        let mut linear = Function { vars: inner.out.vars, params, body, result, items: Default::default() };
+        let captured = free_variables(&function.vars, &own_params, &body);
+        let params = captured.iter().chain(&own_params).map(|var| Param { var: *var, is_active: true }).collect();
+        let mut linear = Function { params, body, result, ..function };
         simplify(&mut linear);
-        self.out.vars = linear.vars;
+        *self.out.vars = linear.vars;
         let lambda = Lambda { params: own_params, body: linear.body, result: linear.result, is_borrowed: true };
         self.out.op(Op::Lambda(lambda.into()), captured.into_iter().map(|var| Arg::Ref(var.into())), Ty::Closure)
     }
-}
-
-pub(super) fn free_variables(vars: &Vars, params: &[Var], body: &[Stmt]) -> Vec<Var> {
-    let (mut known, mut used): (VarSet, Vec<_>) = (params.iter().copied().collect(), Vec::new());
-    each_stmt(body, &mut |stmt| {
-        known.extend(stmt.defined());
-        if let Stmt::Loop(repeat) = stmt {
-            known.extend(repeat.kind.index());
-        }
-        used.extend(stmt.own_uses());
-    });
-    used.retain(|var| !matches!(vars[*var].role, Role::Global(_)) && known.insert(*var));
-    used
 }

@@ -3,8 +3,9 @@
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
-use super::tangents::{Tangent, placeholder};
+use super::tangents::Tangent;
 use super::{Linearizer, Settings, moves};
+use crate::ad::{opaque, placeholder};
 use crate::analysis::activity::Activity;
 use crate::ir::*;
 use crate::opt::simplify;
@@ -19,7 +20,8 @@ pub struct Convention {
 }
 
 pub fn linearize(function: &Function, activity: &Activity, convention: &Convention, settings: Settings) -> Function {
-    let mut linearizer = Linearizer::new(activity, function.vars.clone(), settings);
+    let mut vars = function.vars.clone();
+    let mut linearizer = Linearizer::new(activity, &mut vars, settings);
     let tangents = function.params.iter().map(|param| linearizer.parameter(param, convention, false)).collect();
     let result = linearizer.body(&function.body, &function.result);
     linearizer.finish(function, tangents, result, convention)
@@ -29,8 +31,8 @@ pub fn linearize(function: &Function, activity: &Activity, convention: &Conventi
 /// statement that compiles only if the rule has the right signature.
 pub fn by_rule(function: &Function, check: TokenStream, convention: &Convention, settings: Settings) -> Function {
     let [Stmt::Inst(call)] = &function.body[..] else { unreachable!("the body is one call") };
-    let activity = Activity::of(function);
-    let mut linearizer = Linearizer::new(&activity, function.vars.clone(), settings);
+    let (activity, mut vars) = (Activity::of(function), function.vars.clone());
+    let mut linearizer = Linearizer::new(&activity, &mut vars, settings);
     linearizer.statement([], check, []);
     let (mut tangents, mut args) = (Vec::new(), Vec::new());
     for param in &function.params {
@@ -60,13 +62,8 @@ pub fn by_rule(function: &Function, check: TokenStream, convention: &Convention,
 
 impl Linearizer<'_> {
     /// Declares a parameter's tangent. A rule, and reverse mode, need real zeros for a constant argument.
-    fn parameter(
-        &mut self,
-        &Param { var: primal, is_active }: &Param,
-        convention: &Convention,
-        for_rule: bool,
-    ) -> Param {
-        let is_second_order = self.out.settings.is_second_order;
+    fn parameter(&mut self, param: &Param, convention: &Convention, for_rule: bool) -> Param {
+        let (&Param { var: primal, is_active }, is_second_order) = (param, self.settings.is_second_order);
         let needs_zeros = for_rule || is_second_order;
         let VarInfo { ty, role, span, .. } = self.out.vars[primal].clone();
         if !is_active {
@@ -112,7 +109,7 @@ impl Linearizer<'_> {
 
     /// Calls a rule, and gives zero if all its tangents are, even where it multiplies them by an infinite slope.
     fn guarded_rule(&mut self, call: &Inst, tangents: &[Param], pair: Option<Var>) {
-        let is_moving = self.out.vars.add(Name::Given("is_moving".to_owned()), Ty::Bool, Role::Value, call.span);
+        let is_moving = self.out.vars.named("is_moving", Ty::Bool, Role::Value, call.span);
         let active = || tangents.iter().filter(|tangent| tangent.is_active).map(|tangent| tangent.var);
         let (flag, all) =
             (placeholder(is_moving), (0..active().count()).map(|index| quote::format_ident!("__arg{index}")));
@@ -132,11 +129,11 @@ impl Linearizer<'_> {
     }
 
     fn statement<const N: usize>(&mut self, results: [Var; N], code: TokenStream, args: impl IntoIterator<Item = Arg>) {
-        self.out.define(results, Op::Opaque(Opaque { code: Code(code), refusal: None, form: Form::Statement }), args);
+        self.out.code.push(Stmt::op(results, opaque(code, Form::Statement), args, self.out.span));
     }
 
     fn finish(self, primal: &Function, tangents: Vec<Param>, result: Operand, convention: &Convention) -> Function {
-        let (mut vars, mut body) = (self.out.vars, self.out.code);
+        let (mut vars, mut body) = (std::mem::take(self.out.vars), self.out.code);
         moves::spend_last_copies(&mut body, &vars, &result);
         // The type steers coercions and inference, which a float that is known by name does not need.
         let is_evident = primal.vars.operand_ty(&primal.result).float_kind().and_then(FloatKind::name).is_some();
@@ -144,7 +141,7 @@ impl Linearizer<'_> {
             vars[pair].annotation = Some(Code::new(&convention.output));
         }
         let mut constant = |name: &str| {
-            let var = vars.add(Name::Given(name.to_owned()), Ty::Constant, Role::Value, Span::call_site());
+            let var = vars.named(name, Ty::Constant, Role::Value, Span::call_site());
             Param { var, is_active: false }
         };
         let (plain, pass) = (convention.takes_plain.then(|| constant("_plain")), constant("_pass"));

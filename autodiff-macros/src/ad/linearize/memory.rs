@@ -3,7 +3,8 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::Linearizer;
+use super::{Linearizer, differential};
+use crate::ad::{copy_of, opaque};
 use crate::analysis::timeline::extent;
 use crate::ir::*;
 
@@ -55,7 +56,7 @@ impl Linearizer<'_> {
                 let has_rest = matches!(constructor, Constructor::Struct { has_rest: true, .. });
                 let base = inst.args.last().filter(|_| has_rest).cloned().unwrap_or(Operand::UNIT.into());
                 let (start, tangent) = (self.fitted(&base, &whole), self.tangent_var(result, Role::Mutable));
-                self.out.define([tangent], Op::Use, [start.into()]);
+                self.out.define(tangent, Op::Use, [start.into()]);
                 for (arg, home) in inst.args.iter().zip(homes) {
                     if has_rest || self.active(arg).is_some() {
                         self.assign(&home, arg);
@@ -100,13 +101,10 @@ impl Linearizer<'_> {
         let index = self.out.vars.temporary(Ty::Int, self.out.span);
         let place = source(index);
         let ty = self.out.vars.place_ty(&place);
-        let read = if ty.is_copy() { Arg::Read(place) } else { Arg::Duplicate(place) };
+        let read = copy_of(place, &ty);
         let (body, element) = self.nested(|this| this.out.op(Op::Use, [read], ty).into());
-        self.out.code.push(Stmt::Loop(Loop::new(
-            LoopKind::Build { index, result, element, like },
-            body,
-            self.out.span,
-        )));
+        let kind = LoopKind::Build { index, result, element, like };
+        self.out.code.push(Stmt::Loop(Loop::new(kind, body, self.out.span)));
     }
 
     pub(super) fn write(&mut self, inst: &Inst) {
@@ -118,27 +116,25 @@ impl Linearizer<'_> {
             return self.plain_write(inst);
         };
         let target = Arg::Mut(targets[0].clone());
-        match inst.op {
-            Op::Store => {
-                self.out.keep(inst);
-                self.assign(&place, &inst.args[1]);
-            }
-            Op::Update(Prim::Add | Prim::Sub) => {
-                self.out.keep(inst);
-                if self.active(&inst.args[1]).is_some() {
-                    let value = self.copy(&inst.args[1], None);
-                    self.out.effect(inst.op.clone(), [target, value.into()]);
-                }
-            }
-            Op::Update(prim) => self.running_extremum(prim, place, &inst.args[1]),
+        let element = match inst.op {
+            Op::Update(prim @ (Prim::Max | Prim::Min)) => return self.running_extremum(prim, place, &inst.args[1]),
+            // The push may move the element.
             Op::Push => {
                 let element = self.copy(&inst.args[1], None);
-                let element = self.conformed(element, &place, quote!(conform_item));
-                self.out.keep(inst);
-                self.out.effect(Op::Push, [target, element.into()]);
+                Some(self.conformed(element, &place, quote!(conform_item)).into())
             }
+            _ => None,
+        };
+        self.out.keep(inst);
+        match inst.op {
+            Op::Store => self.assign(&place, &inst.args[1]),
+            Op::Update(_) if self.active(&inst.args[1]).is_none() => {}
+            Op::Update(_) => {
+                let value = self.copy(&inst.args[1], None);
+                self.out.effect(inst.op.clone(), [target, value.into()]);
+            }
+            Op::Push => self.out.effect(Op::Push, [target].into_iter().chain(element)),
             Op::Pop => {
-                self.out.keep(inst);
                 let result = inst.results[0];
                 let (popped, ty) = (self.tangent_op(Op::Pop, [target], &Ty::Unknown), self.out.vars[result].ty.clone());
                 let tangent = if self.may_be_skipped(&place) {
@@ -150,7 +146,6 @@ impl Linearizer<'_> {
                 self.define(result, tangent.into());
             }
             _ => {
-                self.out.keep(inst);
                 let indices = inst.args[targets.len()..].iter().cloned();
                 self.out.effect(inst.op.clone(), targets.into_iter().map(Arg::Mut).chain(indices));
             }
@@ -162,11 +157,12 @@ impl Linearizer<'_> {
         let (ty, current) = (self.out.vars.place_ty(&place), Arg::Read(place.clone()));
         let old = self.out.op(Op::Use, [current.clone()], ty.clone());
         let candidate = self.out.op(Op::Use, [value.clone()], ty.clone());
-        let new = self.out.op(Op::Math(prim), [old.into(), candidate.into()], ty.clone());
-        let tangents = [self.term(&current), self.term(value)];
-        let term = self.out.differential(prim, &[old.into(), candidate.into()], &tangents, new);
-        let tangent = term.unwrap_or_else(|| self.out.zero(&ty));
-        self.out.effect(Op::Store, [Arg::Mut(place.clone()), new.into()]);
+        let new = self.out.vars.temporary(ty.clone(), self.out.span);
+        let choice = Inst::new([new], Op::Math(prim), [old.into(), candidate.into()], self.out.span);
+        self.out.keep(&choice);
+        let tangents = vec![self.term(&current), self.term(value)];
+        let tangent = differential(&mut self.out, &choice, tangents).unwrap_or_else(|| self.out.zero(&ty));
+        self.out.store(place.clone(), new.into());
         self.store(&place, tangent);
     }
 
@@ -179,7 +175,7 @@ impl Linearizer<'_> {
     fn store(&mut self, place: &Place, tangent: Operand) {
         let tangent = self.conformed(tangent, place, quote!(conform));
         let target = self.mirror(place).expect("only a variable with a tangent is mirrored");
-        self.out.effect(Op::Store, [Arg::Mut(target), tangent.into()]);
+        self.out.store(target, tangent);
     }
 
     /// What the runtime's `function` leaves of a tangent that is written to the tangent of `target`.
@@ -187,7 +183,7 @@ impl Linearizer<'_> {
         let Some(field) = self.mirror(target).filter(|_| self.may_be_skipped(target)) else { return tangent };
         let field = self.out.op(Op::Runtime(Helper::TypeOf), [Arg::Ref(field)], Ty::Record);
         // Reverse mode takes `Same` to leave its argument where it is.
-        let is_kept = |var: &Var| self.out.settings.is_second_order && !self.out.vars[*var].ty.is_copy();
+        let is_kept = |var: &Var| self.settings.is_second_order && !self.out.vars[*var].ty.is_copy();
         let tangent = tangent.var().filter(is_kept).map_or(tangent.into(), |var| Arg::Duplicate(var.into()));
         let conform = Op::Same(Code(quote!(__rt::#function(__arg0, __arg1))));
         self.tangent_op(conform, [tangent, Arg::Ref(field.into())], &Ty::Unknown).into()
@@ -216,12 +212,7 @@ impl Linearizer<'_> {
                     self.store(&whole, zero);
                 }
             } else if self.out.vars.place_ty(place).may_have_derivative() {
-                let check = Opaque {
-                    code: Code(quote!(__rt::constant_tangent(__arg0))),
-                    refusal: None,
-                    form: Form::Expression,
-                };
-                self.out.effect(Op::Opaque(check), [Arg::Ref(mirrored)]);
+                self.out.effect(opaque(quote!(__rt::constant_tangent(__arg0)), Form::Expression), [Arg::Ref(mirrored)]);
             }
         }
     }

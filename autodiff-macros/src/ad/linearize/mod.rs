@@ -17,17 +17,16 @@ mod entry;
 mod floats;
 mod memory;
 mod moves;
-mod retry;
 mod tangents;
 
 use proc_macro2::Span;
 use quote::quote_spanned;
 
 pub use self::entry::{Convention, by_rule, linearize};
-use self::floats::Writer;
+use self::floats::differential;
 pub use self::floats::formula_tangents;
-pub use self::retry::{can_run_twice, try_weak_zeros};
 use self::tangents::Tangent;
+use super::opaque;
 use crate::analysis::activity::Activity;
 use crate::analysis::timeline::extent;
 use crate::ir::*;
@@ -42,7 +41,8 @@ pub struct Settings {
 
 struct Linearizer<'a> {
     activity: &'a Activity,
-    out: Writer,
+    settings: Settings,
+    out: Builder<'a>,
     tangents: VarMap<Tangent>,
     /// The instruction that makes each closure.
     lambdas: VarMap<Inst>,
@@ -51,9 +51,9 @@ struct Linearizer<'a> {
 }
 
 impl<'a> Linearizer<'a> {
-    fn new(activity: &'a Activity, vars: Vars, settings: Settings) -> Self {
+    fn new(activity: &'a Activity, vars: &'a mut Vars, settings: Settings) -> Self {
         let (tangents, lambdas, position) = Default::default();
-        Self { activity, out: Writer::new(vars, settings), tangents, lambdas, position }
+        Self { activity, settings, out: Builder::new(vars, Span::call_site()), tangents, lambdas, position }
     }
 
     /// Linearizes a whole body. Returns the pair of its result and the result's tangent.
@@ -68,12 +68,8 @@ impl<'a> Linearizer<'a> {
 
     fn paired(&mut self, value: &Operand) -> Operand {
         let tangent = self.copy(&value.clone().into(), None);
-        self.pair(value.clone(), tangent)
-    }
-
-    fn pair(&mut self, value: Operand, tangent: Operand) -> Operand {
-        let ty = Ty::Tuple([&value, &tangent].each(|part| self.out.vars.operand_ty(part)).into());
-        self.out.op(Op::Construct(Constructor::Tuple), [value.into(), tangent.into()], ty).into()
+        let ty = Ty::Tuple([value, &tangent].each(|part| self.out.vars.operand_ty(part)).into());
+        self.out.op(Op::Construct(Constructor::Tuple), [value.clone().into(), tangent.into()], ty).into()
     }
 
     /// The code that `write` adds, apart from the current block's.
@@ -122,7 +118,7 @@ impl<'a> Linearizer<'a> {
             Stmt::If(branch) => {
                 let [then, otherwise] =
                     [&branch.then, &branch.otherwise].each(|side| self.nested(|this| this.block(side)).0);
-                self.out.code.push(Stmt::If(If { condition: branch.condition.clone(), then, otherwise }));
+                self.out.code.push(Stmt::branch(branch.condition.clone(), then, otherwise));
             }
             Stmt::Loop(repeat @ Loop { kind: LoopKind::Build { element: Operand::Var(element), .. }, .. })
                 if self.activity.is_active(*element) =>
@@ -147,9 +143,7 @@ impl<'a> Linearizer<'a> {
                 self.out.keep(inst);
             }
             (Op::Call(callee), Some(result)) if flows => self.call(inst, callee, result),
-            (Op::Store | Op::Update(_) | Op::Push | Op::Pop | Op::Swap | Op::SwapElements, _) if is_mirrored => {
-                self.write(inst);
-            }
+            (op, _) if is_mirrored && op.is_write() => self.write(inst),
             _ if is_mirrored => self.plain_write(inst),
             (_, Some(result)) if flows => self.pure(inst, result),
             _ => self.out.keep(inst),
@@ -163,7 +157,7 @@ impl<'a> Linearizer<'a> {
             _ => self.out.keep(inst),
         }
         match &inst.op {
-            Op::Math(prim) => self.math(inst, *prim, result),
+            Op::Math(_) => self.math(inst, result),
             Op::Use | Op::Same(_) => self.same(&inst.args[0], result),
             Op::Unwrap => self.unwrap(&inst.args[0], result),
             Op::Convert(_) => self.convert(&inst.args[0], result),
@@ -171,10 +165,9 @@ impl<'a> Linearizer<'a> {
         }
     }
 
-    fn math(&mut self, inst: &Inst, prim: Prim, result: Var) {
-        let operands: Vec<_> = inst.args.iter().filter_map(Arg::operand).cloned().collect();
-        let tangents: Vec<_> = inst.args.iter().map(|arg| self.term(arg)).collect();
-        match self.out.differential(prim, &operands, &tangents, result) {
+    fn math(&mut self, inst: &Inst, result: Var) {
+        let tangents = inst.args.iter().map(|arg| self.term(arg)).collect();
+        match differential(&mut self.out, inst, tangents) {
             Some(term) => self.define(result, term),
             None if self.out.vars[result].role.is_writable() => self.start_at_zero(result),
             None => {}
@@ -195,6 +188,6 @@ impl<'a> Linearizer<'a> {
         let error = quote_spanned!(span=> ::core::compile_error!(
             "forward mode cannot differentiate this; use `reverse`, or wrap it in `detach(..)` to make it a constant"
         ));
-        self.out.effect(Op::Opaque(Opaque { code: Code(error), refusal: None, form: Form::Expression }), []);
+        self.out.effect(opaque(error, Form::Expression), []);
     }
 }

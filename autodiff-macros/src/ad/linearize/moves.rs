@@ -20,8 +20,7 @@ struct Spender<'a> {
 impl Spender<'_> {
     /// A closure's body, which cannot move what is defined outside it.
     fn closure(self, body: &mut Block, live: &mut VarSet) {
-        let mut own = VarSet::new();
-        each_stmt(body, &mut |stmt| own.extend(stmt.defined().iter().copied()));
+        let own = bound_in(body);
         self.block(body, &own, live);
     }
 
@@ -30,10 +29,7 @@ impl Spender<'_> {
         for stmt in block.iter_mut().rev() {
             stmt.defined().iter().for_each(|var| _ = live.remove(var));
             match stmt {
-                Stmt::Inst(inst) => {
-                    self.inst(inst, own, live);
-                    continue;
-                }
+                Stmt::Inst(inst) => self.inst(inst, own, live),
                 Stmt::If(branch) => {
                     let mut otherwise = live.clone();
                     self.block(&mut branch.then, own, live);

@@ -1,9 +1,9 @@
 //! Where each variable's tangent is, and how to read one.
 
-use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::Linearizer;
+use crate::ad::{copy_of, placeholder, shape_op};
 use crate::ir::*;
 
 #[derive(Clone)]
@@ -55,7 +55,7 @@ impl Linearizer<'_> {
             let var = self.tangent_var(primal, role);
             match self.out.code.last_mut() {
                 Some(Stmt::Inst(last)) if is_made_for_this(last, &term, &self.out.vars) => last.results = vec![var],
-                _ => self.out.define([var], Op::Use, [term.into()]),
+                _ => _ = self.out.define(var, Op::Use, [term.into()]),
             }
         }
     }
@@ -145,11 +145,11 @@ impl Linearizer<'_> {
         let Some(mirrored) = is_exact.then(|| self.mirror(&place)).flatten() else {
             return self.fitted(arg, home.unwrap_or(&place)).into();
         };
-        let read = if tangent_ty(&ty, true).is_copy() { Arg::Read(mirrored) } else { Arg::Duplicate(mirrored) };
+        let read = copy_of(mirrored, &tangent_ty(&ty, true));
         let value = Operand::from(self.tangent_op(Op::Use, [read], &ty));
         let Tangent::Flagged { is_given, .. } = tangent else { return value };
         let zero = self.out.zero(&ty);
-        self.out.math(Prim::Select, [&is_given.into(), &value, &zero], ty.peeled())
+        self.out.math(Prim::Select, &[&is_given.into(), &value, &zero], ty.peeled())
     }
 
     /// A copy of the argument's tangent with the type and shape that the value in `home` calls for.
@@ -160,10 +160,8 @@ impl Linearizer<'_> {
         self.tangent_op(fit, [source, shape], &ty)
     }
 
-    /// What was in a skipped field need not be `Differentiable`, and then has the tangent `NoTangent`.
     pub(super) fn shape(&mut self, place: &Place, may_be_skipped: bool) -> Arg {
-        let helper = if may_be_skipped { Helper::FieldShape } else { Helper::Shape };
-        Arg::Ref(self.out.op(Op::Runtime(helper), [Arg::Ref(place.clone())], Ty::Record).into())
+        Arg::Ref(self.out.op(shape_op(may_be_skipped), [Arg::Ref(place.clone())], Ty::Record).into())
     }
 
     pub(super) fn zero_like(&mut self, place: &Place) -> Operand {
@@ -203,10 +201,4 @@ fn tangent_ty(ty: &Ty, is_owned: bool) -> Ty {
         Ty::Tuple(_) | Ty::Int | Ty::Bool => Ty::Constant,
         other => other.clone(),
     }
-}
-
-/// The name that stands for `var` in [`Code`].
-pub fn placeholder(var: Var) -> TokenStream {
-    let name = proc_macro2::Ident::new(&Placeholder::Var(var).name(), proc_macro2::Span::call_site());
-    quote!(#name)
 }

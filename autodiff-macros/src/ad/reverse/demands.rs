@@ -34,7 +34,7 @@ pub fn ask_operators(sweeps: &mut Sweeps) {
     for sweep in [forward, reverse] {
         rewrite(sweep, &mut |stmt, block| {
             let Stmt::Inst(rule @ Inst { op: Op::Residual(_), .. }) = &stmt else { return block.push(stmt) };
-            let witness = vars.add(Name::Given("operator".to_owned()), Ty::Record, Role::Value, rule.span);
+            let witness = vars.record("operator", rule.span);
             let args = [witness.into(), Arg::Ref(rule.results[0].into())];
             let typing = Inst::new([], Op::Runtime(Helper::RuleIs), args, rule.span);
             operators.push(witness);

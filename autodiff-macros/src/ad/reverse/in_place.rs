@@ -11,7 +11,6 @@ pub fn spare_temporaries(sweeps: &mut Sweeps) {
         each_block_mut(inner, &mut |block| spare(block, None));
     }
     spare(&mut sweeps.reverse, Some(sweeps.seed));
-    super::hollow::move_adjoints(sweeps);
 }
 
 /// `given` is a variable that the block owns without defining it.

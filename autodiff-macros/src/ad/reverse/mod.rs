@@ -1,53 +1,29 @@
 //! Reverse mode: from a function to its forward and reverse sweeps.
 //!
-//! [`adjoint`] pairs each forward instruction with the code that undoes its effect on derivatives. [`plan`] then
-//! gets that code the forward values it names, as [`policy`] decides, and assembles both sweeps. A loop keeps a tape
-//! ([`loops`]) or is run again ([`replay`]). [`memory`] says which memory can be read again, and which writes must be
-//! undone for that.
+//! [`transpose`] pairs each forward instruction with its reverse code. [`plan`] then gets that code the forward values
+//! that it names, by recomputing them or as *residuals*, and assembles both sweeps. [`memory`] says which memory can be
+//! read again, and which writes must be undone for that.
 //!
 //! The adjoint of a variable `x` is named `d_x`.
 
-mod adjoint;
-mod branches;
-mod calls;
-mod counters;
-mod cut;
 mod demands;
 mod explain;
-mod extents;
-mod fold;
-mod fusion;
-mod hollow;
 mod in_place;
-mod inputs;
-mod keep;
-mod lambda;
 mod layout;
-mod ledger;
-mod lenses;
-mod limits;
-mod loops;
+mod lazy_zeros;
 mod memory;
 mod moves;
-mod parts;
 mod plan;
-mod policy;
-mod replay;
-mod survey;
+mod projections;
 mod transpose;
-mod twins;
-mod widening;
 
 use proc_macro2::Span;
 
-pub use self::demands::ask_operators;
 pub use self::explain::Explanation;
-pub use self::in_place::spare_temporaries;
 use self::memory::Memory;
+use super::strong_zeros::{self, Products};
 use crate::analysis::activity::Activity;
-use crate::ir::{
-    Block, Checkpoint, Exactness, Function, If, Inst, Loop, Operand, Place, Position, Stmt, Var, VarSet, Vars,
-};
+use crate::ir::*;
 use crate::lean::Each;
 
 /// The options that reverse mode answers to.
@@ -103,56 +79,23 @@ pub struct SweptParam {
     pub adjoint: Option<Var>,
     /// Whether the reverse sweep reads what the parameter points to.
     pub is_reread: bool,
-    /// Whether its gradient may be handed to the reverse sweep hollow.
+    /// Whether its gradient may be handed to the reverse sweep as a [lazy zero](lazy_zeros).
     pub is_taken: bool,
 }
 
-/// A forward statement together with its part of the reverse sweep.
-enum Node {
-    Inst {
-        forward: Inst,
-        reverse: Block,
-    },
-    Declare(Var),
-    /// A statement on a path that always panics.
-    Unreversed(Stmt),
-    If {
-        condition: Operand,
-        sides: [Region; 2],
-    },
-    /// `opening` runs before the reversed loop, in which `trip` is the number of the iteration.
-    Loop {
-        source: Loop,
-        trip: Var,
-        opening: Block,
-        body: Region,
-    },
-    /// The test of a `while` loop. One side leaves the loop, and the other, empty here, is the rest of the body.
-    LoopTest(If),
-    /// Reverse code that belongs to no instruction.
-    Reverse(Block),
+/// What both stages know of the function.
+#[derive(Clone, Copy)]
+struct Context<'a> {
+    function: &'a Function,
+    activity: &'a Activity,
+    memory: &'a Memory,
+    settings: Settings,
 }
 
-#[derive(Default)]
-struct Region {
-    /// Each node with the last forward position up to its end.
-    nodes: Vec<(Node, Position)>,
-}
-
-impl Node {
-    fn has_reverse(&self) -> bool {
-        match self {
-            Self::Inst { reverse, .. } | Self::Reverse(reverse) => !reverse.is_empty(),
-            Self::If { sides, .. } => sides.iter().any(Region::has_reverse),
-            Self::Loop { opening, body, .. } => !opening.is_empty() || body.has_reverse(),
-            Self::Declare(_) | Self::Unreversed(_) | Self::LoopTest(_) => false,
-        }
-    }
-}
-
-impl Region {
-    fn has_reverse(&self) -> bool {
-        self.nodes.iter().any(|(node, _)| node.has_reverse())
+impl Context<'_> {
+    /// What an attribute has asked for, or else the function's option.
+    fn checkpoint(&self, asked: Checkpoint) -> Checkpoint {
+        if asked == Checkpoint::Auto { self.settings.checkpoint } else { asked }
     }
 }
 
@@ -160,19 +103,56 @@ impl Region {
 pub fn differentiate(function: &Function, activity: &Activity, unheld: &VarSet, settings: Settings) -> Sweeps {
     let mut memory = Memory::new(function, activity, unheld);
     // Undoing a write needs its indices, which may be read from other memory whose writes must then be undone.
-    loop {
-        let adjoint = adjoint::derive(function, activity, &memory, settings);
-        let plan::Plan { mut sweeps, rereads, report } = plan::assemble(function, activity, &memory, adjoint, settings);
+    let (mut sweeps, report) = loop {
+        let cx = Context { function, activity, memory: &memory, settings };
+        let (mut sweeps, transposed) = transpose::transpose(cx);
+        let (rereads, report) = plan::assemble(cx, transposed, &mut sweeps);
         if !memory.note_rereads(rereads) {
-            let Sweeps { vars, forward, reverse, explanation, .. } = &mut sweeps;
-            [&mut *forward, reverse].into_iter().for_each(|sweep| demands::tell_callees(sweep, vars));
-            // What the reverse sweep computes again goes to no caller.
-            let sweeps_and_reasons = [(forward, Exactness::ALL), (reverse, Exactness::OWN)];
-            let verdicts = settings
-                .vectorizer
-                .map(|simd| sweeps_and_reasons.each(|(sweep, reasons)| (simd.run)(sweep, vars, reasons)));
-            *explanation = settings.explain.then(|| report.explain(function, vars, verdicts.as_ref()));
-            return sweeps;
+            break (sweeps, report);
         }
-    }
+    };
+    let Sweeps { vars, forward, reverse, explanation, .. } = &mut sweeps;
+    [&mut *forward, reverse].into_iter().for_each(|sweep| demands::tell_callees(sweep, vars));
+    // What the reverse sweep computes again goes to no caller.
+    let both = [(forward, Exactness::ALL), (reverse, Exactness::OWN)];
+    let verdicts = settings.vectorizer.map(|simd| both.each(|(sweep, reasons)| (simd.run)(sweep, vars, reasons)));
+    *explanation = settings.explain.then(|| report.explain(function, vars, verdicts.as_ref()));
+    sweeps
+}
+
+/// The passes over finished sweeps. A new one is one more line here.
+pub fn optimize(sweeps: &mut Sweeps, products: Products) {
+    sweeps.pass("in_place", in_place::spare_temporaries);
+    sweeps.pass("lazy_zeros", lazy_zeros::move_adjoints);
+    sweeps.pass("operators", demands::ask_operators);
+    sweeps.pass("strong_zeros", |Sweeps { vars, forward, reverse, captured, result, .. }| {
+        strong_zeros::try_plainly(forward, vars, captured.iter().copied().chain([*result]), products);
+        strong_zeros::try_plainly(reverse, vars, [], products);
+    });
+}
+
+/// Defines `inner` as a memory whose storage is taken back at the end of the block.
+fn open_scope(vars: &mut Vars, outer: Var, inner: Var) -> Block {
+    let (scope, span) = (vars.record("scope", Span::call_site()), Span::call_site());
+    vec![
+        Stmt::op([scope], Op::Runtime(Helper::OpenScope), [outer.into()], span),
+        Stmt::op([inner], Op::Runtime(Helper::ScopeMemory), [Arg::Ref(scope.into())], span),
+    ]
+}
+
+/// Whether the code makes a tape, or calls something that might.
+fn uses_memory(code: &[Stmt]) -> bool {
+    any_inst(code, &|inst| match inst.op {
+        Op::Runtime(helper) => matches!(helper, Helper::OpenScope | Helper::StopIfFull | Helper::Defers),
+        _ => matches!(inst.op, Op::Forward(..) | Op::ForwardAgain(..) | Op::NewTape { .. }),
+    })
+}
+
+/// A call of the runtime's that gives nothing.
+fn effect(helper: Helper, args: impl IntoIterator<Item = Arg>) -> Stmt {
+    Stmt::op([], Op::Runtime(helper), args, Span::call_site())
+}
+
+fn pullback_position(code: &[Stmt]) -> Option<usize> {
+    code.iter().position(|stmt| matches!(stmt, Stmt::Inst(Inst { op: Op::Pullback(_), .. })))
 }

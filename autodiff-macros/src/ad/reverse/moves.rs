@@ -12,7 +12,20 @@ pub fn moved<'a>(vars: &'a Vars, inst: &'a Inst) -> impl Iterator<Item = Place> 
 
 pub fn may_move(vars: &Vars, place: &Place) -> bool {
     let ty = vars.place_ty(place);
-    vars[place.root].role.is_owned() && place.has_only_fields() && !ty.is_copy() && ty != Ty::Record
+    can_move_from(vars, place) && !ty.is_copy() && ty != Ty::Record
+}
+
+pub fn can_move_from(vars: &Vars, place: &Place) -> bool {
+    vars[place.root].role.is_owned() && place.has_only_fields()
+}
+
+/// Has `inst` take a copy of each argument that it would move and that `is_needed` elsewhere. A receiver is left alone.
+pub fn spare_arguments(inst: &mut Inst, is_needed: &dyn Fn(&Place) -> bool) {
+    let has_receiver = matches!(inst.op, Op::Call(Callee::Method { .. }) | Op::Forward(Callee::Method { .. }, _));
+    for arg in inst.args.iter_mut().skip(has_receiver.into()).filter(|arg| matches!(arg, Arg::Value(_) | Arg::Read(_)))
+    {
+        arg.source().filter(is_needed).into_iter().for_each(|place| *arg = Arg::Duplicate(place));
+    }
 }
 
 /// Whether `part` is `whole` or lies in it.
@@ -51,8 +64,7 @@ pub fn passed_on(function: &Function, activity: &Activity) -> VarMap<Vec<Place>>
         let Stmt::Loop(Loop { kind: LoopKind::Range { end: Operand::Var(end), .. }, body, .. }) = stmt else { return };
         for sequence in measured.get(end).into_iter().flatten() {
             let Some(places) = passed.get_mut(&sequence.root) else { continue };
-            let mut is_moved_inside = false;
-            each_inst(body, &mut |inst| is_moved_inside |= moved(vars, inst).any(|place| lies_in(sequence, &place)));
+            let is_moved_inside = any_inst(body, &|inst| moved(vars, inst).any(|place| lies_in(sequence, &place)));
             places.retain(|place| is_moved_inside || !lies_in(sequence, place));
         }
     });

@@ -6,6 +6,7 @@ use syn::Pat;
 
 use super::closure::Closure;
 use crate::analysis::activity::Activity;
+use crate::analysis::sealing;
 use crate::ir::{self, Arg, Callee, Lambda, Op, Param, Role, Ty, Var, VarSet};
 use crate::lower::{Lowered, Lowerer, Val};
 
@@ -54,7 +55,8 @@ impl Lowerer<'_> {
         self.kept_tracked.extend(function.vars.iter().skip(first_own).filter(|var| activity.is_useful(*var)));
         self.note_active_calls(&function, &activity);
         (self.simplify)(&mut function);
-        Activity::of(&function).guard(&mut function, &mut self.errors);
+        let activity = Activity::of(&function);
+        sealing::guard(&mut function, &activity, &mut self.errors);
         self.vars = function.vars;
 
         let lambda = Lambda { params, body: function.body, result: function.result, is_borrowed };

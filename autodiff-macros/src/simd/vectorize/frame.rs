@@ -19,8 +19,8 @@ use std::collections::HashSet;
 use super::builder::{Part, Vectorizer};
 use super::*;
 use crate::lean::Each;
+use crate::opt::aggregates::without_unused_aggregates;
 use crate::opt::copy::name_start;
-use crate::opt::parts::without_unused_wholes;
 
 /// Constant trip counts below this stay scalar: the widest vector would not fit.
 pub const MIN_TRIPS: usize = 8;
@@ -38,7 +38,7 @@ pub fn vector_loop(repeat: &Loop, vars: &mut Vars, rounding: &Rounding) -> Widen
     let start = named.as_ref().map_or(start.clone(), |named| named.defined()[0].into());
     let bounds = [start, end.clone()];
     let kind = float_kind(&repeat.body, vars).ok_or(NO_FLOAT_TYPE)?;
-    let body = without_unused_wholes(&repeat.body, vars);
+    let body = without_unused_aggregates(&repeat.body, vars);
     let attempt = |vars: &mut Vars, overlaps| {
         let mut vectorizer = Vectorizer::new(vars, kind.clone(), &body, rounding, repeat.span);
         vectorizer.order = *order;

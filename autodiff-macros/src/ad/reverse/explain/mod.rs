@@ -6,7 +6,6 @@ mod text;
 use proc_macro2::Span;
 
 use super::Verdict;
-use super::inputs::Obstacle;
 use super::layout::Layout;
 use crate::ir::*;
 
@@ -36,7 +35,7 @@ pub struct LoopNote {
     pub span: Span,
     pub method: Method,
     /// Why it is not run again, though an attribute asked for that.
-    pub declined: Option<Obstacle>,
+    pub declined: Option<String>,
 }
 
 /// How a loop is reversed, with what it keeps for each iteration or snapshot.
@@ -70,7 +69,7 @@ impl Report {
     /// Most such shapes take no room, and they would bury the rest.
     fn is_shape_of_unknown(&self, vars: &Vars, var: Var) -> bool {
         self.sources.get(&var).is_some_and(|inst| {
-            matches!(inst.op, Op::Runtime(Helper::Shape | Helper::FieldShape))
+            inst.op.is_shape()
                 && !matches!(vars.arg_ty(&inst.args[0]).peeled(), Ty::Seq(SeqKind::Vec | SeqKind::Slice, _))
         })
     }

@@ -11,8 +11,11 @@
 //!
 //! It is the last pass over a sweep.
 
+mod retry;
+
 use proc_macro2::Span;
 
+pub use self::retry::{can_run_twice, try_weak_zeros};
 use crate::ir::*;
 
 /// Which strong products to try plainly.
@@ -75,10 +78,7 @@ impl Rewriter<'_> {
     fn inside(&mut self, stmt: &mut Stmt, before: &mut Block) {
         match stmt {
             Stmt::Loop(repeat) => {
-                let mut varying = VarSet::new();
-                each_stmt(&repeat.body, &mut |stmt| varying.extend(stmt.defined()));
-                each_inst(&repeat.body, &mut |inst| varying.extend(inst.written().map(|place| place.root)));
-                let outer = (self.varying.replace(varying), std::mem::take(&mut self.hoisted));
+                let outer = (self.varying.replace(varying_in(repeat)), std::mem::take(&mut self.hoisted));
                 self.block(&mut repeat.body);
                 before.append(&mut self.hoisted);
                 (self.varying, self.hoisted) = outer;
@@ -172,15 +172,8 @@ impl Rewriter<'_> {
         let has_extreme_factor = steady.and_then(|factors| self.any_is_extreme(factors, span));
         let inputs = work.iter().flat_map(Inst::inputs).filter(|var| !made.contains(var));
         let inputs: VarSet = inputs.chain(has_extreme_factor).collect();
-        let chain = *self
-            .chain
-            .get_or_insert_with(|| self.vars.add(Name::Given("chain".into()), Ty::Record, Role::Value, span));
-        for inst in &mut work {
-            if let Some(method) = chain_method(&inst.op) {
-                inst.op = Op::Method(method);
-                inst.args.insert(0, Arg::Ref(chain.into()));
-            }
-        }
+        let chain = *self.chain.get_or_insert_with(|| self.vars.record("chain", span));
+        work.iter_mut().for_each(|inst| multiply_with(chain, inst));
         let test = has_extreme_factor.map_or(NanTest::Results(tested), NanTest::Foreseen);
         let run = ProductRun { chain, work: work.into_iter().map(Stmt::from).collect(), test };
         Inst::new(outputs, Op::Products(run.into()), inputs.iter().map(Arg::from), span)
@@ -189,9 +182,7 @@ impl Rewriter<'_> {
     /// Tests the factors before the loop.
     fn any_is_extreme(&mut self, factors: Vec<Var>, span: Span) -> Option<Var> {
         let mut test = |op: Op, args: &[Var]| {
-            let answer = self.vars.temporary(Ty::Bool, span);
-            self.hoisted.push(Inst::new([answer], op, args.iter().map(|var| Arg::from(*var)), span).into());
-            answer
+            self.vars.define(&mut self.hoisted, op, args.iter().map(|var| Arg::from(*var)), Ty::Bool, span)
         };
         let answers: Vec<_> =
             factors.into_iter().map(|factor| test(Op::Runtime(Helper::IsExtreme), &[factor])).collect();
@@ -206,8 +197,7 @@ impl Rewriter<'_> {
         let (varying, mut factors) = (self.varying.as_ref()?, VarSet::new());
         for product in work.iter().filter(|inst| chain_method(&inst.op).is_some()) {
             let last_two = product.args[product.args.len() - 2..].iter().filter_map(Arg::root);
-            let steady: Vec<_> =
-                last_two.filter(|var| !varying.contains(var) && matches!(self.vars[*var].role, Role::Value)).collect();
+            let steady: Vec<_> = last_two.filter(|var| !varying.contains(var) && self.vars.is_value(*var)).collect();
             if !steady.iter().any(|var| factors.contains(var)) {
                 factors.insert(*steady.first()?);
             }
@@ -251,6 +241,14 @@ pub fn chain_method(op: &Op) -> Option<&'static str> {
         Op::Math(Prim::StrongDiv) => Some("div"),
         Op::Method("plus_strong_product") => Some("plus_product"),
         _ => None,
+    }
+}
+
+/// Has a strong product multiply as `chain` does.
+fn multiply_with(chain: Var, inst: &mut Inst) {
+    if let Some(method) = chain_method(&inst.op) {
+        inst.op = Op::Method(method);
+        inst.args.insert(0, Arg::Ref(chain.into()));
     }
 }
 

@@ -1,36 +1,50 @@
-//! Integers that a loop steps by a fixed amount. The reverse sweep gets them back from the number of the iteration.
-//!
-//! Floats are never treated so, because undoing their arithmetic drifts.
+//! Other ways for the reverse sweep to get what a loop reads, so that it need not be stored.
 
-use super::adjoint::Deriver;
+use super::Transposer;
 use crate::ir::*;
 
-impl Deriver<'_> {
-    /// Gives each load of a counter an instruction that needs only `trip` and values from before the loop.
-    pub(super) fn invert_counters(&mut self, repeat: &Loop, trip: Var) {
+impl Transposer<'_> {
+    /// Gives each load of an integer that the loop steps by a fixed amount an instruction that needs only `trip` and
+    /// values from before the loop. Floats are never treated so, because undoing their arithmetic drifts.
+    pub(super) fn invert_induction_variables(&mut self, repeat: &Loop, trip: Var) {
         let (mut defined, mut writes, mut loads) = (VarMap::new(), VarMap::<usize>::new(), Vec::new());
-        each_stmt(&repeat.body, &mut |stmt| {
-            let inst = if let Stmt::Inst(inst) = stmt { Some(inst) } else { None };
-            let index = if let Stmt::Loop(inner) = stmt { inner.kind.index() } else { None };
-            defined.extend(stmt.defined().iter().copied().chain(index).map(|var| (var, inst)));
-            inst.into_iter().flat_map(Inst::written).for_each(|place| *writes.or_default(place.root) += 1);
-            loads.extend(inst.and_then(|inst| Some((loaded(inst)?, inst))));
+        each_stmt(&repeat.body, &mut |stmt| defined.extend(stmt.bound().map(|var| (var, stmt.inst()))));
+        each_inst(&repeat.body, &mut |inst| {
+            inst.written().for_each(|place| *writes.or_default(place.root) += 1);
+            loads.extend(loaded(inst).map(|var| (var, inst)));
         });
         defined.extend(repeat.kind.index().map(|index| (index, None)));
 
         for store in always_run(&repeat.body, &repeat.exits) {
             let Some((counter, helper, step)) = as_step(store, &defined) else { continue };
-            let is_fixed = |step: Var| !defined.contains_key(&step) && self.ledger.vars[step].ty == Ty::Int;
-            let is_counter = self.ledger.vars[counter].ty == Ty::Int && !defined.contains_key(&counter);
-            if !is_counter || writes[&counter] > 1 || !step.var().is_none_or(is_fixed) {
+            let is_outer_int = |var: Var| !defined.contains_key(&var) && self.out.vars[var].ty == Ty::Int;
+            if !is_outer_int(counter) || writes[&counter] > 1 || !step.var().is_none_or(is_outer_int) {
                 continue;
             }
-            let first = self.ledger.vars.add(Name::Prefixed("first_", counter), Ty::Int, Role::Value, repeat.span);
+            let first = self.out.vars.add(Name::Prefixed("first_", counter), Ty::Int, Role::Value, repeat.span);
             self.before.push(Inst::new([first], Op::Use, [Arg::Read(counter.into())], repeat.span));
             for (_, load) in loads.iter().filter(|(var, load)| *var == counter && load.position < store.position) {
                 let args = vec![first.into(), step.clone().into(), trip.into()];
                 self.inverses.insert(load.results[0], Inst { op: Op::Runtime(helper), args, ..(*load).clone() });
             }
+        }
+    }
+
+    /// Where a loop reads one variable of unknown type twice, has one stored copy serve for both.
+    pub(super) fn share_repeated_reads(&mut self, body: &[Stmt]) {
+        let (vars, mut first_reads) = (&*self.out.vars, VarMap::new());
+        for stmt in body {
+            if let Stmt::Inst(inst @ Inst { op: Op::Use, .. }) = stmt
+                && let (Some(result), [Arg::Read(place) | Arg::Duplicate(place)]) = (inst.result(), &inst.args[..])
+                && let Some(source) = place.as_var().filter(|source| matches!(vars[*source].role, Role::Mutable))
+                && matches!((&vars[result].role, &vars[result].ty), (Role::Value, Ty::Unknown | Ty::Struct))
+                && let first = *first_reads.or_insert(source, result)
+                && first != result
+                && self.cx.activity.is_active(first)
+            {
+                self.inverses.insert(result, Inst { args: vec![Arg::Duplicate(first.into())], ..inst.clone() });
+            }
+            written_in(std::slice::from_ref(stmt)).iter().for_each(|var| _ = first_reads.remove(&var));
         }
     }
 }

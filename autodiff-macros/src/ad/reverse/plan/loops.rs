@@ -2,17 +2,10 @@
 
 use proc_macro2::Span;
 
-use super::explain::{LoopNote, Method};
-use super::plan::{Assembled, Planner, effect};
-use super::{Node, Region};
+use super::{Planner, Surroundings};
+use crate::ad::reverse::explain::{LoopNote, Method};
+use crate::ad::reverse::transpose::{Node, Region, has_reverse};
 use crate::ir::*;
-
-/// A tape that has yet to be declared.
-pub struct PendingTape {
-    pub var: Var,
-    /// The loops that it gets records from, outermost first.
-    pub loops: Vec<(Extent, Span)>,
-}
 
 /// A loop's part of both sweeps, while it is put together.
 pub struct Halves<'a> {
@@ -25,58 +18,31 @@ pub struct Halves<'a> {
 }
 
 impl Planner<'_> {
-    pub(super) fn repeat(&mut self, source: &Loop, trip: Var, region: Region) -> (Block, Block) {
-        if !region.has_reverse() {
+    pub(super) fn repeat(&mut self, source: &Loop, trip: Var, region: Region<'_>) -> (Block, Block) {
+        if !has_reverse(&region) {
             return (vec![Stmt::Loop(source.clone())], Block::new());
         }
-        let test = region.nodes.iter().position(|(node, _)| matches!(node, Node::LoopTest(_)));
-        let (outer_tapes, outer_is_replayed) = (self.tapes.len(), self.is_replayed);
-        let plan = self.replay_plan(source, &source.body);
-        self.is_replayed |= plan.is_ok();
-        let outer_may_repeat = self.may_repeat;
-        self.may_repeat |= source.steering.snapshots.is_some() || source.steering.checkpoint == Checkpoint::Recompute;
-        let mut body = self.region(region);
-        (self.is_replayed, self.may_repeat) = (outer_is_replayed, outer_may_repeat);
+        let has_test = region.iter().any(|(node, _)| matches!(node, Node::LoopTest(_)));
+        let (outer, outer_tapes, plan) = (self.around(), self.tapes.len(), self.replay_plan(source, &source.body));
+        let is_asked = source.steering.snapshots.is_some() || source.steering.checkpoint == Checkpoint::Recompute;
+        let (is_replayed, may_repeat) = (outer.is_replayed || plan.is_ok(), outer.may_repeat || is_asked);
+        let mut body = self.region(Surroundings { branches: 0, is_replayed, may_repeat }, region);
 
         let mut halves = Halves { source, trip, before: Block::new(), after: Block::new() };
-        let inner_tapes = self.tapes.len() - outer_tapes;
-        let declined = match plan.and_then(|_| self.worthwhile_replay(source, &body, inner_tapes)) {
-            Ok(plan) if test.is_none() => return self.replay(halves, &plan, body, outer_tapes),
+        let declined = match plan.and_then(|_| self.worthwhile_replay(source, &body, self.tapes.len() > outer_tapes)) {
+            Ok(inputs) if !has_test => return self.replay(halves, &inputs, body, outer_tapes),
             other => other.err().flatten(),
         };
 
-        let commutes = body.stored.is_empty() && only_accumulates(&body.reverse, VarSet::new());
-        let mut records = std::mem::take(&mut body.stored);
-        self.note_loop(LoopNote { span: source.span, method: Method::Tape(records.clone()), declined });
-        if !records.is_empty() {
-            let tape = self.tape(&mut halves);
-            let record = self.pack(&mut body.forward, &records);
-            body.forward.push(effect(Helper::TapePush, [Arg::Mut(tape.into()), record]));
-            body.reverse.insert(0, unpack(std::mem::take(&mut records), Helper::TapePop, Arg::Mut(tape.into())));
+        let commutes = body.residuals.is_empty() && only_accumulates(&body.reverse, VarSet::new());
+        self.report.loops.push(LoopNote { span: source.span, method: Method::Tape(body.residuals.clone()), declined });
+        if !body.residuals.is_empty() {
+            body.reverse.insert(0, self.record(&mut halves, &mut body.forward, body.residuals));
         }
         self.bound_tapes(&mut halves, outer_tapes);
         let order = if commutes { Order::Ascending } else { Order::Descending };
         let reverse = self.reversed(&mut halves, &mut body.forward, None, body.reverse, order);
-        (halves.around(self.with_test(body.forward)), vec![reverse])
-    }
-
-    /// Makes what follows a loop's test conditional again.
-    fn with_test(&mut self, mut body: Block) -> Block {
-        let Some(test) = body.iter().position(|stmt| matches!(stmt, Stmt::Hole(_))) else { return body };
-        let (rest, mut branch) = (body.split_off(test + 1), self.loop_tests.pop().expect("the hole stands for it"));
-        *(if branch.then.is_empty() { &mut branch.then } else { &mut branch.otherwise }) = rest;
-        body[test] = Stmt::If(branch);
-        body
-    }
-
-    /// A tape for one record from each iteration.
-    pub(super) fn tape(&mut self, halves: &mut Halves<'_>) -> Var {
-        let tape = self.named("tape", Ty::Record, halves.source.span);
-        self.tapes.push(PendingTape { var: tape, loops: Vec::new() });
-        if let Some(trips) = self.known_trips(halves) {
-            halves.before.push(effect(Helper::TapeReserve, [Arg::Mut(tape.into()), trips.into()]));
-        }
-        tape
+        (halves.around(with_test(source, body.forward)), vec![reverse])
     }
 
     /// The number of iterations, if it is known before the first.
@@ -97,18 +63,17 @@ impl Planner<'_> {
         mut body: Block,
         order: Order,
     ) -> Stmt {
-        let (Halves { source, trip, .. }, span) = (&*halves, halves.source.span);
-        let (source, trip) = (*source, *trip);
+        let (source, trip, span) = (halves.source, halves.trip, halves.source.span);
         let (index, start, end) = match (&source.kind, trips) {
             (LoopKind::Range { index, start, end, .. }, None) if source.exits.is_empty() => {
                 let args = [start.clone().into(), (*index).into()];
-                body.insert(0, Inst::new([trip], Op::Runtime(Helper::RangeLen), args, span).into());
+                body.insert(0, Stmt::op([trip], Op::Runtime(Helper::RangeLen), args, span));
                 (*index, start.clone(), end.clone())
             }
             (kind, _) => {
                 body.splice(..0, self.index_at(kind, trip, span));
                 let trips = trips.unwrap_or_else(|| self.count_trips(halves, forward));
-                self.current().stored.push(trips);
+                self.current().residuals.push(trips);
                 (trip, Operand::int(0), trips.into())
             }
         };
@@ -125,7 +90,7 @@ impl Planner<'_> {
             }
             _ => (Op::Use, vec![trip.into()]),
         };
-        Some(Inst::new([kind.index()?], op, args, span).into())
+        Some(Stmt::op([kind.index()?], op, args, span))
     }
 
     fn count_trips(&mut self, halves: &mut Halves<'_>, body: &mut Block) -> Var {
@@ -133,9 +98,10 @@ impl Planner<'_> {
         if let LoopKind::Build { result, .. } = halves.source.kind {
             return self.inst(&mut halves.after, Op::Runtime(Helper::Count), [Arg::Ref(result.into())], Ty::Int);
         }
-        let (trips, zero) = (self.named("trips", Ty::Int, span), Operand::Lit(Lit::Int(0, "usize".to_owned())));
-        halves.before.push(Inst::new([trips], Op::Use, [zero.into()], span).into());
-        body.push(Inst::new([], Op::Update(Prim::Add), [Arg::Mut(trips.into()), Operand::int(1).into()], span).into());
+        let (trips, zero) =
+            (self.vars.named("trips", Ty::Int, Role::Mutable, span), Operand::Lit(Lit::Int(0, "usize".to_owned())));
+        halves.before.push(Stmt::op([trips], Op::Use, [zero.into()], span));
+        body.push(Stmt::op([], Op::Update(Prim::Add), [Arg::Mut(trips.into()), Operand::int(1).into()], span));
         trips
     }
 }
@@ -147,22 +113,23 @@ impl Halves<'_> {
     }
 }
 
-/// Binds the variables of the record that `helper` gets from `source`.
-pub fn unpack(record: Vec<Var>, helper: Helper, source: Arg) -> Stmt {
-    Inst::new(record, Op::Runtime(helper), [source], Span::call_site()).into()
-}
-
-pub fn has_storage(body: &Assembled, inner_tapes: usize) -> bool {
-    !body.stored.is_empty() || inner_tapes > 0
+/// Makes what follows a loop's test conditional again.
+fn with_test(source: &Loop, mut body: Block) -> Block {
+    if let Some(at) = body.iter().position(|stmt| matches!(stmt, Stmt::Hole(_)))
+        && let (Stmt::Hole(side), Some(mut test)) = (body[at].clone(), source.body.last().cloned())
+    {
+        *test.blocks_mut()[side] = body.split_off(at + 1);
+        body[at] = test;
+    }
+    body
 }
 
 /// Whether a reverse loop body only adds to adjoints that it does not read, so that its iterations commute.
 /// `local` are made anew for each iteration, besides what the body defines.
 pub fn only_accumulates(body: &[Stmt], mut local: VarSet) -> bool {
     let (mut read, mut added, mut overwrites) = (VarSet::new(), VarSet::new(), Vec::new());
-    each_stmt(body, &mut |stmt| {
-        local.extend(stmt.defined().iter().copied());
-        let Stmt::Inst(inst) = stmt else { return };
+    local.extend(bound_in(body).iter());
+    each_inst(body, &mut |inst| {
         let adds = matches!(inst.op, Op::Update(_) | Op::Runtime(Helper::Add | Helper::AddConverted | Helper::Claim));
         for arg in &inst.args {
             match arg {

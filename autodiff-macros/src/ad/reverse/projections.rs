@@ -1,4 +1,4 @@
-//! Finds the calls whose result may be a part of an argument, as a getter's is, and the functions that give one.
+//! Finds the calls whose result may be a *projection*: a reference to a part of an argument, as a getter gives.
 //!
 //! Such a result has no adjoint and no copy of its own. See the runtime's `passing` module.
 
@@ -6,8 +6,8 @@ use crate::analysis::activity::Activity;
 use crate::analysis::timeline::{Timeline, extent};
 use crate::ir::*;
 
-/// A call's result that is used only in ways that would suit a part.
-pub struct Part {
+/// A call's result that is used only in ways that would suit a projection.
+pub struct Projection {
     /// The argument that it may be a part of, and which one that is.
     pub whole: Place,
     pub argument: usize,
@@ -19,26 +19,25 @@ pub struct Part {
 }
 
 #[derive(Default)]
-pub struct Parts {
-    parts: VarMap<Part>,
+pub struct Projections {
+    results: VarMap<Projection>,
     /// Other names for them.
     aliases: VarMap<Var>,
 }
 
-impl Parts {
+impl Projections {
     pub fn of(function: &Function, activity: &Activity, timeline: &Timeline) -> Self {
         let mut finder = Finder { function, activity, timeline, found: Self::default() };
         finder.block(&function.body, 0);
         finder.found
     }
 
-    pub fn get(&self, var: Var) -> Option<&Part> {
-        self.parts.get(&var)
+    pub fn get(&self, var: Var) -> Option<&Projection> {
+        self.results.get(&var)
     }
 
-    /// Each name of a part, with the part.
-    pub fn names(&self) -> impl Iterator<Item = (Var, Var)> {
-        self.parts.keys().map(|var| (var, var)).chain(self.aliases.iter().map(|(alias, var)| (alias, *var)))
+    pub fn results(&self) -> impl Iterator<Item = Var> {
+        self.results.keys()
     }
 
     pub fn resolved(&self, var: Var) -> Var {
@@ -55,7 +54,7 @@ struct Finder<'a> {
     function: &'a Function,
     activity: &'a Activity,
     timeline: &'a Timeline,
-    found: Parts,
+    found: Projections,
 }
 
 impl Finder<'_> {
@@ -78,7 +77,7 @@ impl Finder<'_> {
         let argument = call.args.iter().position(is_active)?;
         let (whole, info) = (call.args[argument].source()?, &vars[result]);
         let is_lent = matches!(call.args[argument], Arg::Ref(_) | Arg::Mut(_));
-        let is_writable = !matches!(info.role, Role::Value);
+        let is_writable = !vars.is_value(result);
         if !(is_lent || self.found.get(self.found.resolved(whole.root)).is_some())
             || matches!(vars.place_ty(&whole).peeled(), Ty::Float(_) | Ty::Closure)
             || !matches!(info.ty, Ty::Unknown | Ty::Struct | Ty::Ref(_))
@@ -96,7 +95,7 @@ impl Finder<'_> {
         }
         let end = extent(rest).map_or(call.position, |(_, last)| last);
         let is_steady = is_lent && !self.timeline.is_written_between(whole.root, Position(call.position.0 + 1), end);
-        self.found.parts.insert(result, Part { whole, argument, position: call.position, loops, is_steady });
+        self.found.results.insert(result, Projection { whole, argument, position: call.position, loops, is_steady });
         self.found.aliases.extend(names.iter().filter(|name| *name != result).map(|name| (name, result)));
         Some(())
     }
@@ -121,7 +120,7 @@ impl Finder<'_> {
                     (Op::Use, Arg::Value(_) | Arg::Read(_)) if place.path.is_empty() => {
                         let copy = inst.results[0];
                         names.insert(copy);
-                        [copy, result].iter().all(|var| matches!(vars[*var].role, Role::Value))
+                        [copy, result].iter().all(|var| vars.is_value(*var))
                             && vars[copy].annotation.is_none()
                             && vars[copy].ty == vars[result].ty
                             && self.function.result.var() != Some(copy)
@@ -133,23 +132,16 @@ impl Finder<'_> {
         suits.then_some((names, is_indexed))
     }
 
-    /// A part's adjoint is borrowed for a whole call or loop, in which nothing else may use the adjoint that it is in.
+    /// A projection's adjoint is borrowed for a whole call or loop, in which nothing else may use the adjoint that it is in.
     fn is_borrowed_twice(&self, names: &VarSet, whole: Var, code: &[Stmt]) -> bool {
         let outermost = self.found.lineage(whole).last();
+        let is_in_whole = |var: Var| self.found.lineage(var).last() == outermost;
+        let names_any = |stmt: &Stmt, test: &dyn Fn(Var) -> bool| {
+            any_inst(std::slice::from_ref(stmt), &|inst| inst.op.carries_derivative() && inst.roots().any(test))
+        };
         code.iter().any(|stmt| match stmt {
-            Stmt::If(branch) => {
-                [&branch.then, &branch.otherwise].iter().any(|side| self.is_borrowed_twice(names, whole, side))
-            }
-            _ => {
-                let (mut has_part, mut has_other) = (false, false);
-                each_inst(std::slice::from_ref(stmt), &mut |inst| {
-                    for root in inst.roots().filter(|_| inst.op.carries_derivative()) {
-                        has_part |= names.contains(&root);
-                        has_other |= self.found.lineage(root).last() == outermost;
-                    }
-                });
-                has_part && has_other
-            }
+            Stmt::If(_) => stmt.blocks().into_iter().any(|side| self.is_borrowed_twice(names, whole, side)),
+            _ => names_any(stmt, &|var| names.contains(&var)) && names_any(stmt, &is_in_whole),
         })
     }
 }
@@ -160,7 +152,7 @@ pub fn returned_place(function: &Function) -> Option<Place> {
     loop {
         let place = source.source()?;
         if let Some(param) = function.params.iter().find(|param| param.var == place.root) {
-            let is_number = |var: Var| vars[var].ty == Ty::Int && matches!(vars[var].role, Role::Value);
+            let is_number = |var: Var| vars[var].ty == Ty::Int && vars.is_value(var);
             let is_plain =
                 |step: &Step| matches!(step, Step::Field(_) | Step::Index(_) | Step::Range { .. } | Step::Deref);
             let suits = param.is_active
@@ -170,11 +162,8 @@ pub fn returned_place(function: &Function) -> Option<Place> {
                 && !function.params.iter().any(|param| matches!(vars[param.var].role, Role::Exclusive));
             return suits.then_some(place);
         }
-        let var =
-            place.as_var().filter(|var| matches!(vars[*var].role, Role::Value) && !matches!(source, Arg::Ref(_)))?;
-        match function.body.iter().find(|stmt| stmt.defined() == [var])? {
-            Stmt::Inst(Inst { op: Op::Use, args, .. }) => source = args[0].clone(),
-            _ => return None,
-        }
+        let var = place.as_var().filter(|var| vars.is_value(*var) && !matches!(source, Arg::Ref(_)))?;
+        let copy = function.body.iter().find(|stmt| stmt.defined() == [var])?.inst();
+        source = copy.filter(|inst| matches!(inst.op, Op::Use))?.args[0].clone();
     }
 }

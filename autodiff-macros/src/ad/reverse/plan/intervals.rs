@@ -3,7 +3,7 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-use super::plan::Planner;
+use super::Planner;
 use crate::ir::*;
 
 /// A bound on how far an integer gets from zero, on one side.
@@ -47,10 +47,10 @@ impl Planner<'_> {
         let Some(var) = value.var() else {
             return natural(side, || value.as_int().map(Limit::literal));
         };
-        if let Some((start, end)) = self.open_ranges.get(&var) {
+        if let Some([start, end]) = self.tbr.ranges.get(&var) {
             return self.limit(if side == Side::Above { end } else { start }, side);
         }
-        let inst = self.definition_of(var);
+        let inst = self.tbr.inst(var);
         let of_parts = inst.and_then(|inst| self.limit_of_result(inst, side));
         of_parts.or_else(|| Some(Limit::Constant(Extent::Named(Code(self.constant(value)?), side))))
     }
@@ -106,7 +106,7 @@ impl Planner<'_> {
         if let Role::Global(path) = &self.vars[var].role {
             return Some(quote!(#path));
         }
-        let inst = self.definition_of(var)?;
+        let inst = self.tbr.inst(var)?;
         let parts: Vec<_> = inst.args.iter().map(|arg| self.constant(&plain_operand(arg)?)).collect::<Option<_>>()?;
         match (&inst.op, &parts[..]) {
             (Op::Use, [only]) => Some(only.clone()),
@@ -118,10 +118,6 @@ impl Planner<'_> {
             }
             _ => None,
         }
-    }
-
-    fn definition_of(&self, var: Var) -> Option<&Inst> {
-        self.policy.survey.definitions.get(&var)?.inst()
     }
 }
 
@@ -136,15 +132,12 @@ fn plain_operand(arg: &Arg) -> Option<Operand> {
 
 /// The binary operator that `op` is, whether or not its operands' types are known.
 fn operator(op: &Op) -> Option<Binary> {
+    let arithmetic = [Binary::Add, Binary::Sub, Binary::Mul, Binary::Div];
     match op {
         Op::Binary(binary) => Some(*binary),
-        Op::Math(prim) | Op::Overloaded(Overload::Prim(prim)) => match prim {
-            Prim::Add => Some(Binary::Add),
-            Prim::Sub => Some(Binary::Sub),
-            Prim::Mul => Some(Binary::Mul),
-            Prim::Div => Some(Binary::Div),
-            _ => None,
-        },
+        Op::Math(prim) | Op::Overloaded(Overload::Prim(prim)) if prim.arity() == 2 => {
+            arithmetic.into_iter().find(|binary| binary.symbol().chars().next() == prim.symbol())
+        }
         _ => None,
     }
 }

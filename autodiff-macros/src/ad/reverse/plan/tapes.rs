@@ -1,11 +1,33 @@
-//! Bounds on loops that are known at compile time. Where there is no heap they are the lengths of the tapes.
+//! Tapes, and the bounds on loops that are known at compile time. Where there is no heap those are the tapes' lengths.
 
-use super::limits::Limit;
-use super::loops::{Halves, PendingTape};
-use super::plan::{Planner, effect};
+use proc_macro2::Span;
+
+use super::intervals::Limit;
+use super::loops::Halves;
+use super::{Planner, unpack};
+use crate::ad::reverse::effect;
 use crate::ir::*;
 
+/// A tape that has yet to be declared.
+pub struct PendingTape {
+    pub var: Var,
+    /// The loops that it gets records from, outermost first.
+    pub loops: Vec<(Extent, Span)>,
+}
+
 impl Planner<'_> {
+    /// Ends `forward` by pushing a record of each iteration on a new tape. Returns the statement that pops one.
+    pub(super) fn record(&mut self, halves: &mut Halves<'_>, forward: &mut Block, record: Vec<Var>) -> Stmt {
+        let tape = self.vars.named("tape", Ty::Record, Role::Mutable, halves.source.span);
+        self.tapes.push(PendingTape { var: tape, loops: Vec::new() });
+        if let Some(trips) = self.known_trips(halves) {
+            halves.before.push(effect(Helper::TapeReserve, [Arg::Mut(tape.into()), trips.into()]));
+        }
+        let packed = self.pack(forward, &record);
+        forward.push(effect(Helper::TapePush, [Arg::Mut(tape.into()), packed]));
+        unpack(record, Helper::TapePop, Arg::Mut(tape.into()))
+    }
+
     /// Notes that the tapes from `first` on get records from each iteration of this loop.
     pub(super) fn bound_tapes(&mut self, halves: &mut Halves<'_>, first: usize) {
         if self.tapes.len() == first {
@@ -32,7 +54,7 @@ impl Planner<'_> {
             Limit::Product(factors) => Extent::Product(factors.map(|factor| self.extent(factor, halves)).into()),
             Limit::LengthOf(place) => {
                 let source = halves.source;
-                let inferred = self.vars.add(Name::Given("extent".to_owned()), Ty::Record, Role::Value, source.span);
+                let inferred = self.vars.record("extent", source.span);
                 let is_result = matches!(source.kind, LoopKind::Build { .. });
                 let bound = effect(Helper::BoundBy, [inferred.into(), Arg::Ref(place)]);
                 if is_result { &mut halves.after } else { &mut halves.before }.push(bound);
@@ -41,28 +63,23 @@ impl Planner<'_> {
         }
     }
 
-    /// Makes a loop's index known to lie in its range, for the loops inside it.
-    pub(super) fn open_range(&mut self, kind: &LoopKind) {
-        if let LoopKind::Range { index, start, end, .. } = kind {
-            self.open_ranges.insert(*index, (start.clone(), end.clone()));
-        }
-    }
-
     /// Declares the tapes from `first` on.
     pub(super) fn declare_tapes(&mut self, first: usize) -> (Block, Vec<Var>) {
         let tapes = self.tapes.split_off(first);
         let inferred: VarSet = tapes.iter().flat_map(|tape| &tape.loops).flat_map(|(e, _)| e.inferred()).collect();
-        let declare = |var: Var| Inst::new([var], Op::Runtime(Helper::InferredExtent), [], self.vars[var].span).into();
+        let declare = |var: Var| Stmt::op([var], Op::Runtime(Helper::InferredExtent), [], self.vars[var].span);
         let block = inferred.iter().map(declare).chain(tapes.iter().map(|tape| self.new_tape(tape))).collect();
         (block, tapes.into_iter().map(|tape| tape.var).collect())
     }
 
     pub(super) fn new_tape(&self, PendingTape { var, loops }: &PendingTape) -> Stmt {
-        let is_suspect = |extent: &Extent| !matches!(extent, Extent::AtMost(_) | Extent::OneMoreThan(_));
-        let unbounded = (loops.iter().find(|(extent, _)| matches!(extent, Extent::Unbounded)))
-            .or(loops.iter().find(|(extent, _)| !extent.inferred().is_empty()));
-        let span =
-            unbounded.or(loops.iter().find(|(extent, _)| is_suspect(extent))).map_or(self.vars[*var].span, |l| l.1);
+        // The error points at the loop that is likeliest to have no bound.
+        let doubt = |(extent, _): &&(Extent, Span)| match extent {
+            Extent::AtMost(_) | Extent::OneMoreThan(_) => None,
+            _ => Some((matches!(extent, Extent::Unbounded), !extent.inferred().is_empty())),
+        };
+        let likeliest = loops.iter().rev().max_by_key(doubt).filter(|likeliest| doubt(likeliest).is_some());
+        let span = likeliest.map_or(self.vars[*var].span, |(_, span)| *span);
         let complaint = format!(
             "the loop at {}:{} stores values for the reverse sweep, with no bound on how many and no heap: \
              put `#[max_iters(N)]` on it, call `vjp_in` with a `Workspace`, or enable the `alloc` feature",
@@ -71,6 +88,6 @@ impl Planner<'_> {
         );
         let extents: Vec<_> = loops.iter().map(|(extent, _)| extent.clone()).collect();
         let args = [self.memory].into_iter().chain(extents.iter().flat_map(Extent::inferred)).map(Arg::from);
-        Inst::new([*var], Op::NewTape { extents: extents.clone(), complaint }, args, span).into()
+        Stmt::op([*var], Op::NewTape { extents: extents.clone(), complaint }, args, span)
     }
 }

@@ -1,10 +1,10 @@
-//! Reads a float that was put in an array or a tuple from the variable that it came from.
+//! Scalar replacement of aggregates: reads a float that was put in an array or a tuple from the variable that it came from.
 //!
 //! Where that leaves the whole unused, it needs no adjoint, and equal arithmetic on copies of it can be shared.
 
 use crate::ir::*;
 
-pub fn bypass_wholes(body: &mut Block, vars: &Vars) {
+pub fn forward_floats(body: &mut Block, vars: &Vars) {
     let is_fixed = |var: &Var| matches!(vars[*var].role, Role::Value) && vars[*var].checkpoint == Checkpoint::Auto;
     let is_named_float = |var: &Var| matches!(&vars[*var].ty, Ty::Float(kind) if *kind != FloatKind::Inferred);
     let mut wholes: VarMap<Vec<(Step, Var)>> = VarMap::new();
@@ -35,9 +35,9 @@ pub fn bypass_wholes(body: &mut Block, vars: &Vars) {
     });
 }
 
-/// The block without the arrays and tuples that [`bypass_wholes`] left unused. Some other copy of it has to keep them,
+/// The block without the arrays and tuples that [`forward_floats`] left unused. Some other copy of it has to keep them,
 /// since they may be what settles a type.
-pub fn without_unused_wholes(block: &[Stmt], vars: &Vars) -> Block {
+pub fn without_unused_aggregates(block: &[Stmt], vars: &Vars) -> Block {
     fn prune(block: &mut Block, vars: &Vars, uses: &mut [usize]) {
         for mut stmt in std::mem::take(block).into_iter().rev() {
             stmt.blocks_mut().into_iter().for_each(|inner| prune(inner, vars, uses));

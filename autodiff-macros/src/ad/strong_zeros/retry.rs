@@ -9,7 +9,8 @@
 
 use proc_macro2::Span;
 
-use super::calls::free_variables;
+use super::{chain_method, multiply_with};
+use crate::ad::free_variables;
 use crate::ir::*;
 
 /// Whether running the function twice cannot be noticed, and needs no copy of an argument.
@@ -19,40 +20,24 @@ pub fn can_run_twice(function: &Function) -> bool {
         VarInfo { role: Role::Value, ty, .. } => ty.is_copy(),
         other => matches!(other.role, Role::Shared),
     };
-    let mut holds = params.iter().all(is_left_alone) && !diverges(body);
-    each_inst(body, &mut |inst| {
-        // A value of an unknown type may do something when it is dropped.
-        holds &= (inst.op.is_repeatable() || matches!(inst.op, Op::Store | Op::Update(_) | Op::CheckIndex))
-            && inst.results.iter().all(|var| vars[*var].ty.is_fully_known() || vars[*var].ty == Ty::Record);
-    });
-    holds
+    // A value of an unknown type may do something when it is dropped.
+    let is_unnoticed = |inst: &Inst| {
+        (inst.op.is_repeatable() || matches!(inst.op, Op::Store | Op::Update(_) | Op::CheckIndex))
+            && inst.results.iter().all(|var| vars[*var].ty.is_fully_known() || vars[*var].ty == Ty::Record)
+    };
+    params.iter().all(is_left_alone) && !diverges(body) && !any_inst(body, &|inst| !is_unnoticed(inst))
 }
 
 /// `linear` is the linearization of such a function. One with vector loops is left to the tests in those.
 pub fn try_weak_zeros(linear: &mut Function) {
     let Function { vars, params, body, result, .. } = linear;
-    let method = |op: &Op| match op {
-        Op::Math(Prim::StrongMul) => Some("mul"),
-        Op::Math(Prim::StrongDiv) => Some("div"),
-        _ => None,
-    };
-    let (mut has_products, mut has_vectors) = (false, false);
-    each_inst(body, &mut |inst| {
-        has_products |= method(&inst.op).is_some();
-        has_vectors |= matches!(inst.op, Op::Lanes(..));
-    });
-    if !has_products || has_vectors {
+    let has = |is_wanted: fn(&Op) -> bool| any_inst(body, &|inst| is_wanted(&inst.op));
+    if !has(|op| chain_method(op).is_some()) || has(|op| matches!(op, Op::Lanes(..))) {
         return;
     }
-
     let span = Span::call_site();
-    let chain = vars.add(Name::Given("chain".to_owned()), Ty::Record, Role::Value, span);
-    each_inst_mut(body, &mut |inst| {
-        if let Some(method) = method(&inst.op) {
-            inst.op = Op::Method(method);
-            inst.args.insert(0, Arg::Ref(chain.into()));
-        }
-    });
+    let chain = vars.record("chain", span);
+    each_inst_mut(body, &mut |inst| multiply_with(chain, inst));
     let captured = free_variables(vars, &[chain], body).into_iter().map(|var| Arg::Ref(var.into()));
     let [closure, pair] = [Ty::Closure, vars.operand_ty(result)].map(|ty| vars.temporary(ty, span));
     let (body_result, pass) = (std::mem::replace(result, pair.into()), params[params.len() - 1].var);
