@@ -59,7 +59,7 @@ visit! {
     visit_expr: Expr,
     visit_ident: Ident,
     visit_item: Item,
-    visit_lifetime: Lifetime,
+
     visit_local: Local,
     visit_macro: Macro,
     visit_pat: Pat,

@@ -13,8 +13,8 @@ use crate::errors::Errors;
 use crate::ir::{Function, Prim};
 use crate::pipeline::{self, Primal, Reversed};
 use crate::syntax::body::each_ident;
+use crate::syntax::callee::call_of_rule;
 use crate::syntax::options::Options;
-use crate::syntax::rule::call_of_rule;
 use crate::syntax::signature::{Owner, Signature};
 
 #[derive(Clone)]

@@ -24,7 +24,7 @@ use self::build::join::Join;
 use self::build::knowledge::{Knowledge, Site};
 use self::build::loan::Loans;
 use self::build::scope::Scope;
-use self::build::slot::{Choice, ReferenceSlot, SlotId};
+use self::build::slot::{Choice, ReferenceSlot};
 use self::build::value::{Val, View};
 use self::exprs::control::Target;
 use self::names::imports::{Declared, Hoisted};
@@ -73,7 +73,7 @@ pub struct Lowerer<'a> {
     targets: Vec<Target>,
     joins: Vec<Join>,
     slots: Vec<ReferenceSlot>,
-    slot_sites: Vec<(SlotId, Site)>,
+
     choices: VarMap<Choice>,
     loans: Loans,
     drops: Drops,
@@ -152,7 +152,7 @@ impl<'a> Lowerer<'a> {
             targets: Vec::new(),
             joins: Vec::new(),
             slots: Vec::new(),
-            slot_sites: Vec::new(),
+
             choices: VarMap::new(),
             loans: Loans::default(),
             drops: Drops::default(),

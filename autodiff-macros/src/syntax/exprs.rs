@@ -43,6 +43,10 @@ pub fn standard_variant(path: &syn::Path) -> String {
     if is_standard { last_name(path) } else { String::new() }
 }
 
+pub fn is_capitalised(name: &syn::Ident) -> bool {
+    name.to_string().starts_with(char::is_uppercase)
+}
+
 pub fn member_name(member: &Member) -> String {
     match member {
         Member::Named(name) => name.to_string(),

@@ -13,6 +13,7 @@ use quote::quote;
 use syn::Ident;
 use syn::ext::IdentExt;
 
+use super::exprs::is_capitalised;
 use super::mentions::Mentions;
 use super::walk::{idents, is_punct, leaves};
 use crate::visit::Visit;
@@ -66,7 +67,7 @@ pub fn confirm_alike(params: &[&syn::Pat], body: &syn::Block) -> Vec<TokenStream
     for definition in tokens.windows(3).filter(|three| is_punct(&three[0], '\'') && is_punct(&three[2], ':')) {
         declared.extend(idents(&definition[1]));
     }
-    declared.retain(|name| name != "self" && !name.to_string().starts_with(char::is_uppercase));
+    declared.retain(|name| name != "self" && !is_capitalised(name));
     let used: Vec<_> = idents(body).into_iter().chain(mentions.names.into_iter().map(|(name, _)| name)).collect();
     let uses_of =
         |name| used.iter().filter(|used| is_same_name(used, name)).map(|used| confirm_sees(used, name)).collect();

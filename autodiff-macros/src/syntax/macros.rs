@@ -46,6 +46,15 @@ fn has_message(call: &syn::Macro) -> bool {
     call.tokens.clone().into_iter().any(is_text)
 }
 
+/// Whether the call may expand to statements, whose variables the rest of the block sees.
+pub fn may_declare(call: &syn::StmtMacro) -> bool {
+    call.semi_token.is_some() && MacroKind::of(&call.mac) == MacroKind::Unknown
+}
+
+pub fn as_expr(call: &syn::Macro) -> Expr {
+    Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: call.clone() })
+}
+
 /// The two parts of `vec![element; len]`.
 pub fn repetition(call: &syn::Macro) -> Option<(Expr, Expr)> {
     let parse = |input: ParseStream<'_>| {
@@ -81,7 +90,7 @@ pub fn format_captures(tokens: TokenStream) -> Vec<Ident> {
     };
     let of_token = |token| match token {
         TokenTree::Literal(literal) => captures(literal.to_string(), literal.span()),
-        TokenTree::Group(group) if group.delimiter() == proc_macro2::Delimiter::None => format_captures(group.stream()),
+        TokenTree::Group(group) if group.delimiter() == Delimiter::None => format_captures(group.stream()),
         _ => Vec::new(),
     };
     tokens.into_iter().flat_map(of_token).collect()

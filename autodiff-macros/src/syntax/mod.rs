@@ -1,6 +1,7 @@
 //! What can be read off the user's syntax without lowering it: options, signatures, types, and questions about code.
 
 pub mod body;
+pub mod callee;
 pub mod cfg;
 pub mod exprs;
 pub mod fragments;
@@ -11,7 +12,6 @@ pub mod macros;
 pub mod mentions;
 pub mod options;
 pub mod patterns;
-pub mod rule;
 pub mod signature;
 pub mod steering;
 pub mod types;

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Expr, Ident, Pat, PatIdent};
 
-use super::exprs::standard_variant;
+use super::exprs::{is_capitalised, standard_variant};
 use super::walk::{Node, idents};
 use crate::visit::{self, VisitMut};
 
@@ -41,6 +41,11 @@ pub fn hides_names(pattern: &Pat) -> bool {
     nodes(pattern).iter().any(|node| matches!(node, Node::Macro(call) if idents(&call.tokens).iter().any(may_bind)))
 }
 
+/// A name with nothing around it, which may be a constant's.
+pub fn lone_name(binding: &PatIdent) -> Option<&Ident> {
+    (binding.by_ref.is_none() && binding.mutability.is_none() && binding.subpat.is_none()).then_some(&binding.ident)
+}
+
 pub fn is_error(pattern: &Pat) -> bool {
     matches!(pattern, Pat::TupleStruct(tuple) if standard_variant(&tuple.path) == "Err")
 }
@@ -72,7 +77,7 @@ pub fn without_bindings(pattern: &Pat) -> TokenStream {
             let Pat::Ident(binding) = pattern else { return };
             match &binding.subpat {
                 Some((_, inner)) => *pattern = (**inner).clone(),
-                None if binding.ident.to_string().starts_with(char::is_uppercase) => {}
+                None if is_capitalised(&binding.ident) => {}
                 None => *pattern = Pat::Verbatim(quote!(_)),
             }
         }

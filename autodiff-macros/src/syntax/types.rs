@@ -6,6 +6,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote_spanned;
 use syn::{GenericArgument, Generics, PathArguments, PathSegment, Type, TypeParamBound, WherePredicate};
 
+use super::exprs::is_capitalised;
 use super::walk::{Node, is_punct, leaves};
 use crate::ir::{FloatKind, SeqKind, Ty};
 use crate::visit::{self, VisitMut};
@@ -94,8 +95,7 @@ impl Types {
 /// If the type is taken for a constant because of a name such as `String` or `Range`, an expression that checks that.
 pub fn spelled_as_constant(types: &Types, ty: &Type, rt: &TokenStream) -> Option<TokenStream> {
     let is_named = |part: &Type| {
-        last_segment(part)
-            .is_some_and(|last| last.ident.to_string().starts_with(char::is_uppercase) && last.ident != "Self")
+        last_segment(part).is_some_and(|last| is_capitalised(&last.ident) && last.ident != "Self")
             && types.is_constant(part)
     };
     let named = find_type(ty, &is_named)?;

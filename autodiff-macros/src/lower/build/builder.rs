@@ -2,10 +2,7 @@
 
 use proc_macro2::TokenStream;
 
-use crate::ir::{
-    Arg, Binary, Block, Code, Function, Helper, If, Inst, Meaning, Name, Op, Operand, Param, Place, Role, Step, Stmt,
-    Ty, Var, number,
-};
+use crate::ir::*;
 use crate::lower::{Lowered, Lowerer, Unsupported, Val, View};
 
 /// A point that lowering can return to.
@@ -31,7 +28,7 @@ impl Lowerer<'_> {
     }
 
     pub fn emit(&mut self, mut inst: Inst) {
-        self.with_imports(&mut inst.op, || self.bound_by_statement(&inst.results));
+        self.with_imports(&mut inst);
         self.emit_as_it_is(inst);
     }
 
@@ -114,12 +111,15 @@ impl Lowerer<'_> {
         {
             return var.into();
         }
-        // Only an element can be read by value, so an index of unknown type is not a range here.
-        let ty = match place.split_last() {
-            Some((base, step)) => self.vars.place_ty(&base).after(step),
-            None => self.vars.place_ty(&place),
-        };
+        let ty = self.value_ty(&place);
         self.op(Op::Use, [Arg::Read(place)], ty)
+    }
+
+    /// The type of a place that is read or written whole, whose last index is therefore not a range.
+    pub fn value_ty(&self, place: &Place) -> Ty {
+        place
+            .split_last()
+            .map_or_else(|| self.vars.place_ty(place), |(base, step)| self.vars.place_ty(&base).after(step))
     }
 
     pub fn duplicate(&mut self, place: Place) -> Operand {
@@ -230,17 +230,28 @@ impl Lowerer<'_> {
         View { place, mutable: range.mutable }
     }
 
+    /// The names that `lower` binds go out of scope after it.
+    pub fn with_own_names<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let depth = self.scope.depth();
+        let lowered = lower(self);
+        self.scope.truncate(depth);
+        lowered
+    }
+
     /// The statements that `build` emits, with its own scope for names.
     pub fn nested<T>(&mut self, build: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<(Block, T)> {
-        let (outer, depth) = (std::mem::take(&mut self.block), self.scope.depth());
-        let built = build(self);
-        self.scope.truncate(depth);
+        let outer = std::mem::take(&mut self.block);
+        let built = self.with_own_names(build);
         let block = std::mem::replace(&mut self.block, outer);
         Ok((block, built?))
     }
 
     pub fn when(&mut self, condition: Operand, then: impl FnOnce(&mut Self) -> Lowered<()>) -> Lowered<()> {
         self.either(condition, then, |_| Ok(()))
+    }
+
+    pub fn unless(&mut self, condition: Operand, otherwise: impl FnOnce(&mut Self) -> Lowered<Val>) -> Lowered<()> {
+        self.either(condition, |_| Ok(()), |this| otherwise(this).map(drop))
     }
 
     pub fn either(

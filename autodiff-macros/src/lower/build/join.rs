@@ -4,15 +4,9 @@ use super::slot::SlotId;
 use crate::ir::{Arg, If, Inst, Label, Op, Operand, Role, Step, Stmt, Ty, Var};
 use crate::lower::{Lowered, Lowerer, Val, View};
 
-#[derive(Clone, Copy)]
-pub struct JoinId(usize);
+pub type JoinId = Label;
 
-impl JoinId {
-    pub fn label(self) -> Label {
-        Label(self.0 as u32)
-    }
-}
-
+/// Where the paths that leave one [`Label`] meet.
 pub struct Join {
     /// The hole before the paths part.
     declarations: usize,
@@ -32,29 +26,29 @@ enum Layout {
 }
 
 impl Lowerer<'_> {
-    pub fn open_join(&mut self) -> JoinId {
+    fn open_join(&mut self) -> Label {
         let declarations = self.hole();
         self.joins.push(Join { declarations, first_inner: self.vars.len(), incoming: Vec::new() });
-        JoinId(self.joins.len() - 1)
+        Label(self.joins.len() as u32 - 1)
     }
 
     /// Ends the current path with `val`.
-    pub fn arrive(&mut self, join: JoinId, val: Val) {
+    fn arrive(&mut self, join: Label, val: Val) {
         let val = self.take(val);
         if !matches!(val, Val::Never) {
             let hole = self.hole();
-            self.joins[join.0].incoming.push((hole, val));
+            self.joins[join.0 as usize].incoming.push((hole, val));
         }
     }
 
-    pub fn jump(&mut self, join: JoinId, val: Val) -> Val {
+    pub fn jump(&mut self, join: Label, val: Val) -> Val {
         self.arrive(join, val);
-        self.block.push(Stmt::Break(join.label()));
+        self.block.push(Stmt::Break(join));
         Val::Never
     }
 
-    pub fn close_join(&mut self, join: JoinId) -> Lowered<Val> {
-        let incoming = std::mem::take(&mut self.joins[join.0].incoming);
+    fn close_join(&mut self, join: Label) -> Lowered<Val> {
+        let incoming = std::mem::take(&mut self.joins[join.0 as usize].incoming);
         if incoming.is_empty() {
             return Ok(Val::Never);
         }
@@ -67,10 +61,10 @@ impl Lowerer<'_> {
     }
 
     /// A block that [`jump`](Self::jump) leaves.
-    pub fn labelled(&mut self, body: impl FnOnce(&mut Self, JoinId) -> Lowered<Val>) -> Lowered<Val> {
+    pub fn labelled(&mut self, body: impl FnOnce(&mut Self, Label) -> Lowered<Val>) -> Lowered<Val> {
         let join = self.open_join();
         let (block, ()) = self.nested(|this| body(this, join).map(|val| this.arrive(join, val)))?;
-        self.block.push(Stmt::Labelled(join.label(), block));
+        self.block.push(Stmt::Labelled(join, block));
         self.close_join(join)
     }
 
@@ -103,8 +97,8 @@ impl Lowerer<'_> {
         self.close_join(join)
     }
 
-    fn layout(&mut self, join: JoinId, vals: &[&Val]) -> Layout {
-        let Join { declarations, first_inner, .. } = self.joins[join.0];
+    fn layout(&mut self, join: Label, vals: &[&Val]) -> Layout {
+        let Join { declarations, first_inner, .. } = self.joins[join.0 as usize];
         if vals.iter().any(|val| self.ty(val) == Ty::UNIT) {
             return Layout::Unit;
         }
@@ -135,7 +129,7 @@ impl Lowerer<'_> {
         }
         if vals.iter().all(|val| matches!(val, Val::Ref(view) if self.is_declared_before(view, first_inner))) {
             let mutable = vals.iter().all(|val| matches!(val, Val::Ref(view) if view.mutable));
-            return Layout::Reference(self.new_slot(declarations, first_inner, mutable));
+            return Layout::Reference(self.new_slot(declarations, first_inner, mutable, None));
         }
         let ty = vals.iter().fold(Ty::Unknown, |ty, val| ty.unify(&self.ty(val)));
         Layout::Value(self.declare(declarations, ty))

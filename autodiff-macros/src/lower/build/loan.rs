@@ -7,9 +7,9 @@
 use syn::{Expr, Pat};
 
 use super::knowledge::Site;
-use crate::ir::{Inst, Name, Op, Place, Role, Step, Ty, Var, VarMap, VarSet};
+use crate::ir::{Inst, Name, Op, Operand, Place, Role, Step, Ty, Var, VarMap, VarSet};
 use crate::lower::{Lowerer, Val, View};
-use crate::syntax::mentions::{Access, Mentions};
+use crate::syntax::mentions::Mentions;
 use crate::syntax::patterns::bindings;
 
 #[derive(Default)]
@@ -103,7 +103,7 @@ impl Lowerer<'_> {
             return sequence;
         }
         let len = self.len(&sequence.place);
-        let elements = self.subslice(&sequence, &crate::ir::Operand::int(0), &len);
+        let elements = self.subslice(&sequence, &Operand::int(0), &len);
         self.lend(elements)
     }
 
@@ -163,14 +163,8 @@ impl Lowerer<'_> {
         view.mutable && self.knowledge.split_by_rustc.has(self.owner_site(view.place.root))
     }
 
-    /// The variables that `expr` may borrow mutably.
-    pub fn lenders(&self, expr: &Expr) -> Vec<Val> {
-        let mentioned = self.scope.mentioned(&Mentions::of(expr)).into_iter();
-        mentioned.filter(|(_, access)| *access >= Access::MaybeWrite).map(|(val, _)| val.clone()).collect()
-    }
-
     pub fn promote_lenders(&mut self, expr: &Expr) {
-        self.lenders(expr).iter().filter_map(Val::root).for_each(|root| self.promote(root));
+        self.scope.written(expr).iter().filter_map(Val::root).for_each(|root| self.promote(root));
     }
 
     /// An active value that is written through one of the bindings reaches the sequence that `source` splits.

@@ -49,6 +49,12 @@ impl Scope {
         mentions.names.iter().filter_map(|(name, access)| Some((self.val(name)?, *access))).collect()
     }
 
+    /// The variables that `expr` may write, or borrow mutably.
+    pub fn written(&self, expr: &syn::Expr) -> Vec<Val> {
+        let mentioned = self.mentioned(&Mentions::of(expr)).into_iter();
+        mentioned.filter(|(_, access)| *access >= Access::MaybeWrite).map(|(val, _)| val.clone()).collect()
+    }
+
     pub fn depth(&self) -> usize {
         self.order.len()
     }

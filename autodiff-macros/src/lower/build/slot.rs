@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-use crate::ir::{Binary, Inst, Name, Op, Operand, Place, Role, SeqKind, Step, Ty, Var};
+use super::knowledge::Site;
+use crate::ir::*;
 use crate::lower::{Lowered, Lowerer, Val, View};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -18,8 +19,8 @@ pub struct ReferenceSlot {
     tag: Var,
     /// Every index in these is a mutable variable of the slot's.
     alternatives: Vec<Place>,
-    /// Holes for the writes to `tag`, which is needed only once there are two alternatives.
-    pending_tags: Vec<usize>,
+    /// The binding that it stands for, unless it only merges values.
+    site: Option<Site>,
 }
 
 /// What a reference read from a slot points to. A variable that is never defined stands for it as a place's root.
@@ -30,11 +31,18 @@ pub struct Choice {
 }
 
 impl Lowerer<'_> {
-    pub fn new_slot(&mut self, declarations: usize, first_inner: usize, mutable: bool) -> SlotId {
+    pub fn new_slot(&mut self, declarations: usize, first_inner: usize, mutable: bool, site: Option<Site>) -> SlotId {
         let tag = self.counter(declarations, "which");
-        let (alternatives, pending_tags) = (Vec::new(), Vec::new());
-        self.slots.push(ReferenceSlot { declarations, first_inner, mutable, tag, alternatives, pending_tags });
+        self.slots.push(ReferenceSlot { declarations, first_inner, mutable, tag, alternatives: Vec::new(), site });
         SlotId(self.slots.len() - 1)
+    }
+
+    /// Asks for a real reference in place of the slot. A `&mut` cannot be one, so that is refused for `reason`.
+    pub fn materialize(&mut self, slot: SlotId, reason: &str) {
+        match self.slots[slot.0] {
+            ReferenceSlot { mutable: true, .. } => self.errors.at(self.span, reason),
+            ReferenceSlot { site, .. } => self.knowledge.materialized.0.extend(site),
+        }
     }
 
     fn counter(&mut self, hole: usize, name: &str) -> Var {
@@ -77,12 +85,7 @@ impl Lowerer<'_> {
             for (counter, value) in template.index_vars().zip(place.path.iter().flat_map(Step::operands)) {
                 this.store(counter.into(), value.clone());
             }
-            if this.slots[slot.0].alternatives.len() == 1 {
-                let hole = this.hole();
-                this.slots[slot.0].pending_tags.push(hole);
-            } else {
-                this.store(this.slots[slot.0].tag.into(), Operand::int(index));
-            }
+            this.store(this.slots[slot.0].tag.into(), Operand::int(index));
             Ok(())
         })
     }
@@ -115,7 +118,7 @@ impl Lowerer<'_> {
             blank.path.iter_mut().flat_map(Step::operands_mut).for_each(|operand| *operand = Operand::UNIT);
             blank
         };
-        let ReferenceSlot { declarations, tag, ref alternatives, .. } = self.slots[slot.0];
+        let ReferenceSlot { declarations, ref alternatives, .. } = self.slots[slot.0];
         if let Some(index) = alternatives.iter().position(|known| blank(known) == blank(place)) {
             return Ok(index);
         }
@@ -130,12 +133,6 @@ impl Lowerer<'_> {
             }
         }
         self.slots[slot.0].alternatives.push(template);
-        for hole in std::mem::take(&mut self.slots[slot.0].pending_tags) {
-            self.fill(hole, |this| {
-                let _: () = this.store(tag.into(), Operand::int(0));
-                Ok(())
-            })?;
-        }
         Ok(index)
     }
 
@@ -169,31 +166,21 @@ impl Lowerer<'_> {
     }
 
     /// Runs `body` on the place that `place` turns out to be.
-    pub fn for_alternatives(
-        &mut self,
-        place: &Place,
-        body: &mut dyn FnMut(&mut Self, Place) -> Lowered<()>,
-    ) -> Lowered<()> {
-        let Some(tag) = self.choices.get(&place.root).map(|choice| choice.tag.clone()) else {
-            return body(self, place.clone());
-        };
+    pub fn for_alternatives(&mut self, place: &Place, body: &mut Visitor<'_, Self>) -> Lowered<()> {
+        let tag = self.choices.get(&place.root).map_or(Operand::int(0), |choice| choice.tag.clone());
         self.dispatch(&tag, 0, &self.alternatives(place), body)
     }
 
-    fn dispatch(
-        &mut self,
-        tag: &Operand,
-        index: usize,
-        places: &[Place],
-        body: &mut dyn FnMut(&mut Self, Place) -> Lowered<()>,
-    ) -> Lowered<()> {
+    fn dispatch(&mut self, tag: &Operand, index: usize, places: &[Place], body: &mut Visitor<'_, Self>) -> Lowered<()> {
         if index + 1 == places.len() {
             return body(self, places[index].clone());
         }
         let condition = self.binary(Binary::Eq, tag, &Operand::int(index));
         let (then, ()) = self.nested(|this| body(this, places[index].clone()))?;
         let (otherwise, ()) = self.nested(|this| this.dispatch(tag, index + 1, places, body))?;
-        self.block.push(crate::ir::Stmt::If(crate::ir::If { condition, then, otherwise }));
+        self.block.push(Stmt::If(If { condition, then, otherwise }));
         Ok(())
     }
 }
+
+type Visitor<'a, Lowerer> = dyn FnMut(&mut Lowerer, Place) -> Lowered<()> + 'a;

@@ -48,6 +48,10 @@ impl View {
         Self { place: place.into(), mutable: false }
     }
 
+    pub fn exclusive(place: impl Into<Place>) -> Self {
+        Self { place: place.into(), mutable: true }
+    }
+
     pub fn then(&self, step: Step) -> Self {
         Self { place: self.place.then(step), mutable: self.mutable }
     }
@@ -74,13 +78,14 @@ impl Val {
         }
     }
 
+    /// The variable that it has been read into.
+    pub fn var(&self) -> Option<Var> {
+        if let Self::Operand(operand) = self { operand.var() } else { None }
+    }
+
     /// The variable that it is, or is part of, or points into.
     pub fn root(&self) -> Option<Var> {
-        match self {
-            Self::Operand(operand) => operand.var(),
-            Self::Place(view) | Self::Ref(view) => Some(view.place.root),
-            _ => None,
-        }
+        if let Self::Place(view) | Self::Ref(view) = self { Some(view.place.root) } else { self.var() }
     }
 
     pub fn any(&self, test: &impl Fn(&Self) -> bool) -> bool {
@@ -148,6 +153,11 @@ impl Lowerer<'_> {
         }
     }
 
+    /// The reference that a slot holds now. Any other value stays as it is.
+    pub fn resolve_slot(&mut self, val: Val) -> Val {
+        if let Val::Slot(slot) = val { self.read_slot(slot) } else { val }
+    }
+
     /// Like [`read`](Self::read), for a place that Rust would not let us move out of, though the user's code does.
     pub fn take(&mut self, val: Val) -> Val {
         match val {
@@ -158,28 +168,23 @@ impl Lowerer<'_> {
 
     /// Makes the value real.
     pub fn operand(&mut self, val: Val) -> Lowered<Operand> {
+        let val = if matches!(val, Val::Place(_) | Val::Slot(_)) { self.take(val) } else { val };
         let ty = self.ty(&val);
         Ok(match val {
             Val::Operand(operand) => operand,
-            Val::Place(_) | Val::Slot(_) => {
-                let read = self.take(val);
-                self.operand(read)?
-            }
+            Val::Place(_) | Val::Slot(_) => unreachable!("it has been read"),
             Val::Ref(view) if view.mutable && self.tracked.contains(&view.place.root) => {
                 return self.refuse("a `&mut` to an active value cannot be stored here; keep an index instead");
             }
             Val::Ref(view) => self.op(Op::Use, [view.into_arg()], ty),
-            Val::Pointer(target) => {
-                let place = self.spill(*target)?;
-                self.op(Op::Use, [Arg::Ref(place)], ty)
-            }
+            Val::Pointer(target) => self.spill(*target).map(|place| self.op(Op::Use, [Arg::Ref(place)], ty))?,
             Val::Tuple(items) if items.is_empty() => Operand::UNIT,
             Val::Tuple(items) => self.construct(Constructor::Tuple, items, ty)?,
             Val::Maybe { present, payload } => self.real_option(present, payload, ty)?,
             Val::Closure(closure) => self.real_closure(&closure)?,
             Val::Function(path) => self.op(Op::Pure(Code(quote!(#path))), [], Ty::Constant),
             Val::Iter(_) => {
-                return self.refuse("an iterator over active values cannot be stored or passed on; `collect` it");
+                self.refuse("an iterator over active values cannot be stored or passed on; `collect` it")?
             }
             Val::Never => Operand::UNIT,
         })
@@ -209,14 +214,10 @@ impl Lowerer<'_> {
 
     /// Follows references, as a method call or a field access does.
     pub fn autoderef(&mut self, val: Val) -> Val {
-        match val {
+        match self.resolve_slot(val) {
             Val::Ref(view) => self.autoderef(Val::Place(view)),
             Val::Pointer(target) => self.autoderef(*target),
-            Val::Slot(slot) => {
-                let held = self.read_slot(slot);
-                self.autoderef(held)
-            }
-            Val::Operand(_) | Val::Place(_) if matches!(self.ty(&val), Ty::Ref(_)) => {
+            val @ (Val::Operand(_) | Val::Place(_)) if matches!(self.ty(&val), Ty::Ref(_)) => {
                 let target = self.deref(val).unwrap_or(Val::Never);
                 self.autoderef(target)
             }
@@ -225,13 +226,10 @@ impl Lowerer<'_> {
     }
 
     pub fn deref(&mut self, val: Val) -> Lowered<Val> {
-        Ok(match val {
+        Ok(match self.resolve_slot(val) {
             Val::Ref(view) => Val::Place(view),
             Val::Pointer(target) => *target,
-            Val::Slot(slot) => {
-                let held = self.read_slot(slot);
-                self.deref(held)?
-            }
+
             Val::Place(view) => {
                 // A stored reference to an active value is always shared, even in a `mut` variable.
                 let is_shared =
@@ -261,14 +259,24 @@ impl Lowerer<'_> {
     pub fn arg(&mut self, val: Val) -> Lowered<Arg> {
         match self.read(val) {
             Val::Ref(view) => Ok(view.into_arg()),
-            Val::Pointer(target) => match self.read(*target) {
-                Val::Ref(view) if !view.mutable => {
-                    let reference = self.operand(Val::Ref(view))?;
-                    Ok(Arg::Ref(self.variable(reference).into()))
-                }
-                target => Ok(Arg::Ref(self.spill(target)?)),
-            },
+            Val::Pointer(target) => {
+                let target = self.read(*target);
+                self.spill(target).map(Arg::Ref)
+            }
             other => self.operand(other).map(Arg::from),
+        }
+    }
+
+    pub fn args(&mut self, vals: Vec<Val>) -> Lowered<Vec<Arg>> {
+        vals.into_iter().map(|val| self.arg(val)).collect()
+    }
+
+    /// The value as an argument that is only looked at, so that a place is neither moved nor borrowed mutably.
+    pub fn inspected(&mut self, val: Val) -> Lowered<Arg> {
+        match val {
+            Val::Place(view) => Ok(Arg::Read(view.place)),
+            Val::Ref(view) => Ok(Arg::Ref(view.place)),
+            other => self.arg(other),
         }
     }
 
@@ -276,10 +284,9 @@ impl Lowerer<'_> {
     pub fn as_maybe(&mut self, val: Val) -> Lowered<(Operand, Option<Val>)> {
         let by_reference = matches!(self.ty(&val), Ty::Ref(_)) || matches!(val, Val::Slot(_));
         match self.autoderef(val) {
-            Val::Maybe { present, payload } if by_reference => {
-                Ok((present, payload.map(|val| self.reference_to(*val))))
+            Val::Maybe { present, payload } => {
+                Ok((present, payload.map(|val| if by_reference { self.reference_to(*val) } else { *val })))
             }
-            Val::Maybe { present, payload } => Ok((present, payload.map(|val| *val))),
             Val::Place(view) if by_reference => {
                 Ok((self.is_present(&view.place), Some(Val::Ref(view.then(Step::Payload)))))
             }

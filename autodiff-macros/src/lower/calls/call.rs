@@ -1,11 +1,10 @@
 //! Calls by path: constructors, the standard library's functions, and the user's.
 
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::{Expr, ExprPath, PathArguments, Type};
 
-use crate::ir::{
-    Arg, Callee, Code, Constructor, Form, Imports, Meaning, Op, Opaque, Place, Prim, Role, SeqKind, Step, Ty, Var,
-};
+use crate::abi::NESTABLE;
+use crate::ir::*;
 use crate::lean::Each;
 use crate::lower::build::knowledge::Site;
 use crate::lower::exprs::guess::FLOAT_CONSTANTS;
@@ -16,6 +15,7 @@ use crate::lower::library::Owner;
 use crate::lower::method::{LOST_IN_BITS, Method};
 use crate::lower::names::claims::standard_owner;
 use crate::lower::{Lowered, Lowerer, Val, View};
+use crate::syntax::callee::callee;
 use crate::syntax::exprs::{bare, last_name, owner_name, standard_variant};
 use crate::syntax::mentions::{Mentions, is_reader};
 use crate::syntax::types::first_argument;
@@ -33,7 +33,7 @@ const STANDARD_OWNERS: &[&str] = &[
     "Clone",
     "Into",
     "TryInto",
-    "bool",
+    "[]",
 ];
 
 fn is_variable(val: &Val) -> bool {
@@ -45,18 +45,18 @@ impl Lowerer<'_> {
         if self.is_iterator_call(call) {
             return self.iterator_call(call).map(Val::Iter);
         }
-        let is_item = |path: &ExprPath| path.path.get_ident().is_none_or(|name| !self.scope.has(name));
         match bare(&call.func) {
-            Expr::Path(path) if is_item(path) && last_name(&path.path) == "detach" && call.args.len() == 1 => {
+            Expr::Path(path)
+                if !self.names_variable(path) && last_name(&path.path) == "detach" && call.args.len() == 1 =>
+            {
                 self.claim_item(path, quote!(__rt::resolve));
                 self.detach(call)
             }
             Expr::Path(path) if self.in_library && last_name(&path.path).starts_with("__") => {
                 self.intrinsic(&last_name(&path.path), &call.args.iter().collect::<Vec<_>>())
             }
-            Expr::Path(path) if is_item(path) => {
-                let args = self.exprs(&call.args)?;
-                self.call_path(path, args, expected)
+            Expr::Path(path) if !self.names_variable(path) => {
+                self.exprs(&call.args).and_then(|args| self.call_path(path, args, expected))
             }
             other => {
                 let function = self.lazy(other, None)?;
@@ -101,35 +101,21 @@ impl Lowerer<'_> {
             return Ok(Val::Never);
         }
         let (owner, name) = (self.owner_of(path), last_name(&path.path));
-        let code = Code(path.to_token_stream());
         let owner_ty = self.types.named(&owner);
         let is_standard = !standard_variant(&path.path).is_empty();
-        let is_standards = owner_ty.is_scalar() || owner == "[]" || STANDARD_OWNERS.contains(&owner.as_str());
+        let is_standards = owner_ty.is_scalar() || STANDARD_OWNERS.contains(&owner.as_str());
         let standard = standard_owner(&owner, &owner_ty, &name).filter(|_| is_standards);
+        let vec = || Ty::Seq(SeqKind::Vec, Ty::Unknown.into());
         match (owner.as_str(), name.as_str(), args.len()) {
             (_, "Some", 1) if is_standard => Ok(Val::some(args.remove(0))),
             (_, "Ok", 1) if is_standard => {
                 let ty = Ty::Maybe(self.ty(&args[0]).into());
-                Ok(self.construct(Constructor::Payload(code), args, ty)?.into())
+                Ok(self.construct(Constructor::Payload(Code::new(path)), args, ty)?.into())
             }
-            (_, "Err", 1) if is_standard => {
-                let site = Site::from(&path.path.segments.last().expect("it has a name").ident);
-                if !self.in_library && self.is_tracked(&args[0]) {
-                    self.knowledge.tainted.add(site);
-                }
-                let error = self.operand(args.remove(0))?;
-                let result = self.plain_op(quote!(#path(__arg0)), [error.into()], Ty::Maybe(Ty::Unknown.into()));
-                if let Some(var) = result.var().filter(|_| !self.in_library && self.knowledge.tainted.has(site)) {
-                    self.vars[var].is_tainted = true;
-                    self.tracked.insert(var);
-                }
-                Ok(result.into())
-            }
+            (_, "Err", 1) if is_standard => self.error(path, args.remove(0)),
             (_, "from_bits" | "from_le_bytes" | "from_be_bytes" | "from_ne_bytes", 1) if owner_ty.is_float() => {
-                let bits = self.operand(args.remove(0))?;
-                let (code, refusal) = (Code(quote!(#path(__arg0))), self.refusal(LOST_IN_BITS));
-                let opaque = Op::Opaque(Opaque { code, refusal, form: Form::Expression });
-                Ok(self.op(opaque, [bits.into(), Arg::Ref(self.bits.into())], owner_ty).into())
+                let args = vec![self.operand(args.remove(0))?.into(), Arg::Ref(self.bits.into())];
+                Ok(self.refusing_op(quote!(#path(__arg0)), args, owner_ty, LOST_IN_BITS).into())
             }
             ("Box", "new", 1) => {
                 self.claim_item(path, quote!(__rt::Box));
@@ -137,13 +123,11 @@ impl Lowerer<'_> {
             }
             ("Vec", "new", 0) => {
                 self.claim_item(path, quote!(__rt::Vec));
-                Ok(self.construct(Constructor::Vec, args, Ty::Seq(SeqKind::Vec, Ty::Unknown.into()))?.into())
+                Ok(self.construct(Constructor::Vec, args, vec())?.into())
             }
             ("Vec", "with_capacity", 1) => {
                 let capacity = self.integer(args.remove(0))?;
-                Ok(self
-                    .pure(quote!(#path(__arg0)), [capacity.into()], Ty::Seq(SeqKind::Vec, Ty::Unknown.into()))
-                    .into())
+                Ok(self.pure(quote!(#path(__arg0)), [capacity.into()], vec()).into())
             }
             ("" | "mem", "drop", 1) if self.is_tracked(&args[0]) => {
                 self.claim_item(path, quote!(::core::mem));
@@ -168,14 +152,9 @@ impl Lowerer<'_> {
                 if owner_ty.is_scalar() || matches!(owner.as_str(), "Vec" | "From" | "TryFrom" | "NumCast" | "[]") =>
             {
                 let ty = match owner_ty {
-                    Ty::Float(crate::ir::FloatKind::Generic(_)) => Ty::Maybe(owner_ty.into()),
-                    ty => {
-                        if name == "from" {
-                            ty
-                        } else {
-                            Ty::Unknown
-                        }
-                    }
+                    Ty::Float(FloatKind::Generic(_)) => Ty::Maybe(owner_ty.into()),
+                    ty if name == "from" => ty,
+                    _ => Ty::Unknown,
                 };
                 let source = self.arg(args.remove(0))?;
                 self.convert_by_trait(quote!(#path(__arg0)), source, ty)
@@ -207,21 +186,29 @@ impl Lowerer<'_> {
                     return Ok(result);
                 }
                 self.rollback(&checkpoint);
-                self.call(callee(path, &owner, self.imports.for_calls(path)), args)
+                self.call_item(path, &owner, args)
             }
             _ if name.starts_with(char::is_uppercase) => {
                 let members = (0..args.len()).map(|index| index.to_string()).collect();
-                let (variant, imports) = (self.variant_of(&path.path, true), self.imports.named_in(path));
-                Ok(self
-                    .construct(
-                        Constructor::Struct { path: code, variant, members, has_rest: false, imports },
-                        args,
-                        Ty::Struct,
-                    )?
-                    .into())
+                self.construct_struct(path, self.variant_of(&path.path, true), members, args)
             }
-            _ => self.call(callee(path, &owner, self.imports.for_calls(path)), args),
+            _ => self.call_item(path, &owner, args),
         }
+    }
+
+    /// An `Err` is a constant. One that was made from an active value is followed, in case the result reads it.
+    fn error(&mut self, path: &ExprPath, error: Val) -> Lowered<Val> {
+        let site = Site::from(&path.path.segments.last().expect("it has a name").ident);
+        if !self.in_library && self.is_tracked(&error) {
+            self.knowledge.tainted.add(site);
+        }
+        let error = self.operand(error)?;
+        let result = self.plain_op(quote!(#path(__arg0)), [error.into()], Ty::Maybe(Ty::Unknown.into()));
+        if let Some(var) = result.var().filter(|_| !self.in_library && self.knowledge.tainted.has(site)) {
+            self.vars[var].is_tainted = true;
+            self.tracked.insert(var);
+        }
+        Ok(result.into())
     }
 
     /// The type or module before the function's name; `[]` for a slice or an array.
@@ -268,6 +255,13 @@ impl Lowerer<'_> {
         self.alternatives(a).iter().any(|a| self.alternatives(b).iter().any(|b| !a.is_visibly_disjoint(b)))
     }
 
+    fn call_item(&mut self, path: &ExprPath, owner: &str, args: Vec<Val>) -> Lowered<Val> {
+        // `g::grad` belongs to the companion of `g`, a type whose name is in lower case.
+        let is_derivative =
+            !matches!(owner, "" | "self" | "super" | "crate") && NESTABLE.contains(&last_name(&path.path).as_str());
+        self.call(callee(path, is_derivative, self.imports.for_calls(path)), args)
+    }
+
     pub fn call_method(
         &mut self,
         receiver: Val,
@@ -277,13 +271,13 @@ impl Lowerer<'_> {
     ) -> Lowered<Val> {
         let receiver = match self.autoderef(receiver) {
             Val::Place(view) => View { mutable: view.mutable && !is_reader(name), ..view },
-            Val::Operand(crate::ir::Operand::Var(var)) if self.sites.contains_key(&var) => View::shared(var),
+            Val::Operand(Operand::Var(var)) if self.sites.contains_key(&var) => View::shared(var),
             // A temporary can be borrowed mutably.
             other => {
                 let (is_constant, value) = (!self.is_tracked(&other), self.operand(other)?);
                 let temporary = self.copy(value, Role::Mutable);
                 self.vars[temporary].is_scratch = is_constant;
-                View { place: temporary.into(), mutable: true }
+                View::exclusive(temporary)
             }
         };
         args.insert(0, Val::Ref(receiver));
@@ -295,7 +289,7 @@ impl Lowerer<'_> {
 
     /// Whether the value is what a method that lowering does not know has just given.
     pub fn is_users_call(&self, result: &Val) -> bool {
-        matches!(result, Val::Operand(operand) if operand.var().is_some() && operand.var() == self.last_method_call)
+        result.var().is_some() && result.var() == self.last_method_call
     }
 
     fn call(&mut self, callee: Callee, args: Vec<Val>) -> Lowered<Val> {
@@ -305,11 +299,8 @@ impl Lowerer<'_> {
             return self.refuse(PLAIN_CODE);
         }
         if args.iter().any(|arg| self.is_tracked(arg)) {
-            let roots = args.iter().filter_map(|arg| match arg {
-                Val::Operand(operand) => operand.var(),
-                Val::Ref(view) => view.place.as_var(),
-                _ => None,
-            });
+            let roots =
+                args.iter().filter_map(|arg| if let Val::Ref(view) = arg { view.place.as_var() } else { arg.var() });
             // The callee may pass a derivative through a closure, or write one through a `&mut`.
             let is_reached = |var: &Var| self.plain_closures.contains(var) || self.loans.holders.contains(var);
             let reached: Vec<_> = roots.filter(is_reached).collect();
@@ -320,7 +311,7 @@ impl Lowerer<'_> {
         let result = self.op(Op::Call(callee), args, Ty::Unknown);
         for (original, copy) in copies {
             if matches!(original.path.last(), Some(Step::Range { .. })) {
-                let target = Val::Ref(View { place: original, mutable: true });
+                let target = Val::Ref(View::exclusive(original));
                 self.method(target, &Method::named("copy_from_slice"), vec![Val::Ref(View::shared(copy))])?;
             } else {
                 let value = self.load(copy);
@@ -379,37 +370,5 @@ impl Lowerer<'_> {
             };
         }
         Ok(copies)
-    }
-}
-
-fn callee(path: &ExprPath, owner: &str, imports: Imports) -> Callee {
-    let mut stem = path.clone();
-    let last = stem.path.segments.last_mut().map(|segment| std::mem::take(&mut segment.arguments));
-    let generics = match last {
-        Some(PathArguments::AngleBracketed(generics)) => {
-            Some(Code(generics.args.iter().map(|arg| quote!(#arg,)).collect()))
-        }
-        _ => None,
-    };
-    // `g::grad` belongs to the companion of `g`, a type whose name is in lower case.
-    let is_derivative = !matches!(owner, "" | "self" | "super" | "crate")
-        && crate::abi::NESTABLE.contains(&last_name(&path.path).as_str());
-    if path.qself.is_none() && !owner.starts_with(char::is_uppercase) && !is_derivative {
-        let is_local = matches!(owner, "" | "self") && path.path.leading_colon.is_none();
-        let meaning = if is_local { Meaning::Item(last_name(&path.path)) } else { Meaning::Unknown };
-        return Callee::Free { path: Code::meaning(meaning, stem), generics, imports };
-    }
-    // Everything up to the last name, including the `::` before it.
-    let mut tokens: Vec<_> = stem.into_token_stream().into_iter().collect();
-    tokens.pop();
-    let meaning = match tokens.first() {
-        Some(proc_macro2::TokenTree::Ident(first)) => Meaning::Item(first.to_string()),
-        _ => Meaning::Unknown,
-    };
-    Callee::Associated {
-        owner: Code::meaning(meaning, quote!(#(#tokens)*)),
-        name: last_name(&path.path),
-        generics,
-        imports,
     }
 }

@@ -10,7 +10,7 @@ use crate::lower::build::scope::Scope;
 use crate::lower::exprs::opaque::PLAIN_CODE;
 use crate::lower::names::imports::Declared;
 use crate::lower::{Lowered, Lowerer, Val, View};
-use crate::syntax::mentions::{Access, Mentions};
+use crate::syntax::mentions::Mentions;
 
 #[derive(Clone)]
 pub struct Closure {
@@ -38,12 +38,8 @@ impl Closure {
 
     /// Whether calling it may change a variable that it captures.
     pub fn has_effects(&self) -> bool {
-        let is_mutable =
-            |name| matches!(self.captured.val(name), Some(Val::Place(view) | Val::Ref(view)) if view.mutable);
-        Mentions::of(&self.syntax.body)
-            .names
-            .iter()
-            .any(|(name, access)| *access >= Access::MaybeWrite && is_mutable(name))
+        let written = self.captured.written(&self.syntax.body);
+        written.iter().any(|val| matches!(val, Val::Place(view) | Val::Ref(view) if view.mutable))
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = &syn::Pat> {
@@ -91,21 +87,15 @@ impl Lowerer<'_> {
             };
             captured.bind(&binding.name, val);
         }
-        Ok(Val::Closure(Rc::new(Closure {
-            syntax,
-            captured,
-            imports: self.imports.clone(),
-            state,
-            owns_plain_value,
-            in_library: self.in_library,
-        })))
+        let (imports, in_library) = (self.imports.clone(), self.in_library);
+        Ok(Val::Closure(Rc::new(Closure { syntax, captured, imports, state, owns_plain_value, in_library })))
     }
 
     fn own_copy(&mut self, variable: View, name: &syn::Ident) -> Val {
         let value = self.load(variable.place);
         let copy = self.copy(value, Role::Mutable);
         self.name(copy, name);
-        Val::Place(View { place: copy.into(), mutable: true })
+        Val::Place(View::exclusive(copy))
     }
 
     /// Passing a closure by value copies its state.

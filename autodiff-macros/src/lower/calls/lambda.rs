@@ -13,7 +13,7 @@ use crate::lower::{Lowered, Lowerer, Val};
 impl Lowerer<'_> {
     /// Calls a parameter that is a closure.
     pub fn call_parameter(&mut self, closure: Var, args: Vec<Val>) -> Lowered<Val> {
-        let args = args.into_iter().map(|arg| self.arg(arg)).collect::<Lowered<Vec<_>>>()?;
+        let args = self.args(args)?;
         if args.iter().any(|arg| matches!(arg, Arg::Mut(_))) {
             return self.refuse("a closure parameter cannot take `&mut` here; have it return the new value");
         }
@@ -60,8 +60,7 @@ impl Lowerer<'_> {
         self.vars = function.vars;
 
         let lambda = Lambda { params, body: function.body, result: function.result, is_borrowed };
-        let made =
-            self.op(Op::Lambda(lambda.into()), captured.into_iter().map(|var| Arg::Ref(var.into())), Ty::Closure);
-        Ok(made.into())
+        let captured = captured.into_iter().map(|var| Arg::Ref(var.into()));
+        Ok(self.op(Op::Lambda(lambda.into()), captured, Ty::Closure).into())
     }
 }

@@ -9,42 +9,23 @@ use syn::{ExprMethodCall, Ident};
 use crate::ir::*;
 use crate::lower::build::builder::Checkpoint;
 use crate::lower::names::inactive::Question;
+use crate::lower::names::witness::Claim;
 use crate::lower::{Lowered, Lowerer, Val, View};
 use crate::syntax::mentions::{Access, Mentions};
 
-/// What some statements do that others could notice.
-#[derive(Default)]
-struct Footprint {
-    named: VarSet,
-    written: VarSet,
-    has_effects: bool,
-}
-
-impl Footprint {
-    fn of(block: &[Stmt]) -> Self {
-        let mut footprint = Self::default();
-        each_inst(block, &mut |inst| {
-            footprint.named.extend(inst.inputs());
-            footprint.written.extend(inst.written().map(|place| place.root));
-            footprint.has_effects |= matches!(inst.op, Op::Opaque(_) | Op::Call(_));
-        });
-        footprint
-    }
-
-    fn disturbs(&self, other: &Self) -> bool {
-        (self.has_effects && other.has_effects) || self.written.iter().any(|var| other.named.contains(&var))
-    }
+/// Whether `second` could notice what `first` does.
+fn disturbs(first: &[Stmt], second: &[Stmt]) -> bool {
+    let has_effects = |block| any_inst(block, &|inst| matches!(inst.op, Op::Opaque(_) | Op::Call(_)));
+    let written = written_in(first);
+    has_effects(first) && has_effects(second)
+        || any_inst(second, &|inst| inst.inputs().any(|var| written.contains(&var)))
 }
 
 impl Lowerer<'_> {
     /// Whether it matters that the statements since `start` up to `middle` come before those after it.
     pub fn order_shows(&self, start: &Checkpoint, middle: usize) -> bool {
         let (first, second) = (&self.block[start.statements..middle], &self.block[middle..]);
-        if first.is_empty() || second.is_empty() {
-            return false;
-        }
-        let (first, second) = (Footprint::of(first), Footprint::of(second));
-        first.disturbs(&second) || second.disturbs(&first)
+        disturbs(first, second) || disturbs(second, first)
     }
 
     /// Whether the place, which was lowered after `start` and has been rolled back, is a primitive number.
@@ -83,7 +64,7 @@ impl Lowerer<'_> {
         let (start, args, middle) = (self.checkpoint(), self.exprs(&call.args)?, self.block.len());
         let result = finish(self, receiver.clone(), args)?;
         let (Val::Place(View { place, .. }), true) = (&target, may_change) else { return Ok(result) };
-        let writes = |block| Footprint::of(block).written.contains(&place.root);
+        let writes = |block| written_in(block).contains(&place.root);
         let (ty, is_users) = (self.vars.place_ty(place), self.is_users_call(&result));
         let is_borrowed = matches!(ty, Ty::Seq(SeqKind::Vec | SeqKind::Slice, _))
             || !is_users && (writes(&self.block[middle..]) || borrows(&result, place.root));
@@ -102,12 +83,11 @@ impl Lowerer<'_> {
         let only_reads = if is_users { self.only_reads(place, call, &args)? } else { Operand::TRUE };
         let takes_copy = self.binary(Binary::And, &is_copy, &only_reads);
         // The copy stays where it is, since the call has to compile however it borrows.
-        let copy = Val::Place(View { place: self.spill(copy)?, mutable: true });
+        let copy = Val::Place(View::exclusive(self.spill(copy)?));
         let early = |this: &mut Self| finish(this, copy, args.clone());
+        let question = Question::IsActive((&call.method).into(), Claim::CopiedReceiver);
         self.choose(takes_copy, early, |this| {
-            let result = finish(this, receiver, args.clone())?;
-            this.pending.extend(result.root().map(|var| (Question::IsOvertaken((&call.method).into()), var)));
-            Ok(result)
+            finish(this, receiver, args.clone()).inspect(|result| this.ask(question, result.root()))
         })
     }
 

@@ -10,7 +10,7 @@ use crate::lower::build::knowledge::Sites;
 use crate::lower::names::inactive::check_in_plain_code;
 use crate::syntax::exprs::key_token;
 use crate::syntax::hygiene::is_same_name;
-use crate::syntax::macros::{MacroKind, format_captures, macro_arguments};
+use crate::syntax::macros::{MacroKind, as_expr, format_captures, macro_arguments, may_declare};
 use crate::syntax::walk::regroup;
 use crate::visit::{self, VisitMut};
 
@@ -155,12 +155,11 @@ impl VisitMut for Renamer<'_> {
 
     fn visit_stmt_mut(&mut self, stmt: &mut syn::Stmt) {
         match stmt {
-            // It may expand to statements, whose variables the rest of the block sees.
-            syn::Stmt::Macro(call) if call.semi_token.is_some() && MacroKind::of(&call.mac) == MacroKind::Unknown => {
+            syn::Stmt::Macro(call) if may_declare(call) => {
                 *stmt = syn::Stmt::Expr(self.macro_call(&call.mac, true), call.semi_token);
             }
             syn::Stmt::Macro(call) => {
-                let mut expr = Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: call.mac.clone() });
+                let mut expr = as_expr(&call.mac);
                 self.visit_expr_mut(&mut expr);
                 *stmt = syn::Stmt::Expr(expr, call.semi_token);
             }

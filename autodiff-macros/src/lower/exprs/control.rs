@@ -1,65 +1,60 @@
 //! Blocks, branches, loops and jumps.
 
 use quote::quote;
-use syn::{BinOp, Expr, Lifetime, Pat, Type};
+use syn::{BinOp, Block, Expr, Ident, Lifetime, Pat, Type};
 
 use super::steering::{Limit, has_snapshots};
-use crate::ir::{Arg, Loop, LoopKind, Operand, Stmt, Ty};
-use crate::lower::build::join::JoinId;
+use crate::ir::{Arg, Label, Loop, LoopKind, Operand, Place, Step, Stmt, Ty};
+
 use crate::lower::{Lowered, Lowerer, Val};
-use crate::syntax::hygiene::Hygiene;
-use crate::syntax::macros::MacroKind;
+use crate::syntax::hygiene::is_same_name;
+use crate::syntax::macros::{as_expr, may_declare};
 use crate::syntax::patterns::{bindings, split_guard, tries};
 use crate::syntax::types::has_lifetime;
 
 /// Somewhere that `break`, `continue` or `return` can go.
 pub struct Target {
-    label: Option<Lifetime>,
+    name: Option<Ident>,
     kind: TargetKind,
-    exit: JoinId,
+    /// The end of the block, or of one iteration.
+    end: Label,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum TargetKind {
     Function,
     Block,
-    Loop { next: JoinId },
+    Loop { exit: Label },
 }
 
 impl Lowerer<'_> {
     /// Lowers a block's statements into the current block of the IR.
-    pub fn statements(&mut self, block: &syn::Block, expected: Option<&Type>) -> Lowered<Val> {
+    pub fn statements(&mut self, block: &Block, expected: Option<&Type>) -> Lowered<Val> {
         self.enter_block(block);
-        let value = self.each_statement(block, expected);
+        let value = self.with_own_names(|this| this.each_statement(block, expected));
         self.leave_block();
         value
     }
 
-    fn each_statement(&mut self, block: &syn::Block, expected: Option<&Type>) -> Lowered<Val> {
-        let depth = self.scope.depth();
+    fn each_statement(&mut self, block: &Block, expected: Option<&Type>) -> Lowered<Val> {
         let (mut value, mut has_local) = (Val::UNIT, false);
         for (index, stmt) in block.stmts.iter().enumerate() {
             let is_last = index + 1 == block.stmts.len();
             value = match stmt {
                 syn::Stmt::Local(local) => {
-                    let value = self.steered_local(local)?;
-                    has_local |= self.may_need_drop(local);
-                    value
+                    self.steered_local(local).inspect(|_| has_local |= self.may_need_drop(local))?
                 }
-                syn::Stmt::Item(syn::Item::Macro(definition)) => {
-                    self.local_macro(definition);
+                syn::Stmt::Item(item) => {
+                    self.local_macro(item);
                     Val::UNIT
                 }
-                syn::Stmt::Item(_) => Val::UNIT,
                 syn::Stmt::Expr(expr, None) if is_last => self.tail(expr, expected)?,
                 syn::Stmt::Expr(expr, _) => self.statement(expr)?,
-                syn::Stmt::Macro(call)
-                    if call.semi_token.is_some() && MacroKind::of(&call.mac) == MacroKind::Unknown =>
-                {
+                syn::Stmt::Macro(call) if may_declare(call) => {
                     self.unknown_statement(&call.mac, &block.stmts[index + 1..])?
                 }
                 syn::Stmt::Macro(call) => {
-                    let expr = Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: call.mac.clone() });
+                    let expr = as_expr(&call.mac);
                     if is_last && call.semi_token.is_none() { self.expr(&expr)? } else { self.statement(&expr)? }
                 }
             };
@@ -67,7 +62,6 @@ impl Lowerer<'_> {
                 break;
             }
         }
-        self.scope.truncate(depth);
         self.drops.has_local = has_local;
         Ok(value)
     }
@@ -81,108 +75,89 @@ impl Lowerer<'_> {
     }
 
     pub fn block_expr(&mut self, block: &syn::ExprBlock, expected: Option<&Type>) -> Lowered<Val> {
-        if let Some(label) = &block.label {
-            return self.labelled(|this, exit| {
-                let target = Target { label: Some(label.name.clone()), kind: TargetKind::Block, exit };
-                this.targeting(target, |this| this.own_block(&block.block, expected))
-            });
-        }
-        self.own_block(&block.block, expected)
+        let body = |this: &mut Self| this.own_block(&block.block, expected);
+        if block.label.is_none() { body(self) } else { self.targeted(block.label.as_ref(), TargetKind::Block, body) }
     }
 
-    fn targeting(&mut self, target: Target, body: impl FnOnce(&mut Self) -> Lowered<Val>) -> Lowered<Val> {
-        self.targets.push(target);
-        let val = body(self);
-        self.targets.pop();
-        val
+    /// Lowers `body` as a block that a jump may leave.
+    fn targeted(
+        &mut self,
+        name: Option<&syn::Label>,
+        kind: TargetKind,
+        body: impl FnOnce(&mut Self) -> Lowered<Val>,
+    ) -> Lowered<Val> {
+        self.labelled(|this, end| {
+            this.targets.push(Target { name: name.map(|label| label.name.ident.clone()), kind, end });
+            let val = body(this);
+            this.targets.pop();
+            val
+        })
     }
 
     /// The body of a function or closure.
     pub fn returning(&mut self, may_return: bool, body: impl FnOnce(&mut Self) -> Lowered<Val>) -> Lowered<Val> {
-        if !may_return {
-            return body(self);
-        }
-        self.labelled(|this, exit| this.targeting(Target { label: None, kind: TargetKind::Function, exit }, body))
+        if may_return { self.targeted(None, TargetKind::Function, body) } else { body(self) }
     }
 
     pub fn return_with(&mut self, val: Val) -> Lowered<Val> {
-        let target = self.targets.iter().rfind(|target| matches!(target.kind, TargetKind::Function));
-        let exit = target.ok_or_else(|| self.unsupported("`return` has nothing to leave here"))?.exit;
+        let target = self.targets.iter().rfind(|target| target.kind == TargetKind::Function);
+        let exit = target.ok_or_else(|| self.unsupported("`return` has nothing to leave here"))?.end;
         // The reverse sweep runs such a loop again, where nothing else gives an `Err` its type.
         let is_own = self.in_snapshots && self.inlining_depth == 0 && !has_lifetime(self.output);
-        let val = if is_own && matches!(self.types.read(self.output), Ty::Maybe(_)) {
-            self.ascribe(val, self.output)?
-        } else {
-            val
-        };
+        let needs_type = is_own && matches!(self.types.read(self.output), Ty::Maybe(_));
+        let val = if needs_type { self.ascribe(val, self.output)? } else { val };
         Ok(self.jump(exit, val))
     }
 
     fn target(&self, label: Option<&Lifetime>) -> Lowered<&Target> {
-        let is_meant = |target: &&Target| match label {
-            Some(label) => target.label.as_ref() == Some(label),
-            None => matches!(target.kind, TargetKind::Loop { .. }),
+        let named = |is_meant: fn(&Ident, &Ident) -> bool| {
+            self.targets.iter().rfind(|target| match label {
+                Some(label) => target.name.as_ref().is_some_and(|name| is_meant(name, &label.ident)),
+                None => matches!(target.kind, TargetKind::Loop { .. }),
+            })
         };
         // A `macro_rules!` can put two labels with one name in scope.
-        let context = |label: Option<&Lifetime>| label.map(|label| Hygiene::of(label.ident.span()));
-        let exact = |target: &&Target| is_meant(target) && context(target.label.as_ref()) == context(label);
-        let exact = label.and_then(|_| self.targets.iter().rfind(exact));
-        exact
-            .or_else(|| self.targets.iter().rfind(is_meant))
+        named(is_same_name)
+            .or_else(|| named(Ident::eq))
             .ok_or_else(|| self.unsupported("this jump is not inside its loop"))
     }
 
     pub fn break_expr(&mut self, jump: &syn::ExprBreak) -> Lowered<Val> {
         let val = jump.expr.as_ref().map_or(Ok(Val::UNIT), |expr| self.expr(expr))?;
-        let exit = self.target(jump.label.as_ref())?.exit;
+        let (&Target { kind: TargetKind::Loop { exit }, .. } | &Target { end: exit, .. }) =
+            self.target(jump.label.as_ref())?;
         Ok(self.jump(exit, val))
     }
 
     pub fn continue_expr(&mut self, jump: &syn::ExprContinue) -> Lowered<Val> {
-        match self.target(jump.label.as_ref())?.kind {
-            TargetKind::Loop { next } => Ok(self.jump(next, Val::UNIT)),
+        match *self.target(jump.label.as_ref())? {
+            Target { kind: TargetKind::Loop { .. }, end, .. } => Ok(self.jump(end, Val::UNIT)),
             _ => self.refuse("`continue` needs a loop"),
         }
     }
 
-    pub fn try_expr(&mut self, operand: &Expr) -> Lowered<Val> {
-        self.expr(operand).and_then(|val| self.try_value(val))
-    }
-
     /// `val?`
     pub fn try_value(&mut self, val: Val) -> Lowered<Val> {
-        let val = if matches!(val, Val::Maybe { .. }) { val } else { Val::Place(self.view(val)?) };
-        let failure = match &val {
-            Val::Place(view) => Some(view.place.clone()),
-            _ => None,
-        };
-        if let Some(place) = failure.as_ref().filter(|_| !self.is_tracked(&val)) {
-            let present = self.is_present(place);
-            self.propagate_unless(present, failure.clone())?;
-            let ty = self.vars.place_ty(&place.then(crate::ir::Step::Payload));
-            return Ok(self
-                .plain_op(quote!(__arg0.into_iter().next().unwrap()), [Arg::Read(place.clone())], ty)
-                .into());
+        let source = if let Val::Maybe { .. } = val { None } else { Some(self.view(val.clone())?) };
+        let (val, failure) = (source.clone().map_or(val, Val::Place), source.map(|view| view.place));
+        if let Some(place) = failure.clone().filter(|_| !self.is_tracked(&val)) {
+            let present = self.is_present(&place);
+            self.unless(present, |this| this.propagate(failure))?;
+            let ty = self.vars.place_ty(&place.then(Step::Payload));
+            return Ok(self.plain_op(quote!(__arg0.into_iter().next().unwrap()), [Arg::Read(place)], ty).into());
         }
         let (present, payload) = self.as_maybe(val)?;
-        self.propagate_unless(present, failure)?;
+        self.unless(present, |this| this.propagate(failure))?;
         Ok(payload.map_or(Val::Never, |payload| self.take(payload)))
     }
 
-    fn propagate_unless(&mut self, present: Operand, failure: Option<crate::ir::Place>) -> Lowered<()> {
-        self.either(
-            present,
-            |_| Ok(()),
-            |this| {
-                // The library's `?` converts nothing, and may be all that tells rustc the error's type.
-                let propagate = |place| match this.in_library {
-                    true => this.pure(quote!(__rt::same_failure(__arg0)), [Arg::Read(place)], Ty::Unknown),
-                    false => this.plain_op(quote!(__rt::propagate(__arg0)), [Arg::Read(place)], Ty::Unknown),
-                };
-                let failure = failure.map(propagate).map_or(Val::NONE, Val::from);
-                this.return_with(failure).map(drop)
-            },
-        )
+    fn propagate(&mut self, failure: Option<Place>) -> Lowered<Val> {
+        // The library's `?` converts nothing, and may be all that tells rustc the error's type.
+        let converted = failure.map(|place| match self.in_library {
+            true => self.pure(quote!(__rt::same_failure(__arg0)), [Arg::Read(place)], Ty::Unknown),
+            false => self.plain_op(quote!(__rt::propagate(__arg0)), [Arg::Read(place)], Ty::Unknown),
+        });
+        self.return_with(converted.map_or(Val::NONE, Val::from))
     }
 
     pub fn if_expr(&mut self, branch: &syn::ExprIf, expected: Option<&Type>) -> Lowered<Val> {
@@ -217,18 +192,15 @@ impl Lowerer<'_> {
     }
 
     /// Leaves `failed` unless the clause holds, and binds what it binds.
-    fn require(&mut self, clause: &Expr, failed: JoinId) -> Lowered<()> {
-        let leave = |this: &mut Self| {
-            drop(this.jump(failed, Val::UNIT));
-            Ok(())
-        };
+    fn require(&mut self, clause: &Expr, failed: Label) -> Lowered<()> {
+        let leave = |this: &mut Self| Ok(this.jump(failed, Val::UNIT));
         let Expr::Let(binding) = clause else {
             let holds = self.condition(clause)?;
-            return self.either(holds, |_| Ok(()), leave);
+            return self.unless(holds, leave);
         };
         let scrutinee = self.scrutinee(&binding.expr, &[&binding.pat])?;
         let holds = self.test(&binding.pat, &scrutinee)?;
-        self.either(holds, |_| Ok(()), leave)?;
+        self.unless(holds, leave)?;
         self.bind_tested(&binding.pat, scrutinee)
     }
 
@@ -251,13 +223,12 @@ impl Lowerer<'_> {
                 let constant = this.as_constant(pattern).filter(|_| !is_last);
                 let pattern = constant.as_ref().unwrap_or(pattern);
                 let holds = if is_last { Operand::TRUE } else { this.test(pattern, &scrutinee)? };
-                let (is_certain, depth) = (holds == Operand::TRUE, this.scope.depth());
-                this.when(holds, |this| {
+                let arm = |this: &mut Self| {
                     this.bind_tested(split_guard(pattern).0, scrutinee.clone())?;
                     this.tail(body, expected).map(|val| drop(this.jump(done, val)))
-                })?;
-                this.scope.truncate(depth);
-                if is_certain {
+                };
+                this.with_own_names(|this| this.when(holds.clone(), arm))?;
+                if holds == Operand::TRUE {
                     break;
                 }
             }
@@ -270,7 +241,7 @@ impl Lowerer<'_> {
         self.promote_split(patterns, expr);
         let val = if self.any_promoted(patterns) { self.structure(expr, None)? } else { self.lazy(expr, None)? };
         val.root().into_iter().for_each(|var| self.drops.leave_over(var));
-        Ok(if let Val::Slot(_) = val { self.read(val) } else { val })
+        Ok(self.resolve_slot(val))
     }
 
     pub fn any_promoted(&self, patterns: &[&Pat]) -> bool {
@@ -292,41 +263,29 @@ impl Lowerer<'_> {
         }
     }
 
-    fn iteration(
-        &mut self,
-        label: Option<&syn::Label>,
-        exit: JoinId,
-        body: &syn::Block,
-        limit: Option<&Limit>,
-    ) -> Lowered<Val> {
-        limit.into_iter().for_each(|limit| self.count_iteration(limit));
-        self.labelled(|this, next| {
-            let target = Target { label: label.map(|label| label.name.clone()), kind: TargetKind::Loop { next }, exit };
-            this.targeting(target, |this| this.statements(body, None))
-        })
+    fn iteration(&mut self, label: Option<&syn::Label>, exit: Label, body: &Block, limit: &Limit) -> Lowered<Val> {
+        self.count_iteration(limit);
+        self.targeted(label, TargetKind::Loop { exit }, |this| this.statements(body, None))
     }
 
     pub fn loop_expr(
         &mut self,
         label: Option<&syn::Label>,
-        condition: Option<&Expr>,
-        body: &syn::Block,
-        limit: Option<&Limit>,
+        test: Option<&Expr>,
+        body: &Block,
+        limit: &Limit,
     ) -> Lowered<Val> {
         self.labelled(|this, exit| {
-            this.repeat(LoopKind::Forever, &mut |this| {
-                let run = |this: &mut Self| this.iteration(label, exit, body, limit);
-                match condition {
-                    Some(condition) => this.conditional(condition, run, |this| Ok(this.jump(exit, Val::UNIT))),
-                    None => run(this),
-                }
-                .map(drop)
+            let run = |this: &mut Self| this.iteration(label, exit, body, limit);
+            this.repeat(LoopKind::Forever, &mut |this| match test {
+                Some(test) => this.conditional(test, run, |this| Ok(this.jump(exit, Val::UNIT))).map(drop),
+                None => run(this).map(drop),
             })?;
             Ok(Val::Never)
         })
     }
 
-    pub fn for_expr(&mut self, each: &syn::ExprForLoop, limit: Option<&Limit>) -> Lowered<Val> {
+    pub fn for_expr(&mut self, each: &syn::ExprForLoop, limit: &Limit) -> Lowered<Val> {
         let must_index = has_snapshots(&each.attrs) && self.take_apart_borrows(&each.expr);
         let items = self.iterator(&each.expr, must_index || self.any_promoted(&[&each.pat]))?;
         self.span = if self.in_library { self.span } else { each.for_token.span };

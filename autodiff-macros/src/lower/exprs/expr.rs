@@ -6,7 +6,7 @@ use quote::{ToTokens, quote};
 use syn::{Expr, ExprPath, Member, RangeLimits, Type, UnOp};
 
 use super::opaque::PLAIN_CODE;
-use crate::ir::{Binary, Code, Constructor, Helper, Lit, Name, Op, Operand, Refusal, Role, SeqKind, Step, Ty, Variant};
+use crate::ir::*;
 use crate::lean::Each;
 use crate::lower::build::scope::Binding;
 use crate::lower::places::assign::UNSEEN_REFERENCE;
@@ -75,14 +75,17 @@ impl Lowerer<'_> {
     /// Takes the expression apart.
     pub fn structure(&mut self, expr: &Expr, expected: Option<&Type>) -> Lowered<Val> {
         self.at(expr, |this| match expr {
-            Expr::Paren(inner) => this.lazy(&inner.expr, expected),
-            Expr::Group(inner) => this.lazy(&inner.expr, expected),
+            Expr::Paren(_) | Expr::Group(_) => this.lazy(bare(expr), expected),
             Expr::Lit(literal) => Ok(this.literal(&literal.lit).into()),
             Expr::Path(path) => Ok(this.path(path)),
             Expr::Field(field) => this.lazy(&field.base, None).and_then(|base| this.field(base, &field.member)),
             Expr::Index(index) => this.index(&index.expr, &index.index),
             Expr::Reference(borrow) => this.borrow(&borrow.expr, borrow.mutability.is_some()),
-            Expr::Unary(unary) => this.unary(unary),
+            Expr::Unary(unary) => match unary.op {
+                UnOp::Deref(_) => this.lazy(&unary.expr, None).and_then(|val| this.deref(val)),
+                UnOp::Neg(_) => this.expr(&unary.expr).and_then(|val| this.negate(val)),
+                _ => this.expr(&unary.expr).and_then(|val| this.complement(val)),
+            },
             Expr::Binary(binary) => this.binary_expr(binary),
             Expr::Cast(cast) => this.cast(cast),
             Expr::Assign(assign) => this.assign_expr(assign),
@@ -108,7 +111,7 @@ impl Lowerer<'_> {
             Expr::ForLoop(each) => this.steered_loop(&each.attrs, |this, limit| this.for_expr(each, limit)),
             Expr::Break(jump) => this.break_expr(jump),
             Expr::Continue(jump) => this.continue_expr(jump),
-            Expr::Try(attempt) => this.try_expr(&attempt.expr),
+            Expr::Try(attempt) => this.expr(&attempt.expr).and_then(|val| this.try_value(val)),
             Expr::Return(leave) => {
                 let val = leave.expr.as_ref().map_or(Ok(Val::UNIT), |expr| this.expr(expr))?;
                 this.return_with(val)
@@ -146,8 +149,8 @@ impl Lowerer<'_> {
     }
 
     fn path(&mut self, path: &ExprPath) -> Val {
-        if let Some((used, Binding { name, val })) =
-            path.path.get_ident().and_then(|name| Some((name, self.scope.get(name)?.clone())))
+        if let Some(used) = path.path.get_ident()
+            && let Some(Binding { name, val }) = self.scope.get(used).cloned()
         {
             self.claim_variable(used, &name);
             // A promoted reference becomes a slot, whose offsets a snapshot can copy.
@@ -173,12 +176,8 @@ impl Lowerer<'_> {
             }
         };
         let (key, ty) = (tokens.to_string(), self.constant_ty(&path.path));
-        let (vars, span) = (&mut self.vars, self.span);
-        let var = *self
-            .globals
-            .entry(key)
-            .or_insert_with(|| vars.add(Name::Temporary, ty, Role::Global(tokens.into()), span));
-        Val::Place(View::shared(var))
+        let declare = || self.vars.add(Name::Temporary, ty, Role::Global(tokens.into()), self.span);
+        Val::Place(View::shared(*self.globals.entry(key).or_insert_with(declare)))
     }
 
     pub fn field(&mut self, base: Val, member: &Member) -> Lowered<Val> {
@@ -195,7 +194,7 @@ impl Lowerer<'_> {
         let base = self.view(base)?;
         if let Expr::Range(range) = bare(index) {
             let is_sequence = matches!(self.vars.place_ty(&base.place), Ty::Seq(..));
-            if !is_sequence && !self.is_tracked(&Val::Place(base.clone())) && !self.in_library {
+            if !is_sequence && !self.tracked.contains(&base.place.root) && !self.in_library {
                 // It may be a string, so rustc does the slicing.
                 let range = self.opaque(index, None, Ty::Constant)?;
                 let part = base.then(Step::Index(self.operand(range)?));
@@ -210,13 +209,13 @@ impl Lowerer<'_> {
             return Ok(Val::Place(self.subslice(&base, &start, &count)));
         }
         let position = self.expr(index)?;
-        if matches!(position, Val::Tuple(_)) && self.is_tracked(&Val::Place(base.clone())) {
+        if matches!(position, Val::Tuple(_)) && self.tracked.contains(&base.place.root) {
             let element = self.call_method(Val::Ref(View::shared(base.place)), "index", None, vec![position])?;
             return self.deref(element);
         }
         // A variable or a call may give a range or a map's key.
         // A constant may be a table with a float for an index, whose other uses then have derivatives.
-        let is_table = self.vars.place_ty(&base.place) == Ty::Unknown && !self.is_tracked(&Val::Place(base.clone()));
+        let is_table = self.vars.place_ty(&base.place) == Ty::Unknown && !self.tracked.contains(&base.place.root);
         let is_number = match bare(index) {
             Expr::Binary(_) | Expr::Cast(_) | Expr::Index(_) | Expr::Unary(_) => true,
             Expr::Path(_) if is_table && !self.in_library => false,
@@ -253,7 +252,7 @@ impl Lowerer<'_> {
             Val::Place(view) => Ok(Val::Ref(self.lend(View { place: view.place, mutable }))),
             val @ (Val::Operand(_) | Val::Tuple(_) | Val::Maybe { .. }) if mutable => {
                 let value = self.operand(val)?;
-                Ok(Val::Ref(View { place: self.copy(value, Role::Mutable).into(), mutable }))
+                Ok(Val::Ref(View::exclusive(self.copy(value, Role::Mutable))))
             }
             Val::Iter(iter) if mutable => Ok(Val::Pointer(Val::Iter(self.resumable(iter)).into())),
             val => Ok(self.reference_to(val)),
@@ -287,25 +286,26 @@ impl Lowerer<'_> {
                 let updated = self.copy(copy, Role::Mutable);
                 for (member, value) in members.into_iter().zip(values) {
                     let value = self.operand(value)?;
-                    self.store(crate::ir::Place::from(updated).field(member), value);
+                    self.store(Place::from(updated).field(member), value);
                 }
                 return Ok(self.load(updated.into()).into());
             }
             values.push(self.read(rest));
         }
-        let (path, has_rest) = (Code(literal.path.to_token_stream()), literal.rest.is_some());
-        let (variant, imports) = (self.variant_of(&literal.path, false), self.imports.named_in(&literal.path));
-        Ok(self
-            .construct(Constructor::Struct { path, variant, members, has_rest, imports }, values, Ty::Struct)?
-            .into())
+        self.construct_struct(&literal.path, self.variant_of(&literal.path, false), members, values)
     }
 
-    fn unary(&mut self, unary: &syn::ExprUnary) -> Lowered<Val> {
-        match unary.op {
-            UnOp::Deref(_) => self.lazy(&unary.expr, None).and_then(|val| self.deref(val)),
-            UnOp::Neg(_) => self.expr(&unary.expr).and_then(|val| self.negate(val)),
-            _ => self.expr(&unary.expr).and_then(|val| self.complement(val)),
-        }
+    /// A value beyond the `members` is the one after `..`.
+    pub fn construct_struct(
+        &mut self,
+        path: &dyn ToTokens,
+        variant: Option<Variant>,
+        members: Vec<String>,
+        values: Vec<Val>,
+    ) -> Lowered<Val> {
+        let (has_rest, imports) = (values.len() > members.len(), self.imports.named_in(&path));
+        let constructor = Constructor::Struct { path: Code::new(path), variant, members, has_rest, imports };
+        Ok(self.construct(constructor, values, Ty::Struct)?.into())
     }
 
     /// The enum variant that `path` names. A lone name may be a struct or an imported variant; a derived struct

@@ -97,7 +97,7 @@ impl Lowerer<'_> {
                 self.guess_ty(expr).is_scalar()
                     || (borrows_part
                         && matches!(self.guess_ty(&call.receiver).peeled(), Ty::Seq(..))
-                        && !self.lenders(expr).iter().any(|lender| self.is_split_by_rustc(lender)))
+                        && !self.scope.written(expr).iter().any(|lender| self.is_split_by_rustc(lender)))
             }
             _ => false,
         }
@@ -112,13 +112,13 @@ impl Lowerer<'_> {
                 syn::Lit::Bool(_) => Ty::Bool,
                 _ => Ty::Unknown,
             },
-            Expr::Path(path) => match path.path.get_ident().and_then(|name| self.scope.get(name)) {
-                Some(binding) if !matches!(binding.val, Val::Never) => self.ty(&binding.val),
+            Expr::Path(path) => match path.path.get_ident().and_then(|name| self.scope.val(name)) {
+                Some(val) if !matches!(val, Val::Never) => self.ty(val),
                 _ => self.constant_ty(&path.path),
             },
             Expr::Cast(cast) => self.types.read(&cast.ty),
             Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => self.guess_ty(&unary.expr).after(&Step::Deref),
-            Expr::Unary(unary) => scalar_or_unknown(self.guess_ty(&unary.expr).peeled().clone()),
+            Expr::Unary(unary) => self.guess_scalar(&unary.expr).unwrap_or(Ty::Unknown),
             Expr::Binary(binary) => self.guess_binary(binary),
             Expr::Field(field) => self.guess_ty(&field.base).after(&Step::Field(member_name(&field.member))),
             Expr::Index(index) => match (self.guess_ty(&index.expr).peeled(), bare(&index.index)) {
@@ -177,33 +177,26 @@ impl Lowerer<'_> {
         if is_compound_assignment(&binary.op) {
             return Ty::UNIT;
         }
-        let (left, right) = (self.guess_ty(&binary.left), self.guess_ty(&binary.right));
-        if left.peeled().is_scalar() && right.peeled().is_scalar() {
-            left.peeled().unify(right.peeled())
-        } else {
-            Ty::Unknown
-        }
+        let sides = self.guess_scalar(&binary.left).zip(self.guess_scalar(&binary.right));
+        sides.map_or(Ty::Unknown, |(left, right)| left.unify(&right))
+    }
+
+    /// The number or `bool` that the expression is, or refers to.
+    fn guess_scalar(&self, expr: &Expr) -> Option<Ty> {
+        Some(self.guess_ty(expr).peeled().clone()).filter(Ty::is_scalar)
     }
 
     fn guess_call(&self, call: &syn::ExprCall) -> Ty {
         let Expr::Path(path) = &*call.func else { return Ty::Unknown };
         let (owner, name) = (owner_name(&path.path), last_name(&path.path));
+        let (name, takes_numbers) = (name.as_str(), || call.args.iter().all(|arg| self.guess_ty(arg).is_scalar()));
         match self.types.named(&owner) {
             _ if owner == "Vec" && (name == "new" || name == "with_capacity") => {
-                Ty::Seq(SeqKind::Vec, Ty::Unknown.into())
+                self.guess_sequence(SeqKind::Vec, None)
             }
             ty @ Ty::Float(FloatKind::F32 | FloatKind::F64) if name == "from" => ty,
-            Ty::Int
-                if (name == "from" || INTEGER_METHODS.contains(&name.as_str()))
-                    && call.args.iter().all(|arg| self.guess_ty(arg).is_scalar()) =>
-            {
-                Ty::Int
-            }
-            ty @ Ty::Float(_)
-                if FLOAT_CONSTANTS.contains(&name.as_str()) || Prim::method(&name, call.args.len()).is_some() =>
-            {
-                ty
-            }
+            Ty::Int if (name == "from" || INTEGER_METHODS.contains(&name)) && takes_numbers() => Ty::Int,
+            ty @ Ty::Float(_) if FLOAT_CONSTANTS.contains(&name) || Prim::method(name, call.args.len()).is_some() => ty,
             _ => Ty::Unknown,
         }
     }
@@ -230,9 +223,7 @@ impl Lowerer<'_> {
 
     fn is_constant_path(&self, path: &syn::ExprPath) -> bool {
         let name = last_name(&path.path);
-        name.len() > 1
-            && !name.contains(char::is_lowercase)
-            && path.path.get_ident().is_none_or(|name| !self.scope.has(name))
+        name.len() > 1 && !name.contains(char::is_lowercase) && !self.names_variable(path)
     }
 
     /// The `T` of `T::from(value).unwrap()`.
@@ -259,10 +250,6 @@ impl Lowerer<'_> {
             _ => Ty::Unknown,
         }
     }
-}
-
-fn scalar_or_unknown(ty: Ty) -> Ty {
-    if ty.is_scalar() { ty } else { Ty::Unknown }
 }
 
 fn is_part_of_variable(expr: &Expr) -> bool {

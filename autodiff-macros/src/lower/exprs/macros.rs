@@ -4,9 +4,9 @@ use quote::quote;
 use syn::{Expr, parse_quote};
 
 use super::opaque::PLAIN_CODE;
-use crate::ir::{Arg, Constructor, Operand, SeqKind, Ty};
+use crate::ir::{Arg, Constructor, SeqKind, Ty};
 use crate::lower::{Lowered, Lowerer, Val};
-use crate::syntax::macros::{MacroKind, macro_arguments, repetition};
+use crate::syntax::macros::{MacroKind, as_expr, macro_arguments, repetition};
 use crate::syntax::mentions::{Access, Mentions};
 use crate::visit::Visit;
 
@@ -18,24 +18,20 @@ impl Lowerer<'_> {
         match MacroKind::of(call) {
             kind @ (MacroKind::Observes | MacroKind::Logs | MacroKind::Matches) => {
                 self.knowledge.inactive.add(self.span);
-                self.opaque(
-                    expr,
-                    self.refusal(PLAIN_CODE),
-                    if kind == MacroKind::Matches { Ty::Bool } else { Ty::Constant },
-                )
+                let ty = if kind == MacroKind::Matches { Ty::Bool } else { Ty::Constant };
+                self.opaque(expr, self.refusal(PLAIN_CODE), ty)
             }
             MacroKind::Diverges => self.opaque(expr, None, Ty::Unknown),
             MacroKind::Vec => self.vec_macro(call),
             MacroKind::Dbg => {
-                let arguments = arguments(call).unwrap_or_default();
-                let [argument] = arguments.as_slice() else { return self.refuse(PLAIN_CODE) };
-                self.claim_macro(&call.path);
-                let val = self.expr(argument)?;
-                let (path, depth) = (&call.path, self.scope.depth());
-                self.scope.bind(&parse_quote!(value), val.clone());
-                let shown = self.opaque(&parse_quote!({ #path!(&value); }), None, Ty::UNIT);
-                self.scope.truncate(depth);
-                shown.and(Ok(val))
+                let arguments = macro_arguments(call).filter(|arguments| arguments.len() == 1);
+                let (path, arguments) = (&call.path, arguments.ok_or_else(|| self.unsupported(PLAIN_CODE))?);
+                self.claim_macro(path);
+                let val = self.expr(&arguments[0])?;
+                self.with_own_names(|this| {
+                    this.scope.bind(&parse_quote!(value), val.clone());
+                    this.opaque(&parse_quote!({ #path!(&value); }), None, Ty::UNIT).and(Ok(val))
+                })
             }
             MacroKind::Unknown => self.refuse(UNKNOWN_MACRO),
         }
@@ -43,25 +39,20 @@ impl Lowerer<'_> {
 
     /// It may expand to statements, so it keeps its semicolon, and those may declare again a variable that it is given.
     pub fn unknown_statement(&mut self, call: &syn::Macro, following: &[syn::Stmt]) -> Lowered<Val> {
-        let (mut given, mut later) = (Vec::<syn::Ident>::new(), Mentions::default());
+        let (mut given, mut later) = (Vec::new(), Mentions::default());
         following.iter().for_each(|stmt| later.visit_stmt(stmt));
-        for (name, _) in
-            Mentions::of_tokens(call.tokens.clone()).names.iter().filter(|(_, access)| *access != Access::Formatted)
-        {
-            let is_used_later = later.names.iter().any(|(other, _)| other == name);
-            given.extend((is_used_later && !given.contains(name) && self.scope.has(name)).then(|| name.clone()));
+        for (name, access) in Mentions::of_tokens(call.tokens.clone()).names {
+            let is_used_later = access != Access::Formatted && later.names.iter().any(|(other, _)| *other == name);
+            given.extend((is_used_later && !given.contains(&name) && self.scope.has(&name)).then_some(name));
         }
         // A constant number is taken out again. Anything else has to outlive the block, or rustc refuses.
-        let is_number = |name: &syn::Ident| {
-            let val = &self.scope.get(name).expect("it is in scope").val;
-            matches!(val, Val::Operand(_)) && self.ty(val).is_scalar() && !self.is_tracked(val)
-        };
+        let is_number = |val: &Val| matches!(val, Val::Operand(_)) && self.ty(val).is_scalar() && !self.is_tracked(val);
         let is_constant = !self.needs_lowering(&parse_quote!(#call));
-        let (numbers, others): (Vec<_>, Vec<_>) = given.into_iter().partition(|name| is_constant && is_number(name));
+        let (numbers, others): (Vec<_>, Vec<_>) =
+            given.into_iter().partition(|name| is_constant && self.scope.val(name).is_some_and(is_number));
         let code = parse_quote!({ let (_, __numbers) = { #call; ((#(&#others,)*), (#(#numbers,)*)) }; __numbers });
         let ty = Ty::Tuple(vec![Ty::Unknown; numbers.len()]);
-        let expr = Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: call.clone() });
-        let taken = self.located(&expr, |this| this.opaque(&code, this.refusal(UNKNOWN_MACRO), ty))?;
+        let taken = self.located(&as_expr(call), |this| this.opaque(&code, this.refusal(UNKNOWN_MACRO), ty))?;
         for (index, name) in numbers.iter().enumerate() {
             let number = self.field(taken.clone(), &index.into())?;
             let number = self.read(number);
@@ -76,16 +67,12 @@ impl Lowerer<'_> {
             let (element, len) = (self.expr(&element)?, self.expr(&len)?);
             let ty = Ty::Seq(SeqKind::Vec, self.ty(&element).into());
             let len = self.integer(len)?;
-            if let Val::Operand(Operand::Var(var)) = element {
+            if let Some(var) = element.var() {
                 self.check_clones(Arg::Ref(var.into()), quote!(::core::slice::from_ref(__arg0)));
             }
             return Ok(self.construct(Constructor::RepeatVec, vec![element, len.into()], ty)?.into());
         }
-        let elements = arguments(call).ok_or_else(|| self.unsupported(PLAIN_CODE))?;
+        let elements = macro_arguments(call).ok_or_else(|| self.unsupported(PLAIN_CODE))?;
         self.sequence_literal(SeqKind::Vec, elements.iter())
     }
-}
-
-fn arguments(call: &syn::Macro) -> Option<Vec<Expr>> {
-    Some(macro_arguments(call)?.into_iter().collect())
 }

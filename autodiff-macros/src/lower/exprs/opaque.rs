@@ -6,9 +6,7 @@ use syn::ext::IdentExt;
 use syn::{Expr, Ident};
 
 use super::captures::{Captures, placeholder};
-use crate::ir::{
-    Arg, Code, Form, Inst, Name, Op, Opaque, Operand, Place, Placeholder, Refusal, Role, Spelling, Ty, Var,
-};
+use crate::ir::*;
 use crate::lower::{Lowered, Lowerer, Val, View};
 use crate::syntax::exprs::outermost_calls;
 use crate::syntax::hygiene::is_same_name;
@@ -49,12 +47,10 @@ impl Lowerer<'_> {
         let code = captures.enclose(captures.rename(expr));
         if diverges {
             // rustc checks that it is not a macro of the user's that returns.
-            let code = quote!(match (#code) {});
-            self.effect(Op::Opaque(Opaque { code: Code(code), refusal: None, form: Form::Diverges }), captures.args);
+            self.effect(unread(quote!(match (#code) {}), None, Form::Diverges), captures.args);
             return Ok(Val::Never);
         }
-        let value =
-            self.op(Op::Opaque(Opaque { code: Code(code), refusal, form: Form::Expression }), captures.args, ty);
+        let value = self.op(unread(code, refusal, Form::Expression), captures.args, ty);
         self.loans.holders.extend(value.var().filter(|_| mentions.splits_sequence));
         value.var().into_iter().for_each(|var| self.note_plain_value(expr, var));
         Ok(value.into())
@@ -69,8 +65,7 @@ impl Lowerer<'_> {
             passed.push(Ident::new(&Placeholder::Arg(captures.args.len()).name(), self.span));
             captures.args.push(self.arg(arg)?);
         }
-        let (code, refusal) = (Code(quote!(#callee(#(#passed),*))), self.refusal(PLAIN_CODE));
-        let value = self.op(Op::Opaque(Opaque { code, refusal, form: Form::Expression }), captures.args, Ty::Unknown);
+        let value = self.refusing_op(quote!(#callee(#(#passed),*)), captures.args, Ty::Unknown, PLAIN_CODE);
         value.var().into_iter().for_each(|var| self.drops.note_plain(var));
         Ok(value.into())
     }
@@ -90,25 +85,22 @@ impl Lowerer<'_> {
         }
     }
 
-    /// The patterns that bind a statement's results, and the results as values.
-    pub fn bound_by_statement(&self, results: &[Var]) -> [TokenStream; 2] {
-        let names: Vec<_> = results.iter().map(|var| placeholder(*var, self.span)).collect();
-        let modes = results.iter().map(|var| self.vars[*var].role.is_writable().then(|| quote!(mut)));
-        [quote!(#(#modes #names,)*), quote!(#(#names,)*)]
-    }
-
     pub fn refusal(&self, message: &str) -> Option<Refusal> {
         Some(Refusal { span: self.span, message: message.to_owned() })
     }
 
     /// Generated code that runs once and through which no derivative flows.
     pub fn plain_op(&mut self, code: TokenStream, args: impl IntoIterator<Item = Arg>, ty: Ty) -> Operand {
-        self.op(Op::Opaque(Opaque { code: Code(code), refusal: None, form: Form::Expression }), args, ty)
+        self.op(unread(code, None, Form::Expression), args, ty)
+    }
+
+    /// The same, where a derivative that would flow through it is an error with this `message`.
+    pub fn refusing_op(&mut self, code: TokenStream, args: Vec<Arg>, ty: Ty, message: &str) -> Operand {
+        self.op(unread(code, self.refusal(message), Form::Expression), args, ty)
     }
 
     pub fn plain_statement(&mut self, results: Vec<Var>, code: TokenStream, args: Vec<Arg>, refusal: Option<Refusal>) {
-        let op = Op::Opaque(Opaque { code: Code(code), refusal, form: Form::Statement });
-        self.emit(Inst::new(results, op, args, self.span));
+        self.emit(Inst::new(results, unread(code, refusal, Form::Statement), args, self.span));
     }
 
     /// Gives each mentioned name a variable. Unless `may_write_active`, a write to an active one will not compile.
@@ -142,16 +134,15 @@ impl Lowerer<'_> {
                 self.materialize(*slot, PLAIN_CODE);
             }
             self.take_apart_borrower(&val);
-            let val = if let Val::Slot(_) = val { self.read(val) } else { val };
-            if let (Val::Ref(view), false) = (&val, self.is_tracked(&val)) {
-                borrows.push(view.clone());
-            }
-            let writes = match self.is_tracked(&val) {
-                true => may_write_active && access == Access::Write,
-                false => match &val {
-                    Val::Ref(view) => access.may_write_through(&self.vars.place_ty(&view.place)),
-                    _ => access >= Access::MaybeWrite || (access == Access::Asked && !self.ty(&val).is_fully_known()),
-                },
+            let val = self.resolve_slot(val);
+
+            let writes = match &val {
+                _ if self.is_tracked(&val) => may_write_active && access == Access::Write,
+                Val::Ref(view) => {
+                    borrows.push(view.clone());
+                    access.may_write_through(&self.vars.place_ty(&view.place))
+                }
+                _ => access >= Access::MaybeWrite || (access == Access::Asked && !self.ty(&val).is_fully_known()),
             };
             let var = self.capture_one(val, writes, &mut captures)?;
             if mentions.shown.contains(&name) && !self.keep_name(var, &name) && self.vars[var].ty.is_copy() {
@@ -171,13 +162,9 @@ impl Lowerer<'_> {
 
     fn capture_one(&mut self, val: Val, writes: bool, captures: &mut Captures) -> Lowered<Var> {
         let access = |view: &View| View { place: view.place.clone(), mutable: view.mutable && writes };
+        let is_local = |var: Var| matches!(self.vars[var].role, Role::Value | Role::Mutable);
         let var = match val {
-            Val::Place(view)
-                if view
-                    .place
-                    .as_var()
-                    .is_some_and(|var| matches!(self.vars[var].role, Role::Value | Role::Mutable)) =>
-            {
+            Val::Place(view) if view.place.as_var().is_some_and(is_local) => {
                 let var = view.place.root;
                 if view.mutable && !writes && self.tracked.contains(&var) {
                     captures.frozen.push(var);
@@ -207,11 +194,8 @@ impl Lowerer<'_> {
         }
         is_kept
     }
+}
 
-    /// A variable for plain code to bind `name` to.
-    pub fn plain_binding(&mut self, binding: &syn::PatIdent, ty: Ty) -> Var {
-        let var = self.new_var(ty, if binding.mutability.is_some() { Role::Mutable } else { Role::Value });
-        self.name(var, &binding.ident);
-        var
-    }
+fn unread(code: TokenStream, refusal: Option<Refusal>, form: Form) -> Op {
+    Op::Opaque(Opaque { code: Code(code), refusal, form })
 }

@@ -5,7 +5,7 @@ use quote::quote;
 use syn::BinOp;
 
 use super::opaque::PLAIN_CODE;
-use crate::ir::{Arg, Binary, Code, FloatKind, Form, Meaning, Op, Opaque, Operand, Overload, Prim, Stmt, Ty};
+use crate::ir::{Arg, Binary, Code, FloatKind, Lit, Meaning, Op, Operand, Overload, Prim, Stmt, Ty};
 use crate::lower::names::inactive::Question;
 use crate::lower::{Lowered, Lowerer, Val};
 use crate::syntax::exprs::is_compound_assignment;
@@ -16,10 +16,8 @@ impl Lowerer<'_> {
             return self.compound_assign(expr);
         }
         if matches!(expr.op, BinOp::And(_) | BinOp::Or(_)) {
-            let left = self.condition(&expr.left)?;
-            return self
-                .short_circuit(matches!(expr.op, BinOp::And(_)), left, |this| this.condition(&expr.right))
-                .map(Val::from);
+            let (is_and, left) = (matches!(expr.op, BinOp::And(_)), self.condition(&expr.left)?);
+            return self.short_circuit(is_and, left, |this| this.condition(&expr.right)).map(Val::from);
         }
         let operator = operator(&expr.op).ok_or_else(|| self.unsupported(PLAIN_CODE))?;
         if operator.comparison().is_none() {
@@ -33,17 +31,9 @@ impl Lowerer<'_> {
         let args = if self.ty(&left).peeled().is_scalar() && self.ty(&right).peeled().is_scalar() {
             [self.scalar(left)?.into(), self.scalar(right)?.into()]
         } else {
-            [self.compared(left)?, self.compared(right)?]
+            [self.inspected(left)?, self.inspected(right)?]
         };
         Ok(self.op(Op::Binary(operator), args, Ty::Bool).into())
-    }
-
-    fn compared(&mut self, val: Val) -> Lowered<Arg> {
-        match val {
-            Val::Place(view) => Ok(Arg::Read(view.place)),
-            Val::Ref(view) => Ok(Arg::Ref(view.place)),
-            other => self.arg(other),
-        }
     }
 
     /// `left && right` or `left || right`. A right side that cannot panic is just evaluated, which needs no branch.
@@ -56,26 +46,18 @@ impl Lowerer<'_> {
         if left == Operand::TRUE || left == Operand::FALSE {
             return if (left == Operand::TRUE) == is_and { right(self) } else { Ok(left) };
         }
-        let join = self.open_join();
+
         let (mut block, right) = self.nested(right)?;
         if block.iter().all(|stmt| self.cannot_panic(stmt)) {
             self.block.append(&mut block);
             return Ok(self.binary(if is_and { Binary::And } else { Binary::Or }, &left, &right));
         }
-        let undecided = if is_and { left.clone() } else { self.not(left.clone()) };
-        self.either(
-            undecided,
-            |this| {
-                this.block.append(&mut block);
-                let _: () = this.arrive(join, right.into());
-                Ok(())
-            },
-            |this| {
-                let _: () = this.arrive(join, if is_and { Operand::FALSE } else { Operand::TRUE }.into());
-                Ok(())
-            },
-        )?;
-        let joined = self.close_join(join)?;
+        let evaluate = |this: &mut Self| {
+            this.block.append(&mut block);
+            Ok(right.into())
+        };
+        let decided = |_: &mut Self| Ok(Operand::Lit(Lit::Bool(!is_and)).into());
+        let joined = if is_and { self.choose(left, evaluate, decided)? } else { self.choose(left, decided, evaluate)? };
         self.operand(joined)
     }
 
@@ -111,37 +93,24 @@ impl Lowerer<'_> {
 
     /// An operator that has no derivative. Where an operand might have one, rustc checks that it does not.
     pub fn integer_operator(&mut self, op: Op, operands: Vec<Val>, ty: Ty) -> Lowered<Operand> {
-        let (mut args, mut is_checked) = (Vec::new(), false);
+        let checked = |this: &mut Self, arg: Arg, ty| this.pure(quote!(__rt::constant(__arg0)), [arg], ty);
+        let (mut args, is_checked) = (Vec::new(), operands.iter().any(|operand| self.is_tracked(operand)));
         for operand in operands {
-            let is_tracked = self.is_tracked(&operand);
-            let arg = self.arg(operand)?;
-            args.push(if is_tracked {
-                self.pure(quote!(__rt::constant(__arg0)), [arg], Ty::Unknown).into()
-            } else {
-                arg
-            });
-            is_checked |= is_tracked;
+            let (is_tracked, arg) = (self.is_tracked(&operand), self.arg(operand)?);
+            args.push(if is_tracked { checked(self, arg, Ty::Unknown).into() } else { arg });
         }
         let result = self.op(op, args, ty.clone());
         if is_checked {
-            self.pending.extend(result.var().map(|var| (Question::IsInactive(self.span.into()), var)));
+            self.ask(Question::IsInactive(self.span.into()), result.var());
         }
-        Ok(if self.knowledge.inactive.has(self.span) {
-            self.pure(quote!(__rt::constant(__arg0)), [result.into()], ty)
-        } else {
-            result
-        })
+        Ok(if self.knowledge.inactive.has(self.span) { checked(self, result.into(), ty) } else { result })
     }
 
     /// An operation whose first operand is known to be a float.
     pub fn math(&mut self, prim: Prim, operands: Vec<Val>) -> Lowered<Val> {
         let operands = operands.into_iter().map(|val| self.scalar(val)).collect::<Lowered<Vec<_>>>()?;
         let floats = if prim == Prim::Powi { &operands[..1] } else { &operands[..] };
-        let ty = floats
-            .iter()
-            .map(|operand| self.vars.operand_ty(operand))
-            .filter(Ty::is_float)
-            .fold(Ty::FLOAT, |a, b| a.unify(&b));
+        let ty = floats.iter().fold(Ty::FLOAT, |ty, operand| ty.unify(&self.vars.operand_ty(operand)));
         // The method's signature settles the types of its other operands.
         for (index, operand) in operands.iter().enumerate() {
             if let Some(var) = operand.var().filter(|var| self.vars[*var].ty == Ty::Unknown) {
@@ -152,8 +121,7 @@ impl Lowerer<'_> {
     }
 
     pub fn overloaded(&mut self, overload: Overload, operands: Vec<Val>) -> Lowered<Val> {
-        let shared = |arg| if let Arg::Mut(place) = arg { Arg::Ref(place) } else { arg };
-        let args = operands.into_iter().map(|val| self.arg(val).map(shared)).collect::<Lowered<Vec<_>>>()?;
+        let args = self.args(operands)?.into_iter().map(shared);
         Ok(self.op(Op::Overloaded(overload), args, Ty::Unknown).into())
     }
 
@@ -164,7 +132,7 @@ impl Lowerer<'_> {
                 let operand = self.scalar(val)?;
                 // `-128i8` is a literal, but `128i8` is not.
                 let (code, args) = match &operand {
-                    Operand::Lit(crate::ir::Lit::Int(value, suffix)) => {
+                    Operand::Lit(Lit::Int(value, suffix)) => {
                         let literal: TokenStream = format!("(-{value}{suffix})").parse().unwrap_or_default();
                         (Code::meaning(Meaning::NegativeInteger, literal), None)
                     }
@@ -205,8 +173,7 @@ impl Lowerer<'_> {
     pub fn convert_by_trait(&mut self, code: TokenStream, source: Arg, ty: Ty) -> Lowered<Val> {
         let is_constant = source.root().is_some_and(|root| !self.is_tracked_var(root));
         if is_constant && !self.in_library && !self.vars.arg_ty(&source).is_fully_known() {
-            let plain = Opaque { code: Code(code), refusal: self.refusal(PLAIN_CODE), form: Form::Expression };
-            return Ok(self.op(Op::Opaque(plain), [source], ty).into());
+            return Ok(self.refusing_op(code, vec![source], ty, PLAIN_CODE).into());
         }
         self.convert(code.into(), source, ty)
     }
@@ -216,14 +183,13 @@ impl Lowerer<'_> {
         if self.ty(&val).peeled().is_float() {
             return self.scalar(val);
         }
-        let source = self.arg(val)?;
-        let source = if let Arg::Mut(place) = source { Arg::Ref(place) } else { source };
-        Ok(self.op(
-            Op::Same(Code::meaning(Meaning::Copy, quote!(__rt::number(__arg0)))),
-            [source],
-            Ty::Float(kind.clone()),
-        ))
+        let (code, source) = (Code::meaning(Meaning::Copy, quote!(__rt::number(__arg0))), shared(self.arg(val)?));
+        Ok(self.op(Op::Same(code), [source], Ty::Float(kind.clone())))
     }
+}
+
+fn shared(arg: Arg) -> Arg {
+    if let Arg::Mut(place) = arg { Arg::Ref(place) } else { arg }
 }
 
 /// The operator of `a op b` or `a op= b`.

@@ -1,18 +1,15 @@
 //! Carries `#[checkpoint(..)]` and `#[max_iters(..)]` from a statement to the IR that it becomes.
 
+use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Attribute;
 
-use crate::ir::{Binary, Checkpoint, Code, Lit, Operand, Steering, Stmt, Ty, Var};
+use crate::ir::{Binary, Checkpoint, Lit, Operand, Steering, Stmt, Ty, Var};
 use crate::lower::{Lowered, Lowerer, Val};
 use crate::syntax::steering;
 
-/// Counts the iterations of a loop that has `#[max_iters(..)]`.
-pub struct Limit {
-    counter: Var,
-    count: Code,
-    message: String,
-}
+/// The counter of a loop's iterations, and the check on it, if the loop has `#[max_iters(..)]`.
+pub struct Limit(Option<(Var, TokenStream)>);
 
 impl Lowerer<'_> {
     pub fn steered_local(&mut self, local: &syn::Local) -> Lowered<Val> {
@@ -23,29 +20,27 @@ impl Lowerer<'_> {
     pub fn steered_loop(
         &mut self,
         attributes: &[Attribute],
-        lower: impl FnOnce(&mut Self, Option<&Limit>) -> Lowered<Val>,
+        lower: impl FnOnce(&mut Self, &Limit) -> Lowered<Val>,
     ) -> Lowered<Val> {
         let steering = steering::read(attributes, true).unwrap_or_default();
-        let limit = steering.max_iters.clone().map(|count| Limit {
-            counter: self.state("iterations", Operand::Lit(Lit::Int(0, "usize".to_owned()))),
-            message: format!(
-                "the loop at line {} ran past its `#[max_iters({})]`",
-                self.span.start().line,
-                count.for_message()
-            ),
-            count,
-        });
+        let limit = Limit(steering.max_iters.as_ref().map(|count| {
+            let (line, shown) = (self.span.start().line, count.for_message());
+            let message = format!("the loop at line {line} ran past its `#[max_iters({shown})]`");
+            let counter = self.state("iterations", Operand::Lit(Lit::Int(0, "usize".to_owned())));
+            (counter, quote!(__rt::check_iterations(__arg0, #count, #message)))
+        }));
         let was_in_snapshots = self.in_snapshots;
         self.in_snapshots |= steering.snapshots.is_some();
-        let lowered = self.steered(&steering, |this| lower(this, limit.as_ref()));
+        let lowered = self.steered(&steering, |this| lower(this, &limit));
         self.in_snapshots = was_in_snapshots;
         lowered
     }
 
     /// Starts an iteration, which panics if it is one too many.
-    pub fn count_iteration(&mut self, Limit { counter, count, message }: &Limit) {
+    pub fn count_iteration(&mut self, limit: &Limit) {
+        let Limit(Some((counter, check))) = limit else { return };
         let done = self.load((*counter).into());
-        self.pure(quote!(__rt::check_iterations(__arg0, #count, #message)), [done.clone().into()], Ty::UNIT);
+        self.pure(check.clone(), [done.clone().into()], Ty::UNIT);
         let next = self.binary(Binary::Add, &done, &Operand::int(1));
         self.store((*counter).into(), next);
     }

@@ -67,7 +67,7 @@ impl Lowerer<'_> {
     /// The call has turned out to be of the user's method, which gives `result`.
     pub fn withdraw_method(&mut self, method: &Ident, result: Var) {
         self.withdraw_claims(method);
-        self.pending.push((Question::IsMarked(method.into()), result));
+        self.pending.push((Question::IsActive(method.into(), Claim::MarkedMethod), result));
     }
 
     pub fn withdraw_claims(&mut self, method: &Ident) {

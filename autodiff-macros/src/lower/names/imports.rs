@@ -10,8 +10,9 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::{Block, Item, Stmt};
 
-use crate::ir::{Code, Form, Imports, Op};
+use crate::ir::{Code, Form, Imports, Inst, Op};
 use crate::lower::Lowerer;
+use crate::lower::exprs::captures::placeholder;
 use crate::syntax::items::{declares, has_glob, rival_of};
 use crate::syntax::mentions::Mentions;
 use crate::syntax::walk::{idents, is_punct, leaves};
@@ -136,9 +137,11 @@ impl Lowerer<'_> {
         self.hoisted.inner.extend((!is_outermost).then(|| item.to_token_stream()));
     }
 
-    pub fn local_macro(&mut self, definition: &syn::ItemMacro) {
+    /// Unlike other items, a macro is in scope only from where it stands.
+    pub fn local_macro(&mut self, item: &Item) {
+        let Item::Macro(definition) = item else { return };
         if definition.ident.is_none() {
-            return self.hoist(&Item::Macro(definition.clone()), true);
+            return self.hoist(item, true);
         }
         let text = definition.mac.tokens.to_string();
         for (name, _) in Mentions::of_tokens(definition.mac.tokens.clone()).names {
@@ -148,11 +151,11 @@ impl Lowerer<'_> {
                 self.errors.at(name.span(), message);
             }
         }
-        self.imports.0.last_mut().into_iter().for_each(|level| level.push(Item::Macro(definition.clone())));
+        self.imports.0.last_mut().into_iter().for_each(|level| level.push(item.clone()));
     }
 
-    /// Puts the imports around the user's code in an operation. `results` are the names that a statement binds.
-    pub fn with_imports(&self, op: &mut Op, results: impl FnOnce() -> [TokenStream; 2]) {
+    /// Puts the imports around the user's code in an instruction.
+    pub fn with_imports(&self, Inst { op, results, .. }: &mut Inst) {
         if self.imports.0.iter().all(Vec::is_empty) {
             return;
         }
@@ -162,9 +165,10 @@ impl Lowerer<'_> {
                 opaque.code = Code::new(match opaque.form {
                     _ if imports.0.is_empty() => return,
                     Form::Statement => {
-                        let [patterns, values] = results();
-                        let inner = imports.around(quote!(#code (#values)));
-                        quote!(let (#patterns) = #inner;)
+                        let names: Vec<_> = results.iter().map(|var| placeholder(*var, self.span)).collect();
+                        let modes = results.iter().map(|var| self.vars[*var].role.is_writable().then(|| quote!(mut)));
+                        let inner = imports.around(quote!(#code (#(#names,)*)));
+                        quote!(let (#(#modes #names,)*) = #inner;)
                     }
                     _ => imports.around(quote!(#code)),
                 });

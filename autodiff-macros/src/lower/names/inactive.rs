@@ -17,7 +17,6 @@ use crate::lower::{Lowerer, Val};
 use crate::syntax::exprs::is_compound_assignment;
 
 /// What has to be asked about a variable once the whole function is there to be analysed.
-#[derive(Clone, Copy)]
 pub enum Question {
     /// A method such as `len` gave it. If it is used as a float, that was the user's own.
     IsInteger(Site),
@@ -25,15 +24,17 @@ pub enum Question {
     IsInactive(Site),
     /// A method such as `floor` gave it.
     IsStep(Site),
-    /// The user's method gave it, which has to be marked if a derivative flows through the call.
-    IsMarked(Site),
-    /// The same, from arguments that may change the receiver.
-    IsOvertaken(Site),
+    /// The user's method gave it. If a derivative flows through the call, rustc has to confirm this.
+    IsActive(Site, Claim),
     /// It is a part of an `Err` that an active value may have gone into.
     IsReadError,
 }
 
 impl Lowerer<'_> {
+    pub fn ask(&mut self, question: Question, about: Option<Var>) {
+        self.pending.extend(about.map(|var| (question, var)));
+    }
+
     /// Notes a call that may be the user's method, on a value that may be active.
     pub fn doubt_method(&mut self, call: &syn::ExprMethodCall, result: &Val) {
         let name = call.method.to_string();
@@ -44,11 +45,11 @@ impl Lowerer<'_> {
         }
         let receiver = self.guess_ty(&call.receiver);
         if is_step && !receiver.peeled().is_scalar() {
-            self.pending.extend(result.root().map(|var| (Question::IsStep((&call.method).into()), var)));
+            self.ask(Question::IsStep((&call.method).into()), result.root());
         }
         if is_constant && (observation(&name).is_some() || *receiver.peeled() == Ty::Unknown) {
             let (site, integer) = (call.method.span().into(), result.root().filter(|_| self.ty(result) == Ty::Int));
-            self.pending.extend(integer.map(|var| (Question::IsInteger(site), var)));
+            self.ask(Question::IsInteger(site), integer);
             self.knowledge.inactive.add(site);
         }
     }
@@ -83,11 +84,8 @@ impl Lowerer<'_> {
         self.note_active_calls(function, activity);
         for (question, var) in std::mem::take(&mut self.pending) {
             match (question, self.sites.get(&var)) {
-                (Question::IsMarked(site), _) if self.active_calls.contains(&var) => {
-                    self.checks.push(Check::At(site, Claim::MarkedMethod));
-                }
-                (Question::IsOvertaken(site), _) if self.active_calls.contains(&var) => {
-                    self.checks.push(Check::At(site, Claim::CopiedReceiver));
+                (Question::IsActive(site, claim), _) if self.active_calls.contains(&var) => {
+                    self.checks.push(Check::At(site, claim))
                 }
                 _ if !activity.is_useful(var) && !self.kept_tracked.contains(&var) => {}
                 (Question::IsInactive(site), _) => self.knowledge.inactive.add(site),
@@ -97,7 +95,7 @@ impl Lowerer<'_> {
                     let message = "the result depends on an `Err`, which has no derivative; match on it";
                     self.errors.at(function.vars[var].span, message);
                 }
-                (Question::IsInteger(_) | Question::IsMarked(_) | Question::IsOvertaken(_), _) => {}
+                (Question::IsInteger(_) | Question::IsActive(..), _) => {}
             }
         }
     }

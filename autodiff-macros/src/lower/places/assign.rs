@@ -2,11 +2,11 @@
 
 use proc_macro2::Span;
 use quote::quote;
-use syn::{Expr, Ident, Pat, PatIdent, Type};
+use syn::{Expr, ExprCall, ExprTuple, Ident, Pat, PatIdent, Type};
 
 use crate::ir::{Arg, Code, Meaning, Name, Op, Operand, Overload, Place, Prim, Role, Spelling, Step, Stmt, Ty, Var};
 use crate::lower::build::knowledge::Site;
-use crate::lower::build::slot::SlotId;
+
 use crate::lower::exprs::opaque::PLAIN_CODE;
 use crate::lower::exprs::operators::{operator, prim_of};
 use crate::lower::{Lowered, Lowerer, Val, View};
@@ -42,9 +42,7 @@ impl Lowerer<'_> {
         let is_plain = !names.is_empty() && names.iter().all(|binding| self.is_plain(&binding.ident));
         let val = if is_plain && !self.has_tracked_effects(&init.expr) {
             let val = self.initializer(pattern, &init.expr, |this| this.plain(&init.expr))?;
-            if let Val::Operand(Operand::Var(var)) = val {
-                self.make_plain(var);
-            }
+            val.var().into_iter().for_each(|var| self.make_plain(var));
             val
         } else if !self.in_library && self.any_promoted(&[pattern]) {
             self.promote_split(&[pattern], &init.expr);
@@ -58,11 +56,7 @@ impl Lowerer<'_> {
             // Taken apart, its parts would be moved into a new tuple for each use.
             self.initializer(pattern, &init.expr, |this| this.plain(&init.expr))?
         } else if !self.in_library && matches!(*init.expr, Expr::Closure(_)) && !self.needs_lowering(&init.expr) {
-            let closure = self.plain(&init.expr)?;
-            if let Val::Operand(Operand::Var(var)) = closure {
-                self.plain_closures.insert(var);
-            }
-            closure
+            self.plain(&init.expr).inspect(|closure| self.plain_closures.extend(closure.var()))?
         } else {
             self.initializer(pattern, &init.expr, |this| this.lazy(&init.expr, ty))?
         };
@@ -70,19 +64,19 @@ impl Lowerer<'_> {
         if let Val::Never = val {
             return Ok(val);
         }
-        let val = if let Val::Slot(_) = val { self.read(val) } else { val };
+        let val = self.resolve_slot(val);
         let val = ty.map_or(Ok(val.clone()), |ty| self.ascribe(val, ty))?;
         match &init.diverge {
             None => {
                 self.bind_irrefutable(pattern, val)?;
-                let bound = names.first().filter(|_| is_iterator).and_then(|binding| self.scope.get(&binding.ident));
-                let iterator = bound.and_then(|binding| binding.val.root());
+                let iterator =
+                    names.first().filter(|_| is_iterator).and_then(|name| self.scope.val(&name.ident)?.root());
                 self.plain_iterators.extend(iterator);
                 self.loans.borrowers.extend(iterator.filter(|_| !iterated.is_empty()).map(|var| (var, var)));
             }
             Some((_, otherwise)) => {
                 let holds = self.test(pattern, &val)?;
-                self.either(holds, |_| Ok(()), |this| this.diverging(otherwise))?;
+                self.unless(holds, |this| this.diverging(otherwise))?;
                 self.bind_tested(pattern, val)?;
             }
         }
@@ -96,11 +90,11 @@ impl Lowerer<'_> {
     }
 
     /// The `else` of `let .. else`, which rustc has checked never finishes.
-    fn diverging(&mut self, block: &Expr) -> Lowered<()> {
-        if !matches!(self.expr(block)?, Val::Never) {
-            self.opaque(&syn::parse_quote!(::core::unreachable!()), None, Ty::Unknown)?;
+    fn diverging(&mut self, block: &Expr) -> Lowered<Val> {
+        match self.expr(block)? {
+            Val::Never => Ok(Val::Never),
+            _ => self.opaque(&syn::parse_quote!(::core::unreachable!()), None, Ty::Unknown),
         }
-        Ok(())
     }
 
     fn declare_bindings(&mut self, pattern: &Pat, ty: Option<&Type>) {
@@ -111,7 +105,7 @@ impl Lowerer<'_> {
             self.vars[var].annotation = ty.and_then(|ty| self.annotation(ty));
             self.name(var, &binding.ident);
             self.block.push(Stmt::Declare(var));
-            self.scope.bind(&binding.ident, Val::Place(View { place: var.into(), mutable: true }));
+            self.scope.bind(&binding.ident, Val::Place(View::exclusive(var)));
         }
     }
 
@@ -121,15 +115,13 @@ impl Lowerer<'_> {
         if self.in_library || val.is_code() || val.any(&is_symbolic) {
             return Ok(val);
         }
-        let val = self.take(val);
         let value = self.operand(val)?;
         self.claim_type(ty);
-        if self.annotation(ty).is_none() {
-            let (known, name) =
-                (self.types.read(ty).unify(&self.vars.operand_ty(&value)), Ident::new("typed_", Span::mixed_site()));
-            return Ok(self
-                .op(Op::Same(Code(quote!({ let #name: #ty = __arg0; #name }))), [value.into()], known)
-                .into());
+        let (known, annotation) = (self.types.read(ty).unify(&self.vars.operand_ty(&value)), self.annotation(ty));
+        if annotation.is_none() {
+            let name = Ident::new("typed_", Span::mixed_site());
+            let code = Code(quote!({ let #name: #ty = __arg0; #name }));
+            return Ok(self.op(Op::Same(code), [value.into()], known).into());
         }
         let is_fresh = |var: &Var| {
             matches!(self.vars[*var].name, Name::Temporary)
@@ -137,8 +129,7 @@ impl Lowerer<'_> {
                 && matches!(self.block.last(), Some(Stmt::Inst(inst)) if inst.results == [*var])
         };
         let var = value.var().filter(is_fresh).unwrap_or_else(|| self.copy(value, Role::Value));
-        self.vars[var].ty = self.types.read(ty).unify(&self.vars[var].ty);
-        self.vars[var].annotation = self.annotation(ty);
+        (self.vars[var].ty, self.vars[var].annotation) = (known, annotation);
         Ok(var.into())
     }
 
@@ -206,8 +197,7 @@ impl Lowerer<'_> {
             Val::Closure(_) => Ok(val),
             Val::Ref(view) if is_view || view.mutable => {
                 let declarations = self.hole();
-                let slot = self.new_slot(declarations, self.vars.len(), view.mutable);
-                self.slot_sites.push((slot, site));
+                let slot = self.new_slot(declarations, self.vars.len(), view.mutable, Some(site));
                 self.write_slot(slot, &view)?;
                 Ok(Val::Slot(slot))
             }
@@ -215,7 +205,7 @@ impl Lowerer<'_> {
                 let value = self.operand(other)?;
                 let var = self.copy(value, Role::Mutable);
                 self.name(var, name);
-                Ok(Val::Place(View { place: var.into(), mutable: true }))
+                Ok(Val::Place(View::exclusive(var)))
             }
         }
     }
@@ -230,22 +220,14 @@ impl Lowerer<'_> {
     fn assign(&mut self, target: &Expr, val: Val) -> Lowered<()> {
         let parts: Vec<(Step, &Expr)> = match bare(target) {
             Expr::Infer(_) => return Ok(()),
-            Expr::Tuple(tuple) => {
-                tuple.elems.iter().enumerate().map(|(i, part)| (Step::Field(i.to_string()), part)).collect()
+            Expr::Tuple(ExprTuple { elems, .. }) | Expr::Call(ExprCall { args: elems, .. }) => {
+                (0..).map(|index: usize| Step::Field(index.to_string())).zip(elems).collect()
             }
-            Expr::Call(tuple) => {
-                tuple.args.iter().enumerate().map(|(i, part)| (Step::Field(i.to_string()), part)).collect()
-            }
-            Expr::Array(array) => {
-                array.elems.iter().enumerate().map(|(i, part)| (Step::Index(Operand::int(i)), part)).collect()
-            }
+            Expr::Array(array) => (0..).map(|index| Step::Index(Operand::int(index))).zip(&array.elems).collect(),
             Expr::Struct(fields) => {
                 fields.fields.iter().map(|f| (Step::Field(member_name(&f.member)), &f.expr)).collect()
             }
-            place => {
-                let place = self.written_place(place, &val)?;
-                return self.assign_to(place, val);
-            }
+            place => return self.written_place(place, &val).and_then(|place| self.assign_to(place, val)),
         };
         if parts.iter().any(|(_, part)| matches!(part, Expr::Range(_))) {
             return self.refuse("`..` is not supported on the left of `=`; write `_` for each part");
@@ -289,15 +271,6 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    /// Asks for a real reference in place of the slot. A `&mut` cannot be one, so that is refused for `reason`.
-    pub fn materialize(&mut self, slot: SlotId, reason: &str) {
-        if self.is_mutable_slot(slot) {
-            return self.errors.at(self.span, reason);
-        }
-        let site = self.slot_sites.iter().find(|(known, _)| *known == slot).map(|(_, site)| site);
-        self.knowledge.materialized.0.extend(site);
-    }
-
     /// The place that `val` is about to be written to.
     fn writable(&mut self, target: Val, val: &Val) -> Lowered<Place> {
         match target {
@@ -320,42 +293,33 @@ impl Lowerer<'_> {
         }
         let middle = self.block.len();
         let target = self.written_place(&expr.left, &val)?;
-        let place = self.writable(target, &val)?;
+        let place = self.writable(target.clone(), &val)?;
         // Only on two primitives is the right side evaluated first.
         let is_primitive = |ty: Ty| ty.is_scalar() && !ty.is_generic_float();
         let (left, right) = (self.vars.place_ty(&place), self.ty(&val));
         let is_overloaded = [&left, &right].iter().any(|ty| **ty != Ty::Unknown && !is_primitive((*ty).clone()));
         if self.in_library || is_primitive(left) && !is_overloaded || !self.order_shows(&checkpoint, middle) {
-            return self.update_place(expr, place, val);
+            return self.update_place(expr, target, val);
         }
         self.rollback(&checkpoint);
         let is_primitive = if is_overloaded { Operand::FALSE } else { self.is_primitive(place, &checkpoint) };
-        self.choose(
-            is_primitive,
-            |this| {
-                let val = this.expr(&expr.right)?;
-                let place = this.written_place(&expr.left, &val).and_then(|target| this.writable(target, &val))?;
-                this.update_place(expr, place, val)
-            },
-            |this| {
-                let target = this.written_place(&expr.left, &Val::UNIT)?;
-                let val = this.expr(&expr.right)?;
-                let place = this.writable(target, &val)?;
-                this.update_place(expr, place, val)
-            },
-        )
+        let right_first = |this: &mut Self| {
+            let val = this.expr(&expr.right)?;
+            this.written_place(&expr.left, &val).and_then(|target| this.update_place(expr, target, val))
+        };
+        self.choose(is_primitive, right_first, |this| {
+            let target = this.written_place(&expr.left, &Val::UNIT)?;
+            this.expr(&expr.right).and_then(|val| this.update_place(expr, target, val))
+        })
     }
 
-    fn update_place(&mut self, expr: &syn::ExprBinary, place: Place, val: Val) -> Lowered<Val> {
+    fn update_place(&mut self, expr: &syn::ExprBinary, target: Val, val: Val) -> Lowered<Val> {
+        let place = self.writable(target, &val)?;
         let operator = operator(&expr.op).ok_or_else(|| self.unsupported(PLAIN_CODE))?;
-        let ty = match place.split_last() {
-            Some((base, step)) => self.vars.place_ty(&base).after(step),
-            None => self.vars.place_ty(&place),
-        };
+        let ty = self.value_ty(&place);
         let updated = match (prim_of(operator), &ty) {
             (Some(prim), Ty::Float(kind)) => {
-                let value = self.as_float(val, kind)?;
-                return Ok(self.update(prim, place, value));
+                return self.as_float(val, kind).map(|value| self.update(prim, place, value));
             }
             (Some(prim), ty) if !ty.is_scalar() => {
                 if !self.is_tracked(&val) && !self.tracked.contains(&place.root) {

@@ -6,7 +6,7 @@
 use quote::quote;
 use syn::{Expr, Type};
 
-use crate::ir::{Arg, Inst, Name, Op, Operand, Role, Ty, Var, VarSet};
+use crate::ir::{Arg, Inst, Name, Op, Role, Ty, Var, VarSet};
 use crate::lower::{Lowered, Lowerer, Val};
 use crate::syntax::exprs::{bare, extends_temporaries, has_temporaries, key_token, last_name};
 use crate::syntax::patterns::bindings;
@@ -82,35 +82,28 @@ impl Lowerer<'_> {
     /// Names the plain values in a tuple or an `Option` that is only symbolic, so that they live as long as it does.
     pub fn keep_plain_parts(&mut self, whole: &Val, name: &syn::Ident) {
         for part in whole.parts() {
-            match part {
-                Val::Operand(Operand::Var(var))
-                    if self.drops.plain_values.contains(var) && !self.sites.contains_key(var) =>
-                {
-                    self.vars[*var].name = Name::Given(name.to_string());
-                }
-                other => self.keep_plain_parts(other, name),
+            match part.var().filter(|var| self.drops.plain_values.contains(var) && !self.sites.contains_key(var)) {
+                Some(var) => self.vars[var].name = Name::Given(name.to_string()),
+                None => self.keep_plain_parts(part, name),
             }
         }
     }
 
     /// Drops a variable that is the value of a statement, as in `guard;`.
     pub fn drop_moved(&mut self, val: &Val) {
-        if let Val::Operand(Operand::Var(var)) = val
-            && self.drops.plain_values.contains(var)
-            && self.sites.contains_key(var)
-            && !self.tracked.contains(var)
-        {
-            self.plain_statement(Vec::new(), quote!(__arg0;), vec![(*var).into()], None);
+        if let Some(var) = self.constant_with_destructor(val).filter(|var| self.sites.contains_key(var)) {
+            self.plain_statement(Vec::new(), quote!(__arg0;), vec![var.into()], None);
         }
+    }
+
+    fn constant_with_destructor(&self, val: &Val) -> Option<Var> {
+        val.var().filter(|var| self.drops.plain_values.contains(var) && !self.tracked.contains(var))
     }
 
     /// An item that a loop's pattern ignores still lives to the end of its iteration.
     pub fn keep_item(&mut self, item: &Val) {
-        if let Val::Operand(Operand::Var(var)) = item
-            && self.vars[*var].ty == Ty::Unknown
-            && !self.sites.contains_key(var)
-        {
-            self.vars[*var].name = Name::Given("item".to_owned());
+        if let Some(var) = item.var().filter(|var| self.vars[*var].ty == Ty::Unknown && !self.sites.contains_key(var)) {
+            self.vars[var].name = Name::Given("item".to_owned());
         }
     }
 
@@ -160,9 +153,7 @@ impl Lowerer<'_> {
         let owned = |(pattern, arg): (&syn::Pat, &Val)| {
             // A variable may hold a `&mut` that is only borrowed again.
             let is_value = matches!(pattern, syn::Pat::Type(typed) if matches!(*typed.ty, Type::Path(_)));
-            let Val::Operand(Operand::Var(var)) = *arg else { return None };
-            let is_plain = self.drops.plain_values.contains(&var) && !self.tracked.contains(&var);
-            (is_plain && (is_value || !self.sites.contains_key(&var))).then_some(var)
+            self.constant_with_destructor(arg).filter(|var| is_value || !self.sites.contains_key(var))
         };
         let owned: Vec<_> = closure.inputs.iter().zip(&args).map(owned).collect();
         if self.in_library || owned.iter().all(Option::is_none) {
@@ -171,11 +162,8 @@ impl Lowerer<'_> {
         let span = closure.inputs_begin.span;
         let (first_var, is_scoped) = (self.vars.len(), self.is_scoped(span));
         let lowered = self.scoped_if_known(span, |this| {
-            let moved = |(arg, owned): (&Val, &Option<Var>)| match owned {
-                Some(var) => this.copy((*var).into(), Role::Value).into(),
-                None => arg.clone(),
-            };
-            let args = args.iter().zip(&owned).map(moved).collect();
+            let mut moved = |var: Var| this.copy(var.into(), Role::Value).into();
+            let args = args.iter().zip(&owned).map(|(arg, owned)| owned.map_or(arg.clone(), &mut moved)).collect();
             lower(this, args)
         });
         if !is_scoped && lowered.as_ref().is_ok_and(|val| !self.points_into(val, first_var)) {
@@ -186,19 +174,14 @@ impl Lowerer<'_> {
 
     /// Whether `local`, which has just been lowered, may have made a variable with a destructor.
     pub fn may_need_drop(&self, local: &syn::Local) -> bool {
-        let is_plain_value = |binding: &&syn::PatIdent| {
-            let val = self.scope.val(&binding.ident);
-            val.is_some_and(|val| self.drops.is_plain_value(val))
-        };
+        let mut bound = bindings(&local.pat).into_iter().filter_map(|binding| self.scope.val(&binding.ident));
         // Without a value, or with a constant such as a unit struct, nothing is known of it.
         let is_unseen = match local.init.as_ref().map(|init| bare(&init.expr)) {
             Some(Expr::Path(path)) => last_name(&path.path).contains(char::is_lowercase) && !self.names_variable(path),
-            init => {
-                init.is_none()
-                    && !matches!(&local.pat, syn::Pat::Type(typed) if self.types.read(&typed.ty).is_fully_known())
-            }
+            Some(_) => false,
+            None => !matches!(&local.pat, syn::Pat::Type(typed) if self.types.read(&typed.ty).is_fully_known()),
         };
-        !self.in_library && (is_unseen || bindings(&local.pat).iter().any(is_plain_value))
+        !self.in_library && (is_unseen || bound.any(|val| self.drops.is_plain_value(val)))
     }
 
     fn is_scoped(&self, span: proc_macro2::Span) -> bool {

@@ -5,13 +5,13 @@ use quote::{format_ident, quote};
 use syn::punctuated::Punctuated;
 use syn::{Expr, Pat, PatIdent, Token};
 
-use crate::ir::{Arg, Binary, Code, Constructor, Helper, Inst, Op, Operand, Step, Stmt, Ty, Var, Variant};
+use crate::ir::*;
 use crate::lower::exprs::captures::Captures;
 use crate::lower::exprs::opaque::PLAIN_CODE;
 use crate::lower::{Lowered, Lowerer, Val, View};
-use crate::syntax::exprs::{last_name, member_name, standard_variant};
+use crate::syntax::exprs::{is_capitalised, last_name, member_name, standard_variant};
 use crate::syntax::mentions::Mentions;
-use crate::syntax::patterns::{bindings, hides_names, is_error, is_rest, subpatterns, without_bindings};
+use crate::syntax::patterns::{bindings, hides_names, is_error, is_rest, lone_name, subpatterns, without_bindings};
 
 const UNREADABLE: &str = "the names that this pattern binds cannot be seen; write the pattern out";
 
@@ -32,11 +32,8 @@ impl Lowerer<'_> {
 
     /// Binds a pattern that [`test`](Self::test) has found to match.
     pub fn bind_tested(&mut self, pattern: &Pat, val: Val) -> Lowered<()> {
-        let is_lone =
-            |binding: &&PatIdent| binding.by_ref.is_none() && binding.mutability.is_none() && binding.subpat.is_none();
-        for binding in self.names(pattern, Position::Refutable).into_iter().filter(is_lone) {
-            self.claim_binding(&binding.ident);
-        }
+        let names = self.names(pattern, Position::Refutable);
+        names.into_iter().filter_map(lone_name).for_each(|name| self.claim_binding(name));
         self.bind(pattern, val, Position::Refutable)
     }
 
@@ -44,7 +41,7 @@ impl Lowerer<'_> {
         let is_binding = |binding: &&PatIdent| {
             position == Position::Irrefutable
                 || binding.subpat.is_some()
-                || !binding.ident.to_string().starts_with(char::is_uppercase)
+                || !is_capitalised(&binding.ident)
                 || self.scope.has(&binding.ident)
         };
         bindings(pattern).into_iter().filter(is_binding).collect()
@@ -66,11 +63,9 @@ impl Lowerer<'_> {
     /// unreachable. As a path, rustc still decides which.
     pub fn as_constant(&self, pattern: &Pat) -> Option<Pat> {
         match pattern {
-            Pat::Ident(syn::PatIdent { ident, by_ref: None, mutability: None, subpat: None, .. })
-                if !ident.to_string().starts_with(char::is_uppercase) && !self.scope.has(ident) =>
-            {
-                Some(Pat::Path(syn::parse_quote!(#ident)))
-            }
+            Pat::Ident(binding) => lone_name(binding)
+                .filter(|name| !is_capitalised(name) && !self.scope.has(name))
+                .map(|name| Pat::Path(syn::parse_quote!(#name))),
             Pat::Or(cases) => {
                 let mut cases = cases.clone();
                 for case in &mut cases.cases {
@@ -80,14 +75,6 @@ impl Lowerer<'_> {
             }
             _ => None,
         }
-    }
-
-    fn matched(&mut self, val: Val) -> Lowered<Arg> {
-        Ok(match val {
-            Val::Place(view) => Arg::Read(view.place),
-            Val::Ref(view) => Arg::Ref(view.place),
-            other => self.operand(other)?.into(),
-        })
     }
 
     pub fn test(&mut self, pattern: &Pat, val: &Val) -> Lowered<Operand> {
@@ -106,38 +93,34 @@ impl Lowerer<'_> {
             }
             Pat::Guard(guarded) => {
                 let holds = self.test(&guarded.pat, val)?;
-                self.short_circuit(true, holds, |this| {
-                    let depth = this.scope.depth();
-                    this.bind_tested(&guarded.pat, val.clone())?;
-                    let holds = this.condition(&guarded.guard);
-                    this.scope.truncate(depth);
-                    holds
-                })
+                let guard = |this: &mut Self| {
+                    this.bind_tested(&guarded.pat, val.clone()).and_then(|()| this.condition(&guarded.guard))
+                };
+                self.with_own_names(|this| this.short_circuit(true, holds, guard))
             }
             _ if self.is_native(pattern, val) => self.native_test(without_bindings(pattern), val),
             // The error is a constant.
             _ if is_error(pattern) && !subpatterns(pattern).iter().all(|part| self.always_matches(part)) => {
                 self.native_test(without_bindings(pattern), val)
             }
-            Pat::Or(cases) => cases
-                .cases
-                .iter()
-                .try_fold(Operand::FALSE, |any, case| self.short_circuit(false, any, |this| this.test(case, val))),
+            Pat::Or(any) => self.test_each(false, any.cases.iter().map(|case| (case, val.clone())).collect()),
             Pat::Tuple(_) | Pat::TupleStruct(_) | Pat::Struct(_) | Pat::Slice(_) | Pat::Reference(_) => {
                 let holds = self.test_shape(pattern, val)?;
                 if subpatterns(pattern).iter().all(|part| self.always_matches(part)) {
                     return Ok(holds);
                 }
                 self.short_circuit(true, holds, |this| {
-                    this.parts(pattern, val.clone(), Position::Refutable)?
-                        .into_iter()
-                        .try_fold(Operand::TRUE, |all, (part, val)| {
-                            this.short_circuit(true, all, |this| this.test(part, &val))
-                        })
+                    this.parts(pattern, val.clone(), Position::Refutable).and_then(|parts| this.test_each(true, parts))
                 })
             }
             _ => self.native_test(without_bindings(pattern), val),
         }
+    }
+
+    /// Whether all of the patterns match, or else whether any does.
+    fn test_each(&mut self, is_all: bool, parts: Parts<'_>) -> Lowered<Operand> {
+        let test = |holds, (part, val): &(&Pat, Val)| self.short_circuit(is_all, holds, |this| this.test(part, val));
+        parts.iter().try_fold(Operand::Lit(Lit::Bool(is_all)), test)
     }
 
     fn always_matches(&self, pattern: &Pat) -> bool {
@@ -153,7 +136,7 @@ impl Lowerer<'_> {
     }
 
     fn native_test(&mut self, pattern: proc_macro2::TokenStream, val: &Val) -> Lowered<Operand> {
-        let arg = self.matched(val.clone())?;
+        let arg = self.inspected(val.clone())?;
         Ok(self.pure(quote!(match __arg0 { #pattern => true, _ => false }), [arg], Ty::Bool))
     }
 
@@ -164,13 +147,8 @@ impl Lowerer<'_> {
         let holds = format_ident!("holds_", span = Span::mixed_site());
         let arms = quote!(#pattern if { #holds = #guard; false } => ::core::unreachable!(), _ => #holds);
         let code = captures.enclose(quote!({ let mut #holds = false; match __arg0 { #arms } }));
-        captures.args.insert(0, self.matched(val.clone())?);
-        let opaque = crate::ir::Opaque {
-            code: crate::ir::Code(code),
-            refusal: self.refusal(PLAIN_CODE),
-            form: crate::ir::Form::Expression,
-        };
-        Ok(self.op(Op::Opaque(opaque), captures.args, Ty::Bool))
+        captures.args.insert(0, self.inspected(val.clone())?);
+        Ok(self.refusing_op(code, captures.args, Ty::Bool, PLAIN_CODE))
     }
 
     /// Tests the pattern's outermost layer: a variant or a length.
@@ -220,10 +198,8 @@ impl Lowerer<'_> {
             _ if self.is_native(pattern, &val) || is_error(pattern) => self.native_bind(pattern, &names, val),
             Pat::Or(cases) => {
                 let bound = self.bind_first_match(&cases.cases.iter().collect::<Vec<_>>(), &names, &val)?;
-                names
-                    .into_iter()
-                    .zip(bound.parts().to_vec())
-                    .try_for_each(|(name, val)| self.bind_name(&PatIdent { by_ref: None, ..name.clone() }, val))
+                let mut bound = names.into_iter().zip(bound.parts().to_vec());
+                bound.try_for_each(|(name, val)| self.bind_name(&PatIdent { by_ref: None, ..name.clone() }, val))
             }
             _ => self
                 .parts(pattern, val, position)?
@@ -237,8 +213,7 @@ impl Lowerer<'_> {
         let holds = if cases.len() == 1 { Operand::TRUE } else { self.test(cases[0], val)? };
         let first = |this: &mut Self| {
             this.bind_tested(cases[0], val.clone())?;
-            let bound: Vec<_> =
-                names.iter().filter_map(|name| Some(this.scope.get(&name.ident)?.val.clone())).collect();
+            let bound: Vec<_> = names.iter().filter_map(|name| this.scope.val(&name.ident).cloned()).collect();
             Ok(Val::Tuple(bound.into_iter().map(|val| this.read(val)).collect()))
         };
         self.choose(holds, first, |this| this.bind_first_match(&cases[1..], names, val))
@@ -248,11 +223,20 @@ impl Lowerer<'_> {
         let (is_error, is_tracked) = (is_error(pattern), self.is_tracked(&val));
         let source = match val {
             Val::Ref(view) if !is_error => view.into_arg(),
-            other => self.matched(other)?,
+            other => self.inspected(other)?,
         };
-        let vars: Vec<_> = names.iter().map(|binding| self.plain_binding(binding, Ty::Unknown)).collect();
-        vars.iter().for_each(|var| self.drops.note_plain(*var));
-        vars.iter().filter(|_| is_error && is_tracked).for_each(|var| self.follow_error(*var));
+        let mut vars = Vec::new();
+        for binding in names {
+            let var = self.new_var(Ty::Unknown, if binding.mutability.is_some() { Role::Mutable } else { Role::Value });
+            self.name(var, &binding.ident);
+            self.drops.note_plain(var);
+            if is_error && is_tracked {
+                self.follow_error(var);
+            }
+            let is_mutable = binding.mutability.is_some() && binding.by_ref.is_none();
+            self.scope.bind(&binding.ident, if is_mutable { Val::Place(View::exclusive(var)) } else { var.into() });
+            vars.push(var);
+        }
         if matches!((pattern, &source), (Pat::Slice(_), Arg::Mut(_))) {
             self.loans.holders.extend(&vars);
         }
@@ -265,14 +249,7 @@ impl Lowerer<'_> {
         let pattern = Captures { renamed, ..Captures::default() }.rename_pattern(pattern);
         let refusal = self.refusal(PLAIN_CODE).filter(|_| !is_error);
         let code = quote!(let (#pattern) = __arg0 else { ::core::unreachable!() };);
-        self.plain_statement(vars.clone(), code, vec![source], refusal);
-        for (binding, var) in names.iter().zip(vars) {
-            let mutable = binding.mutability.is_some() && binding.by_ref.is_none();
-            self.scope.bind(
-                &binding.ident,
-                if mutable { Val::Place(View { place: var.into(), mutable }) } else { var.into() },
-            );
-        }
+        self.plain_statement(vars, code, vec![source], refusal);
         Ok(())
     }
 
@@ -349,9 +326,7 @@ impl Lowerer<'_> {
         let skipped = match self.ty(val).peeled() {
             _ if rest + 1 >= patterns.len() => 0,
             Ty::Tuple(items) => (items.len() + 1).saturating_sub(patterns.len()),
-            _ => {
-                return self.refuse("the length of this tuple is unknown; write `_` for each part before `..`");
-            }
+            _ => self.refuse("the length of this tuple is unknown; write `_` for each part before `..`")?,
         };
         let wanted = patterns.iter().enumerate().filter(|(_, pattern)| !matches!(pattern, Pat::Wild(_) | Pat::Rest(_)));
         let index = |index: usize| if index > rest { index + skipped - 1 } else { index };
