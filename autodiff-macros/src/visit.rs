@@ -78,7 +78,7 @@ visit_mut! {
     visit_lifetime_mut: Lifetime,
     visit_pat_ident_mut: PatIdent,
     visit_pat_mut: Pat,
-    visit_path_segment_mut: PathSegment,
+
     visit_stmt_mut: Stmt,
     visit_type_mut: Type,
     visit_type_reference_mut: TypeReference,

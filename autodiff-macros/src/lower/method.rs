@@ -90,7 +90,7 @@ impl Lowerer<'_> {
             .filter(|_| !self.guess_ty(&call.receiver).peeled().is_float() || !call.args.is_empty())
         {
             // It runs as written, and rustc checks that it gives a constant.
-            self.withdraw_claims(&call.method);
+            self.withdraw_obligations(&call.method);
             let checked = whole();
             return self.opaque(&parse_quote!(__rt::constant(#checked)), self.refusal(PLAIN_CODE), ty);
         }

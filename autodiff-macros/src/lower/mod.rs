@@ -3,6 +3,18 @@
 //! Lowering is partial evaluation. An expression that names no *tracked* variable, one that a derivative may flow
 //! through, stays as the user wrote it. The rest is taken apart into instructions, and whatever cannot be falls back
 //! to opaque code with a refusal attached, which is reported only if a derivative would really pass through it.
+//!
+//! Each layer adds methods to one [`Lowerer`]. Syntax is recursive, so any of them may ask for an expression to be
+//! lowered, but each can be read knowing only those above it:
+//!
+//! | Layer | Has |
+//! | --- | --- |
+//! | [`build`] | [`Val`], the symbolic value of an expression; emitting IR; joins, slots and loans; what is tracked |
+//! | [`names`] | A block's items, and the obligations by which rustc confirms what a name was taken for |
+//! | [`places`] | `let`, assignment, patterns and drops |
+//! | [`exprs`] | The choice between taking an expression apart and leaving it; operators and control flow |
+//! | [`calls`] | Functions by path, the user's methods, and closures |
+//! | [`method`], [`library`], [`iter`] | The standard library's methods and iterators |
 
 mod arrays;
 mod build;
@@ -16,7 +28,7 @@ mod names;
 mod places;
 mod sequence;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use proc_macro2::Span;
 
@@ -176,7 +188,7 @@ impl<'a> Lowerer<'a> {
         let known = self.knowledge.size();
         let is_settled = |this: &Self| (this.knowledge.size() == known).then_some(());
         let params = signature.params.iter().map(|param| self.parameter(param)).collect();
-        self.claim_type(self.output);
+        self.confirm_type(self.output);
         let patterns: Vec<_> = signature.params.iter().map(|param| &param.pattern).collect();
         self.checks.extend(confirm_alike(&patterns, self.body).into_iter().map(Check::Alone));
         let result = self.returning(true, |this| this.statements(this.body, Some(this.output)));
@@ -198,23 +210,11 @@ impl<'a> Lowerer<'a> {
     fn parameter(&mut self, param: &Parameter) -> Param {
         let (var, is_active) = (param.declare(self.types, &mut self.vars), param.is_active || param.closure.is_some());
         (self.vars[var].spelling, self.vars[var].is_view) = (Spelling::Users, param.is_view());
-        self.claim_type(&param.ty);
+        self.confirm_type(&param.ty);
         self.tracked.extend(is_active.then_some(var));
         let bound = self.bind_irrefutable(&param.pattern, self.passed(var));
         self.report(bound);
         Param { var, is_active }
-    }
-
-    /// The tracked bindings of unknown type that no derivative gets from to the result may have any type at all, so
-    /// they are lowered again as plain Rust.
-    fn find_plain_bindings(&mut self, function: &Function, activity: &Activity) {
-        let is_needed = |var: &Var| {
-            let is_number = self.tracked.contains(var) && function.vars[*var].ty.is_scalar();
-            is_number || activity.is_useful(*var) || self.kept_tracked.contains(var)
-        };
-        let needed: HashSet<_> = self.sites.iter().filter(|(var, _)| is_needed(var)).map(|(_, site)| site).collect();
-        let plain = self.sites.iter().filter(|(var, site)| self.tracked.contains(var) && !needed.contains(site));
-        self.knowledge.plain.0.extend(plain.map(|(_, site)| site));
     }
 
     fn report<T>(&mut self, lowered: Lowered<T>) -> Option<T> {

@@ -12,9 +12,7 @@ use crate::visit::{self, VisitMut};
 
 /// The same item, in tokens that mean the same after a macro has given them back.
 pub fn keep_grouped(item: TokenStream) -> TokenStream {
-    let Some(mut parsed) = has_fragment(item.clone()).then(|| syn::parse2::<Item>(item.clone()).ok()).flatten() else {
-        return item;
-    };
+    let Some(Ok(mut parsed)) = has_fragment(item.clone()).then(|| syn::parse2(item.clone())) else { return item };
     Ungrouper.visit_item_mut(&mut parsed);
     parsed.into_token_stream()
 }

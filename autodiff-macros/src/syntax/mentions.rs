@@ -1,9 +1,9 @@
 //! What a piece of syntax may do to the variables around it, judged without lowering it.
 
 use proc_macro2::TokenStream;
-use syn::{Expr, ExprArray, ExprTuple, Ident, Lifetime};
+use syn::{Expr, ExprArray, ExprIndex, ExprTuple, ExprUnary, Ident, Lifetime};
 
-use super::exprs::{as_path, is_compound_assignment};
+use super::exprs::{as_path, bare, is_compound_assignment};
 use super::macros::{MacroKind, format_captures, macro_arguments};
 use super::walk::idents;
 use crate::ir::{Prim, Ty};
@@ -85,13 +85,10 @@ impl Mentions {
     }
 
     fn target(&mut self, expr: &Expr, access: Access) {
-        match expr {
+        match bare(expr) {
             Expr::Path(path) => self.names.extend(path.path.get_ident().map(|name| (name.clone(), access))),
             Expr::Field(inner) => self.target(&inner.base, access),
-            Expr::Index(inner) => self.target(&inner.expr, access),
-            Expr::Paren(inner) => self.target(&inner.expr, access),
-            Expr::Group(inner) => self.target(&inner.expr, access),
-            Expr::Unary(inner) => self.target(&inner.expr, access),
+            Expr::Index(ExprIndex { expr, .. }) | Expr::Unary(ExprUnary { expr, .. }) => self.target(expr, access),
             Expr::Tuple(ExprTuple { elems, .. }) | Expr::Array(ExprArray { elems, .. }) if access == Access::Write => {
                 elems.iter().for_each(|item| self.target(item, access))
             }

@@ -3,13 +3,13 @@
 use proc_macro2::{Span, TokenStream};
 use quote::format_ident;
 use syn::spanned::Spanned;
-use syn::{FnArg, Generics, Ident, Pat, ReceiverKind, ReturnType, Type, TypeParamBound, parse_quote};
+use syn::{FnArg, Generics, Ident, Pat, ReceiverKind, ReturnType, Type, parse_quote};
 
 use super::options::Options;
-use super::types::{Types, bare, bounds_of, find_type, has_lifetime, last_segment, spell_view_lifetimes, trait_name};
+use super::types::{Types, bare, bounds_of, find_type, has_lifetime, last_segment, spell_view_lifetimes};
+use super::walk::rewrite_type;
 use crate::errors::Errors;
 use crate::ir::{Name, Role, Ty, Var, Vars};
-use crate::visit::{self, VisitMut};
 
 /// The item that a function is declared in.
 #[derive(Clone, Default)]
@@ -131,13 +131,14 @@ impl Signature {
         };
         check_output(&output, errors);
 
-        let mut namer = ImplTraitNamer { generics: sig.generics.clone(), count: 0 };
-        let mut params: Vec<_> =
-            sig.inputs.iter().enumerate().map(|(i, input)| parameter(i, input, &mut namer)).collect();
-        name_elided_lifetime(&mut output, &mut params, &mut namer.generics);
-        let types = Types::new(&[&owner.generics, &namer.generics], owner.self_ty.as_ref());
+        let (mut generics, named) = (sig.generics.clone(), sig.generics.params.len());
+        let read = |(index, input)| parameter(index, input, &mut |ty| name_impl_traits(ty, &mut generics, named));
+        let mut params: Vec<_> = sig.inputs.iter().enumerate().map(read).collect();
+        let anonymous_generics = generics.params.len() - named;
+        name_elided_lifetime(&mut output, &mut params, &mut generics);
+        let types = Types::new(&[&owner.generics, &generics], owner.self_ty.as_ref());
         for param in &mut params {
-            param.closure = closure_bound(&param.referent, &namer.generics);
+            param.closure = closure_bound(&param.referent, &generics);
             param.is_active = param.closure.is_none()
                 && match &options.wrt {
                     Some(wrt) => wrt.contains(&param.name),
@@ -156,8 +157,8 @@ impl Signature {
             name,
             owner,
             abi,
-            generics: namer.generics,
-            anonymous_generics: namer.count,
+            generics,
+            anonymous_generics,
             params,
             output,
             types,
@@ -171,7 +172,7 @@ impl Signature {
     }
 }
 
-fn parameter(index: usize, input: &FnArg, namer: &mut ImplTraitNamer) -> Parameter {
+fn parameter(index: usize, input: &FnArg, name_types: &mut dyn FnMut(&mut Type)) -> Parameter {
     let (pattern, mut ty): (Pat, Type) = match input {
         FnArg::Typed(typed) => ((*typed.pat).clone(), (*typed.ty).clone()),
         FnArg::Receiver(receiver) => {
@@ -184,7 +185,7 @@ fn parameter(index: usize, input: &FnArg, namer: &mut ImplTraitNamer) -> Paramet
             (Pat::Ident(syn::PatIdent { attrs: Vec::new(), by_ref: None, mutability, ident, subpat: None }), ty)
         }
     };
-    namer.visit_type_mut(&mut ty);
+    name_types(&mut ty);
     spell_view_lifetimes(&mut ty);
     let (passing, referent) = match bare(&ty) {
         Type::Reference(reference) if reference.mutability.is_some() => (Passing::Exclusive, (*reference.elem).clone()),
@@ -201,34 +202,30 @@ fn parameter(index: usize, input: &FnArg, namer: &mut ImplTraitNamer) -> Paramet
 
 /// `vjp` has more reference parameters than the function, so the result must say which one it borrows from.
 fn name_elided_lifetime(output: &mut Type, params: &mut [Parameter], generics: &mut Generics) {
-    struct Namer(syn::Lifetime, bool);
-    impl VisitMut for Namer {
-        fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
-            self.1 |= reference.lifetime.is_none();
-            reference.lifetime.get_or_insert_with(|| self.0.clone());
-            self.visit_type_mut(&mut reference.elem);
-        }
-    }
     let lender = params.iter_mut().find_map(|param| match &mut param.ty {
         Type::Reference(reference) if !param.is_receiver => Some(Some(reference)),
         _ => param.is_receiver.then_some(None),
     });
     let Some(Some(lender)) = lender else { return };
-    let mut namer = Namer(lender.lifetime.clone().unwrap_or_else(|| parse_quote!('lent)), false);
-    namer.visit_type_mut(output);
-    if namer.1 && lender.lifetime.replace(namer.0).is_none() {
+    let (lifetime, mut is_elided) = (lender.lifetime.clone().unwrap_or_else(|| parse_quote!('lent)), false);
+    rewrite_type(output, &mut |ty| {
+        if let Type::Reference(reference) = ty
+            && reference.lifetime.is_none()
+        {
+            (reference.lifetime, is_elided) = (Some(lifetime.clone()), true);
+        }
+    });
+    if is_elided && lender.lifetime.replace(lifetime).is_none() {
         generics.params.insert(0, parse_quote!('lent));
     }
 }
 
 fn closure_bound(ty: &Type, generics: &Generics) -> Option<syn::ParenthesizedGenericArguments> {
     let name = last_segment(ty)?.ident.to_string();
-    let is_closure = |bound: &&TypeParamBound| trait_name(bound).is_some_and(|name| name.starts_with("Fn"));
-    bounds_of(generics, &name).filter(is_closure).find_map(|bound| match bound {
-        TypeParamBound::Trait(bound) => match &bound.path.segments.last()?.arguments {
-            syn::PathArguments::Parenthesized(arguments) => Some(arguments.clone()),
-            _ => None,
-        },
+    bounds_of(generics, &name).find_map(|bound| match &bound.arguments {
+        syn::PathArguments::Parenthesized(arguments) if bound.ident.to_string().starts_with("Fn") => {
+            Some(arguments.clone())
+        }
         _ => None,
     })
 }
@@ -257,20 +254,13 @@ fn check_active(param: &Parameter, errors: &mut Errors) {
     }
 }
 
-/// The pullback's type has to list every type parameter, so each `impl Trait` needs a name.
-struct ImplTraitNamer {
-    generics: Generics,
-    count: usize,
-}
-
-impl VisitMut for ImplTraitNamer {
-    fn visit_type_mut(&mut self, ty: &mut Type) {
-        visit::visit_type_mut(self, ty);
+/// The pullback's type has to list every type parameter, so each `impl Trait` needs a name. `named` counts the others.
+fn name_impl_traits(ty: &mut Type, generics: &mut Generics, named: usize) {
+    rewrite_type(ty, &mut |ty| {
         if let Type::ImplTrait(anonymous) = ty {
-            let (name, bounds) = (format_ident!("Impl{}", self.count), &anonymous.bounds);
-            self.generics.params.push(parse_quote!(#name: #bounds));
-            self.count += 1;
+            let (name, bounds) = (format_ident!("Impl{}", generics.params.len() - named), &anonymous.bounds);
+            generics.params.push(parse_quote!(#name: #bounds));
             *ty = parse_quote!(#name);
         }
-    }
+    });
 }

@@ -7,9 +7,8 @@ use quote::quote_spanned;
 use syn::{GenericArgument, Generics, PathArguments, PathSegment, Type, TypeParamBound, WherePredicate};
 
 use super::exprs::is_capitalised;
-use super::walk::{Node, is_punct, leaves};
+use super::walk::{Node, is_punct, leaves, rewrite_type};
 use crate::ir::{FloatKind, SeqKind, Ty};
-use crate::visit::{self, VisitMut};
 
 pub const INTEGERS: &[&str] =
     &["i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize", "char"];
@@ -27,7 +26,7 @@ pub struct Types {
 
 impl Types {
     pub fn new(generics: &[&Generics], self_ty: Option<&Type>) -> Self {
-        let is_float = |bound: &TypeParamBound| trait_name(bound).is_some_and(|name| name == "Float" || name == "Real");
+        let is_float = |bound: &PathSegment| bound.ident == "Float" || bound.ident == "Real";
         let floats = generics.iter().flat_map(|generics| generics.type_params()).map(|param| param.ident.to_string());
         let floats = floats.filter(|name| generics.iter().any(|generics| bounds_of(generics, name).any(is_float)));
         let constants =
@@ -130,19 +129,16 @@ pub fn type_arguments(arguments: &syn::AngleBracketedGenericArguments) -> impl I
     arguments.args.iter().filter_map(|arg| if let GenericArgument::Type(ty) = arg { Some(ty) } else { None })
 }
 
-pub fn trait_name(bound: &TypeParamBound) -> Option<String> {
-    let TypeParamBound::Trait(bound) = bound else { return None };
-    bound.path.segments.last().map(|segment| segment.ident.to_string())
-}
-
-/// A type parameter's bounds, inline and in the `where` clause.
-pub fn bounds_of<'a>(generics: &'a Generics, name: &'a str) -> impl Iterator<Item = &'a TypeParamBound> {
+/// The last segments of the traits that bound a type parameter, inline and in the `where` clause.
+pub fn bounds_of<'a>(generics: &'a Generics, name: &'a str) -> impl Iterator<Item = &'a PathSegment> {
     let inline = generics.type_params().filter(move |param| param.ident == name).flat_map(|param| &param.bounds);
     let clauses = generics.where_clause.iter().flat_map(|clause| &clause.predicates).filter_map(move |predicate| {
         let WherePredicate::Type(predicate) = predicate else { return None };
         matches!(&predicate.bounded_ty, Type::Path(ty) if ty.path.is_ident(name)).then_some(&predicate.bounds)
     });
-    inline.chain(clauses.flatten())
+    let last =
+        |bound: &'a TypeParamBound| if let TypeParamBound::Trait(it) = bound { it.path.segments.last() } else { None };
+    inline.chain(clauses.flatten()).filter_map(last)
 }
 
 /// Whether a value of the type visibly borrows something.
@@ -153,21 +149,18 @@ pub fn has_lifetime(ty: &Type) -> bool {
 
 /// Writes the `'_` that users of `ndarray` and `nalgebra` habitually leave out, as in `ArrayView2<f64>`.
 pub fn spell_view_lifetimes(ty: &mut Type) {
-    struct Speller;
-    impl VisitMut for Speller {
-        fn visit_path_segment_mut(&mut self, segment: &mut PathSegment) {
-            let name = segment.ident.to_string();
-            let is_view = matches!(name.as_str(), "DVectorView" | "DMatrixView")
-                || name.strip_prefix("ArrayView").is_some_and(|rank| rank.len() <= 1);
-            if let (true, PathArguments::AngleBracketed(generics)) = (is_view, &mut segment.arguments)
-                && !matches!(generics.args.first(), Some(GenericArgument::Lifetime(_)))
-            {
-                generics.args.insert(0, syn::parse_quote!('_));
-            }
-            visit::visit_path_segment_mut(self, segment);
+    rewrite_type(ty, &mut |ty| {
+        let Type::Path(path) = ty else { return };
+        let Some(segment) = path.path.segments.last_mut() else { return };
+        let name = segment.ident.to_string();
+        let is_view = matches!(name.as_str(), "DVectorView" | "DMatrixView")
+            || name.strip_prefix("ArrayView").is_some_and(|rank| rank.len() <= 1);
+        if let (true, PathArguments::AngleBracketed(generics)) = (is_view, &mut segment.arguments)
+            && !matches!(generics.args.first(), Some(GenericArgument::Lifetime(_)))
+        {
+            generics.args.insert(0, syn::parse_quote!('_));
         }
-    }
-    Speller.visit_type_mut(ty);
+    });
 }
 
 /// The first part of the type that `matches`, other than a `Result`'s error, which is constant.

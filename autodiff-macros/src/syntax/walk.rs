@@ -4,7 +4,7 @@ use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Expr, Ident, Pat, Type};
 
-use crate::visit::{self, Visit};
+use crate::visit::{self, Visit, VisitMut};
 
 #[derive(Clone, Copy)]
 pub enum Node<'a> {
@@ -55,6 +55,18 @@ impl<'a> Visit<'a> for Walker<'a, '_> {
     fn visit_macro(&mut self, call: &'a syn::Macro) {
         Node::Macro(call).walk(self.0);
     }
+}
+
+/// Shows `rewrite` each part of a type, innermost first.
+pub fn rewrite_type(ty: &mut Type, rewrite: &mut dyn FnMut(&mut Type)) {
+    struct Rewriter<'f>(&'f mut dyn FnMut(&mut Type));
+    impl VisitMut for Rewriter<'_> {
+        fn visit_type_mut(&mut self, ty: &mut Type) {
+            visit::visit_type_mut(self, ty);
+            self.0(ty);
+        }
+    }
+    Rewriter(rewrite).visit_type_mut(ty);
 }
 
 /// Every token but the groups, at any depth.

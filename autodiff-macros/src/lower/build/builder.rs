@@ -46,19 +46,6 @@ impl Lowerer<'_> {
         self.emit_for_alternatives(inst);
     }
 
-    /// Notes that an active value reaches `var`, whose earlier uses were lowered as if none did.
-    pub fn promote(&mut self, var: Var) {
-        if self.tracked.contains(&var) || !self.vars[var].ty.may_have_derivative() {
-            return;
-        }
-        match self.sites.get(&var) {
-            Some(site) if self.knowledge.plain.has(*site) => {}
-            Some(site) => self.knowledge.promoted.add(*site),
-            None if self.vars[var].role.is_owned() => drop(self.tracked.insert(var)),
-            None => {}
-        }
-    }
-
     pub fn op(&mut self, op: Op, args: impl IntoIterator<Item = Arg>, ty: Ty) -> Operand {
         let result = self.new_var(ty, Role::Value);
         self.emit(Inst::new([result], op, args, self.span));

@@ -7,4 +7,5 @@ pub mod knowledge;
 pub mod loan;
 pub mod scope;
 pub mod slot;
+pub mod tracking;
 pub mod value;

@@ -165,6 +165,10 @@ impl Lowerer<'_> {
         choice.alternatives.iter().map(extend).collect()
     }
 
+    pub fn may_overlap(&self, a: &Place, b: &Place) -> bool {
+        self.alternatives(a).iter().any(|a| self.alternatives(b).iter().any(|b| !a.is_visibly_disjoint(b)))
+    }
+
     /// Runs `body` on the place that `place` turns out to be.
     pub fn for_alternatives(&mut self, place: &Place, body: &mut Visitor<'_, Self>) -> Lowered<()> {
         let tag = self.choices.get(&place.root).map_or(Operand::int(0), |choice| choice.tag.clone());

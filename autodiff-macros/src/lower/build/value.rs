@@ -129,20 +129,6 @@ impl Lowerer<'_> {
         if role.is_owned() { var.into() } else { Val::Ref(View { place: var.into(), mutable: role.is_writable() }) }
     }
 
-    /// Whether a derivative may flow through the value.
-    pub fn is_tracked(&self, val: &Val) -> bool {
-        val.any(&|part| match part {
-            Val::Operand(Operand::Var(var)) => self.is_tracked_var(*var),
-            Val::Place(view) | Val::Ref(view) => self.tracked.contains(&view.place.root),
-            Val::Slot(_) | Val::Iter(_) | Val::Closure(_) => true,
-            _ => false,
-        })
-    }
-
-    pub fn is_tracked_var(&self, var: Var) -> bool {
-        self.tracked.contains(&var) && self.vars[var].ty.may_have_derivative()
-    }
-
     /// Reads the value if it is still a place.
     pub fn read(&mut self, val: Val) -> Val {
         match val {

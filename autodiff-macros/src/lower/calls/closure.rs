@@ -140,6 +140,22 @@ impl Lowerer<'_> {
         }
     }
 
+    /// Calls a variable that does not hold a closure that the macro can see.
+    fn call_variable(&mut self, function: Val, args: Vec<Val>) -> Lowered<Val> {
+        let is_variable =
+            matches!(function, Val::Operand(_)) || matches!(&function, Val::Place(view) if view.place.path.is_empty());
+        if args.iter().any(|arg| self.is_tracked(arg)) {
+            let root = self.spill(function)?.root;
+            self.promote(root);
+        } else if !self.is_tracked(&function) && is_variable {
+            return self.plain_call(function, args);
+        }
+        self.refuse(
+            "a derivative would flow through this call, but what it calls is not known here; \
+             call a closure or a `#[differentiable]` function directly, or wrap the call in `detach(..)`",
+        )
+    }
+
     pub fn inline(&mut self, closure: &Closure, args: Vec<Val>) -> Lowered<Val> {
         const MAX_INLINING: usize = 64;
         if closure.arity() != args.len() || self.inlining_depth == MAX_INLINING {

@@ -4,3 +4,4 @@ pub mod call;
 pub mod closure;
 pub mod lambda;
 pub mod order;
+pub mod path;

@@ -9,7 +9,7 @@ use syn::{ExprMethodCall, Ident};
 use crate::ir::*;
 use crate::lower::build::builder::Checkpoint;
 use crate::lower::names::inactive::Question;
-use crate::lower::names::witness::Claim;
+use crate::lower::names::witness::Obligation;
 use crate::lower::{Lowered, Lowerer, Val, View};
 use crate::syntax::mentions::{Access, Mentions};
 
@@ -85,7 +85,7 @@ impl Lowerer<'_> {
         // The copy stays where it is, since the call has to compile however it borrows.
         let copy = Val::Place(View::exclusive(self.spill(copy)?));
         let early = |this: &mut Self| finish(this, copy, args.clone());
-        let question = Question::IsActive((&call.method).into(), Claim::CopiedReceiver);
+        let question = Question::IsActive((&call.method).into(), Obligation::CopiedReceiver);
         self.choose(takes_copy, early, |this| {
             finish(this, receiver, args.clone()).inspect(|result| this.ask(question, result.root()))
         })

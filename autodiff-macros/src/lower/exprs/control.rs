@@ -9,7 +9,7 @@ use crate::ir::{Arg, Label, Loop, LoopKind, Operand, Place, Step, Stmt, Ty};
 use crate::lower::{Lowered, Lowerer, Val};
 use crate::syntax::hygiene::is_same_name;
 use crate::syntax::macros::{as_expr, may_declare};
-use crate::syntax::patterns::{bindings, split_guard, tries};
+use crate::syntax::patterns::{split_guard, tries};
 use crate::syntax::types::has_lifetime;
 
 /// Somewhere that `break`, `continue` or `return` can go.
@@ -242,11 +242,6 @@ impl Lowerer<'_> {
         let val = if self.any_promoted(patterns) { self.structure(expr, None)? } else { self.lazy(expr, None)? };
         val.root().into_iter().for_each(|var| self.drops.leave_over(var));
         Ok(self.resolve_slot(val))
-    }
-
-    pub fn any_promoted(&self, patterns: &[&Pat]) -> bool {
-        let mut names = patterns.iter().flat_map(|pattern| bindings(pattern));
-        names.any(|binding| self.is_promoted(&binding.ident))
     }
 
     /// Emits a loop, lowering the body again if it made a reference from outside point somewhere new.

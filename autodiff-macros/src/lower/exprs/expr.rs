@@ -58,7 +58,7 @@ impl Lowerer<'_> {
     /// Runs `lower`, which takes `expr` apart.
     pub fn at<T>(&mut self, expr: &Expr, lower: impl FnOnce(&mut Self) -> T) -> T {
         if let (Expr::MethodCall(call), false) = (expr, self.in_library) {
-            self.claim_method(call);
+            self.confirm_method(call);
         }
         self.located(expr, lower)
     }
@@ -152,7 +152,7 @@ impl Lowerer<'_> {
         if let Some(used) = path.path.get_ident()
             && let Some(Binding { name, val }) = self.scope.get(used).cloned()
         {
-            self.claim_variable(used, &name);
+            self.confirm_variable(used, &name);
             // A promoted reference becomes a slot, whose offsets a snapshot can copy.
             if let (true, Val::Place(view), Ty::Ref(_)) = (self.in_snapshots, &val, self.ty(&val)) {
                 self.promote(view.place.root);

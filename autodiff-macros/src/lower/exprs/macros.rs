@@ -26,7 +26,7 @@ impl Lowerer<'_> {
             MacroKind::Dbg => {
                 let arguments = macro_arguments(call).filter(|arguments| arguments.len() == 1);
                 let (path, arguments) = (&call.path, arguments.ok_or_else(|| self.unsupported(PLAIN_CODE))?);
-                self.claim_macro(path);
+                self.confirm_macro(path);
                 let val = self.expr(&arguments[0])?;
                 self.with_own_names(|this| {
                     this.scope.bind(&parse_quote!(value), val.clone());
@@ -62,7 +62,7 @@ impl Lowerer<'_> {
     }
 
     fn vec_macro(&mut self, call: &syn::Macro) -> Lowered<Val> {
-        self.claim_macro(&call.path);
+        self.confirm_macro(&call.path);
         if let Some((element, len)) = repetition(call) {
             let (element, len) = (self.expr(&element)?, self.expr(&len)?);
             let ty = Ty::Seq(SeqKind::Vec, self.ty(&element).into());

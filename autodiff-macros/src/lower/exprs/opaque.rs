@@ -113,7 +113,7 @@ impl Lowerer<'_> {
                 if mentions.bound.iter().any(|own| is_same_name(own, name)) {
                     continue;
                 }
-                self.claim_variable(name, &declared);
+                self.confirm_variable(name, &declared);
             }
             match named.iter_mut().find(|(known, ..)| is_same_name(known, &declared)) {
                 Some((_, strongest, uses)) => {

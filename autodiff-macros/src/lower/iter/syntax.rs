@@ -276,7 +276,7 @@ impl Lowerer<'_> {
 
     pub fn iterator_call(&mut self, call: &ExprCall) -> Lowered<Iter> {
         let (path, function) = self.iterator_function(call).expect("checked by `is_iterator_call`");
-        self.claim_item(path, quote!(::core::iter));
+        self.confirm_item(path, quote!(::core::iter));
         let args = match function.name {
             "zip" => call.args.iter().map(|side| self.iterator(side, false).map(Val::Iter)).collect(),
             _ => self.exprs(&call.args),

@@ -94,7 +94,7 @@ impl Lowerer<'_> {
             imports.extend(renamed(item));
         }
         for glob in imports.iter().chain(&others).filter(|item| has_glob(item)) {
-            self.claim_variables_beside(glob, block);
+            self.confirm_variables_beside(glob, block);
         }
         self.imports.0.push(imports);
         for item in &others {

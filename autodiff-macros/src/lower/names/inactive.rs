@@ -7,7 +7,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote_spanned};
 use syn::Expr;
 
-use super::witness::{Check, Claim};
+use super::witness::{Check, Obligation};
 use crate::analysis::activity::Activity;
 use crate::ir::*;
 use crate::lower::build::knowledge::Site;
@@ -25,7 +25,7 @@ pub enum Question {
     /// A method such as `floor` gave it.
     IsStep(Site),
     /// The user's method gave it. If a derivative flows through the call, rustc has to confirm this.
-    IsActive(Site, Claim),
+    IsActive(Site, Obligation),
     /// It is a part of an `Err` that an active value may have gone into.
     IsReadError,
 }
@@ -84,8 +84,8 @@ impl Lowerer<'_> {
         self.note_active_calls(function, activity);
         for (question, var) in std::mem::take(&mut self.pending) {
             match (question, self.sites.get(&var)) {
-                (Question::IsActive(site, claim), _) if self.active_calls.contains(&var) => {
-                    self.checks.push(Check::At(site, claim))
+                (Question::IsActive(site, obligation), _) if self.active_calls.contains(&var) => {
+                    self.checks.push(Check::At(site, obligation))
                 }
                 _ if !activity.is_useful(var) && !self.kept_tracked.contains(&var) => {}
                 (Question::IsInactive(site), _) => self.knowledge.inactive.add(site),

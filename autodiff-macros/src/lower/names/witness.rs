@@ -19,9 +19,9 @@ use crate::syntax::macros::{MacroKind, macro_arguments, repetition};
 use crate::syntax::walk::idents;
 use crate::visit::{self, VisitMut};
 
-/// What a name was taken for.
+/// What a name was taken for, which rustc has to confirm.
 #[derive(Clone)]
-pub enum Claim {
+pub enum Obligation {
     /// A float's own method, if the receiver is a float.
     FloatMethod,
     /// The same of a standard container. The tokens say how each takes its receiver.
@@ -44,7 +44,7 @@ pub enum Claim {
 
 #[derive(Clone)]
 pub enum Check {
-    At(Site, Claim),
+    At(Site, Obligation),
     /// An expression that needs none of the body's variables.
     Alone(TokenStream),
 }
@@ -57,20 +57,22 @@ impl Lowerer<'_> {
         let (mut prober, mut alone, mut seen) = (Prober::default(), Vec::new(), HashSet::new());
         for check in &self.checks {
             match check {
-                Check::At(site, claim) => prober.claims.push((*site, claim.clone())),
+                Check::At(site, obligation) => prober.obligations.push((*site, obligation.clone())),
                 Check::Alone(code) => alone.extend(seen.insert(fingerprint(code)).then_some(code)),
             }
         }
         // These have to be checked even though, and just because, the code around them has become plain.
         let Knowledge { steps, read_errors, tainted, .. } = &*self.knowledge;
-        for (sites, claim) in [(steps, Claim::Step), (read_errors, Claim::ConstantError), (tainted, Claim::Error)] {
-            prober.claims.extend(sites.0.iter().map(|site| (*site, claim.clone())));
+        for (sites, obligation) in
+            [(steps, Obligation::Step), (read_errors, Obligation::ConstantError), (tainted, Obligation::Error)]
+        {
+            prober.obligations.extend(sites.0.iter().map(|site| (*site, obligation.clone())));
         }
-        if prober.claims.is_empty() && alone.is_empty() {
+        if prober.obligations.is_empty() && alone.is_empty() {
             return None;
         }
         let mut body = self.body.clone();
-        if prober.claims.is_empty() {
+        if prober.obligations.is_empty() {
             body.stmts.retain(|stmt| matches!(stmt, Stmt::Item(item) if !matches!(item, syn::Item::Macro(_))));
         }
         prober.visit_block_mut(&mut body);
@@ -100,7 +102,7 @@ fn fingerprint(code: &TokenStream) -> (String, Vec<Hygiene>) {
 
 #[derive(Default)]
 struct Prober {
-    claims: Vec<(Site, Claim)>,
+    obligations: Vec<(Site, Obligation)>,
     /// The names that need a probing trait.
     probed: Vec<Ident>,
     /// Bindings of errors whose first use has yet to be seen.
@@ -109,10 +111,13 @@ struct Prober {
 
 impl Prober {
     /// One of each kind. The code that a site is in may have been lowered several times.
-    fn claims_of(&self, name: &Ident) -> Vec<Claim> {
+    fn obligations_of(&self, name: &Ident) -> Vec<Obligation> {
         let (site, mut kinds) = (Site::from(name), HashSet::new());
-        let own = self.claims.iter().filter(|(other, claim)| *other == site && kinds.insert(discriminant(claim)));
-        own.map(|(_, claim)| claim.clone()).collect()
+        let own = self
+            .obligations
+            .iter()
+            .filter(|(other, obligation)| *other == site && kinds.insert(discriminant(obligation)));
+        own.map(|(_, obligation)| obligation.clone()).collect()
     }
 
     /// The runtime's module, by a path that makes errors point at `name`.
@@ -121,35 +126,35 @@ impl Prober {
         (quote_spanned!(span=> __rt::resolve), span)
     }
 
-    /// Statements that test `claim` of a method whose receiver `this` refers to.
-    fn test(&mut self, claim: &Claim, name: &Ident, this: &Ident) -> TokenStream {
+    /// Statements that test `obligation` of a method whose receiver `this` refers to.
+    fn test(&mut self, obligation: &Obligation, name: &Ident, this: &Ident) -> TokenStream {
         let (resolve, span) = Self::resolve(name);
         let which = receiver_method(&name.to_string(), span);
         let which = quote_spanned!(span=> { use __rt::prelude::*; (*#resolve::place_like(#this)).#which() });
-        let steps = match claim {
-            Claim::Step => return quote_spanned!(span=> { use #resolve::Steps as _; #which; }),
+        let steps = match obligation {
+            Obligation::Step => return quote_spanned!(span=> { use #resolve::Steps as _; #which; }),
             // With the type left to inference, any other trait in scope that has the name is a rival.
-            Claim::TraitMethod(only) => {
+            Obligation::TraitMethod(only) => {
                 return quote_spanned!(span=> { use #only as _; [<f64 as #only>::#name, <_>::#name]; });
             }
-            Claim::CopiedReceiver => {
+            Obligation::CopiedReceiver => {
                 return quote_spanned!(span=> { use __rt::Fallback as _; (#which).on(#this).get(); });
             }
-            Claim::IteratorMethod => return quote_spanned!(span=> #resolve::Receiver(#this).iterated();),
-            Claim::FloatMethod => quote_spanned!(span=> #resolve::Receiver(#this).before_float()),
-            Claim::MarkedMethod => quote_spanned!(span=> (#which).on(#this).earlier()),
-            Claim::ContainerMethod(ways) => {
+            Obligation::IteratorMethod => return quote_spanned!(span=> #resolve::Receiver(#this).iterated();),
+            Obligation::FloatMethod => quote_spanned!(span=> #resolve::Receiver(#this).before_float()),
+            Obligation::MarkedMethod => quote_spanned!(span=> (#which).on(#this).earlier()),
+            Obligation::ContainerMethod(ways) => {
                 let ways = ways.clone().into_iter();
                 quote_spanned!(span=> #resolve::Receiver(#this).container::<#(#resolve::#ways),*>().on(#this).earlier())
             }
-            Claim::Item(_) | Claim::Error | Claim::ConstantError => return TokenStream::new(),
+            Obligation::Item(_) | Obligation::Error | Obligation::ConstantError => return TokenStream::new(),
         };
         if !self.probed.contains(name) {
             self.probed.push(name.clone());
         }
         let all = Ident::new("steps_", Span::mixed_site().located_at(name.span()));
         // `Signed` has these on `&f64`, and means the same by them.
-        let is_signed = matches!(claim, Claim::FloatMethod) && (name == "abs" || name == "signum");
+        let is_signed = matches!(obligation, Obligation::FloatMethod) && (name == "abs" || name == "signum");
         let signed = is_signed.then(|| quote_spanned!(span=> { use #resolve::Signed as _; #all.0.#name(); }));
         let positions = (usize::from(is_signed)..4).map(syn::Index::from);
         quote_spanned! {span=>
@@ -160,9 +165,10 @@ impl Prober {
     }
 
     /// `written` is the receiver before anything was put into it.
-    fn method(&mut self, call: &mut ExprMethodCall, claims: &[Claim], written: Option<Expr>) -> TokenStream {
+    fn method(&mut self, call: &mut ExprMethodCall, obligations: &[Obligation], written: Option<Expr>) -> TokenStream {
         let (this, (resolve, span)) = (Ident::new("this_", Span::mixed_site()), Self::resolve(&call.method));
-        let tests: TokenStream = claims.iter().map(|claim| self.test(claim, &call.method, &this)).collect();
+        let tests: TokenStream =
+            obligations.iter().map(|obligation| self.test(obligation, &call.method, &this)).collect();
         let value = Ident::new("value_", Span::mixed_site());
         let tests = |subject: &dyn ToTokens| {
             quote_spanned! {span=>
@@ -206,8 +212,8 @@ impl Prober {
             let check = quote_spanned!(span=> use #resolve::OtherErrorPart as _; #resolve::ErrorPart(&#path).get());
             return Some(quote_spanned!(span=> ({ #check }, #path).1));
         }
-        let as_item = |claim| if let Claim::Item(item) = claim { Some(item) } else { None };
-        let item = self.claims_of(name).into_iter().find_map(as_item)?;
+        let as_item = |obligation| if let Obligation::Item(item) = obligation { Some(item) } else { None };
+        let item = self.obligations_of(name).into_iter().find_map(as_item)?;
         Some(quote_spanned!(span=> (*#resolve::import_your_function_under_another_name(&#item, &#path))))
     }
 }
@@ -216,11 +222,11 @@ impl VisitMut for Prober {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         let probed = match expr {
             Expr::MethodCall(call) => {
-                let claims = self.claims_of(&call.method);
-                let written = (!claims.is_empty() && is_place(&call.receiver)).then(|| (*call.receiver).clone());
+                let obligations = self.obligations_of(&call.method);
+                let written = (!obligations.is_empty() && is_place(&call.receiver)).then(|| (*call.receiver).clone());
                 visit::visit_expr_mut(self, expr);
-                let (Expr::MethodCall(call), false) = (&mut *expr, claims.is_empty()) else { return };
-                Some(self.method(call, &claims, written))
+                let (Expr::MethodCall(call), false) = (&mut *expr, obligations.is_empty()) else { return };
+                Some(self.method(call, &obligations, written))
             }
             Expr::Path(path) => self.path(path),
             Expr::Macro(call) => return self.visit_macro(&mut call.mac),
@@ -228,7 +234,7 @@ impl VisitMut for Prober {
                 let name = if let Expr::Path(path) = &*call.func { path.path.segments.last() } else { None };
                 let name = name.map(|last| last.ident.clone()).filter(|name| name == "Err");
                 visit::visit_expr_mut(self, expr);
-                name.filter(|name| !self.claims_of(name).is_empty()).map(|name| {
+                name.filter(|name| !self.obligations_of(name).is_empty()).map(|name| {
                     let (resolve, span) = Self::resolve(&name);
                     quote_spanned!(span=> #resolve::result(#expr))
                 })
@@ -254,8 +260,8 @@ impl VisitMut for Prober {
     }
 
     fn visit_pat_ident_mut(&mut self, binding: &mut syn::PatIdent) {
-        let is_error = |(_, claim): &(_, Claim)| matches!(claim, Claim::ConstantError);
-        if self.claims.iter().any(is_error) && !self.claims_of(&binding.ident).is_empty() {
+        let is_error = |(_, obligation): &(_, Obligation)| matches!(obligation, Obligation::ConstantError);
+        if self.obligations.iter().any(is_error) && !self.obligations_of(&binding.ident).is_empty() {
             self.errors.push(binding.ident.clone());
         }
         visit::visit_pat_ident_mut(self, binding);

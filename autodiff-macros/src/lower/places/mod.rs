@@ -1,5 +1,6 @@
 //! Binding and writing: `let`, assignment, patterns, and when values are dropped.
 
 pub mod assign;
+pub mod binding;
 pub mod drops;
 pub mod pattern;

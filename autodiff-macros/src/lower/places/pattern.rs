@@ -33,7 +33,7 @@ impl Lowerer<'_> {
     /// Binds a pattern that [`test`](Self::test) has found to match.
     pub fn bind_tested(&mut self, pattern: &Pat, val: Val) -> Lowered<()> {
         let names = self.names(pattern, Position::Refutable);
-        names.into_iter().filter_map(lone_name).for_each(|name| self.claim_binding(name));
+        names.into_iter().filter_map(lone_name).for_each(|name| self.confirm_binding(name));
         self.bind(pattern, val, Position::Refutable)
     }
 

@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 use syn::{Expr, ExprMethodCall, ExprPath, Ident, Type};
 
 use super::inactive::Question;
-use super::witness::{Check, Claim};
+use super::witness::{Check, Obligation};
 use crate::ir::{Prim, SeqKind, Ty, Var};
 use crate::lower::Lowerer;
 use crate::lower::build::knowledge::Site;
@@ -20,9 +20,9 @@ use crate::syntax::walk::idents;
 const TRAIT_METHODS: &[&str] = &["clone", "clone_from", "to_owned", "into", "try_into", "into_iter", "into_vec"];
 
 impl Lowerer<'_> {
-    pub fn claim(&mut self, name: &Ident, claim: Claim) {
+    pub fn confirm(&mut self, name: &Ident, obligation: Obligation) {
         if !self.in_library {
-            self.checks.push(Check::At(Site::from(name), claim));
+            self.checks.push(Check::At(Site::from(name), obligation));
         }
     }
 
@@ -34,20 +34,20 @@ impl Lowerer<'_> {
     }
 
     /// Notes that the call is about to be taken apart. Should it turn out to be a call of the user's, that withdraws this.
-    pub fn claim_method(&mut self, call: &ExprMethodCall) {
+    pub fn confirm_method(&mut self, call: &ExprMethodCall) {
         let (method, name, arity) = (&call.method, call.method.to_string(), call.args.len() + 1);
         let receiver = self.guess_ty(&call.receiver);
         if let Some(only) =
             number_trait(&name, arity).filter(|_| receiver.peeled().is_float() || arity == 1 && name != "neg")
         {
-            self.claim(method, Claim::TraitMethod(only));
+            self.confirm(method, Obligation::TraitMethod(only));
         }
         let is_floats = Prim::method(&name, arity).is_some()
             || NUMBER_TESTS.contains(&name.as_str())
             || matches!(name.as_str(), "sin_cos" | "to_bits");
         // A method that takes a number by value is the first that rustc tries on one.
         if is_floats && !receiver.is_scalar() && *receiver.peeled() != Ty::Int {
-            self.claim(method, Claim::FloatMethod);
+            self.confirm(method, Obligation::FloatMethod);
         }
         let is_slice = matches!(&receiver, Ty::Ref(target) if matches!(**target, Ty::Seq(SeqKind::Slice, _)));
         if is_slice || receiver.peeled().is_scalar() || self.is_iterator(&call.receiver) {
@@ -57,55 +57,55 @@ impl Lowerer<'_> {
         if is_iterators && !matches!(bare(&call.receiver), Expr::MethodCall(inner) if is_adaptor(inner))
             || is_adaptor(call) && receiver == Ty::Unknown && !self.needs_lowering(&call.receiver)
         {
-            self.claim(method, Claim::IteratorMethod);
+            self.confirm(method, Obligation::IteratorMethod);
         }
         if !is_iterators && !is_floats && !TRAIT_METHODS.contains(&name.as_str()) {
-            self.claim(method, Claim::ContainerMethod(receivers(&name)));
+            self.confirm(method, Obligation::ContainerMethod(receivers(&name)));
         }
     }
 
     /// The call has turned out to be of the user's method, which gives `result`.
     pub fn withdraw_method(&mut self, method: &Ident, result: Var) {
-        self.withdraw_claims(method);
-        self.pending.push((Question::IsActive(method.into(), Claim::MarkedMethod), result));
+        self.withdraw_obligations(method);
+        self.pending.push((Question::IsActive(method.into(), Obligation::MarkedMethod), result));
     }
 
-    pub fn withdraw_claims(&mut self, method: &Ident) {
+    pub fn withdraw_obligations(&mut self, method: &Ident) {
         let site = Site::from(method);
         self.checks.retain(|check| !matches!(check, Check::At(other, _) if *other == site));
     }
 
     /// Notes that the function that `path` names is taken for `item`.
-    pub fn claim_item(&mut self, path: &ExprPath, owner: TokenStream) {
+    pub fn confirm_item(&mut self, path: &ExprPath, owner: TokenStream) {
         if let Some(last) = path.path.segments.last() {
             let name = &last.ident;
-            self.claim(name, Claim::Item(quote!(#owner::#name)));
+            self.confirm(name, Obligation::Item(quote!(#owner::#name)));
         }
     }
 
     /// `vec!` and `dbg!` are replaced by what the standard ones do.
-    pub fn claim_macro(&mut self, path: &syn::Path) {
+    pub fn confirm_macro(&mut self, path: &syn::Path) {
         let Some(name) = path.segments.last().map(|last| &last.ident) else { return };
         let import = (path.segments.len() > 1).then(|| quote!(use #path;));
         self.check_alone(quote!(#import { use __rt::resolve::macros::*; #name!(()); }));
     }
 
     /// A lone name in a pattern is taken to bind, though a constant may be in lower case too.
-    pub fn claim_binding(&mut self, name: &Ident) {
+    pub fn confirm_binding(&mut self, name: &Ident) {
         if !self.scope.has(name) {
             self.check_alone(quote!(let #name @ _ = ();));
         }
     }
 
     /// A name is taken for the variable that is spelled alike, though a macro may have made only one of them.
-    pub fn claim_variable(&mut self, used: &Ident, declared: &Ident) {
+    pub fn confirm_variable(&mut self, used: &Ident, declared: &Ident) {
         if !self.in_library && used != "self" && !is_same_name(used, declared) {
             self.check_alone(confirm_sees(used, declared));
         }
     }
 
     /// A block's glob import could hide a variable from outside the block.
-    pub fn claim_variables_beside(&mut self, glob: &syn::Item, block: &syn::Block) {
+    pub fn confirm_variables_beside(&mut self, glob: &syn::Item, block: &syn::Block) {
         let mut names = idents(block);
         names.retain(|name| name != "self" && self.scope.has(name));
         for name in names {
@@ -115,7 +115,7 @@ impl Lowerer<'_> {
     }
 
     /// Some types are taken for constants by their names.
-    pub fn claim_type(&mut self, ty: &Type) {
+    pub fn confirm_type(&mut self, ty: &Type) {
         spelled_as_constant(self.types, ty, &quote!(__rt)).into_iter().for_each(|code| self.check_alone(code));
     }
 }
