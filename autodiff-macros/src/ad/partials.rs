@@ -29,8 +29,8 @@ pub fn partial(formulas: &Formulas<'_>, prim: Prim, operands: &[Operand], result
     use Prim::*;
     let operand = |index: usize| formulas.term(operands[index].clone());
     let (x, y, k) = (operand(0), formulas.term(result.clone()), |value| formulas.constant(value));
-    let (times, over) =
-        (|t: Formula<'_, '_>| Partial::Times(t.operand()), |t: Formula<'_, '_>| Partial::Over(t.operand()));
+    let times = |t: Formula<'_, '_>| Partial::Times(t.operand());
+    let over = |t: Formula<'_, '_>| Partial::Over(t.operand());
     let chosen = |condition: Formula<'_, '_>| Partial::Where(condition.operand());
     let powi_slope =
         |order| Partial::Times(formulas.primal(PowiSlope, &[x.operand(), operands[1].clone(), Operand::int(order)]));
@@ -67,14 +67,16 @@ pub fn partial(formulas: &Formulas<'_>, prim: Prim, operands: &[Operand], result
         // `abs` turns the root of -0.0 into the right-hand slope.
         (Sqrt, _) => times(k(0.5) / y.apply(Abs)),
         (Cbrt, _) => over(k(3.0) * y * y),
-        (Hypot, _) => {
-            let polar = Polar::of(x, operand(1));
-            times(polar.is_origin.select(k(0.0), polar.scaled[index] / polar.scaled_square.apply(Sqrt)))
-        }
-        (Atan2, _) => {
-            let polar = Polar::of(x, operand(1));
-            let opposite = if index == 0 { polar.scaled[1] } else { -polar.scaled[0] };
-            times(polar.is_origin.select(k(0.0), opposite / polar.scaled_square / polar.scale))
+        (Hypot | Atan2, _) => {
+            // The point is divided by its larger coordinate, so that its square neither overflows nor underflows.
+            let scale = x.apply(Abs).with(Max, operand(1).apply(Abs));
+            let (a, b, is_origin) = (x / scale, operand(1) / scale, scale.is(Binary::Eq, k(0.0)));
+            let square = a * a + b * b;
+            if prim == Hypot {
+                return times(is_origin.select(k(0.0), [a, b][index] / square.apply(Sqrt)));
+            }
+            let opposite = if index == 0 { b } else { -a };
+            times(is_origin.select(k(0.0), opposite / square / scale))
         }
         (Powi, 0) => match operands[1].as_int() {
             Some(0) => Partial::Zero,
@@ -136,23 +138,6 @@ pub fn partial(formulas: &Formulas<'_>, prim: Prim, operands: &[Operand], result
         (Floor | Ceil | Round | RoundTiesEven | Trunc | Signum | DivEuclid, _) => Partial::Zero,
         (Polygamma | BesselJ | BesselY, _) => Partial::Zero,
         (Copysign | Powi | Select | SlopedAs | PowiSlope | Fract | NextUp | NextDown, _) => Partial::Zero,
-    }
-}
-
-/// A point divided by its larger coordinate, so that its square neither overflows nor underflows.
-struct Polar<'f, 'v> {
-    is_origin: Formula<'f, 'v>,
-    scale: Formula<'f, 'v>,
-    scaled: [Formula<'f, 'v>; 2],
-    scaled_square: Formula<'f, 'v>,
-}
-
-impl<'f, 'v> Polar<'f, 'v> {
-    fn of(a: Formula<'f, 'v>, b: Formula<'f, 'v>) -> Self {
-        let scale = a.apply(Prim::Abs).with(Prim::Max, b.apply(Prim::Abs));
-        let (a, b) = (a / scale, b / scale);
-        let is_origin = scale.is(Binary::Eq, scale.formulas.constant(0.0));
-        Self { is_origin, scale, scaled: [a, b], scaled_square: a * a + b * b }
     }
 }
 

@@ -12,7 +12,7 @@ pub struct Write {
 }
 
 /// The writes to each variable, in source order.
-pub struct Timeline(Vec<Vec<Write>>);
+pub struct Timeline(VarMap<Vec<Write>>);
 
 impl Timeline {
     pub fn of(function: &Function) -> Self {
@@ -21,15 +21,21 @@ impl Timeline {
 
     /// The same, for whatever `accessed` counts as a write.
     pub fn of_accesses(function: &Function, accessed: &dyn Fn(&Inst) -> Vec<Var>) -> Self {
-        let count = function.vars.len();
-        let mut walker =
-            Walker { writes: vec![Vec::new(); count], depth_of: vec![0; count], loops: Vec::new(), accessed };
-        walker.block(&function.body);
-        Self(walker.writes)
+        let (mut writes, mut depth_of) = (VarMap::<Vec<Write>>::new(), VarMap::new());
+        each_in_loops(&function.body, &mut Vec::new(), &mut |stmt, loops| {
+            depth_of.extend(stmt.defined().iter().map(|var| (*var, loops.len())));
+            let Stmt::Inst(inst @ Inst { position, .. }) = stmt else { return };
+            for var in accessed(inst) {
+                let around = loops.get(depth_of.get(&var).copied().unwrap_or(0));
+                let (earliest, latest) = around.copied().unwrap_or((*position, *position));
+                writes.or_default(var).push(Write { position: *position, earliest, latest });
+            }
+        });
+        Self(writes)
     }
 
     pub fn writes(&self, var: Var) -> &[Write] {
-        self.0.get(var.index()).map_or(&[], Vec::as_slice)
+        self.0.get(&var).map_or(&[], Vec::as_slice)
     }
 
     pub fn write_at(&self, var: Var, position: Position) -> Option<&Write> {
@@ -53,32 +59,19 @@ pub fn extent(block: &[Stmt]) -> Option<(Position, Position)> {
     extent
 }
 
-struct Walker<'a> {
-    writes: Vec<Vec<Write>>,
-    depth_of: Vec<usize>,
-    loops: Vec<(Position, Position)>,
-    accessed: &'a dyn Fn(&Inst) -> Vec<Var>,
-}
-
-impl Walker<'_> {
-    fn block(&mut self, block: &[Stmt]) {
-        for stmt in block {
-            stmt.defined().iter().for_each(|var| self.depth_of[var.index()] = self.loops.len());
-            match stmt {
-                Stmt::Inst(inst) => {
-                    for var in (self.accessed)(inst) {
-                        let around = self.loops.get(self.depth_of[var.index()]);
-                        let (earliest, latest) = around.copied().unwrap_or((inst.position, inst.position));
-                        self.writes[var.index()].push(Write { position: inst.position, earliest, latest });
-                    }
-                }
-                Stmt::Loop(repeat) => {
-                    self.loops.push(extent(&repeat.body).unwrap_or_default());
-                    self.block(&repeat.body);
-                    self.loops.pop();
-                }
-                other => other.blocks().into_iter().for_each(|inner| self.block(inner)),
-            }
+/// Visits every statement, with the extents of the loops around it, outermost first.
+fn each_in_loops(
+    block: &[Stmt],
+    loops: &mut Vec<(Position, Position)>,
+    visit: &mut dyn FnMut(&Stmt, &[(Position, Position)]),
+) {
+    let outer = loops.len();
+    for stmt in block {
+        visit(stmt, loops);
+        if let Stmt::Loop(repeat) = stmt {
+            loops.push(extent(&repeat.body).unwrap_or_default());
         }
+        stmt.blocks().into_iter().for_each(|inner| each_in_loops(inner, loops, visit));
+        loops.truncate(outer);
     }
 }

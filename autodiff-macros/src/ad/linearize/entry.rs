@@ -111,8 +111,8 @@ impl Linearizer<'_> {
     fn guarded_rule(&mut self, call: &Inst, tangents: &[Param], pair: Option<Var>) {
         let is_moving = self.out.vars.named("is_moving", Ty::Bool, Role::Value, call.span);
         let active = || tangents.iter().filter(|tangent| tangent.is_active).map(|tangent| tangent.var);
-        let (flag, all) =
-            (placeholder(is_moving), (0..active().count()).map(|index| quote::format_ident!("__arg{index}")));
+        let flag = placeholder(is_moving);
+        let all = (0..active().count()).map(|index| quote::format_ident!("__arg{index}"));
         let test = quote!(let #flag = false #(|| __rt::is_nonzero(#all))*;);
         self.statement([is_moving], test, active().map(|var| Arg::Ref(var.into())));
         self.out.keep(call);

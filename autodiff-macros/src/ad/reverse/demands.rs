@@ -16,8 +16,8 @@ pub fn tell_callees(sweep: &mut Block, vars: &mut Vars) {
             {
                 let [is_waived, memory] = [Ty::Bool, Ty::Record].map(|ty| vars.temporary(ty, *span));
                 let args = [std::mem::replace(&mut handover.memory, memory).into(), is_waived.into()];
-                block.push(Inst::new([is_waived], Op::IsWaived(reasons), [], *span).into());
-                block.push(Inst::new([memory], Op::Runtime(Helper::ExactUnless), args, *span).into());
+                block.push(Stmt::op([is_waived], Op::IsWaived(reasons), [], *span));
+                block.push(Stmt::op([memory], Op::Runtime(Helper::ExactUnless), args, *span));
             }
         }
         block.push(stmt);

@@ -34,10 +34,8 @@ fn spared(block: Block, given: Option<Var>, uses: &[usize], vars: &Vars) -> Bloc
 
 /// The sum and the term of `add(&mut sum, &term)`.
 pub fn addition(stmt: &Stmt) -> Option<(&Place, &Place)> {
-    match stmt {
-        Stmt::Inst(Inst { op: Op::Runtime(Helper::Add), args, .. }) => args[0].place().zip(args[1].place()),
-        _ => None,
-    }
+    let Stmt::Inst(Inst { op: Op::Runtime(Helper::Add), args, .. }) = stmt else { return None };
+    args[0].place().zip(args[1].place())
 }
 
 /// `let mut sum = zero(shape); add(&mut sum, &term);` becomes `let mut sum = adopted(shape, term);`.

@@ -1,9 +1,7 @@
-//! Moves the adjoint of a value that is moved. See the runtime's `Tangent::hollow`.
+//! Moves the adjoint of a value that is moved, where it would be added to zeros.
 //!
-//! An adjoint of zeros that first gets a whole term, or goes to a callee that takes it, starts hollow instead. It is
-//! filled before anything else names it.
-
-use std::cell::Cell;
+//! An adjoint of zeros that first gets a whole term, or goes to a callee that takes it, starts as a *lazy zero*, whose
+//! `Vec`s are empty. It is filled with real zeros before anything else names it.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
@@ -14,72 +12,62 @@ use super::moves::lies_in;
 use crate::ir::*;
 
 pub fn move_adjoints(Sweeps { vars, reverse, params, .. }: &mut Sweeps) {
-    let flag = vars.add(Name::Given("may_be_hollow".to_owned()), Ty::Bool, Role::Value, Span::call_site());
+    let flag = vars.named("may_be_hollow", Ty::Bool, Role::Value, Span::call_site());
     each_block_mut(reverse, &mut |block| {
         let mut index = 0;
         while index < block.len() {
-            start_hollow(block, index, vars, flag);
+            start_lazily(block, index, vars, flag);
             index += 1;
         }
     });
-    for param in params.iter_mut().filter(|param| vars[param.var].role.is_owned()) {
-        let is_handed_over = |stmt: &&mut Stmt| {
-            addition(stmt).is_some_and(|(sum, term)| sum.as_var() == param.adjoint && can_take(vars, term))
-        };
-        if let Some(stmt) = reverse.iter_mut().rfind(is_handed_over).filter(|_| !vars[param.var].ty.is_copy()) {
+    for param in params.iter_mut().filter(|param| vars[param.var].role.is_owned() && !vars[param.var].ty.is_copy()) {
+        let hands_over = |(sum, term): (&Place, &Place)| sum.as_var() == param.adjoint && can_take(vars, term);
+        if let Some(stmt) = reverse.iter_mut().rfind(|stmt| addition(stmt).is_some_and(hands_over)) {
             absorb(stmt);
             param.is_taken = true;
         }
     }
 }
 
-fn start_hollow(block: &mut Block, index: usize, vars: &mut Vars, flag: Var) {
-    let Stmt::Inst(inst) = &block[index] else { return };
-    let (place, shape, code) = match (&inst.op, &inst.args[..]) {
-        (Op::Runtime(Helper::Zero), [shape]) => (inst.results[0].into(), shape, quote!(__rt::hollow(__arg0))),
-        (Op::Runtime(Helper::Reset), [Arg::Mut(place), shape]) => {
-            (place.clone(), shape, quote!(__rt::reset_hollow(__arg0, __arg1)))
-        }
-        _ => return,
+fn start_lazily(block: &mut Block, index: usize, vars: &mut Vars, flag: Var) {
+    let Stmt::Inst(inst @ Inst { op: Op::Runtime(Helper::Zero | Helper::Reset), .. }) = &block[index] else { return };
+    let (place, shape, code) = match &inst.args[..] {
+        [Arg::Mut(place), shape] => (place.clone(), shape.clone(), quote!(__rt::reset_hollow(__arg0, __arg1))),
+        args => (inst.results[0].into(), args[0].clone(), quote!(__rt::hollow(__arg0))),
     };
-    let (shape, span) = (shape.clone(), inst.span);
-    let dry = Hollow { place, shape, span, vars, flag, is_touched: Cell::new(false), is_unfilled: None };
-    if !(dry.place.has_only_fields() && !vars.place_ty(&dry.place).is_copy() && dry.follow(block, index + 1, false)) {
-        return;
-    }
-    let Hollow { place, shape, is_touched, .. } = dry;
-    let is_unfilled =
-        is_touched.get().then(|| vars.add(Name::Given("is_unfilled".to_owned()), Ty::Bool, Role::Mutable, span));
-    if let Stmt::Inst(inst) = &mut block[index] {
-        inst.op = Op::Pure(Code(code));
-    }
-    Hollow { place, shape, span, vars, flag, is_touched, is_unfilled }.follow(block, index + 1, true);
-    if let Some(is_unfilled) = is_unfilled {
-        block.insert(index + 1, Inst::new([is_unfilled], Op::Use, [Operand::TRUE.into()], span).into());
+    let (span, lazy) = (inst.span, Inst { op: Op::Pure(Code(code)), ..inst.clone() });
+    let can_be_moved = place.has_only_fields() && !vars.place_ty(&place).is_copy();
+    let mut zero = LazyZero { place, shape, span, vars, flag, is_touched: false, is_unfilled: None };
+    if can_be_moved && zero.follow(block, index + 1, false) {
+        zero.is_unfilled = zero.is_touched.then(|| zero.vars.named("is_unfilled", Ty::Bool, Role::Mutable, span));
+        zero.follow(block, index + 1, true);
+        let unfilled = zero.is_unfilled.map(|var| Stmt::op([var], Op::Use, [Operand::TRUE.into()], span));
+        block.splice(index..=index, [lazy.into()].into_iter().chain(unfilled));
     }
 }
 
-struct Hollow<'a> {
+struct LazyZero<'a> {
     place: Place,
     shape: Arg,
     span: Span,
-    vars: &'a Vars,
+    vars: &'a mut Vars,
     /// A `bool` for any test to define.
     flag: Var,
-    /// Whether something names a field while the place is hollow.
-    is_touched: Cell<bool>,
-    /// That may empty a `Vec`, which a second filling would take for a hollow one. So this variable allows just one.
+    /// Whether something names a field before the place is filled.
+    is_touched: bool,
+    /// That may empty a `Vec`, which a second filling would take for a lazy zero. So this variable allows just one.
     is_unfilled: Option<Var>,
 }
 
-impl Hollow<'_> {
-    /// Whether anything can be moved into the place, if it is hollow at `start`. With `edits`, does so, and sees that
-    /// it is filled by the end of the block.
-    fn follow(&self, block: &mut Block, start: usize, edits: bool) -> bool {
-        let (mut has_moved, mut fill, mut touches) = (false, (block.len(), self.fill()), Vec::new());
-        let mut is_filled = false;
-        for (index, stmt) in block.iter_mut().enumerate().skip(start).filter(|(_, stmt)| self.is_named_in(stmt)) {
-            if let Some(is_whole) = self.moves_in(stmt) {
+impl LazyZero<'_> {
+    /// Whether anything can be moved into the place, if it is a lazy zero at `start`. With `edits`, does so, and sees
+    /// that it is filled by the end of the block.
+    fn follow(&mut self, block: &mut Block, start: usize, edits: bool) -> bool {
+        let (mut has_moved, mut guards, mut fill) = (false, Vec::new(), Some((block.len(), self.fill())));
+        for (index, stmt) in block.iter_mut().enumerate().skip(start) {
+            if !any_inst(std::slice::from_ref(stmt), &|inst| self.mentions(inst) > 0) {
+                continue;
+            } else if let Some(is_whole) = self.moves_in(stmt) {
                 has_moved = true;
                 if edits {
                     absorb(stmt);
@@ -87,35 +75,30 @@ impl Hollow<'_> {
                 if !is_whole {
                     continue;
                 }
-                fill.0 = index + 1;
+                fill = Some((index + 1, self.fill()));
             } else if let Some(lending) = self.lent_to_callee(stmt) {
-                (has_moved, fill) = (true, (index, lending));
-            } else if let Stmt::If(branch) = stmt {
-                let sides = if branch.is_scope() { 1 } else { 2 };
-                let mut sides = [&mut branch.then, &mut branch.otherwise].into_iter().take(sides).collect::<Vec<_>>();
-                if sides.iter_mut().any(|side| self.follow(side, 0, false)) {
-                    sides.into_iter().filter(|_| edits).for_each(|side| _ = self.follow(side, 0, true));
-                    (has_moved, is_filled) = (true, true);
-                }
-                fill.0 = index;
+                (has_moved, fill) = (true, Some((index, lending)));
             } else if let Some(guard) = self.touches_field(stmt) {
-                self.is_touched.set(true);
-                touches.extend(guard.map(|stmt| (index, stmt)));
+                self.is_touched = true;
+                guards.extend(guard.map(|stmt| (index, stmt)));
                 continue;
+            } else if let Stmt::If(branch) = stmt
+                && (self.follow(&mut branch.then, 0, false) || self.follow(&mut branch.otherwise, 0, false))
+            {
+                let count = if branch.is_scope() { 1 } else { 2 };
+                stmt.blocks_mut()
+                    .into_iter()
+                    .take(count)
+                    .filter(|_| edits)
+                    .for_each(|side| _ = self.follow(side, 0, true));
+                (has_moved, fill) = (true, None);
             } else {
-                fill.0 = index;
+                fill = Some((index, self.fill()));
             }
             break;
         }
-        touches.extend((!is_filled).then_some(fill));
-        touches.into_iter().rev().filter(|_| edits).for_each(|(index, stmt)| block.insert(index, stmt));
+        guards.into_iter().chain(fill).rev().filter(|_| edits).for_each(|(index, stmt)| block.insert(index, stmt));
         has_moved
-    }
-
-    fn is_named_in(&self, stmt: &Stmt) -> bool {
-        let mut found = false;
-        each_inst(std::slice::from_ref(stmt), &mut |inst| found |= self.mentions(inst) > 0);
-        found
     }
 
     fn mentions(&self, inst: &Inst) -> usize {
@@ -145,20 +128,11 @@ impl Hollow<'_> {
 
     /// If it names just one field of the place, what has to come before it. Most fields have nothing to fill.
     fn touches_field(&self, stmt: &Stmt) -> Option<[Stmt; 2]> {
-        let Stmt::Inst(inst) = stmt else { return None };
+        let inst = stmt.inst().filter(|inst| self.mentions(inst) == 1)?;
         let field = inst.places().find(|place| lies_in(place, &self.place) && **place != self.place)?;
-        (self.mentions(inst) == 1 && is_inline(field)).then(|| {
-            let test = Inst::new(
-                [self.flag],
-                Op::Pure(Code(quote!(__rt::may_be_hollow(__arg0)))),
-                [Arg::Ref(field.clone())],
-                self.span,
-            );
-            [
-                test.into(),
-                Stmt::If(If { condition: self.flag.into(), then: vec![self.fill()], otherwise: Block::new() }),
-            ]
-        })
+        let test = Op::Pure(Code(quote!(__rt::may_be_hollow(__arg0))));
+        let test = Stmt::op([self.flag], test, [Arg::Ref(field.clone())], self.span);
+        is_inline(field).then(|| [test, Stmt::branch(self.flag, vec![self.fill()], Block::new())])
     }
 
     fn fill(&self) -> Stmt {
@@ -172,7 +146,7 @@ impl Hollow<'_> {
             code = quote!(if ::core::mem::take(#flag) { #code });
             args.push(Arg::Mut(is_unfilled.into()));
         }
-        Inst::new([], Op::Pure(Code(code)), args, self.span).into()
+        Stmt::op([], Op::Pure(Code(code)), args, self.span)
     }
 }
 

@@ -235,7 +235,7 @@ fn last_outputs(work: &[Inst], outputs: &[Var]) -> Vec<Var> {
 }
 
 /// If it is a strong product, the method of the runtime's `Chain` that takes its place.
-pub fn chain_method(op: &Op) -> Option<&'static str> {
+fn chain_method(op: &Op) -> Option<&'static str> {
     match op {
         Op::Math(Prim::StrongMul) => Some("mul"),
         Op::Math(Prim::StrongDiv) => Some("div"),

@@ -21,10 +21,8 @@ pub fn graph(report: &Report, function: &Function, vars: &Vars) -> String {
         insert_once(&mut shown, edge);
     }
     lines.extend(shown.iter().map(|(from, to)| format!("v{} -> v{};", from.index(), to.index())));
-    lines.extend(
-        [Fate::Stored, Fate::Recomputed, Fate::Inverted]
-            .each(|fate| format!("{} [shape=note, fillcolor={}];", fate.word(), colour(fate))),
-    );
+    let legend = [Fate::Stored, Fate::Recomputed, Fate::Inverted].each(Fate::style);
+    lines.extend(legend.each(|(word, colour)| format!("{word} [shape=note, fillcolor={colour}];")));
     format!("digraph {{\n  node [shape=box, style=filled, fillcolor=white];\n  {}\n}}\n", lines.join("\n  "))
 }
 
@@ -78,17 +76,9 @@ impl Drawing<'_> {
     }
 
     fn node(&mut self, var: Var, label: &str) {
-        let fill = self.report.fates.get(&var).map_or(String::new(), |fate| format!(", fillcolor={}", colour(*fate)));
+        let fill = self.report.fates.get(&var).map_or(String::new(), |fate| format!(", fillcolor={}", fate.style().1));
         self.lines.push(format!("v{} [label=\"{}\"{fill}];", var.index(), escaped(label)));
         self.drawn.insert(var);
-    }
-}
-
-fn colour(fate: Fate) -> &'static str {
-    match fate {
-        Fate::Stored => "orange",
-        Fate::Recomputed => "lightblue",
-        Fate::Inverted => "palegreen",
     }
 }
 

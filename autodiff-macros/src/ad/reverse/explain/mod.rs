@@ -31,6 +31,13 @@ pub enum Fate {
     Inverted,
 }
 
+impl Fate {
+    /// Its word in the text, and its colour in the graph.
+    fn style(self) -> (&'static str, &'static str) {
+        [("stored", "orange"), ("recomputed", "lightblue"), ("inverted", "palegreen")][self as usize]
+    }
+}
+
 pub struct LoopNote {
     pub span: Span,
     pub method: Method,
@@ -56,9 +63,8 @@ impl Report {
     fn layout(&self, vars: &Vars, record: &[Var], unknown: &mut Vec<Var>) -> Layout {
         let part = |var: &Var| match (self.branches.get(var), Layout::of(&vars[*var].ty)) {
             (Some(inner), _) => Some(self.layout(vars, inner, unknown).optional()),
-            (None, None) if self.is_shape_of_unknown(vars, *var) => None,
             (None, None) => {
-                unknown.push(*var);
+                unknown.extend((!self.is_shape_of_unknown(vars, *var)).then_some(*var));
                 None
             }
             (None, known) => known,
@@ -79,14 +85,13 @@ impl Report {
         let Some(inst) = self.sources.get(&var) else { return name(vars, var) };
         let read = inst.args.first().and_then(Arg::place).map(|place| place_name(vars, place));
         match (&vars[var].name, &inst.op, read) {
-            (Name::Given(name), Op::Forward(callee, _), _) if name == "call" && inst.results[1] == var => {
-                format!("what the call of `{}` keeps (nothing, if it can be made again)", callee_name(callee))
-            }
-            (_, Op::Forward(callee, _), _) if inst.results[1] == var => {
-                format!("what the call of `{}` keeps", callee_name(callee))
+            (name, Op::Forward(callee, _), _) if inst.results[1] == var => {
+                let is_wrapper = matches!(name, Name::Given(name) if name == "call");
+                let unless = if is_wrapper { " (nothing, if it can be made again)" } else { "" };
+                format!("what the call of `{}` keeps{unless}", callee_name(callee))
             }
             (_, Op::Residual(overload), _) => format!("the slopes of `{}`", overload.rule_name()),
-            (_, Op::Runtime(Helper::Shape | Helper::FieldShape), Some(read)) => format!("the shape of {read}"),
+            (_, op, Some(read)) if op.is_shape() => format!("the shape of {read}"),
             (Name::Given(_), ..) => name(vars, var),
             (Name::Prefixed("old_", _), _, Some(read)) => format!("the overwritten {read}"),
             (Name::Prefixed("first_", _), _, Some(read)) => format!("{read} before the loop"),
@@ -97,11 +102,7 @@ impl Report {
 }
 
 pub fn name(vars: &Vars, var: Var) -> String {
-    match &vars[var].name {
-        Name::Given(name) => format!("`{name}`"),
-        Name::Prefixed(_, other) => name(vars, *other),
-        Name::Temporary | Name::VersionTest => "a temporary".to_owned(),
-    }
+    if let Name::Given(name) = &vars[vars.original(var)].name { format!("`{name}`") } else { "a temporary".to_owned() }
 }
 
 fn place_name(vars: &Vars, place: &Place) -> String {

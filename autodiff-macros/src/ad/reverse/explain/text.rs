@@ -1,7 +1,5 @@
 //! The decisions, by source line.
 
-use std::fmt::Write;
-
 use super::super::Verdict;
 use super::super::layout::Layout;
 use super::{Fate, LoopNote, Method, Report};
@@ -10,12 +8,7 @@ use crate::lean::group;
 
 pub fn text(report: &Report, vars: &Vars, verdicts: Option<&[Vec<Verdict>; 2]>) -> String {
     let mut lines = Vec::new();
-    let mut say = |line: usize, sentence: String| {
-        let said = group(&mut lines, line);
-        if !said.contains(&sentence) {
-            said.push(sentence);
-        }
-    };
+    let mut say = |line: usize, sentence: String| group(&mut lines, line).push(sentence);
     for note in report.loops.iter().rev() {
         let line = note.span.start().line;
         say(line, format!("loop {}", method(report, vars, note)));
@@ -44,12 +37,13 @@ pub fn text(report: &Report, vars: &Vars, verdicts: Option<&[Vec<Verdict>; 2]>) 
         group(&mut values, (line, *fate)).push(report.describe(vars, var) + &size.unwrap_or_default());
     }
     for ((line, fate), values) in values {
-        say(line, format!("{}: {}", fate.word(), values.join(", ")));
+        say(line, format!("{}: {}", fate.style().0, values.join(", ")));
     }
 
     let mut text = String::new();
-    for (line, sentence) in lines.iter().flat_map(|(line, said)| said.iter().map(move |sentence| (line, sentence))) {
-        writeln!(text, "line {line}: {sentence}").expect("a string has room");
+    for (line, said) in lines {
+        let is_new = |(index, sentence): &(usize, &String)| !said[..*index].contains(sentence);
+        text.extend(said.iter().enumerate().filter(is_new).map(|(_, sentence)| format!("line {line}: {sentence}\n")));
     }
     if text.is_empty() { "nothing is stored or recomputed\n".to_owned() } else { text }
 }
@@ -69,30 +63,12 @@ fn method(report: &Report, vars: &Vars, note: &LoopNote) -> String {
         Method::Replay(state) if state.is_empty() => "stores nothing, and runs each iteration again".to_owned(),
         Method::Replay(state) => format!("stores {} per iteration, and runs each iteration again", size(state)),
         Method::Snapshots(limit, state) => {
-            format!(
-                "keeps {} snapshots of {}, and runs its iterations again from them",
-                limit.for_message(),
-                size(state)
-            )
+            let (limit, size) = (limit.for_message(), size(state));
+            format!("keeps {limit} snapshots of {size}, and runs its iterations again from them")
         }
     }
 }
 
-fn bytes(layout: Layout) -> String {
-    format!(
-        "{}{} byte{}",
-        if layout.is_exact { "" } else { "about " },
-        layout.size,
-        if layout.size == 1 { "" } else { "s" }
-    )
-}
-
-impl Fate {
-    pub(super) fn word(self) -> &'static str {
-        match self {
-            Self::Stored => "stored",
-            Self::Recomputed => "recomputed",
-            Self::Inverted => "inverted",
-        }
-    }
+fn bytes(Layout { size, is_exact, .. }: Layout) -> String {
+    format!("{}{size} byte{}", if is_exact { "" } else { "about " }, if size == 1 { "" } else { "s" })
 }

@@ -138,8 +138,8 @@ impl Planner<'_> {
         let limit = self.inst(&mut halves.before, Op::Pure(limit.clone()), [], Ty::Int);
         let known = self.known_trips(halves);
         let schedule = if known.is_some() { Helper::Binomial } else { Helper::Online };
-        let (snapshots, args) =
-            (self.vars.named("snapshots", Ty::Record, Role::Mutable, span), [tape, limit].into_iter().chain(known));
+        let snapshots = self.vars.named("snapshots", Ty::Record, Role::Mutable, span);
+        let args = [tape, limit].into_iter().chain(known);
         halves.before.push(Stmt::op([snapshots], Op::Runtime(schedule), args.map(Arg::from), span));
         self.current().residuals.push(snapshots);
         let own = || Arg::Mut(snapshots.into());

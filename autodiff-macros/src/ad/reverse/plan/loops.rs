@@ -98,8 +98,8 @@ impl Planner<'_> {
         if let LoopKind::Build { result, .. } = halves.source.kind {
             return self.inst(&mut halves.after, Op::Runtime(Helper::Count), [Arg::Ref(result.into())], Ty::Int);
         }
-        let (trips, zero) =
-            (self.vars.named("trips", Ty::Int, Role::Mutable, span), Operand::Lit(Lit::Int(0, "usize".to_owned())));
+        let trips = self.vars.named("trips", Ty::Int, Role::Mutable, span);
+        let zero = Operand::Lit(Lit::Int(0, "usize".to_owned()));
         halves.before.push(Stmt::op([trips], Op::Use, [zero.into()], span));
         body.push(Stmt::op([], Op::Update(Prim::Add), [Arg::Mut(trips.into()), Operand::int(1).into()], span));
         trips

@@ -174,8 +174,8 @@ fn origins(block: &[Stmt], var: Var) -> Vec<&Inst> {
         let copied = inst.roots().filter(|_| matches!(inst.op, Op::Use));
         return copied.flat_map(|whole| origins(&block[..start], whole)).chain([inst]).collect();
     }
-    let (is_join, mut found) =
-        (|inst: &&Inst| matches!(inst.op, Op::Store) && inst.args[0].root() == Some(var), Vec::new());
+    let is_join = |inst: &&Inst| matches!(inst.op, Op::Store) && inst.args[0].root() == Some(var);
+    let mut found = Vec::new();
     each_stmt(&block[start..], &mut |stmt| {
         for side in stmt.blocks() {
             let joined = side.iter().filter_map(Stmt::inst).filter(is_join).filter_map(|store| store.args[1].root());

@@ -236,8 +236,8 @@ impl<'a> Policy<'a> {
 
     /// The definition of `var`, if running it at `horizon` gives the same value.
     fn repeatable(&self, var: Var, horizon: Position) -> Option<&Inst> {
-        let (definition, inst) =
-            (self.tbr.definitions.get(&var)?, self.tbr.inst(var).filter(|_| self.vars.is_value(var))?);
+        let definition = self.tbr.definitions.get(&var)?;
+        let inst = self.tbr.inst(var).filter(|_| self.vars.is_value(var))?;
         let is_spared = self.can_spare_arguments(var, inst);
         let allocates =
             matches!(inst.op, Op::Construct(_) | Op::Unwrap | Op::Runtime(Helper::Outline | Helper::TangentOutline))

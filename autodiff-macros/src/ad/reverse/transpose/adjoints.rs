@@ -66,16 +66,12 @@ fn adjoint_var(vars: &mut Vars, primal: Var, role: Role) -> Var {
 }
 
 impl Transposer<'_> {
-    /// The variable in which the caller lends a parameter's gradient. That is a reference parameter's adjoint.
-    pub(super) fn gradient(&mut self, param: Var) -> Var {
-        let role = self.out.vars[param].role.clone();
-        let gradient = adjoint_var(
-            self.out.vars,
-            param,
-            if let Role::Exclusive = role { Role::Exclusive } else { Role::Optional },
-        );
-        self.adjoints.variables.extend((!role.is_owned()).then_some((param, gradient)));
-        gradient
+    /// Makes the variable in which the caller lends an active parameter's gradient. That is a reference's adjoint.
+    pub(super) fn parameter(&mut self, &Param { var, is_active }: &Param) -> SweptParam {
+        let role = if let Role::Exclusive = self.out.vars[var].role { Role::Exclusive } else { Role::Optional };
+        let adjoint = is_active.then(|| adjoint_var(self.out.vars, var, role));
+        self.adjoints.variables.extend(Some(var).filter(|var| !self.out.vars[*var].role.is_owned()).zip(adjoint));
+        SweptParam { var, adjoint, is_reread: false, is_taken: false }
     }
 
     /// Adds a by-value parameter's adjoint to its gradient.

@@ -89,20 +89,14 @@ pub fn transpose(cx: Context<'_>) -> (Sweeps, Transposed<'_>) {
     let (function, mut vars, span) = (cx.function, cx.function.vars.clone(), Span::call_site());
     let adjoints = Adjoints::new(&mut vars, &cx.memory.projections);
     let [memory, watch] = ["memory", "watch"].each(|name| vars.record(name, span));
-    let (out, chains, (before, after, inverses)) =
-        (Builder::new(&mut vars, span), Chains::of(function), <_>::default());
+    let (out, chains) = (Builder::new(&mut vars, span), Chains::of(function));
+    let (before, after, inverses) = Default::default();
     let mut this = Transposer { cx, out, adjoints, before, after, inverses, chains, memory, watch };
 
-    let swept = |&Param { var, is_active }: &Param| SweptParam {
-        var,
-        adjoint: is_active.then(|| this.gradient(var)),
-        is_reread: false,
-        is_taken: false,
-    };
-    let (params, ty): (Vec<_>, _) =
-        (function.params.iter().map(swept).collect(), function.vars.operand_ty(&function.result));
-    let (seed, result) =
-        (this.out.named("seed", ty.peeled().clone(), Role::Value), this.out.named("result", ty, Role::Value));
+    let params: Vec<_> = function.params.iter().map(|param| this.parameter(param)).collect();
+    let ty = function.vars.operand_ty(&function.result);
+    let seed = this.out.named("seed", ty.peeled().clone(), Role::Value);
+    let result = this.out.named("result", ty, Role::Value);
     this.out.vars[seed].is_tangent = true;
     let start = |this: &mut Transposer<'_>| {
         if let Some(var) = function.result.var().filter(|var| cx.activity.is_active(*var)) {
