@@ -1,4 +1,6 @@
 //! The passes, in order, for one function. Each entry point takes IR, or the function's syntax, and gives IR.
+//!
+//! A new pass joins one of two lists beside its module: `opt::simplify` for a function, `reverse::optimize` for sweeps.
 
 use proc_macro2::TokenStream;
 

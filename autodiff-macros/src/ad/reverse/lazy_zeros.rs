@@ -2,6 +2,7 @@
 //!
 //! An adjoint of zeros that first gets a whole term, or goes to a callee that takes it, starts as a *lazy zero*, whose
 //! `Vec`s are empty. It is filled with real zeros before anything else names it.
+//! See the runtime's `Tangent::hollow`.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
