@@ -88,8 +88,8 @@ impl Prim {
         Self::ALL.iter().copied().filter(is_method).find(|prim| prim.name() == name && prim.arity() == arity)
     }
 
-    pub fn is_named(name: &str) -> bool {
-        Self::ALL.iter().any(|prim| prim.name() == name)
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|prim| prim.name() == name)
     }
 
     pub fn symbol(self) -> Option<char> {

@@ -16,17 +16,14 @@
 //! | [`calls`] | Functions by path, the user's methods, and closures |
 //! | [`method`], [`library`], [`iter`] | The standard library's methods and iterators |
 
-mod arrays;
 mod build;
 mod calls;
 mod exprs;
 mod iter;
-mod libm;
 mod library;
-mod method;
+mod methods;
 mod names;
 mod places;
-mod sequence;
 
 use std::collections::HashMap;
 

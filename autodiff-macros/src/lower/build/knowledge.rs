@@ -1,7 +1,8 @@
 //! What one attempt at lowering passes on to the next.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::rc::Rc;
 
 use proc_macro2::Span;
 use syn::Ident;
@@ -49,6 +50,8 @@ impl Sites {
 /// A variable can turn out to be active only after its first uses are lowered, so lowering starts again with this.
 #[derive(Default)]
 pub struct Knowledge {
+    /// The library's definitions that have been used, by their parameters and bodies.
+    pub parsed: HashMap<(&'static str, &'static str), Rc<syn::ExprClosure>>,
     /// Bindings that an active value is written to, or through.
     pub promoted: Sites,
     /// Bindings that no derivative reaches the result through.

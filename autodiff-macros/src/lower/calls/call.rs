@@ -3,7 +3,7 @@
 use crate::ir::{Arg, Callee, Code, Op, Operand, Place, Role, Step, Ty, Var};
 use crate::lean::Each;
 use crate::lower::exprs::opaque::PLAIN_CODE;
-use crate::lower::method::Method;
+use crate::lower::methods::Method;
 use crate::lower::{Lowered, Lowerer, Val, View};
 use crate::syntax::mentions::is_reader;
 

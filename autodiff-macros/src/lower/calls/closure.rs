@@ -14,7 +14,7 @@ use crate::syntax::mentions::Mentions;
 
 #[derive(Clone)]
 pub struct Closure {
-    syntax: ExprClosure,
+    syntax: Rc<ExprClosure>,
     captured: Scope,
     imports: Declared,
     /// The captured variables that it owns and can change.
@@ -25,7 +25,7 @@ pub struct Closure {
 }
 
 impl Closure {
-    pub fn from_library(syntax: ExprClosure, captured: Scope) -> Self {
+    pub fn from_library(syntax: Rc<ExprClosure>, captured: Scope) -> Self {
         Self {
             syntax,
             captured,
@@ -87,7 +87,7 @@ impl Lowerer<'_> {
             };
             captured.bind(&binding.name, val);
         }
-        let (imports, in_library) = (self.imports.clone(), self.in_library);
+        let (syntax, imports, in_library) = (syntax.into(), self.imports.clone(), self.in_library);
         Ok(Val::Closure(Rc::new(Closure { syntax, captured, imports, state, owns_plain_value, in_library })))
     }
 
@@ -185,7 +185,7 @@ impl Lowerer<'_> {
     pub fn real_closure(&mut self, closure: &Closure) -> Lowered<Operand> {
         let outer_scope = std::mem::replace(&mut self.scope, closure.captured.clone());
         let outer_imports = std::mem::replace(&mut self.imports, closure.imports.clone());
-        let made = self.opaque(&Expr::Closure(closure.syntax.clone()), self.refusal(PLAIN_CODE), Ty::Unknown);
+        let made = self.opaque(&Expr::Closure((*closure.syntax).clone()), self.refusal(PLAIN_CODE), Ty::Unknown);
         (self.scope, self.imports) = (outer_scope, outer_imports);
         let made = self.operand(made?)?;
         Ok(self.copy(made, Role::Mutable).into())

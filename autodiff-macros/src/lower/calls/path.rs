@@ -10,9 +10,8 @@ use crate::lower::build::knowledge::Site;
 use crate::lower::exprs::guess::FLOAT_CONSTANTS;
 
 use crate::lower::exprs::operators;
-use crate::lower::libm::Libm;
-use crate::lower::library::Owner;
-use crate::lower::method::{LOST_IN_BITS, Method};
+use crate::lower::library::{Owner, libm};
+use crate::lower::methods::{LOST_IN_BITS, Method};
 use crate::lower::names::obligations::standard_owner;
 use crate::lower::{Lowered, Lowerer, Val, View};
 use crate::syntax::callee::callee;
@@ -139,9 +138,9 @@ impl Lowerer<'_> {
                 let (right, left) = (args.remove(1), args.remove(0));
                 self.arithmetic(operators::named(&name).expect("just checked"), left, right)
             }
-            ("libm", ..) if Libm::named(&name, args.len()).is_some() => {
+            ("libm", ..) if libm::named(&name, args.len()).is_some() => {
                 self.confirm_item(path, quote!(__rt::resolve::libm));
-                self.libm_call(Libm::named(&name, args.len()).expect("just checked"), path, args)
+                self.libm_call(libm::named(&name, args.len()).expect("just checked"), path, args)
             }
             (_, _, 1..) if owner_ty.is_float() && Prim::method(&name, args.len()).is_some() => {
                 // A type parameter's bounds can be seen, and a rival among them makes generated code ambiguous.

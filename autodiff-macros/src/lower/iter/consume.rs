@@ -9,7 +9,7 @@ use super::{End, Iter, Walk};
 use crate::ir::{Arg, Binary, Code, Helper, Meaning, Name, Op, Operand, Overload, Prim, Role, SeqKind, Ty};
 use crate::lower::library::iterators::Kind;
 use crate::lower::library::{self, Form, Owner, Receiver};
-use crate::lower::method::Method;
+use crate::lower::methods::Method;
 use crate::lower::{Lowered, Lowerer, Val};
 use crate::syntax::types::{first_argument, last_segment, type_arguments};
 
@@ -36,7 +36,7 @@ impl Lowerer<'_> {
             "clone" => self.clone_iterator(iter.referent()).map(Val::Iter),
             "remainder" | "into_remainder" => match iter.first_source().item() {
                 Some(Item::Part { remainder: Some(remainder), .. }) => self.apply(remainder, Vec::new()),
-                _ => Err(self.unsupported(NEEDS_POSITIONS)),
+                _ => self.refuse(NEEDS_POSITIONS),
             },
             "sum" => self.reduction(iter, Prim::Add, method),
             "product" => self.reduction(iter, Prim::Mul, method),
@@ -119,12 +119,8 @@ impl Lowerer<'_> {
                     this.binary(if prim == Prim::Add { Binary::Add } else { Binary::Mul }, &old, &item).into()
                 }
                 _ => {
-                    let item = this.arg(item)?;
-                    let item = this.op(
-                        Op::Same(Code::meaning(Meaning::Copy, quote!(__rt::number(__arg0)))),
-                        [item],
-                        Ty::Unknown,
-                    );
+                    let (item, code) = (this.arg(item)?, Code::meaning(Meaning::Copy, quote!(__rt::number(__arg0))));
+                    let item = this.op(Op::Same(code), [item], Ty::Unknown);
                     if this.in_lambda {
                         let tied = [Arg::Read(total.into()), item.clone().into()];
                         this.pure(quote!(::core::mem::drop([__arg0, __arg1])), tied, Ty::UNIT);

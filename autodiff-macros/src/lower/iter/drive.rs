@@ -73,11 +73,9 @@ impl<'l> Lowerer<'l> {
             checks.iter().try_for_each(|check| this.item_at(check, End::Front, position).map(drop))
         };
         // A check in the loop keeps it scalar. If nothing can stop the loop or watch it, the last item's check will do.
-        let mut is_watched = false;
-        ir::each_stmt(&self.block[self.block.len() - 1..], &mut |stmt| match stmt {
-            Stmt::Break(label) => is_watched |= (label.0 as usize) < first_inner_label,
-            Stmt::Inst(inst) => is_watched |= matches!(inst.op, Op::Opaque(_)),
-            _ => {}
+        let is_watched = ir::any_stmt(&self.block[self.block.len() - 1..], &|stmt| match stmt {
+            Stmt::Break(label) => (label.0 as usize) < first_inner_label,
+            other => matches!(other, Stmt::Inst(inst) if matches!(inst.op, Op::Opaque(_))),
         });
         if is_watched {
             return self.fill(each_time, |this| check(this, &index));

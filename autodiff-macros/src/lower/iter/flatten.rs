@@ -32,7 +32,7 @@ impl Lowerer<'_> {
     pub(super) fn storable(&self, row: &Val) -> Lowered<Val> {
         match !row.is_code() && (self.is_tracked(row) || matches!(self.ty(row).peeled(), Ty::Seq(..))) {
             true => Ok(row.clone()),
-            false => Err(self.unsupported(NOT_STEPPABLE)),
+            false => self.refuse(NOT_STEPPABLE),
         }
     }
 
@@ -45,7 +45,7 @@ impl Lowerer<'_> {
         // Its items must not point into the variable, which a later row replaces.
         let copy = self.duplicate(row.place);
         let items = self.iterate(copy.into())?;
-        if items.ending().is_some() { Ok(items) } else { Err(self.unsupported(NOT_STEPPABLE)) }
+        if items.ending().is_some() { Ok(items) } else { self.refuse(NOT_STEPPABLE) }
     }
 
     /// One row's items. They are made for each item that is taken, which must be cheap and have no effect.
@@ -62,8 +62,7 @@ impl Lowerer<'_> {
                 && !matches!(inst.op, Op::Opaque(_) | Op::Call(_))
                 && inst.written().all(|place| place.root.index() >= first_own)
         };
-        let mut can_repeat = true;
-        ir::each_inst(&block, &mut |inst| can_repeat &= is_harmless(inst));
+        let can_repeat = !ir::any_inst(&block, &|inst| !is_harmless(inst));
         // A closure of the row's own would lose what it has changed.
         let row = row.filter(|row| can_repeat && !self.changes_itself(row, first_own));
         self.block.extend(block);
@@ -73,11 +72,7 @@ impl Lowerer<'_> {
     /// Whether making an item writes a variable that was made along with the row, from `first_own` on.
     fn changes_itself(&mut self, row: &Indexed, first_own: usize) -> bool {
         let own = first_own..self.vars.len();
-        let Ok((block, _)) = self.discarding(|this| this.item_at(row, End::Front, &Operand::int(0))) else {
-            return true;
-        };
-        let mut changes = false;
-        ir::each_inst(&block, &mut |inst| changes |= inst.written().any(|place| own.contains(&place.root.index())));
-        changes
+        let made = self.discarding(|this| this.item_at(row, End::Front, &Operand::int(0)));
+        !made.is_ok_and(|(block, _)| ir::written_in(&block).iter().all(|var| !own.contains(&var.index())))
     }
 }

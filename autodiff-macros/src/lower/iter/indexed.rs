@@ -5,7 +5,7 @@ use quote::quote;
 use super::{End, Iter, Walk};
 use crate::ir::{Helper, Operand, Ty};
 use crate::lower::library::iterators::{Kind, Property};
-use crate::lower::method::Method;
+use crate::lower::methods::Method;
 use crate::lower::{Lowered, Lowerer, Val, View};
 
 #[derive(Clone)]

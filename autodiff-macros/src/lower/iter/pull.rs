@@ -37,7 +37,7 @@ impl Lowerer<'_> {
             Kind::Plain(plain) => return self.plain_next(plain.var, walk.end, Some(done)),
             Kind::Zip => return self.pull_zip(iter, walk, done),
             _ if iter.is(Property::Flattens) && walk.end == End::Back => {
-                return Err(self.unsupported(NOT_FROM_THE_BACK));
+                return self.refuse(NOT_FROM_THE_BACK);
             }
             _ => self.before_passing(iter, walk.end)?,
         }
@@ -131,7 +131,7 @@ impl Lowerer<'_> {
             (Kind::StepBy, End::Front, [inner])
                 if inner.may_resume() || inner.has_observable_zip() && self.has_effects(inner)? =>
             {
-                return Err(self.unsupported(ASKS_AGAIN));
+                return self.refuse(ASKS_AGAIN);
             }
             (Kind::Take, End::Back, _) => return self.empty_if_spent(iter, is_certain),
             // A `skip` has items only if its inner iterator has.

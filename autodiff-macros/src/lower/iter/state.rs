@@ -106,7 +106,7 @@ impl Lowerer<'_> {
     pub(super) fn clone_iterator(&mut self, mut iter: Iter) -> Lowered<Iter> {
         // A closure's copy has its own variables, but not its own copy of a closure or an iterator that it holds.
         if iter.is_observable() && self.rehearse(&iter)?.writes {
-            return Err(self.unsupported(SHARED_STATE));
+            return self.refuse(SHARED_STATE);
         }
         self.copy_state(&mut iter);
         Ok(iter)

@@ -8,7 +8,7 @@ use super::indexed::{Ending, Indexed, Item, Yield};
 use crate::ir::{Helper, Ty, Var};
 use crate::lower::library::iterators::Property;
 use crate::lower::library::{self, Definition, Form, Mark, Owner};
-use crate::lower::method::Method;
+use crate::lower::methods::Method;
 use crate::lower::{Lowered, Lowerer, Val};
 use crate::syntax::exprs::{bare, last_name, owner_name};
 use crate::syntax::mentions::Mentions;

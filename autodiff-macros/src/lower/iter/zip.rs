@@ -140,7 +140,7 @@ impl<'l> Lowerer<'l> {
             return pair(self, back);
         }
         if zip.any(&|part| matches!(part.kind, Kind::Plain(_))) {
-            return Err(self.unsupported(NEEDS_POSITIONS));
+            return self.refuse(NEEDS_POSITIONS);
         }
         let len = self.exact_len(first)?;
         let is_first = self.binary(Binary::Eq, &len, &Operand::int(1));

@@ -148,8 +148,8 @@ pub const METHODS: &[Definition] = definitions! {
 
     impl Option {
         fn iter | iter_mut(&self) -> Iter;
-        fn is_some | is_ok(&self) { if let Some(_) = self { true } else { false } }
-        fn is_none | is_err(&self) { if let Some(_) = self { false } else { true } }
+        fn is_some | is_ok(&self) { __is_some(self) }
+        fn is_none | is_err(&self) { !__is_some(self) }
         fn is_some_and | is_ok_and(self, test) { if let Some(value) = self { test(value) } else { false } }
         fn is_none_or(self, test) { if let Some(value) = self { test(value) } else { true } }
         fn unwrap(self) { let Some(value) = self else { __fail(self) }; value }

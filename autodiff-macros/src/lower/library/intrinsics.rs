@@ -4,8 +4,10 @@ use quote::quote;
 use syn::{Expr, ExprLit, Lit};
 
 use super::Owner;
-use crate::ir::{Arg, Binary, Code, Constructor, Form, Op, Opaque, Operand, Step, Ty};
+use crate::ir::{Arg, Binary, Code, Constructor, Form, Op, Opaque, Operand, Prim, Step, Ty};
 use crate::lower::{Lowered, Lowerer, Val};
+
+const UNEQUAL: &str = "the source and destination slices differ in length";
 
 /// Whether a value is better moved than copied. References are left to the code that follows where they point.
 fn may_be_large(ty: &Ty) -> bool {
@@ -98,18 +100,15 @@ impl Lowerer<'_> {
             ("__same_length", [target, source]) => {
                 let (target, source) = (self.view(target.clone())?, self.view(source.clone())?);
                 let lengths = [self.len(&target.place), self.len(&source.place)];
-                self.check(
-                    quote!(__arg0 == __arg1),
-                    "the source and destination slices differ in length",
-                    lengths.clone().map(Into::into),
-                );
+                self.check(quote!(__arg0 == __arg1), UNEQUAL, lengths.clone().map(Into::into));
                 lengths[0].clone().into()
             }
             ("__replace", [target, value]) => self.replace(target.clone(), value.clone())?,
+            ("__is_some", [option]) => self.as_maybe(option.clone())?.0.into(),
             ("__opened", [option]) => self.opened(option.clone())?,
             ("__is_greater", [a, b]) => self.is_greater(a.clone(), b.clone())?.into(),
             ("__fail", [failed, message @ ..]) => self.fail(failed.clone(), message.first().cloned())?,
-            ("__refuse", []) => return Err(self.unsupported(message)),
+            ("__refuse", []) => return self.refuse(&message),
             ("__index", [index]) => self.known(index, Ty::Int)?.into(),
             ("__flag", [holds]) => self.known(holds, Ty::Bool)?.into(),
             ("__above_zero", [count]) => {
@@ -131,7 +130,16 @@ impl Lowerer<'_> {
                 self.apply(fallback, vec![error.into()])?
             }
             ("__recover", [_, fallback]) => self.apply(fallback, Vec::new())?,
-            _ => self.iterator_intrinsic(name, vals)?,
+            ("__float", [Val::Function(real), args @ ..]) => self.real_part(real, args, &message, Ty::FLOAT)?,
+            ("__integer", [Val::Function(real), args @ ..]) => self.real_part(real, args, &message, Ty::Int)?,
+            ("__bessel_order", [order, like]) => {
+                let both = [self.integer(order.clone())?.into(), self.scalar(like.clone())?.into()];
+                self.pure(quote!(__rt::bessel_order(__arg0, __arg1)), both, Ty::FLOAT).into()
+            }
+            _ => match Prim::named(&name[2..]) {
+                Some(prim) => self.math(prim, vals)?,
+                None => self.iterator_intrinsic(name, vals)?,
+            },
         })
     }
 }

@@ -12,7 +12,7 @@
 //! | `-> Part` | It gives references to the receiver's elements |
 //! | `-> Iter`, `-> Take` | It gives an iterator, or that very adaptor |
 //! | No body | An adaptor made of the arguments as they are, or else a method that lowering does itself |
-//! | `__name` | A helper here, or one of the [`intrinsics`] |
+//! | `__name` | A helper here, one of the [`intrinsics`], an operation on floats, or an adaptor |
 
 /// A table of [`Definition`]s.
 macro_rules! definitions {
@@ -35,6 +35,7 @@ macro_rules! definitions {
 mod containers;
 mod intrinsics;
 pub mod iterators;
+pub mod libm;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -68,6 +69,7 @@ pub enum Owner {
     Iter,
     /// The functions of `core::mem`.
     Mem,
+    Libm,
     Adaptor,
 }
 
@@ -81,6 +83,8 @@ pub enum Mark {
     Ambiguous,
     /// The name is enough to take a constant receiver for an iterator, or a lone function for `core::iter`'s.
     Telling,
+    /// It gives only the function's slopes. The function's value may differ in rounding, or at extremes, zeros and NaN.
+    Slopes,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -103,7 +107,7 @@ pub enum Form {
 
 static BY_NAME: LazyLock<HashMap<&str, Vec<Definition>>> = LazyLock::new(|| {
     let mut by_name = HashMap::<_, Vec<_>>::new();
-    for definition in containers::METHODS.iter().chain(iterators::METHODS) {
+    for definition in containers::METHODS.iter().chain(iterators::METHODS).chain(libm::FUNCTIONS) {
         for name in definition.name.split_whitespace() {
             by_name.entry(name).or_default().push(Definition { name, ..*definition });
         }
@@ -176,9 +180,12 @@ impl Definition {
 impl Lowerer<'_> {
     /// Inlines the definition, whose body can also name what is in `scope`.
     pub(super) fn define_in(&mut self, scope: Scope, definition: Definition, args: Vec<Val>) -> Lowered<Val> {
-        let source = format!("|{}| {}", Vec::from_iter(definition.params()).join(","), definition.body);
-        let syntax = syn::parse_str(&source).expect("the library's definitions parse");
-        self.inline(&Closure::from_library(syntax, scope), args)
+        let syntax = self.knowledge.parsed.entry((definition.params, definition.body)).or_insert_with(|| {
+            let source = format!("|{}| {}", Vec::from_iter(definition.params()).join(","), definition.body);
+            syn::parse_str::<syn::ExprClosure>(&source).expect("the library's definitions parse").into()
+        });
+        let closure = Closure::from_library(syntax.clone(), scope);
+        self.inline(&closure, args)
     }
 
     pub(super) fn define(&mut self, definition: Definition, args: Vec<Val>) -> Lowered<Val> {

@@ -12,7 +12,7 @@ use crate::analysis::activity::Activity;
 use crate::ir::*;
 use crate::lower::build::knowledge::Site;
 use crate::lower::exprs::guess::INTEGER_METHODS;
-use crate::lower::method::observation;
+use crate::lower::methods::observation;
 use crate::lower::{Lowerer, Val};
 use crate::syntax::exprs::is_compound_assignment;
 

@@ -3,23 +3,20 @@
 use quote::quote;
 use syn::{ExprMethodCall, parse_quote};
 
-use super::exprs::opaque::PLAIN_CODE;
-use super::library::{Definition, Mark, Owner, Receiver};
-use super::method::Method;
-use super::names::inactive::no_derivative;
-use super::places::assign::UNSEEN_REFERENCE;
-use super::{Lowered, Lowerer, Val, View};
-use crate::ir::{
-    Arg, Binary, Code, Constructor, Helper, Loop, LoopKind, Meaning, Op, Operand, Order, Place, Role, SeqKind, Step,
-    Stmt, Ty,
-};
+use super::Method;
+use crate::ir::*;
+use crate::lower::exprs::opaque::PLAIN_CODE;
+use crate::lower::library::{Definition, Mark, Owner, Receiver};
+use crate::lower::names::inactive::no_derivative;
+use crate::lower::places::assign::UNSEEN_REFERENCE;
+use crate::lower::{Lowered, Lowerer, Val, View};
 
 impl Lowerer<'_> {
     /// The receiver of a method that `writes` to it, or only reads it.
-    pub(super) fn receiver_for(&mut self, view: View, writes: bool) -> Lowered<View> {
+    pub fn receiver_for(&mut self, view: View, writes: bool) -> Lowered<View> {
         if writes && !view.mutable {
             self.promote(view.place.root);
-            return Err(self.unsupported(UNSEEN_REFERENCE));
+            return self.refuse(UNSEEN_REFERENCE);
         }
         Ok(View { mutable: writes, ..view })
     }
@@ -56,41 +53,30 @@ impl Lowerer<'_> {
             }
             _ => return None,
         };
-        let args = args.iter().map(|arg| self.arg(arg.clone())).collect::<Lowered<Vec<_>>>();
-        Some(args.map(|args| self.plain_op(code, args, result).into()))
+        Some(self.args(args.to_vec()).map(|args| self.plain_op(code, args, result).into()))
     }
 
     fn primitive_method(&mut self, view: View, name: &str, args: &[Val]) -> Lowered<Val> {
         let (place, ty) = (view.place.clone(), self.vars.place_ty(&view.place));
         let is_sequence = matches!(ty, Ty::Seq(..)) || self.in_library;
-        match name {
-            "len" if is_sequence => return Ok(self.len(&place).into()),
+        let result = match name {
+            "len" if is_sequence => self.len(&place),
             "len" => {
-                return Ok(self
-                    .pure(
-                        Code::meaning(Meaning::Length, quote!(__rt::length(__arg0.len()))),
-                        [Arg::Read(place)],
-                        Ty::Int,
-                    )
-                    .into());
+                let code = Code::meaning(Meaning::Length, quote!(__rt::length(__arg0.len())));
+                self.pure(code, [Arg::Read(place)], Ty::Int)
             }
             "is_empty" if is_sequence => {
                 let len = self.len(&place);
-                return Ok(self.binary(Binary::Eq, &len, &Operand::int(0)).into());
+                self.binary(Binary::Eq, &len, &Operand::int(0))
             }
-            "is_empty" => {
-                let code = no_derivative(&quote!(__arg0.is_empty()), self.span);
-                return Ok(self.pure(code, [Arg::Read(place)], Ty::Bool).into());
-            }
-            "to_owned" if ty == Ty::Unknown => {
-                return Ok(self.checked_clone(place, name).into());
-            }
+            "is_empty" => self.pure(no_derivative(&quote!(__arg0.is_empty()), self.span), [Arg::Read(place)], Ty::Bool),
+            "to_owned" if ty == Ty::Unknown => self.checked_clone(place, name),
             "to_owned" if !matches!(ty, Ty::Seq(SeqKind::Slice, _)) => return self.clone_of(Val::Place(view)),
             "to_vec" | "to_owned" => {
                 self.check_clones(Arg::Ref(place.clone()), quote!(__arg0));
-                return Ok(self.copy_to_vec(&place).into());
+                self.copy_to_vec(&place)
             }
-            "__pop" => return Ok(self.op(Op::Pop, [Arg::Mut(place)], ty.after(&Step::Index(Operand::UNIT))).into()),
+            "__pop" => self.op(Op::Pop, [Arg::Mut(place)], ty.after(&Step::Index(Operand::UNIT))),
             "push" => {
                 let value = self.operand(args[0].clone())?;
                 let grown = Ty::Seq(SeqKind::Vec, self.vars.operand_ty(&value).into());
@@ -98,24 +84,24 @@ impl Lowerer<'_> {
                     self.vars[place.root].ty.refine(&place.path, &grown);
                 }
                 self.effect(Op::Push, [Arg::Mut(place), value.into()]);
+                Operand::UNIT
             }
             "swap" => {
                 let (i, j) = (self.integer(args[0].clone())?, self.integer(args[1].clone())?);
-                let (a, b) = (self.checked_element(&view, &i), self.checked_element(&view, &j));
-                if let (Some((base, Step::Index(i))), Some((_, Step::Index(j)))) =
-                    (a.place.split_last(), b.place.split_last())
-                {
+                let (a, b) = (self.checked_element(&view, &i).place, self.checked_element(&view, &j).place);
+                if let (Some((base, Step::Index(i))), Some((_, Step::Index(j)))) = (a.split_last(), b.split_last()) {
                     self.effect(Op::SwapElements, [Arg::Mut(base), i.clone().into(), j.clone().into()]);
                 }
+                Operand::UNIT
             }
             // Only a hint, if it is a `Vec`'s.
-            _ if is_sequence => {}
-            _ => drop(self.pure(quote!(__rt::is_vec(__arg0)), [Arg::Ref(place)], Ty::UNIT)),
-        }
-        Ok(Val::UNIT)
+            _ if is_sequence => Operand::UNIT,
+            _ => self.pure(quote!(__rt::is_vec(__arg0)), [Arg::Ref(place)], Ty::UNIT),
+        };
+        Ok(result.into())
     }
 
-    pub(super) fn copy_to_vec(&mut self, place: &Place) -> Operand {
+    pub fn copy_to_vec(&mut self, place: &Place) -> Operand {
         let element = self.vars.place_ty(place).after(&Step::Index(Operand::UNIT));
         self.op(Op::Construct(Constructor::ToVec), [Arg::Ref(place.clone())], Ty::Seq(SeqKind::Vec, element.into()))
     }
@@ -134,7 +120,7 @@ impl Lowerer<'_> {
     }
 
     /// A loop with a pass for each index from `start` up to `end`.
-    pub(super) fn count(
+    pub fn count(
         &mut self,
         start: Operand,
         end: Operand,
@@ -169,7 +155,7 @@ impl Lowerer<'_> {
     }
 
     /// An array, or whatever `like` says, of what `element` gives for each index.
-    pub(super) fn build(
+    pub fn build(
         &mut self,
         like: Option<Operand>,
         element: impl Fn(&mut Self, Operand) -> Lowered<Val>,

@@ -3,9 +3,9 @@
 use quote::quote;
 use syn::{Expr, ExprIndex, ExprMethodCall};
 
-use super::{Lowered, Lowerer, Val, View};
 use crate::ir::{Arg, Helper, Op, Operand, Role, Step, Ty};
 use crate::lean::Each;
+use crate::lower::{Lowered, Lowerer, Val, View};
 use crate::syntax::exprs::{bare, last_name, owner_name};
 
 /// The arrays of `Zip::from(a).and(b)`, if that is what the expression is.
@@ -26,7 +26,7 @@ fn zipped(expr: &Expr) -> Option<Vec<&Expr>> {
 
 impl Lowerer<'_> {
     /// The target of `matrix[(i, j)] = ..`. The tangent is indexed the same way.
-    pub(super) fn written_entry(&mut self, entry: &ExprIndex) -> Lowered<Val> {
+    pub fn written_entry(&mut self, entry: &ExprIndex) -> Lowered<Val> {
         let matrix = self.lazy(&entry.expr, None).and_then(|matrix| self.view(matrix))?;
         let position = self.expr(&entry.index).and_then(|position| self.operand(position))?;
         let args = [Arg::Ref(matrix.place.clone()), position.into()];
