@@ -2,11 +2,11 @@
 
 mod adjoint;
 mod arguments;
-mod assume;
 mod call;
 mod container;
 mod convert;
 mod direction;
+mod downcast;
 mod effects;
 mod entry;
 mod exactness;
@@ -37,11 +37,11 @@ pub use num_traits::Float;
 
 pub use self::adjoint::*;
 pub use self::arguments::*;
-pub use self::assume::*;
 pub use self::call::*;
 pub use self::container::*;
 pub use self::convert::*;
 pub use self::direction::*;
+pub use self::downcast::*;
 pub use self::effects::*;
 pub use self::entry::*;
 pub use self::exactness::*;

@@ -51,8 +51,8 @@ impl Emitter<'_> {
             return part.clone();
         }
         let info = &self.vars[place.root];
-        // An assumed adjoint is borrowed mutably even to read it.
-        let mutable = mutable || (info.is_tangent && place.path.iter().any(|step| matches!(step, Step::Assume(_))));
+        // A downcast adjoint is borrowed mutably even to read it.
+        let mutable = mutable || (info.is_tangent && place.path.iter().any(|step| matches!(step, Step::Downcast(_))));
         let (mut base, mut is_reference) = match &info.role {
             Role::Global(path) => (Expr::atom(path), false),
             role => (Expr::atom(self.name(place.root)), !role.is_owned()),
@@ -109,10 +109,10 @@ impl Emitter<'_> {
         let base = base.at_least(Precedence::Atom);
         let tokens = match step {
             Step::Deref => return (exact, true),
-            Step::Assume(ty) => {
-                let (ty, _) = self.assumed_types(ty);
+            Step::Downcast(ty) => {
+                let (ty, _) = self.downcast_types(ty);
                 let subject = if mutable { quote!(#rt::Some(&mut #borrowed)) } else { quote!(&#borrowed) };
-                return (Expr::atom(quote!(#rt::saved(#rt::assume::<#ty, _>(#subject).get()))), true);
+                return (Expr::atom(quote!(#rt::saved(#rt::downcast::<#ty, _>(#subject).get()))), true);
             }
             Step::Field(member) => {
                 let member = member_tokens(member, span);
@@ -147,8 +147,8 @@ impl Emitter<'_> {
         (Expr::atom(tokens), false)
     }
 
-    /// An assumed type, and the numbers in it.
-    fn assumed_types(&self, ty: &Ty) -> (TokenStream, TokenStream) {
+    /// A downcast type, and the numbers in it.
+    fn downcast_types(&self, ty: &Ty) -> (TokenStream, TokenStream) {
         let number = |ty: &Ty| if *ty == Ty::Int { quote!(usize) } else { self.type_name(ty) };
         let Ty::Seq(_, element) = ty else { return (number(ty), number(ty)) };
         let element = number(element);
@@ -173,10 +173,10 @@ impl Emitter<'_> {
                 let unboxed = if mutable { quote!(#rt::unbox(&mut #target)) } else { quote!(#rt::unbox_ref(&#target)) };
                 return (Expr::atom(unboxed), true);
             }
-            Step::Assume(ty) => {
-                let (rt, (ty, number)) = (self.rt(), self.assumed_types(ty));
+            Step::Downcast(ty) => {
+                let (rt, (ty, number)) = (self.rt(), self.downcast_types(ty));
                 let target = if is_reference { base.dereferenced() } else { base }.at_least(Precedence::Prefix);
-                let present = quote!(#rt::assume::<#ty, _>(#rt::Some(&mut #target)).get());
+                let present = quote!(#rt::downcast::<#ty, _>(#rt::Some(&mut #target)).get());
                 return (Expr::atom(quote!(#rt::or_spare::<_, #number>(#present))), true);
             }
             Step::Element(index) if matches!(ty, Ty::Seq(..)) => {

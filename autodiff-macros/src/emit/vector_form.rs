@@ -8,7 +8,7 @@ use super::stmt::Emitter;
 use super::types::Api;
 use crate::ir::*;
 use crate::simd::VectorForm;
-use crate::simd::assume::with_vector_form;
+use crate::simd::specialize::with_vector_form;
 use crate::syntax::likely_float::LikelyFloat;
 
 /// The item that names the float type of an alias's size, if one of the variables has that type.
@@ -29,7 +29,7 @@ pub fn vector_form(api: &Api<'_>, function: &Function, form: &VectorForm, rt: &I
 
     let spellings = signature.params.iter().map(|param| &param.ty).chain([&signature.output]);
     let aliases = spellings.filter(|ty| !signature.types.read(ty).is_float());
-    let tests = aliases.map(|alias| quote!(#rt::assume::<#float, _>(::core::marker::PhantomData::<#alias>).get()));
+    let tests = aliases.map(|alias| quote!(#rt::downcast::<#float, _>(::core::marker::PhantomData::<#alias>).get()));
     let tests = tests.chain(test.iter().map(|test| emitter.inst(test).tokens)).chain(callee_tests(api, function, rt));
     let tests: Vec<_> = tests.collect();
 

@@ -53,7 +53,9 @@ impl Iterator for NamedVars<'_> {
                             self.len = Some(len);
                             start
                         }
-                        Step::Field(_) | Step::Variant(..) | Step::Payload | Step::Deref | Step::Assume(_) => continue,
+                        Step::Field(_) | Step::Variant(..) | Step::Payload | Step::Deref | Step::Downcast(_) => {
+                            continue;
+                        }
                     }
                 }
                 (.., [arg, rest @ ..]) => {

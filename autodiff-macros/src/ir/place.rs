@@ -88,7 +88,7 @@ pub enum Step {
     },
     Deref,
     /// The same memory as a number or a slice of numbers, where a test of its real type has allowed that.
-    Assume(Ty),
+    Downcast(Ty),
 }
 
 impl Step {
@@ -96,7 +96,7 @@ impl Step {
         match self {
             Self::Index(index) | Self::Element(index) => vec![index],
             Self::Range { start, len } => vec![start, len],
-            Self::Field(_) | Self::Variant(..) | Self::Payload | Self::Deref | Self::Assume(_) => Vec::new(),
+            Self::Field(_) | Self::Variant(..) | Self::Payload | Self::Deref | Self::Downcast(_) => Vec::new(),
         }
     }
 
@@ -104,7 +104,7 @@ impl Step {
         match self {
             Self::Index(index) | Self::Element(index) => vec![index],
             Self::Range { start, len } => vec![start, len],
-            Self::Field(_) | Self::Variant(..) | Self::Payload | Self::Deref | Self::Assume(_) => Vec::new(),
+            Self::Field(_) | Self::Variant(..) | Self::Payload | Self::Deref | Self::Downcast(_) => Vec::new(),
         }
     }
 }

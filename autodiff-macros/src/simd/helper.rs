@@ -4,7 +4,7 @@
 
 use proc_macro2::Span;
 
-use super::assume;
+use super::specialize;
 use super::vectorize::{VectorCode, vectorize_function};
 use crate::ad::reverse::{self, Settings, Sweeps};
 use crate::ad::strong_zeros::{self, Products};
@@ -30,7 +30,7 @@ pub fn vector_form(function: &Function, signature: &Signature, settings: Setting
     let kind = LikelyFloat::of_scalar_function(signature)?;
     let mut function = is_small_arithmetic(function).then(|| function.clone())?;
     function.params.iter().for_each(|param| function.vars[param.var].ty = Ty::Float(kind.clone()));
-    let test = assume::whole_function(&mut function, &kind)?;
+    let test = specialize::whole_function(&mut function, &kind)?;
 
     // Where its result has to be exact, a caller does without it.
     exactness::mark(&mut function, Boundary { outputs: Exactness::NEVER, can_ask: false });

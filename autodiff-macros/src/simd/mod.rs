@@ -1,8 +1,8 @@
 //! What `simd = true` adds to reverse mode, apart from the vectorizer's own work on the finished sweeps.
 
-pub mod assume;
 mod helper;
 mod products;
+pub mod specialize;
 pub mod vectorize;
 
 pub use self::helper::{VectorForm, vector_form};
@@ -25,12 +25,11 @@ pub fn with_vector_loops(
     signature: &Signature,
     boundary: Boundary,
 ) -> Option<(Function, Activity)> {
-    let mut has_loop = false;
-    ir::each_stmt(&function.body, &mut |stmt| has_loop |= matches!(stmt, ir::Stmt::Loop(_)));
+    let has_loop = ir::any_stmt(&function.body, &|stmt| matches!(stmt, ir::Stmt::Loop(_)));
     let (likely, mut rewritten) = has_loop.then(|| (LikelyFloat::of(signature), function.clone()))?;
     float_kinds::settle_float_kinds(&mut rewritten, &signature.types.read(&signature.output));
     let is_versioned =
-        assume::version_loops(&mut rewritten, &|inst| activity.flows_through(&function.vars, inst), &likely.kind);
+        specialize::version_loops(&mut rewritten, &|inst| activity.flows_through(&function.vars, inst), &likely.kind);
     let mark = |function: &mut Function| {
         ir::number(&mut function.body);
         exactness::mark(function, boundary);
@@ -41,7 +40,7 @@ pub fn with_vector_loops(
     } else if !is_versioned {
         return None;
     }
-    assume::restrict_versions(&mut rewritten);
+    specialize::restrict_versions(&mut rewritten);
     let Function { vars, body, result, .. } = &mut rewritten;
     dead_code::remove(body, vars, result.var(), Panics::Keep);
     ir::number(body);

@@ -218,7 +218,7 @@ pub const STRUCTS: Table = &[
         "{ let mut #k = Point($F, $F); for #u in 0..3usize {~ if $B { #k = #k + #k * $F; } else { #k = #k * #k.dot(Point($F, $K)); } } @=f = #k.0 * #k.1; }",
     ),
     (1, "{ let mut #k = vec![$P, $P]; for #Y in #k.iter_mut() {~ $X } @=f = #k[1].k * #k[0].v[0]; }"),
-    // Loops over fields get a second version that assumes plain numbers, if they are as simple as these.
+    // Loops over fields get a second version for plain numbers, if they are as simple as these.
     (
         2,
         "{ let #k = $P; for #k1 in 0..#k.v.len() { let mut #k2 = (#k.k * #k.v[#k1]).tanh(); let mut #k3 = #k2 / (2.0 + #k.pair.a.sin()); #k2 = #k2 * #k3 - $K; if #k3 > 0.1 { #k3 = #k3.sqrt(); } «@=f ¦+=¦ #k2 * #k3»; } }",

@@ -2,7 +2,7 @@
 //!
 //! A gradient that the caller has no use for is `None`. It has room for anything, and writing it does nothing.
 
-use super::super::{Assumption, assume};
+use super::super::{Downcast, downcast};
 use super::{Chunk, Chunks, Lanes, Wide};
 use crate::Real;
 
@@ -50,8 +50,8 @@ impl<T: Real> Lanes<T> {
 
     /// Asks for an adjoint of unknown type as a slice of `T`s.
     #[inline(always)]
-    pub fn assume<S: ?Sized>(adjoint: Option<&mut S>) -> Assumption<[T], Option<&mut S>> {
-        assume(adjoint)
+    pub fn downcast<S: ?Sized>(adjoint: Option<&mut S>) -> Downcast<[T], Option<&mut S>> {
+        downcast(adjoint)
     }
 
     /// Adds the lanes that the last [`shifted`](Self::shifted) moved out.

@@ -258,7 +258,7 @@ fn can_wait(inst: &Inst) -> bool {
     match inst.op {
         Op::Use | Op::Store | Op::Update(_) | Op::Math(_) | Op::Binary(_) | Op::Not | Op::Len => true,
         Op::Method(_) | Op::Gather(..) | Op::Elementwise(_) | Op::Construct(Constructor::Tuple) => true,
-        Op::Lanes(function, _) => matches!(function, "splat" | "splat_mask" | "stream" | "stream_mut" | "assume"),
+        Op::Lanes(function, _) => matches!(function, "splat" | "splat_mask" | "stream" | "stream_mut" | "downcast"),
         Op::Runtime(helper) => matches!(helper, Real | RangeAt | Add),
         _ => false,
     }

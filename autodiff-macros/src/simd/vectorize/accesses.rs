@@ -80,5 +80,5 @@ pub fn are_aligned(a: &Place, b: &Place) -> bool {
 
 /// Whether reaching the place cannot panic.
 pub fn is_always_there(place: &Place) -> bool {
-    place.path.iter().all(|step| matches!(step, Step::Field(_) | Step::Deref | Step::Assume(_)))
+    place.path.iter().all(|step| matches!(step, Step::Field(_) | Step::Deref | Step::Downcast(_)))
 }

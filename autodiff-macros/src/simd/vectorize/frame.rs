@@ -43,12 +43,10 @@ pub fn vector_loop(repeat: &Loop, vars: &mut Vars, rounding: &Rounding) -> Widen
         let mut vectorizer = Vectorizer::new(vars, kind.clone(), &body, rounding, repeat.span);
         vectorizer.order = *order;
         vectorizer.widen(*index, &bounds, &body, overlaps)?;
-        let work = &vectorizer.work;
-        let mut is_heavy = work.shared >= HEAVY + work.lanewise * 4;
         // An overlapping last vector rules out carries, and stores that overlap cost more than a scalar tail.
-        each_inst(&vectorizer.parts[Part::Body as usize], &mut |inst| {
-            is_heavy &= !matches!(inst.op, Op::Method("shifted" | "shifted_down"))
-        });
+        let carries = |inst: &Inst| matches!(inst.op, Op::Method("shifted" | "shifted_down"));
+        let Vectorizer { work, parts, .. } = &vectorizer;
+        let is_heavy = work.shared >= HEAVY + work.lanewise * 4 && !any_inst(&parts[Part::Body as usize], &carries);
         Ok((vectorizer.frame(*index, &bounds), is_heavy))
     };
     let (plain, is_heavy) = attempt(vars, false)?;

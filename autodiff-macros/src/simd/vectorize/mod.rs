@@ -36,7 +36,7 @@ const TOO_SHORT: Obstacle = "it is shorter than a vector";
 const INNER_LOOPS_ARE: Obstacle = "the loops inside it are vectorized instead";
 const NO_FLOAT_TYPE: Obstacle = "its floats are not all of one known type";
 const NOT_NUMBERS: Obstacle = "it handles values other than single numbers";
-const UNASSUMED: Obstacle = "only if its types turn out not to be plain numbers, or a helper not to be arithmetic";
+const UNSPECIALIZED: Obstacle = "only if its types turn out not to be plain numbers, or a helper not to be arithmetic";
 const CALLS: Obstacle = "it makes a call or runs plain code";
 const CARRIES: Obstacle = "an iteration uses a value from the one before";
 const MAY_COLLIDE: Obstacle = "an iteration may read what another writes";
@@ -81,7 +81,7 @@ impl Search<'_> {
                     let first = self.verdicts.len();
                     self.block(&mut versions.otherwise);
                     let scalar = self.verdicts[first..].iter_mut().filter(|verdict| !verdict.is_served());
-                    scalar.for_each(|verdict| verdict.obstacle = Some(UNASSUMED));
+                    scalar.for_each(|verdict| verdict.obstacle = Some(UNSPECIALIZED));
                 }
                 other => other.blocks_mut().into_iter().for_each(|inner| self.block(inner)),
             }

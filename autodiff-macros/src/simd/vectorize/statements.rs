@@ -38,9 +38,7 @@ impl Vectorizer<'_> {
         if !is_even || self.mask.is_some() || !repeat.exits.is_empty() {
             return Err(UNEVEN);
         }
-        let mut assigned = Vec::new();
-        each_inst(&repeat.body, &mut |inst| assigned.extend(inst.written().map(|place| place.root)));
-        for var in assigned {
+        for var in written_in(&repeat.body).iter() {
             match self.classes.get(&var) {
                 Some(Class::Vector(vector)) => {
                     let carried = self.op(Part::Body, Op::Use, [(*vector).into()], self.vars[*vector].ty.clone());

@@ -80,7 +80,7 @@ impl Vectorizer<'_> {
     /// A tangent's fields are reached mutably even to read them.
     fn is_borrowed_mutably(&self, base: &Place) -> bool {
         self.accesses.changes(base)
-            || (self.vars[base.root].is_tangent && matches!(base.path.last(), Some(Step::Assume(_))))
+            || (self.vars[base.root].is_tangent && matches!(base.path.last(), Some(Step::Downcast(_))))
     }
 
     /// The whole sequence, as the first or the second function takes it.
@@ -92,9 +92,9 @@ impl Vectorizer<'_> {
     ) -> (&'static str, Arg) {
         match base.split_last() {
             _ if !self.is_borrowed_mutably(base) => (shared, Arg::Ref(base.clone())),
-            Some((unknown, Step::Assume(_))) => {
-                let question = self.lanes(part, "assume", [Arg::Mut(unknown)], Ty::Record);
-                (exclusive, self.op(part, Op::Method("get"), [question.into()], Ty::Record).into())
+            Some((unknown, Step::Downcast(_))) => {
+                let downcast = self.lanes(part, "downcast", [Arg::Mut(unknown)], Ty::Record);
+                (exclusive, self.op(part, Op::Method("get"), [downcast.into()], Ty::Record).into())
             }
             _ => (exclusive, Arg::Mut(base.clone())),
         }

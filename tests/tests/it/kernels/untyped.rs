@@ -188,7 +188,7 @@ mod operators {
 }
 
 #[test]
-fn a_false_assumption_leaves_the_loop_as_written() {
+fn a_failed_guard_leaves_the_loop_as_written() {
     #[derive(Differentiable)]
     struct Narrow(Vec<f32>, f32);
 

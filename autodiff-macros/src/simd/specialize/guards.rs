@@ -1,4 +1,4 @@
-//! The questions that rustc answers for an assumption. None of them runs the user's code.
+//! The conditions on which a specialized version runs. They fold to constants, and run none of the user's code.
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -6,15 +6,15 @@ use quote::{ToTokens, quote};
 use crate::ir::*;
 
 #[derive(PartialEq)]
-pub enum Question {
+pub enum Guard {
     /// The place is a number, or a slice of numbers, of this type.
     Holds(Place, Ty),
     /// The function has a vector form that takes this many floats.
     HasLanes(Code, FloatKind, usize),
 }
 
-impl Question {
-    /// Every index is left out, since the test may be far from where it is computed.
+impl Guard {
+    /// Every index is left out, since the guard may be far from where it is computed.
     pub fn holds(mut place: Place, ty: Ty) -> Self {
         place.path.iter_mut().flat_map(Step::operands_mut).for_each(|index| *index = Operand::int(0));
         Self::Holds(place, ty)
@@ -31,15 +31,15 @@ impl Question {
     }
 
     /// The code that defines `result` as whether they all pass.
-    pub fn all(tests: &[Self], result: Var, span: Span) -> Inst {
+    pub fn all(guards: &[Self], result: Var, span: Span) -> Inst {
         let (mut args, mut answers) = (Vec::new(), Vec::new());
-        for test in tests {
-            answers.push(match test {
+        for guard in guards {
+            answers.push(match guard {
                 Self::Holds(place, ty) => {
                     let (ty, subject) = (spelled(ty), ident(&Placeholder::Arg(args.len()).name()));
                     args.push(Arg::Ref(place.clone()));
                     let subject = quote!(if false { __rt::type_of(#subject) } else { ::core::marker::PhantomData });
-                    quote!(__rt::assume::<#ty, _>(#subject).get())
+                    quote!(__rt::downcast::<#ty, _>(#subject).get())
                 }
                 Self::HasLanes(path, kind, arity) => with_vector_form(
                     path,

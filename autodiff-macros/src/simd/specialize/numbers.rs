@@ -1,4 +1,4 @@
-//! Which open values to assume to be indices, and whether tests of memory would prove every assumption.
+//! Which open values to take for indices, and whether guards on memory would prove every type.
 
 use super::loads::is_open;
 use crate::ir::*;
@@ -49,7 +49,7 @@ struct Facts<'a> {
     /// Variables that have one type, if any of them is a number.
     groups: Vec<Vec<Var>>,
     integers: VarSet,
-    /// Those whose type a test settles.
+    /// Those whose type a guard settles.
     proven: VarSet,
 }
 

@@ -1,7 +1,7 @@
 //! Numbers and slices of numbers, in places whose types the macro cannot name.
 //!
-//! A loop over such places gets a second version that *assumes* what they hold. It must compile whatever they really
-//! hold, so each question here has a [`Fallback`] answer for all other types. The answers fold to constants.
+//! A loop over such places gets a second version, specialized to what they are likely to hold. It must compile whatever
+//! they really hold, so each downcast here has a [`Fallback`] answer for all other types. The answers fold to constants.
 
 use core::any::{Any, TypeId};
 use core::marker::PhantomData;
@@ -61,11 +61,11 @@ pub fn same_as<E: 'static, N: Copy + 'static>(value: E) -> Option<N> {
 }
 
 /// A question about whether `Subject` is or leads to an `N`, which `get` answers.
-pub struct Assumption<N: ?Sized, Subject>(Subject, PhantomData<N>);
+pub struct Downcast<N: ?Sized, Subject>(Subject, PhantomData<N>);
 
 #[inline(always)]
-pub fn assume<N: ?Sized, Subject>(subject: Subject) -> Assumption<N, Subject> {
-    Assumption(subject, PhantomData)
+pub fn downcast<N: ?Sized, Subject>(subject: Subject) -> Downcast<N, Subject> {
+    Downcast(subject, PhantomData)
 }
 
 /// The subject that stands for a type alone.
@@ -74,14 +74,14 @@ pub fn type_of<S: ?Sized>(_: &S) -> PhantomData<S> {
     PhantomData
 }
 
-impl<N: ?Sized + 'static, S: Resembles<N> + ?Sized> Assumption<N, PhantomData<S>> {
+impl<N: ?Sized + 'static, S: Resembles<N> + ?Sized> Downcast<N, PhantomData<S>> {
     #[inline(always)]
     pub fn get(self) -> bool {
         TypeId::of::<S::Content>() == TypeId::of::<N>()
     }
 }
 
-impl<N: ?Sized, S: ?Sized> Fallback for Assumption<N, PhantomData<S>> {
+impl<N: ?Sized, S: ?Sized> Fallback for Downcast<N, PhantomData<S>> {
     type Output = bool;
 
     #[inline(always)]
@@ -90,14 +90,14 @@ impl<N: ?Sized, S: ?Sized> Fallback for Assumption<N, PhantomData<S>> {
     }
 }
 
-impl<'a, N: ?Sized + 'static, S: Resembles<N> + ?Sized> Assumption<N, &'a S> {
+impl<'a, N: ?Sized + 'static, S: Resembles<N> + ?Sized> Downcast<N, &'a S> {
     #[inline(always)]
     pub fn get(self) -> Option<&'a N> {
         same(self.0.resembling())
     }
 }
 
-impl<'a, N: ?Sized + 'static, S: ?Sized> Fallback for Assumption<N, &'a S> {
+impl<'a, N: ?Sized + 'static, S: ?Sized> Fallback for Downcast<N, &'a S> {
     type Output = Option<&'a N>;
 
     #[inline(always)]
@@ -106,14 +106,14 @@ impl<'a, N: ?Sized + 'static, S: ?Sized> Fallback for Assumption<N, &'a S> {
     }
 }
 
-impl<'a, N: 'static, E: Number<Owned = E> + 'static> Assumption<N, Option<&'a mut E>> {
+impl<'a, N: 'static, E: Number<Owned = E> + 'static> Downcast<N, Option<&'a mut E>> {
     #[inline(always)]
     pub fn get(self) -> Option<&'a mut N> {
         same_mut(self.0?)
     }
 }
 
-impl<'a, N: 'static, E: Number<Owned = E> + 'static, S> Assumption<[N], Option<&'a mut S>>
+impl<'a, N: 'static, E: Number<Owned = E> + 'static, S> Downcast<[N], Option<&'a mut S>>
 where
     S: Contiguous<Element = E> + AsMut<[E]> + ?Sized,
 {
@@ -123,7 +123,7 @@ where
     }
 }
 
-impl<'a, N: ?Sized + 'static, S: ?Sized> Fallback for Assumption<N, Option<&'a mut S>> {
+impl<'a, N: ?Sized + 'static, S: ?Sized> Fallback for Downcast<N, Option<&'a mut S>> {
     type Output = Option<&'a mut N>;
 
     #[inline(always)]
@@ -132,7 +132,7 @@ impl<'a, N: ?Sized + 'static, S: ?Sized> Fallback for Assumption<N, Option<&'a m
     }
 }
 
-/// An assumed adjoint. That of a skipped field is absent, and then `spare` takes what is written.
+/// A downcast adjoint. That of a skipped field is absent, and then `spare` takes what is written.
 pub struct Adjoint<'a, N: ?Sized, E> {
     present: Option<&'a mut N>,
     spare: E,
@@ -175,13 +175,13 @@ impl<E> IndexMut<usize> for Adjoint<'_, [E], E> {
     }
 }
 
-/// An integer that is added to or multiplied by an assumed `usize`, and so is one if the assumption holds.
+/// An integer that is added to or multiplied by a downcast `usize`, and so is one if the guards pass.
 #[inline(always)]
 pub fn as_index<I: AsPrimitive<usize>>(index: I) -> usize {
     index.as_()
 }
 
-/// Whether the float type to assume is `f32`.
+/// Whether the float type to specialize to is `f32`.
 pub struct IsSingle<const IS_SINGLE: bool>;
 
 pub trait Precision {

@@ -1,4 +1,4 @@
-//! Gives a loop over values of unknown type a second version, in which they are plain numbers.
+//! Speculative type specialization: a loop over values of unknown type gets a version in which they are numbers.
 //!
 //! The macro cannot see that `self.weights` holds floats, or that `sigmoid` is only arithmetic, but rustc can:
 //!
@@ -12,17 +12,17 @@
 //! }
 //! ```
 //!
-//! The tests are constants, so only one version is left in the program. The first is differentiated and vectorized
+//! The guards are constants, so only one version is left in the program. The first is differentiated and vectorized
 //! like any loop over slices. Even if it stays scalar it stores less than the rules for unknown types do,
 //! but a helper's vector form is called only from a loop that the vectorizer would take.
 
+mod guards;
 mod loads;
 mod numbers;
-mod questions;
 mod retype;
 
-use self::questions::Question;
-pub use self::questions::with_vector_form;
+use self::guards::Guard;
+pub use self::guards::with_vector_form;
 use self::retype::{Retyped, retype};
 use crate::analysis::exactness;
 use crate::ir::*;
@@ -32,19 +32,11 @@ use crate::opt::idioms;
 use crate::opt::numbering;
 use crate::simd::vectorize::{MIN_TRIPS, float_kind, would_vectorize};
 
-/// `likely` is the float type to assume where a loop names none. Returns whether any loop got a second version.
+/// `likely` is the float type to take where a loop names none. Returns whether any loop got a second version.
 pub fn version_loops(function: &mut Function, is_active: &dyn Fn(&Inst) -> bool, likely: &FloatKind) -> bool {
     let Function { vars, body, .. } = function;
-    let mut search = Search {
-        vars,
-        is_active,
-        likely,
-        depth: 0,
-        known_at: VarMap::new(),
-        unsettled: VarSet::new(),
-        may_be_empty: VarSet::new(),
-        has_found: false,
-    };
+    let (known_at, unsettled, may_be_empty) = Default::default();
+    let mut search = Search { vars, is_active, likely, depth: 0, known_at, unsettled, may_be_empty, has_found: false };
     search.block(body);
     search.has_found
 }
@@ -78,17 +70,17 @@ pub fn restrict_versions(function: &mut Function) {
     });
 }
 
-/// The body of a function of floats with every type assumed, and the test of that, if one is needed.
+/// The body of a function of floats with every type specialized, and the guard for that, if one is needed.
 pub fn whole_function(function: &mut Function, kind: &FloatKind) -> Option<Option<Inst>> {
     let Function { vars, body, result, .. } = function;
     let span = proc_macro2::Span::call_site();
     let value = vars.temporary(Ty::Float(kind.clone()), span);
     body.push(Inst::new([value], Op::Use, [std::mem::replace(result, value.into()).into()], span).into());
-    let Retyped { before, body: typed, tests, .. } = retype(std::mem::take(body), vars, kind)?;
+    let Retyped { before, body: typed, guards, .. } = retype(std::mem::take(body), vars, kind)?;
     *body = [before, typed].concat();
     crate::opt::simplify(function);
     let holds = function.vars.temporary(Ty::Bool, span);
-    Some((!tests.is_empty()).then(|| Question::all(&tests, holds, span)))
+    Some((!guards.is_empty()).then(|| Guard::all(&guards, holds, span)))
 }
 
 struct Search<'a> {
@@ -98,33 +90,34 @@ struct Search<'a> {
     depth: usize,
     /// The depth of the block from which on rustc knows each local's type.
     known_at: VarMap<usize>,
-    /// Variables such as an empty `Vec`, whose types rustc may not have inferred yet. A test would decide wrongly.
+    /// Variables such as an empty `Vec`, whose types rustc may not have inferred yet. A guard would decide wrongly.
     unsettled: VarSet,
-    /// Variables that have been without a value, so that a test can name them only where the loop reads them.
+    /// Variables that have been without a value, so that a guard can name them only where the loop reads them.
     may_be_empty: VarSet,
     has_found: bool,
 }
 
-/// Tests that go as far out as their variables allow, so that no loop has to store their result.
+/// Guards that go as far out as their variables allow, so that no loop has to store their result.
 struct Pending {
     depth: usize,
     code: Block,
 }
 
 impl Search<'_> {
-    /// Returns the tests that belong before the statement that this block is in.
+    /// Returns the guards that belong before the statement that this block is in.
     fn block(&mut self, block: &mut Block) -> Vec<Pending> {
         let mut outer = Vec::new();
         for mut stmt in std::mem::take(block) {
             let mut pending = Vec::new();
-            if let Some((versions, tests)) = if let Stmt::Loop(repeat) = &stmt { self.versions(repeat) } else { None } {
-                (stmt, pending, self.has_found) = (versions, vec![tests], true);
+            if let Some((versions, guards)) = if let Stmt::Loop(repeat) = &stmt { self.versions(repeat) } else { None }
+            {
+                (stmt, pending, self.has_found) = (versions, vec![guards], true);
             } else {
                 self.depth += 1;
                 stmt.blocks_mut().into_iter().for_each(|inner| pending.extend(self.block(inner)));
                 self.depth -= 1;
             }
-            block.extend(pending.extract_if(.., |tests| tests.depth >= self.depth).flat_map(|tests| tests.code));
+            block.extend(pending.extract_if(.., |guards| guards.depth >= self.depth).flat_map(|guards| guards.code));
             outer.extend(pending);
             self.note(&stmt);
             block.push(stmt);
@@ -158,19 +151,17 @@ impl Search<'_> {
     }
 
     fn versions(&mut self, repeat: &Loop) -> Option<(Stmt, Pending)> {
-        let (mut has_unknown, mut is_active, mut lacks_derivative) = (false, false, false);
-        each_inst(&repeat.body, &mut |inst| {
-            let is_unknown_float = |arg: &Arg| {
-                matches!(inst.op, Op::Use | Op::Same(_) | Op::Store) && *self.vars.arg_ty(arg).peeled() == Ty::Unknown
-            };
-            has_unknown |= matches!(inst.op, Op::Overloaded(_) | Op::Call(_))
-                || (inst.args.iter().any(is_unknown_float)
-                    && inst.results.iter().all(|var| self.vars[*var].ty != Ty::Int));
-            is_active |= (self.is_active)(inst);
-            // Only a call that is differentiated is sure to be of something that can be imported.
-            lacks_derivative |= matches!(inst.op, Op::Call(_)) && !(self.is_active)(inst);
-        });
-        if !has_unknown || !is_active || lacks_derivative || !is_plain_nest(repeat, self.vars) {
+        let is_unknown = |inst: &Inst| match inst.op {
+            Op::Use | Op::Same(_) | Op::Store => {
+                inst.args.iter().any(|arg| *self.vars.arg_ty(arg).peeled() == Ty::Unknown)
+                    && inst.results.iter().all(|var| self.vars[*var].ty != Ty::Int)
+            }
+            _ => matches!(inst.op, Op::Overloaded(_) | Op::Call(_)),
+        };
+        // Only a call that is differentiated is sure to be of something that can be imported.
+        let lacks_derivative = |inst: &Inst| matches!(inst.op, Op::Call(_)) && !(self.is_active)(inst);
+        let any = |test: &dyn Fn(&Inst) -> bool| any_inst(&repeat.body, test);
+        if !any(&is_unknown) || !any(self.is_active) || any(&lacks_derivative) || !is_plain_nest(repeat, self.vars) {
             return None;
         }
         let kind = float_kind(&repeat.body, self.vars).unwrap_or_else(|| self.likely.clone());
@@ -182,25 +173,25 @@ impl Search<'_> {
         });
         let [Stmt::Loop(original)] = &otherwise[..] else { unreachable!("it was made from a loop") };
         let copy = fresh_copy(original, self.vars);
-        let Retyped { before, mut body, after, tests } = retype(vec![Stmt::Loop(copy)], self.vars, &kind)?;
+        let Retyped { before, mut body, after, guards } = retype(vec![Stmt::Loop(copy)], self.vars, &kind)?;
         idioms::find_updates(&mut body, self.vars);
         idioms::find_selects(&mut body, self.vars);
         idioms::find_reciprocals(&mut body, self.vars);
         hoist::hoist_invariants(&mut body, self.vars);
         numbering::reuse_in(&mut body, self.vars);
 
-        let roots: Vec<_> = tests.iter().filter_map(Question::root).collect();
+        let roots: Vec<_> = guards.iter().filter_map(Guard::root).collect();
         let is_short =
             matches!(&repeat.kind, LoopKind::Range { end, .. } if end.as_int().is_some_and(|end| end < MIN_TRIPS));
         let gains = match &body[..] {
-            [.., Stmt::Loop(typed)] if tests.iter().any(Question::is_for_vectors) => would_vectorize(typed, self.vars),
+            [.., Stmt::Loop(typed)] if guards.iter().any(Guard::is_for_vectors) => would_vectorize(typed, self.vars),
             _ => !is_short,
         };
         let mut assigned = VarSet::new();
         each_inst(&repeat.body, &mut |inst| assigned.extend(inst.written().filter_map(Place::as_var)));
         let is_untestable =
             |root| self.unsettled.contains(root) || (self.may_be_empty.contains(root) && assigned.contains(root));
-        if !gains || tests.is_empty() || roots.iter().any(is_untestable) {
+        if !gains || guards.is_empty() || roots.iter().any(is_untestable) {
             return None;
         }
         let holds = self.vars.add(Name::VersionTest, Ty::Bool, Role::Value, repeat.span);
@@ -208,7 +199,7 @@ impl Search<'_> {
             |root| if self.may_be_empty.contains(root) { Some(&self.depth) } else { self.known_at.get(root) };
         let depth = roots.iter().filter_map(depth_of).copied().max().unwrap_or(0);
         let then = [before, body, after].concat();
-        code.push(Question::all(&tests, holds, repeat.span).into());
+        code.push(Guard::all(&guards, holds, repeat.span).into());
         Some((Stmt::If(If { condition: holds.into(), then, otherwise }), Pending { depth, code }))
     }
 }

@@ -1,14 +1,14 @@
 //! Rewrites code over open types as code over floats of one type and `usize`s.
 //!
-//! The result must compile even where the assumption is false, so it reaches open types only through
-//! [`Step::Assume`], and keeps none of the user's own code that was written for a value which it has retyped.
+//! The result must compile even where its guards fail, so it reaches open types only through
+//! [`Step::Downcast`], and keeps none of the user's own code that was written for a value which it has retyped.
 
 use proc_macro2::Span;
 use quote::quote;
 
+use super::guards::{Guard, spelled};
 use super::loads::{self, is_open};
 use super::numbers;
-use super::questions::{Question, spelled};
 use crate::ir::*;
 
 /// The runtime's stand-ins and tuples go no further.
@@ -20,7 +20,7 @@ pub struct Retyped {
     pub before: Block,
     pub body: Block,
     pub after: Block,
-    pub tests: Vec<Question>,
+    pub guards: Vec<Guard>,
 }
 
 /// `code` must have variables of its own, since their types are changed.
@@ -43,10 +43,9 @@ pub fn retype(mut code: Block, vars: &mut Vars, kind: &FloatKind) -> Option<Rety
     each_inst(&code, &mut |inst| {
         written.extend(inst.written().map(|place| (place.clone(), matches!(inst.op, Op::Store))))
     });
-    let (copies, casts, out, span) = (Vec::new(), VarMap::new(), Retyped::default(), Span::call_site());
-    let mut retyper = Retyper { vars, kind, locals, retyped, written, copies, casts, out, span };
-    retyper.out.body = retyper.block(code)?;
-    Some(retyper.out)
+    let ((copies, casts, made), out) = (Default::default(), Builder::new(vars, Span::call_site()));
+    let mut retyper = Retyper { out, kind, locals, retyped, written, copies, casts, made };
+    Some(Retyped { body: retyper.block(code)?, ..retyper.made })
 }
 
 fn index_cast() -> Code {
@@ -54,7 +53,7 @@ fn index_cast() -> Code {
 }
 
 struct Retyper<'a> {
-    vars: &'a mut Vars,
+    out: Builder<'a>,
     kind: &'a FloatKind,
     locals: VarSet,
     retyped: VarSet,
@@ -64,16 +63,15 @@ struct Retyper<'a> {
     copies: Vec<(Place, Var)>,
     /// The `usize` for each other integer, within the current block.
     casts: VarMap<Var>,
-    out: Retyped,
-    span: Span,
+    made: Retyped,
 }
 
 impl Retyper<'_> {
     fn block(&mut self, block: Block) -> Option<Block> {
-        let (outer, casts) = (std::mem::take(&mut self.out.body), self.casts.clone());
+        let (outer, casts) = (std::mem::take(&mut self.out.code), self.casts.clone());
         for mut stmt in block {
             if let Stmt::Inst(inst) = stmt {
-                self.span = inst.span;
+                self.out.span = inst.span;
                 self.inst(inst)?;
                 continue;
             }
@@ -83,27 +81,21 @@ impl Retyper<'_> {
             for inner in stmt.blocks_mut() {
                 *inner = self.block(std::mem::take(inner))?;
             }
-            self.out.body.push(stmt);
+            self.out.code.push(stmt);
         }
         self.casts = casts;
-        Some(std::mem::replace(&mut self.out.body, outer))
+        Some(std::mem::replace(&mut self.out.code, outer))
     }
 
     fn float(&self) -> Ty {
         Ty::Float(self.kind.clone())
     }
 
-    fn op(&mut self, op: Op, args: impl IntoIterator<Item = Arg>, ty: Ty) -> Var {
-        let result = self.vars.temporary(ty, self.span);
-        self.out.body.push(Inst::new([result], op, args, self.span).into());
-        result
-    }
-
     fn inst(&mut self, mut inst: Inst) -> Option<()> {
         let is_retyped = |var: Var| self.retyped.contains(&var);
         let takes_retyped = inst.inputs().any(is_retyped);
         let gives_retyped = inst.result().is_some_and(is_retyped);
-        let ty = inst.result().map(|result| self.vars[result].ty.clone());
+        let ty = inst.result().map(|result| self.out.vars[result].ty.clone());
         let is_literal = |arg: &Arg| matches!(arg, Arg::Value(Operand::Lit(Lit::Int(_, suffix))) if suffix.is_empty());
         match (inst.op.clone(), ty) {
             // Its type came from a use that this version may not have.
@@ -120,8 +112,8 @@ impl Retyper<'_> {
                 exponent.iter().flat_map(Arg::vars).all(|var| !self.retyped.contains(&var)).then_some(())?;
                 self.operands(numbers)?;
                 // A partial may name the result of `Math`, so a variable that changes gets a copy of it.
-                if ty.is_float() && self.vars[inst.results[0]].role.is_writable() {
-                    let value = self.op(inst.op, inst.args, ty);
+                if ty.is_float() && self.out.vars[inst.results[0]].role.is_writable() {
+                    let value = self.out.op(inst.op, inst.args, ty);
                     (inst.op, inst.args) = (Op::Use, vec![value.into()]);
                 }
             }
@@ -143,7 +135,7 @@ impl Retyper<'_> {
                 if !takes_retyped && !gives_retyped => {}
             _ => return None,
         }
-        self.out.body.push(inst.into());
+        self.out.code.push(inst.into());
         Some(())
     }
 
@@ -156,20 +148,20 @@ impl Retyper<'_> {
             return source.vars().all(|var| !self.retyped.contains(&var)).then(|| source.clone());
         }
         let place = self.place(place, ty)?;
-        Some(match place.as_var().filter(|var| matches!(self.vars[*var].role, Role::Value)) {
-            Some(var) if self.vars[var].ty == *ty => self.operand(&var.into())?.into(),
+        Some(match place.as_var().filter(|var| matches!(self.out.vars[*var].role, Role::Value)) {
+            Some(var) if self.out.vars[var].ty == *ty => self.operand(&var.into())?.into(),
             _ => Arg::Read(place),
         })
     }
 
     fn write(&mut self, inst: &mut Inst) -> Option<()> {
         let (target, value) = (inst.args[0].source()?, inst.args[1].operand()?);
-        if !self.vars.operand_ty(value).is_float() {
+        if !self.out.vars.operand_ty(value).is_float() {
             return inst.inputs().all(|var| !self.retyped.contains(&var)).then_some(());
         }
         inst.args[1] = self.operand(value)?.into();
         if matches!(inst.op, Op::Push) {
-            return (self.vars.place_ty(&target) == Ty::Seq(SeqKind::Vec, self.float().into())).then_some(());
+            return (self.out.vars.place_ty(&target) == Ty::Seq(SeqKind::Vec, self.float().into())).then_some(());
         }
         inst.args[0] = Arg::Mut(self.place(target, &self.float())?);
         Some(())
@@ -179,17 +171,17 @@ impl Retyper<'_> {
         args.iter_mut().try_for_each(|arg| self.operand(arg.operand()?).map(|operand| *arg = operand.into()))
     }
 
-    /// The operand as an assumed float or a `usize`.
+    /// The operand as a float of the one type or a `usize`.
     fn operand(&mut self, operand: &Operand) -> Option<Operand> {
-        Some(match (operand, self.vars.operand_ty(operand)) {
+        Some(match (operand, self.out.vars.operand_ty(operand)) {
             (Operand::Lit(Lit::Int(_, suffix)), _) if !suffix.is_empty() && suffix != "usize" => return None,
             (_, Ty::Float(own)) if own != FloatKind::Inferred && own != *self.kind => return None,
             (Operand::Lit(Lit::Float(..)), _) if matches!(self.kind, FloatKind::Generic(_)) => {
-                self.op(Op::Runtime(Helper::Real), [operand.clone().into()], self.float()).into()
+                self.out.op(Op::Runtime(Helper::Real), [operand.clone().into()], self.float()).into()
             }
             (Operand::Var(var), Ty::Int) if !self.retyped.contains(var) => {
                 let cast = self.casts.get(var).copied();
-                let cast = cast.unwrap_or_else(|| self.op(Op::Pure(index_cast()), [(*var).into()], Ty::Int));
+                let cast = cast.unwrap_or_else(|| self.out.op(Op::Pure(index_cast()), [(*var).into()], Ty::Int));
                 self.casts.insert(*var, cast);
                 cast.into()
             }
@@ -204,71 +196,67 @@ impl Retyper<'_> {
         }
         // Only a sequence is sure to take an index that has become a `usize`.
         let (last, mut known) = (place.path.len().saturating_sub(1), Place::from(place.root));
-        let is_open = is_open(&self.vars.place_ty(&place));
+        let is_open = is_open(&self.out.vars.place_ty(&place));
         for (depth, step) in place.path.iter().enumerate() {
-            let is_sequence = matches!(self.vars.place_ty(&known).peeled(), Ty::Seq(..)) || (depth == last && is_open);
+            let is_sequence =
+                matches!(self.out.vars.place_ty(&known).peeled(), Ty::Seq(..)) || (depth == last && is_open);
             let is_retyped =
                 step.operands().into_iter().filter_map(Operand::var).any(|var| self.retyped.contains(&var));
             known = (is_sequence || !is_retyped).then(|| known.then(step.clone()))?;
         }
         if !is_open {
             // A known integer may be of any type, and cannot stand for a `usize`.
-            return (ty.is_float() && self.vars.place_ty(&place) == *ty).then_some(place);
+            return (ty.is_float() && self.out.vars.place_ty(&place) == *ty).then_some(place);
         }
         if let Some((sequence, Step::Index(index))) = place.split_last() {
             let (index, slice) = (self.operand(index)?, Ty::Seq(SeqKind::Slice, ty.clone().into()));
-            return Some(self.assumed(sequence, slice).then(Step::Index(index)));
+            return Some(self.downcast(sequence, slice).then(Step::Index(index)));
         }
         Some(self.scalar(place, ty))
     }
 
-    fn assumed(&mut self, place: Place, ty: Ty) -> Place {
-        self.ask(Question::holds(place.clone(), ty.clone()));
-        place.then(Step::Assume(ty))
+    fn downcast(&mut self, place: Place, ty: Ty) -> Place {
+        self.require(Guard::holds(place.clone(), ty.clone()));
+        place.then(Step::Downcast(ty))
     }
 
-    fn ask(&mut self, question: Question) {
-        if !self.out.tests.contains(&question) {
-            self.out.tests.push(question);
+    fn require(&mut self, guard: Guard) {
+        if !self.made.guards.contains(&guard) {
+            self.made.guards.push(guard);
         }
     }
 
     /// A constant is read once, and a variable that is assigned is worked on in a copy, where idioms can be found.
     fn scalar(&mut self, place: Place, ty: &Ty) -> Place {
-        let assumed = self.assumed(place.clone(), ty.clone());
+        let downcast = self.downcast(place.clone(), ty.clone());
         let writes = || self.written.iter().filter(|(written, _)| !written.is_visibly_disjoint(&place));
         let is_assigned = place.path.is_empty() && writes().any(|(_, overwrites)| *overwrites);
         if !place.has_only_fields() || (writes().next().is_some() && !is_assigned) {
-            return assumed;
+            return downcast;
         }
-        if let Some((_, copy)) = self.copies.iter().find(|(known, _)| *known == assumed) {
+        if let Some((_, copy)) = self.copies.iter().find(|(known, _)| *known == downcast) {
             return (*copy).into();
         }
         let role = if is_assigned { Role::Mutable } else { Role::Value };
-        let copy = self.vars.add(Name::Prefixed("number_", place.root), ty.clone(), role, self.span);
-        self.out.before.push(Inst::new([copy], Op::Use, [Arg::Read(assumed.clone())], self.span).into());
+        let copy = self.out.vars.add(Name::Prefixed("number_", place.root), ty.clone(), role, self.out.span);
+        self.made.before.push(Inst::new([copy], Op::Use, [Arg::Read(downcast.clone())], self.out.span).into());
         if is_assigned {
-            let last = self.vars.temporary(ty.clone(), self.span);
-            self.out.after.push(Inst::new([last], Op::Use, [Arg::Read(copy.into())], self.span).into());
-            self.out.after.push(Inst::new([], Op::Store, [Arg::Mut(assumed.clone()), last.into()], self.span).into());
+            self.made.after.extend(self.out.block(|out| {
+                let last = out.read(copy.into());
+                out.store(downcast.clone(), last.into());
+            }));
         }
         self.retyped.insert(copy);
-        self.copies.push((assumed, copy));
+        self.copies.push((downcast, copy));
         copy.into()
     }
 
     fn cast(&mut self, mut inst: Inst, ty: &Ty) -> Option<()> {
-        let (source, is_generic) = (self.vars.arg_ty(&inst.args[0]), matches!(self.kind, FloatKind::Generic(_)));
+        let (source, is_generic) = (self.out.vars.arg_ty(&inst.args[0]), matches!(self.kind, FloatKind::Generic(_)));
         inst.op = match (&source, ty, &inst.op) {
             (Ty::Int, Ty::Float(_), _) if is_generic => {
-                inst.args = vec![
-                    self.op(
-                        Op::Pure(Code::meaning(Meaning::Cast, quote!(__arg0 as f64))),
-                        inst.args.clone(),
-                        Ty::FLOAT,
-                    )
-                    .into(),
-                ];
+                let cast = Op::Pure(Code::meaning(Meaning::Cast, quote!(__arg0 as f64)));
+                inst.args = vec![self.out.op(cast, inst.args, Ty::FLOAT).into()];
                 Op::Runtime(Helper::Real)
             }
             (Ty::Int, Ty::Float(_), _) => {
@@ -281,34 +269,30 @@ impl Retyper<'_> {
             }
             _ => return None,
         };
-        self.out.body.push(inst.into());
+        self.out.code.push(inst.into());
         Some(())
     }
 
     /// The helper gives its value and its slopes together, and the value takes on the slopes of a linear model.
     fn call(&mut self, path: &Code, mut inst: Inst) -> Option<()> {
         let (float, arity) = (self.float(), inst.args.len());
-        let is_floats =
-            inst.args.iter().all(|arg| self.vars.arg_ty(arg).is_float()) && self.vars[inst.result()?].ty == float;
+        let is_floats = inst.args.iter().all(|arg| self.out.vars.arg_ty(arg).is_float())
+            && self.out.vars[inst.result()?].ty == float;
         (is_floats && arity <= MAX_ARGUMENTS).then_some(())?;
         self.operands(&mut inst.args)?;
-        self.ask(Question::HasLanes(path.clone(), self.kind.clone(), arity));
+        self.require(Guard::HasLanes(path.clone(), self.kind.clone(), arity));
 
         let results =
-            self.op(Op::Elementwise(path.clone()), inst.args.clone(), Ty::Tuple(vec![float.clone(); arity + 1]));
-        let field =
-            |this: &mut Self, index| this.op(Op::Use, [Arg::Read(Place::from(results).field(index))], float.clone());
-
-        let (value, mut model) = (field(self, 0), None);
+            self.out.op(Op::Elementwise(path.clone()), inst.args.clone(), Ty::Tuple(vec![float.clone(); arity + 1]));
+        let (value, mut model) = (self.out.read(Place::from(results).field(0)), None);
         for (index, arg) in inst.args.iter().enumerate().filter(|(_, arg)| arg.root().is_some()) {
-            let slope = field(self, index + 1);
-            let term = self.op(Op::Math(Prim::Mul), [arg.clone(), slope.into()], float.clone());
-            model = Some(
-                model.map_or(term, |sum: Var| self.op(Op::Math(Prim::Add), [sum.into(), term.into()], float.clone())),
-            );
+            let slope = self.out.read(Place::from(results).field(index + 1));
+            let term = self.out.op(Op::Math(Prim::Mul), [arg.clone(), slope.into()], float.clone());
+            let added = |sum: Var| self.out.op(Op::Math(Prim::Add), [sum.into(), term.into()], float.clone());
+            model = Some(model.map_or(term, added));
         }
-        let sloped = self.op(Op::Math(Prim::SlopedAs), [value.into(), model?.into()], float);
-        self.out.body.push(Inst::new(inst.results, Op::Use, [sloped.into()], self.span).into());
+        let sloped = self.out.op(Op::Math(Prim::SlopedAs), [value.into(), model?.into()], float);
+        self.out.define(inst.results[0], Op::Use, [sloped.into()]);
         Some(())
     }
 }

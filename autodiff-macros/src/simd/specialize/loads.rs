@@ -1,5 +1,7 @@
 //! Gives each read of an open type an instruction of its own, so that only the code's own variables need retyping.
 
+use proc_macro2::Span;
+
 use crate::ir::*;
 
 /// Whether it is for rustc to say which number the type is, or whether it is one.
@@ -9,27 +11,20 @@ pub fn is_open(ty: &Ty) -> bool {
 
 /// Returns the variables that the code defines.
 pub fn separate(code: &mut Block, vars: &mut Vars) -> VarSet {
-    let mut locals = VarSet::new();
-    each_stmt(code, &mut |stmt| {
-        locals.extend(stmt.defined().iter().copied().chain(if let Stmt::Loop(inner) = stmt {
-            inner.kind.index()
-        } else {
-            None
-        }));
-    });
+    let mut separator = Separator { locals: bound_in(code), out: Builder::new(vars, Span::call_site()) };
     rewrite(code, &mut |mut stmt, block| {
         if let Stmt::Inst(inst) = &mut stmt {
-            Separator { vars, locals: &mut locals, block }.inst(inst);
+            separator.out.span = inst.span;
+            separator.inst(inst);
         }
-        block.push(stmt);
+        block.extend(separator.out.code.drain(..).chain([stmt]));
     });
-    locals
+    separator.locals
 }
 
 struct Separator<'a> {
-    vars: &'a mut Vars,
-    locals: &'a mut VarSet,
-    block: &'a mut Block,
+    locals: VarSet,
+    out: Builder<'a>,
 }
 
 impl Separator<'_> {
@@ -41,7 +36,7 @@ impl Separator<'_> {
             _ => None,
         };
         if let Some(source) = copied.cloned() {
-            let source = source.source().map_or(source, |place| Arg::Read(self.place(place, inst)));
+            let source = source.source().map_or(source, |place| Arg::Read(self.place(place)));
             (inst.op, inst.args) = (Op::Use, vec![source]);
             return;
         }
@@ -50,24 +45,21 @@ impl Separator<'_> {
         }
         for index in 0..inst.args.len() {
             inst.args[index] = match inst.args[index].clone() {
-                Arg::Mut(place) => Arg::Mut(self.place(place, inst)),
-                Arg::Value(Operand::Var(var)) if self.is_outer_and_open(var) => self.load(var.into(), inst).into(),
+                Arg::Mut(place) => Arg::Mut(self.place(place)),
+                Arg::Value(Operand::Var(var)) if self.is_outer_and_open(var) => self.load(var.into()).into(),
                 // A callee that takes a reference is not a function of floats.
                 arg @ Arg::Ref(_) if matches!(inst.op, Op::Call(_)) => arg,
-                Arg::Read(place) | Arg::Duplicate(place) | Arg::Ref(place) => {
-                    let place = self.place(place, inst);
-                    self.load(place, inst).into()
-                }
+                Arg::Read(place) | Arg::Duplicate(place) | Arg::Ref(place) => self.load(place).into(),
                 other => other,
             };
         }
     }
 
     fn is_outer_and_open(&self, var: Var) -> bool {
-        !self.locals.contains(&var) && (is_open(&self.vars[var].ty) || self.vars[var].ty.holds_reference())
+        !self.locals.contains(&var) && (is_open(&self.out.vars[var].ty) || self.out.vars[var].ty.holds_reference())
     }
 
-    fn place(&mut self, mut place: Place, user: &Inst) -> Place {
+    fn place(&mut self, mut place: Place) -> Place {
         if self.locals.contains(&place.root) && place.path == [Step::Deref] {
             place.path.clear();
         }
@@ -75,16 +67,16 @@ impl Separator<'_> {
             if let Step::Index(Operand::Var(index)) = step
                 && self.is_outer_and_open(*index)
             {
-                *index = self.load((*index).into(), user);
+                *index = self.load((*index).into());
             }
         }
         place
     }
 
-    fn load(&mut self, place: Place, user: &Inst) -> Var {
-        let loaded = self.vars.temporary(self.vars.place_ty(&place).peeled().clone(), user.span);
+    fn load(&mut self, place: Place) -> Var {
+        let place = self.place(place);
+        let loaded = self.out.read(place);
         self.locals.insert(loaded);
-        self.block.push(Inst::new([loaded], Op::Use, [Arg::Read(place)], user.span).into());
         loaded
     }
 }
