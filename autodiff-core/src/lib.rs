@@ -26,6 +26,8 @@ extern crate std;
 
 mod array;
 mod check;
+#[allow(missing_docs)]
+mod drivers;
 #[cfg(any(feature = "glam", feature = "nalgebra", feature = "ndarray", feature = "num-complex"))]
 mod foreign;
 pub mod implicit;
@@ -40,6 +42,7 @@ mod workspace;
 /// What generated code calls, under the name `rt`.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::drivers::*;
     pub use crate::runtime::*;
 
     /// The traits whose methods generated code calls.

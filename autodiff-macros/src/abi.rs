@@ -30,7 +30,7 @@ pub struct Linearized<T> {
     pub values: Vec<T>,
     /// One for each value, active or not.
     pub tangents: Vec<T>,
-    /// A marker of the type `__Pass`. It gives each direction of a Jacobian its own copy of the code to optimize, and says
+    /// A marker of the type `P_`. It gives each direction of a Jacobian its own copy of the code to optimize, and says
     /// whether the outputs have to be exact.
     pub pass: T,
 }

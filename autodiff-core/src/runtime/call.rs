@@ -146,6 +146,10 @@ impl FromValue<Self> for Closure {
 /// The value in the slot of an argument that the pullback does not read.
 pub struct Unread;
 
+/// The slots of such an argument, if it is active and if it is not.
+pub type Slot<'a, D> = (Unread, Option<&'a mut D>);
+pub type NoSlot = (Unread, NotInWrt);
+
 impl<V> FromValue<V> for Unread {
     #[inline(always)]
     fn from_value(_: V) -> Self {

@@ -50,6 +50,11 @@ pub fn view<'a, Wanted: ?Sized>(loan: impl Loan<'a, Tangent: Sink<Wanted>>) -> O
 /// The tangent of an active parameter that is not `&mut`. It is missing if the argument is a constant.
 pub struct Direction<'a, D: ?Sized>(pub Option<&'a D>);
 
+#[inline(always)]
+pub fn direction<D: ?Sized>(tangent: &D) -> Direction<'_, D> {
+    Direction(Some(tangent))
+}
+
 impl<D: ?Sized> Clone for Direction<'_, D> {
     #[inline(always)]
     fn clone(&self) -> Self {

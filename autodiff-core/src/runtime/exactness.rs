@@ -6,7 +6,7 @@
 
 use core::marker::PhantomData;
 
-use super::{Effects, Nth, Pull};
+use super::{Effects, Pull};
 
 /// Code that is handed floats.
 pub trait Decider {
@@ -29,7 +29,7 @@ pub fn bit_if_deciding<D: Decider>(_: &D, bit: u32) -> u32 {
 }
 
 /// The effects of a function that decides nothing by its arguments itself.
-pub struct Smooth<Own, Callees, Others>(pub Own, pub Callees, pub Others);
+pub struct Smooth<Own, Callees = (), Others = ()>(pub Own, pub Callees, pub Others);
 
 impl<Own, Callees: Decider, Others: Decider> Decider for Smooth<Own, Callees, Others> {
     const DECIDES: bool = Callees::DECIDES || Others::DECIDES;
@@ -81,10 +81,5 @@ impl<Pass: Rounding> Rounding for Exactly<Pass> {
 }
 
 impl Rounding for () {
-    type Exact = Exactly<Self>;
-}
-
-impl<const NUMBER: usize> Rounding for Nth<NUMBER> {
-    const HAS_CONSTANT_SEEDS: bool = true;
     type Exact = Exactly<Self>;
 }

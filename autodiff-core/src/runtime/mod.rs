@@ -1,7 +1,6 @@
 //! What generated code calls, under the name `rt`. Nothing here is public API.
 
 mod adjoint;
-mod arguments;
 mod call;
 mod container;
 mod convert;
@@ -12,7 +11,6 @@ mod entry;
 mod exactness;
 mod faithful;
 mod float;
-mod jacobian;
 mod lanes;
 mod listed;
 mod passing;
@@ -31,12 +29,13 @@ mod trust;
 
 pub use core::marker::PhantomData;
 pub use core::mem::swap;
+pub use core::ops::{Fn, FnMut, FnOnce};
 pub use core::prelude::v1::Option::{self, None, Some};
+pub use core::prelude::v1::Result::{self, Ok};
 pub use core::primitive::usize;
 pub use num_traits::Float;
 
 pub use self::adjoint::*;
-pub use self::arguments::*;
 pub use self::call::*;
 pub use self::container::*;
 pub use self::convert::*;
@@ -47,7 +46,6 @@ pub use self::entry::*;
 pub use self::exactness::*;
 pub use self::faithful::*;
 pub use self::float::*;
-pub use self::jacobian::*;
 pub use self::lanes::*;
 pub use self::listed::Listed;
 pub use self::passing::*;

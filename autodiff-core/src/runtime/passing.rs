@@ -199,12 +199,15 @@ impl<const AT: usize, Pullback, R: Differentiable> Fallback for OriginOf<'_, AT,
 /// Goes with the pullback of a nested `grad` or `jvp`, which runs the inner function again. `E` are its effects.
 pub struct Rerun<E>(PhantomData<E>);
 
-impl<E> Rerun<E> {
-    /// The closure is never called.
-    #[inline(always)]
-    pub fn of(_: impl FnOnce() -> E) -> Self {
-        Self(PhantomData)
-    }
+pub type Rerunning<Pullback, E> = Described<0, Pullback, Rerun<E>>;
+
+/// The closure calls the inner function's forward half. It is never run.
+#[inline(always)]
+pub fn rerunning<Pullback, R, Inner, E>(
+    pullback: Pullback,
+    _: impl FnOnce() -> (R, Inner, E),
+) -> Rerunning<Pullback, E> {
+    Described(pullback, Rerun(PhantomData))
 }
 
 /// An argument in that closure.
@@ -216,7 +219,7 @@ pub fn never<T>() -> T {
 /// A pullback, whose `get` gives the effects of what it runs again.
 pub struct RerunOf<'a, Pullback>(pub &'a Pullback);
 
-impl<Pullback, E> RerunOf<'_, Described<0, Pullback, Rerun<E>>> {
+impl<Pullback, E> RerunOf<'_, Rerunning<Pullback, E>> {
     #[inline(always)]
     pub fn get(self) -> Rerun<E> {
         Rerun(PhantomData)

@@ -1,13 +1,16 @@
 //! Runs the pipeline on one function, and puts the code beside it together.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 
+use super::companion::{Audience, Modes, placed, siblings};
+use super::public::jvp::rule_check;
 use crate::ad::linearize::{self, Convention};
-use crate::emit::checks::name_checks;
-use crate::emit::companion::{Api, Audience, Body, LinearBody, Modes, companion, hidden_functions};
-use crate::emit::nested::{Nestable, nestables};
+use crate::emit::checks::{receiver_check, witness_fn};
+use crate::emit::forward_half::Body;
+use crate::emit::linearized_fn::LinearBody;
 use crate::emit::recursion::Recursion;
+use crate::emit::types::{Api, runtime_path};
 use crate::emit::vector_form::vector_form;
 use crate::errors::Errors;
 use crate::ir::{Function, Prim};
@@ -15,7 +18,7 @@ use crate::pipeline::{self, Primal, Reversed};
 use crate::syntax::body::each_ident;
 use crate::syntax::callee::call_of_rule;
 use crate::syntax::options::Options;
-use crate::syntax::signature::{Owner, Signature};
+use crate::syntax::signature::{Owner, OwnerKind, Signature};
 
 #[derive(Clone)]
 pub struct Source<'a> {
@@ -27,11 +30,6 @@ pub struct Source<'a> {
     pub audience: Audience,
     /// See [`Signature::precondition`].
     pub precondition: TokenStream,
-}
-
-pub fn runtime_path(options: &Options) -> TokenStream {
-    let runtime = &options.runtime;
-    quote!(#runtime::__private)
 }
 
 /// The code to put beside the function.
@@ -63,7 +61,10 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
         errors.at(signature.name.span(), message);
     }
 
-    let api = Api { signature: &signature, rt: runtime_path(options) };
+    let (path, alias) = (runtime_path(options), runtime_name(source, owner, options));
+    let rt = if owner.is_trait() { path.clone() } else { alias.to_token_stream() };
+    let visibility = if owner.kind == OwnerKind::Free { quote!(pub) } else { source.visibility.to_token_stream() };
+    let api = Api { signature: &signature, rt, alias, visibility };
     let primal = body.as_ref().filter(|_| options.reverse && options.reverse_rule.is_none());
     let swept = primal.map(|primal| pipeline::reverse(primal, &signature, options));
     let linear = |is_second_order| source.body.and_then(|_| linearized(&api, body.as_ref(), options, is_second_order));
@@ -91,23 +92,21 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
         forward: options.forward.then(|| match &first {
             Some(function) => LinearBody::Function(function),
             None if source.body.is_none() => LinearBody::Required,
-            None => LinearBody::Failed,
+            // An error has been reported. The function still exists, so that its callers add none.
+            None => LinearBody::Written(quote!(::core::unreachable!())),
         }),
         second: options
             .hessian
             .then(|| second.as_ref().map_or_else(missing, |second| sweeps_body(second, &signature, options))),
     };
-    let rt_name = runtime_name(source);
     let helper = primal.filter(|_| has_helper).and_then(|primal| {
-        Some(vector_form(&api, &primal.function, &pipeline::vector_form(primal, &signature, options)?, &rt_name))
+        Some(vector_form(&api, &primal.function, &pipeline::vector_form(primal, &signature, options)?))
     });
-    companion(&api, &modes, source.visibility, &rt_name, |visibility| {
-        let mut more = name_checks(&api, witness.flatten(), source.audience, visibility);
-        if options.hessian && source.audience == Audience::Users {
-            more.extend(nested_derivatives(&api, visibility, &rt_name));
-        }
-        quote!(#more #helper)
-    })
+    // The rules for other crates' types use no names of a user's.
+    let is_foreign = source.audience == Audience::Callers && owner.is_trait();
+    let witness = (!is_foreign).then(|| witness_fn(&api, witness.flatten()));
+    let (siblings, receiver) = (siblings(&api, &modes), receiver_check(&api));
+    placed(&api, &path, source.visibility, quote!(#siblings #witness #receiver #helper))
 }
 
 fn is_inline_always(attribute: &syn::Attribute) -> bool {
@@ -134,41 +133,27 @@ fn sweeps_body<'a>(Reversed { sweeps, items }: &'a Reversed, signature: &Signatu
 fn linearized(api: &Api<'_>, body: Option<&Primal>, options: &Options, is_second_order: bool) -> Option<Function> {
     let settings = linearize::Settings { is_second_order };
     match &options.forward_rule {
-        Some(rule) => Some(by_rule(api, rule, settings)),
+        Some(rule) => {
+            let call = call_of_rule(api.signature, rule);
+            Some(linearize::by_rule(&call, rule_check(api, rule), &convention(api), settings))
+        }
         None => body.map(|primal| pipeline::linearized(primal, &convention(api), options, settings)),
     }
-}
-
-fn by_rule(api: &Api<'_>, rule: &syn::Path, settings: linearize::Settings) -> Function {
-    linearize::by_rule(&call_of_rule(api.signature, rule), api.forward_rule_check(rule), &convention(api), settings)
 }
 
 fn convention(api: &Api<'_>) -> Convention {
     Convention { takes_plain: api.is_free(), is_fixed: api.signature.owner.is_trait(), output: api.linear_output() }
 }
 
-/// Makes `grad`, `value_and_grad` and `jvp` differentiable in their turn.
-fn nested_derivatives(api: &Api<'_>, visibility: &TokenStream, rt_name: &syn::Ident) -> TokenStream {
-    let derivatives =
-        nestables(api, visibility).into_iter().map(|Nestable { signature, reverse_rule, forward_rule, rules }| {
-            let api = Api { signature: &signature, rt: api.rt.clone() };
-            let linearized = by_rule(&api, &forward_rule, linearize::Settings::default());
-            let (reverse, forward) = (Some(Body::Rule(&reverse_rule)), Some(LinearBody::Function(&linearized)));
-            let hidden = hidden_functions(
-                &api,
-                &Modes { audience: Audience::Callers, needs_caller: true, reverse, forward, second: None },
-                visibility,
-                rt_name,
-            );
-            let receiver = name_checks(&api, None, Audience::Callers, visibility);
-            quote!(#rules #hidden #receiver)
-        });
-    api.if_gradients_exist(derivatives.collect())
-}
-
 /// `rt`, unless the user's code has a use for that name.
-fn runtime_name(source: &Source<'_>) -> syn::Ident {
-    let mut is_taken = false;
-    each_ident(source.body.to_token_stream(), &mut |ident| is_taken |= ident == "rt");
-    format_ident!("{}", if is_taken { "__autodiff_rt" } else { "rt" }, span = Span::call_site())
+fn runtime_name(
+    Source { signature, body, .. }: &Source<'_>,
+    Owner { generics, self_ty, .. }: &Owner,
+    options: &Options,
+) -> syn::Ident {
+    let (mut is_taken, bounds, Options { reverse_rule, forward_rule, .. }) = (false, &generics.where_clause, options);
+    each_ident(quote!(#signature #body #generics #bounds #self_ty #reverse_rule #forward_rule), &mut |ident| {
+        is_taken |= ident == "rt"
+    });
+    format_ident!("{}", if is_taken { "__autodiff_rt" } else { "rt" })
 }

@@ -5,9 +5,11 @@ use quote::{ToTokens, format_ident, quote};
 use syn::{ImplItem, ImplItemFn, ItemImpl, ItemTrait, TraitItem, Type, parse_quote};
 
 use super::{dead_code_excuse, index, overrides, own_options};
-use crate::api::function::{Source, compile, runtime_path};
-use crate::emit::companion::{Api, Audience};
-use crate::emit::operator::Operator;
+use crate::api::companion::Audience;
+use crate::api::function::{Source, compile};
+use crate::api::operator::Operator;
+use crate::emit::sibling::allowed_lints;
+use crate::emit::types::{Api, runtime_path};
 use crate::errors::Errors;
 use crate::ir::Prim;
 use crate::lean::Each;
@@ -76,7 +78,7 @@ pub fn expand_impl(mut block: ItemImpl, options: &Options, errors: &mut Errors) 
             Some(_) => {
                 let owner = owner(OwnerKind::TraitImpl, &block);
                 let signature = Signature::read(&method.sig, &owner, &options, &mut Errors::default());
-                let bounds = Api { signature: &signature, rt: runtime_path(&options) }.bounds_on(&block.generics);
+                let bounds = Api::new(&signature, &options).bounds_on(&block.generics);
                 block.generics.make_where_clause().predicates.extend(bounds);
                 let (precondition, module) = overrides::is_unshadowed(&block, &signature, &runtime_path(&options));
                 beside.extend(module);
@@ -85,7 +87,8 @@ pub fn expand_impl(mut block: ItemImpl, options: &Options, errors: &mut Errors) 
                 continue;
             }
         };
-        beside.extend(quote!(#(#conditions)* const _: () = { #generated };));
+        let needs_block = block.trait_.is_some() || !conditions.is_empty();
+        beside.extend(if needs_block { quote!(#(#conditions)* const _: () = { #generated };) } else { generated });
     }
     quote!(#block #beside)
 }
@@ -138,8 +141,7 @@ pub fn for_rules<'a>(function: &'a syn::ItemFn, attributes: &'a [syn::Attribute]
 
 fn inherent(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors: &mut Errors) -> TokenStream {
     let siblings = compile(&source(method), &owner(OwnerKind::Inherent, block), options, errors);
-    let ((impl_generics, _, where_clause), self_ty, name) =
-        (block.generics.split_for_impl(), &block.self_ty, &method.sig.ident);
+    let (self_ty, name) = (&block.self_ty, &method.sig.ident);
     // A caller that cannot see the receiver's type takes such a method for a float's, and looks for a rule.
     let is_float_named = Prim::method(&name.to_string(), method.sig.inputs.len()).is_some_and(|prim| !prim.is_step());
     let takes_shared = method
@@ -152,7 +154,7 @@ fn inherent(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors: &m
                 Signature::read(&method.sig, &owner(OwnerKind::Inherent, block), options, &mut Errors::default());
             rules(&as_free_function(block, method), name, self_ty.to_token_stream(), Some(&callee), options)
         });
-    quote!(impl #impl_generics #self_ty #where_clause { #siblings } #rule)
+    quote!(#siblings #rule)
 }
 
 /// An operator's trait has no room for more methods, so its body is differentiated as a free function.
@@ -165,7 +167,7 @@ pub fn operator(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors
     let (options, name) = (Options { wrt, ..options.clone() }, &function.sig.ident);
     let companion = compile(&for_rules(&function, &method.attrs), &Owner::default(), &options, errors);
     let rule = (!companion.is_empty()).then(|| rules(&function, &method.sig.ident, quote!(#name), None, &options));
-    let allow = crate::emit::companion::allowed_lints();
+    let allow = allowed_lints();
     quote!(#allow #function #companion #rule)
 }
 
@@ -178,8 +180,7 @@ fn rules(
     options: &Options,
 ) -> TokenStream {
     let signature = Signature::read(&function.sig, &Owner::default(), options, &mut Errors::default());
-    let [api, callee] =
-        [&signature, method.unwrap_or(&signature)].each(|signature| Api { signature, rt: runtime_path(options) });
+    let [api, callee] = [&signature, method.unwrap_or(&signature)].each(|signature| Api::new(signature, options));
     Operator { api: &api, name, callee: &callee, owner }.rules(options)
 }
 
@@ -190,9 +191,7 @@ fn indexing(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors: &m
     match (method.sig.ident == "index_mut", index::is_by_tuple(&method)) {
         (false, true) => {
             let source = Source { audience: Audience::Callers, ..source(&method) };
-            let hidden = compile(&source, &owner(OwnerKind::Inherent, block), options, errors);
-            let ((impl_generics, _, where_clause), self_ty) = (block.generics.split_for_impl(), &block.self_ty);
-            quote!(impl #impl_generics #self_ty #where_clause { #hidden })
+            compile(&source, &owner(OwnerKind::Inherent, block), options, errors)
         }
         // `index` has served for both.
         (true, false) => TokenStream::new(),

@@ -7,8 +7,8 @@ use quote::{ToTokens, format_ident, quote};
 use syn::{Block, Expr, FnArg, ImplItemFn, ItemImpl, PathArguments, Stmt, Type, parse_quote};
 
 use super::impls::owner;
-use crate::api::function::runtime_path;
-use crate::emit::companion::{Api, allowed_lints};
+use crate::emit::sibling::allowed_lints;
+use crate::emit::types::Api;
 use crate::errors::Errors;
 use crate::lean::Each;
 use crate::syntax::body::each_ident;
@@ -23,7 +23,7 @@ pub fn is_by_tuple(method: &ImplItemFn) -> bool {
 /// Makes the type's tangent find the element that `method` finds.
 pub fn for_tangent(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors: &mut Errors) -> TokenStream {
     let signature = Signature::read(&method.sig, &owner(OwnerKind::Inherent, block), options, &mut Errors::default());
-    let (api, allow) = (Api { signature: &signature, rt: runtime_path(options) }, allowed_lints());
+    let (api, allow) = (Api::new(&signature, options), allowed_lints());
     let (Some(receiver), Some(position @ FnArg::Typed(typed)), Type::Reference(output)) =
         (method.sig.receiver(), method.sig.inputs.last(), bare(&signature.output))
     else {

@@ -1,10 +1,13 @@
 //! Applies `#[differentiable]` to each kind of item.
 
+mod companion;
 pub mod derive;
 mod function;
 mod impls;
 mod index;
+mod operator;
 mod overrides;
+mod public;
 mod rules;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -14,8 +17,8 @@ use quote::{ToTokens, quote};
 use syn::{Attribute, Item};
 
 pub use self::rules::rules;
+use crate::api::companion::Audience;
 use crate::api::function::{Source, compile};
-use crate::emit::companion::Audience;
 use crate::errors::Errors;
 use crate::syntax::options::Options;
 use crate::syntax::signature::{Owner, Signature};

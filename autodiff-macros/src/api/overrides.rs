@@ -9,7 +9,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{ImplItem, ItemImpl, ItemTrait, TraitItemFn};
 
 use crate::abi::receiver_method;
-use crate::emit::companion::allowed_lints;
+use crate::emit::sibling::allowed_lints;
 use crate::emit::types::{generic_names, respan, without_lifetimes};
 use crate::ir::Ty;
 use crate::syntax::body::each_ident;

@@ -3,59 +3,41 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
-use super::companion::Audience;
 use super::expr::Precedence;
+use super::sibling::allowed_lints;
 use super::stmt::Emitter;
 use super::types::Api;
 use crate::abi::receiver_method;
 use crate::ir::*;
 use crate::lower::Witness;
-use crate::syntax::signature::{OwnerKind, Passing};
+use crate::syntax::signature::{OwnerKind, Parameter, Passing};
 
-/// The hidden functions that tie names to items: those in this function's body, and its own in its callers'.
-pub fn name_checks(
-    api: &Api<'_>,
-    witness: Option<Witness>,
-    audience: Audience,
-    visibility: &TokenStream,
-) -> TokenStream {
-    let signature = api.signature;
-    // The rules for other crates' types use no names of a user's.
-    let is_foreign = audience == Audience::Callers && signature.owner.is_trait();
-    let mut functions =
-        if is_foreign { TokenStream::new() } else { witness_fn(api, witness.map(|witness| witness.0), visibility) };
+/// The sibling by which callers' witnesses tie a method's name to it.
+pub fn receiver_check(api: &Api<'_>) -> TokenStream {
+    let (signature, visibility) = (api.signature, &api.visibility);
     let passing = signature.params.first().filter(|param| param.is_receiver).map(|param| param.passing);
-    if (signature.owner.kind == OwnerKind::Inherent && signature.owner.self_ty.is_some())
-        || (signature.owner.kind == OwnerKind::Trait && passing.is_some())
-    {
-        let function = receiver_fn(&signature.name, passing, &api.rt);
-        functions.extend(quote!(#[doc(hidden)] #[inline] #visibility #function));
-    }
-    functions
+    let allow = match signature.owner.kind {
+        OwnerKind::Inherent if signature.owner.self_ty.is_some() => None,
+        OwnerKind::Trait if passing.is_some() => Some(allowed_lints()),
+        _ => return TokenStream::new(),
+    };
+    let function = receiver_fn(&signature.name, passing, &api.rt);
+    quote!(#[doc(hidden)] #[inline] #allow #visibility #function)
 }
 
-/// A trait declares one for each method, so that its impls can have theirs.
-fn witness_fn(api: &Api<'_>, body: Option<TokenStream>, visibility: &TokenStream) -> TokenStream {
-    let (signature, rt, generics) = (api.signature, &api.rt, api.generics());
-    if body.is_none() && signature.owner.kind != OwnerKind::Trait {
+/// The function in which rustc confirms what each name in the body means. A trait declares one for each method, so that
+/// its impls can have theirs.
+pub fn witness_fn(api: &Api<'_>, witness: Option<Witness>) -> TokenStream {
+    if witness.is_none() && api.signature.owner.kind != OwnerKind::Trait {
         return TokenStream::new();
     }
-    let (name, output, (impl_generics, _, where_clause)) =
-        (api.hidden_sibling("witness"), &signature.output, generics.split_for_impl());
-    let params = signature.params.iter().map(|param| {
-        let (pattern, ty) = (&param.pattern, &param.ty);
-        quote!(#pattern: #ty)
-    });
-    let visibility = (!api.is_free()).then_some(visibility);
-    quote! {
-        #[doc(hidden)]
-        #[inline]
-        #visibility fn #name #impl_generics(#(#params),*) -> #output #where_clause {
-            use #rt as __rt;
-            __rt::resolve::never();
-            #body
-        }
-    }
+    let (rt, body, params) =
+        (&api.rt, witness.map(|witness| witness.0), api.each(|Parameter { pattern, ty, .. }| quote!(#pattern: #ty)));
+    api.private("witness").define(
+        &params,
+        &api.signature.output,
+        quote!(use #rt as __rt; __rt::resolve::never(); #body),
+    )
 }
 
 /// The sibling that a caller's witness finds a method by. It borrows its receiver as the other hidden ones do.

@@ -68,7 +68,7 @@ impl Effects {
     pub fn ty(self, rt: &TokenStream, captured: &TokenStream) -> TokenStream {
         match self.name(rt) {
             _ if self.is_opaque() => quote!(impl #rt::Effects + use<#captured>),
-            own if self.is_smooth => quote!(#rt::Smooth<#own, (), ()>),
+            own if self.is_smooth => quote!(#rt::Smooth<#own>),
             own => own,
         }
     }
@@ -117,7 +117,16 @@ fn all(witnesses: &[Ident]) -> TokenStream {
     quote!((#first, #second))
 }
 
-/// Whether a first try without guards may be faster. It ends in a test of its own, which is worth a few of theirs, and
+/// Whether neither sweep has a loop.
+pub fn is_straight(sweeps: &Sweeps) -> bool {
+    let mut has_loop = false;
+    for sweep in [&sweeps.forward, &sweeps.reverse] {
+        each_stmt(sweep, &mut |stmt| has_loop |= matches!(stmt, Stmt::Loop(_)));
+    }
+    !has_loop
+}
+
+/// Whether a first try with weak zeros may be faster. It ends in a test of its own, which is worth a few of theirs, and
 /// those of scalar code count for little beside a vector loop.
 pub fn has_costly_tests(sweeps: &Sweeps) -> bool {
     const FEW: usize = 2;

@@ -28,7 +28,7 @@ fn is_read(block: &[Stmt]) -> bool {
 /// Its definition in a linearized function, if that reads it.
 pub fn reasons_of_pass(code: &[&Block], rt: &Ident) -> Option<TokenStream> {
     let (is_needed, caller) = (code.iter().any(|block| is_read(block)), Exactness::FOR_CALLER.bits());
-    is_needed.then(|| quote!(let __exactness = if <__Pass as #rt::Rounding>::IS_EXACT { #caller } else { 0 };))
+    is_needed.then(|| quote!(let __exactness = if <P_ as #rt::Rounding>::IS_EXACT { #caller } else { 0 };))
 }
 
 /// The same in a forward half. `sites` stand for its differentiated calls, and `memory` is what the caller handed in.

@@ -2,17 +2,16 @@
 //!
 //! ```text
 //! fn f(x: &[f64], n: usize, out: &mut V) -> f64
-//! fn __jvp<__Pass>(plain: fn(..) -> f64, x: &[f64], n: usize, out: &mut V,
-//!                  dot_x: Direction<[f64]>, dot_n: NotInWrt, dot_out: &mut VTangent, pass: PhantomData<__Pass>) -> (f64, f64)
+//! fn __jvp<P_>(plain: fn(..) -> f64, x: &[f64], n: usize, out: &mut V,
+//!                  dot_x: Direction<[f64]>, dot_n: NotInWrt, dot_out: &mut VTangent, pass: PhantomData<P_>) -> (f64, f64)
 //! ```
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{Type, parse_quote};
 
-use super::names::Names;
-use super::types::{Api, generic_names};
-use crate::abi::{Linearized, linearized_name};
+use super::types::{Api, generic_names, past_parameters};
+use crate::abi::{Linearized, hidden_jvp, linearized_name};
 use crate::syntax::signature::{OwnerKind, Parameter, Passing, Signature};
 use crate::syntax::types::bare;
 
@@ -27,9 +26,7 @@ impl Api<'_> {
 
     /// The function itself, as its generated functions name it.
     pub fn plain(&self) -> TokenStream {
-        let (mut name, mut generics) = (self.signature.name.clone(), generic_names(&self.signature.generics));
-        // A parameter may have the function's name. With this hygiene the name passes over it.
-        name.set_span(Span::mixed_site().located_at(name.span()));
+        let (name, mut generics) = (past_parameters(&self.signature.name), generic_names(&self.signature.generics));
         generics.truncate(generics.len() - self.signature.anonymous_generics);
         let named = self.turbofish();
         let generics = generics.iter().map(|name| if named.contains(name) { quote!(#name) } else { quote!(_) });
@@ -56,19 +53,15 @@ impl Api<'_> {
     }
 
     pub fn linear_signature(&self) -> Signature {
-        let (mut linear, mut names, rt) = (self.signature.clone(), self.names_taken(), &self.rt);
-        let plain = self.is_free().then(|| Parameter::constant(names.fresh_ident("plain"), self.witness_type()));
-        let tangents: Vec<_> = linear
-            .params
-            .iter()
-            .map(|param| self.tangent_parameter(param, prefixed(&mut names, "dot_", param)))
-            .collect();
-        let pass = Parameter::constant(names.fresh_ident("pass"), parse_quote!(#rt::PhantomData<__Pass>));
+        let (mut linear, rt, own) = (self.signature.clone(), &self.rt, |name| Ident::new(name, Span::mixed_site()));
+        let plain = self.is_free().then(|| Parameter::constant(own("plain_"), self.witness_type()));
+        let tangents = self.signature.params.iter().map(|param| self.tangent_parameter(param)).collect();
+        let pass = Parameter::constant(own("pass_"), parse_quote!(#rt::PhantomData<P_>));
         linear.params = Linearized { plain, values: linear.params, tangents, pass }.in_order();
 
         let output = self.linear_output();
         (linear.name, linear.output) = (format_ident!("{}", self.linearized_name()), parse_quote!(#output));
-        linear.generics.params.push(parse_quote!(__Pass: #rt::Rounding));
+        linear.generics.params.push(parse_quote!(P_: #rt::Rounding));
         linear.anonymous_generics += 1;
         if self.is_free() {
             linear.owner.kind = OwnerKind::Inherent;
@@ -76,8 +69,8 @@ impl Api<'_> {
         linear
     }
 
-    fn tangent_parameter(&self, param: &Parameter, name: Ident) -> Parameter {
-        let (rt, gradient) = (&self.rt, self.gradient(param));
+    fn tangent_parameter(&self, param: &Parameter) -> Parameter {
+        let (rt, gradient, name) = (&self.rt, self.gradient(param), self.local("dot_", param));
         if let Some(closure) = &param.closure {
             return Parameter {
                 closure: Some(self.linear_closure(closure)),
@@ -113,37 +106,36 @@ impl Api<'_> {
         parse_quote!((#(#inputs,)* #(&#tangents),*) -> (#output, #tangent))
     }
 
-    /// The arguments of the linearized function, each as `argument` gives it for a parameter and its index.
+    /// The arguments of the linearized function, where `argument` gives a parameter's value and tangent.
     pub fn linear_arguments(
         &self,
         plain: &TokenStream,
         pass: &TokenStream,
-        argument: impl Fn(usize, &Parameter) -> [TokenStream; 2],
-    ) -> TokenStream {
-        let both = self.signature.params.iter().enumerate().map(|(index, param)| {
-            let ([value, tangent], rt) = (argument(index, param), &self.rt);
+        argument: &dyn Fn(&Parameter) -> [TokenStream; 2],
+    ) -> Vec<TokenStream> {
+        let rt = &self.rt;
+        let both = self.signature.params.iter().map(|param| {
+            let [value, tangent] = argument(param);
             (value, if param.is_active || param.closure.is_some() { tangent } else { quote!(#rt::NotInWrt) })
         });
-        let (values, tangents): (Vec<_>, Vec<_>) = both.unzip();
-        let (plain, rt) = (self.is_free().then(|| plain.clone()), &self.rt);
-        let arguments = Linearized { plain, values, tangents, pass: quote!(#rt::PhantomData::<#pass>) }.in_order();
-        quote!(#(#arguments),*)
+        let (values, tangents) = both.unzip();
+        let plain = self.is_free().then(|| plain.clone());
+        Linearized { plain, values, tangents, pass: quote!(#rt::PhantomData::<#pass>) }.in_order()
     }
 
-    /// The turbofish of a sibling that has one more type parameter, the pass.
-    pub fn with_pass(&self, pass: &TokenStream) -> TokenStream {
-        let generics = self.turbofish();
-        quote!(::<#(#generics,)* #pass>)
+    /// The hidden linearized function, by its path from its owner.
+    pub fn hidden_jvp(&self) -> Ident {
+        hidden_jvp(&self.linearized_name(), false, Span::call_site())
     }
 
-    pub fn names_taken(&self) -> Names {
-        let mut names = Names::default();
-        self.signature.params.iter().for_each(|param| drop(names.fresh(&param.name.to_string())));
-        names
+    /// A call of it from a sibling.
+    pub fn call_linearized(
+        &self,
+        pass: &TokenStream,
+        argument: &dyn Fn(&Parameter) -> [TokenStream; 2],
+    ) -> TokenStream {
+        let (name, generics, args) =
+            (self.hidden_jvp(), self.turbofish(), self.linear_arguments(&self.plain(), pass, argument));
+        quote!(Self::#name::<#(#generics,)* #pass>(#(#args),*))
     }
-}
-
-/// A new name for something that belongs to the parameter.
-pub fn prefixed(names: &mut Names, prefix: &str, param: &Parameter) -> Ident {
-    names.fresh_ident(&format!("{prefix}{}", param.name.to_string().trim_start_matches("r#")))
 }

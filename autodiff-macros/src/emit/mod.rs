@@ -1,30 +1,25 @@
-//! The back end: the only part that writes tokens.
+//! The back end: IR as tokens, and the hidden functions of the calling convention around it.
 
-mod both_sweeps;
 mod call;
 pub mod checks;
-pub mod companion;
-mod effects;
+pub mod custom_rule;
+pub mod effects;
 mod exactness;
 mod expr;
 mod extent;
 pub mod float_rules;
-mod forward_fn;
-mod grouping;
+pub mod forward_half;
 mod inlining;
-mod jacobian;
-mod jvp_fn;
 mod lambda;
 mod linear_expr;
 mod linear_signature;
+pub mod linearized_fn;
 pub mod names;
-pub mod nested;
-pub mod operator;
 mod passing;
 mod place;
-mod public_fns;
 pub mod recursion;
-pub mod second_order;
+pub mod run;
+pub mod sibling;
 mod spill;
 mod split;
 mod stmt;

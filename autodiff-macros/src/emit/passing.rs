@@ -4,8 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Type;
 
-use super::forward_fn::Body;
-use super::nested::rerun_for;
+use super::forward_half::Body;
 use super::stmt::Emitter;
 use super::types::Api;
 use crate::ad::reverse::Sweeps;
@@ -17,8 +16,8 @@ pub struct Passes<'a> {
     taken: u64,
     /// The parameter that the result is a part of, the place in it, and the part's type.
     part: Option<(usize, &'a Place, &'a Type)>,
-    /// For a nested derivative, the function that gives its `Rerun`.
-    rerun: Option<syn::Path>,
+    /// For a nested derivative, a call of what it runs again.
+    rerun: Option<TokenStream>,
 }
 
 impl<'a> Passes<'a> {
@@ -26,8 +25,8 @@ impl<'a> Passes<'a> {
     pub fn of(api: &Api<'a>, body: &Body<'a>) -> Option<Self> {
         let sweeps = match body {
             Body::Sweeps { sweeps, .. } => *sweeps,
-            Body::Rule(rule) => return rerun_for(rule).map(|rerun| Self { taken: 0, part: None, rerun: Some(rerun) }),
-            Body::Required(_) | Body::Failed => return None,
+            Body::Rerun(rerun) => return Some(Self { taken: 0, part: None, rerun: Some(rerun.inner.clone()) }),
+            Body::Rule(_) | Body::Required(_) | Body::Failed => return None,
         };
         let (signature, params) = (api.signature, sweeps.params.iter().zip(0..u64::BITS));
         let taken = params.map(|(param, index)| u64::from(param.is_taken) << index).sum();
@@ -44,15 +43,17 @@ impl<'a> Passes<'a> {
     /// `captures` says what an `impl Trait` in it may depend on.
     pub fn ty(&self, api: &Api<'_>, pullback: &TokenStream, captures: &TokenStream) -> TokenStream {
         let (rt, taken) = (&api.rt, self.taken);
-        let other = if self.rerun.is_some() { quote!(#rt::Rerun<impl #rt::Effects + #captures>) } else { quote!(()) };
-        let lens = self.part.map_or(other, |(index, _, part)| {
+        if self.rerun.is_some() {
+            return quote!(#rt::Rerunning<#pullback, impl #rt::Effects + #captures>);
+        }
+        let lens = self.part.map_or(quote!(()), |(index, _, part)| {
             let (whole, rest) = (&api.signature.params[index].referent, quote!(+ ::core::marker::Copy + #captures));
             let [d_whole, d_part] = [api.gradient_of(whole), api.gradient_of(part)];
             quote! {
                 #rt::Lens<
                     #index, #whole, #part, #d_whole, #d_part,
-                    impl (::core::ops::Fn(&(#whole)) -> &(#part)) #rest,
-                    impl (::core::ops::Fn(&mut #d_whole) -> #rt::Option<&mut #d_part>) #rest,
+                    impl (#rt::Fn(&(#whole)) -> &(#part)) #rest,
+                    impl (#rt::Fn(&mut #d_whole) -> #rt::Option<&mut #d_part>) #rest,
                 >
             }
         });
@@ -61,8 +62,10 @@ impl<'a> Passes<'a> {
 
     /// The pullback with its description. `lens` is what [`Self::lens`] gave.
     pub fn value(&self, api: &Api<'_>, pullback: &TokenStream, lens: Option<TokenStream>) -> TokenStream {
-        let (rt, beside) = (&api.rt, lens.or(self.rerun.as_ref().map(|rerun| quote!(#rerun()))).unwrap_or(quote!(())));
-        quote!(#rt::Described(#pullback, #beside))
+        let (rt, lens) = (&api.rt, lens.unwrap_or(quote!(())));
+        self.rerun
+            .as_ref()
+            .map_or(quote!(#rt::Described(#pullback, #lens)), |inner| quote!(#rt::rerunning(#pullback, || #inner)))
     }
 
     pub fn lens(&self, api: &Api<'_>, sweeps: &Sweeps, emitter: &mut Emitter<'_>) -> Option<TokenStream> {

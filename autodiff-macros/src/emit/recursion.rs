@@ -55,7 +55,7 @@ impl Recursion {
     /// The pullback as the forward half returns it.
     pub(super) fn pullback(
         self,
-        Api { signature, rt }: &Api<'_>,
+        Api { signature, rt, .. }: &Api<'_>,
         closure: &TokenStream,
         memory: &TokenStream,
         slots: &[TokenStream],
@@ -98,7 +98,7 @@ fn erased(
         (0..types.len()).map(|index| format_ident!("slot_{index}_", span = Span::mixed_site())).collect();
     let [once, placed] = ["once", "placed"].each(|name| Ident::new(name, Span::mixed_site()));
     quote!({
-        let #placed = #memory.place::<_, dyn ::core::ops::FnMut(#(#types),*) + 'storage>(
+        let #placed = #memory.place::<_, dyn #rt::FnMut(#(#types),*) + 'm_>(
             move || {
                 let mut #once = #rt::Some(#pullback);
                 move |#(#args: #types),*| #rt::take_once(&mut #once)(#(#args),*)

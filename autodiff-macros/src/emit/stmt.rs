@@ -85,6 +85,23 @@ impl<'a> Emitter<'a> {
         self.body(block, &Vec::from_iter(kept), &[], &mut |_| TokenStream::new())
     }
 
+    /// What a function whose body is `block` ends in.
+    pub(super) fn result(&mut self, block: &[Stmt], result: Option<Var>) -> TokenStream {
+        let reached = result.filter(|_| !diverges(block));
+        reached.map_or(quote!(::core::unreachable!()), |result| self.name(result).into_token_stream())
+    }
+
+    /// The items by which every field of a constant is a constant, for the fields that the code has named.
+    pub(super) fn constant_accessors(&self) -> Option<TokenStream> {
+        let accessors = self.accessors.iter().map(|name| {
+            let (mutability, name) = (name.starts_with('d').then(|| quote!(mut)), Ident::new(name, Span::call_site()));
+            quote!(fn #name(&#mutability self) -> &#mutability Self { self })
+        });
+        let rt = &self.rt;
+        (!self.accessors.is_empty())
+            .then(|| quote!(trait ConstantFields { #(#accessors)* } impl ConstantFields for #rt::NoTangent {}))
+    }
+
     pub(super) fn block_with_value(&mut self, block: &[Stmt], value: &Operand) -> TokenStream {
         self.closure_body(block, value.var().as_slice(), &mut |this| this.operand(value).tokens)
     }

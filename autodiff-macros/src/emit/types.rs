@@ -1,6 +1,6 @@
 //! The types and bounds in generated signatures.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Generics, Type, WherePredicate, parse_quote};
@@ -8,23 +8,78 @@ use syn::{Generics, Type, WherePredicate, parse_quote};
 use crate::abi;
 use crate::ir::Ty;
 use crate::syntax::body::each_ident;
+use crate::syntax::options::Options;
 use crate::syntax::signature::{OwnerKind, Parameter, Passing, Signature};
 use crate::syntax::types::{bare, find_type, first_argument, last_segment};
 use crate::visit::{self, VisitMut};
 
-/// A tuple is a tangent up to this length.
-pub const MAX_TUPLE: usize = 12;
-
-/// A function's signature, and the path to the runtime.
+/// A function's signature, and how the code that is generated for it names things.
 pub struct Api<'a> {
     pub signature: &'a Signature,
+    /// The path to the runtime, as a signature spells it.
     pub rt: TokenStream,
+    /// What the sweeps call the runtime, after the [imports](Self::imports).
+    pub alias: Ident,
+    pub visibility: TokenStream,
+}
+
+pub fn runtime_path(options: &Options) -> TokenStream {
+    let runtime = &options.runtime;
+    quote!(#runtime::__private)
+}
+
+impl<'a> Api<'a> {
+    pub fn new(signature: &'a Signature, options: &Options) -> Self {
+        Self { signature, rt: runtime_path(options), alias: format_ident!("rt"), visibility: TokenStream::new() }
+    }
+
+    /// The same, for a signature that is derived from this one.
+    pub fn of<'b>(&self, signature: &'b Signature) -> Api<'b> {
+        Api { signature, rt: self.rt.clone(), alias: self.alias.clone(), visibility: self.visibility.clone() }
+    }
+
+    /// The active parameters.
+    pub fn active(&self) -> impl Iterator<Item = &'a Parameter> + use<'a> {
+        self.signature.params.iter().filter(|param| param.is_active)
+    }
 }
 
 impl Api<'_> {
-    /// The attribute for a function that runs the body once.
-    pub fn inline(&self) -> TokenStream {
-        if self.signature.is_always_inlined { quote!(#[inline(always)]) } else { quote!(#[inline]) }
+    /// What a body starts with. Only the siblings in a trait have no block around them that names the runtime.
+    pub fn imports(&self) -> TokenStream {
+        let Self { rt, alias, .. } = self;
+        if self.signature.owner.is_trait() {
+            quote!(use #rt::{self as #alias, prelude::*};)
+        } else {
+            quote!(use #rt::prelude::*;)
+        }
+    }
+
+    /// The index of one of this signature's own parameters.
+    pub fn position(&self, param: &Parameter) -> usize {
+        self.signature.params.iter().position(|own| std::ptr::eq(own, param)).expect("it is of this signature")
+    }
+
+    /// What a hidden function that is not made from IR calls a parameter. It cannot bind `self` anew.
+    pub fn value_name(&self, param: &Parameter) -> Ident {
+        if param.is_receiver { self.local("own_", param) } else { param.name.clone() }
+    }
+
+    /// Whether it is passed by value, and is `Copy` by its spelling.
+    pub fn is_copy(&self, param: &Parameter) -> bool {
+        param.passing == Passing::Value && self.signature.types.read(&param.ty).is_copy()
+    }
+
+    /// The runtime's marker for whether it is active.
+    pub fn kind(&self, param: &Parameter) -> TokenStream {
+        let rt = &self.rt;
+        if param.is_active { quote!(#rt::Active) } else { quote!(#rt::Constant) }
+    }
+
+    /// A statement that panics unless `derivative` has the shape of `value`, a `ty`. Floats need none.
+    pub fn check_shape(&self, what: &str, ty: &Type, value: &TokenStream, derivative: &TokenStream) -> TokenStream {
+        let (rt, is_float) = (&self.rt, self.signature.types.read(ty).is_float());
+        if is_float { TokenStream::new() } else { quote!(#rt::check_shape(#what, #value, #derivative);) }
     }
 
     /// `<ty as Differentiable>::Tangent`, spelled out where the spelling allows, so that it reads well in the docs.
@@ -68,6 +123,11 @@ impl Api<'_> {
         self.gradient_of(&param.referent)
     }
 
+    pub fn borrowed_gradient(&self, param: &Parameter) -> TokenStream {
+        let gradient = self.gradient(param);
+        quote!(&mut #gradient)
+    }
+
     pub fn gradient_of(&self, referent: &Type) -> TokenStream {
         match bare(referent) {
             Type::Slice(slice) => {
@@ -104,7 +164,7 @@ impl Api<'_> {
 
     pub fn bounds_on(&self, generics: &Generics) -> Vec<WherePredicate> {
         let rt = &self.rt;
-        let bound = |name: &syn::Ident| match self.signature.types.floats.contains(&name.to_string()) {
+        let bound = |name: &Ident| match self.signature.types.floats.contains(&name.to_string()) {
             true => Some(parse_quote!(#name: #rt::Real)),
             false => self
                 .is_active_type(&name.to_string())
@@ -115,7 +175,7 @@ impl Api<'_> {
 
     /// Whether the name is part of the type of an active parameter or of the result.
     fn is_active_type(&self, name: &str) -> bool {
-        let active = self.signature.params.iter().filter(|param| param.is_active).map(|param| &param.ty);
+        let active = self.active().map(|param| &param.ty);
         let mut names = Vec::new();
         active
             .chain([&self.signature.output])
@@ -136,7 +196,8 @@ impl Api<'_> {
 
     /// A closure is passed as `&dyn Fn`, because a pullback's type would hold on to whatever its own type borrows.
     pub fn passed_type(&self, param: &Parameter) -> TokenStream {
-        param.closure.as_ref().map_or(param.ty.to_token_stream(), |signature| quote!(&dyn ::core::ops::Fn #signature))
+        let rt = &self.rt;
+        param.closure.as_ref().map_or(param.ty.to_token_stream(), |signature| quote!(&dyn #rt::Fn #signature))
     }
 
     pub fn remove_closure_types(&self, generics: &mut Generics) {
@@ -153,7 +214,7 @@ impl Api<'_> {
     }
 
     /// The generic arguments of a hidden function that its public siblings spell out.
-    pub fn turbofish(&self) -> Vec<syn::Ident> {
+    pub fn turbofish(&self) -> Vec<Ident> {
         let mut generics = self.signature.generics.clone();
         self.remove_closure_types(&mut generics);
         generic_names(&generics)
@@ -172,7 +233,7 @@ impl Api<'_> {
             syn::ReturnType::Type(_, ty) => self.tangent(ty),
             syn::ReturnType::Default => quote!(#rt::NoTangent),
         };
-        Some(quote!(dyn ::core::ops::FnMut(#(#slots,)* #seed)))
+        Some(quote!(dyn #rt::FnMut(#(#slots,)* #seed)))
     }
 
     /// The generics, parameter types and result of a method that takes its receiver as an ordinary parameter. Without
@@ -202,7 +263,7 @@ impl Api<'_> {
     }
 
     /// The name of a generated function: as it is in a free function's companion, and otherwise after the method's.
-    pub fn sibling(&self, suffix: &str) -> syn::Ident {
+    pub fn sibling(&self, suffix: &str) -> Ident {
         match self.signature.owner.kind {
             OwnerKind::Free => format_ident!("{suffix}"),
             _ => format_ident!("{}_{suffix}", self.signature.name),
@@ -210,7 +271,7 @@ impl Api<'_> {
     }
 
     /// The name of a function that only its siblings call.
-    pub fn hidden_sibling(&self, suffix: &str) -> syn::Ident {
+    pub fn hidden_sibling(&self, suffix: &str) -> Ident {
         self.sibling(&format!("{}{suffix}", if self.is_free() { "__" } else { "_shared_" }))
     }
 
@@ -220,31 +281,16 @@ impl Api<'_> {
         let (lifetimes, names) =
             (owner.lifetimes().map(|param| &param.lifetime), [generic_names(owner), generic_names(generics)].concat());
         let in_trait = (self.signature.owner.kind == OwnerKind::Trait).then(|| quote!(Self,));
-        quote!(#(#lifetimes,)* #in_trait #(#names),*)
-    }
-
-    /// The parameters, passed on.
-    pub fn argument_names(&self) -> TokenStream {
-        let names = self.signature.params.iter().map(|param| &param.name);
-        quote!(#(#names,)*)
-    }
-
-    /// The active parameters, with their positions among all.
-    pub fn active(&self) -> impl Iterator<Item = (usize, &Parameter)> + Clone {
-        self.signature.params.iter().enumerate().filter(|(_, param)| param.is_active)
-    }
-
-    /// What `part` gives for the one active parameter, or else a tuple of that for each.
-    pub fn gathered<T: ToTokens>(&self, part: impl Fn(usize, &Parameter) -> T) -> TokenStream {
-        match &self.active().map(|(index, param)| part(index, param)).collect::<Vec<_>>()[..] {
-            [only] => only.to_token_stream(),
-            parts => quote!((#(#parts),*)),
-        }
+        quote!(#(#lifetimes,)* #in_trait #(#names,)*)
     }
 
     /// The type that `grad` returns.
     pub fn gradients(&self) -> TokenStream {
-        self.gathered(|_, param| self.tangent(&param.referent))
+        self.gathered(&|param| self.tangent(&param.referent))
+    }
+
+    pub fn grouped_gradients(&self) -> TokenStream {
+        self.grouped(&|param| self.tangent(&param.referent))
     }
 
     pub fn returns_float(&self) -> bool {
@@ -269,7 +315,7 @@ impl Api<'_> {
     /// Leaves out functions that make whole gradients, where a slice's would need an allocator that is not there.
     pub fn if_gradients_exist(&self, functions: TokenStream) -> TokenStream {
         let is_slice = |ty: &Type| matches!(ty, Type::Slice(_));
-        let (has_slice, rt) = (self.active().any(|(_, param)| find_type(&param.ty, &is_slice).is_some()), &self.rt);
+        let (has_slice, rt) = (self.active().any(|param| find_type(&param.ty, &is_slice).is_some()), &self.rt);
         if has_slice { quote!(#rt::if_alloc! { #functions }) } else { functions }
     }
 
@@ -304,7 +350,7 @@ impl VisitMut for LifetimeNamer<'_> {
 }
 
 /// A reference to the value of a parameter, whichever way it is passed.
-pub fn borrowed(param: &Parameter, name: &syn::Ident) -> TokenStream {
+pub fn borrowed(param: &Parameter, name: &Ident) -> TokenStream {
     if param.passing == Passing::Value { quote!(&#name) } else { quote!(&*#name) }
 }
 
@@ -313,8 +359,15 @@ pub fn argument(param: &Parameter) -> TokenStream {
     if param.closure.is_some() { borrowed(param, &param.name) } else { param.name.to_token_stream() }
 }
 
+/// The name of an item. A parameter may have it too, and with this hygiene it passes over that.
+pub fn past_parameters(name: &Ident) -> Ident {
+    let mut name = name.clone();
+    name.set_span(Span::mixed_site().located_at(name.span()));
+    name
+}
+
 /// The same tokens, so that errors about them point at `span`.
-pub fn respan(tokens: &TokenStream, span: proc_macro2::Span) -> TokenStream {
+pub fn respan(tokens: &TokenStream, span: Span) -> TokenStream {
     let located = |mut token: proc_macro2::TokenTree| {
         token.set_span(token.span().located_at(span));
         token
@@ -340,7 +393,7 @@ pub fn without_lifetimes(ty: &Type) -> Type {
 }
 
 /// The names of the type and const parameters, in order.
-pub fn generic_names(generics: &Generics) -> Vec<syn::Ident> {
+pub fn generic_names(generics: &Generics) -> Vec<Ident> {
     let name = |param: &syn::GenericParam| match param {
         syn::GenericParam::Type(param) => Some(param.ident.clone()),
         syn::GenericParam::Const(param) => Some(param.ident.clone()),

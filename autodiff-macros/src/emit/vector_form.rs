@@ -12,7 +12,7 @@ use crate::simd::specialize::with_vector_form;
 use crate::syntax::likely_float::LikelyFloat;
 
 /// The item that names the float type of an alias's size, if one of the variables has that type.
-pub fn float_by_size(Api { signature, rt }: &Api<'_>, vars: &Vars) -> Option<TokenStream> {
+pub fn float_by_size(Api { signature, rt, .. }: &Api<'_>, vars: &Vars) -> Option<TokenStream> {
     let name = Ident::new(LikelyFloat::BY_SIZE, Span::call_site());
     vars.iter().find(|var| vars[*var].ty.float_kind().and_then(FloatKind::name) == Some(LikelyFloat::BY_SIZE))?;
     let alias = LikelyFloat::of(signature).alias?;
@@ -20,8 +20,8 @@ pub fn float_by_size(Api { signature, rt }: &Api<'_>, vars: &Vars) -> Option<Tok
 }
 
 /// `form` is that of `function`.
-pub fn vector_form(api: &Api<'_>, function: &Function, form: &VectorForm, rt: &Ident) -> TokenStream {
-    let (VectorForm { vars, kind, test, code }, Api { signature, rt: path }) = (form, api);
+pub fn vector_form(api: &Api<'_>, function: &Function, form: &VectorForm) -> TokenStream {
+    let (VectorForm { vars, kind, test, code }, Api { signature, alias: rt, .. }) = (form, api);
     let mut emitter = Emitter::new(vars, rt.clone());
     let float = emitter.type_name(&Ty::Float(kind.clone()));
     let is_generic = matches!(kind, FloatKind::Generic(name) if name != LikelyFloat::BY_SIZE);
@@ -40,8 +40,7 @@ pub fn vector_form(api: &Api<'_>, function: &Function, form: &VectorForm, rt: &I
     quote! {
         #[doc(hidden)]
         #[inline(always)]
-        pub fn __lanes<#asked: #path::Real, const __N: usize>(#lanes: [#path::Lanes<#asked>; __N]) -> #path::Sloped<#asked, __N> {
-            use #path as #rt;
+        pub fn __lanes<#asked: #rt::Real, const __N: usize>(#lanes: [#rt::Lanes<#asked>; __N]) -> #rt::Sloped<#asked, __N> {
             use #rt::prelude::*;
             #items #by_size
             #(if !(#tests) { return #rt::None; })*

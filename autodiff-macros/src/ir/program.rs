@@ -1,9 +1,10 @@
 //! What passes run on. With the `verify` feature, the result of each is checked.
 
+#![cfg_attr(not(any(test, feature = "verify")), expect(dead_code, reason = "only the verifier looks inside"))]
+
 use super::{Function, Stmt, Var, Vars};
 
 /// A block with all that it takes and gives.
-#[cfg_attr(not(any(test, feature = "verify")), expect(dead_code, reason = "only the verifier looks inside"))]
 pub struct Routine<'a> {
     pub vars: &'a Vars,
     pub inputs: Vec<Var>,

@@ -17,6 +17,13 @@ pub struct Memory<'w, S> {
 }
 
 impl Arena<'_> {
+    /// The arena of a function that needs none.
+    #[inline(always)]
+    #[must_use]
+    pub fn empty() -> Self {
+        Self::growing(&mut [])
+    }
+
     #[inline(always)]
     pub fn memory<G: ZeroKind>(&self, _: G) -> Memory<'_, Own<G>> {
         Memory::of(self)
@@ -64,13 +71,18 @@ impl<'w, S: Source> Memory<'w, S> {
     }
 
     #[inline(always)]
-    pub fn fusing<const WANTS_RESULT: bool>(self) -> Memory<'w, Fusing<S, WANTS_RESULT>> {
+    pub(crate) fn with_source<Other>(self) -> Memory<'w, Other> {
         Memory { arena: self.arena, level: self.level, source: PhantomData }
     }
 
     #[inline(always)]
+    pub fn fusing<const WANTS_RESULT: bool>(self) -> Memory<'w, Fusing<S, WANTS_RESULT>> {
+        self.with_source()
+    }
+
+    #[inline(always)]
     pub fn inner(self) -> Memory<'w, S::Inner> {
-        Memory { arena: self.arena, level: self.level, source: PhantomData }
+        self.with_source()
     }
 
     #[inline(always)]

@@ -10,8 +10,8 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Attribute, Data, DeriveInput, Fields, GenericParam, Generics, Member, parse_quote};
 
-use crate::api::function::runtime_path;
-use crate::emit::companion::allowed_lints;
+use crate::emit::sibling::allowed_lints;
+use crate::emit::types::runtime_path;
 use crate::emit::types::without_lifetimes;
 use crate::errors::Errors;
 use crate::lean::Each;

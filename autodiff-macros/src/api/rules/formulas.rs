@@ -7,10 +7,11 @@ use quote::{format_ident, quote};
 use syn::ItemFn;
 
 use super::all_modes;
-use crate::api::function::{compile, runtime_path};
+use crate::api::function::compile;
 use crate::api::impls::for_rules;
-use crate::emit::companion::{Api, allowed_lints};
-use crate::emit::second_order::SecondArgument;
+use crate::api::public::second::{SecondArgument, call_for_rule};
+use crate::emit::sibling::allowed_lints;
+use crate::emit::types::Api;
 use crate::errors::Errors;
 use crate::syntax::signature::{Owner, Signature};
 
@@ -19,7 +20,7 @@ pub fn kernel(function: &ItemFn, errors: &mut Errors) -> TokenStream {
     let (options, owner, allow) = (all_modes(), Owner::default(), allowed_lints());
     let companion = compile(&for_rules(function, &function.attrs), &owner, &options, errors);
     let signature = Signature::read(&function.sig, &owner, &options, errors);
-    let kernel = kernel_type(&Api { signature: &signature, rt: runtime_path(&options) });
+    let kernel = kernel_type(&Api::new(&signature, &options));
     quote!(#allow #[inline] #function #companion #kernel)
 }
 
@@ -35,10 +36,11 @@ fn kernel_type(api: &Api<'_>) -> TokenStream {
     // A pullback is handed each tangent again, so there must be one.
     let dot_or_zero = |index: usize| quote!(#rt::Direction(Some(&dots[#index].map_or(Default::default(), array))));
 
-    let (jvp, second_vjp, values) = (api.hidden_jvp(), api.second_vjp(), indices.iter().map(|index| value(*index)));
-    let linear = api.linear_arguments(&plain, &quote!(()), |index, _| [value(index), dot(index)]);
-    let second = api.second_arguments(&plain, &quote!(()), |index, _| {
-        let gradient = &gradients[index];
+    let (jvp, values) = (api.hidden_jvp(), indices.iter().map(|index| value(*index)));
+    let linear =
+        api.linear_arguments(&plain, &quote!(()), &|param| [value(api.position(param)), dot(api.position(param))]);
+    let second = call_for_rule(api, &quote!(#function), &quote!((Default::default(), seed)), &|param| {
+        let (index, gradient) = (api.position(param), &gradients[api.position(param)]);
         SecondArgument {
             value: value(index),
             tangent: dot_or_zero(index),
@@ -61,20 +63,20 @@ fn kernel_type(api: &Api<'_>) -> TokenStream {
 
                 #[inline(always)]
                 fn jvp<Y: Whole<T>>(&self, at: &At<'_, T, Y>, dots: &Dots<'_, T>, tangent: &mut [T]) {
-                    tangent.copy_from_slice(&#function::#jvp(#linear).1);
+                    tangent.copy_from_slice(&#function::#jvp(#(#linear),*).1);
                 }
 
                 #[inline(always)]
                 fn vjp<Y: Whole<T>>(&self, at: &At<'_, T, Y>, seed: &[T], sums: &mut Sums<'_, T>) {
                     #start
-                    #function::vjp(#rt::StrongZeros, #(#values, &mut #gradients,)* seed);
+                    #function::vjp(#(#values, &mut #gradients,)* seed, #rt::StrongZeros);
                     #finish
                 }
 
                 #[inline]
                 fn hvp<Y: Whole<T>>(&self, at: &At<'_, T, Y>, dots: &Dots<'_, T>, seed: &[T], sums: &mut Sums<'_, T>) {
                     #start
-                    #function::#second_vjp(#second, (Default::default(), seed));
+                    #second;
                     #finish
                 }
             }

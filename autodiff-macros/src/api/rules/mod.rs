@@ -19,10 +19,11 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::{Attribute, FnArg, ImplItem, ImplItemConst, ImplItemFn, Item, ItemImpl, Meta, Type, parse_quote};
 
+use super::companion::Audience;
 use super::function::{Source, compile};
 use super::impls::{operator, owner, source};
-use crate::emit::companion::{Audience, allowed_lints};
 use crate::emit::names::accessor;
+use crate::emit::sibling::allowed_lints;
 use crate::errors::Errors;
 use crate::ir::Prim;
 use crate::lean::Each;

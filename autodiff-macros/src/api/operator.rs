@@ -4,9 +4,10 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use syn::{Generics, Type, parse_quote};
 
-use super::companion::allowed_lints;
-use super::second_order::SecondArgument;
-use super::types::{Api, without_lifetimes};
+use super::public::jvp::passed;
+use super::public::second::{self, SecondArgument};
+use crate::emit::sibling::allowed_lints;
+use crate::emit::types::{Api, without_lifetimes};
 use crate::lean::Each;
 use crate::syntax::options::Options;
 use crate::syntax::signature::{Parameter, Passing};
@@ -31,7 +32,8 @@ impl Operator<'_> {
     /// Calls the linearized function, on copies of the operands that it consumes.
     fn forward(&self) -> TokenStream {
         let (owner, rt, jvp) = (&self.owner, &self.api.rt, self.callee.hidden_jvp());
-        let args = self.callee.linear_arguments(owner, &quote!(()), |index, param| {
+        let args = self.callee.linear_arguments(owner, &quote!(()), &|param| {
+            let index = self.callee.position(param);
             let ([value, tangent], referent) = (names(index), &self.api.signature.params[index].referent);
             let copy = quote!(#rt::duplicate::<#referent>(#value).get());
             match param.passing {
@@ -41,8 +43,8 @@ impl Operator<'_> {
             }
         });
         let body = match self.assigns() {
-            true => quote!(let mut dot_a_ = #rt::fitted(dot_a_, &#rt::shape(a_)); <#owner>::#jvp(#args); dot_a_),
-            false => quote!(<#owner>::#jvp(#args).1),
+            true => quote!(let mut dot_a_ = #rt::fitted(dot_a_, &#rt::shape(a_)); <#owner>::#jvp(#(#args),*); dot_a_),
+            false => quote!(<#owner>::#jvp(#(#args),*).1),
         };
         self.rule(&quote!(#rt::mode::forward), &self.api.generics(), &self.result_tangent(), &body)
     }
@@ -55,35 +57,36 @@ impl Operator<'_> {
             if param.is_active { quote!(#value, &mut sums_.#position) } else { value }
         });
         // A method has only its public `vjp`, which always has strong zeros.
-        let zeros = self.callee.is_free().then(|| quote!(__Zeros::default(),));
+        let zeros = self.callee.is_free().then(|| quote!(__Zeros::default()));
         let call = match self.assigns() {
-            true => quote!(sums_.0 = seed_; <#owner>::#vjp(#zeros #(#args),*)),
-            false => quote!(<#owner>::#vjp(#zeros #(#args,)* seed_)),
+            true => quote!(sums_.0 = seed_; <#owner>::#vjp(#(#args,)* #zeros)),
+            false => quote!(<#owner>::#vjp(#(#args,)* seed_, #zeros)),
         };
         self.replayed(false, &call)
     }
 
     /// Keeps their tangents too, and hands them to the linearized function's `vjp`.
     fn hessian(&self) -> TokenStream {
-        let (owner, rt, vjp) = (&self.owner, &self.api.rt, self.callee.second_vjp());
-        let args = self.callee.second_arguments(owner, &quote!(()), |index, param| {
-            let ([value, tangent], position) = (names(index), syn::Index::from(index));
+        let (rt, callee) = (&self.api.rt, self.callee);
+        let zero = quote!(#rt::zero(&#rt::shape(&seed_)));
+        let (start, seed) = match self.assigns() {
+            true => (quote!(sums_.0 = (#zero, seed_);), quote!(::core::default::Default::default())),
+            false => (quote!(), quote!((#zero, seed_))),
+        };
+        let call = second::call_for_rule(callee, &self.owner, &seed, &|param| {
+            let ([value, tangent], position) =
+                (names(callee.position(param)), syn::Index::from(callee.position(param)));
             SecondArgument {
                 value: passed(param, &value),
                 tangent: match param.passing {
                     Passing::Exclusive => quote!(&mut #tangent),
-                    _ => quote!(#rt::Direction(#rt::Some(&#tangent))),
+                    _ => quote!(#rt::direction(&#tangent)),
                 },
                 of_value: quote!(sums_.#position.0),
                 of_tangent: Some(quote!(sums_.#position.1)),
             }
         });
-        let zero = quote!(#rt::zero(&#rt::shape(&seed_)));
-        let call = match self.assigns() {
-            true => quote!(sums_.0 = (#zero, seed_); <#owner>::#vjp(#args, ::core::default::Default::default())),
-            false => quote!(<#owner>::#vjp(#args, (#zero, seed_))),
-        };
-        self.replayed(true, &call)
+        self.replayed(true, &quote!(#start #call))
     }
 
     /// A rule whose residual is copies, and the `Replay` that makes `call` on them. That adds to the tuple `sums_`.
@@ -187,13 +190,4 @@ impl Operator<'_> {
 /// What a rule calls an operand and its tangent.
 fn names(index: usize) -> [Ident; 2] {
     ["", "dot_"].each(|prefix| format_ident!("{prefix}{}_", ["a", "b", "c"][index]))
-}
-
-/// An owned copy, as the argument that `param` takes.
-fn passed(param: &Parameter, copy: &Ident) -> TokenStream {
-    match param.passing {
-        Passing::Value => quote!(#copy),
-        Passing::Shared => quote!(&#copy),
-        Passing::Exclusive => quote!(&mut #copy),
-    }
 }

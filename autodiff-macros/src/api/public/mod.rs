@@ -1,0 +1,55 @@
+//! The functions that users call. Each is a few lines around a hidden function or one of the runtime's drivers.
+
+mod jacobian;
+pub mod jvp;
+pub mod nested;
+mod reverse;
+pub mod second;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::companion::{Audience, Modes};
+use crate::emit::run::Run;
+use crate::emit::types::Api;
+use crate::ir::Prim;
+
+pub fn functions(api: &Api<'_>, modes: &Modes<'_>) -> TokenStream {
+    let (signature, linear) = (api.signature, api.linear_signature());
+    let (rt, linear) = (&api.rt, api.of(&linear));
+    let first = modes.reverse.as_ref().map(|body| Run { api, body });
+    let second = modes.second.as_ref().map(|body| Run { api: &linear, body });
+    let for_rules = |run: &Option<Run<'_>>| run.iter().map(reverse::for_rules).collect::<TokenStream>();
+    match modes.audience {
+        Audience::Callers => return TokenStream::new(),
+        Audience::Rules => return [for_rules(&first), for_rules(&second)].into_iter().collect(),
+        Audience::Users => {}
+    }
+    let mut functions: TokenStream = first.iter().map(reverse::explanation).collect();
+    if modes.needs_caller {
+        let advice = quote!(#rt::MakeTheClosureInsideADifferentiableFunction);
+        let names = ["grad", "value_and_grad", "vjp", "jvp"]
+            .into_iter()
+            .filter(|_| api.is_free())
+            .map(|name| api.sibling(name));
+        return quote!(#functions #(#[doc(hidden)] pub const #names: #advice = #advice;)*);
+    }
+    functions.extend(first.iter().map(reverse::functions));
+    functions.extend(modes.forward.iter().map(|_| jvp::jvp(api)));
+    if api.takes_closure() {
+        return functions;
+    }
+    // A method with the name of a float's is also reached through a rule.
+    if !api.is_free() && Prim::method(&signature.name.to_string(), signature.params.len()).is_some() {
+        functions.extend(for_rules(&second));
+    }
+    let mut whole = jacobian::jacobians(api, first.is_some(), modes.forward.is_some());
+    if let Some(run) = &second {
+        whole.extend([second::sweep(api, run), nested::derivatives(api)]);
+        whole.extend(
+            api.may_return_float().then(|| [second::products(api), jacobian::hessian(api)]).into_iter().flatten(),
+        );
+    }
+    functions.extend(api.if_gradients_exist(whole));
+    functions
+}
