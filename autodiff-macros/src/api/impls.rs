@@ -80,8 +80,7 @@ pub fn expand_impl(mut block: ItemImpl, options: &Options, errors: &mut Errors) 
                 let signature = Signature::read(&method.sig, &owner, &options, &mut Errors::default());
                 let bounds = Api::new(&signature, &options).bounds_on(&block.generics);
                 block.generics.make_where_clause().predicates.extend(bounds);
-                let (precondition, module) = overrides::is_unshadowed(&block, &signature, &runtime_path(&options));
-                beside.extend(module);
+                let precondition = overrides::is_unshadowed(&block, &signature, &runtime_path(&options));
                 let forward = compile(&Source { precondition, ..source(&method) }, &owner, &options, errors);
                 block.items.extend((!forward.is_empty()).then(|| ImplItem::Verbatim(quote!(#(#conditions)* #forward))));
                 continue;

@@ -2,7 +2,7 @@
 //!
 //! Each check is a constant in the derivative, so rustc refuses only where that derivative is really used.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -34,8 +34,9 @@ pub fn marked(block: &ItemImpl, rt: &TokenStream) -> TokenStream {
     let (allow, own_trait) = (allowed_lints(), block.trait_.as_ref().map(|(path, _)| path));
     let mut defaults = own_trait.cloned();
     defaults.iter_mut().flat_map(|path| &mut path.segments).for_each(|segment| segment.arguments = Default::default());
+    let this = concrete_type(block).into_iter();
     quote! {
-        #defaults! { (#rt) #own_trait }
+        #defaults! { (#rt) #own_trait #(, #this)* }
 
         #allow
         fn __overrides() -> impl #rt::resolve::Overrides where Self: ::core::marker::Sized {
@@ -48,9 +49,14 @@ pub fn marked(block: &ItemImpl, rt: &TokenStream) -> TokenStream {
     }
 }
 
-/// The default methods of a trait that an impl can compare with its type's inherent ones.
+/// The impl's type, if a module can name it without its generic parameters.
+fn concrete_type(block: &ItemImpl) -> Option<syn::Type> {
+    (block.generics.params.len() == block.generics.lifetimes().count()).then(|| without_lifetimes(&block.self_ty))
+}
+
+/// The default methods of a trait, and whether any impl can name each without knowing its signature.
 #[derive(Default)]
-pub struct Defaults(Vec<Ident>);
+pub struct Defaults(Vec<(Ident, bool)>);
 
 impl Defaults {
     /// The checks for the derivatives of a trait's method, in case it is a default.
@@ -58,15 +64,14 @@ impl Defaults {
         let (signature, name) = (&method.sig, method.sig.ident.to_string());
         let inherits = quote!(#rt::resolve::inherits(&<Self as #own_trait>::__overrides, #name));
         let mut checks = refuse_unless(&signature.ident, &inherits, "impl", rt);
-        // An impl has to be able to name the method without knowing its signature.
         let mut is_generic = signature.generics.params.len() > signature.generics.lifetimes().count();
         each_ident(signature.inputs.to_token_stream(), &mut |word| is_generic |= word == "impl");
         let is_conditional = signature.generics.where_clause.is_some()
             || method.attrs.iter().any(|attribute| attribute.path().is_ident("cfg"));
-        if method.default.is_some() && signature.receiver().is_some() && !is_generic && !is_conditional {
+        if method.default.is_some() && signature.receiver().is_some() {
             let test = shadow_test(&signature.ident);
             checks.extend(quote!(<Self as #own_trait>::#test::<()>();));
-            self.0.push(signature.ident.clone());
+            self.0.push((signature.ident.clone(), !is_generic && !is_conditional));
         }
         checks
     }
@@ -74,30 +79,33 @@ impl Defaults {
     /// The trait's hidden tests, which pass, and a macro with the trait's name by which a marked impl writes real ones.
     /// Only the trait knows the names, and only the impl the type. An import of the trait brings the macro along.
     pub fn into_tests(self, definition: &ItemTrait) -> (TokenStream, TokenStream) {
-        let (allow, rt) = (allowed_lints(), quote!($($rt)*));
+        let (allow, rt) = (allowed_lints(), quote!(__rt));
         // A constant in a generic function is evaluated only if that is used.
         let head = |name: &Ident| {
             let test = shadow_test(name);
             quote!(#[doc(hidden)] #[inline(always)] #allow fn #test<__Used>() where Self: ::core::marker::Sized)
         };
-        let tests = self.0.iter().map(|name| {
-            let (head, check) = (head(name), is_not_inherent(&quote!($own_trait), name, &[], &rt));
-            quote!(#head { use #rt::prelude::*; #check })
+        let tests = self.0.iter().map(|(name, is_nameable)| {
+            let (head, imports) = (head(name), quote!(use $rt as __rt; use __rt::prelude::*;));
+            if *is_nameable {
+                let check = is_not_inherent(&quote!($own_trait), name, &[], &rt);
+                return quote!(#head { #imports #check });
+            }
+            let check = lacks_inherent(&quote!($this), name, &rt);
+            quote!($(#head { #imports #check })?)
         });
-        let (name, visibility) = (&definition.ident, &definition.vis);
-        let unique =
-            format_ident!("__defaults_{:x}", hash(&format!("{name} {:?} {:?}", name.span(), Span::call_site())));
+        let (name, visibility, unique) = (&definition.ident, &definition.vis, unique_name());
         let export = matches!(visibility, syn::Visibility::Public(_)).then(|| quote!(#[macro_export]));
         let beside = quote! {
             #[doc(hidden)]
             #[allow(unused_macros, non_local_definitions)]
             #export
-            macro_rules! #unique { (($($rt:tt)*) $own_trait:path) => { #(#tests)* }; }
+            macro_rules! #unique { (($rt:path) $own_trait:path $(, $this:ty)?) => { #(#tests)* }; }
             #[doc(hidden)]
             #[allow(unused_imports, unreachable_pub, clippy::all, clippy::pedantic, clippy::nursery)]
             #visibility use #unique as #name;
         };
-        (self.0.iter().map(head).map(|head| quote!(#head {})).collect(), beside)
+        (self.0.iter().map(|(name, _)| head(name)).map(|head| quote!(#head {})).collect(), beside)
     }
 }
 
@@ -105,10 +113,10 @@ fn shadow_test(method: &Ident) -> Ident {
     format_ident!("__{}_is_unshadowed", method, span = Span::call_site())
 }
 
-fn hash(text: &str) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    text.hash(&mut hasher);
-    hasher.finish()
+/// A name that no other item of the crate has, as an exported macro needs.
+fn unique_name() -> Ident {
+    static MADE: AtomicUsize = AtomicUsize::new(0);
+    format_ident!("__defaults_{}", MADE.fetch_add(1, Ordering::Relaxed))
 }
 
 /// In an impl, refuses an inherent method called `name` unless that is marked.
@@ -123,27 +131,27 @@ fn is_not_inherent(own_trait: &TokenStream, name: &Ident, generics: &[Ident], rt
 }
 
 /// For the derivatives of a method in an impl of a trait. A call finds an inherent method of that name first, and if
-/// that is not marked, it finds these derivatives all the same. The second part goes beside the impl.
-pub fn is_unshadowed(block: &ItemImpl, signature: &Signature, rt: &TokenStream) -> (TokenStream, TokenStream) {
-    let (name, sibling) = (&signature.name, receiver_method(&signature.name.to_string(), Span::call_site()));
+/// that is not marked, it finds these derivatives all the same.
+pub fn is_unshadowed(block: &ItemImpl, signature: &Signature, rt: &TokenStream) -> TokenStream {
     // The methods of standard types are found by other means.
     let Some((own_trait, _)) = block.trait_.as_ref().filter(|_| signature.types.self_ty == Ty::Struct) else {
-        return Default::default();
+        return TokenStream::new();
     };
-    if block.generics.params.len() > block.generics.lifetimes().count() {
-        let has_receiver = signature.params.first().is_some_and(|param| param.is_receiver);
-        if !has_receiver
-            || signature.anonymous_generics > 0
-            || signature.params.iter().any(|param| param.closure.is_some())
-        {
-            return Default::default();
-        }
-        let check = is_not_inherent(&own_trait.to_token_stream(), name, &generic_names(&signature.generics), rt);
-        return (check, TokenStream::new());
+    if let Some(this) = concrete_type(block) {
+        return lacks_inherent(&this.to_token_stream(), &signature.name, rt);
     }
-    // In a module of its own the type has only its inherent items, and the constants that stand in for missing ones.
-    let this = without_lifetimes(&block.self_ty);
-    let module = format_ident!("__inherent_{:x}", hash(&quote!(#own_trait #this #name).to_string()));
+    let has_receiver = signature.params.first().is_some_and(|param| param.is_receiver);
+    if !has_receiver || signature.anonymous_generics > 0 || signature.params.iter().any(|param| param.closure.is_some())
+    {
+        return TokenStream::new();
+    }
+    is_not_inherent(&own_trait.to_token_stream(), &signature.name, &generic_names(&signature.generics), rt)
+}
+
+/// The same test for a concrete type. In a module of its own the type has only its inherent items, and the
+/// constants that stand in for missing ones.
+fn lacks_inherent(this: &TokenStream, name: &Ident, rt: &TokenStream) -> TokenStream {
+    let (module, sibling) = (format_ident!("__inherent"), receiver_method(&name.to_string(), Span::call_site()));
     let beside = quote! {
         #[no_implicit_prelude]
         #[allow(dead_code, non_upper_case_globals, clippy::all, clippy::pedantic, clippy::nursery)]
@@ -157,7 +165,8 @@ pub fn is_unshadowed(block: &ItemImpl, signature: &Signature, rt: &TokenStream) 
         }
         impl #module::Names for #module::Key { type This = #this; }
     };
-    (refuse_unless(name, &quote!(#module::IS_SAFE), "inherent_method", rt), beside)
+    let check = refuse_unless(name, &quote!(#module::IS_SAFE), "inherent_method", rt);
+    quote!({ #beside #check })
 }
 
 fn refuse_unless(method: &Ident, holds: &TokenStream, unmarked: &str, rt: &TokenStream) -> TokenStream {

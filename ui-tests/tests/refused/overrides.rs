@@ -61,7 +61,32 @@ fn inherent_method_beside_a_default(spring: &Slack, stretch: f64) -> f64 {
     spring.energy(stretch)
 }
 
+#[differentiable(reverse)]
+trait Damper {
+    fn loss(&self, speed: f64) -> f64
+    where
+        Self: Sized,
+    {
+        speed * speed
+    }
+}
+
+#[differentiable(reverse)]
+impl Damper for Slack {}
+
+impl Slack {
+    fn loss(&self, speed: f64) -> f64 {
+        self.0 * speed.abs()
+    }
+}
+
+#[differentiable(reverse)]
+fn inherent_method_beside_a_bounded_default(damper: &Slack, speed: f64) -> f64 {
+    damper.loss(speed)
+}
+
 fn main() {
+    inherent_method_beside_a_bounded_default::grad(&Slack(1.0), 2.0);
     inherent_method_beside_a_default::grad(&Slack(1.0), 2.0);
     unmarked_override::grad(&Stiff(1.0), 2.0);
     unmarked_inherent_method::grad(&Soft(1.0), 2.0);
