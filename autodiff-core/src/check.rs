@@ -49,7 +49,7 @@ pub fn check_gradient<T: Differentiable>(
     gradient: &T::Tangent,
     step: f64,
 ) -> WorstEntry {
-    crate::parameters::check(input, gradient);
+    crate::drivers::parameters::check(input, gradient);
     let mut worst = WorstEntry::default();
     for index in 0..input.parameter_count() {
         // The entry is read back, because an `f32` rounds the step.

@@ -31,13 +31,10 @@ mod drivers;
 #[cfg(any(feature = "glam", feature = "nalgebra", feature = "ndarray", feature = "num-complex"))]
 mod foreign;
 pub mod implicit;
-mod parameters;
-mod real;
 #[allow(missing_docs)]
 mod runtime;
 pub mod special;
 mod tangent;
-mod workspace;
 
 /// What generated code calls, under the name `rt`.
 #[doc(hidden)]
@@ -58,10 +55,9 @@ pub mod __private {
 
 pub use autodiff_macros::{Differentiable, differentiable};
 pub use check::{WorstEntry, check_gradient};
-pub use parameters::Parameters;
-pub use real::Real;
+pub use drivers::{Parameters, Workspace, WorkspaceFull};
+pub use runtime::Real;
 pub use tangent::{Differentiable, Jacobian, NoTangent, Tangent};
-pub use workspace::{Workspace, WorkspaceFull};
 
 /// Returns `value`. Inside a `#[differentiable]` body the result is a constant: no derivative flows through it.
 ///

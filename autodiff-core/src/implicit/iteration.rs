@@ -22,7 +22,7 @@ pub fn settle<X: Tangent>(mut value: X, patience: Patience, mut step: impl FnMut
     for count in 1..=limit {
         let mut change = value.clone();
         value = step(value)?;
-        crate::parameters::check(&change, &value);
+        crate::drivers::parameters::check(&change, &value);
         change.update_numbers(Some(&value), &mut distance);
         if all(&change, &value, |change, number| change == 0.0 || change <= epsilon * number.abs()) {
             return Some(value);

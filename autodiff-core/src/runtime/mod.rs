@@ -1,4 +1,4 @@
-//! What generated code calls, under the name `rt`. Nothing here is public API.
+//! What generated code calls, under the name `rt`. Only `Real` is public API.
 
 mod adjoint;
 mod call;
@@ -15,6 +15,8 @@ mod lanes;
 mod listed;
 mod passing;
 mod primal;
+#[warn(missing_docs)]
+mod real;
 pub mod resolve;
 mod rules;
 mod scratch;
@@ -50,6 +52,7 @@ pub use self::lanes::*;
 pub use self::listed::Listed;
 pub use self::passing::*;
 pub use self::primal::*;
+pub use self::real::Real;
 pub use self::rules::*;
 pub use self::scratch::Scratch;
 pub use self::sealed::*;
@@ -63,7 +66,6 @@ pub use self::trust::*;
 pub use crate::__if_alloc as if_alloc;
 pub use crate::array::array_from_fn;
 pub use crate::tangent::*;
-pub use crate::{Parameters, Real};
 #[cfg(feature = "alloc")]
 pub use alloc::{boxed::Box, vec::Vec};
 

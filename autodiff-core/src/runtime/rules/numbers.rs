@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use super::{Pull, Rule, Tangents, mode};
-use crate::__private::{Masked, ZeroKind};
+use crate::runtime::{Masked, ZeroKind};
 use crate::{NoTangent, Real, Tangent};
 
 /// A built-in number, or a reference to one.
@@ -206,7 +206,7 @@ residuals! {
 #[allow(non_camel_case_types, non_snake_case, unused_variables, clippy::all)]
 pub mod op {
     use super::*;
-    use crate::__private::{self as rt, if_used, real};
+    use crate::runtime::{self as rt, if_used, real};
 
     /// The methods of `f32` and `f64` that `Float` lacks, where a slope needs the result.
     trait Euclidean: Real {

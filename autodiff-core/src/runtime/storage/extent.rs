@@ -71,7 +71,7 @@ impl<E, C: Container<Extent = E> + ?Sized> Bound<E, C> {
     pub fn get(self) {}
 }
 
-impl<C: ?Sized> crate::__private::Fallback for Bound<Unbounded, C> {
+impl<C: ?Sized> crate::runtime::Fallback for Bound<Unbounded, C> {
     type Output = ();
 
     #[inline(always)]

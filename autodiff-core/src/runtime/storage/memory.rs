@@ -5,8 +5,8 @@ use core::marker::PhantomData;
 use super::arena::Top;
 use super::source::{Fusing, Handle, Own};
 use super::{Arena, Source};
-use crate::__private::{Answer, ZeroKind};
 use crate::Real;
+use crate::runtime::{Answer, ZeroKind};
 
 #[derive(Clone, Copy)]
 pub struct Memory<'w, S> {

@@ -28,4 +28,4 @@ pub use self::snapshots::{Snapshots, snapshot_of};
 pub use self::source::{Fusing, Lent, Own, Source, zeros_of};
 pub use self::spill::*;
 pub use self::tape::*;
-pub use crate::{__inlined as inlined, __tape as tape, __without_alloc as without_alloc, Workspace, WorkspaceFull};
+pub use crate::{__inlined as inlined, __tape as tape, __without_alloc as without_alloc};

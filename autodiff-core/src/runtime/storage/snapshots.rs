@@ -5,7 +5,7 @@
 //! Besides the `limit` saved states there is the working one, with which the last step is handed to the reverse sweep.
 
 use super::{Extent, Records, Source, Tape};
-use crate::__private::saved;
+use crate::runtime::saved;
 
 pub struct Snapshot<State> {
     step: usize,

@@ -2,7 +2,7 @@
 
 use super::stacked::Stacked;
 use super::{Arena, Extent, Records};
-use crate::__private::{Answer, No, StrongZeros, Yes, ZeroKind};
+use crate::runtime::{Answer, No, StrongZeros, Yes, ZeroKind};
 
 pub trait Source: Copy + 'static {
     type Records<'w, E: Extent, T>: Records<'w, T>;

@@ -7,7 +7,7 @@ use core::ops::Deref;
 use core::ptr::{self, NonNull};
 
 use super::{Arena, Memory, Source};
-use crate::__private::{Answer, CallSite, Cheap, Decider, Effects, No, Pure, Smooth, Yes, saved};
+use crate::runtime::{Answer, CallSite, Cheap, Decider, Effects, No, Pure, Smooth, Yes, saved};
 
 /// Like a `Box<T>` in the arena. It is empty if the arena had run out.
 pub struct Spilled<'w, T: ?Sized>(Option<NonNull<T>>, PhantomData<&'w Arena<'w>>);

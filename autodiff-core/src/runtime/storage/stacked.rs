@@ -6,7 +6,7 @@
 use core::ptr::{self, NonNull};
 
 use super::{Arena, Records};
-use crate::__private::saved;
+use crate::runtime::saved;
 
 pub struct Stacked<'w, T> {
     arena: &'w Arena<'w>,

@@ -1,8 +1,8 @@
 //! One record for each iteration of a loop, read back last first.
 
 use super::{Arena, Extent, Memory, Source};
-use crate::__private::saved;
 use crate::Differentiable;
+use crate::runtime::saved;
 
 /// A stack of records.
 pub trait Records<'w, T> {

@@ -2,7 +2,7 @@
 
 use num_traits::Float;
 
-use crate::__private::check_shape;
+use super::check_shape;
 use crate::Differentiable;
 
 /// Treats a [`Differentiable`] value, or a tangent, as the vector of its floats, in field order.

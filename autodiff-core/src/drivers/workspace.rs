@@ -4,7 +4,7 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use crate::__private::{Arena, Lent, Memory};
+use crate::runtime::{Arena, Lent, Memory};
 
 /// Where `vjp_in` keeps what the reverse sweep needs. One workspace serves any number of calls and functions.
 ///

@@ -4,7 +4,7 @@ use core::ops::{AddAssign, SubAssign};
 
 use num_traits::Float;
 
-use crate::__private::{Bare, Beside, ByValue, Converted, Fold, Infallible, Number, Present, Scalar, Wide};
+use crate::runtime::{Bare, Beside, ByValue, Converted, Fold, Infallible, Number, Present, Scalar, Wide};
 use crate::{Differentiable, NoTangent, Tangent};
 
 /// `f32` or `f64`. The functions generated for a `T: num_traits::Float` add this bound.
@@ -40,7 +40,7 @@ pub trait Real:
 macro_rules! real {
     ($float:ty, $wide:ident) => {
         impl Real for $float {
-            type Wide = crate::__private::$wide;
+            type Wide = crate::runtime::$wide;
 
             #[inline(always)]
             fn narrowed(value: f64) -> Self {
