@@ -52,19 +52,17 @@ impl Timeline {
     }
 }
 
-/// The first and last position in the statements.
-pub fn extent(block: &[Stmt]) -> Option<(Position, Position)> {
+/// The first and last position in some statements.
+type Bounds = (Position, Position);
+
+pub fn extent(block: &[Stmt]) -> Option<Bounds> {
     let mut extent = None;
     each_inst(block, &mut |inst| extent = Some((extent.map_or(inst.position, |(first, _)| first), inst.position)));
     extent
 }
 
 /// Visits every statement, with the extents of the loops around it, outermost first.
-fn each_in_loops(
-    block: &[Stmt],
-    loops: &mut Vec<(Position, Position)>,
-    visit: &mut dyn FnMut(&Stmt, &[(Position, Position)]),
-) {
+fn each_in_loops(block: &[Stmt], loops: &mut Vec<Bounds>, visit: &mut dyn FnMut(&Stmt, &[Bounds])) {
     let outer = loops.len();
     for stmt in block {
         visit(stmt, loops);

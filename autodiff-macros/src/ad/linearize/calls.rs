@@ -29,7 +29,7 @@ impl Linearizer<'_> {
     }
 
     fn function_args(&mut self, callee: &Callee, call: &Inst) -> Vec<Arg> {
-        let (values, is_exact) = (&call.args, exactness::of_outputs(call, &self.out.vars).is_always());
+        let (values, is_exact) = (&call.args, exactness::of_outputs(call, self.out.vars).is_always());
         let pass = if is_exact { quote!(<P_ as __rt::Rounding>::Exact) } else { quote!(P_) };
         let plain = match callee {
             Callee::Free { path, generics, imports } => {

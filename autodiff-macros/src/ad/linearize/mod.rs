@@ -135,7 +135,7 @@ impl<'a> Linearizer<'a> {
 
     fn inst(&mut self, inst: &Inst) {
         (self.position, self.out.span) = (inst.position, inst.span);
-        let flows = self.activity.flows_through(&self.out.vars, inst);
+        let flows = self.activity.flows_through(self.out.vars, inst);
         let is_mirrored = inst.written().any(|place| self.tangents.contains_key(&place.root));
         match (&inst.op, inst.result()) {
             (Op::Lambda(_), Some(closure)) => {

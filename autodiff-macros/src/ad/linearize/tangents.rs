@@ -54,7 +54,7 @@ impl Linearizer<'_> {
             let role = if info.role.is_writable() { Role::Mutable } else { Role::Value };
             let var = self.tangent_var(primal, role);
             match self.out.code.last_mut() {
-                Some(Stmt::Inst(last)) if is_made_for_this(last, &term, &self.out.vars) => last.results = vec![var],
+                Some(Stmt::Inst(last)) if is_made_for_this(last, &term, self.out.vars) => last.results = vec![var],
                 _ => _ = self.out.define(var, Op::Use, [term.into()]),
             }
         }
@@ -68,7 +68,7 @@ impl Linearizer<'_> {
 
     /// The place that holds an argument, if a derivative flows from it.
     pub(super) fn active(&self, arg: &Arg) -> Option<Place> {
-        let is_active = self.activity.is_active_arg(&self.out.vars, arg, self.position);
+        let is_active = self.activity.is_active_arg(self.out.vars, arg, self.position);
         arg.source().filter(|place| is_active && self.tangents.contains_key(&place.root))
     }
 
@@ -132,7 +132,7 @@ impl Linearizer<'_> {
                 None => self.zero_of(&ty),
             };
         };
-        let (tangent, vars) = (self.tangents[&place.root].clone(), &self.out.vars);
+        let (tangent, vars) = (self.tangents[&place.root].clone(), &*self.out.vars);
         let is_coerced = home.is_some_and(|home| vars.place_ty(home).holds_reference()) || ty.holds_reference();
         let is_exact = match &tangent {
             Tangent::Term(term) => return term.clone(),

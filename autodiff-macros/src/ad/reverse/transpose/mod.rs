@@ -35,6 +35,7 @@ pub struct Transposed<'a> {
 pub type Region<'a> = Vec<(Node<'a>, Position)>;
 
 /// A forward statement together with its part of the reverse sweep.
+#[allow(clippy::large_enum_variant, reason = "most nodes are instructions")]
 pub enum Node<'a> {
     /// An instruction, and its reverse code.
     Inst(Inst, Block),
