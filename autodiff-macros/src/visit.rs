@@ -59,7 +59,6 @@ visit! {
     visit_expr: Expr,
     visit_ident: Ident,
     visit_item: Item,
-
     visit_local: Local,
     visit_macro: Macro,
     visit_pat: Pat,
@@ -78,7 +77,6 @@ visit_mut! {
     visit_lifetime_mut: Lifetime,
     visit_pat_ident_mut: PatIdent,
     visit_pat_mut: Pat,
-
     visit_stmt_mut: Stmt,
     visit_type_mut: Type,
     visit_type_reference_mut: TypeReference,

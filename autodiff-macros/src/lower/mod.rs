@@ -64,38 +64,43 @@ pub struct Lowerer<'a> {
     simplify: fn(&mut Function),
     errors: Errors,
 
+    // build
     vars: Vars,
+    block: Block,
+    holes: Vec<Block>,
+    scope: Scope,
+    joins: Vec<Join>,
+    slots: Vec<ReferenceSlot>,
+    choices: VarMap<Choice>,
+    loans: Loans,
+    sites: VarMap<Site>,
     tracked: VarSet,
     /// Never made plain: what is useful to a closure that is passed on, and sequences that a chosen slice points into.
     kept_tracked: VarSet,
-    sites: VarMap<Site>,
-    block: Block,
-    holes: Vec<Block>,
 
-    scope: Scope,
+    // names
     imports: Declared,
     hoisted: Hoisted,
-    /// The variable that keeps each name that a macro of the user's is given.
-    spelled: HashMap<String, Var>,
     checks: Vec<Check>,
-    last_method_call: Option<Var>,
-    targets: Vec<Target>,
-    joins: Vec<Join>,
-    slots: Vec<ReferenceSlot>,
-
-    choices: VarMap<Choice>,
-    loans: Loans,
-    drops: Drops,
     pending: Vec<(Question, Var)>,
     /// The results of the method calls that a derivative flows through.
     active_calls: VarSet,
-    globals: HashMap<String, Var>,
+
+    // places
+    drops: Drops,
     /// Closures left as plain code, since they capture nothing active.
     plain_closures: VarSet,
     /// Likewise, variables that hold a standard iterator over constants.
     plain_iterators: VarSet,
+
+    // exprs and calls
+    targets: Vec<Target>,
+    globals: HashMap<String, Var>,
+    /// The variable that keeps each name that a macro of the user's is given.
+    spelled: HashMap<String, Var>,
     /// Written by `to_bits` and read by `from_bits`, so that the analysis sees the flow between them.
     bits: Var,
+    last_method_call: Option<Var>,
 
     span: Span,
     /// Set inside the [`library`], whose code is always taken apart and whose errors belong to its caller.
@@ -161,7 +166,6 @@ impl<'a> Lowerer<'a> {
             targets: Vec::new(),
             joins: Vec::new(),
             slots: Vec::new(),
-
             choices: VarMap::new(),
             loans: Loans::default(),
             drops: Drops::default(),
@@ -194,7 +198,7 @@ impl<'a> Lowerer<'a> {
         is_settled(self)?;
 
         let mut function = self.assemble(params, body, result);
-        function.items = std::mem::take(&mut self.hoisted.items).into();
+        function.items = std::mem::take(&mut self.hoisted.items);
         self.find_own_methods(&function);
         is_settled(self)?;
 

@@ -33,8 +33,7 @@ pub fn split(item: &TokenStream, attribute: &TokenStream) -> Option<TokenStream>
 /// The predicate, and for `cfg_attr` the attributes that follow it.
 fn parts(attribute: &Attribute) -> Option<(TokenStream, Vec<TokenStream>)> {
     let is_conditional = attribute.path().is_ident("cfg") || attribute.path().is_ident("cfg_attr");
-    let tokens: Vec<_> =
-        attribute.meta.require_list().ok().filter(|_| is_conditional)?.tokens.clone().into_iter().collect();
+    let tokens = Vec::from_iter(attribute.meta.require_list().ok().filter(|_| is_conditional)?.tokens.clone());
     let pieces = tokens.split(|token| is_punct(token, ','));
     let mut pieces = pieces.filter(|piece| !piece.is_empty()).map(|piece| piece.iter().cloned().collect());
     Some((pieces.next()?, pieces.collect()))
@@ -74,9 +73,7 @@ impl Settler {
     }
 
     fn followers(&self, attribute: &Attribute) -> Option<Vec<TokenStream>> {
-        parts(attribute)
-            .filter(|(predicate, _)| predicate.to_string() == self.predicate)
-            .map(|(_, followers)| followers)
+        parts(attribute).and_then(|(predicate, rest)| (predicate.to_string() == self.predicate).then_some(rest))
     }
 
     fn retain<T: ToTokens>(&self, list: &mut Punctuated<T, Token![,]>) {

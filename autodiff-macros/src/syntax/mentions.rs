@@ -173,7 +173,10 @@ impl Visit<'_> for Mentions {
         match macro_arguments(call).filter(|_| MacroKind::of(call) != MacroKind::Unknown) {
             Some(arguments) => {
                 self.formats(call.tokens.clone());
-                arguments.iter().for_each(|argument| self.visit_expr(named_argument(argument)));
+                // In a format macro, `name = value` assigns nothing.
+                arguments
+                    .iter()
+                    .for_each(|arg| self.visit_expr(if let Expr::Assign(named) = arg { &named.right } else { arg }));
             }
             None => {
                 let first = self.names.len();
@@ -199,9 +202,4 @@ impl Visit<'_> for Mentions {
 pub fn is_reader(name: &str) -> bool {
     const READERS: &[&str] = &["len", "iter", "clone", "to_vec", "contains", "windows", "chunks", "first", "as_slice"];
     name.starts_with("is_") || READERS.contains(&name)
-}
-
-/// The value of a format macro's `name = value`, or any other argument itself.
-fn named_argument(argument: &Expr) -> &Expr {
-    if let Expr::Assign(named) = argument { &named.right } else { argument }
 }

@@ -66,10 +66,8 @@ impl Options {
         let parsed = parser.parse2(tokens);
         mistakes.extend(parsed.err());
         if mistakes.is_empty() && !self.reverse && !self.forward && !self.skip {
-            errors.at(
-                Span::call_site(),
-                "name a mode, as in `#[differentiable(reverse)]`: `reverse`, `forward` or `hessian`",
-            );
+            let message = "name a mode, as in `#[differentiable(reverse)]`: `reverse`, `forward` or `hessian`";
+            errors.at(Span::call_site(), message);
         }
         mistakes.into_iter().for_each(|error| errors.push(error));
         self

@@ -20,8 +20,9 @@ pub fn read(attributes: &[Attribute], is_loop: bool) -> syn::Result<Steering> {
         let mistake = |message: &str| syn::Error::new_spanned(attribute, message);
         let is_chosen = steering.checkpoint != Checkpoint::Auto || steering.snapshots.is_some();
         if attribute.path().is_ident("max_iters") {
-            let count = attribute.parse_args().map_err(|_| mistake("give a constant count: `#[max_iters(100)]`"))?;
-            steering.max_iters = Some(constant(&count));
+            let count: Expr =
+                attribute.parse_args().map_err(|_| mistake("give a constant count: `#[max_iters(100)]`"))?;
+            steering.max_iters = Some(Code::new(count));
         } else if is_chosen {
             return Err(mistake("a statement takes one `#[checkpoint(..)]`; remove one"));
         } else {
@@ -32,7 +33,7 @@ pub fn read(attributes: &[Attribute], is_loop: bool) -> syn::Result<Steering> {
                     if pair.value.to_token_stream().to_string() == "0" {
                         return Err(mistake("the loop's first state needs a snapshot; write `snapshots = 1` or more"));
                     }
-                    steering.snapshots = Some(constant(&pair.value));
+                    steering.snapshots = Some(Code::new(&pair.value));
                 }
                 _ => return Err(mistake("write `#[checkpoint(store)]`, `(recompute)` or `(snapshots = N)`")),
             }
@@ -42,10 +43,6 @@ pub fn read(attributes: &[Attribute], is_loop: bool) -> syn::Result<Steering> {
         }
     }
     Ok(steering)
-}
-
-fn constant(count: &Expr) -> Code {
-    Code(count.to_token_stream())
 }
 
 /// rustc does not know the attributes. Those in an item that has yet to be expanded stay, for its own expansion.

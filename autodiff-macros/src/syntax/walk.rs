@@ -83,10 +83,8 @@ pub fn leaves(code: &dyn ToTokens) -> Vec<TokenTree> {
 }
 
 pub fn idents(code: &dyn ToTokens) -> Vec<Ident> {
-    leaves(code)
-        .into_iter()
-        .filter_map(|leaf| if let TokenTree::Ident(name) = leaf { Some(name) } else { None })
-        .collect()
+    let as_ident = |leaf| if let TokenTree::Ident(name) = leaf { Some(name) } else { None };
+    leaves(code).into_iter().filter_map(as_ident).collect()
 }
 
 pub fn is_punct(token: &TokenTree, mark: char) -> bool {

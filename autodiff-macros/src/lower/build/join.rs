@@ -1,10 +1,8 @@
 //! Merging the values that reach one point along several paths.
 
 use super::slot::SlotId;
-use crate::ir::{Arg, If, Inst, Label, Op, Operand, Role, Step, Stmt, Ty, Var};
+use crate::ir::{If, Label, Operand, Role, Step, Stmt, Ty, Var};
 use crate::lower::{Lowered, Lowerer, Val, View};
-
-pub type JoinId = Label;
 
 /// Where the paths that leave one [`Label`] meet.
 pub struct Join {
@@ -181,29 +179,6 @@ impl Lowerer<'_> {
         match val {
             Val::Tuple(items) => Val::Tuple(items.into_iter().map(|item| self.read_parts(item)).collect()),
             other => self.read(other),
-        }
-    }
-
-    /// Emits an instruction once for each place that its run-time-chosen reference may point to.
-    pub fn emit_for_alternatives(&mut self, inst: Inst) {
-        let is_choice = |arg: &Arg| arg.place().is_some_and(|place| self.choices.contains_key(&place.root));
-        let Some(position) = inst.args.iter().position(is_choice) else { return self.block.push(inst.into()) };
-        let declarations = self.hole();
-        let merged: Vec<_> =
-            inst.results.iter().map(|var| self.declare(declarations, self.vars[*var].ty.clone())).collect();
-        let chosen = inst.args[position].place().cloned().expect("the argument is a place");
-        let emitted = self.for_alternatives(&chosen, &mut |this, place| {
-            let mut copy = inst.clone();
-            copy.args[position].place_mut().into_iter().for_each(|slot| *slot = place.clone());
-            copy.results = merged.iter().map(|var| this.new_var(this.vars[*var].ty.clone(), Role::Value)).collect();
-            let results = copy.results.clone();
-            this.emit_as_it_is(copy);
-            merged.iter().zip(results).for_each(|(merged, result)| this.store((*merged).into(), result.into()));
-            Ok(())
-        });
-        self.report(emitted);
-        for (result, merged) in inst.results.iter().zip(merged) {
-            self.emit(Inst::new([*result], Op::Use, [Arg::Read(merged.into())], inst.span));
         }
     }
 }

@@ -37,7 +37,6 @@ fn store(var: Var, value: Operand) -> Stmt {
 }
 
 /// How a statement can end.
-#[derive(Default)]
 struct Flow {
     falls_through: bool,
     /// In order, each once.
@@ -75,7 +74,7 @@ impl Eliminator<'_> {
                 return (done, Flow { falls_through: after.falls_through, escapes: flow.escapes });
             }
         }
-        (done, Flow { falls_through: true, ..Flow::default() })
+        (done, Flow { falls_through: true, escapes: Vec::new() })
     }
 
     /// `rest` is what follows the branch, last first. It is taken if it moves inside.
@@ -123,7 +122,7 @@ impl Eliminator<'_> {
             other => {
                 let falls_through = !other.diverges();
                 done.push(other);
-                Flow { falls_through, ..Flow::default() }
+                Flow { falls_through, escapes: Vec::new() }
             }
         }
     }
@@ -196,21 +195,21 @@ fn initialize_declared(function: &mut Function) {
             {
                 inst.op = Op::Unwrap;
             }
-            _ => inst.args.iter_mut().filter(|arg| arg.root().is_some_and(|root| wrapped.contains(&root))).for_each(
-                |arg| {
+            _ => {
+                for arg in inst.args.iter_mut().filter(|arg| arg.root().is_some_and(|root| wrapped.contains(&root))) {
                     arg.place_mut().into_iter().for_each(|place| place.path.insert(0, Step::Payload));
                     if let (Op::Use, Arg::Read(place)) = (&inst.op, &arg) {
                         *arg = Arg::Duplicate(place.clone());
                     }
-                },
-            ),
+                }
+            }
         }
         block.push(inst.into());
     });
 }
 
 fn mentions_var(stmt: &Stmt, var: Var) -> bool {
-    stmt.own_uses().contains(&var) || stmt.blocks().into_iter().flatten().any(|inner| mentions_var(inner, var))
+    any_stmt(std::slice::from_ref(stmt), &|inner| inner.own_uses().contains(&var))
 }
 
 /// The number of stores, if the statement assigns `var` exactly once on each path and does not otherwise name it.

@@ -169,8 +169,31 @@ impl Lowerer<'_> {
         self.alternatives(a).iter().any(|a| self.alternatives(b).iter().any(|b| !a.is_visibly_disjoint(b)))
     }
 
+    /// Emits an instruction once for each place that its run-time-chosen reference may point to.
+    pub fn emit_for_alternatives(&mut self, inst: Inst) {
+        let is_choice = |arg: &Arg| arg.place().is_some_and(|place| self.choices.contains_key(&place.root));
+        let Some(position) = inst.args.iter().position(is_choice) else { return self.block.push(inst.into()) };
+        let declarations = self.hole();
+        let merged: Vec<_> =
+            inst.results.iter().map(|var| self.declare(declarations, self.vars[*var].ty.clone())).collect();
+        let chosen = inst.args[position].place().cloned().expect("the argument is a place");
+        let emitted = self.for_alternatives(&chosen, &mut |this, place| {
+            let mut copy = inst.clone();
+            copy.args[position].place_mut().into_iter().for_each(|slot| *slot = place.clone());
+            copy.results = merged.iter().map(|var| this.new_var(this.vars[*var].ty.clone(), Role::Value)).collect();
+            let results = copy.results.clone();
+            this.emit_as_it_is(copy);
+            merged.iter().zip(results).for_each(|(merged, result)| this.store((*merged).into(), result.into()));
+            Ok(())
+        });
+        self.report(emitted);
+        for (result, merged) in inst.results.iter().zip(merged) {
+            self.emit(Inst::new([*result], Op::Use, [Arg::Read(merged.into())], inst.span));
+        }
+    }
+
     /// Runs `body` on the place that `place` turns out to be.
-    pub fn for_alternatives(&mut self, place: &Place, body: &mut Visitor<'_, Self>) -> Lowered<()> {
+    fn for_alternatives(&mut self, place: &Place, body: &mut Visitor<'_, Self>) -> Lowered<()> {
         let tag = self.choices.get(&place.root).map_or(Operand::int(0), |choice| choice.tag.clone());
         self.dispatch(&tag, 0, &self.alternatives(place), body)
     }

@@ -14,7 +14,6 @@ use crate::lower::iter::Iter;
 use crate::lower::{Lowered, Lowerer};
 
 #[derive(Clone)]
-#[expect(clippy::large_enum_variant, reason = "values are short-lived, and matching on a box is clumsy")]
 pub enum Val {
     Operand(Operand),
     /// A place that has not been read yet.
@@ -215,7 +214,6 @@ impl Lowerer<'_> {
         Ok(match self.resolve_slot(val) {
             Val::Ref(view) => Val::Place(view),
             Val::Pointer(target) => *target,
-
             Val::Place(view) => {
                 // A stored reference to an active value is always shared, even in a `mut` variable.
                 let is_shared =

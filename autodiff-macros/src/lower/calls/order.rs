@@ -13,6 +13,9 @@ use crate::lower::names::witness::Obligation;
 use crate::lower::{Lowered, Lowerer, Val, View};
 use crate::syntax::mentions::{Access, Mentions};
 
+/// Makes a call from its receiver and its arguments' values.
+type Finish<'a, Lowerer> = dyn Fn(&mut Lowerer, Val, Vec<Val>) -> Lowered<Val> + 'a;
+
 /// Whether `second` could notice what `first` does.
 fn disturbs(first: &[Stmt], second: &[Stmt]) -> bool {
     let has_effects = |block| any_inst(block, &|inst| matches!(inst.op, Op::Opaque(_) | Op::Call(_)));
@@ -49,16 +52,11 @@ impl Lowerer<'_> {
         })
     }
 
-    /// Lowers the arguments, and has `finish` make the call from the receiver and their values.
+    /// Lowers the arguments, and has `finish` make the call.
     ///
     /// Rust lets the arguments change a receiver only if it has been copied for the call. So where they may, a `Copy`
     /// receiver is copied first, and the call is given that copy unless the method borrows it mutably.
-    pub fn method_in_order(
-        &mut self,
-        receiver: Val,
-        call: &ExprMethodCall,
-        finish: &dyn Fn(&mut Self, Val, Vec<Val>) -> Lowered<Val>,
-    ) -> Lowered<Val> {
+    pub fn method_in_order(&mut self, receiver: Val, call: &ExprMethodCall, finish: &Finish<'_, Self>) -> Lowered<Val> {
         let target = if matches!(receiver, Val::Ref(_)) { self.autoderef(receiver.clone()) } else { receiver.clone() };
         let may_change = !self.in_library && call.args.iter().any(|arg| self.may_write(arg, &target));
         let (start, args, middle) = (self.checkpoint(), self.exprs(&call.args)?, self.block.len());
@@ -85,7 +83,7 @@ impl Lowerer<'_> {
         // The copy stays where it is, since the call has to compile however it borrows.
         let copy = Val::Place(View::exclusive(self.spill(copy)?));
         let early = |this: &mut Self| finish(this, copy, args.clone());
-        let question = Question::IsActive((&call.method).into(), Obligation::CopiedReceiver);
+        let question = Question::Active((&call.method).into(), Obligation::CopiedReceiver);
         self.choose(takes_copy, early, |this| {
             finish(this, receiver, args.clone()).inspect(|result| this.ask(question, result.root()))
         })

@@ -5,10 +5,8 @@ use syn::{Expr, ExprPath, PathArguments, Type};
 
 use crate::abi::NESTABLE;
 use crate::ir::*;
-
 use crate::lower::build::knowledge::Site;
 use crate::lower::exprs::guess::FLOAT_CONSTANTS;
-
 use crate::lower::exprs::operators;
 use crate::lower::library::{Owner, libm};
 use crate::lower::methods::{LOST_IN_BITS, Method};

@@ -5,7 +5,6 @@ use syn::{BinOp, Block, Expr, Ident, Lifetime, Pat, Type};
 
 use super::steering::{Limit, has_snapshots};
 use crate::ir::{Arg, Label, Loop, LoopKind, Operand, Place, Step, Stmt, Ty};
-
 use crate::lower::{Lowered, Lowerer, Val};
 use crate::syntax::hygiene::is_same_name;
 use crate::syntax::macros::{as_expr, may_declare};

@@ -135,7 +135,6 @@ impl Lowerer<'_> {
             }
             self.take_apart_borrower(&val);
             let val = self.resolve_slot(val);
-
             let writes = match &val {
                 _ if self.is_tracked(&val) => may_write_active && access == Access::Write,
                 Val::Ref(view) => {

@@ -46,7 +46,6 @@ impl Lowerer<'_> {
         if left == Operand::TRUE || left == Operand::FALSE {
             return if (left == Operand::TRUE) == is_and { right(self) } else { Ok(left) };
         }
-
         let (mut block, right) = self.nested(right)?;
         if block.iter().all(|stmt| self.cannot_panic(stmt)) {
             self.block.append(&mut block);
@@ -101,7 +100,7 @@ impl Lowerer<'_> {
         }
         let result = self.op(op, args, ty.clone());
         if is_checked {
-            self.ask(Question::IsInactive(self.span.into()), result.var());
+            self.ask(Question::Inactive(self.span.into()), result.var());
         }
         Ok(if self.knowledge.inactive.has(self.span) { checked(self, result.into(), ty) } else { result })
     }

@@ -5,8 +5,7 @@ use quote::quote;
 
 use super::indexed::{Ending, Indexed, Item};
 use super::{End, Iter, Pace, Walk};
-use crate::ir::{Operand, Ty};
-use crate::lower::build::join::JoinId;
+use crate::ir::{Label, Operand, Ty};
 use crate::lower::build::scope::Scope;
 use crate::lower::library::Definition;
 use crate::lower::library::iterators::{Kind, Property};
@@ -18,8 +17,8 @@ pub struct Request {
     walk: Walk,
     below: Walk,
     /// The blocks to leave when there is no item, and to drop one.
-    done: Option<JoinId>,
-    skip: Option<JoinId>,
+    done: Option<Label>,
+    skip: Option<Label>,
     has_real_items: bool,
     /// As it was where the request was made. What the method calls is lowered as if it were there.
     in_library: bool,
@@ -86,7 +85,7 @@ impl Lowerer<'_> {
         iter: &Iter,
         name: &str,
         walk: Walk,
-        exits: &[JoinId],
+        exits: &[Label],
         args: &[Val],
     ) -> Lowered<Option<Val>> {
         let Some(method) = iter.method(name, walk.end) else { return Ok(None) };
@@ -109,7 +108,7 @@ impl Lowerer<'_> {
     }
 
     /// What the adaptor makes of an inner item.
-    pub(super) fn pass(&mut self, iter: &Iter, item: Val, walk: Walk, exits: &[JoinId]) -> Lowered<Val> {
+    pub(super) fn pass(&mut self, iter: &Iter, item: Val, walk: Walk, exits: &[Label]) -> Lowered<Val> {
         Ok(self.run(iter, "pass", walk, exits, std::slice::from_ref(&item))?.unwrap_or(item))
     }
 

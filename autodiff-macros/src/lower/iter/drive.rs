@@ -2,8 +2,7 @@
 
 use super::indexed::Indexed;
 use super::{End, Iter, Walk};
-use crate::ir::{self, Binary, LoopKind, Op, Operand, Stmt};
-use crate::lower::build::join::JoinId;
+use crate::ir::{self, Binary, Label, LoopKind, Op, Operand, Stmt};
 use crate::lower::library::iterators::{Kind, Property};
 use crate::lower::{Lowered, Lowerer, Val};
 
@@ -32,7 +31,7 @@ impl<'l> Lowerer<'l> {
         }
     }
 
-    fn drive_adaptor(&mut self, mut iter: Iter, walk: Walk, done: JoinId, body: &mut Body<'_, 'l>) -> Lowered<()> {
+    fn drive_adaptor(&mut self, mut iter: Iter, walk: Walk, done: Label, body: &mut Body<'_, 'l>) -> Lowered<()> {
         self.before_passing(&iter, walk.end)?;
         if let Some(Val::Iter(instead)) = self.run(&iter, "start", walk, &[done], &[])? {
             return self.walk(&instead, walk.below(&iter), body);
@@ -100,7 +99,7 @@ impl<'l> Lowerer<'l> {
     }
 
     /// What is left to run through once items are thrown away from the back until there are at most `len`.
-    pub(super) fn trimmed(&mut self, iter: &Iter, len: &Operand, done: JoinId) -> Lowered<Iter> {
+    pub(super) fn trimmed(&mut self, iter: &Iter, len: &Operand, done: Label) -> Lowered<Iter> {
         if iter.is_counted(End::Back) {
             self.run_excess(iter, len)?;
             return self.indexed(&iter.clone().then(Kind::Take, [len.clone().into()])).map(Iter::from);
@@ -110,20 +109,20 @@ impl<'l> Lowerer<'l> {
     }
 
     /// A block without a value, which `body` may leave.
-    pub(super) fn until(&mut self, body: impl FnOnce(&mut Self, JoinId) -> Lowered<()>) -> Lowered<()> {
+    pub(super) fn until(&mut self, body: impl FnOnce(&mut Self, Label) -> Lowered<()>) -> Lowered<()> {
         self.labelled(|this, exit| body(this, exit).map(|()| Val::UNIT)).map(drop)
     }
 
-    pub(super) fn leave(&mut self, exit: JoinId) -> Lowered<()> {
+    pub(super) fn leave(&mut self, exit: Label) -> Lowered<()> {
         self.jump(exit, Val::UNIT);
         Ok(())
     }
 
-    pub(super) fn leave_unless(&mut self, holds: Operand, exit: JoinId) -> Lowered<()> {
+    pub(super) fn leave_unless(&mut self, holds: Operand, exit: Label) -> Lowered<()> {
         self.either(holds, |_| Ok(()), |this| this.leave(exit))
     }
 
-    pub(super) fn payload_or_leave(&mut self, option: Val, exit: JoinId) -> Lowered<Val> {
+    pub(super) fn payload_or_leave(&mut self, option: Val, exit: Label) -> Lowered<Val> {
         let (present, payload) = self.as_maybe(option)?;
         self.leave_unless(present, exit)?;
         Ok(payload.map_or(Val::Never, |payload| self.take(payload)))

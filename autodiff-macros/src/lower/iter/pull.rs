@@ -3,8 +3,7 @@
 use quote::quote;
 
 use super::{End, Iter, Pace, Walk};
-use crate::ir::{Arg, Binary, LoopKind, Operand, Ty, Var};
-use crate::lower::build::join::JoinId;
+use crate::ir::{Arg, Binary, Label, LoopKind, Operand, Ty, Var};
 use crate::lower::library::iterators::{Kind, Property};
 use crate::lower::{Lowered, Lowerer, Val};
 
@@ -15,14 +14,14 @@ const ASKS_AGAIN: &str = "`nth`, `skip` or `step_by` after a `step_by` may ask t
                           ended; skip the items before the `step_by`, or `collect` first";
 
 impl Lowerer<'_> {
-    pub(super) fn as_option(&mut self, item: impl FnOnce(&mut Self, JoinId) -> Lowered<Val>) -> Lowered<Val> {
+    pub(super) fn as_option(&mut self, item: impl FnOnce(&mut Self, Label) -> Lowered<Val>) -> Lowered<Val> {
         self.or_else(|this, done| item(this, done).map(Val::some), |_| Ok(Val::NONE))
     }
 
     /// What `item` gives or, if it leaves its block, what `otherwise` does.
     pub(super) fn or_else(
         &mut self,
-        item: impl FnOnce(&mut Self, JoinId) -> Lowered<Val>,
+        item: impl FnOnce(&mut Self, Label) -> Lowered<Val>,
         otherwise: impl FnOnce(&mut Self) -> Lowered<Val>,
     ) -> Lowered<Val> {
         self.labelled(|this, found| {
@@ -32,7 +31,7 @@ impl Lowerer<'_> {
     }
 
     /// The item at one end. If there is none, this leaves `done`.
-    pub(super) fn pull(&mut self, iter: &Iter, walk: Walk, done: JoinId) -> Lowered<Val> {
+    pub(super) fn pull(&mut self, iter: &Iter, walk: Walk, done: Label) -> Lowered<Val> {
         match iter.kind {
             Kind::Plain(plain) => return self.plain_next(plain.var, walk.end, Some(done)),
             Kind::Zip => return self.pull_zip(iter, walk, done),
@@ -61,7 +60,7 @@ impl Lowerer<'_> {
     }
 
     /// A real iterator's item. Without a block to leave, it is known to have one.
-    pub(super) fn plain_next(&mut self, items: Var, end: End, done: Option<JoinId>) -> Lowered<Val> {
+    pub(super) fn plain_next(&mut self, items: Var, end: End, done: Option<Label>) -> Lowered<Val> {
         let code = match end {
             End::Front => quote!(::core::iter::Iterator::next(__arg0)),
             End::Back => quote!(::core::iter::DoubleEndedIterator::next_back(__arg0)),
@@ -76,7 +75,7 @@ impl Lowerer<'_> {
     }
 
     /// The item that follows `skipped` others. If there is none, this leaves `done`.
-    pub(super) fn pull_nth(&mut self, iter: &Iter, walk: Walk, skipped: &Operand, done: JoinId) -> Lowered<Val> {
+    pub(super) fn pull_nth(&mut self, iter: &Iter, walk: Walk, skipped: &Operand, done: Label) -> Lowered<Val> {
         if skipped.as_int() != Some(0)
             && let Some(item) = self.run(iter, "nth", walk, &[done], &[skipped.clone().into()])?
         {
@@ -87,7 +86,7 @@ impl Lowerer<'_> {
     }
 
     /// Throws away `count` items from one end. If there are fewer, this leaves `done`.
-    pub(super) fn advance(&mut self, iter: &Iter, end: End, count: &Operand, done: JoinId) -> Lowered<()> {
+    pub(super) fn advance(&mut self, iter: &Iter, end: End, count: &Operand, done: Label) -> Lowered<()> {
         let walk = Walk { end, pace: Pace::TryFold };
         if count.as_int() == Some(0) || self.run(iter, "advance", walk, &[done], &[count.clone().into()])?.is_some() {
             return Ok(());
@@ -96,7 +95,7 @@ impl Lowerer<'_> {
     }
 
     /// Throws away items from the back until at most `len` are left.
-    pub(super) fn trim(&mut self, iter: &Iter, len: &Operand, done: JoinId) -> Lowered<()> {
+    pub(super) fn trim(&mut self, iter: &Iter, len: &Operand, done: Label) -> Lowered<()> {
         let whole = self.exact_len(iter)?;
         let excess = self.usize_method("saturating_sub", &whole, len);
         self.advance(iter, End::Back, &excess, done)

@@ -6,8 +6,7 @@ use quote::quote;
 use super::drive::Body;
 use super::state::NEEDS_POSITIONS;
 use super::{End, Iter, Walk};
-use crate::ir::{Binary, Operand, Ty};
-use crate::lower::build::join::JoinId;
+use crate::ir::{Binary, Label, Operand, Ty};
 use crate::lower::library::iterators::Kind;
 use crate::lower::{Lowered, Lowerer, Val};
 
@@ -84,7 +83,7 @@ impl<'l> Lowerer<'l> {
         })
     }
 
-    pub(super) fn pull_zip(&mut self, zip: &Iter, walk: Walk, done: JoinId) -> Lowered<Val> {
+    pub(super) fn pull_zip(&mut self, zip: &Iter, walk: Walk, done: Label) -> Lowered<Val> {
         if walk.end == End::Back {
             return self.pull_zip_back(zip, done);
         }
@@ -96,14 +95,14 @@ impl<'l> Lowerer<'l> {
     }
 
     /// The first side's `item` with the second's.
-    fn paired(&mut self, item: Val, second: &Iter, is_refused: bool, done: JoinId) -> Lowered<Val> {
+    fn paired(&mut self, item: Val, second: &Iter, is_refused: bool, done: Label) -> Lowered<Val> {
         let partner = |this: &mut Self, empty| this.pull(second, Walk::FORWARD, empty);
         let refuse = |this: &mut Self| this.refuse_overrun().map(|_| this.jump(done, Val::UNIT));
         Ok(Val::Tuple(vec![item, if is_refused { self.or_else(partner, refuse) } else { partner(self, done) }?]))
     }
 
     /// Leaves `done` if the iterator has no items left and `std` trusts it to say so.
-    pub(super) fn leave_if_counted_out(&mut self, iter: &Iter, walk: Walk, done: JoinId) -> Lowered<()> {
+    pub(super) fn leave_if_counted_out(&mut self, iter: &Iter, walk: Walk, done: Label) -> Lowered<()> {
         if iter.is_flattened() || !self.may_count(iter, walk)? {
             return Ok(());
         }
@@ -116,14 +115,14 @@ impl<'l> Lowerer<'l> {
     }
 
     /// Going backwards starts by throwing away the end of the longer side, unless the `zip` knows that it is empty.
-    fn lens_to_even_out(&mut self, zip: &Iter, done: JoinId) -> Lowered<[Operand; 2]> {
+    fn lens_to_even_out(&mut self, zip: &Iter, done: Label) -> Lowered<[Operand; 2]> {
         if zip.is_observable() {
             self.leave_if_counted_out(zip, Walk::by_next(End::Back), done)?;
         }
         Ok([self.exact_len(&zip.parts[0])?, self.exact_len(&zip.parts[1])?])
     }
 
-    fn pull_zip_back(&mut self, zip: &Iter, done: JoinId) -> Lowered<Val> {
+    fn pull_zip_back(&mut self, zip: &Iter, done: Label) -> Lowered<Val> {
         let (first, second, back) = (&zip.parts[0], &zip.parts[1], Walk::by_next(End::Back));
         let lens = self.lens_to_even_out(zip, done)?;
         self.trim(first, &lens[1], done)?;

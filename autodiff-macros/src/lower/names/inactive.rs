@@ -19,15 +19,15 @@ use crate::syntax::exprs::is_compound_assignment;
 /// What has to be asked about a variable once the whole function is there to be analysed.
 pub enum Question {
     /// A method such as `len` gave it. If it is used as a float, that was the user's own.
-    IsInteger(Site),
+    Integer(Site),
     /// An operator that only integers have gave it, from an operand that may be active.
-    IsInactive(Site),
+    Inactive(Site),
     /// A method such as `floor` gave it.
-    IsStep(Site),
+    Step(Site),
     /// The user's method gave it. If a derivative flows through the call, rustc has to confirm this.
-    IsActive(Site, Obligation),
+    Active(Site, Obligation),
     /// It is a part of an `Err` that an active value may have gone into.
-    IsReadError,
+    ReadError,
 }
 
 impl Lowerer<'_> {
@@ -45,11 +45,11 @@ impl Lowerer<'_> {
         }
         let receiver = self.guess_ty(&call.receiver);
         if is_step && !receiver.peeled().is_scalar() {
-            self.ask(Question::IsStep((&call.method).into()), result.root());
+            self.ask(Question::Step((&call.method).into()), result.root());
         }
         if is_constant && (observation(&name).is_some() || *receiver.peeled() == Ty::Unknown) {
             let (site, integer) = (call.method.span().into(), result.root().filter(|_| self.ty(result) == Ty::Int));
-            self.ask(Question::IsInteger(site), integer);
+            self.ask(Question::Integer(site), integer);
             self.knowledge.inactive.add(site);
         }
     }
@@ -62,15 +62,15 @@ impl Lowerer<'_> {
     pub fn follow_error(&mut self, part: Var) {
         if !self.vars[part].is_plain {
             self.tracked.insert(part);
-            self.pending.push((Question::IsReadError, part));
+            self.pending.push((Question::ReadError, part));
         }
     }
 
-    /// Answers [`Question::IsInteger`], which has to come before the activity analysis.
+    /// Answers [`Question::Integer`], which has to come before the activity analysis.
     pub fn find_own_methods(&mut self, function: &Function) {
         let (returns_float, mut floats) = (self.types.read(self.output).is_float(), None);
         for (question, var) in &self.pending {
-            if let Question::IsInteger(site) = question
+            if let Question::Integer(site) = question
                 && floats.get_or_insert_with(|| used_as_floats(function, returns_float)).contains(var)
             {
                 self.knowledge.own_methods.add(*site);
@@ -84,18 +84,18 @@ impl Lowerer<'_> {
         self.note_active_calls(function, activity);
         for (question, var) in std::mem::take(&mut self.pending) {
             match (question, self.sites.get(&var)) {
-                (Question::IsActive(site, obligation), _) if self.active_calls.contains(&var) => {
+                (Question::Active(site, obligation), _) if self.active_calls.contains(&var) => {
                     self.checks.push(Check::At(site, obligation))
                 }
                 _ if !activity.is_useful(var) && !self.kept_tracked.contains(&var) => {}
-                (Question::IsInactive(site), _) => self.knowledge.inactive.add(site),
-                (Question::IsStep(site), _) => self.knowledge.steps.add(site),
-                (Question::IsReadError, Some(site)) => self.knowledge.read_errors.add(*site),
-                (Question::IsReadError, None) => {
+                (Question::Inactive(site), _) => self.knowledge.inactive.add(site),
+                (Question::Step(site), _) => self.knowledge.steps.add(site),
+                (Question::ReadError, Some(site)) => self.knowledge.read_errors.add(*site),
+                (Question::ReadError, None) => {
                     let message = "the result depends on an `Err`, which has no derivative; match on it";
                     self.errors.at(function.vars[var].span, message);
                 }
-                (Question::IsInteger(_) | Question::IsActive(..), _) => {}
+                (Question::Integer(_) | Question::Active(..), _) => {}
             }
         }
     }

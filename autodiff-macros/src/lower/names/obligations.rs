@@ -67,7 +67,7 @@ impl Lowerer<'_> {
     /// The call has turned out to be of the user's method, which gives `result`.
     pub fn withdraw_method(&mut self, method: &Ident, result: Var) {
         self.withdraw_obligations(method);
-        self.pending.push((Question::IsActive(method.into(), Obligation::MarkedMethod), result));
+        self.pending.push((Question::Active(method.into(), Obligation::MarkedMethod), result));
     }
 
     pub fn withdraw_obligations(&mut self, method: &Ident) {

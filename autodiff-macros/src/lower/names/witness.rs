@@ -3,7 +3,7 @@
 //! It is never run. Everything in it resolves as it does in the user's function, and beside each such name stands code
 //! that compiles only if the name means what it was taken for. The runtime's `resolve` module has the other half.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::mem::discriminant;
 
 use proc_macro2::{Span, TokenStream};
@@ -42,7 +42,6 @@ pub enum Obligation {
     ConstantError,
 }
 
-#[derive(Clone)]
 pub enum Check {
     At(Site, Obligation),
     /// An expression that needs none of the body's variables.
@@ -57,7 +56,7 @@ impl Lowerer<'_> {
         let (mut prober, mut alone, mut seen) = (Prober::default(), Vec::new(), HashSet::new());
         for check in &self.checks {
             match check {
-                Check::At(site, obligation) => prober.obligations.push((*site, obligation.clone())),
+                Check::At(site, obligation) => prober.add(*site, obligation),
                 Check::Alone(code) => alone.extend(seen.insert(fingerprint(code)).then_some(code)),
             }
         }
@@ -66,7 +65,7 @@ impl Lowerer<'_> {
         for (sites, obligation) in
             [(steps, Obligation::Step), (read_errors, Obligation::ConstantError), (tainted, Obligation::Error)]
         {
-            prober.obligations.extend(sites.0.iter().map(|site| (*site, obligation.clone())));
+            sites.0.iter().for_each(|site| prober.add(*site, &obligation));
         }
         if prober.obligations.is_empty() && alone.is_empty() {
             return None;
@@ -100,9 +99,14 @@ fn fingerprint(code: &TokenStream) -> (String, Vec<Hygiene>) {
     (code.to_string(), idents(code).iter().map(|name| Hygiene::of(name.span())).collect())
 }
 
+/// With the hygiene of `__rt`, so that errors point at `name` and not at the attribute.
+fn located_at(name: &Ident) -> Span {
+    Span::call_site().located_at(name.span())
+}
+
 #[derive(Default)]
 struct Prober {
-    obligations: Vec<(Site, Obligation)>,
+    obligations: HashMap<Site, Vec<Obligation>>,
     /// The names that need a probing trait.
     probed: Vec<Ident>,
     /// Bindings of errors whose first use has yet to be seen.
@@ -110,29 +114,25 @@ struct Prober {
 }
 
 impl Prober {
-    /// One of each kind. The code that a site is in may have been lowered several times.
-    fn obligations_of(&self, name: &Ident) -> Vec<Obligation> {
-        let (site, mut kinds) = (Site::from(name), HashSet::new());
-        let own = self
-            .obligations
-            .iter()
-            .filter(|(other, obligation)| *other == site && kinds.insert(discriminant(obligation)));
-        own.map(|(_, obligation)| obligation.clone()).collect()
+    /// Keeps one of each kind. The code that a site is in may have been lowered several times.
+    fn add(&mut self, site: Site, obligation: &Obligation) {
+        let known = self.obligations.entry(site).or_default();
+        if known.iter().all(|other| discriminant(other) != discriminant(obligation)) {
+            known.push(obligation.clone());
+        }
     }
 
-    /// The runtime's module, by a path that makes errors point at `name`.
-    fn resolve(name: &Ident) -> (TokenStream, Span) {
-        let span = Span::call_site().located_at(name.span());
-        (quote_spanned!(span=> __rt::resolve), span)
+    fn obligations_of(&self, name: &Ident) -> Vec<Obligation> {
+        self.obligations.get(&name.into()).cloned().unwrap_or_default()
     }
 
     /// Statements that test `obligation` of a method whose receiver `this` refers to.
     fn test(&mut self, obligation: &Obligation, name: &Ident, this: &Ident) -> TokenStream {
-        let (resolve, span) = Self::resolve(name);
+        let span = located_at(name);
         let which = receiver_method(&name.to_string(), span);
-        let which = quote_spanned!(span=> { use __rt::prelude::*; (*#resolve::place_like(#this)).#which() });
+        let which = quote_spanned!(span=> { use __rt::prelude::*; (*__rt::resolve::place_like(#this)).#which() });
         let steps = match obligation {
-            Obligation::Step => return quote_spanned!(span=> { use #resolve::Steps as _; #which; }),
+            Obligation::Step => return quote_spanned!(span=> { use __rt::resolve::Steps as _; #which; }),
             // With the type left to inference, any other trait in scope that has the name is a rival.
             Obligation::TraitMethod(only) => {
                 return quote_spanned!(span=> { use #only as _; [<f64 as #only>::#name, <_>::#name]; });
@@ -140,12 +140,12 @@ impl Prober {
             Obligation::CopiedReceiver => {
                 return quote_spanned!(span=> { use __rt::Fallback as _; (#which).on(#this).get(); });
             }
-            Obligation::IteratorMethod => return quote_spanned!(span=> #resolve::Receiver(#this).iterated();),
-            Obligation::FloatMethod => quote_spanned!(span=> #resolve::Receiver(#this).before_float()),
+            Obligation::IteratorMethod => return quote_spanned!(span=> __rt::resolve::Receiver(#this).iterated();),
+            Obligation::FloatMethod => quote_spanned!(span=> __rt::resolve::Receiver(#this).before_float()),
             Obligation::MarkedMethod => quote_spanned!(span=> (#which).on(#this).earlier()),
             Obligation::ContainerMethod(ways) => {
                 let ways = ways.clone().into_iter();
-                quote_spanned!(span=> #resolve::Receiver(#this).container::<#(#resolve::#ways),*>().on(#this).earlier())
+                quote_spanned!(span=> __rt::resolve::Receiver(#this).container::<#(__rt::resolve::#ways),*>().on(#this).earlier())
             }
             Obligation::Item(_) | Obligation::Error | Obligation::ConstantError => return TokenStream::new(),
         };
@@ -155,26 +155,25 @@ impl Prober {
         let all = Ident::new("steps_", Span::mixed_site().located_at(name.span()));
         // `Signed` has these on `&f64`, and means the same by them.
         let is_signed = matches!(obligation, Obligation::FloatMethod) && (name == "abs" || name == "signum");
-        let signed = is_signed.then(|| quote_spanned!(span=> { use #resolve::Signed as _; #all.0.#name(); }));
+        let signed = is_signed.then(|| quote_spanned!(span=> { use __rt::resolve::Signed as _; #all.0.#name(); }));
         let positions = (usize::from(is_signed)..4).map(syn::Index::from);
         quote_spanned! {span=>
             let #all = #steps;
             #signed
-            { use __probes::#name::MarkTheOtherMethodAndCallItByItsPath as _; let _: [#resolve::Probed; _] = [#(#all.#positions.#name()),*]; }
+            { use __probes::#name::MarkTheOtherMethodAndCallItByItsPath as _; let _: [__rt::resolve::Probed; _] = [#(#all.#positions.#name()),*]; }
         }
     }
 
     /// `written` is the receiver before anything was put into it.
     fn method(&mut self, call: &mut ExprMethodCall, obligations: &[Obligation], written: Option<Expr>) -> TokenStream {
-        let (this, (resolve, span)) = (Ident::new("this_", Span::mixed_site()), Self::resolve(&call.method));
-        let tests: TokenStream =
-            obligations.iter().map(|obligation| self.test(obligation, &call.method, &this)).collect();
+        let (this, span) = (Ident::new("this_", Span::mixed_site()), located_at(&call.method));
+        let tests: TokenStream = obligations.iter().map(|it| self.test(it, &call.method, &this)).collect();
         let value = Ident::new("value_", Span::mixed_site());
         let tests = |subject: &dyn ToTokens| {
             quote_spanned! {span=>
                 if false {
-                    use #resolve::{BorrowedFloat as _, OtherReceiver as _, ThroughPointer as _};
-                    #resolve::never();
+                    use __rt::resolve::{BorrowedFloat as _, OtherReceiver as _, ThroughPointer as _};
+                    __rt::resolve::never();
                     let #this = &#subject;
                     #tests
                 }
@@ -206,15 +205,16 @@ impl Prober {
 
     fn path(&mut self, path: &syn::ExprPath) -> Option<TokenStream> {
         let name = &path.path.segments.last()?.ident;
-        let (resolve, span) = Self::resolve(name);
+        let span = located_at(name);
         if let Some(index) = self.errors.iter().position(|error| path.path.is_ident(error)) {
             self.errors.remove(index);
-            let check = quote_spanned!(span=> use #resolve::OtherErrorPart as _; #resolve::ErrorPart(&#path).get());
+            let check =
+                quote_spanned!(span=> use __rt::resolve::OtherErrorPart as _; __rt::resolve::ErrorPart(&#path).get());
             return Some(quote_spanned!(span=> ({ #check }, #path).1));
         }
         let as_item = |obligation| if let Obligation::Item(item) = obligation { Some(item) } else { None };
         let item = self.obligations_of(name).into_iter().find_map(as_item)?;
-        Some(quote_spanned!(span=> (*#resolve::import_your_function_under_another_name(&#item, &#path))))
+        Some(quote_spanned!(span=> (*__rt::resolve::import_your_function_under_another_name(&#item, &#path))))
     }
 }
 
@@ -234,10 +234,8 @@ impl VisitMut for Prober {
                 let name = if let Expr::Path(path) = &*call.func { path.path.segments.last() } else { None };
                 let name = name.map(|last| last.ident.clone()).filter(|name| name == "Err");
                 visit::visit_expr_mut(self, expr);
-                name.filter(|name| !self.obligations_of(name).is_empty()).map(|name| {
-                    let (resolve, span) = Self::resolve(&name);
-                    quote_spanned!(span=> #resolve::result(#expr))
-                })
+                let name = name.filter(|name| !self.obligations_of(name).is_empty());
+                name.map(|name| quote_spanned!(located_at(&name)=> __rt::resolve::result(#expr)))
             }
             _ => return visit::visit_expr_mut(self, expr),
         };
@@ -260,8 +258,8 @@ impl VisitMut for Prober {
     }
 
     fn visit_pat_ident_mut(&mut self, binding: &mut syn::PatIdent) {
-        let is_error = |(_, obligation): &(_, Obligation)| matches!(obligation, Obligation::ConstantError);
-        if self.obligations.iter().any(is_error) && !self.obligations_of(&binding.ident).is_empty() {
+        let has_errors = self.obligations.values().flatten().any(|it| matches!(it, Obligation::ConstantError));
+        if has_errors && !self.obligations_of(&binding.ident).is_empty() {
             self.errors.push(binding.ident.clone());
         }
         visit::visit_pat_ident_mut(self, binding);
