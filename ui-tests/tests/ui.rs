@@ -31,6 +31,23 @@ fn expansions() {
     }
 }
 
+#[test]
+fn the_manuals_excerpts_are_in_the_snapshots() {
+    // Formatters differ in their spaces, trailing commas and braces.
+    let bare = |code: &str| {
+        let lines = code.lines().map(|line| line.split("//").next().unwrap());
+        lines.flat_map(str::chars).filter(|letter| !letter.is_whitespace() && !",{}".contains(*letter)).collect()
+    };
+    let read = |name| fs::read_to_string(format!("tests/expand/{name}.expanded.rs")).unwrap();
+    let snapshots: String = bare(&["scalar", "taped_loop", "method"].map(read).concat());
+    let blocks = include_str!("../../docs/expansion.md").split("```text").skip(1);
+    let excerpts: Vec<_> = blocks.map(|block| block.split("```").next().unwrap()).collect();
+    assert!(!excerpts.is_empty());
+    for excerpt in excerpts {
+        assert!(snapshots.contains(&bare(excerpt)), "no snapshot has{excerpt}");
+    }
+}
+
 /// macrotest finds `cargo-expand` on `PATH`, which a test cannot safely change while another runs.
 fn rerun_with_stand_in() {
     let directory = Path::new(env!("CARGO_TARGET_TMPDIR")).join("stand-in");

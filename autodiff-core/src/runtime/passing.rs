@@ -210,7 +210,7 @@ pub fn rerunning<Pullback, R, Inner, E>(
     Described(pullback, Rerun(PhantomData))
 }
 
-/// An argument in that closure.
+/// A value in a closure that is there only for its type.
 #[must_use]
 pub fn never<T>() -> T {
     unreachable!("only the type is wanted")

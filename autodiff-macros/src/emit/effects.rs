@@ -81,7 +81,7 @@ impl Effects {
             (false, true) => quote!((#own, #callees)),
             (false, false) => own,
         };
-        if self.is_opaque() { quote!(#rt::of_calls(#value, || ::core::unreachable!())) } else { value }
+        if self.is_opaque() { quote!(#rt::of_calls(#value, || #rt::never())) } else { value }
     }
 
     fn name(self, rt: &TokenStream) -> TokenStream {

@@ -63,6 +63,7 @@ mod implicit;
 mod iterators;
 mod jacobians;
 mod kernels;
+mod layers;
 mod lints;
 mod mutation;
 mod namesakes;
