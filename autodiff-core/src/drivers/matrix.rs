@@ -4,7 +4,7 @@
 //! the pair of the result's tangent and the tangents of the `&mut` parameters' final values.
 
 use crate::tangent::{Grid, Row};
-use crate::{Parameters, Real, Tangent};
+use crate::{Differentiable, Parameters, Real, Tangent};
 
 pub trait Matrix<Outputs, G> {
     /// How many rows and columns are wanted.
@@ -85,7 +85,11 @@ pub struct Block<'a, T> {
 }
 
 #[inline(always)]
-pub fn block<'a, P: Parameters + ?Sized, T>(name: &'static str, argument: &P, entries: &'a mut [T]) -> Block<'a, T> {
+pub fn block<'a, P: Differentiable + ?Sized, T>(
+    name: &'static str,
+    argument: &P,
+    entries: &'a mut [T],
+) -> Block<'a, T> {
     Block { name, width: argument.parameter_count(), entries }
 }
 

@@ -67,7 +67,7 @@ pub fn expand_impl(mut block: ItemImpl, options: &Options, errors: &mut Errors) 
         return block.into_token_stream();
     }
     if !is_covered(&block) {
-        block.items.push(ImplItem::Verbatim(overrides::marked(&block, &runtime_path(options))));
+        block.items.push(ImplItem::Verbatim(overrides::marked(&block, &runtime_path(options), &mut beside)));
     }
     for (method, options) in methods {
         let conditions: Vec<_> = method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
@@ -80,7 +80,7 @@ pub fn expand_impl(mut block: ItemImpl, options: &Options, errors: &mut Errors) 
                 let signature = Signature::read(&method.sig, &owner, &options, &mut Errors::default());
                 let bounds = Api::new(&signature, &options).bounds_on(&block.generics);
                 block.generics.make_where_clause().predicates.extend(bounds);
-                let precondition = overrides::is_unshadowed(&block, &signature, &runtime_path(&options));
+                let precondition = overrides::is_unshadowed(&block, &signature, &runtime_path(&options), &mut beside);
                 let forward = compile(&Source { precondition, ..source(&method) }, &owner, &options, errors);
                 block.items.extend((!forward.is_empty()).then(|| ImplItem::Verbatim(quote!(#(#conditions)* #forward))));
                 continue;

@@ -21,8 +21,8 @@ pub fn unmarked(rt: &TokenStream) -> TokenStream {
     quote!(#[doc(hidden)] #allow fn __overrides() -> impl #rt::resolve::Overrides where Self: ::core::marker::Sized {})
 }
 
-/// The same function in a marked impl.
-pub fn marked(block: &ItemImpl, rt: &TokenStream) -> TokenStream {
+/// The same function in a marked impl, with the tests of its defaults. What those need is added to `beside`.
+pub fn marked(block: &ItemImpl, rt: &TokenStream, beside: &mut TokenStream) -> TokenStream {
     // A macro might define any method.
     if block.items.iter().any(|item| matches!(item, ImplItem::Macro(_))) {
         return TokenStream::new();
@@ -34,9 +34,10 @@ pub fn marked(block: &ItemImpl, rt: &TokenStream) -> TokenStream {
     let (allow, own_trait) = (allowed_lints(), block.trait_.as_ref().map(|(path, _)| path));
     let mut defaults = own_trait.cloned();
     defaults.iter_mut().flat_map(|path| &mut path.segments).for_each(|segment| segment.arguments = Default::default());
-    let this = concrete_type(block).into_iter();
+    let (this, module) = concrete_type(block).map(|this| (this, unique_name("inherent"))).unzip();
+    beside.extend(this.map(|this| quote!(#defaults! { #module, #this })));
     quote! {
-        #defaults! { (#rt) #own_trait #(, #this)* }
+        #defaults! { (#rt) #own_trait, #module }
 
         #allow
         fn __overrides() -> impl #rt::resolve::Overrides where Self: ::core::marker::Sized {
@@ -91,16 +92,21 @@ impl Defaults {
                 let check = is_not_inherent(&quote!($own_trait), name, &[], &rt);
                 return quote!(#head { #imports #check });
             }
-            let check = lacks_inherent(&quote!($this), name, &rt);
+            let check = refuse_unless(name, &quote!($module::#name), "inherent_method", &rt);
             quote!($(#head { #imports #check })?)
         });
-        let (name, visibility, unique) = (&definition.ident, &definition.vis, unique_name());
+        let (name, visibility, unique) = (&definition.ident, &definition.vis, unique_name("defaults"));
+        let unnameable = Vec::from_iter(self.0.iter().filter(|(_, is_nameable)| !is_nameable).map(|(name, _)| name));
+        let module = (!unnameable.is_empty()).then(|| inherent_tests(&quote!($module), &quote!($this), &unnameable));
         let export = matches!(visibility, syn::Visibility::Public(_)).then(|| quote!(#[macro_export]));
         let beside = quote! {
             #[doc(hidden)]
             #[allow(unused_macros, non_local_definitions)]
             #export
-            macro_rules! #unique { (($rt:path) $own_trait:path $(, $this:ty)?) => { #(#tests)* }; }
+            macro_rules! #unique {
+                (($rt:path) $own_trait:path, $($module:ident)?) => { #(#tests)* };
+                ($module:ident, $this:ty) => { #module };
+            }
             #[doc(hidden)]
             #[allow(unused_imports, unreachable_pub, clippy::all, clippy::pedantic, clippy::nursery)]
             #visibility use #unique as #name;
@@ -114,9 +120,9 @@ fn shadow_test(method: &Ident) -> Ident {
 }
 
 /// A name that no other item of the crate has, as an exported macro needs.
-fn unique_name() -> Ident {
+fn unique_name(stem: &str) -> Ident {
     static MADE: AtomicUsize = AtomicUsize::new(0);
-    format_ident!("__defaults_{}", MADE.fetch_add(1, Ordering::Relaxed))
+    format_ident!("__{stem}_{}", MADE.fetch_add(1, Ordering::Relaxed))
 }
 
 /// In an impl, refuses an inherent method called `name` unless that is marked.
@@ -131,14 +137,21 @@ fn is_not_inherent(own_trait: &TokenStream, name: &Ident, generics: &[Ident], rt
 }
 
 /// For the derivatives of a method in an impl of a trait. A call finds an inherent method of that name first, and if
-/// that is not marked, it finds these derivatives all the same.
-pub fn is_unshadowed(block: &ItemImpl, signature: &Signature, rt: &TokenStream) -> TokenStream {
+/// that is not marked, it finds these derivatives all the same. What the test needs is added to `beside`.
+pub fn is_unshadowed(
+    block: &ItemImpl,
+    signature: &Signature,
+    rt: &TokenStream,
+    beside: &mut TokenStream,
+) -> TokenStream {
     // The methods of standard types are found by other means.
     let Some((own_trait, _)) = block.trait_.as_ref().filter(|_| signature.types.self_ty == Ty::Struct) else {
         return TokenStream::new();
     };
     if let Some(this) = concrete_type(block) {
-        return lacks_inherent(&this.to_token_stream(), &signature.name, rt);
+        let (module, name) = (unique_name("inherent"), &signature.name);
+        beside.extend(inherent_tests(&quote!(#module), &quote!(#this), &[name]));
+        return refuse_unless(name, &quote!(#module::#name), "inherent_method", rt);
     }
     let has_receiver = signature.params.first().is_some_and(|param| param.is_receiver);
     if !has_receiver || signature.anonymous_generics > 0 || signature.params.iter().any(|param| param.closure.is_some())
@@ -148,25 +161,23 @@ pub fn is_unshadowed(block: &ItemImpl, signature: &Signature, rt: &TokenStream) 
     is_not_inherent(&own_trait.to_token_stream(), &signature.name, &generic_names(&signature.generics), rt)
 }
 
-/// The same test for a concrete type. In a module of its own the type has only its inherent items, and the
-/// constants that stand in for missing ones.
-fn lacks_inherent(this: &TokenStream, name: &Ident, rt: &TokenStream) -> TokenStream {
-    let (module, sibling) = (format_ident!("__inherent"), receiver_method(&name.to_string(), Span::call_site()));
-    let beside = quote! {
+/// A module with a `bool` for each name, which says that the type has no unmarked inherent item of that name. In a
+/// module of its own it has only those items, and the constants that stand in for missing ones.
+fn inherent_tests(module: &TokenStream, this: &TokenStream, names: &[&Ident]) -> TokenStream {
+    let siblings = Vec::from_iter(names.iter().map(|name| receiver_method(&name.to_string(), Span::call_site())));
+    quote! {
         #[no_implicit_prelude]
         #[allow(dead_code, non_upper_case_globals, clippy::all, clippy::pedantic, clippy::nursery)]
         mod #module {
             pub(super) struct Key;
             pub(super) trait Names { type This: ?::core::marker::Sized; }
-            trait Missing { const #name: u8 = 0; const #sibling: u8 = 0; }
+            trait Missing { #(const #names: u8 = 0; const #siblings: u8 = 0;)* }
             impl<T: ?::core::marker::Sized> Missing for T {}
             type This = <Key as Names>::This;
-            pub(super) const IS_SAFE: bool = ::core::mem::size_of_val(&This::#name) != 0 || ::core::mem::size_of_val(&This::#sibling) == 0;
+            #(pub(super) const #names: bool = ::core::mem::size_of_val(&This::#names) != 0 || ::core::mem::size_of_val(&This::#siblings) == 0;)*
         }
         impl #module::Names for #module::Key { type This = #this; }
-    };
-    let check = refuse_unless(name, &quote!(#module::IS_SAFE), "inherent_method", rt);
-    quote!({ #beside #check })
+    }
 }
 
 fn refuse_unless(method: &Ident, holds: &TokenStream, unmarked: &str, rt: &TokenStream) -> TokenStream {
