@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use crate::runtime::{Fallback, Owned};
 use crate::tangent::Mismatch;
-use crate::{Differentiable, Real};
+use crate::{Differentiable, NoTangent, Real, Tangent};
 
 /// [`Differentiable::tangent_mismatch`], extended to slices where there is no allocator.
 pub trait Fits {
@@ -77,6 +77,30 @@ impl<T: Real> FloatResult for T {
 #[inline(always)]
 pub fn one<T: FloatResult>() -> T {
     T::seed(true)
+}
+
+/// The seed of a `Result` or an `Option` of a float, which has to be the same variant.
+#[inline(always)]
+pub fn ones<T: Differentiable>(value: &T) -> T::Tangent {
+    Tangent::of_shape(&value.tangent_shape(), 1.0)
+}
+
+/// What stands for that until the function has run.
+#[inline(always)]
+pub fn seed_to_come<D: Tangent<Shape: Failure>>() -> D {
+    D::of_shape(&Failure::FAILURE, 0.0)
+}
+
+pub trait Failure {
+    const FAILURE: Self;
+}
+
+impl<T> Failure for Option<T> {
+    const FAILURE: Self = None;
+}
+
+impl<T> Failure for Result<T, NoTangent> {
+    const FAILURE: Self = Err(NoTangent);
 }
 
 /// A new gradient.

@@ -363,7 +363,7 @@ fn shadows(function: &str, companion: &str) -> ! {
 // Each of these three fails in a constant unless `holds`. rustc then shows its name and its line, which are the advice.
 
 pub const fn add_differentiable_to_the_impl(holds: bool) -> &'static str {
-    ["an impl may override this method, and has no derivative for it; mark it, with the trait's modes"][!holds as usize]
+    ["this impl has no derivative for the method that it runs; mark the impl, with the trait's modes"][!holds as usize]
 }
 
 pub const fn add_differentiable_to_the_inherent_method(holds: bool) -> &'static str {

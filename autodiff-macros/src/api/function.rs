@@ -9,6 +9,7 @@ use crate::ad::linearize::{self, Convention};
 use crate::emit::checks::{receiver_check, witness_fn};
 use crate::emit::forward_half::Body;
 use crate::emit::linearized_fn::LinearBody;
+use crate::emit::operator_bounds::operator_bounds;
 use crate::emit::recursion::Recursion;
 use crate::emit::types::{Api, runtime_path};
 use crate::emit::vector_form::vector_form;
@@ -38,6 +39,8 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
     let mut signature = Signature::read(source.signature, owner, options, &mut found);
     signature.is_always_inlined = source.attributes.iter().any(is_inline_always);
     signature.precondition = source.precondition.clone();
+    let bounds = operator_bounds(&Api::new(&signature, options), options);
+    signature.generics.make_where_clause().predicates.extend(bounds);
     let has_signature = found.is_empty();
     errors.extend(found);
     // Even without one, look at the body, so that all the mistakes are reported together.
@@ -77,7 +80,10 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
     let has_helper = options.simd && matches!(swept, Some(Body::Sweeps { recursion: Recursion::None, .. }));
 
     let declared = if options.recursive { Recursion::Sure } else { Recursion::None };
-    let missing = || if source.body.is_none() { Body::Required(declared) } else { Body::Failed };
+    // The traits for other crates' types have no unmarked impls, and use no names of a user's.
+    let is_foreign = source.audience == Audience::Callers && owner.is_trait();
+    let is_required = is_foreign && source.body.is_none();
+    let missing = || if is_required { Body::Required } else { Body::Missing(declared) };
     let modes = Modes {
         audience: source.audience,
         needs_caller: api.takes_closure()
@@ -91,8 +97,7 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
         }),
         forward: options.forward.then(|| match &first {
             Some(function) => LinearBody::Function(function),
-            None if source.body.is_none() => LinearBody::Required,
-            // An error has been reported. The function still exists, so that its callers add none.
+            None if is_required => LinearBody::Required,
             None => LinearBody::Written(quote!(::core::unreachable!())),
         }),
         second: options
@@ -102,8 +107,6 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
     let helper = primal.filter(|_| has_helper).and_then(|primal| {
         Some(vector_form(&api, &primal.function, &pipeline::vector_form(primal, &signature, options)?))
     });
-    // The rules for other crates' types use no names of a user's.
-    let is_foreign = source.audience == Audience::Callers && owner.is_trait();
     let witness = (!is_foreign).then(|| witness_fn(&api, witness.flatten()));
     let (siblings, receiver) = (siblings(&api, &modes), receiver_check(&api));
     placed(&api, &path, source.visibility, quote!(#siblings #witness #receiver #helper))

@@ -71,25 +71,56 @@ pub fn expand_impl(mut block: ItemImpl, options: &Options, errors: &mut Errors) 
     }
     for (method, options) in methods {
         let conditions: Vec<_> = method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
-        let generated = match trait_name(&block).as_deref() {
-            None => inherent(&block, &method, &options, errors),
-            Some("Index" | "IndexMut") => indexing(&block, &method, &options, errors),
-            Some(name) if is_operator(name) => operator(&block, &method, &options, errors),
-            Some(_) => {
-                let owner = owner(OwnerKind::TraitImpl, &block);
-                let signature = Signature::read(&method.sig, &owner, &options, &mut Errors::default());
-                let bounds = Api::new(&signature, &options).bounds_on(&block.generics);
-                block.generics.make_where_clause().predicates.extend(bounds);
-                let precondition = overrides::is_unshadowed(&block, &signature, &runtime_path(&options), &mut beside);
-                let forward = compile(&Source { precondition, ..source(&method) }, &owner, &options, errors);
-                block.items.extend((!forward.is_empty()).then(|| ImplItem::Verbatim(quote!(#(#conditions)* #forward))));
-                continue;
-            }
-        };
-        let needs_block = block.trait_.is_some() || !conditions.is_empty();
-        beside.extend(if needs_block { quote!(#(#conditions)* const _: () = { #generated };) } else { generated });
+        if is_covered(&block) {
+            let generated = outside(&block, &method, &options, errors);
+            let needs_block = block.trait_.is_some() || !conditions.is_empty();
+            beside.extend(if needs_block { quote!(#(#conditions)* const _: () = { #generated };) } else { generated });
+            continue;
+        }
+        let (owner, rt) = (owner(OwnerKind::TraitImpl, &block), runtime_path(&options));
+        let signature = Signature::read(&method.sig, &owner, &options, &mut Errors::default());
+        let bounds = Api::new(&signature, &options).bounds_on(&block.generics);
+        block.generics.make_where_clause().predicates.extend(bounds);
+        let precondition = overrides::is_unshadowed(&block, &signature, &rt, Some(&mut beside));
+        let siblings = compile(&Source { precondition, ..source(&method) }, &owner, &options, errors);
+        block.items.extend((!siblings.is_empty()).then(|| ImplItem::Verbatim(quote!(#(#conditions)* #siblings))));
     }
     quote!(#block #beside)
+}
+
+/// A method that has the attribute to itself. What has to stand outside its `impl` goes into its body, as items.
+pub fn expand_method(function: syn::ItemFn, block: ItemImpl, options: &Options, errors: &mut Errors) -> TokenStream {
+    let mut method: ImplItemFn = parse_quote!(#function);
+    if let Some(message) = refusal(&block) {
+        errors.at(method.sig.ident.span(), message);
+        return method.into_token_stream();
+    }
+    method.attrs.extend(dead_code_excuse(&method.sig, options));
+    if is_covered(&block) {
+        let (generated, ty) = (outside(&block, &method, options, errors), &block.self_ty);
+        // A macro may have put the method into another `impl` than the file shows.
+        let items = syn::Item::Verbatim(quote! {
+            let _: ::core::marker::PhantomData<Self> = ::core::marker::PhantomData::<#ty>;
+            #[allow(non_local_definitions, clippy::items_after_statements)]
+            const _: () = { #generated };
+        });
+        method.block.stmts.insert(0, syn::Stmt::Item(items));
+        return method.into_token_stream();
+    }
+    let owner = owner(OwnerKind::TraitImpl, &block);
+    let signature = Signature::read(&method.sig, &owner, options, &mut Errors::default());
+    let precondition = overrides::is_unshadowed(&block, &signature, &runtime_path(options), None);
+    let siblings = compile(&Source { precondition, ..source(&method) }, &owner, options, errors);
+    quote!(#method #siblings)
+}
+
+/// The derivatives of a method whose `impl` is [covered](is_covered). They are items of their own.
+fn outside(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors: &mut Errors) -> TokenStream {
+    match trait_name(block).as_deref() {
+        None => inherent(block, method, options, errors),
+        Some("Index" | "IndexMut") => indexing(block, method, options, errors),
+        Some(_) => operator(block, method, options, errors),
+    }
 }
 
 pub fn expand_trait(mut definition: ItemTrait, options: &Options, errors: &mut Errors) -> TokenStream {

@@ -20,8 +20,10 @@ pub use self::rules::rules;
 use crate::api::companion::Audience;
 use crate::api::function::{Source, compile};
 use crate::errors::Errors;
+use crate::syntax::enclosing::enclosing_impl;
 use crate::syntax::options::Options;
 use crate::syntax::signature::{Owner, Signature};
+use crate::syntax::walk::idents;
 use crate::syntax::{cfg, fragments, steering};
 
 /// The item as it was, followed by its derivatives and any errors.
@@ -50,19 +52,7 @@ pub fn differentiable(options: TokenStream, item: TokenStream) -> TokenStream {
 
 fn expand(item: Item, options: &Options, errors: &mut Errors) -> TokenStream {
     match item {
-        Item::Fn(mut function) if !options.skip => {
-            function.attrs.extend(dead_code_excuse(&function.sig, options));
-            let source = Source {
-                attributes: &function.attrs,
-                visibility: &function.vis,
-                signature: &function.sig,
-                body: Some(&function.block),
-                audience: Audience::Users,
-                precondition: TokenStream::new(),
-            };
-            let companion = compile(&source, &Owner::default(), options, errors);
-            quote!(#function #companion)
-        }
+        Item::Fn(function) if !options.skip => expand_fn(function, options, errors),
         Item::Impl(block) if !options.skip => impls::expand_impl(block, options, errors),
         Item::Trait(definition) if !options.skip => impls::expand_trait(definition, options, errors),
         Item::Mod(module) if module.content.is_some() && !options.skip => expand_mod(module, options, errors),
@@ -73,6 +63,26 @@ fn expand(item: Item, options: &Options, errors: &mut Errors) -> TokenStream {
             other.into_token_stream()
         }
     }
+}
+
+fn expand_fn(mut function: syn::ItemFn, options: &Options, errors: &mut Errors) -> TokenStream {
+    let is_method = function.sig.receiver().is_some() || idents(&function.sig).iter().any(|word| word == "Self");
+    if let Some(block) = enclosing_impl(&function.sig.ident, is_method) {
+        return impls::expand_method(function, block, options, errors);
+    }
+    if is_method {
+        let message = "this method's `impl` cannot be seen from here; move the attribute to the `impl` or the trait, \
+                       and give the methods that need no derivative `#[differentiable(skip)]`";
+        errors.at(function.sig.ident.span(), message);
+        return function.into_token_stream();
+    }
+    function.attrs.extend(dead_code_excuse(&function.sig, options));
+    let (attributes, visibility, signature, body) =
+        (&function.attrs, &function.vis, &function.sig, Some(&*function.block));
+    let source =
+        Source { attributes, visibility, signature, body, audience: Audience::Users, precondition: TokenStream::new() };
+    let companion = compile(&source, &Owner::default(), options, errors);
+    quote!(#function #companion)
 }
 
 fn expand_mod(mut module: syn::ItemMod, options: &Options, errors: &mut Errors) -> TokenStream {

@@ -60,16 +60,17 @@ fn concrete_type(block: &ItemImpl) -> Option<syn::Type> {
 pub struct Defaults(Vec<(Ident, bool)>);
 
 impl Defaults {
-    /// The checks for the derivatives of a trait's method, in case it is a default.
+    /// The checks for the derivatives that a trait has for a method. Without a default, they always fail.
     pub fn precondition(&mut self, own_trait: &TokenStream, method: &TraitItemFn, rt: &TokenStream) -> TokenStream {
         let (signature, name) = (&method.sig, method.sig.ident.to_string());
-        let inherits = quote!(#rt::resolve::inherits(&<Self as #own_trait>::__overrides, #name));
+        let has_default = method.default.is_some();
+        let inherits = quote!(#rt::resolve::inherits(&<Self as #own_trait>::__overrides, #name) && #has_default);
         let mut checks = refuse_unless(&signature.ident, &inherits, "impl", rt);
         let mut is_generic = signature.generics.params.len() > signature.generics.lifetimes().count();
         each_ident(signature.inputs.to_token_stream(), &mut |word| is_generic |= word == "impl");
         let is_conditional = signature.generics.where_clause.is_some()
             || method.attrs.iter().any(|attribute| attribute.path().is_ident("cfg"));
-        if method.default.is_some() && signature.receiver().is_some() {
+        if has_default && signature.receiver().is_some() {
             let test = shadow_test(&signature.ident);
             checks.extend(quote!(<Self as #own_trait>::#test::<()>();));
             self.0.push((signature.ident.clone(), !is_generic && !is_conditional));
@@ -137,18 +138,18 @@ fn is_not_inherent(own_trait: &TokenStream, name: &Ident, generics: &[Ident], rt
 }
 
 /// For the derivatives of a method in an impl of a trait. A call finds an inherent method of that name first, and if
-/// that is not marked, it finds these derivatives all the same. What the test needs is added to `beside`.
+/// that is not marked, it finds these derivatives all the same. The surest test needs a module `beside` the impl.
 pub fn is_unshadowed(
     block: &ItemImpl,
     signature: &Signature,
     rt: &TokenStream,
-    beside: &mut TokenStream,
+    beside: Option<&mut TokenStream>,
 ) -> TokenStream {
     // The methods of standard types are found by other means.
     let Some((own_trait, _)) = block.trait_.as_ref().filter(|_| signature.types.self_ty == Ty::Struct) else {
         return TokenStream::new();
     };
-    if let Some(this) = concrete_type(block) {
+    if let Some((this, beside)) = concrete_type(block).zip(beside) {
         let (module, name) = (unique_name("inherent"), &signature.name);
         beside.extend(inherent_tests(&quote!(#module), &quote!(#this), &[name]));
         return refuse_unless(name, &quote!(#module::#name), "inherent_method", rt);

@@ -29,10 +29,10 @@ pub enum Body<'a> {
     },
     Rule(&'a syn::Path),
     Rerun(Rerun),
-    /// A trait's method with no default.
-    Required(Recursion),
-    /// An error has been reported. The function still exists, so that its callers add none.
-    Failed,
+    /// Only the declaration, in a trait whose every impl has the function.
+    Required,
+    /// It is never run: an error has been reported, or its precondition fails. It exists so that its callers add no errors.
+    Missing(Recursion),
 }
 
 /// How the pullback gets at a parameter's value.
@@ -91,8 +91,8 @@ impl Body<'_> {
 
     pub(super) fn recursion(&self) -> Recursion {
         match self {
-            Self::Sweeps { recursion, .. } | Self::Required(recursion) => *recursion,
-            Self::Rule(_) | Self::Rerun(_) | Self::Failed => Recursion::None,
+            Self::Sweeps { recursion, .. } | Self::Missing(recursion) => *recursion,
+            Self::Rule(_) | Self::Rerun(_) | Self::Required => Recursion::None,
         }
     }
 }
@@ -113,7 +113,7 @@ pub fn forward_half(api: &Api<'_>, body: &Body<'_>, duties: Duties) -> TokenStre
         Body::Sweeps { sweeps, items, .. } => swept(api, sweeps, items, effects, passes.as_ref()),
         Body::Rule(rule) => unswept(api, custom_rule::reverse_rule(api, rule)),
         Body::Rerun(rerun) => unswept(api, rerun.code(api)),
-        Body::Required(_) | Body::Failed => unswept(api, [quote!(), quote!(::core::unreachable!()), quote!()]),
+        Body::Required | Body::Missing(_) => unswept(api, [quote!(), quote!(::core::unreachable!()), quote!()]),
     };
     let generics = generics(api, &locals, recursion != Recursion::None);
     let slots = Vec::from_iter(locals.iter().map(|local| slot_type(api, local, duties.needs_caller)));
@@ -170,7 +170,7 @@ pub fn forward_half(api: &Api<'_>, body: &Body<'_>, duties: Duties) -> TokenStre
         modes: Some([quote!((#memory, #(#modes,)*)), quote!((#rt::Memory<'m_, S_>, #(#mode_types,)*))]),
         values: locals.iter().map(|local| local.value.clone()).collect(),
         beside: Some(quote!(#pullback_ty, #effects_ty)),
-        body: (!matches!(body, Body::Required(_))).then_some(code),
+        body: (!matches!(body, Body::Required)).then_some(code),
         generics,
     }
     .define(api)

@@ -15,7 +15,7 @@ pub enum LinearBody<'a> {
     Function(&'a Function),
     /// Code in terms of [`Api::value_name`].
     Written(TokenStream),
-    /// A trait's method with no default.
+    /// Only the declaration.
     Required,
 }
 

@@ -15,6 +15,7 @@ mod linear_expr;
 mod linear_signature;
 pub mod linearized_fn;
 pub mod names;
+pub mod operator_bounds;
 mod passing;
 mod place;
 pub mod recursion;

@@ -25,7 +25,7 @@ pub struct Run<'a> {
 pub enum Gradients {
     /// They are the parameters of a [`vjp`](Run::declarations).
     Given,
-    /// The same, with a `bool` called `is_new_` that says whether they are zeros, which may be given another shape.
+    /// The same, or else [new](Run::fits_new) ones.
     GivenOrNew,
     /// They are variables that hold new zeros. Those of directions are optional, as the type `W_` says.
     New,
@@ -64,6 +64,12 @@ impl Run<'_> {
         self.api.active().filter(|param| param.passing == Passing::Exclusive)
     }
 
+    /// Whether the code needs a `bool` called `is_new_`. That says that the gradients are zeros and the seed is one, and
+    /// that they are to be given the shapes that the forward sweep leaves.
+    pub fn fits_new(&self) -> bool {
+        self.written().next().is_some() || self.api.fallible_float().is_some()
+    }
+
     /// The `Memory` of a function that is given no workspace, as a temporary: some of the stack, and then the heap.
     pub fn own_memory(&self, zeros: &TokenStream) -> TokenStream {
         let (rt, words) = (&self.api.rt, syn::Index::from(self.stack_bytes() / 16));
@@ -81,7 +87,7 @@ impl Run<'_> {
 
     /// Space that is never written costs nothing but the probing of its pages.
     fn stack_bytes(&self) -> usize {
-        let may_call = matches!(self.body, Body::Required(_)) || self.body.recursion() == Recursion::Sure;
+        let may_call = matches!(self.body, Body::Missing(_)) || self.body.recursion() == Recursion::Sure;
         let mut bytes = if may_call { 16 << 10 } else { 0 };
         let Body::Sweeps { sweeps, .. } = self.body else { return bytes };
         for sweep in [&sweeps.forward, &sweeps.reverse] {
@@ -146,6 +152,9 @@ impl Run<'_> {
                 keep.extend(quote!(let #kept = #rt::tape!(#memory, #complaint, #rt::Unbounded).holding(#name);));
                 put_back.extend(quote!(#kept.put_back(#name);));
             }
+        }
+        if gradients == Gradients::GivenOrNew && api.fallible_float().is_some() {
+            checks.extend(hygienic!(let seed_ = if is_new_ { #rt::ones(&value_) } else { seed_ };));
         }
         checks.extend((gradients != Gradients::New).then(|| self.seed_check()));
         let slots = api.signature.params.iter().zip(args).map(|(param, arg)| self.slot(param, arg, gradients));

@@ -205,7 +205,7 @@ pub struct Entry {
     pub values: Vec<Ident>,
     /// The types that it returns beside the result.
     pub beside: Option<TokenStream>,
-    /// `None` for a trait's method with no default.
+    /// `None` for a declaration.
     pub body: Option<TokenStream>,
 }
 

@@ -174,7 +174,7 @@ impl Api<'_> {
     }
 
     /// Whether the name is part of the type of an active parameter or of the result.
-    fn is_active_type(&self, name: &str) -> bool {
+    pub(super) fn is_active_type(&self, name: &str) -> bool {
         let active = self.active().map(|param| &param.ty);
         let mut names = Vec::new();
         active
@@ -300,6 +300,13 @@ impl Api<'_> {
     /// Whether the result is a float, as far as its spelling shows.
     pub fn may_return_float(&self) -> bool {
         matches!(self.signature.types.read(&self.signature.output), Ty::Float(_) | Ty::Unknown)
+    }
+
+    /// If the result is a `Result` or an `Option` of a float: that float's type.
+    pub fn fallible_float(&self) -> Option<&Type> {
+        let is_maybe =
+            matches!(self.signature.types.read(&self.signature.output), Ty::Maybe(inner) if inner.is_float());
+        last_segment(&self.signature.output).and_then(first_argument).filter(|_| is_maybe)
     }
 
     /// The generics of a function that needs a float result. The bound fails where it is called, not here.

@@ -1,7 +1,7 @@
 //! The operations on floats.
 //!
 //! To add a float method, give it a row here and its partials in `ad/partials.rs`. Lowering finds it by its name, and the
-//! check of that name and the runtime's rule are generated.
+//! check of that name and the runtime's rule are generated. One that is not continuous also goes in [`Prim::jumps`].
 
 /// How an operation is written.
 #[derive(Clone, Copy, PartialEq, Eq)]

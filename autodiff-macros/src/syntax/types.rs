@@ -125,6 +125,18 @@ pub fn first_argument(segment: &PathSegment) -> Option<&Type> {
     type_arguments(arguments).next()
 }
 
+/// Makes `Result<f64, E>` a `Result<new, E>`.
+pub fn replace_first_argument(ty: &mut Type, new: Type) {
+    *ty = bare(ty).clone();
+    if let Type::Path(path) = ty
+        && let Some(PathSegment { arguments: PathArguments::AngleBracketed(arguments), .. }) =
+            path.path.segments.last_mut()
+        && let Some(first) = arguments.args.iter_mut().find(|argument| matches!(argument, GenericArgument::Type(_)))
+    {
+        *first = GenericArgument::Type(new);
+    }
+}
+
 pub fn type_arguments(arguments: &syn::AngleBracketedGenericArguments) -> impl Iterator<Item = &Type> {
     arguments.args.iter().filter_map(|arg| if let GenericArgument::Type(ty) = arg { Some(ty) } else { None })
 }

@@ -65,6 +65,7 @@ mod jacobians;
 mod kernels;
 mod layers;
 mod lints;
+mod marking;
 mod mutation;
 mod namesakes;
 mod nesting;

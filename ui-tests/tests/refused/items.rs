@@ -33,4 +33,11 @@ fn local_macro(x: f64) -> f64 {
     twice!()
 }
 
+trait Shape {
+    #[differentiable(reverse)]
+    fn area(&self, side: f64) -> f64 {
+        side * side
+    }
+}
+
 fn main() {}

@@ -85,7 +85,24 @@ fn inherent_method_beside_a_bounded_default(damper: &Slack, speed: f64) -> f64 {
     damper.loss(speed)
 }
 
+#[differentiable(reverse)]
+trait Load {
+    fn force(&self, time: f64) -> f64;
+}
+
+impl Load for Slack {
+    fn force(&self, time: f64) -> f64 {
+        self.0 * time
+    }
+}
+
+#[differentiable(reverse)]
+fn unmarked_impl(load: &Slack, time: f64) -> f64 {
+    load.force(time)
+}
+
 fn main() {
+    unmarked_impl::grad(&Slack(1.0), 2.0);
     inherent_method_beside_a_bounded_default::grad(&Slack(1.0), 2.0);
     inherent_method_beside_a_default::grad(&Slack(1.0), 2.0);
     unmarked_override::grad(&Stiff(1.0), 2.0);

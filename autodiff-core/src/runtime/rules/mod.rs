@@ -4,8 +4,10 @@
 //! for a [`residual`], and later [`pull`]s the result's adjoint back through that. Second order is reverse mode on the
 //! call of `tangent`, so a [`tangent_residual`] is pulled in the same way.
 
+mod generic;
 mod numbers;
 
+pub use self::generic::*;
 pub use self::numbers::*;
 use super::{Accumulate, Loan, Masked, Sink, ZeroKind, view};
 use crate::NoTangent;
@@ -114,9 +116,10 @@ along_tangents!(tangent forward, tangent_residual hessian);
 #[inline(always)]
 pub fn pull_tangent<R, A, B, C>(residual: R, seed: R::Seed) -> (A, A, B, B, C, C)
 where
-    R: Pull<A = (A, A), B = (B, B), C = (C, C)>,
+    R: Pull<A = (A, A), B: Pair<Half = B>, C: Pair<Half = C>>,
 {
-    let ((a, d_a), (b, d_b), (c, d_c)) = residual.pull::<Masked>(seed);
+    let ((a, d_a), second, third) = residual.pull::<Masked>(seed);
+    let ((b, d_b), (c, d_c)) = (second.halves(), third.halves());
     (a, d_a, b, d_b, c, d_c)
 }
 

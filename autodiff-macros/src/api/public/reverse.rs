@@ -2,6 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
+use syn::parse_quote;
 
 use crate::ad::reverse::{Explanation, Sweeps};
 use crate::emit::effects::{Level, has_costly_tests, is_straight};
@@ -11,6 +12,7 @@ use crate::emit::sibling::{MAX_TUPLE, hygienic};
 use crate::emit::types::{Api, borrowed};
 use crate::lean::Each;
 use crate::syntax::signature::{Parameter, Passing};
+use crate::syntax::types::replace_first_argument;
 
 /// What runs both sweeps for the public functions.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,10 +43,7 @@ pub fn functions(run @ Run { api, body }: &Run<'_>) -> TokenStream {
         && api.signature.params.iter().all(can_pass_twice)
     {
         Base::WithFirstTry
-    } else if effects.own >= Level::Light
-        && !effects.has_callees
-        && sweeps.is_some_and(is_straight)
-        && run.written().next().is_none()
+    } else if effects.own >= Level::Light && !effects.has_callees && sweeps.is_some_and(is_straight) && !run.fits_new()
     {
         Base::Vjp
     } else {
@@ -52,7 +51,8 @@ pub fn functions(run @ Run { api, body }: &Run<'_>) -> TokenStream {
     };
     let writer = Writer { api, run, base };
     let (shared, vjps) = ((base != Base::Vjp).then(|| writer.shared()), writer.vjps());
-    let grads = api.may_return_float().then(|| api.if_gradients_exist(writer.grads()));
+    let grads =
+        (api.may_return_float() || api.fallible_float().is_some()).then(|| api.if_gradients_exist(writer.grads()));
     quote!(#shared #vjps #grads)
 }
 
@@ -103,7 +103,7 @@ impl Writer<'_> {
             (quote!(#output), value)
         };
         let (params, code) = (run.declarations(None), run.code(&memory, Gradients::GivenOrNew));
-        let is_new = run.written().next().map(|_| hygienic!(is_new_: bool));
+        let is_new = run.fits_new().then(|| hygienic!(is_new_: bool));
         let function = api
             .private("run")
             .always_inlined()
@@ -115,7 +115,8 @@ impl Writer<'_> {
     /// The arguments of a `vjp`. Gradients that are `new` are variables, and their seed is one.
     fn arguments(&self, is_new: bool) -> TokenStream {
         let (api, rt) = (self.api, &self.api.rt);
-        let (borrow, seed) = if is_new { (quote!(&mut), quote!(#rt::one())) } else { (quote!(), hygienic!(seed_)) };
+        let one = if api.fallible_float().is_some() { quote!(#rt::seed_to_come()) } else { quote!(#rt::one()) };
+        let (borrow, seed) = if is_new { (quote!(&mut), one) } else { (quote!(), hygienic!(seed_)) };
         let args = api.followed(&|param| param.name.to_token_stream(), &|param| {
             let gradient = api.local("d_", param);
             quote!(#borrow #gradient)
@@ -124,7 +125,7 @@ impl Writer<'_> {
     }
 
     fn call_shared(&self, memory: &TokenStream, wants_result: &TokenStream, is_new: bool) -> TokenStream {
-        let (args, flag) = (self.arguments(is_new), self.run.written().next().map(|_| is_new));
+        let (args, flag) = (self.arguments(is_new), self.run.fits_new().then_some(is_new));
         let wants_result = self.run.delivers().then_some(wants_result);
         self.api.call_private("run", quote!(_, #wants_result), &quote!(#args #memory, #flag))
     }
@@ -184,10 +185,27 @@ impl Writer<'_> {
                 self.attempts(),
             )
         });
-        let function = |suffix, doc| api.public(suffix, doc).inlined_alike().must_use().of_float();
-        let both = function("value_and_grad", "The value and the gradient of `{}`.").define(&params, &pair, both);
-        let alone = function("grad", "The gradient of `{}`.").define(&params, &gradient, quote!(#alone.1));
-        quote!(#shared #both #alone)
+        let Some(float) = api.fallible_float() else {
+            let function = |suffix, doc| api.public(suffix, doc).inlined_alike().must_use().of_float();
+            let both = function("value_and_grad", "The value and the gradient of `{}`.").define(&params, &pair, both);
+            let alone = function("grad", "The gradient of `{}`.").define(&params, &gradient, quote!(#alone.1));
+            return quote!(#shared #both #alone);
+        };
+        let function = |suffix, what: &str, ty: TokenStream, code: TokenStream, item: TokenStream| {
+            let (doc, mut wrapped) = (format!("{what} of `{{}}`, unless it fails."), output.clone());
+            replace_first_argument(&mut wrapped, parse_quote!(#ty));
+            let body = hygienic!(let (value_, gradient_) = { #code }; value_.map(|value_| #item));
+            api.public(suffix, &doc).inlined_alike().must_use().define(&params, &wrapped, body)
+        };
+        let both = function(
+            "value_and_grad",
+            "The value and the gradient",
+            quote!((#float, #gradient)),
+            both,
+            hygienic!((value_, gradient_)),
+        );
+        let alone = function("grad", "The gradient", gradient, alone, hygienic!(gradient_));
+        quote!(#both #alone)
     }
 
     /// Statements, and then a pair of what the base gives and a new gradient.

@@ -1,0 +1,175 @@
+//! Attributes on code that was written without them: on single methods, beside unmarked impls, and with any bounds.
+
+use std::ops::{Add, AddAssign, Mul, Neg, Sub};
+
+use autodiff_core::{Differentiable, differentiable};
+use num_traits::{Num, Signed};
+
+#[derive(Clone, Copy, Differentiable)]
+struct Point<T> {
+    x: T,
+    y: T,
+}
+
+impl<T> Point<T>
+where
+    T: num_traits::Float,
+{
+    #[differentiable(hessian)]
+    fn new(x: T, y: T) -> Point<T> {
+        Point { x, y }
+    }
+
+    // A brace in a comment or a string does not count: }
+    fn bits(&self) -> String {
+        format!("}} {:?}", self.x.integer_decode())
+    }
+
+    #[cfg_attr(test, differentiable(hessian))]
+    pub fn length(&self) -> T {
+        self.x.hypot(self.y)
+    }
+}
+
+impl Add for Point<f64> {
+    type Output = Point<f64>;
+
+    #[differentiable(hessian)]
+    fn add(self, other: Self) -> Self::Output {
+        Self::new(self.x + other.x, self.y + other.y)
+    }
+}
+
+impl Mul<f64> for Point<f64> {
+    type Output = Self;
+
+    #[differentiable(hessian)]
+    fn mul(self, factor: f64) -> Self {
+        Self::new(self.x * factor, self.y * factor)
+    }
+}
+
+#[differentiable(hessian)]
+trait Kernel {
+    fn name(&self) -> String;
+
+    fn weight(&self, distance: f64) -> f64;
+}
+
+#[derive(Differentiable)]
+struct Gaussian(f64);
+
+impl Kernel for Gaussian {
+    fn name(&self) -> String {
+        format!("Gaussian({})", self.0)
+    }
+
+    #[differentiable(hessian)]
+    fn weight(&self, distance: f64) -> f64 {
+        (-distance * distance * self.0).exp()
+    }
+}
+
+struct Table(std::collections::HashMap<u64, f64>);
+
+impl Kernel for Table {
+    fn name(&self) -> String {
+        "a table".to_owned()
+    }
+
+    fn weight(&self, distance: f64) -> f64 {
+        self.0[&distance.to_bits()]
+    }
+}
+
+#[differentiable(hessian)]
+fn total_weight(kernel: &impl Kernel, distances: &[f64]) -> f64 {
+    distances.iter().map(|distance| kernel.weight(*distance)).sum()
+}
+
+#[differentiable(hessian)]
+fn blend<P: Copy + Add<Output = P> + Mul<f64, Output = P>>(from: P, to: P, share: f64) -> P {
+    from * (1.0 - share) + to * share
+}
+
+#[differentiable(hessian)]
+fn square<T: Mul<Output = T> + Copy>(value: T) -> T {
+    value * value
+}
+
+#[differentiable(hessian)]
+fn mean_square<T: Num + Copy>(values: &[T]) -> T {
+    let (mut sum, mut count) = (T::zero(), T::zero());
+    for &value in values {
+        (sum, count) = (sum + square(value), count + T::one());
+    }
+    sum / count
+}
+
+#[differentiable(hessian)]
+fn opposed<T: Signed + Copy>(a: T, b: T) -> T {
+    -a * b
+}
+
+#[differentiable(hessian)]
+fn alternating<T>(first: T, rest: &[T]) -> T
+where
+    T: Copy + AddAssign + Sub<Output = T> + Mul<Output = T> + Neg<Output = T>,
+{
+    let mut sum = first;
+    for &term in rest {
+        sum += -(sum * term - first);
+    }
+    sum
+}
+
+#[differentiable(hessian)]
+fn generic_float<T: num_traits::Float>(value: T) -> T {
+    square(value.sin())
+}
+
+curved! { x;
+    single_methods_of_a_generic_impl { Point::new(x[0], x[1] * x[2]).length() }
+    single_methods_of_operators { (Point::new(x[0], x[1]) * x[2] + Point::new(x[3], 1.0)).length() }
+    a_single_method_of_a_marked_trait { total_weight(&Gaussian(x[0]), &x[1..]) * Gaussian(x[1]).weight(x[2]) }
+    operator_bounds_take_floats { blend(x[0], x[1].sin(), x[2]) * generic_float(x[3]) }
+    operator_bounds_take_structs { blend(Point::new(x[0], x[1]), Point::new(x[2], x[3]), x[4]).length() }
+    operator_bounds_take_integers { x[0].powi(square(2)) * f64::from(mean_square(&[1_u8, 3])) }
+    the_bounds_of_num_traits { opposed(mean_square(x), x[0]) }
+    assigning_and_unary_bounds { alternating(x[0], &x[1..]) }
+}
+
+#[test]
+fn what_is_not_marked_is_as_it_was() {
+    let table = Table([(1.5_f64.to_bits(), 4.0)].into());
+    assert_eq!(
+        (total_weight(&table, &[1.5, 1.5]), table.name(), Gaussian(2.0).name()),
+        (8.0, "a table".into(), "Gaussian(2)".into())
+    );
+    assert!(Point::new(1.0, 2.0).bits().starts_with('}'));
+}
+
+#[test]
+fn a_single_method_has_public_siblings() {
+    let gradient = Point::new(3.0, 4.0).length_grad();
+    assert_eq!((gradient.x, gradient.y), (0.6, 0.8));
+}
+
+#[differentiable(reverse)]
+fn logarithm(values: &[f64], scale: f64) -> Result<f64, String> {
+    let first = *values.first().ok_or("no values")?;
+    if first <= 0.0 { Err(format!("{} values", values.len())) } else { Ok(scale * first.ln()) }
+}
+
+#[differentiable(reverse)]
+fn root(value: f32) -> Option<f32> {
+    (value >= 0.0).then(|| value.sqrt())
+}
+
+#[test]
+fn a_gradient_is_wrapped_as_the_result_is() {
+    assert_eq!(logarithm::value_and_grad(&[1.0, 7.0], 3.0), Ok((0.0, (vec![3.0, 0.0], 0.0))));
+    assert_eq!(logarithm::grad(&[-1.0], 3.0), Err("1 values".to_owned()));
+    assert_eq!(logarithm::grad(&[], 3.0), Err("no values".to_owned()));
+    assert_eq!((root::grad(4.0), root::value_and_grad(-4.0)), (Some(0.25), None));
+}
