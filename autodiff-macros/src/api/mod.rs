@@ -66,11 +66,10 @@ fn expand(item: Item, options: &Options, errors: &mut Errors) -> TokenStream {
 }
 
 fn expand_fn(mut function: syn::ItemFn, options: &Options, errors: &mut Errors) -> TokenStream {
-    let is_method = function.sig.receiver().is_some() || idents(&function.sig).iter().any(|word| word == "Self");
-    if let Some(block) = enclosing_impl(&function.sig.ident, is_method) {
+    if let Some(block) = enclosing_impl(&function.sig.ident) {
         return impls::expand_method(function, block, options, errors);
     }
-    if is_method {
+    if function.sig.receiver().is_some() || idents(&function.sig).iter().any(|word| word == "Self") {
         let message = "this method's `impl` cannot be seen from here; move the attribute to the `impl` or the trait, \
                        and give the methods that need no derivative `#[differentiable(skip)]`";
         errors.at(function.sig.ident.span(), message);
