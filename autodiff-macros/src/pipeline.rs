@@ -17,6 +17,7 @@ use crate::opt::simplify;
 use crate::simd;
 use crate::simd::vectorize::vectorize;
 use crate::syntax::body::validate;
+use crate::syntax::expansion;
 use crate::syntax::options::Options;
 use crate::syntax::signature::{Parameter, Passing, Signature};
 
@@ -39,8 +40,15 @@ pub struct Reversed {
 }
 
 /// The body as IR, unless it has mistakes.
-pub fn primal(signature: &Signature, body: &syn::Block, errors: &mut Errors) -> Option<(Primal, Option<Witness>)> {
-    let mut found = Errors::default();
+pub fn primal(
+    signature: &Signature,
+    body: &syn::Block,
+    options: &Options,
+    errors: &mut Errors,
+) -> Option<(Primal, Option<Witness>)> {
+    let (mut found, params) = (Errors::default(), Vec::from_iter(signature.params.iter().map(|param| &param.pattern)));
+    let expanded = expansion::expanded(&params, body, &options.macros, &mut found);
+    let body = expanded.as_ref().unwrap_or(body);
     let lowered = validate(&signature.name, body, &mut found).then(|| lower(signature, body, simplify, &mut found));
     let analysed = lowered.map(|(mut function, witness)| {
         let activity = Activity::of(&function);

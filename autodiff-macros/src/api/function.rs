@@ -44,8 +44,10 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
     let has_signature = found.is_empty();
     errors.extend(found);
     // Even without one, look at the body, so that all the mistakes are reported together.
-    let analysed =
-        source.body.filter(|_| options.reads_body()).and_then(|body| pipeline::primal(&signature, body, errors));
+    let analysed = source
+        .body
+        .filter(|_| options.reads_body())
+        .and_then(|body| pipeline::primal(&signature, body, options, errors));
     let (body, witness) = analysed.unzip();
     if !has_signature {
         return TokenStream::new();

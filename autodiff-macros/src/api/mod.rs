@@ -24,7 +24,7 @@ use crate::syntax::enclosing::enclosing_impl;
 use crate::syntax::options::Options;
 use crate::syntax::signature::{Owner, Signature};
 use crate::syntax::walk::idents;
-use crate::syntax::{cfg, fragments, steering};
+use crate::syntax::{cfg, expansion, fragments, steering};
 
 /// The item as it was, followed by its derivatives and any errors.
 pub fn differentiable(options: TokenStream, item: TokenStream) -> TokenStream {
@@ -85,14 +85,18 @@ fn expand_fn(mut function: syn::ItemFn, options: &Options, errors: &mut Errors) 
 }
 
 fn expand_mod(mut module: syn::ItemMod, options: &Options, errors: &mut Errors) -> TokenStream {
+    let mut options = options.clone();
     for item in module.content.iter_mut().flat_map(|(_, items)| items) {
         let is_marked = |attributes: &[Attribute]| attributes.iter().any(is_ours);
         let attributes = match item {
             Item::Fn(function) => &mut function.attrs,
             Item::Impl(block) if impls::is_covered(block) || is_marked(&block.attrs) => &mut block.attrs,
-            _ => continue,
+            other => {
+                expansion::note_item(other, &mut options.macros);
+                continue;
+            }
         };
-        let options = own_options(attributes, options, errors);
+        let options = own_options(attributes, &options, errors);
         *item = Item::Verbatim(expand(item.clone(), &options, errors));
     }
     module.into_token_stream()

@@ -17,6 +17,10 @@ pub fn keep_grouped(item: TokenStream) -> TokenStream {
     parsed.into_token_stream()
 }
 
+pub fn ungroup(block: &mut syn::Block) {
+    Ungrouper.visit_block_mut(block);
+}
+
 fn has_fragment(tokens: TokenStream) -> bool {
     tokens.into_iter().any(|token| match token {
         TokenTree::Group(group) => group.delimiter() == Delimiter::None || has_fragment(group.stream()),

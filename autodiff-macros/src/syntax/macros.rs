@@ -1,6 +1,7 @@
 //! Calls of macros: which are standard, and what their arguments are.
 
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use quote::quote;
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::{Expr, Ident, Token};
@@ -38,7 +39,7 @@ impl MacroKind {
 
 fn has_message(call: &syn::Macro) -> bool {
     let is_text = |token: TokenTree| match token {
-        TokenTree::Literal(literal) => literal.to_string().ends_with(['"', '#']),
+        TokenTree::Literal(literal) => literal.to_string().trim_start_matches(['r', '#']).starts_with('"'),
         // What a `macro_rules!` passes on.
         TokenTree::Group(group) => group.delimiter() == Delimiter::None && group.to_string().contains('"'),
         _ => false,
@@ -67,6 +68,24 @@ pub fn repetition(call: &syn::Macro) -> Option<(Expr, Expr)> {
 
 pub fn macro_arguments(call: &syn::Macro) -> Option<Punctuated<Expr, Token![,]>> {
     call.parse_body_with(Punctuated::parse_terminated).ok()
+}
+
+/// Lets `visit` change each argument of a standard macro. Returns whether it is one, and they could be parsed.
+pub fn visit_arguments(call: &mut syn::Macro, visit: &mut dyn FnMut(&mut Expr)) -> bool {
+    call.tokens = match (MacroKind::of(call), repetition(call), macro_arguments(call)) {
+        (MacroKind::Vec, Some((mut element, mut len)), _) => {
+            visit(&mut element);
+            visit(&mut len);
+            quote!(#element; #len)
+        }
+        (MacroKind::Unknown | MacroKind::Matches, ..) | (.., None) => return false,
+        (.., Some(arguments)) => {
+            let mut arguments = Vec::from_iter(arguments);
+            arguments.iter_mut().for_each(visit);
+            quote!(#(#arguments),*)
+        }
+    };
+    true
 }
 
 /// The names in `{name}` and `{:name$}` in the string literals of a macro call, with the literal's hygiene.

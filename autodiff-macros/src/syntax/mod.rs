@@ -4,6 +4,7 @@ pub mod body;
 pub mod callee;
 pub mod cfg;
 pub mod enclosing;
+pub mod expansion;
 pub mod exprs;
 pub mod fragments;
 pub mod hygiene;

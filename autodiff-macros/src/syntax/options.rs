@@ -28,6 +28,8 @@ pub struct Options {
     pub recursive: bool,
     pub skip: bool,
     pub runtime: Path,
+    /// The `macro_rules!` that a marked `mod` has before the item.
+    pub macros: Vec<syn::ItemMacro>,
 }
 
 impl Default for Options {
@@ -46,6 +48,7 @@ impl Default for Options {
             recursive: false,
             skip: false,
             runtime: parse_quote!(::autodiff_core),
+            macros: Vec::new(),
         }
     }
 }

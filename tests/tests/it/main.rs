@@ -65,6 +65,7 @@ mod jacobians;
 mod kernels;
 mod layers;
 mod lints;
+mod local_macros;
 mod marking;
 mod mutation;
 mod namesakes;

@@ -23,16 +23,6 @@ fn shadows_an_item(x: f64) -> f64 {
     y * Scale(3.0).0
 }
 
-#[differentiable(reverse)]
-fn local_macro(x: f64) -> f64 {
-    macro_rules! twice {
-        () => {
-            2.0 * x
-        };
-    }
-    twice!()
-}
-
 trait Shape {
     #[differentiable(reverse)]
     fn area(&self, side: f64) -> f64 {

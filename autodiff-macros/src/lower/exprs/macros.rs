@@ -11,7 +11,7 @@ use crate::syntax::mentions::{Access, Mentions};
 use crate::visit::Visit;
 
 const UNKNOWN_MACRO: &str = "a derivative would flow through this macro, which cannot be looked into; \
-                             write out its expansion, or wrap it in `detach(..)`";
+                             define it in the body or in a marked `mod` around it, or wrap it in `detach(..)`";
 
 impl Lowerer<'_> {
     pub fn macro_expr(&mut self, expr: &Expr, call: &syn::Macro) -> Lowered<Val> {

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Block, Item, Stmt};
 
 use crate::ir::{Code, Form, Imports, Inst, Op};
@@ -144,13 +144,18 @@ impl Lowerer<'_> {
             return self.hoist(item, true);
         }
         let text = definition.mac.tokens.to_string();
-        for (name, _) in Mentions::of_tokens(definition.mac.tokens.clone()).names {
-            if self.scope.has(&name) && !text.contains(&format!("${name}")) {
-                let message = "a local macro that names a variable hides what flows through it; \
-                               pass the variable as an argument, or use a closure";
-                self.errors.at(name.span(), message);
+        let mut names = Mentions::of_tokens(definition.mac.tokens.clone()).names.into_iter().map(|(name, _)| name);
+        let item = match names.find(|name| self.scope.has(name) && !text.contains(&format!("${name}"))) {
+            // Its calls have been expanded, but for any that another macro hides.
+            Some(variable) => {
+                let message = "this macro names a variable, and a call of it cannot be expanded here; \
+                               call it outside other macros, or pass the variable as an argument";
+                let (name, error) =
+                    (&definition.ident, quote_spanned!(variable.span()=> ::core::compile_error!(#message)));
+                syn::parse_quote!(macro_rules! #name { ($($any:tt)*) => { #error }; })
             }
-        }
+            None => item.clone(),
+        };
         self.imports.0.last_mut().into_iter().for_each(|level| level.push(item.clone()));
     }
 

@@ -15,7 +15,7 @@ use crate::lower::Lowerer;
 use crate::lower::build::knowledge::{Knowledge, Site};
 use crate::syntax::exprs::is_place;
 use crate::syntax::hygiene::Hygiene;
-use crate::syntax::macros::{MacroKind, macro_arguments, repetition};
+use crate::syntax::macros::{MacroKind, visit_arguments};
 use crate::syntax::walk::idents;
 use crate::visit::{self, VisitMut};
 
@@ -190,16 +190,8 @@ impl Prober {
 
     /// Lowering looks inside these two.
     fn visit_macro(&mut self, call: &mut syn::Macro) {
-        if !matches!(MacroKind::of(call), MacroKind::Vec | MacroKind::Dbg) {
-            return;
-        }
-        if let Some((mut element, mut len)) = repetition(call) {
-            self.visit_expr_mut(&mut element);
-            self.visit_expr_mut(&mut len);
-            call.tokens = quote!(#element; #len);
-        } else if let Some(mut arguments) = macro_arguments(call) {
-            arguments.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
-            call.tokens = arguments.into_token_stream();
+        if matches!(MacroKind::of(call), MacroKind::Vec | MacroKind::Dbg) {
+            visit_arguments(call, &mut |argument| self.visit_expr_mut(argument));
         }
     }
 
