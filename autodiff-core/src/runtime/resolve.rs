@@ -301,6 +301,31 @@ impl<T: ?Sized> Fallback for Spelled<T> {
 }
 
 #[diagnostic::on_unimplemented(
+    message = "this type is taken for a namesake that is not `Differentiable`, but it has a derivative",
+    note = "list the active parameters in `wrt(..)`"
+)]
+pub trait TakenForUnderived {}
+
+impl TakenForUnderived for Absent {}
+
+/// The same, for the type of a parameter that would otherwise be active.
+pub struct Underived<T: ?Sized>(pub PhantomData<T>);
+
+impl<T: Differentiable + ?Sized> Underived<T> {
+    pub fn get(self)
+    where
+        T::Tangent: Content<Presence: TakenForUnderived>,
+    {
+    }
+}
+
+impl<T: ?Sized> Fallback for Underived<T> {
+    type Output = ();
+
+    fn get(self) {}
+}
+
+#[diagnostic::on_unimplemented(
     message = "the result depends on this part of an `Err`, which has no derivative",
     note = "return the number in `Ok` or in an enum that derives `Differentiable`, or wrap its use in `detach(..)`"
 )]

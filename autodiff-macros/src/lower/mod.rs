@@ -92,6 +92,8 @@ pub struct Lowerer<'a> {
     plain_closures: VarSet,
     /// Likewise, variables that hold a standard iterator over constants.
     plain_iterators: VarSet,
+    /// Constants whose types seem to have no derive.
+    underived: VarSet,
 
     // exprs and calls
     targets: Vec<Target>,
@@ -174,6 +176,7 @@ impl<'a> Lowerer<'a> {
             globals: HashMap::new(),
             plain_closures: VarSet::new(),
             plain_iterators: VarSet::new(),
+            underived: VarSet::new(),
             bits,
             span,
             in_library: false,
@@ -212,6 +215,9 @@ impl<'a> Lowerer<'a> {
         let (var, is_active) = (param.declare(self.types, &mut self.vars), param.is_active || param.closure.is_some());
         (self.vars[var].spelling, self.vars[var].is_view) = (Spelling::Users, param.is_view());
         self.confirm_type(&param.ty);
+        if param.is_underived {
+            self.confirm_underived(&param.referent);
+        }
         self.tracked.extend(is_active.then_some(var));
         let bound = self.bind_irrefutable(&param.pattern, self.passed(var));
         self.report(bound);

@@ -16,5 +16,7 @@ pub mod options;
 pub mod patterns;
 pub mod signature;
 pub mod steering;
+pub mod survey;
 pub mod types;
+pub mod underived;
 pub mod walk;

@@ -7,6 +7,7 @@ use syn::{FnArg, Generics, Ident, Pat, ReceiverKind, ReturnType, Type, parse_quo
 
 use super::options::Options;
 use super::types::{Types, bare, bounds_of, find_type, has_lifetime, last_segment, spell_view_lifetimes};
+use super::underived::Underived;
 use super::walk::rewrite_type;
 use crate::errors::Errors;
 use crate::ir::{Name, Role, Ty, Var, Vars};
@@ -52,6 +53,8 @@ pub struct Parameter {
     pub referent: Type,
     pub passing: Passing,
     pub is_active: bool,
+    /// It is a constant only because its type seems to have no derive.
+    pub is_underived: bool,
     pub is_receiver: bool,
     /// A shared tangent of a linearized function. Few callers want the gradient by it, so that is optional.
     pub is_direction: bool,
@@ -70,6 +73,7 @@ impl Parameter {
             referent,
             passing,
             is_active: false,
+            is_underived: false,
             is_receiver: false,
             is_direction: false,
             closure: None,
@@ -129,6 +133,7 @@ impl Signature {
             ReturnType::Default => parse_quote!(()),
             ReturnType::Type(_, ty) => (**ty).clone(),
         };
+        spell_view_lifetimes(&mut output);
         check_output(&output, errors);
 
         let (mut generics, named) = (sig.generics.clone(), sig.generics.params.len());
@@ -137,12 +142,15 @@ impl Signature {
         let anonymous_generics = generics.params.len() - named;
         name_elided_lifetime(&mut output, &mut params, &mut generics);
         let types = Types::new(&[&owner.generics, &generics], owner.self_ty.as_ref());
+        let self_ty = owner.self_ty.as_ref().filter(|_| owner.kind == OwnerKind::Inherent);
+        let underived = Underived { types: &types, generics: &[&owner.generics, &generics], self_ty };
         for param in &mut params {
+            param.is_underived = options.wrt.is_none() && !types.is_constant(&param.ty) && underived.holds(&param.ty);
             param.closure = closure_bound(&param.referent, &generics);
             param.is_active = param.closure.is_none()
                 && match &options.wrt {
                     Some(wrt) => wrt.contains(&param.name),
-                    None => !types.is_constant(&param.ty),
+                    None => !types.is_constant(&param.ty) && !param.is_underived,
                 };
             if param.is_active {
                 check_active(param, errors);
@@ -214,10 +222,25 @@ fn name_elided_lifetime(output: &mut Type, params: &mut [Parameter], generics: &
         {
             (reference.lifetime, is_elided) = (Some(lifetime.clone()), true);
         }
+        for elided in lifetime_arguments(ty).filter(|argument| argument.ident == "_") {
+            (*elided, is_elided) = (lifetime.clone(), true);
+        }
     });
     if is_elided && lender.lifetime.replace(lifetime).is_none() {
         generics.params.insert(0, parse_quote!('lent));
     }
+}
+
+fn lifetime_arguments(ty: &mut Type) -> impl Iterator<Item = &mut syn::Lifetime> {
+    let last = if let Type::Path(path) = ty { path.path.segments.last_mut() } else { None };
+    let arguments = last.and_then(|last| match &mut last.arguments {
+        syn::PathArguments::AngleBracketed(arguments) => Some(&mut arguments.args),
+        _ => None,
+    });
+    arguments
+        .into_iter()
+        .flatten()
+        .filter_map(|it| if let syn::GenericArgument::Lifetime(it) = it { Some(it) } else { None })
 }
 
 fn closure_bound(ty: &Type, generics: &Generics) -> Option<syn::ParenthesizedGenericArguments> {

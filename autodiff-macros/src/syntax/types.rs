@@ -7,6 +7,7 @@ use quote::quote_spanned;
 use syn::{GenericArgument, Generics, PathArguments, PathSegment, Type, TypeParamBound, WherePredicate};
 
 use super::exprs::is_capitalised;
+use super::survey::declared_type;
 use super::walk::{Node, is_punct, leaves, rewrite_type};
 use crate::ir::{FloatKind, SeqKind, Ty};
 
@@ -159,7 +160,7 @@ pub fn has_lifetime(ty: &Type) -> bool {
         || leaves(ty).iter().any(|token| is_punct(token, '\''))
 }
 
-/// Writes the `'_` that users of `ndarray` and `nalgebra` habitually leave out, as in `ArrayView2<f64>`.
+/// Writes the `'_` that may be left out, as in `ArrayView2<f64>` or the name of a struct that borrows.
 pub fn spell_view_lifetimes(ty: &mut Type) {
     rewrite_type(ty, &mut |ty| {
         let Type::Path(path) = ty else { return };
@@ -167,10 +168,15 @@ pub fn spell_view_lifetimes(ty: &mut Type) {
         let name = segment.ident.to_string();
         let is_view = matches!(name.as_str(), "DVectorView" | "DMatrixView")
             || name.strip_prefix("ArrayView").is_some_and(|rank| rank.len() <= 1);
-        if let (true, PathArguments::AngleBracketed(generics)) = (is_view, &mut segment.arguments)
+        let declared = || is_capitalised(&segment.ident).then(|| declared_type(&segment.ident)).flatten();
+        let lifetimes = if is_view { 1 } else { declared().map_or(0, |declared| declared.lifetimes) };
+        if lifetimes > 0 && segment.arguments.is_none() {
+            segment.arguments = PathArguments::AngleBracketed(syn::parse_quote!(<>));
+        }
+        if let PathArguments::AngleBracketed(generics) = &mut segment.arguments
             && !matches!(generics.args.first(), Some(GenericArgument::Lifetime(_)))
         {
-            generics.args.insert(0, syn::parse_quote!('_));
+            (0..lifetimes).for_each(|_| generics.args.insert(0, syn::parse_quote!('_)));
         }
     });
 }

@@ -81,5 +81,6 @@ mod sizes;
 mod special;
 mod standard;
 mod types;
+mod underived;
 mod unused;
 mod zeros;

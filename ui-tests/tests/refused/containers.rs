@@ -18,7 +18,7 @@ fn through_a_map(x: f64) -> f64 {
 
 struct Meters(f64);
 
-#[differentiable(reverse)]
+#[differentiable(reverse, wrt(length))]
 fn not_differentiable(length: &Meters) -> f64 {
     length.0
 }

@@ -53,6 +53,7 @@ impl Lowerer<'_> {
             reached.into_iter().for_each(|var| self.promote(var));
         }
         let mut args = args.into_iter().map(|arg| self.call_arg(arg)).collect::<Lowered<Vec<_>>>()?;
+        self.detach_underived(&mut args);
         let copies = self.separate(&mut args)?;
         let result = self.op(Op::Call(callee), args, Ty::Unknown);
         for (original, copy) in copies {
@@ -78,6 +79,20 @@ impl Lowerer<'_> {
             _ => val,
         };
         self.arg(val)
+    }
+
+    /// Passes a `&mut` to a generator or the like as `detach` would.
+    fn detach_underived(&mut self, args: &mut [Arg]) {
+        let has_active = args.iter().filter_map(Arg::root).any(|root| self.is_tracked_var(root));
+        for arg in args.iter_mut().filter(|_| has_active) {
+            if let Arg::Mut(Place { root, path }) = arg
+                && path.is_empty()
+                && self.underived.contains(root)
+                && !self.tracked.contains(root)
+            {
+                *arg = self.plain_op(quote::quote!(__arg0), [arg.clone()], Ty::Unknown).into();
+            }
+        }
     }
 
     /// Whether the call can be handed these two parts of one sequence as they are, by splitting it again.

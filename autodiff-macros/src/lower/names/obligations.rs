@@ -1,7 +1,8 @@
 //! Noting each name that lowering takes for a standard or a marked item, for the [witness](super::witness) to confirm.
 
-use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
 use syn::{Expr, ExprMethodCall, ExprPath, Ident, Type};
 
 use super::inactive::Question;
@@ -112,6 +113,13 @@ impl Lowerer<'_> {
             let probe = quote!(let _: __rt::resolve::Probed = #name;);
             self.check_alone(quote!(let #name = __rt::resolve::Probed; { #[allow(unused_imports)] #glob #probe }));
         }
+    }
+
+    /// A parameter is taken for a constant because its type seems to have no derive.
+    pub fn confirm_underived(&mut self, ty: &Type) {
+        let span = Span::call_site().located_at(ty.span());
+        let marker = quote!(::core::marker::PhantomData::<#ty>);
+        self.check_alone(quote_spanned!(span=> { use __rt::Fallback as _; __rt::resolve::Underived(#marker).get() }));
     }
 
     /// Some types are taken for constants by their names.

@@ -9,6 +9,7 @@ use crate::lower::build::knowledge::Site;
 use crate::lower::{Lowered, Lowerer, Val, View};
 use crate::syntax::exprs::{extends_temporaries, is_place};
 use crate::syntax::patterns::bindings;
+use crate::syntax::underived::Underived;
 
 impl Lowerer<'_> {
     pub fn local(&mut self, local: &syn::Local) -> Lowered<Val> {
@@ -34,10 +35,23 @@ impl Lowerer<'_> {
             return self.bind_tested(pattern, val).and(Ok(Val::UNIT));
         }
         self.bind_irrefutable(pattern, val)?;
+        self.note_underived(pattern, ty, &init.expr);
         let iterator = names.first().filter(|_| is_iterator).and_then(|name| self.scope.val(&name.ident)?.root());
         self.plain_iterators.extend(iterator);
         self.loans.borrowers.extend(iterator.filter(|_| !iterated.is_empty()).map(|var| (var, var)));
         Ok(Val::UNIT)
+    }
+
+    /// Notes a `mut` variable that holds a generator or the like, so that calls do not make it active.
+    fn note_underived(&mut self, pattern: &Pat, ty: Option<&Type>, init: &Expr) {
+        let Pat::Ident(PatIdent { ident, mutability: Some(_), .. }) = pattern else { return };
+        let Some(var) = self.scope.val(ident).and_then(Val::root).filter(|_| !self.in_library) else { return };
+        let underived = Underived { types: self.types, generics: &[], self_ty: None };
+        if matches!(self.vars[var].ty, Ty::Unknown | Ty::Struct)
+            && ty.map_or_else(|| underived.is_made_by(ident, init), |ty| underived.holds(ty))
+        {
+            self.underived.insert(var);
+        }
     }
 
     /// `iterated` are the locals that `init` makes an iterator over.

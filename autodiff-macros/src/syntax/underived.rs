@@ -1,0 +1,93 @@
+//! Types that seem not to be `Differentiable`, such as a generator's or a logger's. A parameter of one is a constant.
+//!
+//! A mistake here loses no derivative: an active argument for a constant parameter does not compile, and neither does a
+//! constant `&mut` for an active one.
+
+use syn::{Expr, Generics, Ident, ReturnType, Type, TypeParamBound};
+
+use super::exprs::{self, as_path};
+use super::survey::{declared_functions, declared_type};
+use super::types::{Types, bare, bounds_of, first_argument, last_segment};
+
+const STANDARD: &[&str] = &["Duration", "Instant", "SystemTime", "Path", "PathBuf", "File", "Stdout", "Formatter"];
+
+/// What the names in a signature can stand for.
+pub struct Underived<'a> {
+    pub types: &'a Types,
+    pub generics: &'a [&'a Generics],
+    /// `None` where a trait decides whether `Self` is active.
+    pub self_ty: Option<&'a Type>,
+}
+
+impl Underived<'_> {
+    /// Whether it is made of such types and of constants.
+    pub fn holds(&self, ty: &Type) -> bool {
+        let is_service = |bound: &TypeParamBound| matches!(bound, TypeParamBound::Trait(it) if it.path.segments.last().is_some_and(|last| is_service(&last.ident)));
+        match (bare(ty), last_segment(ty)) {
+            (Type::Reference(syn::TypeReference { elem, .. }), _)
+            | (Type::Slice(syn::TypeSlice { elem, .. }) | Type::Array(syn::TypeArray { elem, .. }), _) => {
+                self.holds(elem)
+            }
+            (Type::Tuple(tuple), _) => tuple.elems.iter().all(|item| self.types.is_constant(item) || self.holds(item)),
+            (Type::TraitObject(object), _) => object.bounds.iter().any(is_service),
+            (_, Some(last)) if ["Box", "Vec", "Option"].iter().any(|name| last.ident == name) => {
+                first_argument(last).is_some_and(|inner| self.holds(inner))
+            }
+            (Type::Path(path), Some(last)) => self.names_one(&path.path.segments[0].ident, &last.ident),
+            _ => false,
+        }
+    }
+
+    fn names_one(&self, first: &Ident, last: &Ident) -> bool {
+        let is_parameter = |generics: &&Generics| generics.type_params().any(|param| param.ident == *first);
+        if first == "Self" {
+            return first == last && self.self_ty.is_some_and(|ty| self.holds(ty));
+        } else if !self.generics.iter().any(is_parameter) {
+            return is_underived(last);
+        }
+        let name = last.to_string();
+        self.generics.iter().any(|generics| bounds_of(generics, &name).any(|bound| is_service(&bound.ident)))
+    }
+
+    /// Whether `let name = init` seems to make one.
+    pub fn is_made_by(&self, name: &Ident, init: &Expr) -> bool {
+        let path = match exprs::bare(init) {
+            Expr::Struct(literal) => Some(&literal.path),
+            Expr::Call(call) => as_path(&call.func),
+            _ => None,
+        };
+        let mut names = path.into_iter().flat_map(|path| &path.segments).map(|segment| &segment.ident).rev();
+        let (last, owner) = (names.next(), names.next());
+        let makes_one = |signature: &syn::Signature| match &signature.output {
+            ReturnType::Type(_, ty) if last_segment(ty).is_some_and(|last| last.ident == "Self") => {
+                owner.is_some_and(is_underived)
+            }
+            ReturnType::Type(_, ty) => self.holds(ty),
+            ReturnType::Default => false,
+        };
+        let is_constructor =
+            |name: &Ident| ["new", "default", "seed_from_u64", "from_seed"].iter().any(|it| name == it);
+        match last {
+            _ if name == "rng" || name.to_string().ends_with("_rng") => true,
+            Some(last) if exprs::is_capitalised(last) => {
+                is_underived(owner.filter(|it| exprs::is_capitalised(it)).unwrap_or(last))
+            }
+            Some(last) if is_constructor(last) => owner.is_some_and(is_underived),
+            Some(last) => {
+                let namesakes = declared_functions(last, |_| true);
+                !namesakes.is_empty() && namesakes.iter().all(makes_one)
+            }
+            None => false,
+        }
+    }
+}
+
+fn is_underived(name: &Ident) -> bool {
+    let by_name = || name.to_string().ends_with("Rng") || STANDARD.iter().any(|standard| name == standard);
+    exprs::is_capitalised(name) && declared_type(name).map_or_else(by_name, |declared| !declared.is_derived)
+}
+
+/// Whether the trait is named like those of generators and of places to write to.
+fn is_service(name: &Ident) -> bool {
+    ["Rng", "RngCore", "Write", "Log", "Logger"].iter().any(|service| name == service)
+}
