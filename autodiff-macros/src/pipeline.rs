@@ -17,6 +17,7 @@ use crate::opt::simplify;
 use crate::simd;
 use crate::simd::vectorize::vectorize;
 use crate::syntax::body::validate;
+use crate::syntax::closures::ClosureBound;
 use crate::syntax::expansion;
 use crate::syntax::options::Options;
 use crate::syntax::signature::{Parameter, Passing, Signature};
@@ -115,7 +116,7 @@ fn sweeps(
     products: Products,
 ) -> Reversed {
     let is_unheld = |(param, _): &(&Parameter, _)| {
-        param.closure.is_some() || (param.passing != Passing::Value && !param.can_be_held())
+        param.closure.as_ref().map_or(param.passing != Passing::Value && !param.can_be_held(), ClosureBound::may_change)
     };
     let unheld: VarSet =
         signature.params.iter().zip(&function.params).filter(is_unheld).map(|(_, param)| param.var).collect();

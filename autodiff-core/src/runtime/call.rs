@@ -125,22 +125,8 @@ pub fn slot<V, A, Value: FromValue<V>, Adjoint: FromAdjoint<A>>(value: V, adjoin
     (Value::from_value(value), Adjoint::from_adjoint(adjoint))
 }
 
-#[diagnostic::on_unimplemented(
-    message = "the callee needs this argument's derivative, and only a closure has one",
-    note = "write a closure that calls the function, such as `|x| name(x)`"
-)]
 pub trait FromValue<V> {
     fn from_value(value: V) -> Self;
-}
-
-/// The value in the slot of a closure parameter that a derivative passes through, which no constant can fill.
-pub struct Closure;
-
-impl FromValue<Self> for Closure {
-    #[inline(always)]
-    fn from_value(closure: Self) -> Self {
-        closure
-    }
 }
 
 /// The value in the slot of an argument that the pullback does not read.

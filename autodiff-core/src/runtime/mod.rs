@@ -2,6 +2,7 @@
 
 mod adjoint;
 mod call;
+mod closures;
 mod container;
 mod convert;
 mod direction;
@@ -39,6 +40,7 @@ pub use num_traits::Float;
 
 pub use self::adjoint::*;
 pub use self::call::*;
+pub use self::closures::*;
 pub use self::container::*;
 pub use self::convert::*;
 pub use self::direction::*;

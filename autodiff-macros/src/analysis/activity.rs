@@ -89,10 +89,19 @@ impl Activity {
         let is_closure =
             |var: Var| function.params.iter().any(|p| p.var == var && function.vars[var].ty == Ty::Closure);
         let activity = Self::cut_at(function, |var| function.vars[var].is_plain || is_closure(var));
-        any_inst(&function.body, &|inst| {
-            inst.roots().any(is_closure)
-                && (!matches!(inst.op, Op::Call(Callee::Closure)) || activity.flows_through(&function.vars, inst))
-        })
+        let (vars, mut given, mut used) = (&function.vars, VarSet::new(), VarSet::new());
+        let is_handed_on = |inst: &Inst| inst.roots().any(is_closure) && !matches!(inst.op, Op::Call(Callee::Closure));
+        // One that can change may give back in one call what it was given in another.
+        each_inst(&function.body, &mut |inst| {
+            if let Some(closure) = inst.written().map(|place| place.root).find(|var| is_closure(*var)) {
+                given.extend(activity.has_varied_input(vars, inst).then_some(closure));
+                used.extend(outputs(vars, inst).any(|var| activity.is_useful(var)).then_some(closure));
+            }
+        });
+        given.iter().any(|closure| used.contains(&closure))
+            || any_inst(&function.body, &|inst| {
+                is_handed_on(inst) || inst.roots().any(is_closure) && activity.flows_through(vars, inst)
+            })
     }
 }
 
@@ -107,6 +116,7 @@ fn carrier(vars: &Vars, arg: &Arg) -> Option<Var> {
 
 fn outputs<'a>(vars: &'a Vars, inst: &'a Inst) -> impl Iterator<Item = Var> + 'a {
     let written = inst.args.iter().filter(|arg| matches!(arg, Arg::Mut(_))).filter_map(|arg| carrier(vars, arg));
+    let written = written.filter(|var| !matches!(&inst.op, Op::Lambda(lambda) if !lambda.state.contains(var)));
     inst.results.iter().copied().filter(|var| vars[*var].ty.may_have_derivative()).chain(written)
 }
 
@@ -115,7 +125,9 @@ fn edges(function: &Function) -> Vec<Edge> {
     each_stmt(&function.body, &mut |stmt| match stmt {
         Stmt::Inst(inst) if inst.op.carries_derivative() => {
             let from = |var| timeline.write_at(var, inst.position).map_or(inst.position, |write| write.earliest);
-            let inputs = inst.args.iter().filter_map(|arg| carrier(vars, arg)).collect();
+            // What a call gives a closure reaches the closure's state.
+            let closure = inst.result().filter(|_| matches!(inst.op, Op::Lambda(_)));
+            let inputs = inst.args.iter().filter_map(|arg| carrier(vars, arg)).chain(closure).collect();
             let outputs = outputs(vars, inst).map(|var| (var, from(var))).collect();
             edges.push(Edge { position: inst.position, inputs, outputs });
         }

@@ -105,7 +105,8 @@ impl Flow<'_> {
             let outer = self.activity.take();
             self.block(&lambda.body);
             self.activity = outer;
-            self.demands.extend(lambda.result.var().map(|result| (result, Exactness::ALWAYS)));
+            let written = lambda.params.iter().copied().filter(|param| self.vars[*param].role.is_writable());
+            self.demands.extend(written.chain(lambda.result.var()).map(|output| (output, Exactness::ALWAYS)));
         }
         let indices = inst.places().flat_map(Place::index_vars);
         self.demands.extend(indices.map(|index| (index, Exactness::ALWAYS)));

@@ -16,7 +16,17 @@ pub struct Timeline(VarMap<Vec<Write>>);
 
 impl Timeline {
     pub fn of(function: &Function) -> Self {
-        Self::of_accesses(function, &|inst| inst.written().map(|place| place.root).collect())
+        // What a closure writes, it writes during the call that takes it.
+        let mut captured = VarMap::<Vec<Var>>::new();
+        each_inst(&function.body, &mut |inst| {
+            if let Op::Lambda(_) = inst.op {
+                captured.insert(inst.results[0], inst.written().map(|place| place.root).collect());
+            }
+        });
+        Self::of_accesses(function, &|inst| {
+            let roots = || inst.written().map(|place| place.root);
+            roots().chain(roots().filter_map(|var| captured.get(&var)).flatten().copied()).collect()
+        })
     }
 
     /// The same, for whatever `accessed` counts as a write.

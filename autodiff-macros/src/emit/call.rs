@@ -42,19 +42,19 @@ impl Emitter<'_> {
 
         let receiver = matches!(callee, Callee::Method { .. }).then(|| self.receiver(&args[0]));
         let writes = args.iter().any(|arg| matches!(arg, Arg::Mut(_)));
-        let argument = |arg: &Arg| match arg.root().and_then(|var| self.closures.get(&var)) {
-            Some((closure, is_borrowed)) if *is_borrowed || modes.is_some() => quote!(&#closure),
-            Some((closure, _)) => closure.clone(),
-            None => self.arg(arg).tokens,
-        };
+        let takes_closure = self.takes_closure(args);
+        let called = args.first().and_then(Arg::root).filter(|_| matches!(callee, Callee::Closure));
+        let argument = |arg: &Arg| self.closure_argument(arg, modes.is_some()).unwrap_or_else(|| self.arg(arg).tokens);
         let args: Vec<_> = args[usize::from(receiver.is_some())..].iter().map(argument).collect();
         match callee {
             Callee::Linearized(_) => unreachable!("`linearized_call` writes those"),
             Callee::Closure => {
-                let (closure, args) = (&args[0], &args[1..]);
-                Expr::atom(quote_spanned!(span=> #closure(#(#args),*)))
+                let (closure, args) = (called.expect("the closure comes first"), &args[1..]);
+                let args = if self.vars[closure].is_tangent { quote!((#(#args,)*)) } else { quote!(#(#args),*) };
+                let closure = self.name(closure);
+                Expr::atom(quote_spanned!(span=> #closure(#args)))
             }
-            Callee::Free { path, .. } if closures > 0 && modes.is_some() => {
+            Callee::Free { path, .. } if takes_closure && modes.is_some() => {
                 let stand_in = quote!(#rt::AddDifferentiableReverseToTheFunctionOrDetachTheCall);
                 let plain = self.owner_of(&quote_spanned!(span=> __callee), &quote!(#path #plain_turbofish));
                 through_companion(
@@ -92,40 +92,51 @@ impl Emitter<'_> {
         }
     }
 
-    /// Calls a pullback, or a closure parameter's adjoint, which takes its arguments as they are.
+    /// Whether an argument is surely a closure, which a name need not be.
+    pub(super) fn takes_closure(&self, args: &[Arg]) -> bool {
+        let is_name = |var: Var| self.closures.get(&var).is_some_and(|closure| closure.named.is_some());
+        args.iter().filter_map(Arg::root).any(|var| self.vars[var].ty == Ty::Closure && !is_name(var))
+    }
+
+    /// Calls a pullback, or a closure parameter's adjoint.
     pub(super) fn pullback(&mut self, slots: &[Slot], args: &[Arg]) -> Expr {
-        let (rt, span, seed) = (self.rt(), self.span, self.arg(&args[1]).tokens);
-        let closure = args[0].place().map(|place| self.name(place.root));
-        let mut parts = args[2..].iter();
-        let slots = slots.iter().map(|slot| {
-            let value = match slot.has_value.then(|| parts.next()).flatten() {
-                Some(value) if closure.is_some() => self.arg(value).tokens,
-                Some(value) => self.handed(value),
-                None => quote!(()),
-            };
-            let adjoint = slot.has_adjoint.then(|| parts.next()?.place()).flatten();
-            if let Some(var) = adjoint.map(|place| place.root).filter(|var| self.vars[*var].ty == Ty::Closure) {
-                let name = self.name(var);
-                let passed_on =
-                    quote!(match &mut #name { #rt::Some(#name) => #rt::Some(&mut **#name), #rt::None => #rt::None });
-                let adjoint = self.closures.get(&var).map_or(passed_on, |(made, _)| quote!(#rt::Some(&mut #made)));
-                return quote!((#rt::FromValue::from_value(#rt::Closure), #adjoint));
-            }
-            let adjoint = adjoint.map_or(quote!(()), |place| {
-                let optional = self.optional(place);
-                self.unless_scratch(place.root, optional)
-            });
-            match closure {
-                Some(_) => quote_spanned!(span=> (#value, #rt::FromAdjoint::from_adjoint(#adjoint))),
-                None => quote_spanned!(span=> #rt::slot(#value, #adjoint)),
-            }
-        });
+        let (rt, span, seed, mut parts) = (self.rt(), self.span, self.arg(&args[1]).tokens, args[2..].iter());
+        let mut next = |is_there: bool| is_there.then(|| parts.next()).flatten();
+        let slots = slots.iter().map(|slot| (next(slot.has_value), next(slot.has_adjoint).and_then(Arg::place)));
         let slots: Vec<_> = slots.collect();
-        let called = match closure {
-            Some(name) => quote!(#rt::saved(#name.as_deref_mut())),
-            None => self.method("__opened", &args[..1]).tokens,
+        if let Some(closure) = args[0].place() {
+            return self.call_adjoint(closure.root, &slots, &seed);
+        }
+        let slot = |(value, adjoint): (Option<&Arg>, _)| {
+            self.closure_slot(value, adjoint).unwrap_or_else(|| {
+                let (value, adjoint) = (value.map_or(quote!(()), |value| self.handed(value)), self.lent(adjoint));
+                quote_spanned!(span=> #rt::slot(#value, #adjoint))
+            })
         };
+        let slots: Vec<_> = slots.into_iter().map(slot).collect();
+        let called = self.method("__opened", &args[..1]).tokens;
         Expr::atom(quote_spanned!(span=> #called(#(#slots,)* #seed)))
+    }
+
+    /// A closure that only gets constants may have no adjoint.
+    fn call_adjoint(&mut self, adjoint: Var, slots: &[(Option<&Arg>, Option<&Place>)], seed: &TokenStream) -> Expr {
+        let (rt, span, name, mut values, mut adjoints) =
+            (self.rt(), self.span, self.name(adjoint), Vec::new(), Vec::new());
+        for (value, adjoint) in slots {
+            let adjoint = self.lent(*adjoint);
+            let adjoint = quote_spanned!(span=> #rt::FromAdjoint::from_adjoint(#adjoint));
+            adjoints.push(if let Some(Arg::Mut(_)) = value { quote!(#rt::Some(#adjoint)) } else { adjoint });
+            values.extend(value.map(|value| self.arg(value).tokens));
+        }
+        let call = quote_spanned!(span=> #name((#(#values,)*), (#(#adjoints,)*), #seed));
+        Expr::loose(quote!(if let #rt::Some(#name) = #name.as_deref_mut() { #call }))
+    }
+
+    /// The adjoint in a slot.
+    fn lent(&mut self, adjoint: Option<&Place>) -> TokenStream {
+        let Some(place) = adjoint else { return quote!(()) };
+        let optional = self.optional(place);
+        self.unless_scratch(place.root, optional)
     }
 
     /// Marks the derivative of a [scratch](VarInfo::is_scratch) variable as one that a callee need not take.
@@ -171,5 +182,10 @@ fn without_closure_types(arguments: &Code, closures: usize) -> Option<TokenStrea
 
 /// The inner import shadows the stand-in only if the function has a companion.
 pub(super) fn through_companion(path: &Code, stand_in: &TokenStream, call: &TokenStream, span: Span) -> Expr {
-    Expr::loose(quote_spanned!(span=> { use #stand_in as __callee; { use #path as __callee; __callee::#call } }))
+    Expr::loose(with_companion(path, stand_in, &quote_spanned!(span=> __callee::#call), span))
+}
+
+/// A block in whose `code` that is `__callee`.
+pub(super) fn with_companion(path: &Code, stand_in: &TokenStream, code: &TokenStream, span: Span) -> TokenStream {
+    quote_spanned!(span=> { use #stand_in as __callee; { use #path as __callee; #code } })
 }

@@ -94,7 +94,7 @@ fn level(stmt: &Stmt) -> Level {
     let Stmt::Inst(inst) = stmt else { return if let Stmt::Loop(_) = stmt { Level::Light } else { Level::Cheap } };
     match &inst.op {
         Op::Opaque(Opaque { form: Form::Diverges, .. }) => Level::Cheap,
-        Op::Opaque(_) | Op::Call(_) | Op::Lambda(_) => Level::Impure,
+        Op::Opaque(_) | Op::Call(_) | Op::Lambda(_) | Op::Named(_) => Level::Impure,
         Op::NewTape { .. } => Level::Pure,
         Op::Math(prim) | Op::Overloaded(Overload::Prim(prim)) if prim.cost() == Prim::EXPENSIVE => Level::Light,
         Op::Overloaded(Overload::SinCos) | Op::Push => Level::Light,

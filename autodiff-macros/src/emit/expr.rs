@@ -99,7 +99,9 @@ impl Emitter<'_> {
                     (self.arg(&args[0]).tokens, Vec::from_iter(extents.iter().map(|e| self.extent(e))));
                 Expr::atom(quote_spanned!(span=> #rt::tape!(#memory, #complaint #(, #extents)*)))
             }
-            Op::Lambda(lambda) => Expr::loose(self.lambda(lambda)),
+            Op::Lambda(lambda) => Expr::loose(self.lambda(lambda, inst.results[0])),
+            Op::Named(named) => Expr::loose(self.named(named)),
+            Op::NamedPullback(named) => Expr::loose(self.named_pullback(named, &args[0])),
             Op::LambdaPullback(pullback) => Expr::loose(self.lambda_pullback(pullback, args)),
             Op::Pullback(slots) => self.pullback(slots, args),
             Op::Residual(Overload::Tangent { rule }) => self.operator_tangent("tangent_residual", rule, args),
@@ -160,6 +162,7 @@ impl Emitter<'_> {
             {
                 self.name(place.root).into_token_stream()
             }
+            Arg::Mut(place) if self.vars[place.root].is_forwarded => self.name(place.root).into_token_stream(),
             Arg::Ref(place) => self.place(place, false).at_least(Precedence::Atom),
             Arg::Mut(place) => self.place(place, true).at_least(Precedence::Atom),
             other => self.arg(other).at_least(Precedence::Atom),

@@ -42,11 +42,14 @@ pub(super) enum Access {
     Held,
     /// A constant `&mut`, which the pullback only puts back as it was.
     Restored,
+    /// A closure, which the caller makes again.
+    Remade,
 }
 
 impl Access {
     pub(super) fn of(param: &Parameter, is_read: bool) -> Self {
         match param.passing {
+            _ if is_read && param.closure.as_ref().is_some_and(|closure| !closure.may_change()) => Self::Remade,
             _ if !param.can_be_held() || param.closure.is_some() => Self::Unread,
             Passing::Exclusive if param.is_active => Self::Held,
             Passing::Exclusive => Self::Restored,
@@ -129,6 +132,7 @@ pub fn forward_half(api: &Api<'_>, body: &Body<'_>, duties: Duties) -> TokenStre
             if *passing == Passing::Shared { (quote!(or), None) } else { (quote!(or_mut), Some(quote!(mut))) };
         match access {
             Access::Unread => {}
+            Access::Remade => on_return.extend(quote!(let #value = #rt::saved(#value.1);)),
             Access::Held => {
                 on_exit.extend(quote!(let #mutability #held = #rt::Hold::hold(&#held, &*#value);));
                 on_return.extend(quote!(let #value = #rt::Held::#or(&#mutability #held, #value);));
@@ -187,7 +191,7 @@ fn generics(api: &Api<'_>, locals: &[Local<'_>], is_erased: bool) -> Generics {
         let outlives = |name: TokenStream| is_erased.then(|| quote!(, #name: 'static));
         let (held, original) = (outlives(quote!(Held)), outlives(quote!(Original)));
         generics.params.push(match access {
-            Access::Unread => parse_quote!(#mode_ty),
+            Access::Unread | Access::Remade => parse_quote!(#mode_ty),
             Access::Held => parse_quote!(#mode_ty: #rt::Hold<#referent, #rt::#kind #held>),
             Access::Restored => parse_quote!(#mode_ty: #rt::Restore<#referent #original>),
         });
@@ -207,10 +211,8 @@ fn generics(api: &Api<'_>, locals: &[Local<'_>], is_erased: bool) -> Generics {
 
 fn slot_type(api: &Api<'_>, Local { param, access, .. }: &Local<'_>, needs_caller: bool) -> TokenStream {
     let (rt, referent, gradient) = (&api.rt, &param.referent, api.gradient(param));
-    if let Some(adjoint) = api.closure_adjoint(param) {
-        // A linearized function only calls the closures' linearizations.
-        let value = if needs_caller && !api.is_linearized() { quote!(Closure) } else { quote!(Unread) };
-        return quote!((#rt::#value, #rt::Option<&mut #adjoint>));
+    if let Some(closure) = &param.closure {
+        return api.closure_slot(closure, needs_caller || *access == Access::Remade);
     }
     let value = match (access, param.passing) {
         (Access::Unread, _) if !param.is_active => return quote!(#rt::NoSlot),

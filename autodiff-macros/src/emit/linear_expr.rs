@@ -37,13 +37,12 @@ impl Emitter<'_> {
         let receiver = is_method.then(|| self.receiver(&args[0]));
         let passed = args.iter().enumerate().skip(usize::from(is_method)).map(|(index, arg)| {
             let is_fed = tangents.contains(&index) && *self.vars.arg_ty(arg).peeled() != Ty::Closure;
-            let closure = arg.root().and_then(|var| self.closures.get(&var)).map(|(closure, _)| quote!(&#closure));
-            let value = closure.unwrap_or_else(|| self.arg(arg).tokens);
+            let value = self.closure_argument(arg, true).unwrap_or_else(|| self.arg(arg).tokens);
             let fed = arg.root().map_or(value.clone(), |var| self.unless_scratch(var, value.clone()));
             if is_fed { quote_spanned!(span=> #rt::feed(#fed)) } else { value }
         });
         let mut passed: Vec<_> = passed.collect();
-        let takes_closure = args.iter().any(|arg| *self.vars.arg_ty(arg).peeled() == Ty::Closure);
+        let takes_closure = self.takes_closure(args);
         if let Callee::Free { path, .. } = callee {
             let is_direct = generics.is_some() || count > MAX_PLAIN_ARGUMENTS;
             let (companion, plain) =
@@ -99,7 +98,7 @@ impl Emitter<'_> {
     /// `args` are the pass and a closure. Each of its two calls has to be inlined, for its argument to be a constant.
     pub(super) fn retried(&mut self, args: &[Arg]) -> Expr {
         let (rt, pass) = (self.rt(), self.arg(&args[0]).tokens);
-        let (closure, _) = &self.closures[&args[1].root().expect("a closure is a variable")];
+        let closure = &self.closures[&args[1].root().expect("a closure is a variable")].code;
         Expr::atom(quote!(#rt::retried(#pass, #[inline(always)] #closure)))
     }
 

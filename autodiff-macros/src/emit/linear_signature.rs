@@ -7,13 +7,13 @@
 //! ```
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{format_ident, quote};
 use syn::{Type, parse_quote};
 
+use super::closure_types::witness;
 use super::types::{Api, generic_names, past_parameters};
 use crate::abi::{Linearized, hidden_jvp, linearized_name};
 use crate::syntax::signature::{OwnerKind, Parameter, Passing, Signature};
-use crate::syntax::types::bare;
 
 impl Api<'_> {
     pub fn is_free(&self) -> bool {
@@ -38,12 +38,7 @@ impl Api<'_> {
     /// function pointer stands for each closure.
     pub fn witness_type(&self) -> Type {
         let Signature { abi, params, output, .. } = self.signature;
-        let types = params.iter().map(|param| match (&param.closure, param.passing) {
-            (None, _) => param.ty.to_token_stream(),
-            (Some(closure), Passing::Value) => quote!(fn #closure),
-            (Some(closure), Passing::Shared) => quote!(&fn #closure),
-            (Some(closure), Passing::Exclusive) => quote!(&mut fn #closure),
-        });
+        let types = params.iter().map(witness);
         parse_quote!(#abi fn(#(#types),*) -> #output)
     }
 
@@ -90,20 +85,6 @@ impl Api<'_> {
             is_direction,
             ..Parameter::constant(name, ty)
         }
-    }
-
-    fn linear_closure(&self, closure: &syn::ParenthesizedGenericArguments) -> syn::ParenthesizedGenericArguments {
-        let inputs: Vec<_> = closure.inputs.iter().map(|input| &input.ty).collect();
-        let tangents = inputs.iter().map(|ty| match bare(ty) {
-            Type::Reference(reference) => self.gradient_of(&reference.elem),
-            other => self.gradient_of(other),
-        });
-        let output: Type = match &closure.output {
-            syn::ReturnType::Type(_, ty) => (**ty).clone(),
-            syn::ReturnType::Default => parse_quote!(()),
-        };
-        let tangent = self.tangent(&output);
-        parse_quote!((#(#inputs,)* #(&#tangents),*) -> (#output, #tangent))
     }
 
     /// The arguments of the linearized function, where `argument` gives a parameter's value and tangent.

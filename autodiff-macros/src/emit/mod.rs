@@ -2,6 +2,7 @@
 
 mod call;
 pub mod checks;
+pub mod closure_types;
 pub mod custom_rule;
 pub mod effects;
 mod exactness;
@@ -14,6 +15,7 @@ mod lambda;
 mod linear_expr;
 mod linear_signature;
 pub mod linearized_fn;
+mod named;
 pub mod names;
 pub mod operator_bounds;
 mod passing;

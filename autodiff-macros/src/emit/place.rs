@@ -38,7 +38,9 @@ impl Emitter<'_> {
     }
 
     pub(super) fn borrow(&mut self, place: &Place, mutable: bool) -> Expr {
-        if !mutable && place.as_var().is_some_and(|var| matches!(self.vars[var].role, Role::Shared)) {
+        let is_itself =
+            |var: Var| self.vars[var].is_forwarded || !mutable && matches!(self.vars[var].role, Role::Shared);
+        if place.as_var().is_some_and(is_itself) {
             return Expr::atom(self.name(place.root));
         }
         let (target, mutability) =

@@ -170,8 +170,9 @@ impl Run<'_> {
     fn slot(&self, param: &Parameter, arg: &TokenStream, gradients: Gradients) -> TokenStream {
         let (rt, name) = (&self.api.rt, self.api.local("d_", param));
         if let Some(closure) = &param.closure {
-            let arguments = closure.inputs.iter().map(|_| quote!(_));
-            return quote!((#rt::Unread, #rt::Some(&mut |#(#arguments,)* _| {})));
+            let (name, marker) = (&param.name, quote!(#rt::PhantomData));
+            let again = if closure.may_change() { quote!(#rt::None) } else { quote!(#rt::Some(&#name)) };
+            return quote!(((#marker, #again), #rt::None));
         }
         let gradient = match (gradients, param.is_direction) {
             _ if !param.is_active => quote!(()),

@@ -9,6 +9,7 @@ use quote::{ToTokens, quote};
 
 use super::expr::{Expr, Precedence};
 use super::inlining::Inlining;
+use super::lambda::Written;
 use super::names::Names;
 use crate::ir::*;
 use crate::lean::Each;
@@ -40,7 +41,7 @@ pub struct Emitter<'a> {
     pub(super) listed: Vec<Place>,
     pub(super) inlining: Inlining,
     /// Each closure is written in the call that takes it, which is what gives its parameters their types.
-    pub(super) closures: VarMap<(TokenStream, bool)>,
+    pub(super) closures: VarMap<Written>,
 }
 
 /// Writes the expression that a block ends in.
@@ -172,9 +173,8 @@ impl<'a> Emitter<'a> {
         let is_accumulation = accumulation.is_some();
         let expr = accumulation.unwrap_or_else(|| self.inst(inst));
         self.split_parts.clear();
-        if matches!(inst.op, Op::Lambda(_) | Op::LambdaPullback(_)) {
-            let is_borrowed = matches!(&inst.op, Op::Lambda(lambda) if lambda.is_borrowed);
-            self.closures.insert(inst.results[0], (expr.tokens, is_borrowed));
+        if let Some(closure) = self.written_closure(inst, &expr) {
+            self.closures.insert(inst.results[0], closure);
         } else if let Some(value) = self.inline_or_order(inst, operands, expr, tokens) {
             tokens.extend(if is_accumulation { quote!(#value;) } else { self.statement(inst, value) });
         }

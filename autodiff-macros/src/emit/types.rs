@@ -5,6 +5,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Generics, Type, WherePredicate, parse_quote};
 
+use super::closure_types::as_changing;
 use crate::abi;
 use crate::ir::Ty;
 use crate::syntax::body::each_ident;
@@ -190,50 +191,11 @@ impl Api<'_> {
         abi::is_linearized(&self.signature.name.to_string())
     }
 
-    pub fn takes_closure(&self) -> bool {
-        self.signature.params.iter().any(|param| param.closure.is_some())
-    }
-
-    /// A closure is passed as `&dyn Fn`, because a pullback's type would hold on to whatever its own type borrows.
-    pub fn passed_type(&self, param: &Parameter) -> TokenStream {
-        let rt = &self.rt;
-        param.closure.as_ref().map_or(param.ty.to_token_stream(), |signature| quote!(&dyn #rt::Fn #signature))
-    }
-
-    pub fn remove_closure_types(&self, generics: &mut Generics) {
-        let closures = self.signature.params.iter().filter(|param| param.closure.is_some());
-        let names: Vec<_> =
-            closures.filter_map(|param| last_segment(&param.referent)).map(|segment| &segment.ident).collect();
-        generics
-            .params
-            .retain(|param| !matches!(param, syn::GenericParam::Type(param) if names.contains(&&param.ident)));
-        let bounds_closure = |ty: &Type| last_segment(ty).is_some_and(|segment| names.contains(&&segment.ident));
-        let predicates = &mut generics.make_where_clause().predicates;
-        predicates
-            .retain(|predicate| !matches!(predicate, WherePredicate::Type(bound) if bounds_closure(&bound.bounded_ty)));
-    }
-
     /// The generic arguments of a hidden function that its public siblings spell out.
     pub fn turbofish(&self) -> Vec<Ident> {
         let mut generics = self.signature.generics.clone();
         self.remove_closure_types(&mut generics);
         generic_names(&generics)
-    }
-
-    /// What differentiates one call of a closure parameter: it takes each argument with its gradient, then the seed.
-    pub fn closure_adjoint(&self, param: &Parameter) -> Option<TokenStream> {
-        let (signature, rt) = (param.closure.as_ref()?, &self.rt);
-        let slots = signature.inputs.iter().map(|input| {
-            let ty = &input.ty;
-            let gradient =
-                self.gradient_of(if let Type::Reference(reference) = bare(ty) { &reference.elem } else { ty });
-            quote!((#ty, #rt::Option<&mut #gradient>))
-        });
-        let seed = match &signature.output {
-            syn::ReturnType::Type(_, ty) => self.tangent(ty),
-            syn::ReturnType::Default => quote!(#rt::NoTangent),
-        };
-        Some(quote!(dyn #rt::FnMut(#(#slots,)* #seed)))
     }
 
     /// The generics, parameter types and result of a method that takes its receiver as an ordinary parameter. Without
@@ -363,7 +325,12 @@ pub fn borrowed(param: &Parameter, name: &Ident) -> TokenStream {
 
 /// The parameter as a hidden function takes it.
 pub fn argument(param: &Parameter) -> TokenStream {
-    if param.closure.is_some() { borrowed(param, &param.name) } else { param.name.to_token_stream() }
+    let name = &param.name;
+    match &param.closure {
+        None => quote!(#name),
+        Some(closure) if closure.may_change() => as_changing(closure, quote!(#name)),
+        Some(_) => quote!(&#name),
+    }
 }
 
 /// The name of an item. A parameter may have it too, and with this hygiene it passes over that.

@@ -113,6 +113,11 @@ pub struct VarInfo {
     pub is_tainted: bool,
     /// A constant temporary that is a method's receiver, and is active only in case the method writes it.
     pub is_scratch: bool,
+    /// A `&mut` parameter of a closure, whose writes no caller needs undone.
+    pub is_disposable: bool,
+    /// A parameter of a closure that is only handed on to one call, be it a value, a `&` or a `&mut`. The IR takes it for
+    /// a `&mut`, and the code names it as it is.
+    pub is_forwarded: bool,
     /// The plain code that defines it makes temporaries, which last until the scope around it ends.
     pub holds_temporaries: bool,
     /// What an attribute on the statement that made it asks for.
@@ -138,6 +143,8 @@ impl Vars {
             is_view: false,
             is_tainted: false,
             is_scratch: false,
+            is_disposable: false,
+            is_forwarded: false,
             holds_temporaries: false,
             checkpoint: Checkpoint::Auto,
             exactness: Exactness::NEVER,

@@ -45,8 +45,12 @@ pub enum Op {
     /// `[index, len]`: panics unless `index < len`.
     CheckIndex,
     Call(Callee),
-    /// `[Ref(captured)..]`: a closure to pass to a call.
+    /// `[captured..]`, each `Ref` or `Mut`: a closure for the call that follows, during which it writes.
     Lambda(Box<Lambda>),
+    /// A name that is passed to a call, and is a closure there if it is a marked function's.
+    Named(Box<Named>),
+    /// `[memory]`: the adjoint of such a closure.
+    NamedPullback(Box<Named>),
     /// `[Mut(adjoint of captured).., Ref(captured)..]`
     LambdaPullback(Box<LambdaPullback>),
     Opaque(Opaque),
@@ -274,6 +278,23 @@ pub struct Lambda {
     pub result: Operand,
     /// The user passed it by reference.
     pub is_borrowed: bool,
+    /// The captured variables that it may write a derivative to.
+    pub state: Vec<Var>,
+}
+
+impl Lambda {
+    pub fn new(params: Vec<Var>, body: Block, result: Operand) -> Self {
+        Self { params, body, result, is_borrowed: false, state: Vec::new() }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Named {
+    /// The function, or its linearization.
+    pub callee: Callee,
+    /// The path as the user wrote it.
+    pub path: Code,
+    pub is_borrowed: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -282,6 +303,7 @@ pub struct LambdaPullback {
     pub lent: Vec<Var>,
     /// Each parameter with its gradient.
     pub params: Vec<(Var, Var)>,
+    /// Runs the closure again, or takes the record of its latest call from a tape.
     pub forward: Block,
     /// The forward variables that `reverse` names.
     pub kept: Vec<Var>,
@@ -383,7 +405,7 @@ helpers! {
         RuleIs "RuleOf::is" PullTangent "pull_tangent" PullInto "pull_into" Adopted "adopted"
         Retried "retried" Claim "claim" Keep "keep" Lend "lend" Saved "saved" SavedByThen "Taken::then" SavedByOtherwise "Taken::otherwise"
         Sealed "sealed" ConstantPart "constant_part" CheckRange "check_range"
-        TapeReserve "Tape::reserve" TapePush "Tape::push" TapePop "Tape::pop" Overwrite "overwrite"
+        TapeReserve "Tape::reserve" TapePush "Tape::push" TapePop "Tape::pop" Overwrite "overwrite" OwnedCopy "owned_copy" OverwriteWith "overwrite_with"
         Deferral "Memory::deferral" InnerMemory "Memory::inner" Defers "Deferral::defers" Deliver "Deferral::deliver"
         KeepForLater "Deferral::keep" KeptForLater "Kept::open"
         InferredExtent "inferred_extent" BoundBy "bound_by"

@@ -44,6 +44,7 @@ use self::places::drops::Drops;
 use crate::analysis::activity::Activity;
 use crate::errors::Errors;
 use crate::ir::{Block, Function, Name, Operand, Param, Role, Spelling, Stmt, Ty, Var, VarMap, VarSet, Vars};
+use crate::syntax::closures::ClosureBound;
 use crate::syntax::hygiene::confirm_alike;
 use crate::syntax::signature::{Parameter, Signature};
 use crate::syntax::types::Types;
@@ -103,6 +104,9 @@ pub struct Lowerer<'a> {
     /// Written by `to_bits` and read by `from_bits`, so that the analysis sees the flow between them.
     bits: Var,
     last_method_call: Option<Var>,
+    closure_params: VarMap<ClosureBound>,
+    /// The parameters of closures that are passed on, where no type says how they are passed.
+    untyped_params: VarMap<Site>,
 
     span: Span,
     /// Set inside the [`library`], whose code is always taken apart and whose errors belong to its caller.
@@ -165,6 +169,8 @@ impl<'a> Lowerer<'a> {
             spelled: HashMap::new(),
             checks: Vec::new(),
             last_method_call: None,
+            closure_params: VarMap::new(),
+            untyped_params: VarMap::new(),
             targets: Vec::new(),
             joins: Vec::new(),
             slots: Vec::new(),
@@ -219,6 +225,7 @@ impl<'a> Lowerer<'a> {
             self.confirm_underived(&param.referent);
         }
         self.tracked.extend(is_active.then_some(var));
+        self.closure_params.extend(param.closure.clone().map(|bound| (var, bound)));
         let bound = self.bind_irrefutable(&param.pattern, self.passed(var));
         self.report(bound);
         Param { var, is_active }

@@ -3,6 +3,7 @@
 pub mod body;
 pub mod callee;
 pub mod cfg;
+pub mod closures;
 pub mod enclosing;
 pub mod expansion;
 pub mod exprs;

@@ -5,8 +5,9 @@ use quote::format_ident;
 use syn::spanned::Spanned;
 use syn::{FnArg, Generics, Ident, Pat, ReceiverKind, ReturnType, Type, parse_quote};
 
+use super::closures::ClosureBound;
 use super::options::Options;
-use super::types::{Types, bare, bounds_of, find_type, has_lifetime, last_segment, spell_view_lifetimes};
+use super::types::{Types, bare, find_type, has_lifetime, last_segment, spell_view_lifetimes};
 use super::underived::Underived;
 use super::walk::rewrite_type;
 use crate::errors::Errors;
@@ -58,8 +59,7 @@ pub struct Parameter {
     pub is_receiver: bool,
     /// A shared tangent of a linearized function. Few callers want the gradient by it, so that is optional.
     pub is_direction: bool,
-    /// The `Fn(..) -> _` bound, if it is a closure.
-    pub closure: Option<syn::ParenthesizedGenericArguments>,
+    pub closure: Option<ClosureBound>,
 }
 
 impl Parameter {
@@ -83,6 +83,7 @@ impl Parameter {
     /// Adds the variable that holds it.
     pub fn declare(&self, types: &Types, vars: &mut Vars) -> Var {
         let (ty, role) = match self.passing {
+            _ if self.closure.as_ref().is_some_and(ClosureBound::may_change) => (Ty::Closure, Role::Exclusive),
             _ if self.closure.is_some() => (Ty::Closure, Role::Shared),
             Passing::Value => (types.read(&self.referent), Role::Value),
             Passing::Shared => (types.read(&self.referent), Role::Shared),
@@ -145,8 +146,14 @@ impl Signature {
         let self_ty = owner.self_ty.as_ref().filter(|_| owner.kind == OwnerKind::Inherent);
         let underived = Underived { types: &types, generics: &[&owner.generics, &generics], self_ty };
         for param in &mut params {
-            param.is_underived = options.wrt.is_none() && !types.is_constant(&param.ty) && underived.holds(&param.ty);
-            param.closure = closure_bound(&param.referent, &generics);
+            // A function pointer is a value too, and one that is left out of `wrt(..)` stays that.
+            let is_value = matches!(bare(&param.referent), Type::FnPtr(_))
+                && options.wrt.as_ref().is_some_and(|wrt| !wrt.contains(&param.name));
+            param.closure = ClosureBound::of(&param.referent, &generics).filter(|_| !is_value);
+            param.is_underived = param.closure.is_none()
+                && options.wrt.is_none()
+                && !types.is_constant(&param.ty)
+                && underived.holds(&param.ty);
             param.is_active = param.closure.is_none()
                 && match &options.wrt {
                     Some(wrt) => wrt.contains(&param.name),
@@ -241,16 +248,6 @@ fn lifetime_arguments(ty: &mut Type) -> impl Iterator<Item = &mut syn::Lifetime>
         .into_iter()
         .flatten()
         .filter_map(|it| if let syn::GenericArgument::Lifetime(it) = it { Some(it) } else { None })
-}
-
-fn closure_bound(ty: &Type, generics: &Generics) -> Option<syn::ParenthesizedGenericArguments> {
-    let name = last_segment(ty)?.ident.to_string();
-    bounds_of(generics, &name).find_map(|bound| match &bound.arguments {
-        syn::PathArguments::Parenthesized(arguments) if bound.ident.to_string().starts_with("Fn") => {
-            Some(arguments.clone())
-        }
-        _ => None,
-    })
 }
 
 fn is_exclusive_reference(ty: &Type) -> bool {

@@ -59,6 +59,7 @@ mod faithful;
 mod fields;
 mod floats;
 mod forward;
+mod functions;
 mod implicit;
 mod iterators;
 mod jacobians;

@@ -10,24 +10,8 @@ fn passed_to_plain_code(x: f64) -> f64 {
 }
 
 #[differentiable(reverse)]
-fn takes_exclusive(step: impl Fn(&mut f64), mut x: f64) -> f64 {
-    step(&mut x);
-    x
-}
-
-#[differentiable(reverse)]
 fn twice(f: impl Fn(f64) -> f64, x: f64) -> f64 {
     f(f(x))
-}
-
-fn run(mut f: impl FnMut()) {
-    f();
-}
-
-#[differentiable(reverse)]
-fn changes_its_capture(mut x: f64) -> f64 {
-    run(|| x *= x);
-    x
 }
 
 #[differentiable(reverse)]
@@ -38,13 +22,12 @@ fn capture_changed_by_plain_code(x: f64) -> f64 {
     y
 }
 
-#[differentiable(reverse)]
 fn square(x: f64) -> f64 {
     x * x
 }
 
 #[differentiable(reverse)]
-fn passes_a_function(x: f64) -> f64 {
+fn passes_a_plain_function(x: f64) -> f64 {
     twice(square, x)
 }
 

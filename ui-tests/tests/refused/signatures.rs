@@ -21,7 +21,7 @@ fn returns_iterator(x: f64) -> impl Iterator<Item = f64> {
 }
 
 #[differentiable(reverse)]
-fn takes_dyn(_f: &dyn Fn(f64) -> f64, _g: fn(f64) -> f64, _p: *const f64, x: f64) -> f64 {
+fn takes_a_pointer(_p: *const f64, x: f64) -> f64 {
     x
 }
 

@@ -39,20 +39,19 @@ impl Linearizer<'_> {
             _ => None,
         };
         let tangent = |this: &mut Self, arg: &Arg| match arg.root().and_then(|var| this.lambdas.get(&var)).cloned() {
-            Some(made) => {
-                this.out.vars[made.results[0]].is_plain = true;
-                this.lambda(&made).into()
-            }
+            Some(made) => this.closure_tangent(&made),
             None => this.loan(arg),
         };
         let tangents: Vec<Arg> = values.iter().map(|arg| tangent(self, arg)).collect();
+        let values = values.iter().map(|arg| self.unless_changing(arg)).collect();
         let mut constant = |code| Arg::from(self.out.op(Op::Pure(Code(code)), [], Ty::Constant));
         let (plain, pass) = (plain.map(&mut constant), constant(quote!(::core::marker::PhantomData::<#pass>)));
-        crate::abi::Linearized { plain, values: values.clone(), tangents, pass }.in_order()
+        crate::abi::Linearized { plain, values, tangents, pass }.in_order()
     }
 
     fn closure_args(&mut self, args: &[Arg]) -> Vec<Arg> {
-        let tangents: Vec<_> = args[1..].iter().map(|arg| Arg::Ref(self.exact_place(arg))).collect();
+        let tangent = |arg: &Arg| if let Arg::Mut(_) = arg { self.loan(arg) } else { Arg::Ref(self.exact_place(arg)) };
+        let tangents: Vec<_> = args[1..].iter().map(tangent).collect();
         [self.loan(&args[0])].into_iter().chain(args[1..].iter().cloned()).chain(tangents).collect()
     }
 
@@ -66,14 +65,41 @@ impl Linearizer<'_> {
         })
     }
 
+    /// Only one closure can change a variable, and that is the linearization. The callee never calls the other.
+    fn unless_changing(&mut self, arg: &Arg) -> Arg {
+        let (Arg::Mut(_), Some(made)) = (arg, arg.root().and_then(|var| self.lambdas.get(&var))) else {
+            return arg.clone();
+        };
+        let Op::Lambda(lambda) = &made.op else { unreachable!("a function captures nothing") };
+        let params = lambda.params.clone();
+        self.replaced.insert(made.results[0]);
+        let (body, never) = self.nested(|this| this.out.op(Op::Pure(Code(quote!(__rt::never()))), [], Ty::Unknown));
+        let uncalled = self.out.op(Op::Lambda(Lambda::new(params, body, never.into()).into()), [], Ty::Closure);
+        self.out.vars[uncalled].is_plain = true;
+        uncalled.into()
+    }
+
     /// The tangent of the closure that `made` makes.
-    fn lambda(&mut self, made: &Inst) -> Var {
-        let Op::Lambda(lambda) = &made.op else { unreachable!("only closures are listed") };
+    fn closure_tangent(&mut self, made: &Inst) -> Arg {
+        let tangent = match &made.op {
+            Op::Lambda(lambda) => self.lambda(made, lambda),
+            Op::Named(named) => {
+                let linearized = Named { callee: Callee::Linearized(named.callee.clone().into()), ..(**named).clone() };
+                self.out.op(Op::Named(linearized.into()), [], Ty::Closure)
+            }
+            _ => unreachable!("only closures are listed"),
+        };
+        self.out.vars[made.results[0]].is_plain = true;
+        self.out.vars[tangent].is_tangent = true;
+        if self.out.vars.is_value(tangent) { tangent.into() } else { Arg::Mut(tangent.into()) }
+    }
+
+    fn lambda(&mut self, made: &Inst, lambda: &Lambda) -> Var {
         let mut function = closure_as_function(made, self.activity, self.position, std::mem::take(self.out.vars));
         let activity = Activity::of(&function);
         let mut inner = Linearizer::new(&activity, &mut function.vars, self.settings);
         (inner.tangents, inner.out.span) = (self.tangents.clone(), made.span);
-        let tangents: Vec<_> = lambda.params.iter().map(|var| inner.tangent_var(*var, Role::Shared)).collect();
+        let tangents: Vec<_> = lambda.params.iter().map(|var| inner.lambda_parameter(*var)).collect();
         let result = inner.body(&function.body, &function.result);
         let (own_params, mut body) = ([&lambda.params[..], &tangents].concat(), inner.out.code);
         moves::spend_last_copies(&mut body, &function.vars, &result);
@@ -83,7 +109,22 @@ impl Linearizer<'_> {
         let mut linear = Function { params, body, result, ..function };
         simplify(&mut linear);
         *self.out.vars = linear.vars;
-        let lambda = Lambda { params: own_params, body: linear.body, result: linear.result, is_borrowed: true };
-        self.out.op(Op::Lambda(lambda.into()), captured.into_iter().map(|var| Arg::Ref(var.into())), Ty::Closure)
+
+        let (written, vars) = (written_in(&linear.body), &*self.out.vars);
+        let is_state = |var: &Var| written.contains(var) && lambda.state.contains(&vars.original(*var));
+        let state: Vec<_> = captured.iter().copied().filter(is_state).collect();
+        let args = captured.iter().map(|var| if written.contains(var) { Arg::Mut } else { Arg::Ref }((*var).into()));
+        let (is_tainted, role) = (!state.is_empty(), vars[made.results[0]].role.clone());
+        let lambda = Lambda { state, ..Lambda::new(own_params, linear.body, linear.result) };
+        let tangent = self.out.op(Op::Lambda(lambda.into()), args, Ty::Closure);
+        (self.out.vars[tangent].role, self.out.vars[tangent].is_tainted) = (role, is_tainted);
+        tangent
+    }
+
+    fn lambda_parameter(&mut self, param: Var) -> Var {
+        let VarInfo { ref role, is_forwarded, .. } = self.out.vars[param];
+        let tangent = self.tangent_var(param, if role.is_writable() { Role::Exclusive } else { Role::Shared });
+        (self.out.vars[tangent].is_forwarded, self.out.vars[tangent].is_disposable) = (is_forwarded, true);
+        tangent
     }
 }

@@ -46,14 +46,16 @@ struct Linearizer<'a> {
     tangents: VarMap<Tangent>,
     /// The instruction that makes each closure.
     lambdas: VarMap<Inst>,
+    /// The closures that only their linearizations stand for.
+    replaced: VarSet,
     /// That of the instruction being linearized.
     position: Position,
 }
 
 impl<'a> Linearizer<'a> {
     fn new(activity: &'a Activity, vars: &'a mut Vars, settings: Settings) -> Self {
-        let (tangents, lambdas, position) = Default::default();
-        Self { activity, settings, out: Builder::new(vars, Span::call_site()), tangents, lambdas, position }
+        let (tangents, lambdas, replaced, position) = Default::default();
+        Self { activity, settings, out: Builder::new(vars, Span::call_site()), tangents, lambdas, replaced, position }
     }
 
     /// Linearizes a whole body. Returns the pair of its result and the result's tangent.
@@ -97,12 +99,14 @@ impl<'a> Linearizer<'a> {
             });
             let is_waiting = |var: &&Var| {
                 self.out.vars[**var].role.is_writable()
+                    && self.out.vars[**var].ty != Ty::Closure
                     && self.activity.is_active(**var)
                     && !self.tangents.contains_key(var)
             };
             waiting.extend(stmt.defined().iter().filter(is_waiting).map(|var| (*var, index)));
         }
-        self.out.code.extend(parts.into_iter().flatten());
+        let is_needed = |stmt: &Stmt| !stmt.defined().iter().any(|var| self.replaced.contains(var));
+        self.out.code.extend(parts.into_iter().flatten().filter(is_needed));
     }
 
     fn stmt(&mut self, stmt: &Stmt) {
@@ -138,7 +142,7 @@ impl<'a> Linearizer<'a> {
         let flows = self.activity.flows_through(self.out.vars, inst);
         let is_mirrored = inst.written().any(|place| self.tangents.contains_key(&place.root));
         match (&inst.op, inst.result()) {
-            (Op::Lambda(_), Some(closure)) => {
+            (Op::Lambda(_) | Op::Named(_), Some(closure)) => {
                 self.lambdas.insert(closure, inst.clone());
                 self.out.keep(inst);
             }

@@ -46,6 +46,7 @@ impl Memory {
         let intact_from = vars.iter().filter_map(intact_from).collect();
         // The caller may read a `&mut` argument again, whatever this function does.
         let lent = function.params.iter().filter(|param| param.is_active && vars[param.var].role.is_writable());
+        let lent = lent.filter(|param| !vars[param.var].is_disposable && vars[param.var].ty != Ty::Closure);
         let first_reread = lent.map(|param| (param.var, Position(0))).collect();
         let projections = Projections::of(function, activity, &timeline);
         Self { timeline, projections, intact_from, first_reread, passed_on: passed_on(function, activity) }

@@ -41,7 +41,7 @@ pub fn try_weak_zeros(linear: &mut Function) {
     let captured = free_variables(vars, &[chain], body).into_iter().map(|var| Arg::Ref(var.into()));
     let [closure, pair] = [Ty::Closure, vars.operand_ty(result)].map(|ty| vars.temporary(ty, span));
     let (body_result, pass) = (std::mem::replace(result, pair.into()), params[params.len() - 1].var);
-    let lambda = Lambda { params: vec![chain], body: std::mem::take(body), result: body_result, is_borrowed: false };
+    let lambda = Lambda::new(vec![chain], std::mem::take(body), body_result);
     *body = vec![
         Inst::new([closure], Op::Lambda(lambda.into()), captured, span).into(),
         Inst::new([pair], Op::Runtime(Helper::Retried), [pass.into(), closure.into()], span).into(),

@@ -1,6 +1,6 @@
 //! `jvp`, and the parameters that it shares with `hvp`: the function's own, each active one followed by its tangent.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
@@ -9,7 +9,10 @@ use crate::syntax::signature::{Parameter, Passing};
 
 pub(super) fn jvp(api: &Api<'_>) -> TokenStream {
     let (rt, checks) = (&api.rt, checks(api));
-    let call = api.call_linearized(&quote!(()), &|param| [argument(param), fed(api, param)]);
+    let call = api.call_linearized(&quote!(()), &|param| match &param.closure {
+        Some(closure) => api.constant_closure(&param.name, closure),
+        None => [argument(param), fed(api, param)],
+    });
     let result = if api.signature.returns_unit() { quote!(#call;) } else { quote!(#rt::without_negative_zeros(#call)) };
     let doc = "Runs `{}`, and gives its derivative along the tangents that follow the active parameters.\n\n\
                # Panics\n\nWhere the function does, and if a tangent has the wrong shape.";
@@ -34,13 +37,7 @@ pub(super) fn checks(api: &Api<'_>) -> TokenStream {
 
 /// A parameter's tangent, as the linearized function takes it.
 pub(super) fn fed(api: &Api<'_>, param: &Parameter) -> TokenStream {
-    let (rt, name, tangent) = (&api.rt, &param.name, api.local("dot_", param));
-    if let Some(closure) = &param.closure {
-        let local = |index| Ident::new(&format!("argument_{index}_"), Span::mixed_site());
-        let arguments = Vec::from_iter((0..closure.inputs.len()).map(local));
-        let tangents = arguments.iter().map(|_| quote!(_));
-        return quote!(&|#(#arguments,)* #(#tangents),*| #rt::with_zero_tangent(#name(#(#arguments),*)));
-    }
+    let (rt, tangent) = (&api.rt, api.local("dot_", param));
     let borrowed = borrowed(param, &tangent);
     if param.passing == Passing::Exclusive { quote!(#tangent) } else { quote!(#rt::direction(#borrowed)) }
 }

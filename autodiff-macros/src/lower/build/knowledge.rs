@@ -66,6 +66,8 @@ pub struct Knowledge {
     pub own_methods: Sites,
     /// Blocks and expressions at whose end something that plain code made has to be dropped.
     pub scoped: Sites,
+    /// Parameters of closures that have no type written, and have turned out to be `&mut`.
+    pub exclusive: Sites,
     /// Bindings of parts of an `Err` that the result depends on.
     pub read_errors: Sites,
     /// `Err`s that are made from active values.
@@ -81,6 +83,6 @@ impl Knowledge {
     pub fn size(&self) -> usize {
         let Self { promoted, plain, materialized, repointed, split_by_rustc, own_methods, scoped, .. } = self;
         let all = [promoted, plain, materialized, repointed, split_by_rustc, own_methods, scoped, &self.read_errors];
-        all.iter().map(|sites| sites.0.len()).sum()
+        all.iter().chain([&&self.exclusive]).map(|sites| sites.0.len()).sum()
     }
 }

@@ -3,6 +3,7 @@
 use crate::ir::{Arg, Callee, Code, Op, Operand, Place, Role, Step, Ty, Var};
 use crate::lean::Each;
 use crate::lower::exprs::opaque::PLAIN_CODE;
+use crate::lower::library::{self, Owner};
 use crate::lower::methods::Method;
 use crate::lower::{Lowered, Lowerer, Val, View};
 use crate::syntax::mentions::is_reader;
@@ -39,8 +40,7 @@ impl Lowerer<'_> {
     }
 
     pub fn call(&mut self, callee: Callee, args: Vec<Val>) -> Lowered<Val> {
-        // A method of a constant that takes a closure is nearly always the standard library's.
-        let is_constants_method = matches!(callee, Callee::Method { .. }) && !self.is_tracked(&args[0]);
+        let is_constants_method = matches!(&callee, Callee::Method { name, .. } if takes_standard_closure(name) && !self.is_tracked(&args[0]));
         if is_constants_method && args.iter().any(|arg| matches!(arg, Val::Closure(_))) {
             return self.refuse(PLAIN_CODE);
         }
@@ -52,10 +52,17 @@ impl Lowerer<'_> {
             let reached: Vec<_> = roots.filter(is_reached).collect();
             reached.into_iter().for_each(|var| self.promote(var));
         }
-        let mut args = args.into_iter().map(|arg| self.call_arg(arg)).collect::<Lowered<Vec<_>>>()?;
+        let is_standard = matches!(&callee, Callee::Method { name, .. } if takes_standard_closure(name));
+        let is_active = !is_standard && args.iter().any(|arg| self.is_tracked(arg));
+        let args = args.into_iter().map(|arg| if is_active { self.function_arg(arg) } else { self.call_arg(arg) });
+        let mut args = args.collect::<Lowered<Vec<_>>>()?;
         self.detach_underived(&mut args);
+        self.emit_call(callee, args, Ty::Unknown)
+    }
+
+    pub(super) fn emit_call(&mut self, callee: Callee, mut args: Vec<Arg>, ty: Ty) -> Lowered<Val> {
         let copies = self.separate(&mut args)?;
-        let result = self.op(Op::Call(callee), args, Ty::Unknown);
+        let result = self.op(Op::Call(callee), args, ty);
         for (original, copy) in copies {
             if matches!(original.path.last(), Some(Step::Range { .. })) {
                 let target = Val::Ref(View::exclusive(original));
@@ -69,16 +76,14 @@ impl Lowerer<'_> {
     }
 
     pub fn call_arg(&mut self, val: Val) -> Lowered<Arg> {
-        let val = match &val {
-            Val::Closure(closure) => self.lambda(closure, false)?,
-            Val::Pointer(target) => match &**target {
-                Val::Closure(closure) => self.lambda(closure, true)?,
-                inner @ Val::Ref(view) if self.vars[view.place.root].ty == Ty::Closure => inner.clone(),
-                _ => val,
-            },
-            _ => val,
-        };
-        self.arg(val)
+        let (target, is_borrowed) = if let Val::Pointer(target) = &val { (&**target, true) } else { (&val, false) };
+        match target {
+            Val::Closure(closure) => self.lambda(closure, is_borrowed),
+            Val::Ref(view) if self.vars[view.place.root].ty == Ty::Closure => {
+                Ok(self.closure_parameter(view.place.root))
+            }
+            _ => self.arg(val),
+        }
     }
 
     /// Passes a `&mut` to a generator or the like as `detach` would.
@@ -132,4 +137,11 @@ impl Lowerer<'_> {
         }
         Ok(copies)
     }
+}
+
+/// Whether the standard library has a method of this name that takes a closure.
+fn takes_standard_closure(name: &str) -> bool {
+    const VERBS: &[&str] = &["and", "binary", "get", "is", "map", "or", "partition", "split", "then", "try", "with"];
+    let owners = [Owner::Slice, Owner::Vec, Owner::Array, Owner::Option, Owner::Iterator];
+    library::named(&owners, name).is_some() || name.split('_').next().is_some_and(|verb| VERBS.contains(&verb))
 }

@@ -10,7 +10,7 @@ use crate::lower::build::scope::Scope;
 use crate::lower::exprs::opaque::PLAIN_CODE;
 use crate::lower::names::imports::Declared;
 use crate::lower::{Lowered, Lowerer, Val, View};
-use crate::syntax::mentions::Mentions;
+use crate::syntax::mentions::{Access, Mentions};
 
 #[derive(Clone)]
 pub struct Closure {
@@ -36,10 +36,8 @@ impl Closure {
         }
     }
 
-    /// Whether calling it may change a variable that it captures.
-    pub fn has_effects(&self) -> bool {
-        let written = self.captured.written(&self.syntax.body);
-        written.iter().any(|val| matches!(val, Val::Place(view) | Val::Ref(view) if view.mutable))
+    pub fn mentions(&self) -> Mentions {
+        Mentions::of(&self.syntax.body)
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = &syn::Pat> {
@@ -112,11 +110,13 @@ impl Lowerer<'_> {
     /// The closure with the present values of the small variables that it captures, which may change after its call.
     pub fn with_scalars_read(&mut self, closure: &Closure) -> Closure {
         let mut fixed = closure.clone();
-        for (name, _) in Mentions::of(&closure.syntax.body).names {
-            if let Some(val @ Val::Place(_)) = fixed.captured.val(&name).cloned()
+        let names = closure.mentions().names;
+        for (name, _) in &names {
+            if let Some(val @ Val::Place(_)) = fixed.captured.val(name).cloned()
+                && names.iter().all(|(other, access)| other != name || *access < Access::MaybeWrite)
                 && self.ty(&val).is_scalar()
             {
-                fixed.captured.bind(&name, self.read(val));
+                fixed.captured.bind(name, self.read(val));
             }
         }
         fixed
@@ -152,7 +152,7 @@ impl Lowerer<'_> {
         }
         self.refuse(
             "a derivative would flow through this call, but what it calls is not known here; \
-             call a closure or a `#[differentiable]` function directly, or wrap the call in `detach(..)`",
+             call a closure, a `#[differentiable]` function or a parameter in `wrt(..)`, or wrap the call in `detach(..)`",
         )
     }
 

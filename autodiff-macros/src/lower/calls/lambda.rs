@@ -2,52 +2,59 @@
 //!
 //! An argument becomes a [`Lambda`], a function of its own whose first parameters are the variables that it captures.
 
-use syn::Pat;
+use syn::{Pat, Type};
 
 use super::closure::Closure;
 use crate::analysis::activity::Activity;
 use crate::analysis::sealing;
-use crate::ir::{self, Arg, Callee, Lambda, Op, Param, Role, Ty, Var, VarSet};
-use crate::lower::{Lowered, Lowerer, Val};
+use crate::ir::{self, Arg, Block, Callee, Function, Lambda, Name, Op, Operand, Param, Role, Ty, Var, VarSet};
+use crate::lower::build::knowledge::Site;
+use crate::lower::{Lowered, Lowerer, Val, View};
+use crate::syntax::closures::is_exclusive;
+use crate::syntax::mentions::{Access, Mentions};
+use crate::syntax::types::bare;
+use crate::visit::Visit;
 
 impl Lowerer<'_> {
     /// Calls a parameter that is a closure.
     pub fn call_parameter(&mut self, closure: Var, args: Vec<Val>) -> Lowered<Val> {
-        let args = self.args(args)?;
-        if args.iter().any(|arg| matches!(arg, Arg::Mut(_))) {
-            return self.refuse("a closure parameter cannot take `&mut` here; have it return the new value");
+        let (bound, mut passed) = (self.closure_params[&closure].clone(), vec![self.closure_parameter(closure)]);
+        for (input, arg) in bound.inputs.iter().zip(args) {
+            passed.push(match self.arg(arg)? {
+                Arg::Mut(place) if !is_exclusive(input) => Arg::Ref(place),
+                Arg::Value(Operand::Var(var)) if is_exclusive(input) => {
+                    self.promote(var);
+                    var.into()
+                }
+                arg => arg,
+            });
         }
-        Ok(self.op(Op::Call(Callee::Closure), [Arg::Ref(closure.into())].into_iter().chain(args), Ty::Unknown).into())
+        let ty = Some(self.types.read(&bound.output)).filter(Ty::is_scalar);
+        self.emit_call(Callee::Closure, passed, ty.unwrap_or(Ty::Unknown))
     }
 
-    pub fn lambda(&mut self, closure: &Closure, is_borrowed: bool) -> Lowered<Val> {
-        if closure.has_effects() {
-            return self.refuse("a closure that is passed on cannot change what it captures; return the new value");
-        }
+    /// Such a parameter as an argument.
+    pub(super) fn closure_parameter(&self, closure: Var) -> Arg {
+        View { place: closure.into(), mutable: self.vars[closure].role.is_writable() }.into_arg()
+    }
+
+    pub fn lambda(&mut self, closure: &Closure, is_borrowed: bool) -> Lowered<Arg> {
         let (closure, first_own) = (self.with_scalars_read(closure), self.vars.len());
-        let (mut params, mut args) = (Vec::new(), Vec::new());
-        for input in closure.inputs() {
-            let annotation = if let Pat::Type(typed) = input { Some(&*typed.ty) } else { None };
-            let var = match annotation.map(|ty| self.types.read(ty)) {
-                Some(Ty::Ref(target)) => self.new_var(*target, Role::Shared),
-                ty => self.new_var(ty.unwrap_or(Ty::Unknown), Role::Value),
-            };
-            self.vars[var].annotation = annotation.and_then(|ty| self.annotation(ty));
-            self.tracked.insert(var);
-            params.push(var);
-            args.push(self.passed(var));
-        }
+        let mentions = closure.mentions();
+        let params: Vec<_> = closure.inputs().map(|input| self.lambda_parameter(input, &mentions)).collect();
+        let args = params.iter().map(|var| self.passed(*var)).collect();
         let was_in_lambda = std::mem::replace(&mut self.in_lambda, true);
         let lowered = self.nested(|this| this.inline(&closure, args).and_then(|result| this.operand(result)));
         self.in_lambda = was_in_lambda;
         let (body, result) = lowered?;
-        let body = self.filled(body);
+        let mut body = self.filled(body);
 
         let (mut captured, mut seen) = (Vec::new(), VarSet::new());
         let is_captured = |var: &Var| var.index() < first_own && !matches!(self.vars[*var].role, Role::Global(_));
         ir::each_stmt(&body, &mut |stmt| captured.extend(stmt.own_uses().into_iter().filter(is_captured)));
         captured.extend(result.var().filter(is_captured));
         captured.retain(|var| seen.insert(*var));
+        self.share_receivers(&mut body, &result, &seen, &mentions);
 
         let all = captured.iter().chain(&params).map(|&var| Param { var, is_active: self.is_tracked_var(var) });
         let mut function = self.assemble(all.collect(), body, result);
@@ -57,10 +64,97 @@ impl Lowerer<'_> {
         (self.simplify)(&mut function);
         let activity = Activity::of(&function);
         sealing::guard(&mut function, &activity, &mut self.errors);
+        params.iter().filter(|var| self.untyped_params.contains_key(var)).for_each(|var| forward(&mut function, *var));
         self.vars = function.vars;
 
-        let lambda = Lambda { params, body: function.body, result: function.result, is_borrowed };
-        let captured = captured.into_iter().map(|var| Arg::Ref(var.into()));
-        Ok(self.op(Op::Lambda(lambda.into()), captured, Ty::Closure).into())
+        let written = ir::written_in(&function.body);
+        let state: Vec<_> =
+            captured.iter().copied().filter(|var| written.contains(var) && self.is_tracked_var(*var)).collect();
+        let is_changing = captured.iter().any(|var| written.contains(var));
+        let made = self.new_var(Ty::Closure, if is_changing { Role::Mutable } else { Role::Value });
+        // The call is yet to come, and whatever it gives the closure may end up in its state.
+        self.vars[made].is_tainted = !state.is_empty();
+        let lambda = Lambda { is_borrowed, state, ..Lambda::new(params, function.body, function.result) };
+        let args =
+            captured.into_iter().map(|var| View { place: var.into(), mutable: written.contains(&var) }.into_arg());
+        let inst = ir::Inst::new([made], Op::Lambda(lambda.into()), args, self.span);
+        // Unlike other instructions, it does not mix its arguments.
+        self.tracked.extend(inst.roots().any(|var| self.is_tracked_var(var)).then_some(made));
+        self.drops.note(&inst);
+        self.block.push(inst.into());
+        Ok(if is_changing { Arg::Mut(made.into()) } else { made.into() })
+    }
+
+    fn lambda_parameter(&mut self, input: &Pat, body: &Mentions) -> Var {
+        let annotation = if let Pat::Type(typed) = input { Some(&*typed.ty) } else { None };
+        let var = match (input, annotation.map(bare)) {
+            (_, Some(ty @ Type::Reference(reference))) => {
+                let role = if is_exclusive(ty) { Role::Exclusive } else { Role::Shared };
+                self.new_var(self.types.read(&reference.elem), role)
+            }
+            (Pat::Ident(binding), None) if binding.mutability.is_none() => {
+                let (name, site) = (&binding.ident, Site::from(&binding.ident));
+                let is_written = !body.bound.contains(name) && body.names.contains(&(name.clone(), Access::Write));
+                if is_written || self.knowledge.exclusive.has(site) {
+                    self.new_var(Ty::Unknown, Role::Exclusive)
+                } else {
+                    let var = self.new_var(Ty::Unknown, Role::Value);
+                    self.untyped_params.insert(var, site);
+                    var
+                }
+            }
+            (_, ty) => self.new_var(ty.map_or(Ty::Unknown, |ty| self.types.read(ty)), Role::Value),
+        };
+        self.vars[var].annotation = annotation.and_then(|ty| self.annotation(ty));
+        self.vars[var].is_disposable = true;
+        self.tracked.insert(var);
+        var
+    }
+
+    /// A `mut` variable is lent mutably to any method, in case that writes it, and the closure would then not be `Fn`. So
+    /// a method is taken only to read if it is called for its result, and other code accounts for the `mut`. Should it
+    /// write after all, rustc refuses.
+    fn share_receivers(&self, body: &mut Block, result: &Operand, captured: &VarSet, own: &Mentions) {
+        let (uses, mut everywhere) = (ir::use_counts([&body[..]], self.vars.len()), Mentions::default());
+        everywhere.visit_block(self.body);
+        let writes = |mentions: &Mentions, var: Var| {
+            let is_its = |name: &syn::Ident| match &self.vars[var].name {
+                Name::Given(given) => name == given || name == "self" && given == "this",
+                _ => false,
+            };
+            mentions.names.iter().filter(|(name, access)| *access >= Access::MaybeWrite && is_its(name)).count()
+        };
+        ir::each_inst_mut(body, &mut |inst| {
+            if let (Op::Call(Callee::Method { .. }), Some(Arg::Mut(receiver))) = (&inst.op, inst.args.first())
+                && captured.contains(&receiver.root)
+                && inst.results.iter().any(|var| uses[var.index()] > 0 || result.var() == Some(*var))
+                && writes(&everywhere, receiver.root) > writes(own, receiver.root)
+            {
+                inst.args[0] = Arg::Ref(receiver.clone());
+            }
+        });
+    }
+}
+
+/// Makes a parameter of unknown type a [forwarded](ir::VarInfo::is_forwarded) one, if all that the closure does with it is
+/// to hand it to a function that may be called for its effect.
+fn forward(function: &mut Function, param: Var) {
+    let Function { vars, body, result, .. } = function;
+    let uses = ir::use_counts([&body[..]], vars.len());
+    if vars[param].ty != Ty::Unknown || uses[param.index()] != 1 || result.var() == Some(param) {
+        return;
+    }
+    for stmt in body {
+        let ir::Stmt::Inst(call @ ir::Inst { op: Op::Call(_), .. }) = stmt else { continue };
+        let is_whole = |arg: &Arg| arg.source().is_some_and(|place| place.as_var() == Some(param));
+        let is_forwarded = match (&call.op, call.args.iter().position(is_whole)) {
+            (Op::Call(Callee::Closure), _) | (_, None) => None,
+            (Op::Call(Callee::Method { .. }), Some(0)) => (result.var() != call.result()).then_some(0),
+            (_, Some(index)) => (!matches!(call.args[index], Arg::Ref(_))).then_some(index),
+        };
+        if let Some(index) = is_forwarded.filter(|_| uses[call.results[0].index()] == 0) {
+            call.args[index] = Arg::Mut(param.into());
+            (vars[param].role, vars[param].is_forwarded) = (Role::Exclusive, true);
+        }
     }
 }

@@ -3,5 +3,6 @@
 pub mod call;
 pub mod closure;
 pub mod lambda;
+pub mod named;
 pub mod order;
 pub mod path;

@@ -68,7 +68,9 @@ fn adjoint_var(vars: &mut Vars, primal: Var, role: Role) -> Var {
 impl Transposer<'_> {
     /// Makes the variable in which the caller lends an active parameter's gradient. That is a reference's adjoint.
     pub(super) fn parameter(&mut self, &Param { var, is_active }: &Param) -> SweptParam {
-        let role = if let Role::Exclusive = self.out.vars[var].role { Role::Exclusive } else { Role::Optional };
+        let info = &self.out.vars[var];
+        let is_written = matches!(info.role, Role::Exclusive) && !info.is_forwarded && info.ty != Ty::Closure;
+        let role = if is_written { Role::Exclusive } else { Role::Optional };
         let adjoint = is_active.then(|| adjoint_var(self.out.vars, var, role));
         self.adjoints.variables.extend(Some(var).filter(|var| !self.out.vars[*var].role.is_owned()).zip(adjoint));
         SweptParam { var, adjoint, is_reread: false, is_taken: false }

@@ -15,6 +15,7 @@ impl Transposer<'_> {
             Op::Call(callee) if flows && (has_adjoint || inst.written().next().is_some()) => {
                 return self.call(inst, callee);
             }
+            Op::Lambda(_) => return self.recorder(inst),
             op if writes_active && op.is_write() => self.write(inst),
             _ if writes_active => self.constant_write(inst),
             _ if flows && has_adjoint => self.pure(inst, inst.results[0]),

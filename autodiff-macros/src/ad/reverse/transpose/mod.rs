@@ -2,6 +2,7 @@
 
 mod adjoints;
 mod calls;
+mod closures;
 mod insts;
 mod inverses;
 mod preaccumulation;
@@ -79,6 +80,8 @@ struct Transposer<'a> {
     before: Vec<Inst>,
     after: Vec<Inst>,
     inverses: VarMap<Inst>,
+    /// What the forward sweep runs in place of each closure that records its calls: a new tape, and the closure.
+    recorders: VarMap<[Inst; 2]>,
     chains: Chains<'a>,
     /// The runtime's `Memory`.
     memory: Var,
@@ -91,8 +94,8 @@ pub fn transpose(cx: Context<'_>) -> (Sweeps, Transposed<'_>) {
     let adjoints = Adjoints::new(&mut vars, &cx.memory.projections);
     let [memory, watch] = ["memory", "watch"].each(|name| vars.record(name, span));
     let (out, chains) = (Builder::new(&mut vars, span), Chains::of(function));
-    let (before, after, inverses) = Default::default();
-    let mut this = Transposer { cx, out, adjoints, before, after, inverses, chains, memory, watch };
+    let (before, after, inverses, recorders) = Default::default();
+    let mut this = Transposer { cx, out, adjoints, before, after, inverses, recorders, chains, memory, watch };
 
     let params: Vec<_> = function.params.iter().map(|param| this.parameter(param)).collect();
     let ty = function.vars.operand_ty(&function.result);
@@ -184,7 +187,7 @@ impl Transposer<'_> {
             let is_needed =
                 self.cx.activity.is_active(var) || source.is_some_and(|inst| matches!(inst.op, Op::Call(_)));
             let info = &self.out.vars[var];
-            if is_needed && !info.ty.peeled().is_float() && info.role.is_owned() {
+            if is_needed && !info.ty.peeled().is_float() && info.ty != Ty::Closure && info.role.is_owned() {
                 let (span, last_write) = (info.span, self.cx.memory.timeline.writes(var).last());
                 let at = last_write.map_or(at, |write| ends.partition_point(|end| *end < write.position).max(at));
                 let shape = self.out.vars.add(Name::Prefixed("shape_", var), Ty::Record, Role::Value, span);

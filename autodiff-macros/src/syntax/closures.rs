@@ -1,0 +1,65 @@
+//! Parameters that are called: closures, `dyn Fn` and function pointers.
+
+use syn::{Generics, PathArguments, PathSegment, ReturnType, Type, TypeParamBound, parse_quote};
+
+use super::types::{bare, bounds_of, last_segment};
+
+/// How a parameter can be called.
+#[derive(Clone)]
+pub struct ClosureBound {
+    pub kind: ClosureKind,
+    pub inputs: Vec<Type>,
+    pub output: Type,
+    /// It is a linearization, which takes its inputs in one tuple.
+    pub is_tupled: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ClosureKind {
+    Fn,
+    FnMut,
+    FnOnce,
+}
+
+impl ClosureBound {
+    /// `None` unless `ty` is a function pointer, or is bounded by one of the `Fn` traits.
+    pub fn of(ty: &Type, generics: &Generics) -> Option<Self> {
+        let bounds: Vec<_> = match bare(ty) {
+            Type::FnPtr(pointer) if pointer.unsafety.is_none() && pointer.variadic.is_none() => {
+                return Some(Self::new(ClosureKind::Fn, pointer.inputs.iter().map(|input| &input.ty), &pointer.output));
+            }
+            Type::TraitObject(object) => object.bounds.iter().filter_map(trait_name).cloned().collect(),
+            other => bounds_of(generics, &last_segment(other)?.ident.to_string()).cloned().collect(),
+        };
+        // Each copy of a closure would have a state of its own.
+        let is_copied = bounds.iter().any(|bound| bound.ident == "Copy" || bound.ident == "Clone");
+        bounds.iter().find_map(|bound| {
+            let PathArguments::Parenthesized(arguments) = &bound.arguments else { return None };
+            let kind = match bound.ident.to_string().as_str() {
+                "FnMut" if !is_copied => ClosureKind::FnMut,
+                "FnOnce" if !is_copied => ClosureKind::FnOnce,
+                "Fn" | "FnMut" | "FnOnce" => ClosureKind::Fn,
+                _ => return None,
+            };
+            Some(Self::new(kind, arguments.inputs.iter().map(|input| &input.ty), &arguments.output))
+        })
+    }
+
+    fn new<'a>(kind: ClosureKind, inputs: impl Iterator<Item = &'a Type>, output: &ReturnType) -> Self {
+        let output = if let ReturnType::Type(_, ty) = output { (**ty).clone() } else { parse_quote!(()) };
+        Self { kind, inputs: inputs.cloned().collect(), output, is_tupled: false }
+    }
+
+    /// Whether a call may change what the closure captures.
+    pub fn may_change(&self) -> bool {
+        self.kind != ClosureKind::Fn
+    }
+}
+
+fn trait_name(bound: &TypeParamBound) -> Option<&PathSegment> {
+    if let TypeParamBound::Trait(bound) = bound { bound.path.segments.last() } else { None }
+}
+
+pub fn is_exclusive(input: &Type) -> bool {
+    matches!(bare(input), Type::Reference(reference) if reference.mutability.is_some())
+}
