@@ -87,7 +87,6 @@ macro_rules! constant {
         }
     )*};
 }
-#[cfg(feature = "ndarray")]
 pub(crate) use constant;
 
 constant! {

@@ -16,6 +16,8 @@ struct Edge {
     inputs: Vec<Var>,
     /// Each with the first position at which it holds what flowed.
     outputs: Vec<(Var, Position)>,
+    /// It is a call that gives a lens. Only a derivative does that, so its outputs count as varied in any case.
+    lends: bool,
 }
 
 impl Activity {
@@ -24,9 +26,19 @@ impl Activity {
         Self::cut_at(function, |var| function.vars[var].is_plain)
     }
 
+    /// What would be active if the calls that give lenses were plain ones.
+    pub fn without_lenses(function: &Function) -> Self {
+        let edges = edges(function).into_iter().map(|edge| Edge { lends: false, ..edge });
+        Self::along(edges.collect(), function, &|var| function.vars[var].is_plain)
+    }
+
     /// Nothing flows through the variables for which `is_cut` holds.
     pub(super) fn cut_at(function: &Function, is_cut: impl Fn(Var) -> bool) -> Self {
-        let (Function { vars, params, .. }, edges, mut activity) = (function, edges(function), Self::default());
+        Self::along(edges(function), function, &is_cut)
+    }
+
+    fn along(edges: Vec<Edge>, function: &Function, is_cut: &dyn Fn(Var) -> bool) -> Self {
+        let (Function { vars, params, .. }, mut activity) = (function, Self::default());
         let (mut readers, mut writers) = (vec![Vec::new(); vars.len()], vec![Vec::new(); vars.len()]);
         for edge in &edges {
             edge.inputs.iter().for_each(|var| readers[var.index()].push(edge));
@@ -36,6 +48,7 @@ impl Activity {
         let is_sink = |var: Var| is_cut(var) || is_constant_param(function, var);
         let sources = params.iter().map(|param| param.var).chain(vars.iter().filter(|var| vars[*var].is_tainted));
         let mut pending: Vec<_> = sources.map(|var| (var, Position(0))).collect();
+        pending.extend(edges.iter().filter(|edge| edge.lends).flat_map(|edge| &edge.outputs));
         while let Some((var, from)) = pending.pop() {
             if !activity.is_varied_at(var, from) && !is_sink(var) {
                 let known = activity.varied_from.insert(var, from);
@@ -129,11 +142,17 @@ fn edges(function: &Function) -> Vec<Edge> {
             let closure = inst.result().filter(|_| matches!(inst.op, Op::Lambda(_)));
             let inputs = inst.args.iter().filter_map(|arg| carrier(vars, arg)).chain(closure).collect();
             let outputs = outputs(vars, inst).map(|var| (var, from(var))).collect();
-            edges.push(Edge { position: inst.position, inputs, outputs });
+            let lends = matches!(inst.op, Op::Call(_)) && inst.results.iter().any(|var| vars[*var].ty.holds_lens());
+            edges.push(Edge { position: inst.position, inputs, outputs, lends });
         }
         Stmt::Loop(Loop { kind: LoopKind::Build { result, element, .. }, body, .. }) => {
             let position = extent(body).unwrap_or_default().1;
-            edges.push(Edge { position, inputs: Vec::from_iter(element.var()), outputs: vec![(*result, position)] });
+            edges.push(Edge {
+                position,
+                inputs: Vec::from_iter(element.var()),
+                outputs: vec![(*result, position)],
+                lends: false,
+            });
         }
         _ => {}
     });

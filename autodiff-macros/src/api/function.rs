@@ -100,7 +100,7 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
         forward: options.forward.then(|| match &first {
             Some(function) => LinearBody::Function(function),
             None if is_required => LinearBody::Required,
-            None => LinearBody::Written(quote!(::core::unreachable!())),
+            None => LinearBody::Written(api.missing_result(&api.linear_signature().output)),
         }),
         second: options
             .hessian
@@ -147,7 +147,13 @@ fn linearized(api: &Api<'_>, body: Option<&Primal>, options: &Options, is_second
 }
 
 fn convention(api: &Api<'_>) -> Convention {
-    Convention { takes_plain: api.is_free(), is_fixed: api.signature.owner.is_trait(), output: api.linear_output() }
+    let (result, tangent) =
+        (api.replace_lent(&api.signature.output, &|_| quote!(_)), api.tangent(&api.signature.output));
+    Convention {
+        takes_plain: api.is_free(),
+        is_fixed: api.signature.owner.is_trait(),
+        output: quote!((#result, #tangent)),
+    }
 }
 
 /// `rt`, unless the user's code has a use for that name.

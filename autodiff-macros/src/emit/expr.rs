@@ -103,6 +103,7 @@ impl Emitter<'_> {
             Op::Named(named) => Expr::loose(self.named(named)),
             Op::NamedPullback(named) => Expr::loose(self.named_pullback(named, &args[0])),
             Op::LambdaPullback(pullback) => Expr::loose(self.lambda_pullback(pullback, args)),
+            Op::Lens(lens) => self.lens(lens, args),
             Op::Pullback(slots) => self.pullback(slots, args),
             Op::Residual(Overload::Tangent { rule }) => self.operator_tangent("tangent_residual", rule, args),
             Op::Residual(overload) => {

@@ -116,7 +116,7 @@ pub fn forward_half(api: &Api<'_>, body: &Body<'_>, duties: Duties) -> TokenStre
         Body::Sweeps { sweeps, items, .. } => swept(api, sweeps, items, effects, passes.as_ref()),
         Body::Rule(rule) => unswept(api, custom_rule::reverse_rule(api, rule)),
         Body::Rerun(rerun) => unswept(api, rerun.code(api)),
-        Body::Required | Body::Missing(_) => unswept(api, [quote!(), quote!(::core::unreachable!()), quote!()]),
+        Body::Required | Body::Missing(_) => unswept(api, [quote!(), api.missing_result(&signature.output), quote!()]),
     };
     let generics = generics(api, &locals, recursion != Recursion::None);
     let slots = Vec::from_iter(locals.iter().map(|local| slot_type(api, local, duties.needs_caller)));

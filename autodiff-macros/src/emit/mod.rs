@@ -12,6 +12,7 @@ pub mod float_rules;
 pub mod forward_half;
 mod inlining;
 mod lambda;
+mod lens;
 mod linear_expr;
 mod linear_signature;
 pub mod linearized_fn;

@@ -138,6 +138,11 @@ impl Emitter<'_> {
                 let function = ident(if mutable { "element_mut" } else { "element" }, span);
                 return (Expr::atom(quote_spanned!(span=> #rt::#function(&#mutability #borrowed, #index))), true);
             }
+            Step::Through { lens, .. } => {
+                let (lens, method) =
+                    (self.operand(lens).tokens, ident(if mutable { "part_mut" } else { "part" }, span));
+                return (Expr::atom(quote_spanned!(span=> #lens.#method(&#mutability #borrowed))), true);
+            }
             Step::Variant(variant, member) => {
                 let (path, member) = (&variant.path, member_tokens(member, span));
                 let field = ident("field_", proc_macro2::Span::mixed_site());
@@ -180,6 +185,13 @@ impl Emitter<'_> {
                 let target = if is_reference { base.dereferenced() } else { base }.at_least(Precedence::Prefix);
                 let present = quote!(#rt::downcast::<#ty, _>(#rt::Some(&mut #target)).get());
                 return (Expr::atom(quote!(#rt::or_spare::<_, #number>(#present))), true);
+            }
+            Step::Through { lens, .. } => {
+                let (lens, whole) = (self.operand(lens).tokens, if is_reference { base.dereferenced() } else { base });
+                let whole = whole.at_least(Precedence::Prefix);
+                let part =
+                    if mutable { quote!(#lens.tangent_mut(&mut #whole)) } else { quote!(#lens.tangent(&#whole)) };
+                return (Expr::atom(part), true);
             }
             Step::Element(index) if matches!(ty, Ty::Seq(..)) => {
                 return self.step(base, is_reference, &Step::Index(index.clone()), mutable);

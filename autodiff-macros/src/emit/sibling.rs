@@ -213,7 +213,7 @@ impl Entry {
     pub fn define(self, api: &Api<'_>) -> TokenStream {
         let (Self { by_path, by_method, generics, modes, values, beside, body }, signature) = (self, api.signature);
         let (rt, precondition, (pattern, modes_ty)) = (&api.rt, &signature.precondition, modes.map(Into::into).unzip());
-        let with_beside = |value| beside.as_ref().map_or(quote!(#value), |beside| quote!((#value, #beside)));
+        let with_beside = |value: syn::Type| beside.as_ref().map_or(quote!(#value), |beside| quote!((#value, #beside)));
         let receiver = signature.params.first().filter(|param| param.is_receiver);
         // A receiver is always borrowed, since the caller cannot know whether the method would have consumed it.
         let (first, rebind, lent) = match (receiver, values.first()) {
@@ -235,19 +235,21 @@ impl Entry {
         let pattern = pattern.map(|pattern| if body.is_some() { pattern } else { quote!(_) }).into_iter();
         let (name, modes_ty) = (if receiver.is_some() { &by_method } else { &by_path }, Vec::from_iter(modes_ty));
         let params = quote!(#first #(#pattern: #modes_ty,)* #(#rest: #types),*);
-        let (own, output) = (api.hidden(name.clone()).with_generics(generics.clone()), with_beside(&signature.output));
+        let own = api.hidden(name.clone()).with_generics(generics.clone());
+        let (output, lenses) = (with_beside(api.hidden_result(&signature.output, &generics)), api.lens_makers());
         let mut functions = match (body, api.imports()) {
             (Some(body), imports) => {
-                own.inlined_alike().define(&params, &output, quote!(#imports #precondition #rebind #body))
+                own.inlined_alike().define(&params, &output, quote!(#imports #precondition #rebind #lenses #body))
             }
             (None, _) => own.head(&params, &output, quote!()).into_iter().chain(quote!(;)).collect(),
         };
         if receiver.is_some() && signature.owner.kind != OwnerKind::TraitImpl {
             let (names, (generics, types, output)) = (generic_names(&generics), api.without_self(&generics));
             let modes = Vec::from_iter(modes_ty.iter().map(|_| hygienic!(modes_)));
+            let output = with_beside(api.hidden_result(&output, &generics));
             functions.extend(api.hidden(by_path).with_generics(generics).inlined_alike().define(
                 &quote!(#(#modes: #modes_ty,)* #(#values: #types),*),
-                &with_beside(&output),
+                &output,
                 quote!(Self::#by_method::<#(#names),*>(#lent, #(#modes,)* #(#rest),*)),
             ));
         }

@@ -9,6 +9,7 @@ use super::closure_types::as_changing;
 use crate::abi;
 use crate::ir::Ty;
 use crate::syntax::body::each_ident;
+use crate::syntax::lending::lent_parts;
 use crate::syntax::options::Options;
 use crate::syntax::signature::{OwnerKind, Parameter, Passing, Signature};
 use crate::syntax::types::{bare, find_type, first_argument, last_segment};
@@ -86,6 +87,9 @@ impl Api<'_> {
     /// `<ty as Differentiable>::Tangent`, spelled out where the spelling allows, so that it reads well in the docs.
     pub fn tangent(&self, ty: &Type) -> TokenStream {
         let rt = &self.rt;
+        if self.signature.lender.is_some() && !lent_parts(ty).is_empty() {
+            return self.tangent(&self.replace_lent(ty, &|_| quote!(())));
+        }
         match (bare(ty), self.signature.types.read(ty)) {
             (_, Ty::Float(_)) => ty.to_token_stream(),
             (Type::Reference(_), Ty::Ref(target)) if *target == Ty::Constant => quote!(#rt::NoTangent),

@@ -48,7 +48,7 @@ impl Iterator for NamedVars<'_> {
                 (_, [step, rest @ ..], _) => {
                     self.path = rest;
                     match step {
-                        Step::Index(index) | Step::Element(index) => index,
+                        Step::Index(index) | Step::Element(index) | Step::Through { lens: index, .. } => index,
                         Step::Range { start, len } => {
                             self.len = Some(len);
                             start

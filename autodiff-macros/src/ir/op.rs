@@ -53,6 +53,8 @@ pub enum Op {
     NamedPullback(Box<Named>),
     /// `[Mut(adjoint of captured).., Ref(captured)..]`
     LambdaPullback(Box<LambdaPullback>),
+    /// `[indices..]`: a [`Ty::Lens`](super::Ty::Lens) for the function's result.
+    Lens(Box<Lens>),
     Opaque(Opaque),
     /// A function of the runtime's, called by name.
     Runtime(Helper),
@@ -137,6 +139,7 @@ impl Op {
             Self::Math(prim) | Self::Overloaded(Overload::Prim(prim)) => !prim.is_step(),
             Self::Binary(_) | Self::Not | Self::Len | Self::Pure(_) | Self::CheckIndex | Self::Runtime(_) => false,
             Self::Elementwise(_) | Self::IsWaived(_) => false,
+            Self::Lens(_) => false,
             Self::Opaque(opaque) => opaque.refusal.is_some(),
             _ => true,
         }
@@ -309,6 +312,18 @@ pub struct LambdaPullback {
     pub kept: Vec<Var>,
     pub reverse: Block,
     pub seed: Var,
+}
+
+/// The way to a part of a parameter. Its variables are its own, as a closure's parameters are.
+#[derive(Clone, Debug)]
+pub struct Lens {
+    /// Which of the `&mut`s in the result's type it stands for.
+    pub position: usize,
+    /// One for each argument. If there are several places, the first says which is meant.
+    pub indices: Vec<Var>,
+    pub places: Vec<super::Place>,
+    /// What stands for the tangent of the places' root.
+    pub tangent: Var,
 }
 
 #[derive(Clone, Debug)]

@@ -87,6 +87,11 @@ pub enum Step {
         len: Operand,
     },
     Deref,
+    /// The part that a function has returned a `&mut` to. `call` tells that call from others, whose lenses differ in type.
+    Through {
+        lens: Operand,
+        call: u64,
+    },
     /// The same memory as a number or a slice of numbers, where a test of its real type has allowed that.
     Downcast(Ty),
 }
@@ -94,7 +99,7 @@ pub enum Step {
 impl Step {
     pub fn operands(&self) -> Vec<&Operand> {
         match self {
-            Self::Index(index) | Self::Element(index) => vec![index],
+            Self::Index(index) | Self::Element(index) | Self::Through { lens: index, .. } => vec![index],
             Self::Range { start, len } => vec![start, len],
             Self::Field(_) | Self::Variant(..) | Self::Payload | Self::Deref | Self::Downcast(_) => Vec::new(),
         }
@@ -102,7 +107,7 @@ impl Step {
 
     pub fn operands_mut(&mut self) -> Vec<&mut Operand> {
         match self {
-            Self::Index(index) | Self::Element(index) => vec![index],
+            Self::Index(index) | Self::Element(index) | Self::Through { lens: index, .. } => vec![index],
             Self::Range { start, len } => vec![start, len],
             Self::Field(_) | Self::Variant(..) | Self::Payload | Self::Deref | Self::Downcast(_) => Vec::new(),
         }

@@ -88,6 +88,7 @@ fn arg(vars: &Vars, arg: &Arg) -> String {
         Step::Payload => format!("{base}?"),
         Step::Index(index) | Step::Element(index) => format!("{base}[{}]", operand(vars, index)),
         Step::Range { start, len } => format!("{base}[{} +: {}]", operand(vars, start), operand(vars, len)),
+        Step::Through { lens, .. } => format!("{base}->{}", operand(vars, lens)),
         Step::Downcast(_) => format!("{base}!"),
         Step::Deref => format!("{base}.*"),
     })

@@ -57,6 +57,8 @@ pub enum Ty {
     Closure,
     /// Something that generated code made for the reverse sweep. It borrows nothing.
     Record,
+    /// What a function gives in the place of a `&mut`: the way from an argument to its part. It borrows nothing.
+    Lens,
     Lanes(FloatKind),
     Mask(FloatKind),
 }
@@ -86,7 +88,7 @@ impl Ty {
         match self {
             Self::Tuple(items) => items.iter().all(Self::is_copy),
             Self::Seq(SeqKind::Array, element) => element.is_copy(),
-            Self::Ref(_) | Self::Closure | Self::Lanes(_) | Self::Mask(_) => true,
+            Self::Ref(_) | Self::Closure | Self::Lens | Self::Lanes(_) | Self::Mask(_) => true,
             _ => self.is_scalar(),
         }
     }
@@ -101,6 +103,10 @@ impl Ty {
 
     pub fn holds_reference(&self) -> bool {
         self.contains(&|ty| matches!(ty, Self::Ref(_)))
+    }
+
+    pub fn holds_lens(&self) -> bool {
+        self.contains(&|ty| *ty == Self::Lens)
     }
 
     fn contains(&self, test: &impl Fn(&Self) -> bool) -> bool {

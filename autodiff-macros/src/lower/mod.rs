@@ -35,6 +35,7 @@ use self::build::loan::Loans;
 use self::build::scope::Scope;
 use self::build::slot::{Choice, ReferenceSlot};
 use self::build::value::{Val, View};
+use self::calls::lending::Lending;
 use self::exprs::control::Target;
 use self::names::imports::{Declared, Hoisted};
 use self::names::inactive::Question;
@@ -46,6 +47,7 @@ use crate::errors::Errors;
 use crate::ir::{Block, Function, Name, Operand, Param, Role, Spelling, Stmt, Ty, Var, VarMap, VarSet, Vars};
 use crate::syntax::closures::ClosureBound;
 use crate::syntax::hygiene::confirm_alike;
+use crate::syntax::lending::with_lenses;
 use crate::syntax::signature::{Parameter, Signature};
 use crate::syntax::types::Types;
 
@@ -74,6 +76,8 @@ pub struct Lowerer<'a> {
     slots: Vec<ReferenceSlot>,
     choices: VarMap<Choice>,
     loans: Loans,
+    /// The status of each [outcome](build::outcome), by the variable that says whether it is a success.
+    statuses: VarMap<Var>,
     sites: VarMap<Site>,
     tracked: VarSet,
     /// Never made plain: what is useful to a closure that is passed on, and sequences that a chosen slice points into.
@@ -107,6 +111,7 @@ pub struct Lowerer<'a> {
     closure_params: VarMap<ClosureBound>,
     /// The parameters of closures that are passed on, where no type says how they are passed.
     untyped_params: VarMap<Site>,
+    lending: Lending,
 
     span: Span,
     /// Set inside the [`library`], whose code is always taken apart and whose errors belong to its caller.
@@ -129,6 +134,7 @@ pub fn lower(
     errors: &mut Errors,
 ) -> (Function, Option<Witness>) {
     let mut knowledge = Knowledge::default();
+    knowledge.note_lending_calls(body);
     loop {
         let mut lowerer = Lowerer::new(signature, body, simplify, &mut knowledge);
         if let Some(mut function) = lowerer.attempt(signature) {
@@ -171,6 +177,8 @@ impl<'a> Lowerer<'a> {
             last_method_call: None,
             closure_params: VarMap::new(),
             untyped_params: VarMap::new(),
+            lending: Lending::default(),
+            statuses: VarMap::new(),
             targets: Vec::new(),
             joins: Vec::new(),
             slots: Vec::new(),
@@ -197,18 +205,21 @@ impl<'a> Lowerer<'a> {
     fn attempt(&mut self, signature: &Signature) -> Option<Function> {
         let known = self.knowledge.size();
         let is_settled = |this: &Self| (this.knowledge.size() == known).then_some(());
-        let params = signature.params.iter().map(|param| self.parameter(param)).collect();
+        let params: Vec<_> = signature.params.iter().map(|param| self.parameter(param)).collect();
+        self.lending.lender = signature.lender.as_ref().map(|(position, _)| params[*position].var);
         self.confirm_type(self.output);
         let patterns: Vec<_> = signature.params.iter().map(|param| &param.pattern).collect();
         self.checks.extend(confirm_alike(&patterns, self.body).into_iter().map(Check::Alone));
         let result = self.returning(true, |this| this.statements(this.body, Some(this.output)));
-        let result = result.map(|result| self.read(result)).and_then(|result| self.operand(result));
+        let ty = with_lenses(self.output).filter(|_| signature.lender.is_some()).unwrap_or(Ty::Unknown);
+        let result = result.and_then(|result| self.lenses(result, &ty, &mut 0)).and_then(|result| self.operand(result));
         let (result, body) = (self.report(result).unwrap_or(Operand::UNIT), std::mem::take(&mut self.block));
         is_settled(self)?;
 
         let mut function = self.assemble(params, body, result);
         function.items = std::mem::take(&mut self.hoisted.items);
         self.find_own_methods(&function);
+        self.find_plain_lenders(&function);
         is_settled(self)?;
 
         let activity = Activity::of(&function);

@@ -98,6 +98,16 @@ impl Mentions {
         }
     }
 
+    /// A place that a method gives is a part of its receiver.
+    fn assigned(&mut self, place: &Expr) {
+        match bare(place) {
+            Expr::MethodCall(call) => self.assigned(&call.receiver),
+            Expr::Field(inner) => self.assigned(&inner.base),
+            Expr::Index(ExprIndex { expr, .. }) | Expr::Unary(ExprUnary { expr, .. }) => self.assigned(expr),
+            other => self.target(other, Access::Write),
+        }
+    }
+
     fn jump(&mut self, label: Option<&Lifetime>) {
         self.jumps |= label.map_or(self.loops == 0, |label| !self.labels.contains(label));
     }
@@ -131,8 +141,8 @@ impl Visit<'_> for Mentions {
                 self.target(&call.receiver, if is_standard { Access::Asked } else { Access::MaybeWrite });
             }
             Expr::Field(field) => self.projected.extend(as_path(&field.base).and_then(syn::Path::get_ident).cloned()),
-            Expr::Assign(assign) => self.target(&assign.left, Access::Write),
-            Expr::Binary(binary) if is_compound_assignment(&binary.op) => self.target(&binary.left, Access::Write),
+            Expr::Assign(assign) => self.assigned(&assign.left),
+            Expr::Binary(binary) if is_compound_assignment(&binary.op) => self.assigned(&binary.left),
             Expr::Reference(borrow) if borrow.mutability.is_some() => {
                 self.borrows_range |=
                     matches!(&*borrow.expr, Expr::Index(part) if matches!(*part.index, Expr::Range(_)));

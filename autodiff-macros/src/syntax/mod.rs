@@ -10,6 +10,7 @@ pub mod exprs;
 pub mod fragments;
 pub mod hygiene;
 pub mod items;
+pub mod lending;
 pub mod likely_float;
 pub mod macros;
 pub mod mentions;

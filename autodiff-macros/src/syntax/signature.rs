@@ -6,6 +6,7 @@ use syn::spanned::Spanned;
 use syn::{FnArg, Generics, Ident, Pat, ReceiverKind, ReturnType, Type, parse_quote};
 
 use super::closures::ClosureBound;
+use super::lending::lent_parts;
 use super::options::Options;
 use super::types::{Types, bare, find_type, has_lifetime, last_segment, spell_view_lifetimes};
 use super::underived::Underived;
@@ -116,6 +117,8 @@ pub struct Signature {
     pub anonymous_generics: usize,
     pub params: Vec<Parameter>,
     pub output: Type,
+    /// The parameter that the `&mut`s in the result point into, if it has any, with its position as the user wrote it.
+    pub lender: Option<(usize, Parameter)>,
     pub types: Types,
     pub is_always_inlined: bool,
     /// Statements that refuse to compile where the derivatives would be taken for another function's.
@@ -167,6 +170,7 @@ impl Signature {
             let names: Vec<_> = params.iter().map(|param| format!("`{}`", param.name)).collect();
             errors.at(name.span(), format!("`{name}` is not a parameter; the parameters are {}", names.join(", ")));
         }
+        let lender = lender(&output, &params, options, errors);
         let (name, owner, abi) = (sig.ident.clone(), owner.clone(), sig.abi.clone());
         Self {
             name,
@@ -176,10 +180,17 @@ impl Signature {
             anonymous_generics,
             params,
             output,
+            lender,
             types,
             is_always_inlined: false,
             precondition: TokenStream::new(),
         }
+    }
+
+    /// Whether a field of this type has no tangent at all.
+    pub fn is_constant(&self, ty: &Type) -> bool {
+        let generics = [&self.owner.generics, &self.generics];
+        self.types.is_constant(ty) || Underived { types: &self.types, generics: &generics, self_ty: None }.holds(ty)
     }
 
     pub fn returns_unit(&self) -> bool {
@@ -254,10 +265,26 @@ fn is_exclusive_reference(ty: &Type) -> bool {
     matches!(ty, Type::Reference(reference) if reference.mutability.is_some())
 }
 
+fn lender(output: &Type, params: &[Parameter], options: &Options, errors: &mut Errors) -> Option<(usize, Parameter)> {
+    let part = find_type(output, &is_exclusive_reference)?;
+    let position = params.iter().position(|param| param.passing == Passing::Exclusive);
+    let message = match position.filter(|position| params[*position].is_active) {
+        _ if lent_parts(output).is_empty() => {
+            "a `&mut` can be returned alone, or in a tuple, an `Option` or a `Result`; return an index instead"
+        }
+        _ if options.reverse_rule.is_some() || options.forward_rule.is_some() => {
+            "a function with a custom rule cannot return `&mut`; return an index instead"
+        }
+        None => {
+            "a `&mut` result must point into the first `&mut` parameter, and that must be active; return an index, or `skip` the function"
+        }
+        Some(position) => return Some((position, params[position].clone())),
+    };
+    errors.at(part.span(), message);
+    None
+}
+
 fn check_output(output: &Type, errors: &mut Errors) {
-    if let Some(part) = find_type(output, &is_exclusive_reference) {
-        errors.at(part.span(), "a function that returns `&mut` cannot be differentiated; return an index instead");
-    }
     if let Some(part) = find_type(output, &|ty| matches!(ty, Type::ImplTrait(_) | Type::TraitObject(_))) {
         errors.at(part.span(), "the result's type must be nameable; collect an iterator into a `Vec`");
     }

@@ -65,6 +65,7 @@ mod iterators;
 mod jacobians;
 mod kernels;
 mod layers;
+mod lending;
 mod lints;
 mod local_macros;
 mod marking;

@@ -11,8 +11,8 @@ unsafe fn not_safe(x: f64) -> f64 {
 }
 
 #[differentiable(reverse)]
-fn returns_mutable(x: &mut [f64]) -> &mut f64 {
-    &mut x[0]
+fn returns_either<'a>(x: &'a mut f64, y: &'a mut f64) -> &'a mut f64 {
+    if *x > *y { x } else { y }
 }
 
 #[differentiable(reverse)]

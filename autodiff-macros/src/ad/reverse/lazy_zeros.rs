@@ -160,7 +160,10 @@ fn is_inline(place: &Place) -> bool {
 fn can_take(vars: &Vars, term: &Place) -> bool {
     vars[term.root].is_tangent
         && !vars.place_ty(term).peeled().is_copy()
-        && !term.path.iter().any(|step| matches!(step, Step::Range { .. } | Step::Downcast(_) | Step::Deref))
+        && !term
+            .path
+            .iter()
+            .any(|step| matches!(step, Step::Range { .. } | Step::Downcast(_) | Step::Deref | Step::Through { .. }))
 }
 
 fn absorb(stmt: &mut Stmt) {

@@ -1,5 +1,7 @@
 //! Merging the values that reach one point along several paths.
 
+use quote::quote;
+
 use super::slot::SlotId;
 use crate::ir::{If, Label, Operand, Role, Step, Stmt, Ty, Var};
 use crate::lower::{Lowered, Lowerer, Val, View};
@@ -21,6 +23,7 @@ enum Layout {
     Reference(SlotId),
     Tuple(Vec<Layout>),
     Maybe { present: Var, payload: Option<Box<Layout>> },
+    Outcome { status: Var, payload: Box<Layout> },
 }
 
 impl Lowerer<'_> {
@@ -106,7 +109,15 @@ impl Lowerer<'_> {
             let column = |index| vals.iter().map(|val| &val.parts()[index]).collect::<Vec<_>>();
             return Layout::Tuple((0..first.len()).map(|index| self.layout(join, &column(index))).collect());
         }
-        if vals.iter().all(|val| matches!(val, Val::Maybe { .. })) {
+        let is_symbolic = |val: &&Val| matches!(val, Val::Maybe { .. });
+        let cannot_be_real = |val: &&Val| is_symbolic(val) && self.holds_exclusive_view(val);
+        if vals.iter().any(|val| self.status(val).is_some())
+            || vals.iter().any(cannot_be_real) && !vals.iter().all(is_symbolic)
+        {
+            let payload = self.layout(join, &Vec::from_iter(vals.iter().flat_map(|val| val.parts()))).into();
+            return Layout::Outcome { status: self.declare(declarations, Ty::Maybe(Ty::UNIT.into())), payload };
+        }
+        if vals.iter().all(is_symbolic) {
             let payloads: Vec<_> = vals.iter().flat_map(|val| val.parts()).collect();
             let payload = (!payloads.is_empty()).then(|| self.layout(join, &payloads).into());
             return Layout::Maybe { present: self.declare(declarations, Ty::Bool), payload };
@@ -152,6 +163,20 @@ impl Lowerer<'_> {
                     self.when(present, |this| this.put(layout, *payload))?;
                 }
             }
+            (Layout::Outcome { status, payload: layout }, val) => {
+                let own = match (self.status(&val), &val) {
+                    (Some(own), _) => own.into(),
+                    (_, Val::Maybe { present, .. }) => {
+                        self.pure(quote!(__arg0.then_some(())), [present.clone().into()], Ty::Unknown)
+                    }
+                    // It is a failure, whose type says nothing of what success would hold.
+                    _ => self.operand(val.clone())?,
+                };
+                if let Val::Maybe { present, payload: Some(payload) } = val {
+                    self.when(present, |this| this.put(layout, *payload))?;
+                }
+                self.store((*status).into(), own);
+            }
             (Layout::Value(var), val) => {
                 let value = self.operand(val)?;
                 self.store((*var).into(), value);
@@ -166,6 +191,10 @@ impl Lowerer<'_> {
             Layout::Unit => Val::UNIT,
             Layout::Value(var) => Val::Place(View::shared(*var)),
             Layout::Reference(slot) => self.read_slot(*slot),
+            Layout::Outcome { status, payload } => {
+                let (status, payload) = (self.load((*status).into()), self.merged(payload));
+                self.outcome(status, payload)
+            }
             Layout::Tuple(items) => Val::Tuple(items.iter().map(|item| self.merged(item)).collect()),
             Layout::Maybe { present, payload } => Val::Maybe {
                 present: self.load((*present).into()),

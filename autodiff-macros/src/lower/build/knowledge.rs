@@ -7,11 +7,12 @@ use std::rc::Rc;
 use proc_macro2::Span;
 use syn::Ident;
 
+use crate::ir::Ty;
 use crate::syntax::hygiene::Hygiene;
 
 /// Identifies a binding, a call or a block from one attempt to the next. Two that share a span are treated alike.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Site(u64);
+pub struct Site(pub u64);
 
 impl Site {
     pub fn new(name: &str, span: Span) -> Self {
@@ -68,6 +69,10 @@ pub struct Knowledge {
     pub scoped: Sites,
     /// Parameters of closures that have no type written, and have turned out to be `&mut`.
     pub exclusive: Sites,
+    /// Calls that seem to return a `&mut`, each with the type that it then gives.
+    pub lenders: HashMap<Site, Ty>,
+    /// Those of them that can stay plain calls.
+    pub plain_lenders: Sites,
     /// Bindings of parts of an `Err` that the result depends on.
     pub read_errors: Sites,
     /// `Err`s that are made from active values.
@@ -83,6 +88,7 @@ impl Knowledge {
     pub fn size(&self) -> usize {
         let Self { promoted, plain, materialized, repointed, split_by_rustc, own_methods, scoped, .. } = self;
         let all = [promoted, plain, materialized, repointed, split_by_rustc, own_methods, scoped, &self.read_errors];
-        all.iter().chain([&&self.exclusive]).map(|sites| sites.0.len()).sum()
+        let all = all.into_iter().chain([&self.exclusive, &self.plain_lenders]);
+        all.map(|sites| sites.0.len()).sum::<usize>() + self.lenders.len()
     }
 }

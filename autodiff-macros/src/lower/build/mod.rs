@@ -5,6 +5,7 @@ pub mod join;
 pub mod jumps;
 pub mod knowledge;
 pub mod loan;
+pub mod outcome;
 pub mod scope;
 pub mod slot;
 pub mod tracking;

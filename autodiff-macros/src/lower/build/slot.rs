@@ -51,6 +51,13 @@ impl Lowerer<'_> {
         var
     }
 
+    fn unset_lens(&mut self, hole: usize) -> Var {
+        let var = self.vars.named("lens", Ty::Lens, Role::Mutable, self.span);
+        self.holes[hole]
+            .push(Inst::new([var], Op::Pure(quote::quote!(__rt::MutLens::UNSET).into()), [], self.span).into());
+        var
+    }
+
     pub fn is_declared_before(&self, view: &View, first_inner: usize) -> bool {
         self.alternatives(&view.place).iter().all(|place| {
             (place.root.index() < first_inner || matches!(self.vars[place.root].role, Role::Global(_)))
@@ -129,7 +136,9 @@ impl Lowerer<'_> {
         let mut template = place.clone();
         for step in &mut template.path {
             for (operand, name) in step.operands_mut().into_iter().zip(["offset", "len"]) {
-                *operand = self.counter(declarations, name).into();
+                let is_lens = self.vars.operand_ty(operand) == Ty::Lens;
+                *operand =
+                    if is_lens { self.unset_lens(declarations) } else { self.counter(declarations, name) }.into();
             }
         }
         self.slots[slot.0].alternatives.push(template);
@@ -165,6 +174,11 @@ impl Lowerer<'_> {
         choice.alternatives.iter().map(extend).collect()
     }
 
+    /// What says which of its [alternatives](Self::alternatives) the place is, if it has several.
+    pub fn choice_tag(&self, place: &Place) -> Option<Operand> {
+        self.choices.get(&place.root).map(|choice| choice.tag.clone())
+    }
+
     pub fn may_overlap(&self, a: &Place, b: &Place) -> bool {
         self.alternatives(a).iter().any(|a| self.alternatives(b).iter().any(|b| !a.is_visibly_disjoint(b)))
     }
@@ -194,7 +208,7 @@ impl Lowerer<'_> {
 
     /// Runs `body` on the place that `place` turns out to be.
     fn for_alternatives(&mut self, place: &Place, body: &mut Visitor<'_, Self>) -> Lowered<()> {
-        let tag = self.choices.get(&place.root).map_or(Operand::int(0), |choice| choice.tag.clone());
+        let tag = self.choice_tag(place).unwrap_or(Operand::int(0));
         self.dispatch(&tag, 0, &self.alternatives(place), body)
     }
 

@@ -1,6 +1,6 @@
 //! Calls of the user's functions and methods, which stay calls in the IR.
 
-use crate::ir::{Arg, Callee, Code, Op, Operand, Place, Role, Step, Ty, Var};
+use crate::ir::{Arg, Callee, Code, Operand, Place, Role, Step, Ty, Var};
 use crate::lean::Each;
 use crate::lower::exprs::opaque::PLAIN_CODE;
 use crate::lower::library::{self, Owner};
@@ -62,7 +62,7 @@ impl Lowerer<'_> {
 
     pub(super) fn emit_call(&mut self, callee: Callee, mut args: Vec<Arg>, ty: Ty) -> Lowered<Val> {
         let copies = self.separate(&mut args)?;
-        let result = self.op(Op::Call(callee), args, ty);
+        let result = self.call_that_may_lend(callee, args, ty);
         for (original, copy) in copies {
             if matches!(original.path.last(), Some(Step::Range { .. })) {
                 let target = Val::Ref(View::exclusive(original));

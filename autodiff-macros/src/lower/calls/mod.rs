@@ -3,6 +3,7 @@
 pub mod call;
 pub mod closure;
 pub mod lambda;
+pub mod lending;
 pub mod named;
 pub mod order;
 pub mod path;

@@ -65,6 +65,7 @@ impl Lowerer<'_> {
         let writes = |block| written_in(block).contains(&place.root);
         let (ty, is_users) = (self.vars.place_ty(place), self.is_users_call(&result));
         let is_borrowed = matches!(ty, Ty::Seq(SeqKind::Vec | SeqKind::Slice, _))
+            || self.ty(&result).holds_lens()
             || !is_users && (writes(&self.block[middle..]) || borrows(&result, place.root));
         if is_borrowed || !writes(&self.block[start.statements..middle]) {
             return Ok(result);

@@ -80,6 +80,11 @@ impl Lowerer<'_> {
         let vec = || Ty::Seq(SeqKind::Vec, Ty::Unknown.into());
         match (owner.as_str(), name.as_str(), args.len()) {
             (_, "Some", 1) if is_standard => Ok(Val::some(args.remove(0))),
+            (_, "Ok", 1) if is_standard && self.holds_exclusive_view(&args[0]) => {
+                let ty = Ty::Maybe(Ty::UNIT.into());
+                let status = self.construct(Constructor::Payload(Code::new(path)), vec![Val::UNIT], ty)?;
+                Ok(self.outcome(status, args.remove(0)))
+            }
             (_, "Ok", 1) if is_standard => {
                 let ty = Ty::Maybe(self.ty(&args[0]).into());
                 Ok(self.construct(Constructor::Payload(Code::new(path)), args, ty)?.into())

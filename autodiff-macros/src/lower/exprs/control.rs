@@ -137,6 +137,10 @@ impl Lowerer<'_> {
 
     /// `val?`
     pub fn try_value(&mut self, val: Val) -> Lowered<Val> {
+        if let (Some(status), Val::Maybe { present, payload: Some(payload) }) = (self.status(&val), val.clone()) {
+            self.unless(present, |this| this.propagate(Some(status.into())))?;
+            return Ok(self.take(*payload));
+        }
         let source = if let Val::Maybe { .. } = val { None } else { Some(self.view(val.clone())?) };
         let (val, failure) = (source.clone().map_or(val, Val::Place), source.map(|view| view.place));
         if let Some(place) = failure.clone().filter(|_| !self.is_tracked(&val)) {

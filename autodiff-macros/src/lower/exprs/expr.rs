@@ -9,7 +9,6 @@ use super::opaque::PLAIN_CODE;
 use crate::ir::*;
 use crate::lean::Each;
 use crate::lower::build::scope::Binding;
-use crate::lower::places::assign::UNSEEN_REFERENCE;
 use crate::lower::{Lowered, Lowerer, Val, View};
 use crate::syntax::exprs::{bare, key_token, last_name, member_name, owner_name, standard_variant};
 use crate::syntax::mentions::Mentions;
@@ -30,7 +29,7 @@ impl Lowerer<'_> {
         let loans = self.loans.count();
         let val = if self.in_library {
             self.structure(expr, expected)
-        } else if self.is_transparent(expr) || self.needs_lowering(expr) {
+        } else if self.is_transparent(expr) || self.needs_lowering(expr) || self.may_lend(expr) {
             self.structure_or_plain(expr, expected)
         } else {
             self.plain(expr)
@@ -96,8 +95,8 @@ impl Lowerer<'_> {
             Expr::Struct(literal) => this.struct_literal(literal),
             Expr::Range(_) => this.iterator(expr, true).map(Val::Iter),
             Expr::Closure(closure) => this.closure(closure),
-            Expr::Call(call) => this.call_expr(call, expected),
-            Expr::MethodCall(call) => this.method_call(call, expected),
+            Expr::Call(call) => this.with_views(expr, expected, |this| this.call_expr(call, expected)),
+            Expr::MethodCall(call) => this.with_views(expr, expected, |this| this.method_call(call, expected)),
             Expr::Macro(call) => this.macro_expr(expr, &call.mac),
             Expr::Block(block) => this.block_expr(block, expected),
             Expr::If(branch) => this.if_expr(branch, expected),
@@ -247,7 +246,7 @@ impl Lowerer<'_> {
         match self.lazy(target, None)? {
             Val::Place(view) if mutable && !view.mutable => {
                 self.promote(view.place.root);
-                self.refuse(UNSEEN_REFERENCE)
+                self.unseen_reference(&view.place)
             }
             Val::Place(view) => Ok(Val::Ref(self.lend(View { place: view.place, mutable }))),
             val @ (Val::Operand(_) | Val::Tuple(_) | Val::Maybe { .. }) if mutable => {

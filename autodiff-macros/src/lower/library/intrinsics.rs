@@ -41,7 +41,7 @@ impl Lowerer<'_> {
 
     /// Has `std` panic about a `None` or an `Err`, so that the message is its own.
     fn fail(&mut self, failed: Val, message: Option<Val>) -> Lowered<Val> {
-        let (failure, first) = match self.autoderef(failed) {
+        let (failure, first) = match self.autoderef(self.failure_of(failed)) {
             Val::Maybe { .. } => (quote!(__rt::None::<()>), Operand::UNIT.into()),
             real => (quote!((__arg0).as_ref().map(|_| ())), Arg::Ref(self.spill(real)?)),
         };

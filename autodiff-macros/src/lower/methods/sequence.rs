@@ -8,7 +8,6 @@ use crate::ir::*;
 use crate::lower::exprs::opaque::PLAIN_CODE;
 use crate::lower::library::{Definition, Mark, Owner, Receiver};
 use crate::lower::names::inactive::no_derivative;
-use crate::lower::places::assign::UNSEEN_REFERENCE;
 use crate::lower::{Lowered, Lowerer, Val, View};
 
 impl Lowerer<'_> {
@@ -16,7 +15,7 @@ impl Lowerer<'_> {
     pub fn receiver_for(&mut self, view: View, writes: bool) -> Lowered<View> {
         if writes && !view.mutable {
             self.promote(view.place.root);
-            return self.refuse(UNSEEN_REFERENCE);
+            return self.unseen_reference(&view.place);
         }
         Ok(View { mutable: writes, ..view })
     }

@@ -9,9 +9,6 @@ use crate::lower::exprs::operators::{operator, prim_of};
 use crate::lower::{Lowered, Lowerer, Val, View};
 use crate::syntax::exprs::{bare, member_name};
 
-pub const UNSEEN_REFERENCE: &str = "this writes through a `&mut` that plain code made, so its target is unknown; \
-                                    borrow the variable or index it directly";
-
 const SHORT_LIVED_TARGET: &str = "this `&mut` variable can be pointed only at a variable declared before it, or at a \
                                   part of one; declare the target first, or keep an index";
 
@@ -85,7 +82,7 @@ impl Lowerer<'_> {
                 if self.is_tracked(val) {
                     self.promote(view.place.root);
                 }
-                self.refuse(UNSEEN_REFERENCE)
+                self.unseen_reference(&view.place)
             }
             _ => self.refuse("an iterator or closure over active values cannot be reassigned; bind a new one"),
         }

@@ -101,7 +101,7 @@ impl Lowerer<'_> {
             _ if self.is_native(pattern, val) => self.native_test(without_bindings(pattern), val),
             // The error is a constant.
             _ if is_error(pattern) && !subpatterns(pattern).iter().all(|part| self.always_matches(part)) => {
-                self.native_test(without_bindings(pattern), val)
+                self.native_test(without_bindings(pattern), &self.failure_of(val.clone()))
             }
             Pat::Or(any) => self.test_each(false, any.cases.iter().map(|case| (case, val.clone())).collect()),
             Pat::Tuple(_) | Pat::TupleStruct(_) | Pat::Struct(_) | Pat::Slice(_) | Pat::Reference(_) => {
@@ -195,7 +195,9 @@ impl Lowerer<'_> {
                 }
                 self.bind_name(binding, val)
             }
-            _ if self.is_native(pattern, &val) || is_error(pattern) => self.native_bind(pattern, &names, val),
+            _ if self.is_native(pattern, &val) || is_error(pattern) => {
+                self.native_bind(pattern, &names, self.failure_of(val))
+            }
             Pat::Or(cases) => {
                 let bound = self.bind_first_match(&cases.cases.iter().collect::<Vec<_>>(), &names, &val)?;
                 let mut bound = names.into_iter().zip(bound.parts().to_vec());

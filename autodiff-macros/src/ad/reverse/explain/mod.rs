@@ -113,7 +113,7 @@ fn place_name(vars: &Vars, place: &Place) -> String {
     };
     let step = |step: &Step| match step {
         Step::Field(member) | Step::Variant(_, member) => format!(".{member}"),
-        Step::Index(_) | Step::Element(_) | Step::Range { .. } => "[..]".to_owned(),
+        Step::Index(_) | Step::Element(_) | Step::Range { .. } | Step::Through { .. } => "[..]".to_owned(),
         _ => String::new(),
     };
     format!("`{root}{}`", place.path.iter().map(step).collect::<String>())
