@@ -42,6 +42,7 @@ macro_rules! own_tangent {
             type Shape = ();
             type Presence = crate::__private::Present;
             type Boxing = crate::tangent::Bare;
+            type Provenance = crate::tangent::BuiltIn;
 
             #[inline]
             #[allow(clippy::field_reassign_with_default)]

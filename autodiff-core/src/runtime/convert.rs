@@ -41,6 +41,7 @@ pub(crate) use conversions;
 conversions! {
     [S: Real, R: Real] S => R, |from, to| *from += S::narrowed(to.widened()), *to += R::narrowed(from.widened());
     [S: Real] S => NoTangent, |_, _| {}, {};
+    [S: Real] S => Option<NoTangent>, |_, _| {}, {};
     [R: ?Sized] NoTangent => R, |_, _| {}, {};
     [S: Real, R: Real] S => Option<R>, |from, to| *from += S::narrowed(to.map_or(0.0, R::widened)),
     to.iter_mut().for_each(|to| *to += R::narrowed(from.widened()));
@@ -75,6 +76,7 @@ macro_rules! tuples {
         conversions! {$(
             [T: Tangent] $tuple => $array,
             |from, to| { $(from.$index.accumulate(&to[$index]);)* }, { $(to[$index].accumulate(&from.$index);)* };
+            [T: Tangent] $tuple => $tuple, |from, to| from.accumulate(to), to.accumulate(from);
             [T: Tangent] $array => $tuple, |from, to| to.convert_into(from), to.add_converted(from);
         )*}
     };
@@ -90,3 +92,8 @@ tuples! {
 pub fn add_converted<Source: Converted<Result> + ?Sized, Result: ?Sized>(source: &mut Source, result: &Result) {
     source.add_converted(result);
 }
+
+/// What `num-traits`' casts need of two numbers' tangents.
+pub trait Cast<Result>: Converted<Result> + Converted<Option<Result>> {}
+
+impl<Result, Source: Converted<Result> + Converted<Option<Result>>> Cast<Result> for Source {}

@@ -91,6 +91,15 @@ summable!(-0.0, 1.0; for f32, for f64);
 summable!(0, 1; for i8, for i16, for i32, for i64, for i128, for isize);
 summable!(0, 1; for u8, for u16, for u32, for u64, for u128, for usize);
 
+impl Number for crate::NoTangent {
+    type Owned = Self;
+
+    #[inline(always)]
+    fn number_value(self) -> Self {
+        self
+    }
+}
+
 impl<N: Number + Copy> Number for &N {
     type Owned = N::Owned;
 

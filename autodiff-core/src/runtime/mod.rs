@@ -67,9 +67,9 @@ pub use self::stand_ins::*;
 pub use self::storage::*;
 pub use self::strong_zeros::*;
 pub use self::trust::*;
-pub use crate::__if_alloc as if_alloc;
 pub use crate::array::array_from_fn;
 pub use crate::tangent::*;
+pub use crate::{__if_alloc as if_alloc, __unmarked_trait as unmarked_trait};
 #[cfg(feature = "alloc")]
 pub use alloc::{boxed::Box, vec::Vec};
 
@@ -87,4 +87,11 @@ macro_rules! __if_alloc {
 #[macro_export]
 macro_rules! __if_alloc {
     ($($item:tt)*) => {};
+}
+
+/// Keeps the second form of an `impl`. The macro that comes with a marked trait keeps the first.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __unmarked_trait {
+    ($marked:tt { $($unmarked:tt)* }) => { $($unmarked)* };
 }

@@ -4,7 +4,7 @@ use core::ops::{AddAssign, SubAssign};
 
 use num_traits::Float;
 
-use crate::runtime::{Bare, Beside, ByValue, Converted, Fold, Infallible, Number, Present, Scalar, Wide};
+use crate::runtime::{Bare, Beside, BuiltIn, ByValue, Converted, Fold, Infallible, Number, Present, Scalar, Wide};
 use crate::{Differentiable, NoTangent, Tangent};
 
 /// `f32` or `f64`. The functions generated for a `T: num_traits::Float` add this bound.
@@ -14,7 +14,7 @@ pub trait Real:
     + SubAssign
     + Default
     + Differentiable<Tangent = Self, Passing = ByValue>
-    + Tangent<Shape = (), Presence = Present, Boxing = Bare>
+    + Tangent<Shape = (), Presence = Present, Boxing = Bare, Provenance = BuiltIn>
     + Scalar<Value = Self>
     + Converted<Self>
     + Converted<f32>

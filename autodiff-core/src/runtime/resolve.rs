@@ -15,7 +15,7 @@ use alloc::{boxed::Box, vec::Vec};
 pub use libm;
 pub use num_traits::float::FloatCore;
 pub use num_traits::real::Real as RealNumber;
-pub use num_traits::{AsPrimitive, Signed, ToPrimitive};
+pub use num_traits::{AsPrimitive, FromPrimitive, NumCast, Signed, ToPrimitive};
 
 pub use super::op::Steps;
 use super::{Absent, Content, Fallback, Mappable};
@@ -44,7 +44,51 @@ impl Nothing {
 }
 
 /// A method of `Owner`, and `How` it takes its receiver.
-pub struct Takes<Owner: ?Sized, How>(pub PhantomData<(How, Owner)>);
+///
+/// `Parts` has a [`Part`] for its result and for each argument. Of a generic trait's impls, those pick the one that the
+/// call means. `Trait` is an unmarked trait that has to be in scope.
+pub struct Takes<Owner: ?Sized, How, Parts = AllOpen, Trait = Nothing>(PhantomData<(How, Parts, Trait, Owner)>);
+
+pub fn takes<Owner: ?Sized, How, Parts, Trait>() -> Takes<Owner, How, Parts, Trait> {
+    Takes(PhantomData)
+}
+
+pub fn takes_in_scope<Owner, How>() -> Takes<Owner, How, AllOpen, InScope<Owner>> {
+    takes()
+}
+
+pub trait Part<T> {}
+
+/// A part that says nothing about the impl.
+pub struct Open;
+pub type AllOpen = (Open, Open, Open, Open, Open, Open, Open, Open, Open);
+
+impl<T> Part<T> for Open {}
+impl<T> Part<T> for PhantomData<T> {}
+
+pub fn to_be_inferred<Parts>() -> Parts {
+    never()
+}
+
+pub fn part<T>(value: T, _: impl Part<T>) -> T {
+    value
+}
+
+/// An opaque type, which has no methods but those of one trait.
+pub struct InScope<Opaque>(Opaque);
+
+/// What the caller tries the method on. `Own` always has it.
+pub trait Scope<Own> {
+    type Receiver;
+}
+
+impl<Own> Scope<Own> for Nothing {
+    type Receiver = Own;
+}
+
+impl<Own, Opaque> Scope<Own> for InScope<Opaque> {
+    type Receiver = Opaque;
+}
 
 pub enum Value {}
 pub enum Shared {}
@@ -58,7 +102,18 @@ pub enum First {}
 
 pub struct Call<'a, Receiver: ?Sized, Owner: ?Sized, How>(PhantomData<(&'a Receiver, &'a Owner, How)>);
 
-impl<B: ?Sized, How> Takes<B, How> {
+impl<B: ?Sized, How, Parts, Trait> Takes<B, How, Parts, Trait> {
+    pub fn parts(&self) -> Parts {
+        never()
+    }
+
+    pub fn scope<Own>(&self, _: Own) -> Trait::Receiver
+    where
+        Trait: Scope<Own>,
+    {
+        never()
+    }
+
     pub fn on<'a, R: ?Sized>(self, _receiver: &R) -> Call<'a, R, B, How> {
         never()
     }
@@ -150,6 +205,10 @@ impl<R: ?Sized, B: ?Sized, How> Fallback for Call<'_, R, B, How> {
 /// A place of the same type, on which any method can be called.
 #[allow(clippy::mut_from_ref)]
 pub fn place_like<'a, T: ?Sized>(_: &T) -> &'a mut T {
+    never()
+}
+
+pub fn owned<T>(_: &T) -> T {
     never()
 }
 

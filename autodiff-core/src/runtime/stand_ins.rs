@@ -44,6 +44,9 @@ pub enum AddDifferentiableReverseToTheFunctionOrDetachTheCall {}
 /// What a function that has only forward mode offers to a caller in reverse mode, so that its name is in the error.
 pub struct AddReverseToTheFunctionsModes;
 
+/// Likewise, what a method of an unmarked trait offers to a call by path.
+pub struct MarkTheTraitOrCallThisAsAMethod;
+
 /// Likewise, what a function offers for `grad` and the rest if a derivative passes through its closure parameter.
 pub struct MakeTheClosureInsideADifferentiableFunction;
 

@@ -153,6 +153,7 @@ macro_rules! tangents {
             type Shape = <Self as Items>::Of<T::Shape>;
             type Presence = T::Presence;
             type Boxing = $boxing;
+            type Provenance = super::BuiltIn;
 
             #[inline]
             fn of_shape(shape: &Self::Shape, fill: f32) -> Self {

@@ -78,6 +78,10 @@ impl Passing for ByReference {
     }
 }
 
+pub enum BuiltIn {}
+pub enum Derived {}
+pub enum Floatless {}
+
 /// What `*` gives of a tangent `D`: a box's content, and otherwise `D` itself, since a reference shares its target's.
 pub trait Boxing<D> {
     type Content;

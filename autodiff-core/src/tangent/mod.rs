@@ -89,6 +89,10 @@ pub trait Tangent:
     #[doc(hidden)]
     type Boxing: Boxing<Self>;
 
+    /// [`BuiltIn`], [`Derived`] or [`Floatless`], which says who defines its conversions.
+    #[doc(hidden)]
+    type Provenance;
+
     #[doc(hidden)]
     fn of_shape(shape: &Self::Shape, fill: f32) -> Self;
 

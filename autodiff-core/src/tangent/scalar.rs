@@ -39,6 +39,7 @@ macro_rules! float {
             type Shape = ();
             type Presence = Present;
             type Boxing = Bare;
+            type Provenance = super::BuiltIn;
 
             #[inline]
             fn of_shape((): &(), fill: f32) -> Self {
@@ -102,6 +103,7 @@ impl Tangent for NoTangent {
     type Shape = ();
     type Presence = Absent;
     type Boxing = Bare;
+    type Provenance = super::Floatless;
 
     #[inline]
     fn of_shape((): &(), _: f32) -> Self {

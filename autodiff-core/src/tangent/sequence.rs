@@ -85,6 +85,7 @@ impl<T: Tangent> Tangent for Vec<T> {
     type Shape = Shapes<T::Shape>;
     type Presence = T::Presence;
     type Boxing = super::Bare;
+    type Provenance = super::BuiltIn;
 
     #[inline]
     fn of_shape(shape: &Self::Shape, fill: f32) -> Self {

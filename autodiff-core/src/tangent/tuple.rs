@@ -46,6 +46,7 @@ macro_rules! tuples {
             type Shape = ($($item::Shape,)*);
             type Presence = any_present!($($item)*);
             type Boxing = Bare;
+            type Provenance = super::BuiltIn;
 
             #[inline]
             fn of_shape(shape: &Self::Shape, fill: f32) -> Self {

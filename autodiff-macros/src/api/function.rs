@@ -9,8 +9,8 @@ use crate::ad::linearize::{self, Convention};
 use crate::emit::checks::{receiver_check, witness_fn};
 use crate::emit::forward_half::Body;
 use crate::emit::linearized_fn::LinearBody;
-use crate::emit::operator_bounds::operator_bounds;
 use crate::emit::recursion::Recursion;
+use crate::emit::rule_bounds::rule_bounds;
 use crate::emit::types::{Api, runtime_path};
 use crate::emit::vector_form::vector_form;
 use crate::errors::Errors;
@@ -39,7 +39,10 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
     let mut signature = Signature::read(source.signature, owner, options, &mut found);
     signature.is_always_inlined = source.attributes.iter().any(is_inline_always);
     signature.precondition = source.precondition.clone();
-    let bounds = operator_bounds(&Api::new(&signature, options), options);
+    // An impl's method may not ask for more than the trait's, so an impl carries its own bounds.
+    let scopes =
+        [&signature.generics].into_iter().chain((owner.kind != OwnerKind::TraitImpl).then_some(&owner.generics));
+    let bounds = Vec::from_iter(scopes.flat_map(|scope| rule_bounds(&Api::new(&signature, options), scope, options)));
     signature.generics.make_where_clause().predicates.extend(bounds);
     let has_signature = found.is_empty();
     errors.extend(found);

@@ -4,10 +4,11 @@ use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::{ImplItem, ImplItemFn, ItemImpl, ItemTrait, TraitItem, Type, parse_quote};
 
-use super::{dead_code_excuse, index, overrides, own_options};
+use super::{dead_code_excuse, index, overrides, own_options, unmarked};
 use crate::api::companion::Audience;
 use crate::api::function::{Source, compile};
 use crate::api::operator::Operator;
+use crate::emit::rule_bounds::rule_bounds;
 use crate::emit::sibling::allowed_lints;
 use crate::emit::types::{Api, runtime_path};
 use crate::errors::Errors;
@@ -27,14 +28,23 @@ fn is_operator(name: &str) -> bool {
     OPERATORS.contains(&name.trim_end_matches("Assign"))
 }
 
+fn is_conversion(block: &ItemImpl) -> bool {
+    trait_name(block).is_some_and(|name| name == "From" || name == "Into")
+}
+
 /// Standard traits that numeric types implement, and that have no room for a method's derivatives.
-const CLOSED_TRAITS: &[&str] = &[
-    "From", "Into", "TryFrom", "Default", "Clone", "Sum", "Product", "Deref", "DerefMut", "AsRef", "AsMut", "Iterator",
-];
+const CLOSED_TRAITS: &[&str] = &["TryFrom", "Sum", "Product", "Deref", "DerefMut", "AsRef", "AsMut", "Iterator"];
 
 /// Whether the attribute on a `mod` reaches this `impl` in it.
 pub fn is_covered(block: &ItemImpl) -> bool {
     trait_name(block).is_none_or(|name| is_operator(&name) || name == "Index" || name == "IndexMut")
+}
+
+/// Whether its derivatives are items of their own, so that its trait needs no room for them.
+fn is_outside(block: &ItemImpl) -> bool {
+    is_covered(block)
+        || is_conversion(block)
+        || trait_name(block).is_some_and(|name| name == "Default" || name == "Clone")
 }
 
 /// Why this `impl` of a trait can have no derivatives.
@@ -61,29 +71,57 @@ pub fn expand_impl(mut block: ItemImpl, options: &Options, errors: &mut Errors) 
             }
         }
     }
-    let mut beside = TokenStream::new();
     if let Some(message) = refusal(&block) {
         errors.push(syn::Error::new_spanned(block.trait_.as_ref().map(|name| &name.0), message));
         return block.into_token_stream();
     }
-    if !is_covered(&block) {
-        block.items.push(ImplItem::Verbatim(overrides::marked(&block, &runtime_path(options), &mut beside)));
-    }
-    for (method, options) in methods {
-        let conditions: Vec<_> = method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).collect();
-        if is_covered(&block) {
-            let generated = outside(&block, &method, &options, errors);
+    let beside = |errors: &mut Errors| {
+        let of_method = |(method, options): &(ImplItemFn, Options)| {
+            let (generated, conditions) = (outside(&block, method, options, errors), conditions(method));
             let needs_block = block.trait_.is_some() || !conditions.is_empty();
-            beside.extend(if needs_block { quote!(#(#conditions)* const _: () = { #generated };) } else { generated });
-            continue;
+            if needs_block { quote!(#conditions const _: () = { #generated };) } else { generated }
+        };
+        let generated: TokenStream = methods.iter().map(of_method).collect();
+        quote!(#block #generated)
+    };
+    match Some(&block).filter(|block| !is_outside(block)).map_or(Some(false), unmarked::is_trait_marked) {
+        Some(true) => in_marked_trait(block, &methods, options, errors),
+        Some(false) => beside(errors),
+        None => {
+            let [mut if_marked, mut if_not] = [Errors::default(), Errors::default()];
+            let (marked, unmarked) =
+                (in_marked_trait(block.clone(), &methods, options, &mut if_marked), beside(&mut if_not));
+            let (if_marked, if_not) = (if_marked.into_tokens(), if_not.into_tokens());
+            unmarked::either(&block, &quote!(#marked #if_marked), &quote!(#unmarked #if_not), &runtime_path(options))
         }
-        let (owner, rt) = (owner(OwnerKind::TraitImpl, &block), runtime_path(&options));
-        let signature = Signature::read(&method.sig, &owner, &options, &mut Errors::default());
-        let bounds = Api::new(&signature, &options).bounds_on(&block.generics);
-        block.generics.make_where_clause().predicates.extend(bounds);
-        let precondition = overrides::is_unshadowed(&block, &signature, &rt, Some(&mut beside));
-        let siblings = compile(&Source { precondition, ..source(&method) }, &owner, &options, errors);
-        block.items.extend((!siblings.is_empty()).then(|| ImplItem::Verbatim(quote!(#(#conditions)* #siblings))));
+    }
+}
+
+fn conditions(method: &ImplItemFn) -> TokenStream {
+    method.attrs.iter().filter(|attribute| attribute.path().is_ident("cfg")).map(ToTokens::to_token_stream).collect()
+}
+
+/// The `impl` with the hidden functions that its trait has declared.
+fn in_marked_trait(
+    mut block: ItemImpl,
+    methods: &[(ImplItemFn, Options)],
+    options: &Options,
+    errors: &mut Errors,
+) -> TokenStream {
+    let (mut beside, owner) = (TokenStream::new(), owner(OwnerKind::TraitImpl, &block));
+    block.items.push(ImplItem::Verbatim(overrides::marked(&block, &runtime_path(options), &mut beside)));
+    for (method, options) in methods {
+        let signature = Signature::read(&method.sig, &owner, options, &mut Errors::default());
+        let api = Api::new(&signature, options);
+        for bound in [api.bounds_on(&owner.generics), rule_bounds(&api, &owner.generics, options)].concat() {
+            let known = &mut block.generics.make_where_clause().predicates;
+            let is_new = known.iter().all(|old| quote!(#old).to_string() != quote!(#bound).to_string());
+            known.extend(is_new.then_some(bound));
+        }
+        let precondition = overrides::is_unshadowed(&block, &signature, &api.rt, Some(&mut beside));
+        let siblings = compile(&Source { precondition, ..source(method) }, &owner, options, errors);
+        let conditions = conditions(method);
+        block.items.extend((!siblings.is_empty()).then(|| ImplItem::Verbatim(quote!(#conditions #siblings))));
     }
     quote!(#block #beside)
 }
@@ -96,7 +134,12 @@ pub fn expand_method(function: syn::ItemFn, block: ItemImpl, options: &Options, 
         return method.into_token_stream();
     }
     method.attrs.extend(dead_code_excuse(&method.sig, options));
-    if is_covered(&block) {
+    if is_outside(&block) || unmarked::is_trait_marked(&block) != Some(true) {
+        if let Some(message) =
+            Some(&block).filter(|block| !is_outside(block)).and_then(|it| unmarked::obstacle(it, &method))
+        {
+            errors.at(method.sig.ident.span(), message);
+        }
         let (generated, ty) = (outside(&block, &method, options, errors), &block.self_ty);
         // A macro may have put the method into another `impl` than the file shows.
         let items = syn::Item::Verbatim(quote! {
@@ -114,17 +157,26 @@ pub fn expand_method(function: syn::ItemFn, block: ItemImpl, options: &Options, 
     quote!(#method #siblings)
 }
 
-/// The derivatives of a method whose `impl` is [covered](is_covered). They are items of their own.
+/// The derivatives of a method, as items of their own.
 fn outside(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors: &mut Errors) -> TokenStream {
     match trait_name(block).as_deref() {
         None => inherent(block, method, options, errors),
         Some("Index" | "IndexMut") => indexing(block, method, options, errors),
-        Some(_) => operator(block, method, options, errors),
+        // The one is a constant, and the other is checked to be a copy wherever it is called.
+        Some("Default" | "Clone") => TokenStream::new(),
+        Some(_) if is_conversion(block) && !takes_active(block, method, options) => TokenStream::new(),
+        Some(_) if is_outside(block) => operator(block, method, options, errors),
+        Some(_) => unmarked::method(block, method, options, errors),
     }
 }
 
+fn takes_active(block: &ItemImpl, method: &ImplItemFn, options: &Options) -> bool {
+    let signature = Signature::read(&method.sig, &owner(OwnerKind::Inherent, block), options, &mut Errors::default());
+    signature.params.iter().any(|param| param.is_active)
+}
+
 pub fn expand_trait(mut definition: ItemTrait, options: &Options, errors: &mut Errors) -> TokenStream {
-    let owner = Owner { kind: OwnerKind::Trait, generics: definition.generics.clone(), self_ty: None };
+    let owner = Owner { kind: OwnerKind::Trait, generics: definition.generics.clone(), ..Owner::default() };
     let (name, (_, arguments, _)) = (&definition.ident, definition.generics.split_for_impl());
     let (own_path, mut siblings) = (quote!(#name #arguments), overrides::unmarked(&runtime_path(options)));
     let mut defaults = overrides::Defaults::default();
@@ -149,7 +201,8 @@ pub fn expand_trait(mut definition: ItemTrait, options: &Options, errors: &mut E
 }
 
 pub fn owner(kind: OwnerKind, block: &ItemImpl) -> Owner {
-    Owner { kind, generics: block.generics.clone(), self_ty: Some((*block.self_ty).clone()) }
+    let implemented = block.trait_.as_ref().filter(|_| !is_outside(block)).map(|(path, _)| path.clone());
+    Owner { kind, generics: block.generics.clone(), self_ty: Some((*block.self_ty).clone()), implemented }
 }
 
 pub fn source(method: &ImplItemFn) -> Source<'_> {
@@ -248,7 +301,7 @@ fn as_free_function(block: &ItemImpl, method: &ImplItemFn) -> syn::ItemFn {
 }
 
 /// Spells out `Self::Output`, and with `is_free` also `Self` and `self`.
-fn replace_self(tokens: TokenStream, block: &ItemImpl, is_free: bool) -> TokenStream {
+pub fn replace_self(tokens: TokenStream, block: &ItemImpl, is_free: bool) -> TokenStream {
     let (tokens, mut replaced, mut index) = (tokens.into_iter().collect::<Vec<_>>(), TokenStream::new(), 0);
     while let Some(token) = tokens.get(index) {
         let after_colons =

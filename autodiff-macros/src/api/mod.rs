@@ -9,6 +9,7 @@ mod operator;
 mod overrides;
 mod public;
 mod rules;
+mod unmarked;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

@@ -11,6 +11,7 @@ use crate::emit::types::{Api, without_lifetimes};
 use crate::lean::Each;
 use crate::syntax::options::Options;
 use crate::syntax::signature::{Parameter, Passing};
+use crate::syntax::types::bare;
 
 /// An operator, or a method with the name of a float's, seen as a free function.
 pub struct Operator<'a> {
@@ -91,13 +92,19 @@ impl Operator<'_> {
 
     /// A rule whose residual is copies, and the `Replay` that makes `call` on them. That adds to the tuple `sums_`.
     fn replayed(&self, is_second_order: bool, call: &TokenStream) -> TokenStream {
-        let (Self { api, name, .. }, rt, allow) = (self, &self.api.rt, allowed_lints());
+        let (api, name, rt, allow) = (self.api, self.name, &self.api.rt, allowed_lints());
         let mode = if is_second_order { quote!(#rt::mode::hessian) } else { quote!(#rt::mode::reverse) };
         let (mut kept, mut types, mut copies) = (Vec::new(), Vec::new(), Vec::new());
         for (index, param) in api.signature.params.iter().enumerate() {
             let ([value, tangent], referent) = (names(index), without_lifetimes(&param.referent));
-            types.push(quote!(#referent));
-            copies.push(quote!(#rt::duplicate::<#referent>(#value).get()));
+            let (ty, copy) = match bare(&referent) {
+                Type::Slice(syn::TypeSlice { elem, .. }) => {
+                    (quote!(#rt::Vec<#elem>), quote!(<#referent as #rt::Owned<#rt::Active>>::owned_copy(#value)))
+                }
+                _ => (quote!(#referent), quote!(#rt::duplicate::<#referent>(#value).get())),
+            };
+            types.push(ty);
+            copies.push(copy);
             kept.push(value.clone());
             if is_second_order && param.is_active {
                 types.push(api.tangent(&param.referent));
@@ -111,6 +118,7 @@ impl Operator<'_> {
         let ([generics, owned], seed) = (api.generics_of_residual(), self.result_tangent());
         let ([a, b, c], (impl_generics, _, where_clause)) =
             (self.operand_types().each(|ty| without_lifetimes(&ty)), owned.split_for_impl());
+        let [a, b] = if self.converts() { [without_lifetimes(&api.signature.output), a] } else { [a, b] };
         let residual = quote!(#rt::Operands<#mode, #rt::op::#name, #a, #b, #c>);
         let rule = self.rule(&mode, &generics, &residual, &quote!(#rt::Operands((#(#copies,)*))));
         quote! {
@@ -136,28 +144,44 @@ impl Operator<'_> {
 
     /// A method's rule is on its receiver both by value and by reference, since a call does not show which it has.
     fn rule(&self, mode: &TokenStream, generics: &Generics, output: &TokenStream, body: &TokenStream) -> TokenStream {
-        let (Self { api, name, .. }, rt, allow) = (self, &self.api.rt, allowed_lints());
+        let (api, name, rt, allow) = (self.api, self.name, &self.api.rt, allowed_lints());
         let ([a, b, c], [d_a, d_b, d_c]) = (self.operand_types(), self.for_active(|_, param| api.gradient(param)));
-        let receivers = [quote!(#a)].into_iter().chain((!self.callee.is_free()).then(|| quote!(&#a)));
         let (impl_generics, _, where_clause) = generics.split_for_impl();
+        let items = quote! {
+            type A = #d_a;
+            type B = #d_b;
+            type C = #d_c;
+            type Output = #output;
+        };
+        let dots = quote!((dot_a_, dot_b_, dot_c_): #rt::Tangents<'_, #d_a, #d_b, #d_c>);
+        if self.converts() {
+            let result = &api.signature.output;
+            return quote! {
+                #allow
+                impl #impl_generics #rt::Conversion<#mode, #a> for #result #where_clause {
+                    #items
+                    #[inline]
+                    fn derivative_of(a_: &#a, #dots) -> Self::Output { use #rt::prelude::*; #body }
+                }
+            };
+        }
+        let receivers = [quote!(#a)].into_iter().chain((!self.callee.is_free()).then(|| quote!(&#a)));
         quote! {#(
             #allow
             impl #impl_generics #rt::Rule<#mode, #rt::op::#name, #b, #c> for #receivers #where_clause {
-                type A = #d_a;
-                type B = #d_b;
-                type C = #d_c;
-                type Output = #output;
-
+                #items
                 #[inline]
-                fn derivative_at(
-                    &self, b_: &#b, c_: &#c, (dot_a_, dot_b_, dot_c_): #rt::Tangents<'_, #d_a, #d_b, #d_c>,
-                ) -> Self::Output {
+                fn derivative_at(&self, b_: &#b, c_: &#c, #dots) -> Self::Output {
                     use #rt::prelude::*;
                     let a_ = self;
                     #body
                 }
             }
         )*}
+    }
+
+    fn converts(&self) -> bool {
+        self.name == "from" || self.name == "into"
     }
 
     fn assigns(&self) -> bool {

@@ -106,7 +106,8 @@ impl Defaults {
             #export
             macro_rules! #unique {
                 (($rt:path) $own_trait:path, $($module:ident)?) => { #(#tests)* };
-                ($module:ident, $this:ty) => { #module };
+                ({ $($marked:tt)* } $unmarked:tt) => { $($marked)* };
+            ($module:ident, $this:ty) => { #module };
             }
             #[doc(hidden)]
             #[allow(unused_imports, unreachable_pub, clippy::all, clippy::pedantic, clippy::nursery)]
@@ -128,13 +129,20 @@ fn unique_name(stem: &str) -> Ident {
 
 /// In an impl, refuses an inherent method called `name` unless that is marked.
 fn is_not_inherent(own_trait: &TokenStream, name: &Ident, generics: &[Ident], rt: &TokenStream) -> TokenStream {
-    let is_same = |name: &Ident, generics: &[Ident]| {
-        let pair = quote!(#rt::resolve::Pair(Self::#name, <Self as #own_trait>::#name::<#(#generics),*>));
-        quote!(#rt::resolve::gives_something(&|| #pair.get()))
-    };
+    let sibling = receiver_method(&name.to_string(), Span::call_site());
     let (is_own, is_unmarked) =
-        (is_same(name, generics), is_same(&receiver_method(&name.to_string(), Span::call_site()), &[]));
+        (is_the_traits(own_trait, name, generics, rt), is_the_traits(own_trait, &sibling, &[], rt));
     refuse_unless(name, &quote!(#is_own || !#is_unmarked), "inherent_method", rt)
+}
+
+/// The same where the derivatives are inherent themselves, so that no other method of that name can be marked.
+pub fn is_not_inherent_at_all(own_trait: &syn::Path, name: &Ident, rt: &TokenStream) -> TokenStream {
+    refuse_unless(name, &is_the_traits(&own_trait.to_token_stream(), name, &[], rt), "inherent_method", rt)
+}
+
+fn is_the_traits(own_trait: &TokenStream, name: &Ident, generics: &[Ident], rt: &TokenStream) -> TokenStream {
+    let pair = quote!(#rt::resolve::Pair(Self::#name, <Self as #own_trait>::#name::<#(#generics),*>));
+    quote!(#rt::resolve::gives_something(&|| #pair.get()))
 }
 
 /// For the derivatives of a method in an impl of a trait. A call finds an inherent method of that name first, and if

@@ -6,11 +6,12 @@ use quote::{quote, quote_spanned};
 use super::expr::Precedence;
 use super::sibling::allowed_lints;
 use super::stmt::Emitter;
-use super::types::Api;
+use super::types::{Api, generic_names, without_lifetimes};
 use crate::abi::receiver_method;
 use crate::ir::*;
 use crate::lower::Witness;
 use crate::syntax::signature::{OwnerKind, Parameter, Passing};
+use crate::syntax::walk::idents;
 
 /// The sibling by which callers' witnesses tie a method's name to it.
 pub fn receiver_check(api: &Api<'_>) -> TokenStream {
@@ -21,8 +22,39 @@ pub fn receiver_check(api: &Api<'_>) -> TokenStream {
         OwnerKind::Trait if passing.is_some() => Some(allowed_lints()),
         _ => return TokenStream::new(),
     };
-    let function = receiver_fn(&signature.name, passing, &api.rt);
+    let function = receiver_fn(&signature.name, passing, &which_impl(api), &api.rt);
     quote!(#[doc(hidden)] #[inline] #allow #visibility #function)
+}
+
+/// What a caller needs, beyond the receiver's type, to confirm that it has this very method.
+pub enum Which {
+    Only,
+    /// The parts of the signature, by which to pick one of a generic trait's impls.
+    Generic(Vec<TokenStream>),
+    Unmarked(syn::Path),
+}
+
+fn which_impl(Api { signature, rt, .. }: &Api<'_>) -> Which {
+    if let Some(own_trait) = signature.owner.unmarked_trait() {
+        return Which::Unmarked(own_trait.clone());
+    }
+    let (of_trait, of_method) = (generic_names(&signature.owner.generics), generic_names(&signature.generics));
+    if signature.owner.kind != OwnerKind::Trait || of_trait.is_empty() {
+        return Which::Only;
+    }
+    let part = |ty: &syn::Type| {
+        let (words, erased) = (idents(ty), without_lifetimes(ty));
+        let has_any = |names: &[Ident]| words.iter().any(|word| names.contains(word));
+        // A projection says nothing about what it is of.
+        let is_projected = words.iter().any(|word| word == "as");
+        if has_any(&of_trait) && !has_any(&of_method) && !is_projected {
+            quote!(#rt::PhantomData<#erased>)
+        } else {
+            quote!(#rt::resolve::Open)
+        }
+    };
+    let parts = [&signature.output].into_iter().chain(signature.params.iter().skip(1).map(|param| &param.ty)).map(part);
+    Which::Generic(parts.collect())
 }
 
 /// The function in which rustc confirms what each name in the body means. A trait declares one for each method, so that
@@ -41,7 +73,7 @@ pub fn witness_fn(api: &Api<'_>, witness: Option<Witness>) -> TokenStream {
 }
 
 /// The sibling that a caller's witness finds a method by. It borrows its receiver as the other hidden ones do.
-pub fn receiver_fn(name: &Ident, passing: Option<Passing>, rt: &TokenStream) -> TokenStream {
+pub fn receiver_fn(name: &Ident, passing: Option<Passing>, which: &Which, rt: &TokenStream) -> TokenStream {
     let (receiver, how) = match passing {
         None => (quote!(), quote!(First)),
         Some(Passing::Value) => (quote!(&self), quote!(Value)),
@@ -49,9 +81,16 @@ pub fn receiver_fn(name: &Ident, passing: Option<Passing>, rt: &TokenStream) -> 
         Some(Passing::Exclusive) => (quote!(&mut self), quote!(Exclusive)),
     };
     let name = receiver_method(&name.to_string(), Span::call_site());
+    let (which, value) = match which {
+        Which::Only => (quote!(), quote!(takes)),
+        Which::Generic(parts) => (quote!((#(#parts,)*)), quote!(takes)),
+        Which::Unmarked(path) => {
+            (quote!(#rt::resolve::AllOpen, #rt::resolve::InScope<impl #path>), quote!(takes_in_scope))
+        }
+    };
     quote! {
-        fn #name(#receiver) -> #rt::resolve::Takes<Self, #rt::resolve::#how> where Self: ::core::marker::Sized {
-            #rt::resolve::Takes(::core::marker::PhantomData)
+        fn #name(#receiver) -> #rt::resolve::Takes<Self, #rt::resolve::#how, #which> where Self: ::core::marker::Sized {
+            #rt::resolve::#value()
         }
     }
 }

@@ -246,6 +246,7 @@ impl Emitter<'_> {
                 None => self.method(prim.name(), args),
             },
             Overload::Tangent { rule } => self.operator_tangent("tangent", rule, args),
+            Overload::Convert => self.runtime("convert", args),
             Overload::SinCos => self.method("sin_cos", args),
             Overload::Assign(prim) => {
                 let operator = self.operator(&format!("{}=", prim.symbol().unwrap_or_default()));

@@ -310,7 +310,7 @@ impl Api<'_> {
             (!generic_names(&self.signature.generics).is_empty()).then(|| quote!(::<#(#own,)* #(#inferred),*>));
         let (name, plain) = match self.is_free() {
             true => (abi::forward_half(span), Some(self.plain()).into_iter()),
-            false => (forward_function(&self.signature.name.to_string(), span), None.into_iter()),
+            false => (self.by_path(forward_function(&self.signature.name.to_string(), span)), None.into_iter()),
         };
         quote!(Self::#name #turbofish(#(#plain,)* #modes, #(#args),*))
     }

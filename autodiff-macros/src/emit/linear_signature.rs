@@ -30,7 +30,10 @@ impl Api<'_> {
         generics.truncate(generics.len() - self.signature.anonymous_generics);
         let named = self.turbofish();
         let generics = generics.iter().map(|name| if named.contains(name) { quote!(#name) } else { quote!(_) });
-        let owner = (!self.is_free()).then(|| quote!(Self::));
+        let owner = match &self.signature.owner.implemented {
+            Some(own_trait) => Some(quote!(<Self as #own_trait>::)),
+            None => (!self.is_free()).then(|| quote!(Self::)),
+        };
         quote!(#owner #name::<#(#generics),*>)
     }
 
@@ -106,7 +109,12 @@ impl Api<'_> {
 
     /// The hidden linearized function, by its path from its owner.
     pub fn hidden_jvp(&self) -> Ident {
-        hidden_jvp(&self.linearized_name(), false, Span::call_site())
+        self.by_path(hidden_jvp(&self.linearized_name(), false, Span::call_site()))
+    }
+
+    /// What siblings call the hidden function that callers find by this path, if they may.
+    pub fn by_path(&self, name: Ident) -> Ident {
+        if self.signature.owner.unmarked_trait().is_some() { format_ident!("{name}_within") } else { name }
     }
 
     /// A call of it from a sibling.

@@ -23,6 +23,12 @@ pub enum Recursion {
 impl Recursion {
     pub fn of(signature: &Signature, sweeps: &Sweeps) -> Self {
         let (own_name, owner, mut found) = (signature.name.to_string(), &signature.owner, Self::None);
+        // The name may be that of another impl of a generic trait.
+        if owner.kind == OwnerKind::TraitImpl
+            && owner.implemented.iter().any(|path| path.segments.iter().any(|it| !it.arguments.is_none()))
+        {
+            return Self::None;
+        }
         let has_receiver = signature.params.first().is_some_and(|param| param.is_receiver);
         let receiver = sweeps.params.first().filter(|_| has_receiver).map(|param| param.var);
         let own_type = owner.self_ty.as_ref().and_then(last_segment).map(|segment| segment.ident.to_string());

@@ -247,7 +247,11 @@ impl Entry {
             let (names, (generics, types, output)) = (generic_names(&generics), api.without_self(&generics));
             let modes = Vec::from_iter(modes_ty.iter().map(|_| hygienic!(modes_)));
             let output = with_beside(api.hidden_result(&output, &generics));
-            functions.extend(api.hidden(by_path).with_generics(generics).inlined_alike().define(
+            functions.extend(signature.owner.unmarked_trait().map(|_| {
+                let advice = quote!(#rt::MarkTheTraitOrCallThisAsAMethod);
+                quote!(#[doc(hidden)] pub const #by_path: #advice = #advice;)
+            }));
+            functions.extend(api.hidden(api.by_path(by_path)).with_generics(generics).inlined_alike().define(
                 &quote!(#(#modes: #modes_ty,)* #(#values: #types),*),
                 &output,
                 quote!(Self::#by_method::<#(#names),*>(#lent, #(#modes,)* #(#rest),*)),

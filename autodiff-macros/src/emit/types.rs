@@ -8,7 +8,6 @@ use syn::{Generics, Type, WherePredicate, parse_quote};
 use super::closure_types::as_changing;
 use crate::abi;
 use crate::ir::Ty;
-use crate::syntax::body::each_ident;
 use crate::syntax::lending::lent_parts;
 use crate::syntax::options::Options;
 use crate::syntax::signature::{OwnerKind, Parameter, Passing, Signature};
@@ -180,15 +179,12 @@ impl Api<'_> {
 
     /// Whether the name is part of the type of an active parameter or of the result.
     pub(super) fn is_active_type(&self, name: &str) -> bool {
-        let active = self.active().map(|param| &param.ty);
-        let mut names = Vec::new();
-        active
-            .chain([&self.signature.output])
-            .for_each(|ty| each_ident(ty.to_token_stream(), &mut |ident| names.push(ident.clone())));
-        if names.iter().any(|ident| ident == "Self") {
-            each_ident(self.signature.owner.self_ty.to_token_stream(), &mut |ident| names.push(ident.clone()));
-        }
-        names.iter().any(|ident| ident == name)
+        let has = |ty: &Type, name: &str| {
+            find_type(ty, &|part| matches!(part, Type::Path(ty) if ty.path.segments[0].ident == name)).is_some()
+        };
+        let is_in_signature =
+            |name: &str| self.active().map(|param| &param.ty).chain([&self.signature.output]).any(|ty| has(ty, name));
+        is_in_signature(name) || self.signature.owner.self_ty.iter().any(|ty| has(ty, name) && is_in_signature("Self"))
     }
 
     pub fn is_linearized(&self) -> bool {

@@ -113,6 +113,8 @@ impl Op {
 
     pub fn is_repeatable(&self) -> bool {
         match self {
+            // Only the uses of its result say what it converts to.
+            Self::Overloaded(Overload::Convert) | Self::Residual(Overload::Convert) => false,
             Self::Use
             | Self::Unwrap
             | Self::Math(_)
@@ -195,6 +197,8 @@ pub enum Overload {
     /// `a op= b`, giving the new `a`.
     Assign(Prim),
     SinCos,
+    /// `[value, target]`: `From` or `Into`.
+    Convert,
     /// `[a, tangent of a, b, tangent of b, ..]`: the tangent of the operation that has this rule.
     Tangent {
         rule: &'static str,
@@ -212,6 +216,7 @@ impl Overload {
             Self::Assign(Prim::Div) => "div_assign",
             Self::Assign(_) => "rem_assign",
             Self::SinCos => "sin_cos",
+            Self::Convert => "convert",
             Self::Tangent { rule } => rule,
         }
     }

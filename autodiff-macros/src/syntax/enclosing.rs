@@ -6,20 +6,18 @@
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use syn::{ImplItem, ItemImpl};
 
+use super::source::{file_of, lex};
 use super::walk::is_punct;
 
 const MARKER: &str = "__the_marked_function";
 
 /// The `impl` with only its associated types. `None` for a free function, and for a method that a macro has written.
 pub fn enclosing_impl(name: &Ident) -> Option<ItemImpl> {
-    let span = proc_macro::is_available().then(|| name.span().unwrap())?;
-    let text = std::fs::read_to_string(span.local_file()?).ok()?;
+    let (text, span) = (file_of(name.span())?.1, name.span().unwrap());
     let line: usize = text.split_inclusive('\n').take(span.line().checked_sub(1)?).map(str::len).sum();
     let (before, from_name) = text.split_at(line + text[line..].char_indices().nth(span.column().checked_sub(1)?)?.0);
     let after = from_name.strip_prefix(&name.to_string()).filter(|_| before.contains("impl"))?;
-    // rustc's own lexer, which is optimized whatever the profile.
-    let marked: proc_macro::TokenStream = [before, MARKER, after].concat().parse().ok()?;
-    let mut block: ItemImpl = syn::parse2(impl_around_marker(marked.into())?).ok()?;
+    let mut block: ItemImpl = syn::parse2(impl_around_marker(lex(&[before, MARKER, after].concat())?)?).ok()?;
     block.items.retain(|item| matches!(item, ImplItem::Type(_)));
     Some(block)
 }

@@ -1,6 +1,7 @@
 //! What can be read off the user's syntax without lowering it: options, signatures, types, and questions about code.
 
 pub mod body;
+pub mod bounds;
 pub mod callee;
 pub mod cfg;
 pub mod closures;
@@ -17,6 +18,7 @@ pub mod mentions;
 pub mod options;
 pub mod patterns;
 pub mod signature;
+pub mod source;
 pub mod steering;
 pub mod survey;
 pub mod types;

@@ -20,9 +20,16 @@ pub struct Owner {
     pub kind: OwnerKind,
     pub generics: Generics,
     pub self_ty: Option<Type>,
+    /// The trait that an `impl` is of.
+    pub implemented: Option<syn::Path>,
 }
 
 impl Owner {
+    /// The trait of an `impl` whose derivatives are inherent functions, because that trait is not marked.
+    pub fn unmarked_trait(&self) -> Option<&syn::Path> {
+        self.implemented.as_ref().filter(|_| self.kind == OwnerKind::Inherent)
+    }
+
     /// Whether it is a trait or an impl of one, so that a hidden function's signature cannot depend on its body.
     pub fn is_trait(&self) -> bool {
         matches!(self.kind, OwnerKind::Trait | OwnerKind::TraitImpl)

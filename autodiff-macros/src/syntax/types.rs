@@ -6,6 +6,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote_spanned;
 use syn::{GenericArgument, Generics, PathArguments, PathSegment, Type, TypeParamBound, WherePredicate};
 
+use super::bounds::{REAL_NUMBER, all_bounds};
 use super::exprs::is_capitalised;
 use super::survey::declared_type;
 use super::walk::{Node, is_punct, leaves, rewrite_type};
@@ -16,24 +17,44 @@ pub const INTEGERS: &[&str] =
 
 #[derive(Clone)]
 pub struct Types {
-    /// The type parameters that are floats.
+    pub parameters: HashSet<String>,
+    /// Those that are floats.
     pub floats: HashSet<String>,
+    /// Those that can be cast to or from a float.
+    pub castable: HashSet<String>,
+    /// Those that are bounded by `From`.
+    pub convertible: HashSet<String>,
+    /// Those that have some of a float's methods.
+    pub numbers: HashSet<String>,
     /// The const parameters.
     pub constants: HashSet<String>,
     pub self_ty: Ty,
     /// The name that `Self` also goes by, if it takes no arguments.
-    self_name: Option<String>,
+    pub self_name: Option<String>,
 }
 
 impl Types {
     pub fn new(generics: &[&Generics], self_ty: Option<&Type>) -> Self {
-        let is_float = |bound: &PathSegment| bound.ident == "Float" || bound.ident == "Real";
-        let floats = generics.iter().flat_map(|generics| generics.type_params()).map(|param| param.ident.to_string());
-        let floats = floats.filter(|name| generics.iter().any(|generics| bounds_of(generics, name).any(is_float)));
+        let bounds = Vec::from_iter(generics.iter().flat_map(|generics| all_bounds(generics)));
+        let parameters = || generics.iter().flat_map(|generics| generics.type_params()).map(|param| &param.ident);
+        let bounded_by = |traits: &[&str]| {
+            let has = |name: &&syn::Ident| {
+                bounds.iter().any(|(ty, bound)| is_named(ty, name) && traits.iter().any(|it| bound.ident == it))
+            };
+            parameters().filter(has).map(ToString::to_string).collect()
+        };
         let constants =
             generics.iter().flat_map(|generics| generics.const_params()).map(|param| param.ident.to_string());
-        let mut types =
-            Self { floats: floats.collect(), constants: constants.collect(), self_ty: Ty::Struct, self_name: None };
+        let mut types = Self {
+            parameters: parameters().map(ToString::to_string).collect(),
+            convertible: bounded_by(&["From"]),
+            floats: bounded_by(&["Float", "Real", "NdFloat"]),
+            castable: bounded_by(&["NumCast", "FromPrimitive", "ToPrimitive", "AsPrimitive", "FloatCore", REAL_NUMBER]),
+            numbers: bounded_by(&["FloatCore", "Signed", REAL_NUMBER]),
+            constants: constants.collect(),
+            self_ty: Ty::Struct,
+            self_name: None,
+        };
         if let Some(ty) = self_ty {
             types.self_ty = match types.read(ty) {
                 Ty::Unknown => Ty::Struct,
@@ -112,6 +133,10 @@ pub fn bare(ty: &Type) -> &Type {
         Type::Group(inner) => bare(&inner.elem),
         other => other,
     }
+}
+
+pub fn is_named(ty: &Type, name: &syn::Ident) -> bool {
+    matches!(bare(ty), Type::Path(ty) if ty.qself.is_none() && ty.path.is_ident(name))
 }
 
 pub fn last_segment(ty: &Type) -> Option<&PathSegment> {

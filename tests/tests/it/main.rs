@@ -48,12 +48,14 @@ fn weigh(v: &[f64]) -> f64 {
 mod algorithms;
 mod aliasing;
 mod allocation;
+mod bounds;
 mod calls;
 mod checkpoint;
 mod closures;
 mod constants;
 mod containers;
 mod control_flow;
+mod conversions;
 mod decisions;
 mod faithful;
 mod fields;

@@ -173,3 +173,126 @@ fn a_gradient_is_wrapped_as_the_result_is() {
     assert_eq!(logarithm::grad(&[], 3.0), Err("no values".to_owned()));
     assert_eq!((root::grad(4.0), root::value_and_grad(-4.0)), (Some(0.25), None));
 }
+
+/// Traits that have no attribute, or that one type implements twice.
+mod traits {
+    use super::*;
+
+    pub trait Curve {
+        type Parameter;
+        const SEGMENTS: usize;
+
+        fn named(name: &str) -> Self;
+        fn at(&self, t: Self::Parameter) -> f64;
+        fn shift(&mut self, by: f64);
+        fn area(&self) -> f64;
+    }
+
+    #[derive(Differentiable)]
+    struct Parabola<T>(T, T);
+
+    #[differentiable(hessian)]
+    impl Curve for Parabola<f64> {
+        type Parameter = f64;
+        const SEGMENTS: usize = 3;
+
+        fn named(name: &str) -> Self {
+            Self(name.len() as f64, 0.0)
+        }
+
+        fn at(&self, t: Self::Parameter) -> f64 {
+            self.0 * (t - self.1).powi(2)
+        }
+
+        fn shift(&mut self, by: f64) {
+            self.1 += by * self.0;
+        }
+
+        fn area(&self) -> f64 {
+            (0..Self::SEGMENTS).map(|i| self.at(i as f64)).sum()
+        }
+    }
+
+    trait Measure<Output> {
+        fn measure(&self, scale: f64) -> Output;
+    }
+
+    impl Measure<(f64, f64)> for Parabola<f64> {
+        #[differentiable(hessian)]
+        fn measure(&self, scale: f64) -> (f64, f64) {
+            (self.0 * scale, self.1 / scale)
+        }
+    }
+
+    impl Measure<String> for Parabola<f64> {
+        fn measure(&self, scale: f64) -> String {
+            format!("{}", self.0 * scale)
+        }
+    }
+
+    #[differentiable(hessian)]
+    impl num_traits::Inv for Parabola<f64> {
+        type Output = f64;
+
+        fn inv(self) -> Self::Output {
+            (self.0 * self.1 + 9.0).recip()
+        }
+    }
+
+    #[differentiable(hessian)]
+    trait Gap<To, Output = f64> {
+        fn gap(&self, to: &To) -> Output;
+    }
+
+    #[differentiable(hessian)]
+    impl Gap<f64> for Parabola<f64> {
+        fn gap(&self, to: &f64) -> f64 {
+            (self.1 - to).powi(2)
+        }
+    }
+
+    #[differentiable(hessian)]
+    impl Gap<Self> for Parabola<f64> {
+        fn gap(&self, to: &Self) -> f64 {
+            self.gap(&to.1) * to.0
+        }
+    }
+
+    #[differentiable(hessian)]
+    impl Gap<Self, [f64; 2]> for Gaussian {
+        fn gap(&self, to: &Self) -> [f64; 2] {
+            [self.0 - to.0, self.0 * to.0]
+        }
+    }
+
+    #[differentiable(hessian)]
+    impl Gap<Self> for Gaussian {
+        fn gap(&self, to: &Self) -> f64 {
+            (self.0 - to.0).sin()
+        }
+    }
+
+    curved! { x;
+        an_unmarked_trait {
+            let mut curve = Parabola(x[0], x[1]);
+            curve.shift(x[2]);
+            curve.area() * Parabola::named("unit").at(x[3])
+        }
+        one_of_two_impls_of_an_unmarked_trait {
+            let (width, height): (f64, f64) = Parabola(x[0], x[1]).measure(x[2] + 4.0);
+            let text: String = Parabola(1.0, 2.0).measure(3.0);
+            width.sin() * height * text.len() as f64
+        }
+        another_crates_trait {
+            use num_traits::Inv;
+            Parabola(x[0], x[1]).inv()
+        }
+        impls_told_apart_by_an_argument { Parabola(x[0], x[1]).gap(&Parabola(x[2], x[3])) * Parabola(1.0, x[4]).gap(&x[5]) }
+        impls_told_apart_by_the_result {
+            let (a, b) = (Gaussian(x[0]), Gaussian(x[1]));
+            let both: [f64; 2] = a.gap(&b);
+            let one: f64 = b.gap(&a);
+            both[0] * both[1] * one
+        }
+    }
+}

@@ -102,9 +102,9 @@ fn unmarked_impl(load: &Slack, time: f64) -> f64 {
 }
 
 fn main() {
-    unmarked_impl::grad(&Slack(1.0), 2.0);
-    inherent_method_beside_a_bounded_default::grad(&Slack(1.0), 2.0);
-    inherent_method_beside_a_default::grad(&Slack(1.0), 2.0);
-    unmarked_override::grad(&Stiff(1.0), 2.0);
-    unmarked_inherent_method::grad(&Soft(1.0), 2.0);
+    let _ = unmarked_impl::grad(&Slack(1.0), 2.0);
+    let _ = inherent_method_beside_a_bounded_default::grad(&Slack(1.0), 2.0);
+    let _ = inherent_method_beside_a_default::grad(&Slack(1.0), 2.0);
+    let _ = unmarked_override::grad(&Stiff(1.0), 2.0);
+    let _ = unmarked_inherent_method::grad(&Soft(1.0), 2.0);
 }

@@ -147,6 +147,7 @@ macro_rules! own_tensor_tangent {
             type Shape = $shape;
             type Presence = Present;
             type Boxing = $crate::tangent::Bare;
+            type Provenance = $crate::tangent::BuiltIn;
 
             #[inline]
             fn of_shape($at: &$shape, fill: f32) -> Self {

@@ -4,9 +4,11 @@
 //! for a [`residual`], and later [`pull`]s the result's adjoint back through that. Second order is reverse mode on the
 //! call of `tangent`, so a [`tangent_residual`] is pulled in the same way.
 
+mod conversions;
 mod generic;
 mod numbers;
 
+pub use self::conversions::*;
 pub use self::generic::*;
 pub use self::numbers::*;
 use super::{Accumulate, Loan, Masked, Sink, ZeroKind, view};

@@ -18,6 +18,7 @@ pub trait Scalar {
 
 macro_rules! scalars {
     (|$this:pat_param| $value:expr, $Value:ty, $operand:expr; $($scalar:ty),*) => {$(
+        #[allow(clippy::useless_conversion, clippy::let_unit_value, reason = "for one of the types")]
         impl Scalar for $scalar {
             type Value = $Value;
 
@@ -222,4 +223,8 @@ pub mod op {
     autodiff_macros::float_rules!();
 
     pub struct sin_cos;
+    /// A call of either of the next two.
+    pub struct convert;
+    pub struct from;
+    pub struct into;
 }

@@ -72,7 +72,10 @@ impl Model<'_> {
         let [tangent_impl, accumulate, infallible, carrier] =
             [quote!(Tangent), quote!(Accumulate<Self>), quote!(Infallible), quote!(Carrier)]
                 .each(|name| head(quote!(#rt::#name)));
-        let presence = if self.active_fields().next().is_some() { quote!(Present) } else { quote!(Absent) };
+        let (presence, provenance) = match self.active_fields().next() {
+            Some(_) => (quote!(Present), quote!(Derived)),
+            None => (quote!(Absent), quote!(Floatless)),
+        };
         let filled = self.mapped(shape, tangent, |Field { own, .. }| quote!(#rt::Tangent::of_shape(#own, fill_)));
         let sums = self.zipped(tangent, tangent, |own, other| quote!(#rt::add(#own, #other)));
         let (arguments, (hollow, absorb)) = (generics.split_for_impl().1, self.hollow().unzip());
@@ -82,6 +85,7 @@ impl Model<'_> {
                 type Shape = #shape #arguments;
                 type Presence = #rt::#presence;
                 type Boxing = #rt::Bare;
+                type Provenance = #rt::#provenance;
 
                 #[inline]
                 fn of_shape(shape_: &Self::Shape, fill_: f32) -> Self { match shape_ { #filled } }

@@ -99,6 +99,7 @@ fn additions(api: &Api<'_>) -> TokenStream {
 
 fn signature(api: &Api<'_>, suffix: &str, mut generics: Generics, output: &TokenStream) -> Signature {
     let mut signature = api.signature.clone();
+    signature.owner.implemented = None;
     let copied = |param: &&Parameter| param.passing == Passing::Value && !param.is_active && !api.is_copy(param);
     for Parameter { ty, .. } in signature.params.iter().filter(copied) {
         generics.make_where_clause().predicates.push(parse_quote!(for<'deferred> #ty: ::core::clone::Clone));

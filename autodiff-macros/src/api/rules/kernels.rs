@@ -17,7 +17,7 @@ use syn::{Expr, FnArg, ImplItemFn, ReturnType, Stmt, Token, Type, parse_quote};
 
 use super::Extension;
 use crate::abi::{forward_function, forward_method, hidden_jvp, linearized_name};
-use crate::emit::checks::receiver_fn;
+use crate::emit::checks::{Which, receiver_fn};
 use crate::errors::Errors;
 use crate::lean::Each;
 use crate::syntax::body::each_ident;
@@ -35,7 +35,12 @@ impl Extension {
             rule.hidden_functions().iter().for_each(|(head, body)| self.add(head, body));
             if method.sig.receiver().is_some() {
                 let passing = if rule.consumes_receiver() { Passing::Value } else { Passing::Shared };
-                self.declarations.extend(receiver_fn(&method.sig.ident, Some(passing), &quote!(crate::__private)));
+                self.declarations.extend(receiver_fn(
+                    &method.sig.ident,
+                    Some(passing),
+                    &Which::Only,
+                    &quote!(crate::__private),
+                ));
             }
         }
     }

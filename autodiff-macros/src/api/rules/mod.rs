@@ -78,7 +78,7 @@ impl Extension {
         let body = is_model.then(|| with_real_value(method));
         let source =
             Source { audience: Audience::Callers, body: body.as_ref().or(Some(&method.block)), ..source(method) };
-        let declaring = Owner { kind: OwnerKind::Trait, generics: block.generics.clone(), self_ty: None };
+        let declaring = Owner { kind: OwnerKind::Trait, generics: block.generics.clone(), ..Owner::default() };
         self.declarations.extend(compile(&Source { body: None, ..source.clone() }, &declaring, options, errors));
         self.definitions.extend(compile(&source, &owner(OwnerKind::TraitImpl, block), options, errors));
     }

@@ -1,6 +1,6 @@
 //! What a call's path names: a constructor, a function of the standard library's, or one of the user's.
 
-use quote::quote;
+use quote::{format_ident, quote};
 use syn::{Expr, ExprPath, PathArguments, Type};
 
 use crate::abi::NESTABLE;
@@ -8,13 +8,15 @@ use crate::ir::*;
 use crate::lower::build::knowledge::Site;
 use crate::lower::exprs::guess::FLOAT_CONSTANTS;
 use crate::lower::exprs::operators;
-use crate::lower::library::{Owner, libm};
+use crate::lower::library::{Definition, Owner, libm};
 use crate::lower::methods::{LOST_IN_BITS, Method};
 use crate::lower::names::obligations::standard_owner;
+use crate::lower::names::witness::Obligation;
 use crate::lower::{Lowered, Lowerer, Val, View};
 use crate::syntax::callee::callee;
-use crate::syntax::exprs::{bare, last_name, owner_name, standard_variant};
+use crate::syntax::exprs::{bare, is_capitalised, last_name, owner_name, standard_variant};
 use crate::syntax::mentions::Mentions;
+use crate::syntax::source;
 use crate::syntax::types::{first_argument, last_segment};
 
 /// Types and traits whose functions are methods written as paths.
@@ -72,8 +74,14 @@ impl Lowerer<'_> {
         if args.iter().any(|arg| matches!(arg, Val::Never)) {
             return Ok(Val::Never);
         }
+        if let Some(function) = self.libm_function(path, args.len()) {
+            return self.libm_call(function, path, args);
+        }
         let (owner, name) = (self.owner_of(path), last_name(&path.path));
-        let owner_ty = self.types.named(&owner);
+        let (owner, owner_ty) = match self.float_alias(path, args.len()) {
+            Some(kind) => (kind.name().unwrap_or(&owner).to_owned(), Ty::Float(kind)),
+            None => (owner.clone(), self.types.named(&owner)),
+        };
         let is_standard = !standard_variant(&path.path).is_empty();
         let is_standards = owner_ty.is_scalar() || STANDARD_OWNERS.contains(&owner.as_str());
         let standard = standard_owner(&owner, &owner_ty, &name).filter(|_| is_standards);
@@ -125,25 +133,16 @@ impl Lowerer<'_> {
             (_, _, 0) if owner_ty.is_float() && FLOAT_CONSTANTS.contains(&name.as_str()) => {
                 Ok(self.pure(quote!(#path()), [], owner_ty).into())
             }
-            (_, "from" | "try_from", 1)
-                if owner_ty.is_scalar() || matches!(owner.as_str(), "Vec" | "From" | "TryFrom" | "NumCast" | "[]") =>
-            {
-                let ty = match owner_ty {
-                    Ty::Float(FloatKind::Generic(_)) => Ty::Maybe(owner_ty.into()),
-                    ty if name == "from" => ty,
-                    _ => Ty::Unknown,
-                };
-                let source = self.arg(args.remove(0))?;
-                self.convert_by_trait(quote!(#path(__arg0)), source, ty)
+            (_, "from" | "try_from" | "from_f32" | "from_f64", 1) if self.is_conversion(&owner, &name) => {
+                self.convert_by_path(path, &owner, args.remove(0))
+            }
+            (_, _, 1..) if self.types.numbers.contains(&owner) && Prim::method(&name, args.len()).is_some() => {
+                self.method(args.remove(0), &Method::named(&name), args)
             }
             (_, _, 2) if owner.eq_ignore_ascii_case(&name) && operators::named(&name).is_some() && owner != name => {
                 standard_owner(&owner, &owner_ty, &name).into_iter().for_each(|owner| self.confirm_item(path, owner));
                 let (right, left) = (args.remove(1), args.remove(0));
                 self.arithmetic(operators::named(&name).expect("just checked"), left, right)
-            }
-            ("libm", ..) if libm::named(&name, args.len()).is_some() => {
-                self.confirm_item(path, quote!(__rt::resolve::libm));
-                self.libm_call(libm::named(&name, args.len()).expect("just checked"), path, args)
             }
             (_, _, 1..) if owner_ty.is_float() && Prim::method(&name, args.len()).is_some() => {
                 // A type parameter's bounds can be seen, and a rival among them makes generated code ambiguous.
@@ -197,6 +196,39 @@ impl Lowerer<'_> {
             },
             None => owner_name(&path.path),
         }
+    }
+
+    /// The float that the owner of a float's function is another name for.
+    fn float_alias(&self, path: &ExprPath, arity: usize) -> Option<FloatKind> {
+        let name = last_name(&path.path);
+        let owner = match &path.qself {
+            Some(qself) => last_segment(&qself.ty).filter(|_| qself.position == 0),
+            None => path.path.segments.iter().nth_back(1),
+        };
+        let is_floats = Prim::method(&name, arity).is_some() || name == "sin_cos";
+        let is_open = |owner: &&syn::PathSegment| {
+            let name = owner.ident.to_string();
+            !self.types.named(&name).is_scalar() && !self.types.parameters.contains(&name) && name != "Self"
+        };
+        source::float_alias(&owner.filter(|owner| is_floats && is_open(owner))?.ident)
+    }
+
+    /// The function of `libm` that the path names, under whatever name it was imported.
+    fn libm_function(&mut self, path: &ExprPath, arity: usize) -> Option<Definition> {
+        let (last, owner) = (&path.path.segments.last()?.ident, path.path.segments.iter().nth_back(1));
+        let is_known = libm::named(&last.to_string(), arity).is_some();
+        let name = match owner.map(|owner| &owner.ident) {
+            _ if self.in_library || is_capitalised(last) => return None,
+            Some(module) if module == "libm" => last.to_string(),
+            Some(module) if is_known && !is_capitalised(module) => {
+                source::imported_from("libm", module, false).filter(Vec::is_empty).map(|_| last.to_string())?
+            }
+            Some(_) => return None,
+            None => source::imported_from("libm", last, is_known)?.pop()?,
+        };
+        let (function, name) = (libm::named(&name, arity)?, format_ident!("{name}", span = last.span()));
+        self.confirm(last, Obligation::Item(quote!(__rt::resolve::libm::#name)));
+        Some(function)
     }
 
     fn build_from_fn(&mut self, path: &ExprPath, function: &Val) -> Lowered<Val> {

@@ -187,7 +187,7 @@ impl Lowerer<'_> {
     }
 }
 
-fn shared(arg: Arg) -> Arg {
+pub fn shared(arg: Arg) -> Arg {
     if let Arg::Mut(place) = arg { Arg::Ref(place) } else { arg }
 }
 

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod clones;
+mod conversions;
 mod numbers;
 mod sequence;
 
@@ -12,7 +13,7 @@ pub use self::numbers::LOST_IN_BITS;
 use super::exprs::opaque::PLAIN_CODE;
 use super::library::{self, Definition, Form, Mark, Owner, SEQUENCE};
 use super::{Lowered, Lowerer, Val};
-use crate::ir::{Arg, Code, Meaning, Op, Prim, SeqKind, Step, Ty};
+use crate::ir::{Code, Meaning, Op, Prim, SeqKind, Ty};
 use crate::syntax::exprs::{bare, last_name};
 
 const CAPACITY: &str = "a derivative does not keep the capacity of a `Vec` of active values; \
@@ -223,18 +224,5 @@ impl Lowerer<'_> {
         }
         let generics = method.turbofish.map(|generics| Code(generics.args.iter().map(|arg| quote!(#arg,)).collect()));
         self.call_method(target, name, generics, args)
-    }
-
-    fn conversion(&mut self, receiver: Val, method: &Method<'_>) -> Lowered<Val> {
-        let name = format_ident!("{}", method.name, span = self.span);
-        let ty = match method.name.as_str() {
-            "into" => method.expected.map_or(Ty::Unknown, |ty| self.types.read(ty)),
-            _ => Ty::Unknown,
-        };
-        let source = match receiver {
-            Val::Place(view) if matches!(view.place.path.last(), Some(Step::Range { .. })) => Arg::Read(view.place),
-            other => self.arg(other)?,
-        };
-        self.convert_by_trait(quote!(__arg0.#name()), source, ty)
     }
 }

@@ -43,6 +43,9 @@ impl Lowerer<'_> {
         {
             self.confirm(method, Obligation::TraitMethod(only));
         }
+        if name == "into" && arity == 1 && !receiver.is_fully_known() && !matches!(receiver.peeled(), Ty::Seq(..)) {
+            self.confirm(method, Obligation::Into);
+        }
         let is_floats = Prim::method(&name, arity).is_some()
             || NUMBER_TESTS.contains(&name.as_str())
             || matches!(name.as_str(), "sin_cos" | "to_bits");

@@ -3,7 +3,7 @@
 //! It is never run. Everything in it resolves as it does in the user's function, and beside each such name stands code
 //! that compiles only if the name means what it was taken for. The runtime's `resolve` module has the other half.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::mem::discriminant;
 
 use proc_macro2::{Span, TokenStream};
@@ -16,7 +16,7 @@ use crate::lower::build::knowledge::{Knowledge, Site};
 use crate::syntax::exprs::is_place;
 use crate::syntax::hygiene::Hygiene;
 use crate::syntax::macros::{MacroKind, visit_arguments};
-use crate::syntax::walk::idents;
+use crate::syntax::walk::{Node, idents};
 use crate::visit::{self, VisitMut};
 
 /// What a name was taken for, which rustc has to confirm.
@@ -31,6 +31,8 @@ pub enum Obligation {
     /// A method such as `floor`, whose derivative is zero.
     Step,
     IteratorMethod,
+    /// `Into::into`, and not an inherent method.
+    Into,
     /// The method that the hidden ones of this name belong to.
     MarkedMethod,
     /// The same, with a receiver that lowering can copy if the method does.
@@ -75,11 +77,16 @@ impl Lowerer<'_> {
             body.stmts.retain(|stmt| matches!(stmt, Stmt::Item(item) if !matches!(item, syn::Item::Macro(_))));
         }
         prober.visit_block_mut(&mut body);
-        let (names, stmts, inner_items) = (&prober.probed, &body.stmts, &self.hoisted.inner);
+        let (names, stmts, inner_items) = (Vec::from_iter(prober.probed.keys()), &body.stmts, &self.hoisted.inner);
+        let own_methods = prober.probed.iter().map(|(name, arities)| {
+            let params = arities.iter().map(|arity| vec![quote!(_: ()); *arity]).map(|params| quote!(#(#params),*));
+            quote!(pub struct Own<const ARITY: usize>; #(impl Own<#arities> { pub fn #name(self, #params) {} })*)
+        });
         let probes = (!names.is_empty()).then(|| {
             quote! {
                 mod __probes {#(
                     pub mod #names {
+                        #own_methods
                         pub trait MarkTheOtherMethodAndCallItByItsPath<Probed>: Sized {
                             fn #names(self) -> Probed { ::core::unreachable!() }
                         }
@@ -99,6 +106,14 @@ fn fingerprint(code: &TokenStream) -> (String, Vec<Hygiene>) {
     (code.to_string(), idents(code).iter().map(|name| Hygiene::of(name.span())).collect())
 }
 
+/// The runtime's `AllOpen` has a part for this many arguments.
+const MAX_PARTS: usize = 8;
+
+/// The variable that ties a call's types to those of the sibling that is probed.
+fn parts() -> Ident {
+    Ident::new("parts_", Span::mixed_site())
+}
+
 /// With the hygiene of `__rt`, so that errors point at `name` and not at the attribute.
 fn located_at(name: &Ident) -> Span {
     Span::call_site().located_at(name.span())
@@ -107,8 +122,8 @@ fn located_at(name: &Ident) -> Span {
 #[derive(Default)]
 struct Prober {
     obligations: HashMap<Site, Vec<Obligation>>,
-    /// The names that need a probing trait.
-    probed: Vec<Ident>,
+    /// The names that need a probing trait, and how many arguments they have as marked methods.
+    probed: BTreeMap<Ident, BTreeSet<usize>>,
     /// Bindings of errors whose first use has yet to be seen.
     errors: Vec<Ident>,
 }
@@ -127,10 +142,11 @@ impl Prober {
     }
 
     /// Statements that test `obligation` of a method whose receiver `this` refers to.
-    fn test(&mut self, obligation: &Obligation, name: &Ident, this: &Ident) -> TokenStream {
-        let span = located_at(name);
+    fn test(&mut self, obligation: &Obligation, call: &ExprMethodCall, this: &Ident) -> TokenStream {
+        let (name, span, arity, parts) = (&call.method, located_at(&call.method), call.args.len(), parts());
         let which = receiver_method(&name.to_string(), span);
         let which = quote_spanned!(span=> { use __rt::prelude::*; (*__rt::resolve::place_like(#this)).#which() });
+        let method = Ident::new("method_", Span::mixed_site().located_at(name.span()));
         let steps = match obligation {
             Obligation::Step => return quote_spanned!(span=> { use __rt::resolve::Steps as _; #which; }),
             // With the type left to inference, any other trait in scope that has the name is a rival.
@@ -138,20 +154,33 @@ impl Prober {
                 return quote_spanned!(span=> { use #only as _; [<f64 as #only>::#name, <_>::#name]; });
             }
             Obligation::CopiedReceiver => {
-                return quote_spanned!(span=> { use __rt::Fallback as _; (#which).on(#this).get(); });
+                return quote_spanned!(span=> { use __rt::Fallback as _; let #method = #which; #parts = #method.parts(); #method.on(#this).get(); });
+            }
+            Obligation::Into => {
+                return quote_spanned! {span=> {
+                    use __rt::{DerivedSource as _, OtherSource as _};
+                    __rt::IntoProbe(#this, __rt::resolve::owned(#this).into()).confirm();
+                }};
             }
             Obligation::IteratorMethod => return quote_spanned!(span=> __rt::resolve::Receiver(#this).iterated();),
             Obligation::FloatMethod => quote_spanned!(span=> __rt::resolve::Receiver(#this).before_float()),
-            Obligation::MarkedMethod => quote_spanned!(span=> (#which).on(#this).earlier()),
+            Obligation::MarkedMethod => {
+                self.probed.entry(name.clone()).or_default().insert(arity);
+                let args = call.args.iter().map(|_| quote_spanned!(span=> __rt::resolve::never()));
+                quote_spanned! {span=> {
+                    let #method = #which;
+                    #parts = #method.parts();
+                    #method.scope(__probes::#name::Own::<#arity>).#name(#(#args),*);
+                    #method.on(#this).earlier()
+                }}
+            }
             Obligation::ContainerMethod(ways) => {
                 let ways = ways.clone().into_iter();
                 quote_spanned!(span=> __rt::resolve::Receiver(#this).container::<#(__rt::resolve::#ways),*>().on(#this).earlier())
             }
             Obligation::Item(_) | Obligation::Error | Obligation::ConstantError => return TokenStream::new(),
         };
-        if !self.probed.contains(name) {
-            self.probed.push(name.clone());
-        }
+        self.probed.entry(name.clone()).or_default();
         let all = Ident::new("steps_", Span::mixed_site().located_at(name.span()));
         // `Signed` has these on `&f64`, and means the same by them.
         let is_signed = matches!(obligation, Obligation::FloatMethod) && (name == "abs" || name == "signum");
@@ -167,7 +196,7 @@ impl Prober {
     /// `written` is the receiver before anything was put into it.
     fn method(&mut self, call: &mut ExprMethodCall, obligations: &[Obligation], written: Option<Expr>) -> TokenStream {
         let (this, span) = (Ident::new("this_", Span::mixed_site()), located_at(&call.method));
-        let tests: TokenStream = obligations.iter().map(|it| self.test(it, &call.method, &this)).collect();
+        let tests: TokenStream = obligations.iter().map(|it| self.test(it, call, &this)).collect();
         let value = Ident::new("value_", Span::mixed_site());
         let tests = |subject: &dyn ToTokens| {
             quote_spanned! {span=>
@@ -218,7 +247,26 @@ impl VisitMut for Prober {
                 let written = (!obligations.is_empty() && is_place(&call.receiver)).then(|| (*call.receiver).clone());
                 visit::visit_expr_mut(self, expr);
                 let (Expr::MethodCall(call), false) = (&mut *expr, obligations.is_empty()) else { return };
-                Some(self.method(call, &obligations, written))
+                let is_marked =
+                    obligations.iter().any(|it| matches!(it, Obligation::MarkedMethod | Obligation::CopiedReceiver));
+                let (parts, span) = (parts(), located_at(&call.method));
+                let tied = |value: &dyn ToTokens, position: usize| {
+                    let position = syn::Index::from(position);
+                    quote_spanned!(span=> __rt::resolve::part(#value, #parts.#position))
+                };
+                for (arg, position) in call.args.iter_mut().zip(1..=MAX_PARTS).filter(|_| is_marked) {
+                    // A closure takes its signature from where it stands.
+                    if !Node::Expr(arg).any(&|node| matches!(node, Node::Expr(Expr::Closure(_)))) {
+                        *arg = Expr::Verbatim(tied(arg, position));
+                    }
+                }
+                let call = self.method(call, &obligations, written);
+                let result = tied(&call, 0);
+                Some(if is_marked {
+                    quote!(({ let mut #parts = __rt::resolve::to_be_inferred(); #result }))
+                } else {
+                    call
+                })
             }
             Expr::Path(path) => self.path(path),
             Expr::Macro(call) => return self.visit_macro(&mut call.mac),

@@ -104,7 +104,7 @@ impl Planner<'_> {
 fn may_have_effects(inst: &Inst) -> bool {
     match &inst.op {
         Op::Opaque(opaque) => opaque.form != Form::Diverges,
-        op => matches!(op, Op::Call(_) | Op::Forward(..) | Op::Lambda(_)),
+        op => matches!(op, Op::Call(_) | Op::Forward(..) | Op::Lambda(_) | Op::Overloaded(Overload::Convert)),
     }
 }
 

@@ -70,6 +70,8 @@ impl<'a> Policy<'a> {
         };
         self.frame(var).is_some()
             && match &inst.op {
+                // Only the uses of its result say what a conversion converts to.
+                Op::Overloaded(Overload::Convert) => false,
                 // A rule copies the operands in any case.
                 Op::Overloaded(Overload::Tangent { .. }) | Op::Forward(Callee::Linearized(_), _) => false,
                 Op::Overloaded(_) => self.cx.activity.is_active(var),

@@ -1,0 +1,207 @@
+//! What the crate's source files say about a name that the marked item only uses.
+//!
+//! An attribute is handed nothing but its own item. These answers ignore scopes and `cfg`, so they are hints: each chooses
+//! between two kinds of generated code that are both right, and of which rustc accepts at most the one that fits.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use quote::quote;
+use syn::UseTree;
+
+use super::types::last_segment;
+use super::walk::{idents, is_punct};
+use crate::ir::FloatKind;
+
+/// An item that is not in an `impl` or a trait.
+#[derive(Clone, PartialEq)]
+pub enum Declaration {
+    Function,
+    Module,
+    /// A struct or an enum.
+    Type {
+        is_derived: bool,
+    },
+    /// An `impl` of no trait that has a function called `from`, under the name of its type.
+    InherentFrom,
+    /// The last name in what a `type` stands for.
+    Alias(String),
+    /// `head` is its text from `trait` up to its body.
+    Trait {
+        is_marked: bool,
+        head: String,
+    },
+    /// The whole path. A glob is declared under the name `*`.
+    Import(Vec<String>),
+}
+
+type Outline = Vec<(String, Declaration)>;
+
+/// The file that a token was written in, and its text.
+pub fn file_of(span: Span) -> Option<(PathBuf, String)> {
+    let path = proc_macro::is_available().then(|| span.unwrap().local_file())??;
+    let text = std::fs::read_to_string(&path).ok()?;
+    Some((path, text))
+}
+
+/// rustc's own lexer, which is optimized whatever the profile.
+pub fn lex(text: &str) -> Option<TokenStream> {
+    text.parse::<proc_macro::TokenStream>().ok().map(TokenStream::from)
+}
+
+/// What defines `name`: in its own file if anything there does, and otherwise in the rest of the crate.
+pub fn definitions(name: &Ident) -> Vec<Declaration> {
+    let is_definition = |found: &Declaration| !matches!(found, Declaration::Import(_));
+    let own = in_own_file(name, &name.to_string());
+    let is_foreign = |found: &Declaration| matches!(found, Declaration::Import(path) if !is_own_root(name, &path[0]));
+    let found = if own.iter().any(|found| is_definition(found) || is_foreign(found)) { own } else { in_crate(name) };
+    found.into_iter().filter(is_definition).collect()
+}
+
+/// The paths by which the file of `name` imports it, or else those of its globs.
+pub fn imports(name: &Ident) -> Vec<Vec<String>> {
+    let paths = |key: &str| Vec::from_iter(in_own_file(name, key).into_iter().filter_map(Declaration::into_import));
+    Some(paths(&name.to_string())).filter(|named| !named.is_empty()).unwrap_or_else(|| paths("*"))
+}
+
+/// The float that an alias stands for. If `cfg` chooses between the two, that goes by the alias's own name.
+pub fn float_alias(name: &Ident) -> Option<FloatKind> {
+    let kind = |found| if let Declaration::Alias(target) = found { FloatKind::named(&target) } else { None };
+    let kinds = definitions(name).into_iter().map(kind).collect::<Option<Vec<_>>>()?;
+    let first = kinds.first()?;
+    Some(if kinds.iter().all(|kind| kind == first) { first.clone() } else { FloatKind::Generic(name.to_string()) })
+}
+
+/// The path within `library` that `name` is imported from, directly or through another module of the crate. A glob counts
+/// only for a name that the library `has`.
+pub fn imported_from(library: &str, name: &Ident, has: bool) -> Option<Vec<String>> {
+    if !has && !file_of(name.span())?.1.contains(library) {
+        return None;
+    }
+    let mut paths = imports(name);
+    if has && paths.iter().any(|path| is_own_root(name, &path[0])) {
+        paths.extend(in_crate(name).into_iter().filter_map(Declaration::into_import));
+    }
+    let mut path = paths.into_iter().find(|path| path[0] == library && (has || path[path.len() - 1] != "*"))?;
+    let is_glob = path.pop_if(|last| last == "*").is_some();
+    path.extend(is_glob.then(|| name.to_string()));
+    let rivals = if is_glob || imports(name).iter().all(|own| own[0] != library) {
+        definitions(name)
+    } else {
+        in_own_file(name, &name.to_string())
+    };
+    (!rivals.contains(&Declaration::Function)).then(|| path.split_off(1))
+}
+
+impl Declaration {
+    fn into_import(self) -> Option<Vec<String>> {
+        if let Self::Import(path) = self { Some(path) } else { None }
+    }
+}
+
+/// Whether a path that starts with `root` leads into this crate.
+fn is_own_root(beside: &Ident, root: &str) -> bool {
+    matches!(root, "crate" | "super" | "self") || in_own_file(beside, root).contains(&Declaration::Module)
+}
+
+fn in_own_file(beside: &Ident, name: &str) -> Vec<Declaration> {
+    file_of(beside.span()).map_or(Vec::new(), |(path, text)| in_file(path, text, name))
+}
+
+/// The crate is taken to be the folder of its package that holds the file, such as `src`.
+fn in_crate(name: &Ident) -> Vec<Declaration> {
+    let folder = || {
+        let package = Path::new(&std::env::var_os("CARGO_MANIFEST_DIR")?).canonicalize().ok()?;
+        let file = file_of(name.span())?.0.canonicalize().ok()?;
+        Some(package.join(file.strip_prefix(&package).ok()?.iter().next()?))
+    };
+    let (mut paths, mut found, name) = (Vec::from_iter(folder()), Vec::new(), name.to_string());
+    while let Some(path) = paths.pop() {
+        if path.extension().is_some_and(|extension| extension == "rs") {
+            let text = std::fs::read_to_string(&path).unwrap_or_default();
+            found.extend(in_file(path, text, &name));
+        } else if !path.is_symlink() {
+            paths.extend(path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()));
+            paths.sort();
+        }
+    }
+    found
+}
+
+fn in_file(path: PathBuf, text: String, name: &str) -> Vec<Declaration> {
+    // An editor's macro server outlives a file's text.
+    static OUTLINES: Mutex<BTreeMap<PathBuf, (String, Outline)>> = Mutex::new(BTreeMap::new());
+    let (true, Ok(mut outlines)) = (text.contains(name), OUTLINES.lock()) else { return Vec::new() };
+    if outlines.get(&path).is_none_or(|known| known.0 != text) {
+        let mut outline = Outline::new();
+        read_items(lex(&text).unwrap_or_default(), &mut outline);
+        outlines.insert(path.clone(), (text, outline));
+    }
+    outlines[&path].1.iter().filter(|(own, _)| own == name).map(|(_, found)| found.clone()).collect()
+}
+
+fn read_items(code: TokenStream, outline: &mut Outline) {
+    let is_body = |token: &TokenTree| matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
+    let (tokens, mut start) = (Vec::from_iter(code), 0);
+    for (end, last) in tokens.iter().enumerate() {
+        // The braces of a `use` follow its `::`.
+        if is_punct(last, ';') || is_body(last) && !(end > 0 && is_punct(&tokens[end - 1], ':')) {
+            let head = &tokens[std::mem::replace(&mut start, end + 1)..end];
+            match (read_item(head, outline).as_deref(), last) {
+                (Some("impl"), TokenTree::Group(body)) if defines_from(body) => {
+                    let block =
+                        syn::parse2::<syn::ItemImpl>(quote!(#(#head)* {})).ok().filter(|block| block.trait_.is_none());
+                    let name = block.and_then(|block| Some(last_segment(&block.self_ty)?.ident.to_string()));
+                    outline.extend(name.map(|name| (name, Declaration::InherentFrom)));
+                }
+                (Some("impl" | "trait"), _) => {}
+                (_, TokenTree::Group(body)) => read_items(body.stream(), outline),
+                _ => {}
+            }
+        }
+    }
+}
+
+fn defines_from(body: &Group) -> bool {
+    let tokens = Vec::from_iter(body.stream());
+    tokens.windows(2).any(|pair| matches!(pair, [TokenTree::Ident(a), TokenTree::Ident(b)] if a == "fn" && b == "from"))
+}
+
+/// `head` is an item up to its body or its `;`. Returns its keyword.
+fn read_item(head: &[TokenTree], outline: &mut Outline) -> Option<String> {
+    let word = |token: &TokenTree| if let TokenTree::Ident(word) = token { Some(word.to_string()) } else { None };
+    let is_modifier = |word: &str| matches!(word, "pub" | "const" | "unsafe" | "extern");
+    let (at, keyword) =
+        head.iter().enumerate().find_map(|(at, token)| Some((at, word(token).filter(|it| !is_modifier(it))?)))?;
+    let has_attribute = |name: &str| head[..at].iter().any(|token| idents(token).iter().any(|word| word == name));
+    let from = |start: usize| TokenStream::from_iter(head[start..].iter().cloned());
+    let declaration = match keyword.as_str() {
+        "fn" => Declaration::Function,
+        "mod" => Declaration::Module,
+        "struct" | "enum" => Declaration::Type { is_derived: has_attribute("Differentiable") },
+        "type" => Declaration::Alias(head.last().and_then(word).unwrap_or_default()),
+        "trait" => Declaration::Trait { is_marked: has_attribute("differentiable"), head: from(at).to_string() },
+        "use" => {
+            let start = (at + 1..head.len()).find(|at| !is_punct(&head[*at], ':'))?;
+            read_import(&syn::parse2(from(start)).ok()?, &[], outline);
+            return None;
+        }
+        _ => return Some(keyword),
+    };
+    outline.push((head.get(at + 1).and_then(word)?, declaration));
+    Some(keyword)
+}
+
+fn read_import(tree: &UseTree, prefix: &[String], outline: &mut Outline) {
+    let joined = |last: String| [prefix, &[last]].concat();
+    let (name, last) = match tree {
+        UseTree::Path(path) => return read_import(&path.tree, &joined(path.ident.to_string()), outline),
+        UseTree::Group(group) => return group.items.iter().for_each(|item| read_import(item, prefix, outline)),
+        UseTree::Name(name) => (name.ident.to_string(), name.ident.to_string()),
+        UseTree::Rename(rename) => (rename.rename.to_string(), rename.ident.to_string()),
+        UseTree::Glob(_) => ("*".to_owned(), "*".to_owned()),
+    };
+    outline.push((name, Declaration::Import(joined(last))));
+}
