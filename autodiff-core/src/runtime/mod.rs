@@ -15,6 +15,7 @@ mod float;
 mod lanes;
 mod lent;
 mod listed;
+mod optional;
 mod passing;
 mod primal;
 #[warn(missing_docs)]
@@ -54,6 +55,7 @@ pub use self::float::*;
 pub use self::lanes::*;
 pub use self::lent::*;
 pub use self::listed::Listed;
+pub use self::optional::*;
 pub use self::passing::*;
 pub use self::primal::*;
 pub use self::real::Real;

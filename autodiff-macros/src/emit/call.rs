@@ -44,7 +44,8 @@ impl Emitter<'_> {
         let writes = args.iter().any(|arg| matches!(arg, Arg::Mut(_)));
         let takes_closure = self.takes_closure(args);
         let called = args.first().and_then(Arg::root).filter(|_| matches!(callee, Callee::Closure));
-        let argument = |arg: &Arg| self.closure_argument(arg, modes.is_some()).unwrap_or_else(|| self.arg(arg).tokens);
+        let argument =
+            |arg: &Arg| self.closure_argument(arg, modes.is_some()).unwrap_or_else(|| self.passed(arg, false));
         let args: Vec<_> = args[usize::from(receiver.is_some())..].iter().map(argument).collect();
         match callee {
             Callee::Linearized(_) => unreachable!("`linearized_call` writes those"),
@@ -109,7 +110,9 @@ impl Emitter<'_> {
         }
         let slot = |(value, adjoint): (Option<&Arg>, _)| {
             self.closure_slot(value, adjoint).unwrap_or_else(|| {
-                let (value, adjoint) = (value.map_or(quote!(()), |value| self.handed(value)), self.lent(adjoint));
+                let [value, adjoint] = self
+                    .optional_slot(value, adjoint)
+                    .unwrap_or_else(|| [value.map_or(quote!(()), |value| self.handed(value)), self.lent(adjoint)]);
                 quote_spanned!(span=> #rt::slot(#value, #adjoint))
             })
         };

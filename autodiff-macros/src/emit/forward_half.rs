@@ -127,7 +127,9 @@ pub fn forward_half(api: &Api<'_>, body: &Body<'_>, duties: Duties) -> TokenStre
     let effects_ty = effects.ty(rt, &captured);
 
     let [mut on_entry, mut on_exit, mut on_return, mut restores]: [TokenStream; 4] = Default::default();
-    for Local { param: Parameter { referent, passing, .. }, access, mode_ty, value, held, .. } in &locals {
+    for Local { param: param @ Parameter { referent, passing, .. }, access, mode_ty, value, held, gradient } in &locals
+    {
+        on_return.extend(api.open_optional_slot(param, (*access != Access::Unread).then_some(value), gradient));
         let (or, mutability) =
             if *passing == Passing::Shared { (quote!(or), None) } else { (quote!(or_mut), Some(quote!(mut))) };
         match access {
@@ -213,6 +215,9 @@ fn slot_type(api: &Api<'_>, Local { param, access, .. }: &Local<'_>, needs_calle
     let (rt, referent, gradient) = (&api.rt, &param.referent, api.gradient(param));
     if let Some(closure) = &param.closure {
         return api.closure_slot(closure, needs_caller || *access == Access::Remade);
+    }
+    if let Some(slot) = api.optional_slot_type(param, *access != Access::Unread) {
+        return slot;
     }
     let value = match (access, param.passing) {
         (Access::Unread, _) if !param.is_active => return quote!(#rt::NoSlot),

@@ -37,7 +37,7 @@ impl Emitter<'_> {
         let receiver = is_method.then(|| self.receiver(&args[0]));
         let passed = args.iter().enumerate().skip(usize::from(is_method)).map(|(index, arg)| {
             let is_fed = tangents.contains(&index) && *self.vars.arg_ty(arg).peeled() != Ty::Closure;
-            let value = self.closure_argument(arg, true).unwrap_or_else(|| self.arg(arg).tokens);
+            let value = self.closure_argument(arg, true).unwrap_or_else(|| self.passed(arg, is_fed));
             let fed = arg.root().map_or(value.clone(), |var| self.unless_scratch(var, value.clone()));
             if is_fed { quote_spanned!(span=> #rt::feed(#fed)) } else { value }
         });

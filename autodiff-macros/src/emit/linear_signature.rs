@@ -13,7 +13,7 @@ use syn::{Type, parse_quote};
 use super::closure_types::witness;
 use super::types::{Api, generic_names, past_parameters};
 use crate::abi::{Linearized, hidden_jvp, linearized_name};
-use crate::syntax::signature::{OwnerKind, Parameter, Passing, Signature};
+use crate::syntax::signature::{Optional, OwnerKind, Parameter, Passing, Signature};
 
 impl Api<'_> {
     pub fn is_free(&self) -> bool {
@@ -75,8 +75,10 @@ impl Api<'_> {
                 ..Parameter::constant(name, param.ty.clone())
             };
         }
+        let target = param.optional.as_ref().map(|optional| self.gradient_of(&optional.target));
         let (passing, ty) = match param.passing {
             _ if !param.is_active => return Parameter::constant(name, parse_quote!(#rt::NotInWrt)),
+            _ if target.is_some() => (Passing::Exclusive, parse_quote!(#rt::IfSome<'_, #target>)),
             Passing::Exclusive => (Passing::Exclusive, parse_quote!(&mut #gradient)),
             _ => (Passing::Shared, parse_quote!(#rt::Direction<'_, #gradient>)),
         };
@@ -86,6 +88,7 @@ impl Api<'_> {
             referent: parse_quote!(#gradient),
             is_active: true,
             is_direction,
+            optional: target.map(|target| Optional { target: parse_quote!(#target), flag: None }),
             ..Parameter::constant(name, ty)
         }
     }

@@ -18,6 +18,7 @@ mod linear_signature;
 pub mod linearized_fn;
 mod named;
 pub mod names;
+mod optional;
 mod passing;
 mod place;
 pub mod recursion;

@@ -15,6 +15,7 @@ impl Emitter<'_> {
         match operand {
             Operand::Var(var) => self.inlining.take(*var).unwrap_or_else(|| self.place(&(*var).into(), false)),
             Operand::Lit(Lit::Unit) => Expr::atom(quote!(())),
+            Operand::Lit(Lit::None) => Expr::atom(quote!(::core::option::Option::None)),
             Operand::Lit(Lit::Bool(flag)) => Expr::atom(quote!(#flag)),
             Operand::Lit(Lit::Int(value, suffix)) => literal(format!("{value}{suffix}")),
             Operand::Lit(Lit::Float(digits, suffix)) if digits.starts_with('-') => {
@@ -111,6 +112,7 @@ impl Emitter<'_> {
         let base = base.at_least(Precedence::Atom);
         let tokens = match step {
             Step::Deref => return (exact, true),
+            Step::InSome => return (exact, false),
             Step::Downcast(ty) => {
                 let (ty, _) = self.downcast_types(ty);
                 let subject = if mutable { quote!(#rt::Some(&mut #borrowed)) } else { quote!(&#borrowed) };

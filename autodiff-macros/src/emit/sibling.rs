@@ -237,10 +237,13 @@ impl Entry {
         let params = quote!(#first #(#pattern: #modes_ty,)* #(#rest: #types),*);
         let own = api.hidden(name.clone()).with_generics(generics.clone());
         let (output, lenses) = (with_beside(api.hidden_result(&signature.output, &generics)), api.lens_makers());
+        let opened = signature.params.iter().zip(&values).filter_map(|(param, name)| api.open_optional(param, name));
         let mut functions = match (body, api.imports()) {
-            (Some(body), imports) => {
-                own.inlined_alike().define(&params, &output, quote!(#imports #precondition #rebind #lenses #body))
-            }
+            (Some(body), imports) => own.inlined_alike().define(
+                &params,
+                &output,
+                quote!(#imports #precondition #rebind #lenses #(#opened)* #body),
+            ),
             (None, _) => own.head(&params, &output, quote!()).into_iter().chain(quote!(;)).collect(),
         };
         if receiver.is_some() && signature.owner.kind != OwnerKind::TraitImpl {

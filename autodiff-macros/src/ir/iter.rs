@@ -53,7 +53,12 @@ impl Iterator for NamedVars<'_> {
                             self.len = Some(len);
                             start
                         }
-                        Step::Field(_) | Step::Variant(..) | Step::Payload | Step::Deref | Step::Downcast(_) => {
+                        Step::Field(_)
+                        | Step::Variant(..)
+                        | Step::Payload
+                        | Step::Deref
+                        | Step::InSome
+                        | Step::Downcast(_) => {
                             continue;
                         }
                     }

@@ -5,6 +5,8 @@ use super::{Code, FloatKind, Imports, NamedVars, Ty, Var};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Lit {
     Unit,
+    /// `None`, as the argument of a call.
+    None,
     Bool(bool),
     /// The value and the type suffix, if any.
     Int(u128, String),
@@ -16,6 +18,7 @@ impl Lit {
     pub fn ty(&self) -> Ty {
         match self {
             Self::Unit => Ty::UNIT,
+            Self::None => Ty::Maybe(Ty::Unknown.into()),
             Self::Bool(_) => Ty::Bool,
             Self::Int(..) => Ty::Int,
             Self::Float(_, suffix) => Ty::Float(FloatKind::named(suffix).unwrap_or(FloatKind::Inferred)),
@@ -31,6 +34,7 @@ pub enum Operand {
 
 impl Operand {
     pub const UNIT: Self = Self::Lit(Lit::Unit);
+    pub const NONE: Self = Self::Lit(Lit::None);
     pub const TRUE: Self = Self::Lit(Lit::Bool(true));
     pub const FALSE: Self = Self::Lit(Lit::Bool(false));
 
@@ -87,6 +91,8 @@ pub enum Step {
         len: Operand,
     },
     Deref,
+    /// The same place, as the last step of a call's argument that is passed as `Some(&mut place)`.
+    InSome,
     /// The part that a function has returned a `&mut` to. `call` tells that call from others, whose lenses differ in type.
     Through {
         lens: Operand,
@@ -101,7 +107,9 @@ impl Step {
         match self {
             Self::Index(index) | Self::Element(index) | Self::Through { lens: index, .. } => vec![index],
             Self::Range { start, len } => vec![start, len],
-            Self::Field(_) | Self::Variant(..) | Self::Payload | Self::Deref | Self::Downcast(_) => Vec::new(),
+            Self::Field(_) | Self::Variant(..) | Self::Payload | Self::Deref | Self::InSome | Self::Downcast(_) => {
+                Vec::new()
+            }
         }
     }
 
@@ -109,7 +117,9 @@ impl Step {
         match self {
             Self::Index(index) | Self::Element(index) | Self::Through { lens: index, .. } => vec![index],
             Self::Range { start, len } => vec![start, len],
-            Self::Field(_) | Self::Variant(..) | Self::Payload | Self::Deref | Self::Downcast(_) => Vec::new(),
+            Self::Field(_) | Self::Variant(..) | Self::Payload | Self::Deref | Self::InSome | Self::Downcast(_) => {
+                Vec::new()
+            }
         }
     }
 }
@@ -152,6 +162,10 @@ impl Place {
     /// Whether Rust would let the value be moved out, which a read then might do.
     pub fn has_only_fields(&self) -> bool {
         self.path.iter().all(|step| matches!(step, Step::Field(_)))
+    }
+
+    pub fn is_in_some(&self) -> bool {
+        self.path.last() == Some(&Step::InSome)
     }
 
     pub fn passes_field(&self) -> bool {

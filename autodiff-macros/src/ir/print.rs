@@ -89,6 +89,7 @@ fn arg(vars: &Vars, arg: &Arg) -> String {
         Step::Index(index) | Step::Element(index) => format!("{base}[{}]", operand(vars, index)),
         Step::Range { start, len } => format!("{base}[{} +: {}]", operand(vars, start), operand(vars, len)),
         Step::Through { lens, .. } => format!("{base}->{}", operand(vars, lens)),
+        Step::InSome => format!("some {base}"),
         Step::Downcast(_) => format!("{base}!"),
         Step::Deref => format!("{base}.*"),
     })
@@ -98,6 +99,7 @@ fn operand(vars: &Vars, operand: &Operand) -> String {
     match operand {
         Operand::Var(named) => var(vars, *named),
         Operand::Lit(Lit::Unit) => "()".to_owned(),
+        Operand::Lit(Lit::None) => "none".to_owned(),
         Operand::Lit(Lit::Bool(value)) => value.to_string(),
         Operand::Lit(Lit::Int(value, suffix)) => format!("{value}{suffix}"),
         Operand::Lit(Lit::Float(digits, suffix)) => format!("{digits}{suffix}"),

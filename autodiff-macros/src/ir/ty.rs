@@ -126,6 +126,7 @@ impl Ty {
     pub fn after(&self, step: &Step) -> Self {
         match (step, self, self.peeled()) {
             (Step::Downcast(ty), ..) => ty.clone(),
+            (Step::InSome, ..) => self.clone(),
             (Step::Deref, Self::Ref(target), _) => (**target).clone(),
             (Step::Field(member), _, Self::Tuple(items)) => {
                 member.parse().ok().and_then(|index: usize| items.get(index).cloned()).unwrap_or(Self::Unknown)

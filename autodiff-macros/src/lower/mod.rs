@@ -237,7 +237,8 @@ impl<'a> Lowerer<'a> {
         }
         self.tracked.extend(is_active.then_some(var));
         self.closure_params.extend(param.closure.clone().map(|bound| (var, bound)));
-        let bound = self.bind_irrefutable(&param.pattern, self.passed(var));
+        let val = param.optional.as_ref().map(|optional| self.optional_parameter(var, optional));
+        let bound = self.bind_irrefutable(&param.pattern, val.unwrap_or_else(|| self.passed(var)));
         self.report(bound);
         Param { var, is_active }
     }

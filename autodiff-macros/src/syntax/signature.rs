@@ -8,7 +8,7 @@ use syn::{FnArg, Generics, Ident, Pat, ReceiverKind, ReturnType, Type, parse_quo
 use super::closures::ClosureBound;
 use super::lending::lent_parts;
 use super::options::Options;
-use super::types::{Types, bare, find_type, has_lifetime, last_segment, spell_view_lifetimes};
+use super::types::{Types, bare, find_type, first_argument, has_lifetime, last_segment, spell_view_lifetimes};
 use super::underived::Underived;
 use super::walk::rewrite_type;
 use crate::errors::Errors;
@@ -52,6 +52,14 @@ pub enum Passing {
     Exclusive,
 }
 
+/// An active `Option<&mut target>`. It is passed on as an exclusive slice, which is empty for `None`.
+#[derive(Clone)]
+pub struct Optional {
+    pub target: Type,
+    /// The local that says whether it is `Some`. A tangent has none.
+    pub flag: Option<Ident>,
+}
+
 #[derive(Clone)]
 pub struct Parameter {
     pub pattern: Pat,
@@ -65,6 +73,7 @@ pub struct Parameter {
     /// It is a constant only because its type seems to have no derive.
     pub is_underived: bool,
     pub is_receiver: bool,
+    pub optional: Option<Optional>,
     /// A shared tangent of a linearized function. Few callers want the gradient by it, so that is optional.
     pub is_direction: bool,
     pub closure: Option<ClosureBound>,
@@ -83,9 +92,22 @@ impl Parameter {
             is_active: false,
             is_underived: false,
             is_receiver: false,
+            optional: None,
             is_direction: false,
             closure: None,
         }
+    }
+
+    fn open_if_optional(&mut self) {
+        let payload = last_segment(&self.ty).filter(|last| last.ident == "Option").and_then(first_argument);
+        let Some(Type::Reference(syn::TypeReference { mutability: Some(_), elem: target, .. })) = payload.map(bare)
+        else {
+            return;
+        };
+        self.passing = Passing::Exclusive;
+        self.referent = if let Type::Slice(_) = bare(target) { (**target).clone() } else { parse_quote!([#target]) };
+        let flag = Some(format_ident!("has_{}_", self.name, span = Span::mixed_site()));
+        self.optional = Some(Optional { target: (**target).clone(), flag });
     }
 
     /// Adds the variable that holds it.
@@ -170,6 +192,9 @@ impl Signature {
                     None => !types.is_constant(&param.ty) && !param.is_underived,
                 };
             if param.is_active {
+                if options.reverse_rule.is_none() && options.forward_rule.is_none() {
+                    param.open_if_optional();
+                }
                 check_active(param, errors);
             }
         }
@@ -198,6 +223,11 @@ impl Signature {
     pub fn is_constant(&self, ty: &Type) -> bool {
         let generics = [&self.owner.generics, &self.generics];
         self.types.is_constant(ty) || Underived { types: &self.types, generics: &generics, self_ty: None }.holds(ty)
+    }
+
+    /// Whether it has a `&mut` that only a differentiated caller can follow.
+    pub fn is_for_callers_only(&self) -> bool {
+        self.lender.is_some() || self.params.iter().any(|param| param.optional.is_some())
     }
 
     pub fn returns_unit(&self) -> bool {
@@ -275,7 +305,8 @@ fn is_exclusive_reference(ty: &Type) -> bool {
 fn lender(output: &Type, params: &[Parameter], options: &Options, errors: &mut Errors) -> Option<(usize, Parameter)> {
     let part = find_type(output, &is_exclusive_reference)?;
     let position = params.iter().position(|param| param.passing == Passing::Exclusive);
-    let message = match position.filter(|position| params[*position].is_active) {
+    let message = match position.filter(|position| params[*position].is_active && params[*position].optional.is_none())
+    {
         _ if lent_parts(output).is_empty() => {
             "a `&mut` can be returned alone, or in a tuple, an `Option` or a `Result`; return an index instead"
         }
@@ -304,7 +335,10 @@ fn check_active(param: &Parameter, errors: &mut Errors) {
                        use a generic parameter, or leave this one out of `wrt(..)`";
         errors.at(part.span(), message);
     } else if let Some(part) = find_type(&param.referent, &is_exclusive_reference) {
-        errors.at(part.span(), "an active `&mut` must be a parameter of its own; pass it separately");
+        errors.at(
+            part.span(),
+            "an active `&mut` must be a parameter of its own, or in an `Option` that is; pass it separately",
+        );
     }
 }
 

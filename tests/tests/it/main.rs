@@ -74,6 +74,7 @@ mod marking;
 mod mutation;
 mod namesakes;
 mod nesting;
+mod optional_outputs;
 mod optionals;
 mod options;
 mod passing;

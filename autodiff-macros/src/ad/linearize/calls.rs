@@ -40,6 +40,7 @@ impl Linearizer<'_> {
         };
         let tangent = |this: &mut Self, arg: &Arg| match arg.root().and_then(|var| this.lambdas.get(&var)).cloned() {
             Some(made) => this.closure_tangent(&made),
+            None if *arg == Operand::NONE.into() => arg.clone(),
             None => this.loan(arg),
         };
         let tangents: Vec<Arg> = values.iter().map(|arg| tangent(self, arg)).collect();

@@ -21,8 +21,7 @@ pub fn functions(api: &Api<'_>, modes: &Modes<'_>) -> TokenStream {
     let second = modes.second.as_ref().map(|body| Run { api: &linear, body });
     let for_rules = |run: &Option<Run<'_>>| run.iter().map(reverse::for_rules).collect::<TokenStream>();
     match modes.audience {
-        // Only a differentiated caller can follow a `&mut` result.
-        _ if signature.lender.is_some() => return TokenStream::new(),
+        _ if signature.is_for_callers_only() => return TokenStream::new(),
         Audience::Callers => return TokenStream::new(),
         Audience::Rules => return [for_rules(&first), for_rules(&second)].into_iter().collect(),
         Audience::Users => {}

@@ -21,6 +21,7 @@ enum Layout {
     Unit,
     Value(Var),
     Reference(SlotId),
+    Pointer(Box<Layout>),
     Tuple(Vec<Layout>),
     Maybe { present: Var, payload: Option<Box<Layout>> },
     Outcome { status: Var, payload: Box<Layout> },
@@ -109,6 +110,9 @@ impl Lowerer<'_> {
             let column = |index| vals.iter().map(|val| &val.parts()[index]).collect::<Vec<_>>();
             return Layout::Tuple((0..first.len()).map(|index| self.layout(join, &column(index))).collect());
         }
+        if vals.iter().all(|val| matches!(val, Val::Pointer(_)) && self.holds_exclusive_view(val)) {
+            return Layout::Pointer(self.layout(join, &Vec::from_iter(vals.iter().flat_map(|val| val.parts()))).into());
+        }
         let is_symbolic = |val: &&Val| matches!(val, Val::Maybe { .. });
         let cannot_be_real = |val: &&Val| is_symbolic(val) && self.holds_exclusive_view(val);
         if vals.iter().any(|val| self.status(val).is_some())
@@ -154,6 +158,7 @@ impl Lowerer<'_> {
         match (layout, val) {
             (Layout::Unit, _) => {}
             (Layout::Reference(slot), Val::Ref(view)) => self.write_slot(*slot, &view)?,
+            (Layout::Pointer(layout), Val::Pointer(target)) => self.put(layout, *target)?,
             (Layout::Tuple(layouts), Val::Tuple(items)) => {
                 layouts.iter().zip(items).try_for_each(|(layout, item)| self.put(layout, item))?;
             }
@@ -191,6 +196,7 @@ impl Lowerer<'_> {
             Layout::Unit => Val::UNIT,
             Layout::Value(var) => Val::Place(View::shared(*var)),
             Layout::Reference(slot) => self.read_slot(*slot),
+            Layout::Pointer(target) => Val::Pointer(self.merged(target).into()),
             Layout::Outcome { status, payload } => {
                 let (status, payload) = (self.load((*status).into()), self.merged(payload));
                 self.outcome(status, payload)

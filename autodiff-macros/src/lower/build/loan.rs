@@ -20,6 +20,8 @@ pub struct Loans {
     lasting: Vec<Place>,
     /// Variables in which plain code may have put a `&mut` to part of a sequence.
     pub holders: VarSet,
+    /// Plain values that may be `Some` of a `&mut`, each with the variables that it borrows.
+    pub optional: VarMap<Vec<Var>>,
     /// Plain iterators and pattern bindings that borrow a local, each with the variable whose promotion ends that.
     pub borrowers: VarMap<Var>,
     /// The sub-slices and elements that are known to lie on one side of a split.

@@ -49,12 +49,20 @@ impl Lowerer<'_> {
                 args.iter().filter_map(|arg| if let Val::Ref(view) = arg { view.place.as_var() } else { arg.var() });
             // The callee may pass a derivative through a closure, or write one through a `&mut`.
             let is_reached = |var: &Var| self.plain_closures.contains(var) || self.loans.holders.contains(var);
-            let reached: Vec<_> = roots.filter(is_reached).collect();
+            let lenders = args.iter().filter_map(|arg| self.loans.optional.get(&arg.var()?)).flatten().copied();
+            let reached: Vec<_> = roots.filter(is_reached).chain(lenders).collect();
             reached.into_iter().for_each(|var| self.promote(var));
+        }
+        if let Some(result) = self.call_either_way(&callee, &args) {
+            return result;
         }
         let is_standard = matches!(&callee, Callee::Method { name, .. } if takes_standard_closure(name));
         let is_active = !is_standard && args.iter().any(|arg| self.is_tracked(arg));
-        let args = args.into_iter().map(|arg| if is_active { self.function_arg(arg) } else { self.call_arg(arg) });
+        let args = args.into_iter().map(|arg| match self.optional_arg(&arg) {
+            Some(optional) => Ok(optional),
+            None if is_active => self.function_arg(arg),
+            None => self.call_arg(arg),
+        });
         let mut args = args.collect::<Lowered<Vec<_>>>()?;
         self.detach_underived(&mut args);
         self.emit_call(callee, args, Ty::Unknown)
@@ -82,6 +90,8 @@ impl Lowerer<'_> {
             Val::Ref(view) if self.vars[view.place.root].ty == Ty::Closure => {
                 Ok(self.closure_parameter(view.place.root))
             }
+            // A reference to a reference is coerced to that.
+            Val::Ref(view) if view.mutable => self.arg(target.clone()),
             _ => self.arg(val),
         }
     }
@@ -123,6 +133,10 @@ impl Lowerer<'_> {
                 (Arg::Ref(a), Arg::Mut(b)) if self.may_overlap(a, b) => (first, a.clone()),
                 _ => continue,
             };
+            let (place, wrapping) = match place.split_last() {
+                Some((target, Step::InSome)) => (target, Some(Step::InSome)),
+                _ => (place, None),
+            };
             let value = match place.path.last() {
                 Some(Step::Range { .. }) => self.copy_to_vec(&place),
                 _ => self.duplicate(place.clone()),
@@ -130,7 +144,7 @@ impl Lowerer<'_> {
             let copy = Place::from(self.copy(value, Role::Mutable));
             args[index] = if let Arg::Mut(_) = args[index] {
                 copies.push((place, copy.clone()));
-                Arg::Mut(copy)
+                Arg::Mut(wrapping.map_or(copy.clone(), |step| copy.then(step)))
             } else {
                 Arg::Ref(copy)
             };

@@ -5,5 +5,6 @@ pub mod closure;
 pub mod lambda;
 pub mod lending;
 pub mod named;
+pub mod optional;
 pub mod order;
 pub mod path;

@@ -249,7 +249,9 @@ impl Lowerer<'_> {
                 self.unseen_reference(&view.place)
             }
             Val::Place(view) => Ok(Val::Ref(self.lend(View { place: view.place, mutable }))),
-            val @ (Val::Operand(_) | Val::Tuple(_) | Val::Maybe { .. }) if mutable => {
+            val @ (Val::Operand(_) | Val::Tuple(_) | Val::Maybe { .. })
+                if mutable && !self.holds_exclusive_view(&val) =>
+            {
                 let value = self.operand(val)?;
                 Ok(Val::Ref(View::exclusive(self.copy(value, Role::Mutable))))
             }

@@ -53,6 +53,7 @@ impl Lowerer<'_> {
         let value = self.op(unread(code, refusal, Form::Expression), captures.args, ty);
         self.loans.holders.extend(value.var().filter(|_| mentions.splits_sequence));
         value.var().into_iter().for_each(|var| self.note_plain_value(expr, var));
+        value.var().into_iter().for_each(|var| self.note_optional_borrow(expr, var));
         Ok(value.into())
     }
 

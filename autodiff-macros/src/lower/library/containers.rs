@@ -40,6 +40,8 @@ pub const METHODS: &[Definition] = definitions! {
             all.as_slice()
         }
 
+        fn __all(&self) { __borrow(self[..]) }
+
         fn iter | iter_mut(&self) -> Iter;
         fn into_iter(self) -> Iter;
         fn windows(&self, size) -> Iter {
@@ -174,7 +176,7 @@ pub const METHODS: &[Definition] = definitions! {
         fn ok_or(self, error) { if let Some(value) = self { Ok(value) } else { Err(error) } }
         fn ok_or_else(self, error) { if let Some(value) = self { Ok(value) } else { Err(error()) } }
         fn as_ref | as_mut(&self) { if let Some(value) = self { Some(value) } else { None } }
-        fn as_deref | as_deref_mut(&self) { if let Some(value) = self { Some(__borrow(value[..])) } else { None } }
+        fn as_deref | as_deref_mut(&self) { if let Some(value) = self { Some(__target(value)) } else { None } }
         fn copied | cloned(self) { if let Some(value) = self { Some(value.clone()) } else { None } }
         fn take(&mut self) { __opened(core::mem::replace(self, None)) }
         fn take_if(&mut self, test) { if self.as_mut().is_some_and(test) { self.take() } else { None } }

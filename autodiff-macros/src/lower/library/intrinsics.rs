@@ -90,6 +90,9 @@ impl Lowerer<'_> {
         Ok(match (name, &vals[..]) {
             // A reference that is `&mut` if the place allows.
             ("__borrow", [place]) => self.reference_to(place.clone()),
+            // What `Deref` gives of what a reference points to.
+            ("__target", [Val::Pointer(reference)]) if matches!(**reference, Val::Ref(_)) => (**reference).clone(),
+            ("__target", [_]) => self.library(Owner::Slice, "__all", vals)?,
             // A copy of a place, or of what a reference points to.
             ("__value", [Val::Place(view) | Val::Ref(view)]) => self.duplicate(view.place.clone()).into(),
             ("__value", [other]) => self.read(other.clone()),

@@ -84,6 +84,9 @@ impl Lowerer<'_> {
                 }
                 self.unseen_reference(&view.place)
             }
+            other if self.holds_exclusive_view(&other) => {
+                self.refuse("a value that holds a `&mut` to an active value cannot be reassigned; bind a new one")
+            }
             _ => self.refuse("an iterator or closure over active values cannot be reassigned; bind a new one"),
         }
     }

@@ -170,6 +170,7 @@ impl Lowerer<'_> {
         match val {
             Val::Iter(iter) => Ok(Val::Iter(self.resumable(iter))),
             Val::Closure(_) => Ok(val),
+            Val::Maybe { .. } if self.holds_exclusive_view(&val) => Ok(val),
             Val::Ref(view) if is_view || view.mutable => {
                 let declarations = self.hole();
                 let slot = self.new_slot(declarations, self.vars.len(), view.mutable, Some(site));

@@ -97,7 +97,8 @@ impl Transposer<'_> {
         let root = self.cx.memory.projections.resolved(primal.root);
         let own = self.own_adjoint(root);
         // A reference to a float has the float's adjoint.
-        let is_float = self.out.vars[own].ty.is_float() && !matches!(primal.path.last(), Some(Step::Downcast(_)));
+        let is_float =
+            self.out.vars[own].ty.is_float() && !matches!(primal.path.last(), Some(Step::Downcast(_) | Step::InSome));
         match self.adjoints.borrowed.get(&root) {
             None if is_float => own.into(),
             borrowed => primal.with_root(*borrowed.unwrap_or(&own)),

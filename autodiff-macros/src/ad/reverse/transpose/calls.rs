@@ -33,7 +33,7 @@ impl Transposer<'_> {
             } else {
                 let value = match closure {
                     Some(_) => Some(self.closure_argument(arg, inst, is_reread)),
-                    None => is_reread.then(|| arg.clone()),
+                    None => (is_reread || *arg == Operand::NONE.into()).then(|| arg.clone()),
                 };
                 (value, self.active(inst, index).map(|source| self.lend(source, inst, &mut loans)))
             };
