@@ -16,6 +16,8 @@ struct Sealer<'a> {
     made_from: Vec<Vec<Var>>,
     /// What plain code makes a useful value from.
     read_back: VarSet,
+    /// References whose targets are checked instead.
+    aliases: VarSet,
     uses: Vec<usize>,
     closures: VarMap<&'a Inst>,
 }
@@ -39,6 +41,7 @@ pub fn guard(function: &mut Function, activity: &Activity, errors: &mut Errors) 
 fn with_checks(function: &Function, activity: &Activity, exposed: &Activity) -> Block {
     let Function { vars, body, .. } = function;
     let (mut made_from, mut read_back, mut closures) = (vec![Vec::new(); vars.len()], VarSet::new(), VarMap::new());
+    let mut aliases = VarSet::new();
     each_inst(body, &mut |inst| {
         // Nothing can be written through a copied number, or through a shared borrow of a type with no cell.
         let is_read_only = |arg: &&Arg| match arg {
@@ -48,6 +51,9 @@ fn with_checks(function: &Function, activity: &Activity, exposed: &Activity) -> 
         };
         let sources = || inst.args.iter().filter(|arg| !is_read_only(arg)).filter_map(Arg::root);
         inst.results.iter().for_each(|var| made_from[var.index()].extend(sources()));
+        if matches!(&inst.op, Op::Opaque(opaque) if *opaque.code.means() == Meaning::Alias) {
+            aliases.extend(inst.result());
+        }
         match inst.op {
             Op::Opaque(_) | Op::Call(_) if inst.results.iter().any(|var| activity.is_useful(*var)) => {
                 read_back.extend(sources());
@@ -57,7 +63,7 @@ fn with_checks(function: &Function, activity: &Activity, exposed: &Activity) -> 
         }
     });
     let uses = use_counts([&body[..]], vars.len());
-    let sealer = Sealer { function, activity, exposed, made_from, read_back, uses, closures };
+    let sealer = Sealer { function, activity, exposed, made_from, read_back, aliases, uses, closures };
     let mut checked = body.clone();
     rewrite(&mut checked, &mut |stmt, block| {
         block.extend(stmt.inst().into_iter().flat_map(|inst| sealer.checks(inst)).map(Stmt::from));
@@ -96,6 +102,7 @@ impl Sealer<'_> {
             can_hold && (self.activity.is_useful(var) || is_constant_param(self.function, var))
         };
         !self.exposed.is_varied_at(place.root, Position(inst.position.0 - 1))
+            && !self.aliases.contains(&place.root)
             && !vars.place_ty(place).is_fully_known()
             && vars.place_ty(place).may_have_derivative()
             && !matches!(vars[place.root].role, Role::Global(_))

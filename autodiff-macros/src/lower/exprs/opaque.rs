@@ -44,13 +44,21 @@ impl Lowerer<'_> {
         let mentions = Mentions::of(expr);
         let captures = self.capture(&mentions, refusal.is_some())?;
         let diverges = matches!(expr, Expr::Macro(call) if MacroKind::of(&call.mac) == MacroKind::Diverges);
-        let code = captures.enclose(captures.rename(expr));
+        let code = captures.rename(expr);
         if diverges {
             // rustc checks that it is not a macro of the user's that returns.
-            self.effect(unread(quote!(match (#code) {}), None, Form::Diverges), captures.args);
+            let checked = quote!(match (#code) {});
+            let code = match captures.aliases.is_empty() {
+                true => checked,
+                false => {
+                    let enclosed = captures.enclose(checked);
+                    quote!(match ::core::convert::identity::<::core::convert::Infallible>(#enclosed) {})
+                }
+            };
+            self.effect(unread(code, None, Form::Diverges), captures.args);
             return Ok(Val::Never);
         }
-        let value = self.op(unread(code, refusal, Form::Expression), captures.args, ty);
+        let value = self.op(unread(captures.enclose(code), refusal, Form::Expression), captures.args, ty);
         self.loans.holders.extend(value.var().filter(|_| mentions.splits_sequence));
         value.var().into_iter().for_each(|var| self.note_plain_value(expr, var));
         value.var().into_iter().for_each(|var| self.note_optional_borrow(expr, var));
@@ -177,7 +185,8 @@ impl Lowerer<'_> {
                 let places = self.alternatives(&view.place).into_iter();
                 captures.args.extend(places.map(|place| View { place, mutable: view.mutable }.into_arg()));
                 let ty = self.ty(&Val::Ref(view.clone()));
-                self.plain_op(quote!(__arg0), [view.into_arg()], ty)
+                let code = Code::meaning(if view.mutable { Meaning::Unknown } else { Meaning::Alias }, quote!(__arg0));
+                self.op(Op::Opaque(Opaque { code, refusal: None, form: Form::Expression }), [view.into_arg()], ty)
             }
             other => self.operand(other)?,
         };
