@@ -82,6 +82,11 @@ pub fn receiver_method(name: &str, span: Span) -> Ident {
     Ident::new(&format!("{}__add_differentiable_or_use_detach", name.trim_start_matches("r#")), span)
 }
 
+/// The function of a `Vec` that stands for a marked `Sum` or `Product`.
+pub fn reduction(method: &str, of_references: bool) -> String {
+    format!("__{method}_of_{}", if of_references { "references" } else { "values" })
+}
+
 /// The runtime's stand-in for the companion of a plain function. `writes` says whether an argument is `&mut`.
 pub fn stand_in(arguments: usize, writes: bool) -> Ident {
     format_ident!("Plain{}{arguments}", if writes { "Mut" } else { "" })

@@ -51,8 +51,8 @@ pub fn claim<T: Real>(adjoint: &mut T, candidate: T, extremum: T) -> T {
 
 /// The starting values of `sum` and `product`.
 #[diagnostic::on_unimplemented(
-    message = "`sum` and `product` are differentiated for numbers only, not for `{Self}`",
-    note = "write the reduction with `fold`"
+    message = "`sum` and `product` have no rule for `{Self}` here",
+    note = "write the type, as in `sum::<Type>()`, and add `#[differentiable]` to its `impl`; or use `fold`"
 )]
 pub trait Fold {
     const EMPTY_SUM: Self;

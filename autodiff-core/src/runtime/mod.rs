@@ -1,6 +1,7 @@
 //! What generated code calls, under the name `rt`. Only `Real` is public API.
 
 mod adjoint;
+mod auxiliary;
 mod call;
 mod closures;
 mod container;
@@ -41,6 +42,7 @@ pub use core::primitive::usize;
 pub use num_traits::Float;
 
 pub use self::adjoint::*;
+pub use self::auxiliary::Aux;
 pub use self::call::*;
 pub use self::closures::*;
 pub use self::container::*;

@@ -1,10 +1,11 @@
 //! `impl` blocks and traits.
 
-use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::{ImplItem, ImplItemFn, ItemImpl, ItemTrait, TraitItem, Type, parse_quote};
 
 use super::{dead_code_excuse, index, overrides, own_options, unmarked};
+use crate::abi;
 use crate::api::companion::Audience;
 use crate::api::function::{Source, compile};
 use crate::api::operator::Operator;
@@ -16,7 +17,8 @@ use crate::ir::Prim;
 use crate::lean::Each;
 use crate::syntax::options::Options;
 use crate::syntax::signature::{Owner, OwnerKind, Signature};
-use crate::syntax::types::bare;
+use crate::syntax::types::{bare, first_argument};
+use crate::syntax::walk::idents;
 
 const OPERATORS: &[&str] = &["Add", "Sub", "Mul", "Div", "Rem", "Neg"];
 
@@ -33,7 +35,7 @@ fn is_conversion(block: &ItemImpl) -> bool {
 }
 
 /// Standard traits that numeric types implement, and that have no room for a method's derivatives.
-const CLOSED_TRAITS: &[&str] = &["TryFrom", "Sum", "Product", "Deref", "DerefMut", "AsRef", "AsMut", "Iterator"];
+const CLOSED_TRAITS: &[&str] = &["TryFrom", "Deref", "DerefMut", "AsRef", "AsMut", "Iterator"];
 
 /// Whether the attribute on a `mod` reaches this `impl` in it.
 pub fn is_covered(block: &ItemImpl) -> bool {
@@ -44,7 +46,7 @@ pub fn is_covered(block: &ItemImpl) -> bool {
 fn is_outside(block: &ItemImpl) -> bool {
     is_covered(block)
         || is_conversion(block)
-        || trait_name(block).is_some_and(|name| name == "Default" || name == "Clone")
+        || trait_name(block).is_some_and(|name| ["Default", "Clone", "Sum", "Product"].contains(&name.as_str()))
 }
 
 /// Why this `impl` of a trait can have no derivatives.
@@ -164,10 +166,39 @@ fn outside(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors: &mu
         Some("Index" | "IndexMut") => indexing(block, method, options, errors),
         // The one is a constant, and the other is checked to be a copy wherever it is called.
         Some("Default" | "Clone") => TokenStream::new(),
+        Some("Sum" | "Product") => reduction(block, method, options, errors),
         Some(_) if is_conversion(block) && !takes_active(block, method, options) => TokenStream::new(),
         Some(_) if is_outside(block) => operator(block, method, options, errors),
         Some(_) => unmarked::method(block, method, options, errors),
     }
+}
+
+/// An iterator cannot cross a call, so the body becomes an inherent function of the items, which callers collect.
+fn reduction(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors: &mut Errors) -> TokenStream {
+    let Some(syn::FnArg::Typed(syn::PatType { pat, .. })) = method.sig.inputs.first() else {
+        return TokenStream::new();
+    };
+    let (this, name) = (parse_quote!(Self), method.sig.ident.to_string());
+    let item = block.trait_.as_ref().and_then(|(path, _)| first_argument(path.segments.last()?)).unwrap_or(&this);
+    let (item, is_borrowed) =
+        if let Type::Reference(borrow) = bare(item) { (&*borrow.elem, true) } else { (item, false) };
+    let (items, name) = (Ident::new("items", Span::mixed_site()), abi::reduction(&name, is_borrowed));
+    let (name, stmts) = (format_ident!("{name}"), &method.block.stmts);
+    let (rt, iterate) = (runtime_path(options), if is_borrowed { quote!(iter) } else { quote!(into_iter) });
+    let function: ImplItemFn = parse_quote! {
+        #[doc(hidden)]
+        pub fn #name(#items: #rt::Vec<#item>) -> Self { let #pat = #items.#iterate(); #(#stmts)* }
+    };
+    let (mut inherent, allow) = (block.clone(), allowed_lints());
+    let lifetimes = idents(&block.self_ty);
+    inherent
+        .generics
+        .params
+        .retain(|it| !matches!(it, syn::GenericParam::Lifetime(it) if !lifetimes.contains(&it.lifetime.ident)));
+    (inherent.attrs, inherent.trait_, inherent.items) = (Vec::new(), None, vec![ImplItem::Fn(function.clone())]);
+    let source = Source { audience: Audience::Callers, ..source(&function) };
+    let siblings = compile(&source, &owner(OwnerKind::Inherent, &inherent), options, errors);
+    quote!(#allow #inherent #siblings)
 }
 
 fn takes_active(block: &ItemImpl, method: &ImplItemFn, options: &Options) -> bool {

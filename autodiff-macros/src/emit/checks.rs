@@ -67,7 +67,7 @@ pub fn witness_fn(api: &Api<'_>, witness: Option<Witness>) -> TokenStream {
         (&api.rt, witness.map(|witness| witness.0), api.each(|Parameter { pattern, ty, .. }| quote!(#pattern: #ty)));
     api.private("witness").define(
         &params,
-        &api.signature.output,
+        &api.signature.declared_output(),
         quote!(use #rt as __rt; __rt::resolve::never(); #body),
     )
 }

@@ -40,7 +40,7 @@ impl Api<'_> {
     /// The type of the function itself, which is the first argument of a free function's hidden functions. There a
     /// function pointer stands for each closure.
     pub fn witness_type(&self) -> Type {
-        let Signature { abi, params, output, .. } = self.signature;
+        let (Signature { abi, params, .. }, output) = (self.signature, self.signature.declared_output());
         let types = params.iter().map(witness);
         parse_quote!(#abi fn(#(#types),*) -> #output)
     }
@@ -60,7 +60,7 @@ impl Api<'_> {
         let output = self.linear_output();
         (linear.name, linear.output) = (format_ident!("{}", self.linearized_name()), parse_quote!(#output));
         linear.generics.params.push(parse_quote!(P_: #rt::Rounding));
-        linear.anonymous_generics += 1;
+        (linear.anonymous_generics, linear.pair) = (linear.anonymous_generics + 1, None);
         if self.is_free() {
             linear.owner.kind = OwnerKind::Inherent;
         }

@@ -182,8 +182,8 @@ impl Api<'_> {
         let has = |ty: &Type, name: &str| {
             find_type(ty, &|part| matches!(part, Type::Path(ty) if ty.path.segments[0].ident == name)).is_some()
         };
-        let is_in_signature =
-            |name: &str| self.active().map(|param| &param.ty).chain([&self.signature.output]).any(|ty| has(ty, name));
+        let result = self.signature.pair.as_ref().map_or(&self.signature.output, |pair| &pair.elems[0]);
+        let is_in_signature = |name: &str| self.active().map(|param| &param.ty).chain([result]).any(|ty| has(ty, name));
         is_in_signature(name) || self.signature.owner.self_ty.iter().any(|ty| has(ty, name) && is_in_signature("Self"))
     }
 
@@ -253,6 +253,11 @@ impl Api<'_> {
 
     pub fn grouped_gradients(&self) -> TokenStream {
         self.grouped(&|param| self.tangent(&param.referent))
+    }
+
+    /// What makes a result into the type that the function declares.
+    pub fn as_declared(&self) -> Option<TokenStream> {
+        self.signature.pair.as_ref().map(|_| quote!(.into_pair()))
     }
 
     pub fn returns_float(&self) -> bool {

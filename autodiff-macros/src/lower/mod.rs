@@ -28,6 +28,7 @@ mod places;
 use std::collections::HashMap;
 
 use proc_macro2::Span;
+use quote::quote;
 
 use self::build::join::Join;
 use self::build::knowledge::{Knowledge, Site};
@@ -44,7 +45,7 @@ pub use self::names::witness::Witness;
 use self::places::drops::Drops;
 use crate::analysis::activity::Activity;
 use crate::errors::Errors;
-use crate::ir::{Block, Function, Name, Operand, Param, Role, Spelling, Stmt, Ty, Var, VarMap, VarSet, Vars};
+use crate::ir::{Block, Code, Function, Name, Op, Operand, Param, Role, Spelling, Stmt, Ty, Var, VarMap, VarSet, Vars};
 use crate::syntax::closures::ClosureBound;
 use crate::syntax::hygiene::confirm_alike;
 use crate::syntax::lending::with_lenses;
@@ -133,10 +134,10 @@ pub fn lower(
     simplify: fn(&mut Function),
     errors: &mut Errors,
 ) -> (Function, Option<Witness>) {
-    let mut knowledge = Knowledge::default();
+    let (mut knowledge, output) = (Knowledge::default(), signature.declared_output());
     knowledge.note_lending_calls(body);
     loop {
-        let mut lowerer = Lowerer::new(signature, body, simplify, &mut knowledge);
+        let mut lowerer = Lowerer::new(signature, &output, body, simplify, &mut knowledge);
         if let Some(mut function) = lowerer.attempt(signature) {
             simplify(&mut function);
             let witness = lowerer.witness();
@@ -149,6 +150,7 @@ pub fn lower(
 impl<'a> Lowerer<'a> {
     fn new(
         signature: &'a Signature,
+        output: &'a syn::Type,
         body: &'a syn::Block,
         simplify: fn(&mut Function),
         knowledge: &'a mut Knowledge,
@@ -158,7 +160,7 @@ impl<'a> Lowerer<'a> {
         let bits = vars.add(Name::Temporary, Ty::FLOAT, Role::Mutable, span);
         Self {
             body,
-            output: &signature.output,
+            output,
             types: &signature.types,
             knowledge,
             simplify,
@@ -211,6 +213,8 @@ impl<'a> Lowerer<'a> {
         let patterns: Vec<_> = signature.params.iter().map(|param| &param.pattern).collect();
         self.checks.extend(confirm_alike(&patterns, self.body).into_iter().map(Check::Alone));
         let result = self.returning(true, |this| this.statements(this.body, Some(this.output)));
+        let result =
+            result.and_then(|result| if signature.pair.is_some() { self.auxiliary(result) } else { Ok(result) });
         let ty = with_lenses(self.output).filter(|_| signature.lender.is_some()).unwrap_or(Ty::Unknown);
         let result = result.and_then(|result| self.lenses(result, &ty, &mut 0)).and_then(|result| self.operand(result));
         let (result, body) = (self.report(result).unwrap_or(Operand::UNIT), std::mem::take(&mut self.block));
@@ -226,6 +230,20 @@ impl<'a> Lowerer<'a> {
         self.answer_questions(&function, &activity);
         self.find_plain_bindings(&function, &activity);
         is_settled(self).and(Some(function))
+    }
+
+    /// The pair as a value that has the derivative of its first part alone.
+    fn auxiliary(&mut self, pair: Val) -> Lowered<Val> {
+        if matches!(pair, Val::Never) {
+            return Ok(pair);
+        }
+        let mut part = |index| {
+            let part = self.field(pair.clone(), &syn::Member::Unnamed(syn::Index::from(index)))?;
+            self.operand(part)
+        };
+        let (float, extra) = (part(0)?, part(1)?);
+        let extra = self.plain_op(quote!(__arg0), [extra.into()], Ty::Constant);
+        Ok(self.op(Op::Same(Code(quote!(__rt::Aux(__arg0, __arg1)))), [float.into(), extra.into()], Ty::Unknown).into())
     }
 
     fn parameter(&mut self, param: &Parameter) -> Param {

@@ -20,6 +20,8 @@ pub struct Options {
     pub forward: bool,
     pub forward_rule: Option<Path>,
     pub hessian: bool,
+    /// The result is a float and a constant.
+    pub aux: bool,
     pub wrt: Option<Vec<Ident>>,
     pub checkpoint: Checkpoint,
     pub ops_per_byte: f64,
@@ -40,6 +42,7 @@ impl Default for Options {
             forward: false,
             forward_rule: None,
             hessian: false,
+            aux: false,
             wrt: None,
             checkpoint: Checkpoint::Auto,
             ops_per_byte: DEFAULT_OPS_PER_BYTE,
@@ -118,6 +121,7 @@ impl Options {
                 let rate = rate.filter(|rate| (0.0..=1e6).contains(rate));
                 self.ops_per_byte = rate.ok_or_else(|| meta.error("write `ops_per_byte = N`, from 0 to a million"))?;
             }
+            "aux" => self.aux = true,
             "explain" => self.explain = true,
             "simd" => {
                 let value = meta.value().and_then(|value| value.parse::<LitBool>());
@@ -129,7 +133,7 @@ impl Options {
             _ => {
                 return Err(meta.error(
                     "unknown option; the options are `reverse`, `forward`, `hessian`, `reverse = rule`, `forward = rule`, \
-                     `wrt(..)`, `simd = false`, \
+                     `wrt(..)`, `aux`, `simd = false`, \
                      `checkpoint = policy`, `ops_per_byte = N`, `explain`, `recursive`, `skip` and `crate = path`",
                 ));
             }

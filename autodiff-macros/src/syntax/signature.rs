@@ -146,6 +146,8 @@ pub struct Signature {
     pub anonymous_generics: usize,
     pub params: Vec<Parameter>,
     pub output: Type,
+    /// With `aux`, the pair that the function returns. `output` then has the tangent of its first part.
+    pub pair: Option<syn::TypeTuple>,
     /// The parameter that the `&mut`s in the result point into, if it has any, with its position as the user wrote it.
     pub lender: Option<(usize, Parameter)>,
     pub types: Types,
@@ -167,7 +169,8 @@ impl Signature {
             ReturnType::Type(_, ty) => (**ty).clone(),
         };
         spell_view_lifetimes(&mut output);
-        check_output(&output, errors);
+        let pair = options.aux.then(|| auxiliary(&mut output, options, errors)).flatten();
+        check_output(pair.as_ref().map_or(&output, |pair| &pair.elems[0]), errors);
 
         let (mut generics, named) = (sig.generics.clone(), sig.generics.params.len());
         let read = |(index, input)| parameter(index, input, &mut |ty| name_impl_traits(ty, &mut generics, named));
@@ -212,6 +215,7 @@ impl Signature {
             anonymous_generics,
             params,
             output,
+            pair,
             lender,
             types,
             is_always_inlined: false,
@@ -228,6 +232,11 @@ impl Signature {
     /// Whether it has a `&mut` that only a differentiated caller can follow.
     pub fn is_for_callers_only(&self) -> bool {
         self.lender.is_some() || self.params.iter().any(|param| param.optional.is_some())
+    }
+
+    /// The result's type as the function has it.
+    pub fn declared_output(&self) -> Type {
+        self.pair.clone().map_or_else(|| self.output.clone(), Type::Tuple)
     }
 
     pub fn returns_unit(&self) -> bool {
@@ -320,6 +329,22 @@ fn lender(output: &Type, params: &[Parameter], options: &Options, errors: &mut E
     };
     errors.at(part.span(), message);
     None
+}
+
+/// Replaces `(float, extra)` by the runtime's type for it, and gives the pair.
+fn auxiliary(output: &mut Type, options: &Options, errors: &mut Errors) -> Option<syn::TypeTuple> {
+    if let Some(rule) = options.reverse_rule.as_ref().or(options.forward_rule.as_ref()) {
+        errors
+            .at(rule.span(), "a custom rule cannot go with `aux`; give the rule to a function that returns the float");
+    }
+    let pair = if let Type::Tuple(pair) = bare(output) { Some(pair.clone()) } else { None };
+    let Some(pair) = pair.filter(|pair| pair.elems.len() == 2) else {
+        errors.at(output.span(), "with `aux`, the result is written as a pair: `(f64, Extra)`");
+        return None;
+    };
+    let (runtime, parts) = (&options.runtime, &pair.elems);
+    *output = parse_quote!(#runtime::__private::Aux<#parts>);
+    Some(pair)
 }
 
 fn check_output(output: &Type, errors: &mut Errors) {

@@ -26,7 +26,7 @@ pub enum Declaration {
     },
     /// An `impl` of no trait that has a function called `from`, under the name of its type.
     InherentFrom,
-    /// The last name in what a `type` stands for.
+    /// The last name in what a `type` stands for, if that is a path.
     Alias(String),
     /// `head` is its text from `trait` up to its body.
     Trait {
@@ -66,10 +66,17 @@ pub fn imports(name: &Ident) -> Vec<Vec<String>> {
     Some(paths(&name.to_string())).filter(|named| !named.is_empty()).unwrap_or_else(|| paths("*"))
 }
 
+/// Whether it is another name for an array, a tuple or a standard type, which has no methods of the user's.
+pub fn is_standard_alias(name: &Ident) -> bool {
+    let is_standard = |target: &str| matches!(target, "" | "f32" | "f64" | "Vec");
+    matches!(&definitions(name)[..], [Declaration::Alias(target)] if is_standard(target))
+}
+
 /// The float that an alias stands for. If `cfg` chooses between the two, that goes by the alias's own name.
 pub fn float_alias(name: &Ident) -> Option<FloatKind> {
     let kind = |found| if let Declaration::Alias(target) = found { FloatKind::named(&target) } else { None };
-    let kinds = definitions(name).into_iter().map(kind).collect::<Option<Vec<_>>>()?;
+    let found = Some(definitions(name)).filter(|found| found.iter().all(|it| matches!(it, Declaration::Alias(_))))?;
+    let kinds = Vec::from_iter(found.into_iter().filter_map(kind));
     let first = kinds.first()?;
     Some(if kinds.iter().all(|kind| kind == first) { first.clone() } else { FloatKind::Generic(name.to_string()) })
 }
@@ -181,7 +188,10 @@ fn read_item(head: &[TokenTree], outline: &mut Outline) -> Option<String> {
         "fn" => Declaration::Function,
         "mod" => Declaration::Module,
         "struct" | "enum" => Declaration::Type { is_derived: has_attribute("Differentiable") },
-        "type" => Declaration::Alias(head.last().and_then(word).unwrap_or_default()),
+        "type" => {
+            let target = syn::parse2::<syn::ItemType>(quote!(#(#head)*;)).ok()?.ty;
+            Declaration::Alias(last_segment(&target).map(|last| last.ident.to_string()).unwrap_or_default())
+        }
         "trait" => Declaration::Trait { is_marked: has_attribute("differentiable"), head: from(at).to_string() },
         "use" => {
             let start = (at + 1..head.len()).find(|at| !is_punct(&head[*at], ':'))?;

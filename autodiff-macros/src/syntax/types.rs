@@ -8,6 +8,7 @@ use syn::{GenericArgument, Generics, PathArguments, PathSegment, Type, TypeParam
 
 use super::bounds::{REAL_NUMBER, all_bounds};
 use super::exprs::is_capitalised;
+use super::source;
 use super::survey::declared_type;
 use super::walk::{Node, is_punct, leaves, rewrite_type};
 use crate::ir::{FloatKind, SeqKind, Ty};
@@ -57,6 +58,9 @@ impl Types {
         };
         if let Some(ty) = self_ty {
             types.self_ty = match types.read(ty) {
+                Ty::Unknown if last_segment(ty).is_some_and(|name| source::is_standard_alias(&name.ident)) => {
+                    Ty::Unknown
+                }
                 Ty::Unknown => Ty::Struct,
                 Ty::Ref(target) if *target == Ty::Unknown => Ty::Ref(Ty::Struct.into()),
                 known => known,

@@ -130,3 +130,45 @@ curved! { x;
     }
     inherent_namesake { Unit::from(x[0] * x[1]) }
 }
+
+/// The other standard traits that make a value.
+mod reductions {
+    use std::iter::{Product, Sum};
+
+    use super::*;
+
+    #[differentiable(hessian)]
+    impl Sum for Decibels {
+        fn sum<I: Iterator<Item = Self>>(levels: I) -> Self {
+            Self(10.0 * levels.map(|level| 10f64.powf(level.0 / 10.0)).sum::<f64>().log10())
+        }
+    }
+
+    impl<'a> Sum<&'a Decibels> for Decibels {
+        #[differentiable(hessian)]
+        fn sum<I: Iterator<Item = &'a Self>>(levels: I) -> Self {
+            Self(levels.copied().sum::<Self>().0 - 1.0)
+        }
+    }
+
+    #[differentiable(hessian)]
+    impl<T: Float> Product<T> for Gain<T> {
+        fn product<I: Iterator<Item = T>>(mut factors: I) -> Self {
+            let mut gain = Self(factors.next().unwrap_or(T::one()));
+            for factor in factors {
+                gain.0 = gain.0 * factor.cos();
+            }
+            gain
+        }
+    }
+
+    curved! { x;
+        of_values { x.iter().map(|&v| Decibels(v)).sum::<Decibels>().0 * x[0] }
+        of_references {
+            let levels = [Decibels(x[0]), Decibels(x[1] * x[2])];
+            let total: Decibels = levels.iter().sum();
+            total.0 * x[3]
+        }
+        of_another_type { x.iter().copied().product::<Gain<f64>>().0 }
+    }
+}

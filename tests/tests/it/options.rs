@@ -61,3 +61,42 @@ fn a_custom_rule_replaces_the_body() {
     }
     assert_eq!(f::value_and_grad(1.4), (9.0, 12.0));
 }
+
+#[derive(Debug, PartialEq)]
+struct Report {
+    largest: f64,
+    name: String,
+}
+
+#[differentiable(hessian, aux)]
+fn reported<T: num_traits::Float>(x: &[T], scale: T) -> (T, Report) {
+    let mut total = T::zero();
+    for &v in x {
+        if v < T::zero() {
+            return (v * scale, Report { largest: v.to_f64().unwrap(), name: "negative".to_owned() });
+        }
+        total = total + scale * v * v;
+    }
+    let report =
+        Report { largest: x.iter().fold(T::zero(), |a, &b| a.max(b)).to_f64().unwrap(), name: format!("{}", x.len()) };
+    (total, report)
+}
+
+#[differentiable(reverse, aux)]
+fn with_residual(a: f64) -> (f64, f64) {
+    let residual = a - 1.0;
+    (residual * residual, residual)
+}
+
+#[test]
+fn aux_is_a_constant_of_any_type() {
+    let value = || (10.0, Report { largest: 2.0, name: "2".to_owned() });
+    assert_eq!(reported::value_and_grad(&[1.0, 2.0], 2.0), (value(), (vec![4.0, 8.0], 5.0)));
+    assert_eq!(reported::grad(&[1.0, -3.0], 2.0), (vec![0.0, 2.0], -3.0));
+    assert_eq!(reported::jvp(&[1.0, 2.0], &[1.0, 0.0], 2.0, 1.0), (value(), 9.0));
+    assert_eq!(reported::hvp(&[1.0, 2.0], &[1.0, 0.0], 2.0, 0.0), (vec![4.0, 0.0], 2.0));
+    let (mut dx, mut d_scale) = ([0.0; 2], 0.0);
+    assert_eq!(reported::vjp(&[1.0, 2.0], &mut dx, 2.0, &mut d_scale, 0.5), value());
+    assert_eq!((dx, d_scale), ([2.0, 4.0], 2.5));
+    assert_eq!(with_residual::value_and_grad(4.0), ((9.0, 3.0), 6.0));
+}

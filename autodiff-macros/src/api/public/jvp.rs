@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 
+use crate::emit::sibling::hygienic;
 use crate::emit::types::{Api, argument, borrowed};
 use crate::syntax::signature::{Parameter, Passing};
 
@@ -14,6 +15,8 @@ pub(super) fn jvp(api: &Api<'_>) -> TokenStream {
         None => [argument(param), fed(api, param)],
     });
     let result = if api.signature.returns_unit() { quote!(#call;) } else { quote!(#rt::without_negative_zeros(#call)) };
+    let result =
+        api.as_declared().map_or(result.clone(), |cast| hygienic!(let both_ = #result; (both_.0 #cast, both_.1)));
     let doc = "Runs `{}`, and gives its derivative along the tangents that follow the active parameters.\n\n\
                # Panics\n\nWhere the function does, and if a tangent has the wrong shape.";
     let function = api.public("jvp", doc).inlined_alike().checking(!checks.is_empty());
@@ -57,7 +60,8 @@ pub fn passed(param: &Parameter, owned: &dyn quote::ToTokens) -> TokenStream {
 }
 
 fn output(api: &Api<'_>) -> TokenStream {
-    if api.signature.returns_unit() { quote!(()) } else { api.linear_output() }
+    let (value, tangent) = (api.signature.declared_output(), api.tangent(&api.signature.output));
+    if api.signature.returns_unit() { quote!(()) } else { quote!((#value, #tangent)) }
 }
 
 /// A statement that compiles only if `rule` has the signature of `jvp`, and otherwise shows that signature.

@@ -44,9 +44,12 @@ pub fn functions(api: &Api<'_>, modes: &Modes<'_>) -> TokenStream {
     if !api.is_free() && Prim::method(&signature.name.to_string(), signature.params.len()).is_some() {
         functions.extend(for_rules(&second));
     }
-    let mut whole = jacobian::jacobians(api, first.is_some(), modes.forward.is_some());
+    let has_one_result = signature.pair.is_none();
+    let mut whole = TokenStream::from_iter(
+        has_one_result.then(|| jacobian::jacobians(api, first.is_some(), modes.forward.is_some())),
+    );
     if let Some(run) = &second {
-        whole.extend([second::sweep(api, run), nested::derivatives(api)]);
+        whole.extend([second::sweep(api, run)].into_iter().chain(has_one_result.then(|| nested::derivatives(api))));
         whole.extend(
             api.may_return_float().then(|| [second::products(api), jacobian::hessian(api)]).into_iter().flatten(),
         );

@@ -43,7 +43,11 @@ pub fn functions(run @ Run { api, body }: &Run<'_>) -> TokenStream {
         && api.signature.params.iter().all(can_pass_twice)
     {
         Base::WithFirstTry
-    } else if effects.own >= Level::Light && !effects.has_callees && sweeps.is_some_and(is_straight) && !run.fits_new()
+    } else if api.signature.pair.is_none()
+        && effects.own >= Level::Light
+        && !effects.has_callees
+        && sweeps.is_some_and(is_straight)
+        && !run.fits_new()
     {
         Base::Vjp
     } else {
@@ -136,8 +140,9 @@ impl Writer<'_> {
 
     /// They add to the caller's gradients. That cannot be taken back, so there is no second try.
     fn vjps(&self) -> TokenStream {
-        let (Self { api, run, .. }, rt, output) = (self, &self.api.rt, &self.api.signature.output);
-        let (checks, strong, part) = (run.early_checks(), quote!(#rt::StrongZeros), self.value_part());
+        let (Self { api, run, .. }, rt, output) = (self, &self.api.rt, &self.api.signature.declared_output());
+        let (checks, strong) = (run.early_checks(), quote!(#rt::StrongZeros));
+        let part = TokenStream::from_iter(self.value_part().into_iter().chain(api.as_declared()));
         let (workspace, own, lent) = if self.base == Base::Vjp {
             let (arena, code) = (run.own_arena(), run.code(&hygienic!(memory_), Gradients::Given));
             let call = api.call_public("vjp", &self.arguments(false));
@@ -187,6 +192,14 @@ impl Writer<'_> {
         });
         let Some(float) = api.fallible_float() else {
             let function = |suffix, doc| api.public(suffix, doc).inlined_alike().must_use().of_float();
+            let (declared, both) = match api.as_declared() {
+                Some(cast) => (
+                    api.signature.declared_output(),
+                    hygienic!(let (value_, gradient_) = { #both }; (value_ #cast, gradient_)),
+                ),
+                None => (output.clone(), both),
+            };
+            let pair = quote!((#declared, #gradient));
             let both = function("value_and_grad", "The value and the gradient of `{}`.").define(&params, &pair, both);
             let alone = function("grad", "The gradient of `{}`.").define(&params, &gradient, quote!(#alone.1));
             return quote!(#shared #both #alone);

@@ -1,16 +1,20 @@
 //! Calls of `Iterator`'s methods, and the consumers that the library cannot define because they depend on types.
 
-use quote::quote;
+use quote::{format_ident, quote};
 use syn::Type;
 
 use super::indexed::Item;
 use super::state::NEEDS_POSITIONS;
 use super::{End, Iter, Walk};
+use crate::abi;
 use crate::ir::{Arg, Binary, Code, Helper, Meaning, Name, Op, Operand, Overload, Prim, Role, SeqKind, Ty};
+use crate::lower::View;
 use crate::lower::library::iterators::Kind;
 use crate::lower::library::{self, Form, Owner, Receiver};
 use crate::lower::methods::Method;
 use crate::lower::{Lowered, Lowerer, Val};
+use crate::syntax::callee::callee;
+use crate::syntax::source::{Declaration, definitions};
 use crate::syntax::types::{first_argument, last_segment, type_arguments};
 
 impl Lowerer<'_> {
@@ -81,6 +85,9 @@ impl Lowerer<'_> {
     /// `sum` or `product`.
     fn reduction(&mut self, iter: Iter, prim: Prim, method: &Method<'_>) -> Lowered<Val> {
         let spelled = method.turbofish.and_then(|generics| type_arguments(generics).next());
+        if let Some(own) = spelled.or(method.expected).filter(|ty| self.is_own_type(ty)) {
+            return self.own_reduction(iter, own, method);
+        }
         let is_fallible = |ty: &&Type| matches!(self.types.read(ty), Ty::Maybe(_));
         let Some(fallible) = spelled.or(method.expected).filter(is_fallible) else {
             let spelled = spelled.or(method.expected.filter(|ty| self.types.read(ty).is_scalar()));
@@ -92,6 +99,26 @@ impl Lowerer<'_> {
             this.success(total)
         })?;
         self.ascribe(total, fallible)
+    }
+
+    fn is_own_type(&self, ty: &Type) -> bool {
+        let is_declared = |name| definitions(name).iter().any(|found| matches!(found, Declaration::Type { .. }));
+        self.types.read(ty) == Ty::Struct || last_segment(ty).is_some_and(|last| is_declared(&last.ident))
+    }
+
+    /// Calls what the attribute makes of the type's own `Sum` or `Product`.
+    fn own_reduction(&mut self, iter: Iter, ty: &Type, method: &Method<'_>) -> Lowered<Val> {
+        let ty_of_items = Ty::Seq(SeqKind::Vec, Ty::Unknown.into());
+        let items = self.pure(quote!(__rt::Vec::new()), [], ty_of_items);
+        let (items, mut is_borrowed) = (self.copy(items, Role::Mutable), false);
+        self.walk(&iter.then(Kind::ByFold, []), Walk::FORWARD, &mut |this, item| {
+            is_borrowed = matches!(item, Val::Ref(_));
+            let item = if let Val::Ref(view) = item { this.duplicate(view.place).into() } else { item };
+            this.method(Val::Place(View::exclusive(items)), &Method::named("push"), vec![item]).map(drop)
+        })?;
+        let name = format_ident!("{}", abi::reduction(&method.name, is_borrowed), span = self.span);
+        let (path, items) = (syn::parse_quote!(<#ty>::#name), self.load(items.into()));
+        self.call(callee(&path, true, self.imports.for_calls(&path)), vec![items.into()])
     }
 
     /// The sum or product of the `number` in each item.
