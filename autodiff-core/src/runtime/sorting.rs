@@ -23,6 +23,18 @@ pub fn sorting_swaps<S: Sequence + ?Sized>(
     swaps_into(order.iter().map(Index::get))
 }
 
+/// The same for `select_nth_unstable_by`.
+#[track_caller]
+pub fn selecting_swaps<S: Sequence + ?Sized>(
+    sequence: &S,
+    nth: usize,
+    mut compare: impl FnMut(&S::Element, &S::Element) -> Ordering,
+) -> Vec<(usize, usize)> {
+    let mut order: Vec<Index<S::Element>> = (0..len(sequence)).map(Index::new).collect();
+    order.select_nth_unstable_by(nth, |a, b| compare(sequence.sequence_item(a.get()), sequence.sequence_item(b.get())));
+    swaps_into(order.iter().map(Index::get))
+}
+
 /// The same for `sort_by_cached_key`.
 pub fn cached_key_swaps<S: Sequence + ?Sized, K: Ord>(
     sequence: &S,

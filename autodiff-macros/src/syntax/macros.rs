@@ -10,14 +10,22 @@ use super::exprs::last_name;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum MacroKind {
-    /// Looks at its arguments, and gives text or nothing.
+    /// Looks at its arguments, and gives text, an error or nothing.
     Observes,
     /// The same, if it is a logging crate's.
     Logs,
     Matches,
     Diverges,
+    /// `bail!`, which returns an `Err`.
+    Bails,
+    /// `ensure!`, which may.
+    Ensures,
     Vec,
     Dbg,
+    /// `izip!`
+    Zip,
+    /// `iproduct!`
+    Product,
     Unknown,
 }
 
@@ -28,10 +36,15 @@ impl MacroKind {
             "print" | "println" | "eprint" | "eprintln" | "hprintln" => Self::Observes,
             // With no message it may well be a matrix's trace or a logarithm.
             "trace" | "debug" | "info" | "warn" | "error" | "log" if has_message(call) => Self::Logs,
+            "anyhow" | "eyre" | "format_err" => Self::Observes,
+            "bail" => Self::Bails,
+            "ensure" => Self::Ensures,
             "matches" => Self::Matches,
             "panic" | "unreachable" | "unimplemented" | "todo" => Self::Diverges,
             "vec" => Self::Vec,
             "dbg" => Self::Dbg,
+            "izip" => Self::Zip,
+            "iproduct" => Self::Product,
             _ => Self::Unknown,
         }
     }

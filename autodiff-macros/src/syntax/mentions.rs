@@ -180,8 +180,14 @@ impl Visit<'_> for Mentions {
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
-        match macro_arguments(call).filter(|_| MacroKind::of(call) != MacroKind::Unknown) {
+        let kind = MacroKind::of(call);
+        self.jumps |= matches!(kind, MacroKind::Bails | MacroKind::Ensures) && self.closures == 0;
+        match macro_arguments(call).filter(|_| kind != MacroKind::Unknown) {
             Some(arguments) => {
+                // The condition's text is the message.
+                if kind == MacroKind::Ensures && arguments.len() == 1 {
+                    self.shown.extend(idents(&call.tokens));
+                }
                 self.formats(call.tokens.clone());
                 // In a format macro, `name = value` assigns nothing.
                 arguments

@@ -21,6 +21,7 @@ pub mod signature;
 pub mod source;
 pub mod steering;
 pub mod survey;
+pub mod tuples;
 pub mod types;
 pub mod underived;
 pub mod walk;

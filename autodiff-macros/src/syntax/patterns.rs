@@ -50,6 +50,10 @@ pub fn is_error(pattern: &Pat) -> bool {
     matches!(pattern, Pat::TupleStruct(tuple) if standard_variant(&tuple.path) == "Err")
 }
 
+pub fn is_success(pattern: &Pat) -> bool {
+    matches!(split_guard(pattern).0, Pat::TupleStruct(tuple) if standard_variant(&tuple.path) == "Ok")
+}
+
 pub fn is_rest(pattern: &Pat) -> bool {
     match pattern {
         Pat::Ident(PatIdent { subpat: Some((_, inner)), .. }) => is_rest(inner),

@@ -9,7 +9,7 @@ macro_rules! square {
 #[differentiable(reverse)]
 fn three_mistakes(x: &[f64]) -> f64 {
     let a = square!(x[0]);
-    let b = x.as_chunks::<2>().0[0][1];
+    let b = x.first_chunk().map_or(0.0, |[a, b]| a * b);
     static mut C: f64 = 1.0;
     a * b
 }

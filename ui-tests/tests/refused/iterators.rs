@@ -41,8 +41,8 @@ fn flatten_from_the_back(x: &[Vec<f64>]) -> f64 {
 }
 
 #[differentiable(reverse)]
-fn unsupported_method(x: &[f64]) -> f64 {
-    x.as_chunks::<2>().0[0][1]
+fn unsupported_method(x: &mut [f64]) -> f64 {
+    x.as_chunks_mut::<2>().0[0][1]
 }
 
 #[differentiable(reverse)]

@@ -8,7 +8,7 @@ use crate::ir::{Arg, Label, Loop, LoopKind, Operand, Place, Step, Stmt, Ty};
 use crate::lower::{Lowered, Lowerer, Val};
 use crate::syntax::hygiene::is_same_name;
 use crate::syntax::macros::{as_expr, may_declare};
-use crate::syntax::patterns::{split_guard, tries};
+use crate::syntax::patterns::{is_success, split_guard, tries};
 use crate::syntax::types::has_lifetime;
 
 /// Somewhere that `break`, `continue` or `return` can go.
@@ -242,7 +242,11 @@ impl Lowerer<'_> {
     /// What patterns are matched against: a place stays a place.
     pub fn scrutinee(&mut self, expr: &Expr, patterns: &[&Pat]) -> Lowered<Val> {
         self.promote_split(patterns, expr);
-        let val = if self.any_promoted(patterns) { self.structure(expr, None)? } else { self.lazy(expr, None)? };
+        let val = match () {
+            () if self.any_promoted(patterns) => self.structure(expr, None),
+            () if patterns.iter().any(|pattern| is_success(pattern)) => self.fallible(expr),
+            () => self.lazy(expr, None),
+        }?;
         val.root().into_iter().for_each(|var| self.drops.leave_over(var));
         Ok(self.resolve_slot(val))
     }

@@ -110,7 +110,11 @@ impl Lowerer<'_> {
             Expr::ForLoop(each) => this.steered_loop(&each.attrs, |this, limit| this.for_expr(each, limit)),
             Expr::Break(jump) => this.break_expr(jump),
             Expr::Continue(jump) => this.continue_expr(jump),
-            Expr::Try(attempt) => this.expr(&attempt.expr).and_then(|val| this.try_value(val)),
+            Expr::Try(attempt) => {
+                let val = this.fallible(&attempt.expr)?;
+                let val = this.read(val);
+                this.try_value(val)
+            }
             Expr::Return(leave) => {
                 let val = leave.expr.as_ref().map_or(Ok(Val::UNIT), |expr| this.expr(expr))?;
                 this.return_with(val)

@@ -22,6 +22,8 @@ impl Lowerer<'_> {
                 self.opaque(expr, self.refusal(PLAIN_CODE), ty)
             }
             MacroKind::Diverges => self.opaque(expr, None, Ty::Unknown),
+            MacroKind::Bails | MacroKind::Ensures => self.failing_macro(expr, call),
+            MacroKind::Zip | MacroKind::Product => self.combining_macro(call, false).map(Val::Iter),
             MacroKind::Vec => self.vec_macro(call),
             MacroKind::Dbg => {
                 let arguments = macro_arguments(call).filter(|arguments| arguments.len() == 1);

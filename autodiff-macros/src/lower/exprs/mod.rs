@@ -3,6 +3,7 @@
 pub mod captures;
 pub mod control;
 pub mod expr;
+pub mod failures;
 pub mod guess;
 pub mod macros;
 pub mod opaque;

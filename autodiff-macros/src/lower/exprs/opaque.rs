@@ -81,7 +81,7 @@ impl Lowerer<'_> {
 
     /// Code that only looks at its operands may still have a call in it that hides one in a cell. This shows what each
     /// such call is given, in an instruction that does nothing.
-    fn expose_calls(&mut self, expr: &Expr) {
+    pub(super) fn expose_calls(&mut self, expr: &Expr) {
         for call in outermost_calls(expr) {
             let vals = self.scope.mentioned(&Mentions::of(&call)).into_iter().map(|(val, _)| val.clone());
             let (active, constant): (Vec<_>, Vec<_>) = vals.partition(|val| self.is_tracked(val));

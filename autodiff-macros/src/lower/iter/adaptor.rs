@@ -124,7 +124,13 @@ impl Lowerer<'_> {
             }
             _ => match Kind::named(name.trim_start_matches('_')) {
                 Some(kind) => self.adaptor(kind, args)?,
-                None => return Ok(self.serve(name, &args)?.expect("the library calls only its own intrinsics")),
+                None if name == "__nothing_held" => return Ok(self.nothing_held()),
+                None => {
+                    return Ok(self
+                        .tuple_intrinsic(name, &args)?
+                        .map_or_else(|| self.serve(name, &args), |val| Ok(Some(val)))?
+                        .expect("the library calls only its own intrinsics"));
+                }
             },
         }))
     }
@@ -142,6 +148,11 @@ impl Lowerer<'_> {
             "skips_observably" => answer(iter.skips_observably()),
             "tells_nth_from_fold" => answer(iter.has_observable_zip() && !iter.is_flattened()),
             "left" => self.exact_len(iter)?.into(),
+            "item" => {
+                let (items, position) = (self.indexed(iter)?, self.integer(args[0].clone())?);
+                self.item_at(&items, End::Front, &position)?
+            }
+            "is_observable" => answer(iter.is_observable()),
             "folded" => Val::Iter(iter.clone().then(Kind::ByFold, [])),
             "gathered" => Val::Iter(self.gathered(iter.clone(), false)?),
             _ => return self.serve(name, &[&[Val::Iter(iter.clone())], args].concat()),

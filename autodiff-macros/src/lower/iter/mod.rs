@@ -12,6 +12,7 @@ mod consume;
 mod drive;
 mod flatten;
 mod indexed;
+mod itertools;
 mod owned;
 mod pull;
 mod source;

@@ -10,8 +10,11 @@ use crate::lower::library::iterators::Property;
 use crate::lower::library::{self, Definition, Form, Mark, Owner};
 use crate::lower::methods::Method;
 use crate::lower::{Lowered, Lowerer, Val};
-use crate::syntax::exprs::{bare, last_name, owner_name};
+use crate::syntax::exprs::{as_path, bare, last_name, owner_name};
+use crate::syntax::macros::MacroKind;
 use crate::syntax::mentions::Mentions;
+use crate::syntax::walk::Node;
+use crate::visit::Visit;
 
 /// The method of `owner` that the call is spelled like.
 fn spelled_like(owner: Owner, call: &ExprMethodCall) -> Option<Definition> {
@@ -28,6 +31,13 @@ fn adapts_by(call: &ExprMethodCall, property: Property) -> bool {
     kind.is_some_and(|kind| kind.adaptor().properties.contains(&property))
 }
 
+/// Whether an array, an `Option`, a matrix and a vector all lack the method, as it is called.
+fn is_only_iterators(call: &ExprMethodCall) -> bool {
+    let is_shared = ["sum", "product", "fold", "any", "all"].iter().any(|name| call.method == name);
+    spelled_like(Owner::Iterator, call).is_some_and(|method| !method.is(Mark::Ambiguous))
+        && (!is_shared || call.turbofish.is_some())
+}
+
 /// Whether it is spelled like a source that borrows a slice.
 fn borrows_slice(call: &ExprMethodCall) -> bool {
     spelled_like(Owner::Slice, call).is_some_and(|method| method.gives_iterator()) && call.method != "into_iter"
@@ -37,6 +47,7 @@ impl Lowerer<'_> {
     pub fn is_iterator(&self, expr: &Expr) -> bool {
         match bare(expr) {
             Expr::Range(_) => true,
+            Expr::Macro(call) => matches!(MacroKind::of(&call.mac), MacroKind::Zip | MacroKind::Product),
             Expr::Call(call) => self.is_iterator_call(call),
             Expr::Reference(borrow) => borrow.mutability.is_some() && self.is_iterator(&borrow.expr),
             Expr::Path(path) => {
@@ -89,6 +100,27 @@ impl Lowerer<'_> {
             && (takes_closure || self.needs_lowering(&call.receiver))
     }
 
+    /// Whether `let name = constant.map(..)` makes an iterator, as a later use shows, and not an array or a matrix.
+    pub fn is_mapped_iterator(&self, name: &syn::Ident, init: &Expr) -> bool {
+        let is_on_constant =
+            matches!(bare(init), Expr::MethodCall(_)) && !self.is_iterator(init) && self.starts_constant(init);
+        if !is_on_constant || !self.needs_lowering(init) {
+            return false;
+        }
+        let is_use = |node| match node {
+            Node::Expr(Expr::MethodCall(call)) => {
+                as_path(&call.receiver).is_some_and(|path| path.is_ident(name)) && is_only_iterators(call)
+            }
+            _ => false,
+        };
+        let (body, mut mentions) = (
+            Expr::Block(syn::ExprBlock { attrs: Vec::new(), label: None, block: self.body.clone() }),
+            Mentions::default(),
+        );
+        mentions.visit_block(self.body);
+        mentions.bound.iter().filter(|bound| *bound == name).count() == 1 && Node::Expr(&body).any(&is_use)
+    }
+
     /// Whether the expression is a constant followed by adaptors, as in `samples().map(..)`.
     fn starts_constant(&self, expr: &Expr) -> bool {
         match bare(expr) {
@@ -117,6 +149,9 @@ impl Lowerer<'_> {
             }
             receiver => self.iterator(receiver, force)?,
         };
+        if let Some(method) = spelled_like(Owner::Iterator, call).filter(|method| method.is(Mark::Itertools)) {
+            return self.itertools_call(iter, method, call, force);
+        }
         let args = match (method.name.as_str(), call.args.first()) {
             ("zip" | "chain", Some(other)) => vec![Val::Iter(self.iterator(other, force)?)],
             _ => self.exprs(&call.args)?,
@@ -137,6 +172,7 @@ impl Lowerer<'_> {
             };
             let val = match expr {
                 Expr::Range(range) => return this.range(range),
+                Expr::Macro(call) if this.is_iterator(expr) => return this.combining_macro(&call.mac, force),
                 Expr::MethodCall(call) if this.is_source(call) => return this.source(call, force),
                 Expr::MethodCall(call) if is_adaptor(call) => {
                     this.chained(call, &Method::named(&call.method.to_string()), force)?

@@ -87,9 +87,18 @@ pub const METHODS: &[Definition] = definitions! {
         fn concat(&self) { let mut all = Vec::new(); for i in 0..self.len() { all.extend_from_slice(&self[i]); } all }
         fn repeat(&self, times) { let mut all = Vec::new(); for _ in 0..__index(times) { all.extend_from_slice(self); } all }
 
-        #[Refused] fn select_nth_unstable | select_nth_unstable_by | select_nth_unstable_by_key(&mut self);
+        fn select_nth_unstable(&mut self, at);
+        fn select_nth_unstable_by | select_nth_unstable_by_key(&mut self, at, order);
+        fn __around(&mut self, at) -> Part { (__borrow(self[..at]), __borrow(self[at]), __borrow(self[at + 1..])) }
+        fn chunk_by | chunk_by_mut(&self, alike) -> Iter { __Runs(self, alike, 0usize, self.len()) }
+        fn as_chunks<like>(&self) -> Part {
+            let (mut all, size) = (Vec::new(), __above_zero(like.len(), "the size of a chunk"));
+            for chunk in self.chunks_exact(size) { all.push(__array(like, chunk)); }
+            let all = all;
+            (all.as_slice(), &self[self.len() - self.len() % size..])
+        }
         #[Refused] fn first_chunk_mut | last_chunk_mut | split_first_chunk_mut | split_last_chunk_mut(&self);
-        #[Refused] fn chunk_by | chunk_by_mut | as_chunks | as_chunks_mut | as_flattened_mut | get_disjoint_mut(&self);
+        #[Refused] fn as_chunks_mut | as_flattened_mut | get_disjoint_mut(&self);
         #[Refused] fn as_ptr | as_mut_ptr | as_ptr_range | as_mut_ptr_range | get_unchecked | get_unchecked_mut(&self);
     }
 
@@ -98,7 +107,6 @@ pub const METHODS: &[Definition] = definitions! {
         #[Primitive] fn push | reserve(&mut self, argument);
         // `__pop` is `pop` on a vector that is not empty.
         #[Primitive] fn __pop | shrink_to_fit(&mut self);
-        #[Refused] fn splice(&mut self);
         fn capacity | as_ref | as_mut(&self);
         fn into_boxed_slice(self);
 
@@ -122,6 +130,19 @@ pub const METHODS: &[Definition] = definitions! {
         fn append(&mut self, other) { self.__extend_with_copies(other); other.clear(); }
         fn split_off(&mut self, at) { let tail = self[at..].to_vec(); self.truncate(at); tail }
         fn drain(&mut self, a..b) -> Iter { self.__drained(a, b).into_iter() }
+        fn splice(&mut self, a..b, items) {
+            let (removed, items) = (self[a..b].to_vec(), items.into_iter());
+            let mut tail = self.split_off(b);
+            self.truncate(a);
+            self.extend(items);
+            self.append(&mut tail);
+            // `std` takes the new items only once the old ones are done with.
+            if items.is_observable() {
+                __parts(b - a, |_| __refuse("the removed items cannot be used here; `collect` the new ones first"))
+            } else {
+                removed.into_iter()
+            }
+        }
         fn __drained(&mut self, a, b) {
             let drained = self[a..b].to_vec();
             for i in b..self.len() { self.swap(i - (b - a), i); }
@@ -163,6 +184,9 @@ pub const METHODS: &[Definition] = definitions! {
         fn map_or(self, default, f) { if let Some(value) = self { f(value) } else { default } }
         fn map_or_else(self, default, f) { if let Some(value) = self { f(value) } else { __recover(self, default) } }
         fn map_err(self, f) { match self { Ok(value) => Ok(value), Err(error) => Err(f(error)) } }
+        fn __map_value(self, f) { __success(f(self?)) }
+        // These are `anyhow`'s and `eyre`'s.
+        #[Primitive] fn context | with_context | wrap_err | wrap_err_with | ok_or_eyre(self, context);
         fn and_then(self, f) { f(self?) }
         fn and(self, other) { self?; other }
         fn xor(self, other) { if self.is_none() { other } else if other.is_none() { self } else { None } }

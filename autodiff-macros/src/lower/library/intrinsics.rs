@@ -112,6 +112,11 @@ impl Lowerer<'_> {
             ("__is_greater", [a, b]) => self.is_greater(a.clone(), b.clone())?.into(),
             ("__fail", [failed, message @ ..]) => self.fail(failed.clone(), message.first().cloned())?,
             ("__refuse", []) => return self.refuse(&message),
+            ("__check", [holds]) => {
+                let holds = self.known(holds, Ty::Bool)?;
+                self.check(quote!(__arg0), &message, [holds.into()]);
+                Val::UNIT
+            }
             ("__index", [index]) => self.known(index, Ty::Int)?.into(),
             ("__flag", [holds]) => self.known(holds, Ty::Bool)?.into(),
             ("__above_zero", [count]) => {

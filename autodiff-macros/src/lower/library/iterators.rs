@@ -359,6 +359,50 @@ adaptors! {
         }
     }
 
+    /// The runs of a slice from `start` up to `end`, within which neighbours are `alike`.
+    struct Runs(all, alike, mut start, mut end) {
+        fn next() {
+            __end_unless(start < end);
+            let (first, mut past) = (start, start + 1);
+            while past < end && alike(&all[past - 1], &all[past]) { past += 1; }
+            start = past;
+            __part(all, first, past - first)
+        }
+        fn next_back() {
+            __end_unless(start < end);
+            let (mut first, past) = (end - 1, end);
+            while start < first && alike(&all[first - 1], &all[first]) { first -= 1; }
+            end = first;
+            __part(all, __index(first), past - first)
+        }
+    }
+
+    // These are `itertools`', which has no way to make `std` trust a length.
+    struct Untrusted(inner): Silent, SameLen, Indexable {}
+    /// Makes `((a, b), c)` into `(a, b, c)`.
+    struct Appended(inner): Silent, SameLen, Indexable, RandomAccess { fn pass(item) { __appended(item) } }
+    struct Grouped(inner, like): Silent { fn next() { __tuple(like, |_| inner.pull()) } }
+    struct Sliding(inner, like, mut last): Silent, ActiveState {
+        fn next() {
+            let item = inner.pull();
+            // In this order, rustc knows the type before it meets a field.
+            if last.is_none() {
+                last = Some(__tuple(like, |k| if __is(k, 0) { item } else { inner.pull() }));
+            } else {
+                last = Some(__shifted(like, __or_end(__value(last)), item));
+            }
+            __or_end(__value(last))
+        }
+    }
+    struct ZipEq(first, second) {
+        fn len(a, b) { a.min(b) }
+        fn next() {
+            let (a, b) = (first.try_pull(), second.try_pull());
+            __check(a.is_some() == b.is_some(), "itertools: .zip_eq() reached end of one iterator before the other");
+            (__or_end(a), __or_end(b))
+        }
+    }
+
     struct Flatten(rows): Flattens {}
     /// A `Flatten` that is stepped through, whose rows are cheap to make again from their positions.
     struct RowCursor(rows, mut row, mut column): Flattens {

@@ -35,6 +35,7 @@ macro_rules! definitions {
 mod containers;
 mod intrinsics;
 pub mod iterators;
+pub mod itertools;
 pub mod libm;
 
 use std::collections::HashMap;
@@ -85,6 +86,10 @@ pub enum Mark {
     Telling,
     /// It gives only the function's slopes. The function's value may differ in rounding, or at extremes, zeros and NaN.
     Slopes,
+    /// It is a method of `itertools`' trait.
+    Itertools,
+    /// It gives tuples, whose length is inferred.
+    Tuples,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -107,7 +112,9 @@ pub enum Form {
 
 static BY_NAME: LazyLock<HashMap<&str, Vec<Definition>>> = LazyLock::new(|| {
     let mut by_name = HashMap::<_, Vec<_>>::new();
-    for definition in containers::METHODS.iter().chain(iterators::METHODS).chain(libm::FUNCTIONS) {
+    for definition in
+        containers::METHODS.iter().chain(iterators::METHODS).chain(itertools::METHODS).chain(libm::FUNCTIONS)
+    {
         for name in definition.name.split_whitespace() {
             by_name.entry(name).or_default().push(Definition { name, ..*definition });
         }

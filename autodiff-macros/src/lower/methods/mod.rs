@@ -94,10 +94,15 @@ impl Lowerer<'_> {
         if self.is_iterator_method(call) {
             return self.iterator_method_call(call, &method);
         }
-        let receiver = self.lazy(&call.receiver, None)?;
+        let is_options = library::named(&[Owner::Option], &method.name).is_some()
+            && method.name != "map"
+            && library::named(SEQUENCE, &method.name).is_none();
+        let receiver = if is_options { self.fallible(&call.receiver) } else { self.lazy(&call.receiver, None) }?;
         let is_sequence = self.may_be_sequence(&receiver);
         let find = |form| library::find(SEQUENCE, &method.name, form).filter(|_| is_sequence);
-        if method.name.starts_with("sort") && find(Form::Arity(call.args.len() + 1)).is_some() {
+        if (method.name.starts_with("sort") || method.name.starts_with("select_nth"))
+            && find(Form::Arity(call.args.len() + 1)).is_some()
+        {
             return self.sort(receiver, call);
         }
         if let Some(Expr::Range(range)) = call.args.first().map(bare)
@@ -183,7 +188,14 @@ impl Lowerer<'_> {
                 return Ok(self.op(Op::Same(Code(quote!(__arg0.#name()))), [source], Ty::Unknown).into());
             }
             ("then" | "then_some", [value]) => return self.library(Owner::Bool, name, vec![target, value.clone()]),
-            ("map", [function]) if !matches!(target, Val::Maybe { .. }) => return self.map(target, function),
+            ("map", [function]) if !matches!(target, Val::Maybe { .. }) => {
+                // This way an error is moved, and need not be `Clone`.
+                let is_fallible = method.expected.is_some_and(|ty| matches!(self.types.read(ty), Ty::Maybe(_)));
+                if is_fallible && self.is_tracked(&target) {
+                    return self.library(Owner::Option, "__map_value", vec![target, function.clone()]);
+                }
+                return self.map(target, function);
+            }
             _ => {}
         }
         if let Some(result) = self.number_method(&target, name, &args)? {

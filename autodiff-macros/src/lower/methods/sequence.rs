@@ -107,6 +107,7 @@ impl Lowerer<'_> {
 
     pub(super) fn option_method(&mut self, target: Val, method: Definition, args: &[Val]) -> Lowered<Val> {
         let receiver = match target {
+            _ if method.is(Mark::Primitive) => return self.with_context(target, method.name, args[0].clone()),
             // Both outcomes have to be lowered, since each gives a part of the result's type.
             Val::Maybe { present: Operand::TRUE, .. } if method.name.starts_with("ok_or") => {
                 self.operand(target)?.into()
@@ -179,11 +180,14 @@ impl Lowerer<'_> {
     }
 
     /// Plain code finds the order, and swaps apply it.
-    pub(super) fn sort(&mut self, receiver: Val, call: &ExprMethodCall) -> Lowered<Val> {
+    pub fn sort(&mut self, receiver: Val, call: &ExprMethodCall) -> Lowered<Val> {
         let view = self.view(receiver)?;
-        let (name, order, depth) = (call.method.to_string(), &call.args, self.scope.depth());
+        let (name, depth, mut args) = (call.method.to_string(), self.scope.depth(), call.args.iter());
+        let nth = if name.starts_with("select") { args.next() } else { None };
+        let nth = nth.map(|nth| self.expr(nth).and_then(|nth| self.integer(nth))).transpose()?;
+        let (order, position) = (args.next(), syn::Ident::new("position_to_select", self.span));
         let sequence = syn::Ident::new("sequence_to_sort", self.span);
-        let compare = match (name.ends_with("key"), order.is_empty()) {
+        let compare = match (name.ends_with("key"), order.is_none()) {
             (_, true) => quote!(__rt::by_less),
             (true, _) => quote!(__rt::by_key(#sequence, #order)),
             _ => quote!(#order),
@@ -191,12 +195,15 @@ impl Lowerer<'_> {
         let is_stable = !name.contains("unstable");
         self.scope.bind(&sequence, Val::Ref(View::shared(view.place.clone())));
         let ty = Ty::Seq(SeqKind::Vec, Ty::Tuple(vec![Ty::Int; 2]).into());
+        nth.iter().for_each(|nth| self.scope.bind(&position, nth.clone().into()));
         let swaps = match name.as_str() {
+            _ if nth.is_some() => parse_quote!(__rt::selecting_swaps(#sequence, #position, #compare)),
             "sort_by_cached_key" => parse_quote!(__rt::cached_key_swaps(#sequence, #order)),
             _ => parse_quote!(__rt::sorting_swaps(#sequence, #is_stable, #compare)),
         };
         let swaps = self.opaque(&swaps, self.refusal(PLAIN_CODE), ty);
         self.scope.truncate(depth);
-        self.method(Val::Place(view), &Method::named("__apply_swaps"), vec![swaps?])
+        let sorted = self.method(Val::Place(view.clone()), &Method::named("__apply_swaps"), vec![swaps?])?;
+        nth.map_or(Ok(sorted), |nth| self.method(Val::Place(view), &Method::named("__around"), vec![nth.into()]))
     }
 }

@@ -89,9 +89,22 @@ impl Lowerer<'_> {
 
     /// `vec!` and `dbg!` are replaced by what the standard ones do.
     pub fn confirm_macro(&mut self, path: &syn::Path) {
+        self.confirm_macro_from(path, quote!(__rt::resolve::macros), quote!(()));
+    }
+
+    /// The macro is taken for the one in `module`, which can be called with `argument`.
+    pub fn confirm_macro_from(&mut self, path: &syn::Path, module: TokenStream, argument: TokenStream) {
         let Some(name) = path.segments.last().map(|last| &last.ident) else { return };
         let import = (path.segments.len() > 1).then(|| quote!(use #path;));
-        self.check_alone(quote!(#import { use __rt::resolve::macros::*; #name!(()); }));
+        self.check_alone(quote!(#import { use #module::*; #name!(#argument); }));
+    }
+
+    /// `itertools`' trait takes its receivers by value, so if that is in scope, no other trait's method can come first.
+    pub fn confirm_itertools(&mut self, method: &Ident) {
+        let same = quote!(__rt::resolve::import_your_function_under_another_name);
+        self.check_alone(quote_spanned! {Span::call_site().located_at(method.span())=>
+            #same(&<::core::iter::Empty<()> as ::itertools::Itertools>::all_equal, &<::core::iter::Empty<()>>::all_equal)
+        });
     }
 
     /// A lone name in a pattern is taken to bind, though a constant may be in lower case too.

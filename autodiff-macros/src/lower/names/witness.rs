@@ -31,6 +31,8 @@ pub enum Obligation {
     /// A method such as `floor`, whose derivative is zero.
     Step,
     IteratorMethod,
+    /// A method that gives tuples of this length.
+    TupleLen(usize),
     /// `Into::into`, and not an inherent method.
     Into,
     /// The method that the hidden ones of this name belong to.
@@ -178,7 +180,9 @@ impl Prober {
                 let ways = ways.clone().into_iter();
                 quote_spanned!(span=> __rt::resolve::Receiver(#this).container::<#(__rt::resolve::#ways),*>().on(#this).earlier())
             }
-            Obligation::Item(_) | Obligation::Error | Obligation::ConstantError => return TokenStream::new(),
+            Obligation::Item(_) | Obligation::TupleLen(_) | Obligation::Error | Obligation::ConstantError => {
+                return TokenStream::new();
+            }
         };
         self.probed.entry(name.clone()).or_default();
         let all = Ident::new("steps_", Span::mixed_site().located_at(name.span()));
@@ -196,6 +200,12 @@ impl Prober {
     /// `written` is the receiver before anything was put into it.
     fn method(&mut self, call: &mut ExprMethodCall, obligations: &[Obligation], written: Option<Expr>) -> TokenStream {
         let (this, span) = (Ident::new("this_", Span::mixed_site()), located_at(&call.method));
+        for obligation in obligations {
+            if let Obligation::TupleLen(len) = obligation {
+                let parts = vec![quote!(_); *len];
+                call.turbofish.get_or_insert(syn::parse_quote!(::<(#(#parts,)*)>));
+            }
+        }
         let tests: TokenStream = obligations.iter().map(|it| self.test(it, call, &this)).collect();
         let value = Ident::new("value_", Span::mixed_site());
         let tests = |subject: &dyn ToTokens| {
@@ -217,9 +227,9 @@ impl Prober {
         call.to_token_stream()
     }
 
-    /// Lowering looks inside these two.
+    /// Lowering looks inside these.
     fn visit_macro(&mut self, call: &mut syn::Macro) {
-        if matches!(MacroKind::of(call), MacroKind::Vec | MacroKind::Dbg) {
+        if matches!(MacroKind::of(call), MacroKind::Vec | MacroKind::Dbg | MacroKind::Zip | MacroKind::Product) {
             visit_arguments(call, &mut |argument| self.visit_expr_mut(argument));
         }
     }

@@ -70,6 +70,9 @@ impl Lowerer<'_> {
                 val.var().into_iter().for_each(|var| self.make_plain(var));
                 Ok(val)
             }
+            (Pat::Ident(binding), _) if self.is_mapped_iterator(&binding.ident, init) => {
+                self.iterator(init, false).map(Val::Iter)
+            }
             _ if self.any_promoted(&[pattern]) => {
                 self.promote_split(&[pattern], init);
                 iterated.iter().for_each(|lender| self.promote(*lender));

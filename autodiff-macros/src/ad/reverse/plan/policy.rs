@@ -259,8 +259,11 @@ impl<'a> Policy<'a> {
             _ => arg.root().is_none_or(|root| self.is_storable(root) || can_be_kept(root) || is_lookup(root)),
         };
         // A shape is smaller than its value, and borrows nothing.
+        // Nor is a `Result` kept for the sake of a part: its error goes on, and may be one that cannot be copied.
+        let is_part = |place: &Place| place.path.last() == Some(&Step::Payload) && matches!(inst.op, Op::Use);
         let measures_own =
-            inst.op.is_shape() && inst.args[0].root().is_some_and(|root| self.vars[root].role.is_owned());
+            (inst.op.is_shape() || matches!(inst.op, Op::Runtime(Helper::IsPresent)) || inst.places().any(is_part))
+                && inst.args[0].root().is_some_and(|root| self.vars[root].role.is_owned());
         // Handing a value on again would take it from whatever else needs it.
         let hands_on = matches!(inst.op, Op::Use)
             && !is_spared
