@@ -57,6 +57,8 @@ pub use autodiff_macros::{Differentiable, differentiable};
 pub use check::{WorstEntry, check_gradient};
 pub use drivers::{Parameters, Workspace, WorkspaceFull};
 pub use runtime::Real;
+#[cfg(feature = "alloc")]
+pub use tangent::ObjectTangent;
 pub use tangent::{Differentiable, Jacobian, NoTangent, Tangent};
 
 /// Returns `value`. Inside a `#[differentiable]` body the result is a constant: no derivative flows through it.

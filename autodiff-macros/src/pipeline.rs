@@ -18,6 +18,7 @@ use crate::simd;
 use crate::simd::vectorize::vectorize;
 use crate::syntax::body::validate;
 use crate::syntax::closures::ClosureBound;
+use crate::syntax::coercions;
 use crate::syntax::expansion;
 use crate::syntax::options::Options;
 use crate::syntax::signature::{Parameter, Passing, Signature};
@@ -50,6 +51,8 @@ pub fn primal(
     let (mut found, params) = (Errors::default(), Vec::from_iter(signature.params.iter().map(|param| &param.pattern)));
     let expanded = expansion::expanded(&params, body, &options.macros, &mut found);
     let body = expanded.as_ref().unwrap_or(body);
+    let marked = coercions::marked(body);
+    let body = marked.as_ref().unwrap_or(body);
     let lowered = validate(&signature.name, body, &mut found).then(|| lower(signature, body, simplify, &mut found));
     let analysed = lowered.map(|(mut function, witness)| {
         let activity = Activity::of(&function);

@@ -130,7 +130,7 @@ where
 /// An adjoint whose first term is `term`.
 #[inline]
 pub fn adopted<D: Tangent + Accumulate<Other>, Other>(shape: &Shape<D>, term: Other) -> D {
-    let mut sum = D::adopt(term, || hollow(shape));
+    let mut sum = D::adopt(term, || if <D as Accumulate<Other>>::FILLS_HOLLOW { hollow(shape) } else { zero(shape) });
     sum.fill_hollow(&shape.0);
     sum
 }

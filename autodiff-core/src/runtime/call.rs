@@ -254,3 +254,15 @@ impl<A: Content<Presence: IsConstant> + ?Sized> FromAdjoint<Option<&mut A>> for 
 /// Compiles only if the place that plain code is about to write has no derivative.
 #[inline(always)]
 pub fn constant_part<A: Content<Presence: IsConstant> + ?Sized>(_: &mut A) {}
+
+/// A receiver that may be a trait object. `get` gives what has the hidden functions of its methods.
+pub struct Dispatched<Reference>(pub Reference);
+
+impl<Reference> super::Fallback for Dispatched<Reference> {
+    type Output = Reference;
+
+    #[inline(always)]
+    fn get(self) -> Reference {
+        self.0
+    }
+}

@@ -17,6 +17,8 @@ mod float;
 mod lanes;
 mod lent;
 mod listed;
+#[cfg(feature = "alloc")]
+mod objects;
 mod optional;
 mod passing;
 mod primal;
@@ -59,6 +61,8 @@ pub use self::float::*;
 pub use self::lanes::*;
 pub use self::lent::*;
 pub use self::listed::Listed;
+#[cfg(feature = "alloc")]
+pub use self::objects::*;
 pub use self::optional::*;
 pub use self::passing::*;
 pub use self::primal::*;
@@ -73,6 +77,8 @@ pub use self::stand_ins::*;
 pub use self::storage::*;
 pub use self::strong_zeros::*;
 pub use self::trust::*;
+#[cfg(feature = "alloc")]
+pub use crate::__objects as objects;
 pub use crate::array::array_from_fn;
 pub use crate::tangent::*;
 pub use crate::{__if_alloc as if_alloc, __unmarked_trait as unmarked_trait};

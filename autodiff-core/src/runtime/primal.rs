@@ -394,3 +394,10 @@ impl<A, B> Taken<A, B> {
         super::saved(if let Self::Otherwise(record) = self { Some(record) } else { None })
     }
 }
+
+/// `vec![a, b, ..]`. Unlike with `Vec::from`, rustc coerces each element to the type that is expected.
+#[cfg(feature = "alloc")]
+#[inline]
+pub fn vec_of<T, const N: usize>(elements: [T; N]) -> Vec<T> {
+    Vec::from(elements)
+}

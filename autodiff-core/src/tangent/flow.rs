@@ -8,6 +8,9 @@ use super::NoTangent;
     note = "convert the value element by element, or wrap it in `detach(..)`"
 )]
 pub trait Accumulate<Other: ?Sized> {
+    /// Whether a term can be added to a [hollow](super::Tangent::hollow) sum. It cannot if it lacks the sum's structure.
+    const FILLS_HOLLOW: bool = true;
+
     fn accumulate(&mut self, other: &Other);
 
     /// The same where `self` may be [hollow](super::Tangent::hollow), and `other` may be left so.

@@ -8,6 +8,9 @@ mod facts;
 mod flow;
 #[doc(hidden)]
 pub(crate) mod grid;
+#[cfg(feature = "alloc")]
+#[allow(missing_docs)]
+mod object;
 pub(crate) mod scalar;
 mod sequence;
 mod tuple;
@@ -18,6 +21,8 @@ pub use self::container::Items;
 pub use self::facts::*;
 pub use self::flow::*;
 pub use self::grid::{Grid, Row, total_floats};
+#[cfg(feature = "alloc")]
+pub use self::object::*;
 
 /// A type that derivatives can be taken with respect to, or flow through.
 ///

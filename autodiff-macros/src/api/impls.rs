@@ -8,6 +8,7 @@ use super::{dead_code_excuse, index, overrides, own_options, unmarked};
 use crate::abi;
 use crate::api::companion::Audience;
 use crate::api::function::{Source, compile};
+use crate::api::objects::Objects;
 use crate::api::operator::Operator;
 use crate::emit::rule_bounds::rule_bounds;
 use crate::emit::sibling::allowed_lints;
@@ -210,7 +211,8 @@ pub fn expand_trait(mut definition: ItemTrait, options: &Options, errors: &mut E
     let owner = Owner { kind: OwnerKind::Trait, generics: definition.generics.clone(), ..Owner::default() };
     let (name, (_, arguments, _)) = (&definition.ident, definition.generics.split_for_impl());
     let (own_path, mut siblings) = (quote!(#name #arguments), overrides::unmarked(&runtime_path(options)));
-    let mut defaults = overrides::Defaults::default();
+    let (mut defaults, written) = (overrides::Defaults::default(), definition.clone());
+    let mut objects = Objects::of(&written, options, errors);
     for item in &mut definition.items {
         let TraitItem::Fn(method) = item else { continue };
         let options = own_options(&mut method.attrs, options, errors);
@@ -224,9 +226,12 @@ pub fn expand_trait(mut definition: ItemTrait, options: &Options, errors: &mut E
                 precondition: defaults.precondition(&own_path, method, &runtime_path(&options)),
             };
             siblings.extend(compile(&source, &owner, &options, errors));
+            objects.iter_mut().for_each(|objects| objects.add(method, &owner, &options));
         }
     }
-    let (tests, beside) = defaults.into_tests(&definition);
+    let (tests, mut beside) = defaults.into_tests(&definition, objects.as_ref().map(|_| Objects::overrides()));
+    siblings.extend(objects.as_ref().map(Objects::methods));
+    beside.extend(objects.map(Objects::beside));
     definition.items.push(TraitItem::Verbatim(quote!(#siblings #tests)));
     quote!(#definition #beside)
 }

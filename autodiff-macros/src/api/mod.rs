@@ -5,6 +5,7 @@ pub mod derive;
 mod function;
 mod impls;
 mod index;
+mod objects;
 mod operator;
 mod overrides;
 mod public;

@@ -8,6 +8,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{ImplItem, ItemImpl, ItemTrait, TraitItemFn};
 
+use super::objects::can_be_erased;
 use crate::abi::receiver_method;
 use crate::emit::sibling::allowed_lints;
 use crate::emit::types::{generic_names, respan, without_lifetimes};
@@ -36,8 +37,10 @@ pub fn marked(block: &ItemImpl, rt: &TokenStream, beside: &mut TokenStream) -> T
     defaults.iter_mut().flat_map(|path| &mut path.segments).for_each(|segment| segment.arguments = Default::default());
     let (this, module) = concrete_type(block).map(|this| (this, unique_name("inherent"))).unzip();
     beside.extend(this.map(|this| quote!(#defaults! { #module, #this })));
+    let erasing = can_be_erased(block).then(|| quote!(#defaults! { dyn [#rt] [#own_trait] }));
     quote! {
         #defaults! { (#rt) #own_trait, #module }
+        #erasing
 
         #allow
         fn __overrides() -> impl #rt::resolve::Overrides where Self: ::core::marker::Sized {
@@ -80,7 +83,8 @@ impl Defaults {
 
     /// The trait's hidden tests, which pass, and a macro with the trait's name by which a marked impl writes real ones.
     /// Only the trait knows the names, and only the impl the type. An import of the trait brings the macro along.
-    pub fn into_tests(self, definition: &ItemTrait) -> (TokenStream, TokenStream) {
+    /// It writes the impl's `erasing` methods too.
+    pub fn into_tests(self, definition: &ItemTrait, erasing: Option<TokenStream>) -> (TokenStream, TokenStream) {
         let (allow, rt) = (allowed_lints(), quote!(__rt));
         // A constant in a generic function is evaluated only if that is used.
         let head = |name: &Ident| {
@@ -105,6 +109,7 @@ impl Defaults {
             #[allow(unused_macros, non_local_definitions)]
             #export
             macro_rules! #unique {
+                (dyn [$($rt:tt)*] [$($own_trait:tt)*]) => { #erasing };
                 (($rt:path) $own_trait:path, $($module:ident)?) => { #(#tests)* };
                 ({ $($marked:tt)* } $unmarked:tt) => { $($marked)* };
             ($module:ident, $this:ty) => { #module };

@@ -40,7 +40,8 @@ impl Emitter<'_> {
             quote!((#memory, #(#rt::#modes,)*),)
         });
 
-        let receiver = matches!(callee, Callee::Method { .. }).then(|| self.receiver(&args[0]));
+        let receiver = matches!(callee, Callee::Method { .. })
+            .then(|| self.hidden_receiver(&args[0], handover.map_or(Dispatch::Static, |_| callee.dispatch())));
         let writes = args.iter().any(|arg| matches!(arg, Arg::Mut(_)));
         let takes_closure = self.takes_closure(args);
         let called = args.first().and_then(Arg::root).filter(|_| matches!(callee, Callee::Closure));
@@ -93,6 +94,20 @@ impl Emitter<'_> {
         }
     }
 
+    /// A reference to what has the receiver's hidden functions, unless that is surely the receiver itself.
+    fn dispatched(&mut self, receiver: &Arg, dispatch: Dispatch) -> Option<TokenStream> {
+        let place =
+            receiver.place().filter(|place| dispatch != Dispatch::Static && !self.vars[place.root].is_forwarded)?;
+        let mutable = dispatch == Dispatch::AsLent && matches!(receiver, Arg::Mut(_));
+        let (rt, reference) = (self.rt(), self.borrow(place, mutable).tokens);
+        Some(quote_spanned!(self.span=> #rt::Dispatched(#reference).get()))
+    }
+
+    /// The receiver of a hidden method.
+    pub(super) fn hidden_receiver(&mut self, receiver: &Arg, dispatch: Dispatch) -> TokenStream {
+        self.dispatched(receiver, dispatch).map_or_else(|| self.receiver(receiver), |reference| quote!((*#reference)))
+    }
+
     /// Whether an argument is surely a closure, which a name need not be.
     pub(super) fn takes_closure(&self, args: &[Arg]) -> bool {
         let is_name = |var: Var| self.closures.get(&var).is_some_and(|closure| closure.named.is_some());
@@ -103,20 +118,22 @@ impl Emitter<'_> {
     pub(super) fn pullback(&mut self, slots: &[Slot], args: &[Arg]) -> Expr {
         let (rt, span, seed, mut parts) = (self.rt(), self.span, self.arg(&args[1]).tokens, args[2..].iter());
         let mut next = |is_there: bool| is_there.then(|| parts.next()).flatten();
+        let dispatch = slots.first().map_or(Dispatch::Static, |receiver| receiver.dispatch);
         let slots = slots.iter().map(|slot| (next(slot.has_value), next(slot.has_adjoint).and_then(Arg::place)));
         let slots: Vec<_> = slots.collect();
         if let Some(closure) = args[0].place() {
             return self.call_adjoint(closure.root, &slots, &seed);
         }
-        let slot = |(value, adjoint): (Option<&Arg>, _)| {
+        let slot = |(index, (value, adjoint)): (usize, (Option<&Arg>, _))| {
             self.closure_slot(value, adjoint).unwrap_or_else(|| {
-                let [value, adjoint] = self
-                    .optional_slot(value, adjoint)
-                    .unwrap_or_else(|| [value.map_or(quote!(()), |value| self.handed(value)), self.lent(adjoint)]);
+                let object = value.filter(|_| index == 0).and_then(|value| self.dispatched(value, dispatch));
+                let [value, adjoint] = self.optional_slot(value, adjoint).unwrap_or_else(|| {
+                    [object.or_else(|| value.map(|value| self.handed(value))).unwrap_or(quote!(())), self.lent(adjoint)]
+                });
                 quote_spanned!(span=> #rt::slot(#value, #adjoint))
             })
         };
-        let slots: Vec<_> = slots.into_iter().map(slot).collect();
+        let slots: Vec<_> = slots.into_iter().enumerate().map(slot).collect();
         let called = self.method("__opened", &args[..1]).tokens;
         Expr::atom(quote_spanned!(span=> #called(#(#slots,)* #seed)))
     }

@@ -263,7 +263,7 @@ impl Emitter<'_> {
             Constructor::Tuple => quote!((#(#parts,)*)),
             Constructor::Array => quote!([#(#parts),*]),
             Constructor::Vec if parts.is_empty() => quote!(#rt::Vec::new()),
-            Constructor::Vec => quote!(#rt::Vec::from([#(#parts),*])),
+            Constructor::Vec => quote!(#rt::vec_of([#(#parts),*])),
             Constructor::RepeatArray(len) => quote!([#(#parts)*; #len]),
             Constructor::RepeatVec => quote!(#rt::filled(#(#parts),*)),
             Constructor::Payload(path) => {

@@ -29,6 +29,8 @@ pub enum Body<'a> {
     },
     Rule(&'a syn::Path),
     Rerun(Rerun),
+    /// The forward sweep, its result and the reverse sweep, as tokens.
+    Written([TokenStream; 3]),
     /// Only the declaration, in a trait whose every impl has the function.
     Required,
     /// It is never run: an error has been reported, or its precondition fails. It exists so that its callers add no errors.
@@ -95,7 +97,7 @@ impl Body<'_> {
     pub(super) fn recursion(&self) -> Recursion {
         match self {
             Self::Sweeps { recursion, .. } | Self::Missing(recursion) => *recursion,
-            Self::Rule(_) | Self::Rerun(_) | Self::Required => Recursion::None,
+            Self::Rule(_) | Self::Rerun(_) | Self::Written(_) | Self::Required => Recursion::None,
         }
     }
 }
@@ -116,6 +118,7 @@ pub fn forward_half(api: &Api<'_>, body: &Body<'_>, duties: Duties) -> TokenStre
         Body::Sweeps { sweeps, items, .. } => swept(api, sweeps, items, effects, passes.as_ref()),
         Body::Rule(rule) => unswept(api, custom_rule::reverse_rule(api, rule)),
         Body::Rerun(rerun) => unswept(api, rerun.code(api)),
+        Body::Written(code) => unswept(api, code.clone()),
         Body::Required | Body::Missing(_) => unswept(api, [quote!(), api.missing_result(&signature.output), quote!()]),
     };
     let generics = generics(api, &locals, recursion != Recursion::None);
@@ -209,6 +212,11 @@ fn generics(api: &Api<'_>, locals: &[Local<'_>], is_erased: bool) -> Generics {
         generics.make_where_clause().predicates.extend(outlives);
     }
     generics
+}
+
+/// The slots of a trait's method, which do not depend on its body.
+pub(super) fn slot_types(api: &Api<'_>) -> Vec<TokenStream> {
+    unswept(api, Default::default()).locals.iter().map(|local| slot_type(api, local, true)).collect()
 }
 
 fn slot_type(api: &Api<'_>, Local { param, access, .. }: &Local<'_>, needs_caller: bool) -> TokenStream {

@@ -34,7 +34,7 @@ impl Emitter<'_> {
         let tangents = abi::tangent_positions(args.len());
         let count = tangents.len();
         let modes = handover.map(|handover| self.linearized_modes(handover, args));
-        let receiver = is_method.then(|| self.receiver(&args[0]));
+        let receiver = is_method.then(|| self.hidden_receiver(&args[0], callee.dispatch()));
         let passed = args.iter().enumerate().skip(usize::from(is_method)).map(|(index, arg)| {
             let is_fed = tangents.contains(&index) && *self.vars.arg_ty(arg).peeled() != Ty::Closure;
             let value = self.closure_argument(arg, true).unwrap_or_else(|| self.passed(arg, is_fed));
@@ -92,7 +92,13 @@ impl Emitter<'_> {
     /// An argument that a pullback is given again.
     pub(super) fn handed(&mut self, arg: &Arg) -> TokenStream {
         let (rt, value) = (self.rt(), self.arg(arg).tokens);
-        if arg.place().is_some_and(|place| self.may_lack_tangent(place)) { quote!(#rt::Handed(#value)) } else { value }
+        let may_be_coerced =
+            |place: &Place| self.vars[place.root].is_tangent && self.vars.place_ty(place) == Ty::Struct;
+        if arg.place().is_some_and(|place| self.may_lack_tangent(place) || may_be_coerced(place)) {
+            quote!(#rt::Handed(#value))
+        } else {
+            value
+        }
     }
 
     /// `args` are the pass and a closure. Each of its two calls has to be inlined, for its argument to be a constant.

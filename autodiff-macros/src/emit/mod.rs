@@ -18,6 +18,7 @@ mod linear_signature;
 pub mod linearized_fn;
 mod named;
 pub mod names;
+pub mod objects;
 mod optional;
 mod passing;
 mod place;

@@ -26,7 +26,7 @@ impl<'a> Passes<'a> {
         let sweeps = match body {
             Body::Sweeps { sweeps, .. } => *sweeps,
             Body::Rerun(rerun) => return Some(Self { taken: 0, part: None, rerun: Some(rerun.inner.clone()) }),
-            Body::Rule(_) | Body::Required | Body::Missing(_) => return None,
+            Body::Rule(_) | Body::Written(_) | Body::Required | Body::Missing(_) => return None,
         };
         let (signature, params) = (api.signature, sweeps.params.iter().zip(0..u64::BITS));
         let taken = params.map(|(param, index)| u64::from(param.is_taken) << index).sum();

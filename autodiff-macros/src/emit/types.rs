@@ -9,6 +9,7 @@ use super::closure_types::as_changing;
 use crate::abi;
 use crate::ir::Ty;
 use crate::syntax::lending::lent_parts;
+use crate::syntax::objects::is_erased;
 use crate::syntax::options::Options;
 use crate::syntax::signature::{OwnerKind, Parameter, Passing, Signature};
 use crate::syntax::types::{bare, find_type, first_argument, last_segment};
@@ -137,6 +138,10 @@ impl Api<'_> {
             Type::Slice(slice) => {
                 let element = self.tangent(&slice.elem);
                 quote!([#element])
+            }
+            object if is_erased(object) => {
+                let rt = &self.rt;
+                quote!(#rt::__ErasedTangent)
             }
             other => self.tangent(other),
         }

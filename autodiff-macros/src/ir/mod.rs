@@ -113,6 +113,8 @@ pub struct VarInfo {
     pub is_tainted: bool,
     /// A constant temporary that is a method's receiver, and is active only in case the method writes it.
     pub is_scratch: bool,
+    /// A new box, which rustc may coerce to a box of a trait object, or the tangent of what may have been coerced.
+    pub is_coercible: bool,
     /// A `&mut` parameter of a closure, whose writes no caller needs undone.
     pub is_disposable: bool,
     /// A parameter of a closure that is only handed on to one call, be it a value, a `&` or a `&mut`. The IR takes it for
@@ -143,6 +145,7 @@ impl Vars {
             is_view: false,
             is_tainted: false,
             is_scratch: false,
+            is_coercible: false,
             is_disposable: false,
             is_forwarded: false,
             holds_temporaries: false,

@@ -262,12 +262,29 @@ pub enum Callee {
     /// The first argument is a parameter that is a closure.
     Closure,
     /// The first argument is the receiver.
-    Method { name: String, generics: Option<Code>, imports: Imports },
+    Method { name: String, generics: Option<Code>, imports: Imports, dispatch: Dispatch },
     /// The function's linearization, which takes what [`Linearized`](crate::abi::Linearized) lists.
     Linearized(Box<Callee>),
 }
 
+/// Whether a receiver may be a trait object, and if so how it is borrowed to find that out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dispatch {
+    Static,
+    Shared,
+    /// Mutably, if the call has it so.
+    AsLent,
+}
+
 impl Callee {
+    pub fn dispatch(&self) -> Dispatch {
+        match self {
+            Self::Method { dispatch, .. } => *dispatch,
+            Self::Linearized(callee) => callee.dispatch(),
+            _ => Dispatch::Static,
+        }
+    }
+
     pub fn imports(&self) -> Imports {
         match self {
             Self::Free { imports, .. } | Self::Associated { imports, .. } | Self::Method { imports, .. } => {
@@ -391,6 +408,7 @@ pub enum Mode {
 pub struct Slot {
     pub has_value: bool,
     pub has_adjoint: bool,
+    pub dispatch: Dispatch,
 }
 
 macro_rules! helpers {

@@ -19,8 +19,8 @@ pub fn merge_copies(function: &mut Function) {
 
 /// Has `block` define `copy` in place of `source`, if it can.
 fn define_directly(block: &mut Block, copy: Var, source: Var, vars: &mut Vars) -> bool {
-    let are_both_declared = vars[source].annotation.is_some() && vars[copy].annotation.is_some();
-    if !matches!(vars[source].name, Name::Temporary) || are_both_declared {
+    let has_own_type = vars[source].annotation.is_some() || vars[source].is_coercible;
+    if !matches!(vars[source].name, Name::Temporary) || has_own_type && vars[copy].annotation.is_some() {
         return false;
     }
     let Some(index) = block.iter().rposition(|stmt| stmt.defined() == [source]) else { return false };
@@ -39,6 +39,7 @@ fn define_directly(block: &mut Block, copy: Var, source: Var, vars: &mut Vars) -
     }
     vars[copy].ty = vars[copy].ty.unify(&vars[source].ty);
     vars[copy].annotation = vars[copy].annotation.take().or(vars[source].annotation.clone());
+    vars[copy].is_coercible |= vars[source].is_coercible;
     true
 }
 

@@ -56,7 +56,7 @@ impl ClosureBound {
     }
 }
 
-fn trait_name(bound: &TypeParamBound) -> Option<&PathSegment> {
+pub fn trait_name(bound: &TypeParamBound) -> Option<&PathSegment> {
     if let TypeParamBound::Trait(bound) = bound { bound.path.segments.last() } else { None }
 }
 

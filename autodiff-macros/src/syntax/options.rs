@@ -28,6 +28,8 @@ pub struct Options {
     pub explain: bool,
     pub simd: bool,
     pub recursive: bool,
+    /// The option `dyn`.
+    pub objects: bool,
     pub skip: bool,
     pub runtime: Path,
     /// The `macro_rules!` that a marked `mod` has before the item.
@@ -49,6 +51,7 @@ impl Default for Options {
             explain: false,
             simd: true,
             recursive: false,
+            objects: false,
             skip: false,
             runtime: parse_quote!(::autodiff_core),
             macros: Vec::new(),
@@ -129,12 +132,13 @@ impl Options {
             }
             "crate" => self.runtime = meta.value().map_err(|_| meta.error("write `crate = path`"))?.parse()?,
             "recursive" => self.recursive = true,
+            "dyn" => self.objects = true,
             "skip" => self.skip = true,
             _ => {
                 return Err(meta.error(
                     "unknown option; the options are `reverse`, `forward`, `hessian`, `reverse = rule`, `forward = rule`, \
                      `wrt(..)`, `aux`, `simd = false`, \
-                     `checkpoint = policy`, `ops_per_byte = N`, `explain`, `recursive`, `skip` and `crate = path`",
+                     `checkpoint = policy`, `ops_per_byte = N`, `explain`, `recursive`, `dyn`, `skip` and `crate = path`",
                 ));
             }
         }

@@ -7,6 +7,7 @@ use syn::{FnArg, Generics, Ident, Pat, ReceiverKind, ReturnType, Type, parse_quo
 
 use super::closures::ClosureBound;
 use super::lending::lent_parts;
+use super::objects::has_tangent;
 use super::options::Options;
 use super::types::{Types, bare, find_type, first_argument, has_lifetime, last_segment, spell_view_lifetimes};
 use super::underived::Underived;
@@ -347,16 +348,23 @@ fn auxiliary(output: &mut Type, options: &Options, errors: &mut Errors) -> Optio
     Some(pair)
 }
 
+fn is_opaque_object(ty: &Type) -> bool {
+    matches!(ty, Type::TraitObject(object) if !has_tangent(object))
+}
+
 fn check_output(output: &Type, errors: &mut Errors) {
-    if let Some(part) = find_type(output, &|ty| matches!(ty, Type::ImplTrait(_) | Type::TraitObject(_))) {
+    if let Some(part) = find_type(output, &|ty| matches!(ty, Type::ImplTrait(_)) || is_opaque_object(ty)) {
         errors.at(part.span(), "the result's type must be nameable; collect an iterator into a `Vec`");
     }
 }
 
 fn check_active(param: &Parameter, errors: &mut Errors) {
-    let hides = |ty: &Type| matches!(ty, Type::TraitObject(_) | Type::FnPtr(_) | Type::Ptr(_));
-    if let Some(part) = find_type(&param.referent, &hides) {
-        let message = "derivatives cannot flow through `dyn`, function pointers or raw pointers; \
+    let hides = |ty: &Type| is_opaque_object(ty) || matches!(ty, Type::FnPtr(_) | Type::Ptr(_));
+    if param.passing == Passing::Exclusive && matches!(bare(&param.referent), Type::TraitObject(_)) {
+        let message = "an active `&mut dyn` cannot be copied; take a `&mut Box<dyn ..>` or a generic parameter";
+        errors.at(param.ty.span(), message);
+    } else if let Some(part) = find_type(&param.referent, &hides) {
+        let message = "derivatives cannot flow through this `dyn` or pointer; mark its trait and add no `Send` or `Sync`, \
                        use a generic parameter, or leave this one out of `wrt(..)`";
         errors.at(part.span(), message);
     } else if let Some(part) = find_type(&param.referent, &is_exclusive_reference) {

@@ -33,6 +33,10 @@ pub enum Declaration {
         is_marked: bool,
         head: String,
     },
+    /// A method of a marked trait.
+    TraitMethod,
+    /// The last name of a trait that follows a `dyn`, under the name `dyn`.
+    Object(String),
     /// The whole path. A glob is declared under the name `*`.
     Import(Vec<String>),
 }
@@ -53,7 +57,7 @@ pub fn lex(text: &str) -> Option<TokenStream> {
 
 /// What defines `name`: in its own file if anything there does, and otherwise in the rest of the crate.
 pub fn definitions(name: &Ident) -> Vec<Declaration> {
-    let is_definition = |found: &Declaration| !matches!(found, Declaration::Import(_));
+    let is_definition = |found: &Declaration| !matches!(found, Declaration::Import(_) | Declaration::TraitMethod);
     let own = in_own_file(name, &name.to_string());
     let is_foreign = |found: &Declaration| matches!(found, Declaration::Import(path) if !is_own_root(name, &path[0]));
     let found = if own.iter().any(|found| is_definition(found) || is_foreign(found)) { own } else { in_crate(name) };
@@ -118,7 +122,7 @@ fn in_own_file(beside: &Ident, name: &str) -> Vec<Declaration> {
 }
 
 /// The crate is taken to be the folder of its package that holds the file, such as `src`.
-fn in_crate(name: &Ident) -> Vec<Declaration> {
+pub fn in_crate(name: &Ident) -> Vec<Declaration> {
     let folder = || {
         let package = Path::new(&std::env::var_os("CARGO_MANIFEST_DIR")?).canonicalize().ok()?;
         let file = file_of(name.span())?.0.canonicalize().ok()?;
@@ -143,7 +147,11 @@ fn in_file(path: PathBuf, text: String, name: &str) -> Vec<Declaration> {
     let (true, Ok(mut outlines)) = (text.contains(name), OUTLINES.lock()) else { return Vec::new() };
     if outlines.get(&path).is_none_or(|known| known.0 != text) {
         let mut outline = Outline::new();
-        read_items(lex(&text).unwrap_or_default(), &mut outline);
+        let code = lex(&text).unwrap_or_default();
+        if text.contains("dyn ") {
+            read_objects(code.clone(), &mut outline);
+        }
+        read_items(code, &mut outline);
         outlines.insert(path.clone(), (text, outline));
     }
     outlines[&path].1.iter().filter(|(own, _)| own == name).map(|(_, found)| found.clone()).collect()
@@ -163,10 +171,39 @@ fn read_items(code: TokenStream, outline: &mut Outline) {
                     let name = block.and_then(|block| Some(last_segment(&block.self_ty)?.ident.to_string()));
                     outline.extend(name.map(|name| (name, Declaration::InherentFrom)));
                 }
-                (Some("impl" | "trait"), _) => {}
+                (Some("trait"), TokenTree::Group(body)) => read_methods(body, outline),
+                (Some("impl"), _) => {}
                 (_, TokenTree::Group(body)) => read_items(body.stream(), outline),
                 _ => {}
             }
+        }
+    }
+}
+
+fn read_objects(code: TokenStream, outline: &mut Outline) {
+    let tokens = Vec::from_iter(code);
+    for (at, token) in tokens.iter().enumerate() {
+        match token {
+            TokenTree::Group(group) => read_objects(group.stream(), outline),
+            TokenTree::Ident(word) if word == "dyn" => {
+                let is_in_path = |token: &&TokenTree| matches!(token, TokenTree::Ident(_)) || is_punct(token, ':');
+                let path = TokenStream::from_iter(tokens[at + 1..].iter().take_while(is_in_path).cloned());
+                let name = idents(&path).into_iter().take_while(|word| word != "as" && word != "where").last();
+                outline.extend(name.map(|name| ("dyn".to_owned(), Declaration::Object(name.to_string()))));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// `body` is that of the trait that the outline ends in.
+fn read_methods(body: &Group, outline: &mut Outline) {
+    let is_marked = matches!(outline.last(), Some((_, Declaration::Trait { is_marked: true, .. })));
+    for head in Vec::from_iter(body.stream()).windows(2).filter(|_| is_marked) {
+        if let [TokenTree::Ident(keyword), TokenTree::Ident(name)] = head
+            && keyword == "fn"
+        {
+            outline.push((name.to_string(), Declaration::TraitMethod));
         }
     }
 }

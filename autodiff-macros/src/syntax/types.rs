@@ -185,7 +185,9 @@ pub fn bounds_of<'a>(generics: &'a Generics, name: &'a str) -> impl Iterator<Ite
 
 /// Whether a value of the type visibly borrows something.
 pub fn has_lifetime(ty: &Type) -> bool {
-    Node::Type(ty).any(&|node| matches!(node, Node::Type(Type::Reference(_) | Type::TraitObject(_))))
+    // An object that is inside another type is in a box, or else behind a reference.
+    matches!(bare(ty), Type::TraitObject(_))
+        || Node::Type(ty).any(&|node| matches!(node, Node::Type(Type::Reference(_))))
         || leaves(ty).iter().any(|token| is_punct(token, '\''))
 }
 

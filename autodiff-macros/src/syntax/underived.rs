@@ -6,6 +6,7 @@
 use syn::{Expr, Generics, Ident, ReturnType, Type, TypeParamBound};
 
 use super::exprs::{self, as_path};
+use super::objects::has_tangent;
 use super::survey::{declared_functions, declared_type};
 use super::types::{Types, bare, bounds_of, first_argument, last_segment};
 
@@ -29,7 +30,10 @@ impl Underived<'_> {
                 self.holds(elem)
             }
             (Type::Tuple(tuple), _) => tuple.elems.iter().all(|item| self.types.is_constant(item) || self.holds(item)),
-            (Type::TraitObject(object), _) => object.bounds.iter().any(is_service),
+            (Type::TraitObject(object), _) => object.bounds.iter().any(is_service) || !has_tangent(object),
+            (_, Some(last)) if last.ident == "Rc" || last.ident == "Arc" => {
+                first_argument(last).is_some_and(|inner| matches!(bare(inner), Type::TraitObject(_)))
+            }
             (_, Some(last)) if ["Box", "Vec", "Option"].iter().any(|name| last.ident == name) => {
                 first_argument(last).is_some_and(|inner| self.holds(inner))
             }

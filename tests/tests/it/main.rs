@@ -76,6 +76,7 @@ mod marking;
 mod mutation;
 mod namesakes;
 mod nesting;
+mod objects;
 mod optional_outputs;
 mod optionals;
 mod options;

@@ -80,6 +80,12 @@ impl<'w, S: Source> Memory<'w, S> {
         self.with_source()
     }
 
+    /// The same memory for a method behind `dyn`, which cannot be generic over its source.
+    #[inline(always)]
+    pub fn erased(self) -> Memory<'w, super::Lent> {
+        self.with_source()
+    }
+
     #[inline(always)]
     pub fn inner(self) -> Memory<'w, S::Inner> {
         self.with_source()

@@ -121,7 +121,9 @@ impl Linearizer<'_> {
             // The push may move the element.
             Op::Push => {
                 let element = self.copy(&inst.args[1], None);
-                Some(self.conformed(element, &place, quote!(conform_item)).into())
+                let is_coerced = inst.args[1].root().is_some_and(|var| self.out.vars[var].is_coercible);
+                let may_differ = is_coerced || self.may_be_skipped(&place);
+                Some(if may_differ { self.conformed(element, &place, quote!(conform_item)) } else { element }.into())
             }
             _ => None,
         };
@@ -173,14 +175,15 @@ impl Linearizer<'_> {
     }
 
     fn store(&mut self, place: &Place, tangent: Operand) {
-        let tangent = self.conformed(tangent, place, quote!(conform));
+        let tangent =
+            if self.may_be_skipped(place) { self.conformed(tangent, place, quote!(conform)) } else { tangent };
         let target = self.mirror(place).expect("only a variable with a tangent is mirrored");
         self.out.store(target, tangent);
     }
 
     /// What the runtime's `function` leaves of a tangent that is written to the tangent of `target`.
     fn conformed(&mut self, tangent: Operand, target: &Place, function: TokenStream) -> Operand {
-        let Some(field) = self.mirror(target).filter(|_| self.may_be_skipped(target)) else { return tangent };
+        let Some(field) = self.mirror(target) else { return tangent };
         let field = self.out.op(Op::Runtime(Helper::TypeOf), [Arg::Ref(field)], Ty::Record);
         // Reverse mode takes `Same` to leave its argument where it is.
         let is_kept = |var: &Var| self.settings.is_second_order && !self.out.vars[*var].ty.is_copy();

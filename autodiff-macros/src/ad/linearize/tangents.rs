@@ -134,6 +134,7 @@ impl Linearizer<'_> {
         };
         let (tangent, vars) = (self.tangents[&place.root].clone(), &*self.out.vars);
         let is_coerced = home.is_some_and(|home| vars.place_ty(home).holds_reference()) || ty.holds_reference();
+        let is_coerced = is_coerced || vars[place.root].is_coercible;
         let is_exact = match &tangent {
             Tangent::Term(term) => return term.clone(),
             Tangent::Optional(_) => false,
@@ -143,7 +144,9 @@ impl Linearizer<'_> {
             Tangent::Stored(_) => ty.is_fully_known() && !is_coerced && !matches!(ty, Ty::Seq(SeqKind::Slice, _)),
         };
         let Some(mirrored) = is_exact.then(|| self.mirror(&place)).flatten() else {
-            return self.fitted(arg, home.unwrap_or(&place)).into();
+            let fitted = self.fitted(arg, home.unwrap_or(&place));
+            self.out.vars[fitted].is_coercible = is_coerced;
+            return fitted.into();
         };
         let read = copy_of(mirrored, &tangent_ty(&ty, true));
         let value = Operand::from(self.tangent_op(Op::Use, [read], &ty));

@@ -159,6 +159,8 @@ fn is_inline(place: &Place) -> bool {
 /// Whether the term of an addition is an adjoint that can be emptied.
 fn can_take(vars: &Vars, term: &Place) -> bool {
     vars[term.root].is_tangent
+        // An object's tangent has no `Vec`s to give.
+        && !vars[vars.original(term.root)].is_coercible
         && !vars.place_ty(term).peeled().is_copy()
         && !term
             .path

@@ -9,6 +9,7 @@ use syn::Ident;
 
 use crate::ir::Ty;
 use crate::syntax::hygiene::Hygiene;
+use crate::syntax::objects::ObjectHints;
 
 /// Identifies a binding, a call or a block from one attempt to the next. Two that share a span are treated alike.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -53,6 +54,7 @@ impl Sites {
 pub struct Knowledge {
     /// The library's definitions that have been used, by their parameters and bodies.
     pub parsed: HashMap<(&'static str, &'static str), Rc<syn::ExprClosure>>,
+    pub objects: ObjectHints,
     /// Bindings that an active value is written to, or through.
     pub promoted: Sites,
     /// Bindings that no derivative reaches the result through.

@@ -27,9 +27,10 @@ impl Lowerer<'_> {
                 View::exclusive(temporary)
             }
         };
+        let dispatch = self.dispatch_of(&receiver, name);
         args.insert(0, Val::Ref(receiver));
         let imports = self.imports.for_calls(&generics);
-        let result = self.call(Callee::Method { name: name.to_owned(), generics, imports }, args)?;
+        let result = self.call(Callee::Method { name: name.to_owned(), generics, imports, dispatch }, args)?;
         self.last_method_call = result.root();
         Ok(result)
     }

@@ -5,6 +5,7 @@ pub mod closure;
 pub mod lambda;
 pub mod lending;
 pub mod named;
+pub mod objects;
 pub mod optional;
 pub mod order;
 pub mod path;

@@ -104,7 +104,7 @@ impl Lowerer<'_> {
             }
             ("Box", "new", 1) => {
                 self.confirm_item(path, quote!(__rt::Box));
-                Ok(self.construct(Constructor::Boxed, args, Ty::Unknown)?.into())
+                self.new_box(args)
             }
             ("Vec", "new", 0) => {
                 self.confirm_item(path, quote!(__rt::Vec));

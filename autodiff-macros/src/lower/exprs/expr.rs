@@ -10,8 +10,10 @@ use crate::ir::*;
 use crate::lean::Each;
 use crate::lower::build::scope::Binding;
 use crate::lower::{Lowered, Lowerer, Val, View};
+use crate::syntax::coercions::{is_open_box, opens_box};
 use crate::syntax::exprs::{bare, key_token, last_name, member_name, owner_name, standard_variant};
 use crate::syntax::mentions::Mentions;
+use crate::syntax::objects::holds_object;
 
 impl Lowerer<'_> {
     pub fn expr(&mut self, expr: &Expr) -> Lowered<Val> {
@@ -35,7 +37,7 @@ impl Lowerer<'_> {
             self.plain(expr)
         }?;
         self.loans.end_unless_in(&val, loans);
-        Ok(val)
+        self.coerced(val, expr, expected)
     }
 
     pub fn plain(&mut self, expr: &Expr) -> Lowered<Val> {
@@ -86,6 +88,7 @@ impl Lowerer<'_> {
                 _ => this.expr(&unary.expr).and_then(|val| this.complement(val)),
             },
             Expr::Binary(binary) => this.binary_expr(binary),
+            Expr::Cast(cast) if is_open_box(cast) => this.open_box(&cast.expr),
             Expr::Cast(cast) => this.cast(cast),
             Expr::Assign(assign) => this.assign_expr(assign),
             Expr::Tuple(tuple) if tuple.elems.is_empty() => Ok(Val::UNIT),
@@ -95,6 +98,7 @@ impl Lowerer<'_> {
             Expr::Struct(literal) => this.struct_literal(literal),
             Expr::Range(_) => this.iterator(expr, true).map(Val::Iter),
             Expr::Closure(closure) => this.closure(closure),
+            Expr::MethodCall(call) if opens_box(call) => this.box_content(&call.receiver),
             Expr::Call(call) => this.with_views(expr, expected, |this| this.call_expr(call, expected)),
             Expr::MethodCall(call) => this.with_views(expr, expected, |this| this.method_call(call, expected)),
             Expr::Macro(call) => this.macro_expr(expr, &call.mac),
@@ -116,7 +120,8 @@ impl Lowerer<'_> {
                 this.try_value(val)
             }
             Expr::Return(leave) => {
-                let val = leave.expr.as_ref().map_or(Ok(Val::UNIT), |expr| this.expr(expr))?;
+                let expected = Some(this.output).filter(|ty| this.inlining_depth == 0 && holds_object(ty));
+                let val = leave.expr.as_ref().map_or(Ok(Val::UNIT), |expr| this.expecting(expr, expected))?;
                 this.return_with(val)
             }
             Expr::Unsafe(_) => {

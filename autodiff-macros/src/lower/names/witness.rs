@@ -16,6 +16,7 @@ use crate::lower::build::knowledge::{Knowledge, Site};
 use crate::syntax::exprs::is_place;
 use crate::syntax::hygiene::Hygiene;
 use crate::syntax::macros::{MacroKind, visit_arguments};
+use crate::syntax::objects::ObjectHints;
 use crate::syntax::walk::{Node, idents};
 use crate::visit::{self, VisitMut};
 
@@ -123,6 +124,7 @@ fn located_at(name: &Ident) -> Span {
 
 #[derive(Default)]
 struct Prober {
+    objects: ObjectHints,
     obligations: HashMap<Site, Vec<Obligation>>,
     /// The names that need a probing trait, and how many arguments they have as marked methods.
     probed: BTreeMap<Ident, BTreeSet<usize>>,
@@ -147,7 +149,13 @@ impl Prober {
     fn test(&mut self, obligation: &Obligation, call: &ExprMethodCall, this: &Ident) -> TokenStream {
         let (name, span, arity, parts) = (&call.method, located_at(&call.method), call.args.len(), parts());
         let which = receiver_method(&name.to_string(), span);
-        let which = quote_spanned!(span=> { use __rt::prelude::*; (*__rt::resolve::place_like(#this)).#which() });
+        let mut place = quote_spanned!(span=> __rt::resolve::place_like(#this));
+        if matches!(obligation, Obligation::MarkedMethod | Obligation::CopiedReceiver)
+            && self.objects.receiver(name).is_some()
+        {
+            place = quote_spanned!(span=> __rt::Dispatched(#place).get());
+        }
+        let which = quote_spanned!(span=> { use __rt::prelude::*; (*#place).#which() });
         let method = Ident::new("method_", Span::mixed_site().located_at(name.span()));
         let steps = match obligation {
             Obligation::Step => return quote_spanned!(span=> { use __rt::resolve::Steps as _; #which; }),

@@ -126,6 +126,7 @@ impl Lowerer<'_> {
         let is_fresh = |var: &Var| {
             matches!(self.vars[*var].name, Name::Temporary)
                 && self.vars[*var].annotation.is_none()
+                && !self.vars[*var].is_coercible
                 && matches!(self.block.last(), Some(Stmt::Inst(inst)) if inst.results == [*var])
         };
         let var = value.var().filter(is_fresh).unwrap_or_else(|| self.copy(value, Role::Value));

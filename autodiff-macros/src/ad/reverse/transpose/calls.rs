@@ -38,7 +38,8 @@ impl Transposer<'_> {
                 (value, self.active(inst, index).map(|source| self.lend(source, inst, &mut loans)))
             };
             modes.push(if is_reread { Mode::Again } else { Mode::Once });
-            slots.push(Slot { has_value: value.is_some(), has_adjoint: adjoint.is_some() });
+            let dispatch = if index == 0 { callee.dispatch() } else { Dispatch::Static };
+            slots.push(Slot { has_value: value.is_some(), has_adjoint: adjoint.is_some(), dispatch });
             args.extend(value.into_iter().chain(adjoint.map(Arg::Mut)));
         }
         self.out.code.push(Inst { results: Vec::new(), op: Op::Pullback(slots), args, ..*inst }.into());
