@@ -19,6 +19,7 @@ manual! {
     Checkpointing "docs/checkpointing.md"
     Embedded "docs/embedded.md"
     Expansion "docs/expansion.md"
+    ExistingCrates "docs/existing-crates.md"
     Forward "docs/forward.md"
     GettingStarted "docs/getting-started.md"
     Migrating "docs/migrating.md"

@@ -1,4 +1,5 @@
-//! `#[cfg]` and `#[cfg_attr]` inside a body, which reach the macro unevaluated.
+//! `#[cfg]` and `#[cfg_attr]` inside a body, and `cfg_attr` around an inner item's own options, which reach the macro
+//! unevaluated.
 //!
 //! The item is written out twice, once for each value of the first predicate and with the attribute on it again.
 //! rustc keeps one of the two and expands it, which settles the next predicate.
@@ -52,7 +53,8 @@ impl Visit<'_> for Finder {
     }
 
     fn visit_attribute(&mut self, attribute: &Attribute) {
-        if self.is_in_body && self.predicate.is_none() {
+        let is_ours = || attribute.path().is_ident("cfg_attr") && idents(attribute).iter().any(|name| name == "differentiable");
+        if self.predicate.is_none() && (self.is_in_body || is_ours()) {
             self.predicate = parts(attribute).map(|(predicate, _)| predicate);
         }
     }

@@ -296,3 +296,33 @@ mod traits {
         }
     }
 }
+
+/// As in a crate whose derivatives are behind a feature.
+mod behind_a_feature {
+    #[cfg_attr(test, derive(autodiff_core::Differentiable))]
+    struct Tank {
+        level: f64,
+        #[cfg_attr(test, differentiable(skip))]
+        gravity: f64,
+    }
+
+    #[cfg_attr(test, autodiff_core::differentiable(reverse))]
+    impl Tank {
+        #[cfg_attr(test, differentiable(wrt(self)))]
+        fn outflow(&self, area: f64) -> f64 {
+            area * (2.0 * self.gravity * self.level).sqrt()
+        }
+
+        #[cfg_attr(test, differentiable(skip))]
+        #[cfg_attr(not(test), differentiable(no_such_option))]
+        fn stored(&self) -> f64 {
+            f64::from_bits(self.level.to_bits())
+        }
+    }
+
+    #[test]
+    fn inner_options_are_read() {
+        let tank = Tank { level: 2.0, gravity: 4.0 };
+        assert_eq!((tank.outflow_grad(3.0).level, tank.stored()), (3.0, 2.0));
+    }
+}

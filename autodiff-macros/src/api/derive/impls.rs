@@ -34,7 +34,10 @@ impl Model<'_> {
         };
         let refusal = (name != tangent).then_some(refusal);
         let head = impl_head(quote!(#rt::Differentiable), name, generics);
+        // An operator with no rule is then one error, and not one for each thing that a number would have.
+        let beside = (name != tangent).then(|| impl_head(quote!(#rt::Beside<Self>), name, generics)).into_iter();
         quote! {
+            #(#beside {})*
             #head {
                 type Tangent = #tangent #arguments;
                 type Passing = #rt::ByValue;
