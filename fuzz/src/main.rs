@@ -8,12 +8,12 @@ use autodiff_fuzz::runner::Runner;
 use autodiff_fuzz::{campaign, generate, shrink};
 
 const USAGE: &str = "usage: autodiff-fuzz [--seed FIRST] [--programs COUNT] [--modes none|reverse|forward|hessian] \
-                     [--jobs COUNT] [--shrink COUNT] [--without TOPIC,..] [--print SEED]";
+                     [--jobs COUNT] [--shrink COUNT] [--only TOPIC,..] [--without TOPIC,..] [--print SEED]";
 
 fn main() -> Result<ExitCode, Box<dyn Error>> {
     let (mut seed, mut programs, mut modes, mut to_shrink, mut to_print) = (0, 1000, Modes::Reverse, 3, None);
     let mut jobs = std::thread::available_parallelism()?.get();
-    let mut left_out = String::new();
+    let (mut only, mut left_out) = (String::new(), String::new());
     let mut args = std::env::args().skip(1);
     while let Some(flag) = args.next() {
         let value = args.next().unwrap_or_default();
@@ -26,6 +26,7 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
             ("--modes", "hessian", _) => modes = Modes::Hessian,
             ("--jobs", _, Ok(value @ 1..)) => jobs = value as usize,
             ("--shrink", _, Ok(value)) => to_shrink = value as usize,
+            ("--only", topics, _) => only = topics.into(),
             ("--without", topics, _) => left_out = topics.into(),
             ("--print", _, Ok(value)) => to_print = Some(value),
             _ => return Err(USAGE.into()),
@@ -37,8 +38,9 @@ fn main() -> Result<ExitCode, Box<dyn Error>> {
     }
     let runner = Runner::new()?;
     let is_wanted = |&seed: &u64| {
-        left_out.is_empty()
-            || generate::program(seed, modes).topics.iter().all(|&topic| left_out.split(',').all(|name| name != topic))
+        let topics = generate::program(seed, modes).topics;
+        let has_any = |names: &str| names.split(',').any(|name| topics.contains(&name));
+        (only.is_empty() || has_any(&only)) && !has_any(&left_out)
     };
     let report = campaign::run(&runner, (seed..seed + programs).filter(is_wanted), modes, jobs)?;
     for (seed, outcome) in report.failures.iter().take(to_shrink) {

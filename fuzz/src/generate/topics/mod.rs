@@ -1,5 +1,6 @@
 //! Groups of templates. A program draws on only a few, so that each comes up often enough to meet the others.
 
+mod bounds;
 pub mod effects;
 mod names;
 mod numerics;
@@ -21,6 +22,8 @@ pub struct Topic {
 
 /// Effects are not here, because they are meant to meet every topic more often.
 pub const ALL: &[&Topic] = &[
+    &bounds::BOUNDS,
+    &bounds::CONVERSIONS,
     &names::MACROS,
     &names::SHADOWS,
     &numerics::KINKS,
