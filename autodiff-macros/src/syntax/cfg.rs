@@ -53,7 +53,8 @@ impl Visit<'_> for Finder {
     }
 
     fn visit_attribute(&mut self, attribute: &Attribute) {
-        let is_ours = || attribute.path().is_ident("cfg_attr") && idents(attribute).iter().any(|name| name == "differentiable");
+        let is_ours =
+            || attribute.path().is_ident("cfg_attr") && idents(attribute).iter().any(|name| name == "differentiable");
         if self.predicate.is_none() && (self.is_in_body || is_ours()) {
             self.predicate = parts(attribute).map(|(predicate, _)| predicate);
         }

@@ -6,6 +6,12 @@ use std::{iter, ops};
 
 use super::jet::{DOUBLE, Jet, Origin, Precision, SINGLE};
 
+pub use self::Float as Num;
+
+pub mod real {
+    pub use super::Float as Real;
+}
+
 /// Apart from [`Float`], as in `num_traits`, so that `from` is ambiguous nowhere.
 pub trait NumCast: Sized {
     fn from(value: f64) -> Option<Self>;
