@@ -40,6 +40,7 @@ use proc_macro::TokenStream;
 /// | `crate = path` | Locates a renamed `autodiff-core`. |
 #[proc_macro_attribute]
 pub fn differentiable(options: TokenStream, item: TokenStream) -> TokenStream {
+    syntax::source::start_expansion();
     api::differentiable(options.into(), item.into()).into()
 }
 
@@ -48,6 +49,7 @@ pub fn differentiable(options: TokenStream, item: TokenStream) -> TokenStream {
 /// Integer and `bool` fields need no mark. `#[differentiable(skip)]` makes any other field a constant.
 #[proc_macro_derive(Differentiable, attributes(differentiable))]
 pub fn derive_differentiable(item: TokenStream) -> TokenStream {
+    syntax::source::start_expansion();
     api::derive::derive(syntax::fragments::keep_grouped(item.into())).into()
 }
 

@@ -18,6 +18,15 @@ pub struct Again;
 #[derive(Clone, Copy)]
 pub struct Once;
 
+/// The mode of a `&mut` argument whose type borrows. The pullback cannot be handed that, and so cannot undo its writes.
+#[diagnostic::on_unimplemented(
+    message = "this call changes a value whose type has a lifetime, and the reverse sweep cannot undo that",
+    note = "bind the value with `let` and its type, lifetime included, as in `let mut state: State<'_> = ..`"
+)]
+pub trait NeedsNoUndoing {}
+
+impl NeedsNoUndoing for Once {}
+
 /// Gives a pullback access to a borrowed argument in either mode.
 pub trait Hold<T: ?Sized, Kind> {
     type Held: Held<T>;

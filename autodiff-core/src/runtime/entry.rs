@@ -1,4 +1,4 @@
-//! Writing to `value[(i, j)]`, where finding the element takes fields that the tangent does not have.
+//! Writing to `value[(i, j)]`, or indexing a value in another way, where finding the element takes fields that the tangent does not have.
 
 use super::Fallback;
 
@@ -31,3 +31,37 @@ impl<T: ?Sized, Index> Fallback for Entry<'_, T, Index> {
         self.1
     }
 }
+
+/// An index that is no tuple, with its offsets. The value goes by the one, and its tangent by the others.
+#[derive(Clone, Copy)]
+pub struct Located<Index, const N: usize>(pub Index, pub [usize; N]);
+
+impl<Index: Default, const N: usize> Default for Located<Index, N> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self(Index::default(), [0; N])
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "this value finds its elements by its own fields, which its derivative does not have",
+    note = "bind it with `let` and its type before indexing it, as in `let grid: &Grid = ..`, and import that type by name"
+)]
+pub trait IsLocated {}
+
+macro_rules! through {
+    ($($pointer:ty),*) => {$(
+        impl<T: Locate<Index> + ?Sized, Index> Locate<Index> for $pointer {
+            type Position = T::Position;
+
+            #[inline(always)]
+            fn locate(&self, index: Index) -> T::Position {
+                T::locate(self, index)
+            }
+        }
+    )*};
+}
+
+through!(&T, &mut T);
+#[cfg(feature = "alloc")]
+through!(alloc::boxed::Box<T>);

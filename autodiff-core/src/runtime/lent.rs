@@ -80,11 +80,6 @@ pub use BindTheMutableReferenceWithLetAndItsType as MutLens;
 
 type Types<A, B, C, D> = PhantomData<fn(&A, &B, &C, &D)>;
 
-impl<const AT: usize, W: ?Sized, P: ?Sized, DW: ?Sized, DP: ?Sized, Y> MutLens<AT, W, P, DW, DP, Y> {
-    /// What a variable holds until it is assigned.
-    pub const UNSET: Self = Self { way: None, types: PhantomData };
-}
-
 impl<const AT: usize, W: ?Sized, P: ?Sized, DW: ?Sized, DP: ?Sized> MutLens<AT, W, P, DW, DP, NoWay> {
     /// One of the same types, whose closures get their signatures from those.
     #[inline(always)]
@@ -136,6 +131,14 @@ impl<const AT: usize, W: ?Sized, P: ?Sized, DW: ?Sized, DP: ?Sized, Y: Copy> Clo
 }
 
 impl<const AT: usize, W: ?Sized, P: ?Sized, DW: ?Sized, DP: ?Sized, Y: Copy> Copy for MutLens<AT, W, P, DW, DP, Y> {}
+
+impl<const AT: usize, W: ?Sized, P: ?Sized, DW: ?Sized, DP: ?Sized, Y> Default for MutLens<AT, W, P, DW, DP, Y> {
+    /// What a variable holds until it is assigned.
+    #[inline(always)]
+    fn default() -> Self {
+        Self { way: None, types: PhantomData }
+    }
+}
 
 crate::tangent::scalar::constant! {
     [const AT: usize, W: ?Sized, P: ?Sized, DW: ?Sized, DP: ?Sized, Y: Copy] MutLens<AT, W, P, DW, DP, Y>

@@ -16,6 +16,7 @@ use crate::emit::types::{Api, runtime_path};
 use crate::errors::Errors;
 use crate::ir::Prim;
 use crate::lean::Each;
+use crate::syntax::indexing::is_by_tuple;
 use crate::syntax::options::Options;
 use crate::syntax::signature::{Owner, OwnerKind, Signature};
 use crate::syntax::types::{bare, first_argument};
@@ -307,7 +308,7 @@ fn indexing(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors: &m
     let mut method: ImplItemFn =
         syn::parse2(replace_self(method.to_token_stream(), block, false)).unwrap_or_else(|_| method.clone());
     method.vis = parse_quote!(pub);
-    match (method.sig.ident == "index_mut", index::is_by_tuple(&method)) {
+    match (method.sig.ident == "index_mut", is_by_tuple(&method)) {
         (false, true) => {
             let source = Source { audience: Audience::Callers, ..source(&method) };
             compile(&source, &owner(OwnerKind::Inherent, block), options, errors)

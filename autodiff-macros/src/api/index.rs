@@ -7,18 +7,14 @@ use quote::{ToTokens, format_ident, quote};
 use syn::{Block, Expr, FnArg, ImplItemFn, ItemImpl, PathArguments, Stmt, Type, parse_quote};
 
 use super::impls::owner;
-use crate::emit::sibling::allowed_lints;
+use crate::emit::sibling::{allowed_lints, hygienic};
 use crate::emit::types::Api;
 use crate::errors::Errors;
 use crate::lean::Each;
-use crate::syntax::body::each_ident;
+use crate::syntax::indexing::{depends_on_index_alone, is_by_tuple};
 use crate::syntax::options::Options;
 use crate::syntax::signature::{OwnerKind, Signature};
 use crate::syntax::types::bare;
-
-pub fn is_by_tuple(method: &ImplItemFn) -> bool {
-    matches!(method.sig.inputs.last(), Some(FnArg::Typed(position)) if matches!(bare(&position.ty), Type::Tuple(_)))
-}
 
 /// Makes the type's tangent find the element that `method` finds.
 pub fn for_tangent(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors: &mut Errors) -> TokenStream {
@@ -69,16 +65,61 @@ pub fn for_tangent(block: &ItemImpl, method: &ImplItemFn, options: &Options, err
     // The tangent has no integer fields, so the value works out the offsets for both.
     let (mut statements, mut offsets) = (method.block.stmts.clone(), Vec::new());
     let mut element = match statements.pop() {
-        Some(Stmt::Expr(Expr::Reference(element), None)) if is_by_tuple(method) => Some(element),
+        Some(Stmt::Expr(Expr::Reference(element), None)) => Some(element),
         _ => None,
     };
     let Some(element) = element.take_if(|element| hoist_offsets(&mut element.expr, &mut offsets)) else {
-        let message = "this can be differentiated only if it picks a field or an element by the index alone, or takes a \
-                       tuple and ends in `&self.field[..]`; index by a tuple, or write a method";
+        let message = "this can be differentiated only if it picks a field or an element by the index alone, or ends \
+                       in `&self.field[..]`; write a method instead";
         errors.at(method.sig.ident.span(), message);
         return TokenStream::new();
     };
     let (count, (impl_generics, _, where_clause)) = (offsets.len(), block.generics.split_for_impl());
+    if !is_by_tuple(method) {
+        let located = quote!(#rt::Located<#position_ty, #count>);
+        let key = (quote!(#rt::Located(_, offsets): #located), located.clone());
+        let tangents = indexing(&bounded, tangent.clone(), gradient.clone(), key, &parse_quote!({ #element }));
+        let (pattern, index) = (&typed.pat, quote!(::core::ops::Index));
+        let [mut writable, mut refused] = [block.generics.clone(), bounded];
+        let deferred = |generics: &mut syn::Generics, bound| {
+            generics.make_where_clause().predicates.push(parse_quote!(for<'deferred> #bound))
+        };
+        deferred(&mut writable, quote!(Self: ::core::ops::IndexMut<#position_ty, Output = #output>));
+        deferred(&mut refused, quote!(Self: #rt::IsLocated));
+        let (writable, refused) = (&writable.where_clause, {
+            let key = (quote!(_: #position_ty), quote!(#position_ty));
+            indexing(&refused, tangent, gradient, key, &parse_quote!({ ::core::unreachable!() }))
+        });
+        return hygienic! {
+            #tangents #refused
+            #allow
+            impl #impl_generics #rt::Locate<#position_ty> for #self_ty #where_clause {
+                type Position = #located;
+                #[inline]
+                fn locate(&#this, key_: #position_ty) -> #located {
+                    let #pattern: #position_ty = ::core::clone::Clone::clone(&key_);
+                    #(#statements)*
+                    #rt::Located(key_, [#(#offsets),*])
+                }
+            }
+            #allow
+            impl #impl_generics #index<#located> for #self_ty #where_clause {
+                type Output = #output;
+                #[inline]
+                fn index(&self, at_: #located) -> &#output { &self[at_.0] }
+            }
+            #allow
+            impl #impl_generics ::core::ops::IndexMut<#located> for #self_ty #writable {
+                #[inline]
+                fn index_mut(&mut self, at_: #located) -> &mut #output {
+                    let read_: *const #output = &self[::core::clone::Clone::clone(&at_.0)];
+                    let written_ = &mut self[at_.0];
+                    #rt::check_element(read_, written_);
+                    written_
+                }
+            }
+        };
+    }
     let (key, body) = (
         (quote!(#rt::Offsets(offsets): #rt::Offsets<#count>), quote!(#rt::Offsets<#count>)),
         parse_quote!({ #element }),
@@ -114,34 +155,6 @@ fn tangent_type(block: &ItemImpl, rt: &TokenStream) -> TokenStream {
     quote!(<#ty as #rt::Differentiable>::Tangent)
 }
 
-fn mentions_of_self(tokens: &impl ToTokens) -> usize {
-    let mut count = 0;
-    each_ident(tokens.to_token_stream(), &mut |ident| count += usize::from(ident == "self"));
-    count
-}
-
-/// Whether `self` is only what the body picks from. The tangent has the same fields, so that body suits it too.
-fn depends_on_index_alone(body: &Block) -> bool {
-    fn picks(expr: &Expr) -> bool {
-        match expr {
-            Expr::Reference(borrow) => mentions_of_self(&borrow.expr) == 1,
-            Expr::Match(cases) => {
-                mentions_of_self(&cases.expr) == 0
-                    && cases.arms.iter().all(|arm| mentions_of_self(&arm.pat) == 0 && picks(&arm.body))
-            }
-            Expr::If(branch) => {
-                mentions_of_self(&branch.cond) == 0
-                    && depends_on_index_alone(&branch.then_branch)
-                    && branch.else_branch.as_ref().is_some_and(|(_, otherwise)| picks(otherwise))
-            }
-            Expr::Block(inner) => depends_on_index_alone(&inner.block),
-            Expr::Macro(call) => mentions_of_self(call) == 0,
-            _ => false,
-        }
-    }
-    matches!(&body.stmts[..], [before @ .., Stmt::Expr(last, None)] if picks(last) && before.iter().all(|stmt| mentions_of_self(stmt) == 0))
-}
-
 /// The body, with each `&place` that it can give made shared or mutable.
 fn borrowing(mut body: Block, is_mutable: bool) -> Block {
     fn change(expr: &mut Expr, is_mutable: bool) {
@@ -171,8 +184,15 @@ fn hoist_offsets(place: &mut Expr, offsets: &mut Vec<Expr>) -> bool {
         Expr::Path(root) => root.path.is_ident("self"),
         Expr::Field(field) => hoist_offsets(&mut field.base, offsets),
         Expr::Index(element) => {
-            let (is_path, number) = (hoist_offsets(&mut element.expr, offsets), offsets.len());
-            offsets.push(std::mem::replace(&mut *element.index, parse_quote!(offsets[#number])));
+            let is_path = hoist_offsets(&mut element.expr, offsets);
+            let bounds = match &mut *element.index {
+                Expr::Range(range) => range.start.iter_mut().chain(&mut range.end).map(|bound| &mut **bound).collect(),
+                index => vec![index],
+            };
+            for bound in bounds {
+                let number = offsets.len();
+                offsets.push(std::mem::replace(bound, parse_quote!(offsets[#number])));
+            }
             is_path
         }
         _ => false,

@@ -191,11 +191,14 @@ fn generics(api: &Api<'_>, locals: &[Local<'_>], is_erased: bool) -> Generics {
     api.remove_closure_types(&mut generics);
     generics.params.insert(0, parse_quote!('m_));
     generics.params.push(parse_quote!(S_: #rt::Source));
-    for Local { param: Parameter { referent, is_active, .. }, access, mode_ty, .. } in locals {
+    for Local { param: Parameter { referent, is_active, passing, .. }, access, mode_ty, .. } in locals {
         let kind = if *is_active { quote!(Active) } else { quote!(Constant) };
         let outlives = |name: TokenStream| is_erased.then(|| quote!(, #name: 'static));
         let (held, original) = (outlives(quote!(Held)), outlives(quote!(Original)));
         generics.params.push(match access {
+            Access::Unread if *is_active && *passing == Passing::Exclusive => {
+                parse_quote!(#mode_ty: #rt::NeedsNoUndoing)
+            }
             Access::Unread | Access::Remade => parse_quote!(#mode_ty),
             Access::Held => parse_quote!(#mode_ty: #rt::Hold<#referent, #rt::#kind #held>),
             Access::Restored => parse_quote!(#mode_ty: #rt::Restore<#referent #original>),

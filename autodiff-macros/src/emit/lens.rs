@@ -30,8 +30,10 @@ impl Api<'_> {
     pub(super) fn hidden_result(&self, result: &Type, generics: &Generics) -> Type {
         let rt = &self.rt;
         self.replace_lent(result, &|part| {
-            let (types, captured) = (self.lens_types(part), self.captured(generics));
-            self.lens_type(part, quote!(impl #rt::Way<#types> + use<#captured>))
+            let (types, captured, owner) = (self.lens_types(part), self.captured(generics), &self.signature.owner);
+            let lifetimes =
+                owner.generics.lifetimes().filter(|_| owner.borrowing_type().is_some()).map(|it| &it.lifetime);
+            self.lens_type(part, quote!(impl #rt::Way<#types> + use<#(#lifetimes,)* #captured>))
         })
     }
 
@@ -45,7 +47,7 @@ impl Api<'_> {
     pub(super) fn lens_makers(&self) -> Option<TokenStream> {
         self.signature.lender.as_ref()?;
         let types = lent_parts(&self.signature.output).into_iter().map(|part| self.unset_lens_type(part));
-        Some(hygienic!(let lenses_ = (#(<#types>::UNSET,)*);))
+        Some(hygienic!(let lenses_ = (#(<#types as ::core::default::Default>::default(),)*);))
     }
 
     fn unset_lens_type(&self, part: &Type) -> TokenStream {

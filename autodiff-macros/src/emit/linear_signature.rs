@@ -14,6 +14,7 @@ use super::closure_types::witness;
 use super::types::{Api, generic_names, past_parameters};
 use crate::abi::{Linearized, hidden_jvp, linearized_name};
 use crate::syntax::signature::{Optional, OwnerKind, Parameter, Passing, Signature};
+use crate::syntax::types::has_lifetime;
 
 impl Api<'_> {
     pub fn is_free(&self) -> bool {
@@ -88,6 +89,7 @@ impl Api<'_> {
             referent: parse_quote!(#gradient),
             is_active: true,
             is_direction,
+            borrows: is_direction && has_lifetime(&parse_quote!(#gradient)),
             optional: target.map(|target| Optional { target: parse_quote!(#target), flag: None }),
             ..Parameter::constant(name, ty)
         }

@@ -197,5 +197,5 @@ fn may_change_shape(param: &Parameter) -> bool {
 }
 
 fn is_handed_again(param: &Parameter) -> bool {
-    param.passing == Passing::Shared || (param.passing == Passing::Exclusive && param.is_active)
+    param.passing == Passing::Shared || (param.passing == Passing::Exclusive && param.is_active && param.can_be_held())
 }

@@ -13,6 +13,7 @@ use crate::syntax::objects::is_erased;
 use crate::syntax::options::Options;
 use crate::syntax::signature::{OwnerKind, Parameter, Passing, Signature};
 use crate::syntax::types::{bare, find_type, first_argument, last_segment};
+use crate::syntax::walk::rewrite_type;
 use crate::visit::{self, VisitMut};
 
 /// A function's signature, and how the code that is generated for it names things.
@@ -115,12 +116,25 @@ impl Api<'_> {
                     quote!(#rt::#container<#inner>)
                 }
                 None => {
-                    let ty = without_lifetimes(other);
+                    let ty = without_lifetimes(&self.with_self_spelled(other));
                     let rt = respan(rt, other.span());
                     quote_spanned!(other.span()=> <#ty as #rt::Differentiable>::Tangent)
                 }
             },
         }
+    }
+
+    /// The type, with a name for `Self` if that hides a lifetime.
+    fn with_self_spelled(&self, ty: &Type) -> Type {
+        let mut ty = ty.clone();
+        if let Some(own) = self.signature.owner.borrowing_type() {
+            rewrite_type(&mut ty, &mut |ty| {
+                if matches!(ty, Type::Path(path) if path.path.is_ident("Self")) {
+                    *ty = own.clone();
+                }
+            });
+        }
+        ty
     }
 
     /// What a parameter's gradient argument points to.
@@ -167,6 +181,10 @@ impl Api<'_> {
                 }
             }
         }
+        // Its tangent is named as that of the same type with `'static` for each lifetime.
+        let outliving = signature.owner.generics.type_params().filter(|_| signature.owner.borrowing_type().is_some());
+        bounds
+            .extend(outliving.map(|syn::TypeParam { ident, .. }| -> WherePredicate { parse_quote!(#ident: 'static) }));
         generics.make_where_clause().predicates.extend(bounds);
         generics
     }
@@ -245,8 +263,9 @@ impl Api<'_> {
     /// What an `impl Trait` in the result of a function with these generics may depend on.
     pub fn captured(&self, generics: &Generics) -> TokenStream {
         let owner = &self.signature.owner.generics;
+        let lifetimes = owner.lifetimes().filter(|_| self.signature.owner.borrowing_type().is_none());
         let (lifetimes, names) =
-            (owner.lifetimes().map(|param| &param.lifetime), [generic_names(owner), generic_names(generics)].concat());
+            (lifetimes.map(|param| &param.lifetime), [generic_names(owner), generic_names(generics)].concat());
         let in_trait = (self.signature.owner.kind == OwnerKind::Trait).then(|| quote!(Self,));
         quote!(#(#lifetimes,)* #in_trait #(#names,)*)
     }

@@ -109,6 +109,8 @@ pub struct VarInfo {
     pub is_plain: bool,
     /// A parameter that is passed by value but borrows, as a view of an array does.
     pub is_view: bool,
+    /// It seems to hold a reference, though its type does not show one. The reverse sweep does without it.
+    pub borrows: bool,
     /// It may hold an `Err` that was made from an active value, so it counts as varied though no derivative enters it.
     pub is_tainted: bool,
     /// A constant temporary that is a method's receiver, and is active only in case the method writes it.
@@ -143,6 +145,7 @@ impl Vars {
             is_tangent: false,
             is_plain: false,
             is_view: false,
+            borrows: false,
             is_tainted: false,
             is_scratch: false,
             is_coercible: false,

@@ -58,6 +58,7 @@ pub enum Ty {
     /// Something that generated code made for the reverse sweep. It borrows nothing.
     Record,
     /// What a function gives in the place of a `&mut`: the way from an argument to its part. It borrows nothing.
+    /// An integer index that a type has located is one too.
     Lens,
     Lanes(FloatKind),
     Mask(FloatKind),

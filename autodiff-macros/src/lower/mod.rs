@@ -40,6 +40,7 @@ use self::calls::lending::Lending;
 use self::exprs::control::Target;
 use self::names::imports::{Declared, Hoisted};
 use self::names::inactive::Question;
+use self::names::likely::Likely;
 use self::names::witness::Check;
 pub use self::names::witness::Witness;
 use self::places::drops::Drops;
@@ -87,6 +88,7 @@ pub struct Lowerer<'a> {
     // names
     imports: Declared,
     hoisted: Hoisted,
+    likely: Likely,
     checks: Vec<Check>,
     pending: Vec<(Question, Var)>,
     /// The results of the method calls that a derivative flows through.
@@ -139,6 +141,7 @@ pub fn lower(
     loop {
         let mut lowerer = Lowerer::new(signature, &output, body, simplify, &mut knowledge);
         if let Some(mut function) = lowerer.attempt(signature) {
+            lowerer.likely.mark_borrowers(&mut function);
             simplify(&mut function);
             let witness = lowerer.witness();
             errors.extend(lowerer.errors);
@@ -174,6 +177,7 @@ impl<'a> Lowerer<'a> {
             scope: Scope::default(),
             imports: Declared::default(),
             hoisted: Hoisted::default(),
+            likely: Likely::default(),
             spelled: HashMap::new(),
             checks: Vec::new(),
             last_method_call: None,
@@ -207,6 +211,7 @@ impl<'a> Lowerer<'a> {
     fn attempt(&mut self, signature: &Signature) -> Option<Function> {
         let known = self.knowledge.size();
         let is_settled = |this: &Self| (this.knowledge.size() == known).then_some(());
+        self.likely = Likely::new(signature);
         let params: Vec<_> = signature.params.iter().map(|param| self.parameter(param)).collect();
         self.lending.lender = signature.lender.as_ref().map(|(position, _)| params[*position].var);
         self.confirm_type(self.output);
@@ -250,6 +255,7 @@ impl<'a> Lowerer<'a> {
         let (var, is_active) = (param.declare(self.types, &mut self.vars), param.is_active || param.closure.is_some());
         (self.vars[var].spelling, self.vars[var].is_view) = (Spelling::Users, param.is_view());
         self.confirm_type(&param.ty);
+        self.likely.declare(var, &param.referent);
         if param.is_underived {
             self.confirm_underived(&param.referent);
         }

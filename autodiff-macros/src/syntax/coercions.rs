@@ -7,8 +7,8 @@ use syn::{Block, Expr, FnArg, Ident, Type, parse_quote};
 
 use super::exprs::{as_path, last_name, owner_name};
 use super::macros::visit_arguments;
+use super::members::signatures;
 use super::objects::{ObjectHints, ObjectReceiver, holds_object};
-use super::survey::declared_functions;
 use super::types::bare;
 use super::walk::idents;
 use crate::visit::{self, VisitMut};
@@ -63,7 +63,7 @@ fn is_borrowed_object(ty: &Type) -> bool {
 
 /// Counts from the end, since a receiver may or may not be among the arguments.
 fn mark_arguments<'a>(callee: &Ident, args: impl DoubleEndedIterator<Item = &'a mut Expr>) {
-    let signatures = declared_functions(callee, |text| text.contains("dyn "));
+    let signatures = signatures(callee, "dyn ");
     for (position, arg) in args.rev().enumerate() {
         let ty = |signature: &'_ syn::Signature| match signature.inputs.iter().nth_back(position) {
             Some(FnArg::Typed(typed)) => Some((*typed.ty).clone()),

@@ -4,7 +4,7 @@ use proc_macro2::Span;
 use syn::{Block, Expr, ExprMethodCall, Ident, ReturnType, Stmt, Type};
 
 use super::exprs::{as_path, bare};
-use super::survey::declared_functions;
+use super::members::{Function, functions};
 use super::types::{self, first_argument, last_segment};
 use crate::ir::Ty;
 use crate::visit::{self, Visit};
@@ -46,8 +46,8 @@ pub fn lending_calls(body: &Block, is_standard: fn(&str) -> bool) -> Vec<Hint> {
 
 /// Whether the crate has functions of this name, of which none returns a `&mut`.
 pub fn is_declared_not_to_lend(name: &Ident) -> bool {
-    let namesakes = declared_functions(name, |_| true);
-    !namesakes.is_empty() && namesakes.iter().all(|signature| result_of(signature).is_none())
+    let namesakes = functions(name);
+    !namesakes.is_empty() && !namesakes.iter().any(|function| function.result_has("mut "))
 }
 
 fn result_of(signature: &syn::Signature) -> Option<Ty> {
@@ -61,8 +61,8 @@ struct Finder {
 
 impl Finder {
     fn declared(&mut self, name: &Ident, arity: usize) {
-        let may_lend = |text: &str| text.split_once("->").is_some_and(|(_, result)| result.contains("mut "));
-        let namesakes = declared_functions(name, may_lend);
+        let namesakes = Some(functions(name)).filter(|all| all.iter().any(|function| function.result_has("mut ")));
+        let namesakes: Vec<_> = namesakes.iter().flatten().filter_map(Function::signature).collect();
         let mut results = namesakes.iter().filter(|signature| signature.inputs.len() == arity).map(result_of);
         if let Some(Some(first)) = results.next()
             && results.all(|other| other.as_ref() == Some(&first))

@@ -6,8 +6,8 @@ use proc_macro2::Span;
 use syn::{Ident, ReceiverKind, Type, TypeTraitObject};
 
 use super::closures::trait_name;
+use super::members::signatures;
 use super::source::{Declaration, definitions, in_crate};
-use super::survey::declared_functions;
 use super::types::{bare, find_type, last_segment};
 
 const STANDARD: &[&str] =
@@ -67,7 +67,7 @@ impl ObjectHints {
     /// `None` if the method seems to be no object's.
     pub fn receiver(&self, method: &Ident) -> Option<ObjectReceiver> {
         let is_traits = self.has_objects(method.span()) && in_crate(method).contains(&Declaration::TraitMethod);
-        let namesakes = declared_functions(method, |_| true);
+        let namesakes = signatures(method, "fn");
         let is_exclusive = |receiver: &syn::Receiver| matches!(receiver.kind, ReceiverKind::Reference(_, _, Some(_)));
         match namesakes.iter().filter_map(syn::Signature::receiver).any(is_exclusive) {
             _ if !is_traits => namesakes.is_empty().then_some(ObjectReceiver::Unknown),

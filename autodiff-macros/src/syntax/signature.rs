@@ -11,7 +11,7 @@ use super::objects::has_tangent;
 use super::options::Options;
 use super::types::{Types, bare, find_type, first_argument, has_lifetime, last_segment, spell_view_lifetimes};
 use super::underived::Underived;
-use super::walk::rewrite_type;
+use super::walk::{idents, rewrite_type};
 use crate::errors::Errors;
 use crate::ir::{Name, Role, Ty, Var, Vars};
 
@@ -26,6 +26,11 @@ pub struct Owner {
 }
 
 impl Owner {
+    /// `Self`, in an inherent `impl` of a type that borrows. Pullbacks must not depend on its lifetimes.
+    pub fn borrowing_type(&self) -> Option<&Type> {
+        self.self_ty.as_ref().filter(|ty| self.kind == OwnerKind::Inherent && has_lifetime(ty))
+    }
+
     /// The trait of an `impl` whose derivatives are inherent functions, because that trait is not marked.
     pub fn unmarked_trait(&self) -> Option<&syn::Path> {
         self.implemented.as_ref().filter(|_| self.kind == OwnerKind::Inherent)
@@ -74,6 +79,8 @@ pub struct Parameter {
     /// It is a constant only because its type seems to have no derive.
     pub is_underived: bool,
     pub is_receiver: bool,
+    /// Whether `referent` has a lifetime in it.
+    pub borrows: bool,
     pub optional: Option<Optional>,
     /// A shared tangent of a linearized function. Few callers want the gradient by it, so that is optional.
     pub is_direction: bool,
@@ -85,6 +92,7 @@ impl Parameter {
     pub fn constant(name: Ident, ty: Type) -> Self {
         let (pattern, referent, passing) = (parse_quote!(#name), ty.clone(), Passing::Value);
         Self {
+            borrows: has_lifetime(&ty),
             pattern,
             name,
             ty,
@@ -107,6 +115,7 @@ impl Parameter {
         };
         self.passing = Passing::Exclusive;
         self.referent = if let Type::Slice(_) = bare(target) { (**target).clone() } else { parse_quote!([#target]) };
+        self.borrows = has_lifetime(target);
         let flag = Some(format_ident!("has_{}_", self.name, span = Span::mixed_site()));
         self.optional = Some(Optional { target: (**target).clone(), flag });
     }
@@ -126,7 +135,7 @@ impl Parameter {
 
     /// Whether the pullback can be given the value again. Its type cannot name a lifetime.
     pub fn can_be_held(&self) -> bool {
-        !has_lifetime(&self.referent)
+        !self.borrows
     }
 
     /// Whether the reverse sweep must keep an owned copy in its place. A constant's type need not have one.
@@ -186,6 +195,7 @@ impl Signature {
             let is_value = matches!(bare(&param.referent), Type::FnPtr(_))
                 && options.wrt.as_ref().is_some_and(|wrt| !wrt.contains(&param.name));
             param.closure = ClosureBound::of(&param.referent, &generics).filter(|_| !is_value);
+            param.borrows |= owner.borrowing_type().is_some() && idents(&param.ty).iter().any(|word| word == "Self");
             param.is_underived = param.closure.is_none()
                 && options.wrt.is_none()
                 && !types.is_constant(&param.ty)
@@ -270,7 +280,14 @@ fn parameter(index: usize, input: &FnArg, name_types: &mut dyn FnMut(&mut Type))
         _ => format_ident!("arg{index}", span = Span::mixed_site()),
     };
     let is_receiver = matches!(input, FnArg::Receiver(_));
-    Parameter { pattern, referent, passing, is_receiver, ..Parameter::constant(name, ty) }
+    Parameter {
+        borrows: has_lifetime(&referent),
+        pattern,
+        referent,
+        passing,
+        is_receiver,
+        ..Parameter::constant(name, ty)
+    }
 }
 
 /// `vjp` has more reference parameters than the function, so the result must say which one it borrows from.

@@ -3,14 +3,15 @@
 //! An attribute is handed nothing but its own item. These answers ignore scopes and `cfg`, so they are hints: each chooses
 //! between two kinds of generated code that are both right, and of which rustc accepts at most the one that fits.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::UseTree;
 
+use super::members::read_members;
 use super::types::last_segment;
 use super::walk::{idents, is_punct};
 use crate::ir::FloatKind;
@@ -37,15 +38,46 @@ pub enum Declaration {
     TraitMethod,
     /// The last name of a trait that follows a `dyn`, under the name `dyn`.
     Object(String),
+    /// What [`members`](super::members) reads, under a name that starts with a keyword.
+    Member {
+        owner: Option<String>,
+        text: String,
+    },
     /// The whole path. A glob is declared under the name `*`.
     Import(Vec<String>),
 }
 
-type Outline = Vec<(String, Declaration)>;
+pub type Outline = Vec<(String, Declaration)>;
+
+type Table = Arc<HashMap<String, Vec<Declaration>>>;
+
+/// An editor's macro server outlives a file's text, so each expansion looks at the files again.
+#[derive(Default)]
+struct Files {
+    outlines: HashMap<PathBuf, (String, Table)>,
+    /// For each file that this expansion has asked about, its own table, and those of its crate.
+    own: HashMap<PathBuf, Table>,
+    crates: HashMap<PathBuf, Vec<Table>>,
+}
+
+fn files() -> MutexGuard<'static, Files> {
+    static FILES: LazyLock<Mutex<Files>> = LazyLock::new(Mutex::default);
+    FILES.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn start_expansion() {
+    let mut files = files();
+    files.own.clear();
+    files.crates.clear();
+}
+
+fn path_of(span: Span) -> Option<PathBuf> {
+    proc_macro::is_available().then(|| span.unwrap().local_file())?
+}
 
 /// The file that a token was written in, and its text.
 pub fn file_of(span: Span) -> Option<(PathBuf, String)> {
-    let path = proc_macro::is_available().then(|| span.unwrap().local_file())??;
+    let path = path_of(span)?;
     let text = std::fs::read_to_string(&path).ok()?;
     Some((path, text))
 }
@@ -117,44 +149,66 @@ fn is_own_root(beside: &Ident, root: &str) -> bool {
     matches!(root, "crate" | "super" | "self") || in_own_file(beside, root).contains(&Declaration::Module)
 }
 
+/// What is declared under `key`: in the file of `beside` if anything there is, and otherwise in the rest of the crate.
+pub(super) fn nearest(beside: &Ident, key: &str) -> Vec<Declaration> {
+    Some(in_own_file(beside, key)).filter(|own| !own.is_empty()).unwrap_or_else(|| in_crate_under(beside, key))
+}
+
 fn in_own_file(beside: &Ident, name: &str) -> Vec<Declaration> {
-    file_of(beside.span()).map_or(Vec::new(), |(path, text)| in_file(path, text, name))
+    let (Some(path), mut files) = (path_of(beside.span()), files()) else { return Vec::new() };
+    if !files.own.contains_key(&path) {
+        let table = files.read(&path);
+        files.own.insert(path.clone(), table);
+    }
+    files.own[&path].get(name).cloned().unwrap_or_default()
+}
+
+pub fn in_crate(name: &Ident) -> Vec<Declaration> {
+    in_crate_under(name, &name.to_string())
+}
+
+fn in_crate_under(beside: &Ident, key: &str) -> Vec<Declaration> {
+    let (Some(path), mut files) = (path_of(beside.span()), files()) else { return Vec::new() };
+    if !files.crates.contains_key(&path) {
+        let tables = files_of_crate(&path).iter().map(|file| files.read(file)).collect();
+        files.crates.insert(path.clone(), tables);
+    }
+    files.crates[&path].iter().filter_map(|table| table.get(key)).flatten().cloned().collect()
 }
 
 /// The crate is taken to be the folder of its package that holds the file, such as `src`.
-pub fn in_crate(name: &Ident) -> Vec<Declaration> {
+fn files_of_crate(file: &Path) -> Vec<PathBuf> {
     let folder = || {
         let package = Path::new(&std::env::var_os("CARGO_MANIFEST_DIR")?).canonicalize().ok()?;
-        let file = file_of(name.span())?.0.canonicalize().ok()?;
-        Some(package.join(file.strip_prefix(&package).ok()?.iter().next()?))
+        Some(package.join(file.canonicalize().ok()?.strip_prefix(&package).ok()?.iter().next()?))
     };
-    let (mut paths, mut found, name) = (Vec::from_iter(folder()), Vec::new(), name.to_string());
+    let (mut paths, mut found) = (Vec::from_iter(folder()), Vec::new());
     while let Some(path) = paths.pop() {
         if path.extension().is_some_and(|extension| extension == "rs") {
-            let text = std::fs::read_to_string(&path).unwrap_or_default();
-            found.extend(in_file(path, text, &name));
+            found.push(path);
         } else if !path.is_symlink() {
             paths.extend(path.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()));
-            paths.sort();
         }
     }
+    found.sort_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     found
 }
 
-fn in_file(path: PathBuf, text: String, name: &str) -> Vec<Declaration> {
-    // An editor's macro server outlives a file's text.
-    static OUTLINES: Mutex<BTreeMap<PathBuf, (String, Outline)>> = Mutex::new(BTreeMap::new());
-    let (true, Ok(mut outlines)) = (text.contains(name), OUTLINES.lock()) else { return Vec::new() };
-    if outlines.get(&path).is_none_or(|known| known.0 != text) {
-        let mut outline = Outline::new();
-        let code = lex(&text).unwrap_or_default();
-        if text.contains("dyn ") {
-            read_objects(code.clone(), &mut outline);
+impl Files {
+    fn read(&mut self, path: &Path) -> Table {
+        let text = std::fs::read_to_string(path).unwrap_or_default();
+        if self.outlines.get(path).is_none_or(|known| known.0 != text) {
+            let (mut outline, mut table) = (Outline::new(), HashMap::<_, Vec<_>>::new());
+            let code = lex(&text).unwrap_or_default();
+            if text.contains("dyn ") {
+                read_objects(code.clone(), &mut outline);
+            }
+            read_items(code, &mut outline);
+            outline.into_iter().for_each(|(name, found)| table.entry(name).or_default().push(found));
+            self.outlines.insert(path.to_owned(), (text, table.into()));
         }
-        read_items(code, &mut outline);
-        outlines.insert(path.clone(), (text, outline));
+        self.outlines[path].1.clone()
     }
-    outlines[&path].1.iter().filter(|(own, _)| own == name).map(|(_, found)| found.clone()).collect()
 }
 
 fn read_items(code: TokenStream, outline: &mut Outline) {
@@ -164,6 +218,7 @@ fn read_items(code: TokenStream, outline: &mut Outline) {
         // The braces of a `use` follow its `::`.
         if is_punct(last, ';') || is_body(last) && !(end > 0 && is_punct(&tokens[end - 1], ':')) {
             let head = &tokens[std::mem::replace(&mut start, end + 1)..end];
+            read_members(head, last, outline);
             match (read_item(head, outline).as_deref(), last) {
                 (Some("impl"), TokenTree::Group(body)) if defines_from(body) => {
                     let block =

@@ -8,8 +8,8 @@ use syn::{GenericArgument, Generics, PathArguments, PathSegment, Type, TypeParam
 
 use super::bounds::{REAL_NUMBER, all_bounds};
 use super::exprs::is_capitalised;
+use super::members::lifetimes;
 use super::source;
-use super::survey::declared_type;
 use super::walk::{Node, is_punct, leaves, rewrite_type};
 use crate::ir::{FloatKind, SeqKind, Ty};
 
@@ -199,8 +199,8 @@ pub fn spell_view_lifetimes(ty: &mut Type) {
         let name = segment.ident.to_string();
         let is_view = matches!(name.as_str(), "DVectorView" | "DMatrixView")
             || name.strip_prefix("ArrayView").is_some_and(|rank| rank.len() <= 1);
-        let declared = || is_capitalised(&segment.ident).then(|| declared_type(&segment.ident)).flatten();
-        let lifetimes = if is_view { 1 } else { declared().map_or(0, |declared| declared.lifetimes) };
+        let lifetimes =
+            if is_view || !is_capitalised(&segment.ident) { usize::from(is_view) } else { lifetimes(&segment.ident) };
         if lifetimes > 0 && segment.arguments.is_none() {
             segment.arguments = PathArguments::AngleBracketed(syn::parse_quote!(<>));
         }

@@ -3,11 +3,11 @@
 //! A mistake here loses no derivative: an active argument for a constant parameter does not compile, and neither does a
 //! constant `&mut` for an active one.
 
-use syn::{Expr, Generics, Ident, ReturnType, Type, TypeParamBound};
+use syn::{Expr, Generics, Ident, Type, TypeParamBound};
 
-use super::exprs::{self, as_path};
+use super::exprs;
+use super::members::{is_derived, made_type, maker};
 use super::objects::has_tangent;
-use super::survey::{declared_functions, declared_type};
 use super::types::{Types, bare, bounds_of, first_argument, last_segment};
 
 const STANDARD: &[&str] = &["Duration", "Instant", "SystemTime", "Path", "PathBuf", "File", "Stdout", "Formatter"];
@@ -55,40 +55,15 @@ impl Underived<'_> {
 
     /// Whether `let name = init` seems to make one.
     pub fn is_made_by(&self, name: &Ident, init: &Expr) -> bool {
-        let path = match exprs::bare(init) {
-            Expr::Struct(literal) => Some(&literal.path),
-            Expr::Call(call) => as_path(&call.func),
-            _ => None,
-        };
-        let mut names = path.into_iter().flat_map(|path| &path.segments).map(|segment| &segment.ident).rev();
-        let (last, owner) = (names.next(), names.next());
-        let makes_one = |signature: &syn::Signature| match &signature.output {
-            ReturnType::Type(_, ty) if last_segment(ty).is_some_and(|last| last.ident == "Self") => {
-                owner.is_some_and(is_underived)
-            }
-            ReturnType::Type(_, ty) => self.holds(ty),
-            ReturnType::Default => false,
-        };
-        let is_constructor =
-            |name: &Ident| ["new", "default", "seed_from_u64", "from_seed"].iter().any(|it| name == it);
-        match last {
-            _ if name == "rng" || name.to_string().ends_with("_rng") => true,
-            Some(last) if exprs::is_capitalised(last) => {
-                is_underived(owner.filter(|it| exprs::is_capitalised(it)).unwrap_or(last))
-            }
-            Some(last) if is_constructor(last) => owner.is_some_and(is_underived),
-            Some(last) => {
-                let namesakes = declared_functions(last, |_| true);
-                !namesakes.is_empty() && namesakes.iter().all(makes_one)
-            }
-            None => false,
-        }
+        name == "rng"
+            || name.to_string().ends_with("_rng")
+            || maker(init).and_then(made_type).is_some_and(|ty| self.holds(&ty))
     }
 }
 
 fn is_underived(name: &Ident) -> bool {
     let by_name = || name.to_string().ends_with("Rng") || STANDARD.iter().any(|standard| name == standard);
-    exprs::is_capitalised(name) && declared_type(name).map_or_else(by_name, |declared| !declared.is_derived)
+    exprs::is_capitalised(name) && is_derived(name).map_or_else(by_name, |is_derived| !is_derived)
 }
 
 /// Whether the trait is named like those of generators and of places to write to.

@@ -48,6 +48,7 @@ fn weigh(v: &[f64]) -> f64 {
 mod algorithms;
 mod aliasing;
 mod allocation;
+mod borrowing;
 mod bounds;
 mod calls;
 mod checkpoint;
@@ -64,6 +65,7 @@ mod floats;
 mod forward;
 mod functions;
 mod implicit;
+mod indexing;
 mod iterators;
 mod itertools;
 mod jacobians;

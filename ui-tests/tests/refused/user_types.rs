@@ -15,7 +15,7 @@ struct Grid {
 impl std::ops::Index<usize> for Grid {
     type Output = f64;
     fn index(&self, row: usize) -> &f64 {
-        &self.cells[row * self.width]
+        self.cells.get(row * self.width).unwrap()
     }
 }
 

@@ -35,7 +35,7 @@ impl Memory {
                 Role::Exclusive => {
                     !unheld.contains(&var) && function.params.iter().any(|p| p.var == var && p.is_active)
                 }
-                _ => !info.ty.holds_reference() && (is_active || info.ty.is_fully_known()),
+                _ => !info.ty.holds_reference() && !info.borrows && (is_active || info.ty.is_fully_known()),
             };
             let clobbers = timeline.writes(var).iter().filter(|write| !activity.is_active_at(var, write.position));
             let may_move = info.role.is_owned() && !is_active && !info.ty.is_copy();
@@ -47,7 +47,8 @@ impl Memory {
         // The caller may read a `&mut` argument again, whatever this function does.
         let lent = function.params.iter().filter(|param| param.is_active && vars[param.var].role.is_writable());
         let lent = lent.filter(|param| !vars[param.var].is_disposable && vars[param.var].ty != Ty::Closure);
-        let first_reread = lent.map(|param| (param.var, Position(0))).collect();
+        let first_reread =
+            lent.filter(|param| !unheld.contains(&param.var)).map(|param| (param.var, Position(0))).collect();
         let projections = Projections::of(function, activity, &timeline);
         Self { timeline, projections, intact_from, first_reread, passed_on: passed_on(function, activity) }
     }

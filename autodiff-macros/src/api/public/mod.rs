@@ -49,7 +49,11 @@ pub fn functions(api: &Api<'_>, modes: &Modes<'_>) -> TokenStream {
         has_one_result.then(|| jacobian::jacobians(api, first.is_some(), modes.forward.is_some())),
     );
     if let Some(run) = &second {
-        whole.extend([second::sweep(api, run)].into_iter().chain(has_one_result.then(|| nested::derivatives(api))));
+        whole.extend(
+            [second::sweep(api, run)]
+                .into_iter()
+                .chain((has_one_result && api.active().next().is_some()).then(|| nested::derivatives(api))),
+        );
         whole.extend(
             api.may_return_float().then(|| [second::products(api), jacobian::hessian(api)]).into_iter().flatten(),
         );

@@ -21,7 +21,8 @@ use crate::syntax::types::has_lifetime;
 pub(super) fn derivatives(api: &Api<'_>) -> TokenStream {
     let Signature { params, output, .. } = api.signature;
     let is_repeatable = |param: &Parameter| param.passing != Passing::Exclusive && param.can_be_held();
-    if !params.iter().all(is_repeatable) || has_lifetime(output) || api.signature.returns_unit() {
+    let may_borrow = has_lifetime(output) || api.signature.owner.borrowing_type().is_some();
+    if !params.iter().all(is_repeatable) || may_borrow || api.signature.returns_unit() {
         return TokenStream::new();
     }
     // A gradient that is too long to be a tangent can have no derivative of its own.

@@ -43,6 +43,7 @@ impl Lowerer<'_> {
         }
         self.check_loans(&inst);
         self.lending.follow(&inst);
+        self.likely.follow(&inst);
         self.drops.note(&inst);
         self.emit_for_alternatives(inst);
     }

@@ -53,8 +53,9 @@ impl Lowerer<'_> {
 
     fn unset_lens(&mut self, hole: usize) -> Var {
         let var = self.vars.named("lens", Ty::Lens, Role::Mutable, self.span);
-        self.holes[hole]
-            .push(Inst::new([var], Op::Pure(quote::quote!(__rt::MutLens::UNSET).into()), [], self.span).into());
+        self.holes[hole].push(
+            Inst::new([var], Op::Pure(quote::quote!(::core::default::Default::default()).into()), [], self.span).into(),
+        );
         var
     }
 

@@ -28,10 +28,14 @@ impl Lowerer<'_> {
             }
         };
         let dispatch = self.dispatch_of(&receiver, name);
+        let place = receiver.place.clone();
         args.insert(0, Val::Ref(receiver));
         let imports = self.imports.for_calls(&generics);
         let result = self.call(Callee::Method { name: name.to_owned(), generics, imports, dispatch }, args)?;
         self.last_method_call = result.root();
+        if let Some(var) = result.var().filter(|_| !name.starts_with("r#")) {
+            self.likely.note_method(var, place, syn::Ident::new(name, self.span));
+        }
         Ok(result)
     }
 

@@ -132,6 +132,9 @@ impl Lowerer<'_> {
             }
             _ => this.refuse(PLAIN_CODE),
         })
+        .inspect(|val| {
+            val.var().filter(|_| !self.in_library).into_iter().for_each(|var| self.likely.note_made(var, expr))
+        })
     }
 
     pub fn exprs<'e>(&mut self, exprs: impl IntoIterator<Item = &'e Expr>) -> Lowered<Vec<Val>> {
@@ -231,6 +234,10 @@ impl Lowerer<'_> {
             _ => false,
         };
         let position = if is_number { self.integer(position)? } else { self.operand(position)? };
+        let is_sequence = matches!(self.vars.place_ty(&base.place).peeled(), Ty::Seq(..));
+        if !is_sequence && self.tracked.contains(&base.place.root) && self.likely.is_located(&base.place) {
+            return Ok(self.entry(&base, position));
+        }
         Ok(Val::Place(match self.vars.operand_ty(&position) {
             Ty::Int => self.checked_element(&base, &position),
             _ => base.then(Step::Index(position)),

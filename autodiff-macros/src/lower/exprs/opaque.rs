@@ -60,8 +60,11 @@ impl Lowerer<'_> {
         }
         let value = self.op(unread(captures.enclose(code), refusal, Form::Expression), captures.args, ty);
         self.loans.holders.extend(value.var().filter(|_| mentions.splits_sequence));
-        value.var().into_iter().for_each(|var| self.note_plain_value(expr, var));
-        value.var().into_iter().for_each(|var| self.note_optional_borrow(expr, var));
+        if let Some(var) = value.var() {
+            self.note_plain_value(expr, var);
+            self.note_optional_borrow(expr, var);
+            self.likely.note_made(var, expr);
+        }
         Ok(value.into())
     }
 

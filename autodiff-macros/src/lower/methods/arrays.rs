@@ -29,9 +29,15 @@ impl Lowerer<'_> {
     pub fn written_entry(&mut self, entry: &ExprIndex) -> Lowered<Val> {
         let matrix = self.lazy(&entry.expr, None).and_then(|matrix| self.view(matrix))?;
         let position = self.expr(&entry.index).and_then(|position| self.operand(position))?;
-        let args = [Arg::Ref(matrix.place.clone()), position.into()];
-        let position = self.pure(quote!(__rt::Entry(__arg0, __arg1).get()), args, Ty::Constant);
-        Ok(Val::Place(matrix.then(Step::Index(position))))
+        Ok(self.entry(&matrix, position))
+    }
+
+    /// The element at `index`, by a position that the tangent understands.
+    pub fn entry(&mut self, whole: &View, index: Operand) -> Val {
+        let ty = if self.vars.operand_ty(&index) == Ty::Int { Ty::Lens } else { Ty::Constant };
+        let position =
+            self.pure(quote!(__rt::Entry(__arg0, __arg1).get()), [Arg::Ref(whole.place.clone()), index.into()], ty);
+        Val::Place(whole.then(Step::Index(position)))
     }
 
     /// The receiver of `map`, as it is now. A matrix's `map` only borrows it, so it must not be moved.

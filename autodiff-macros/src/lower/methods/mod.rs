@@ -55,6 +55,7 @@ fn sounds_mutating(name: &str) -> bool {
 
 impl Lowerer<'_> {
     pub fn method_call(&mut self, call: &ExprMethodCall, expected: Option<&Type>) -> Lowered<Val> {
+        self.find_own_method(call);
         if self.is_own_method(&call.method) {
             let receiver = self.lazy(&call.receiver, None)?;
             return self.method_in_order(receiver, call, &|this, receiver, args| {

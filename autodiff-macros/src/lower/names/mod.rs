@@ -2,5 +2,6 @@
 
 pub mod imports;
 pub mod inactive;
+pub mod likely;
 pub mod obligations;
 pub mod witness;

@@ -131,6 +131,7 @@ impl Lowerer<'_> {
         };
         let var = value.var().filter(is_fresh).unwrap_or_else(|| self.copy(value, Role::Value));
         (self.vars[var].ty, self.vars[var].annotation) = (known, annotation);
+        self.likely.declare(var, ty);
         Ok(var.into())
     }
 

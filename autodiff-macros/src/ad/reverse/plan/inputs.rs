@@ -92,7 +92,7 @@ impl Planner<'_> {
         let info = &self.vars[var];
         let is_ours = info.role.is_owned() || (matches!(info.role, Role::Exclusive) && self.is_param(var));
         let needed = match &info.ty {
-            ty if !is_ours || ty.holds_reference() || *ty == Ty::Closure => return false,
+            ty if !is_ours || info.borrows || ty.holds_reference() || *ty == Ty::Closure => return false,
             ty if ty.is_scalar() && info.role.is_owned() => Licence::Proven,
             _ if self.policy.is_storable(var) => Licence::Repeat,
             _ => Licence::CopyAnything,

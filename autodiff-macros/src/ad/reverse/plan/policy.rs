@@ -64,6 +64,7 @@ impl<'a> Policy<'a> {
         let can_spare = |arg: &Arg| match (arg, self.vars.arg_ty(arg)) {
             (Arg::Mut(_), _) | (_, Ty::Seq(SeqKind::Vec, _)) => false,
             (_, ty) if *ty.peeled() == Ty::Closure => false,
+            _ if arg.root().is_some_and(|root| self.vars[root].borrows) => false,
             (_, ty) => {
                 ty.is_copy() || arg.root().is_some_and(|root| self.cx.activity.is_active(root) || was_copied(root))
             }
@@ -296,6 +297,7 @@ impl<'a> Policy<'a> {
     pub fn is_storable(&self, var: Var) -> bool {
         let ty = &self.vars[var].ty;
         !ty.holds_reference()
+            && !self.vars[var].borrows
             && (*ty == Ty::Record
                 || ty.is_fully_known()
                 || (self.cx.activity.is_active(var) && (self.is_call_result(var) || !self.may_be_reference(var))))
@@ -315,7 +317,7 @@ impl<'a> Policy<'a> {
         // The receiver of a method, where it is a temporary.
         let is_receiver = matches!((&info.role, &info.name), (Role::Mutable, Name::Temporary));
         match inst {
-            _ if info.ty != Ty::Unknown || info.is_tangent => false,
+            _ if info.ty != Ty::Unknown || info.is_tangent || info.borrows => false,
             _ if matches!(info.role, Role::Join) || (is_value && info.is_view) => true,
             _ if !is_value && !is_receiver => false,
             Some((Op::Use, [Arg::Value(Operand::Var(source))])) => self.may_be_reference(*source),

@@ -1,0 +1,177 @@
+//! The types that places likely have, going by the declarations in the crate's source.
+//!
+//! They only choose between ways to lower, each of which is right wherever it compiles.
+
+use syn::{Expr, ExprMethodCall, Ident, Type};
+
+use crate::ir::*;
+use crate::lower::library::{self, Owner};
+use crate::lower::{Lowerer, Val};
+use crate::syntax::indexing::is_located;
+use crate::syntax::members::{
+    field_type, function, functions, has_borrowers, is_from_another_crate, lifetimes, made_type, maker,
+};
+use crate::syntax::signature::Signature;
+use crate::syntax::types::{bare, first_argument, has_lifetime, last_segment};
+use crate::syntax::walk::Node;
+
+/// Where each variable's type can be read off. Few are ever asked for.
+#[derive(Default)]
+pub struct Likely {
+    sources: VarMap<Source>,
+    self_ty: Option<Type>,
+    /// Whether any struct that borrows is in sight, which few crates have.
+    may_have_borrowers: bool,
+}
+
+enum Source {
+    Declared(Box<Type>),
+    Copy(Place),
+    /// A struct literal, or a call by a path.
+    Made(syn::Path),
+    Method(Place, Ident),
+}
+
+impl Likely {
+    pub fn new(Signature { name, owner, .. }: &Signature) -> Self {
+        Self { sources: VarMap::new(), self_ty: owner.self_ty.clone(), may_have_borrowers: has_borrowers(name) }
+    }
+
+    pub fn declare(&mut self, var: Var, ty: &Type) {
+        self.may_have_borrowers |= last_segment(self.target(ty)).is_some() && has_lifetime(self.target(ty));
+        self.sources.insert(var, Source::Declared(Box::new(ty.clone())));
+    }
+
+    pub fn follow(&mut self, inst: &Inst) {
+        if let (Op::Use | Op::Construct(Constructor::Binding), Some(result)) = (&inst.op, inst.result())
+            && let Some(source) =
+                inst.args.last().and_then(Arg::source).filter(|source| self.sources.contains_key(&source.root))
+        {
+            self.sources.insert(result, Source::Copy(source));
+        }
+    }
+
+    pub fn note_made(&mut self, var: Var, expr: &Expr) {
+        if let Some(path) = maker(expr) {
+            self.sources.or_insert(var, Source::Made(path.clone()));
+        }
+    }
+
+    pub fn note_method(&mut self, result: Var, receiver: Place, name: Ident) {
+        self.sources.insert(result, Source::Method(receiver, name));
+    }
+
+    /// As it is declared, and so perhaps a reference.
+    pub fn ty(&self, place: &Place) -> Option<Type> {
+        let root = match self.sources.get(&place.root)? {
+            Source::Declared(ty) => (**ty).clone(),
+            Source::Copy(source) => self.ty(source)?,
+            Source::Made(path) => made_type(path)?,
+            Source::Method(receiver, name) => function(Some(&self.name(receiver)?), name)?.result()?,
+        };
+        place.path.iter().try_fold(root, |ty, step| match (self.target(&ty), step) {
+            (Type::Tuple(tuple), Step::Field(index)) => tuple.elems.get(index.parse().ok()?).cloned(),
+            (ty, Step::Field(member)) => field_type(&last_segment(ty)?.ident, member),
+            (Type::Slice(syn::TypeSlice { elem, .. }) | Type::Array(syn::TypeArray { elem, .. }), Step::Index(_)) => {
+                Some((**elem).clone())
+            }
+            (ty, Step::Index(_) | Step::Element(_) | Step::Payload) => {
+                let is_standard = |name: &Ident| ["Vec", "Option", "Result"].iter().any(|standard| name == standard);
+                last_segment(ty).filter(|last| is_standard(&last.ident)).and_then(first_argument).cloned()
+            }
+            (ty, Step::Deref | Step::Range { .. }) => Some(ty.clone()),
+            _ => None,
+        })
+    }
+
+    /// What is behind any references and boxes.
+    fn target<'a>(&'a self, ty: &'a Type) -> &'a Type {
+        let inner = match (bare(ty), last_segment(ty)) {
+            (Type::Reference(reference), _) => Some(&*reference.elem),
+            (_, Some(last)) if last.ident == "Box" => first_argument(last),
+            (_, Some(last)) if last.ident == "Self" => self.self_ty.as_ref(),
+            _ => None,
+        };
+        inner.map_or(bare(ty), |inner| self.target(inner))
+    }
+
+    pub fn name(&self, place: &Place) -> Option<Ident> {
+        Some(last_segment(self.target(&self.ty(place)?))?.ident.clone())
+    }
+
+    /// Marks the variables that hold a reference where their types in the IR show none. A call's result that is itself
+    /// one needs no mark, unless it goes into a `mut` variable.
+    pub fn mark_borrowers(&self, Function { vars, body, .. }: &mut Function) {
+        for var in self.sources.keys() {
+            let (info, source) = (&vars[var], &self.sources[&var]);
+            let is_named_and_mutable = matches!((&info.role, &info.name), (Role::Mutable, Name::Given(_)));
+            let is_field = matches!(source, Source::Copy(place) if place.passes_field());
+            if info.role.is_owned() && !info.ty.is_fully_known() && (is_named_and_mutable || self.may_have_borrowers) {
+                vars[var].borrows = self.ty(&var.into()).is_some_and(|ty| match bare(&ty) {
+                    Type::Reference(reference)
+                        if reference.lifetime.as_ref().is_some_and(|it| it.ident == "static") =>
+                    {
+                        false
+                    }
+                    Type::Reference(reference) => is_named_and_mutable || is_field || self.is_borrower(&reference.elem),
+                    other => self.is_borrower(other),
+                });
+            }
+        }
+        each_inst(body, &mut |inst| {
+            let is_borrower =
+                |arg: &Arg| arg.source().and_then(|place| place.as_var()).is_some_and(|var| vars[var].borrows);
+            if matches!(inst.op, Op::Use | Op::Store | Op::Push | Op::Construct(_)) && inst.args.iter().any(is_borrower)
+            {
+                let holders = inst.results.iter().copied().chain(inst.written().map(|place| place.root));
+                holders.for_each(|var| vars[var].borrows |= !vars[var].ty.is_fully_known());
+            }
+        });
+    }
+
+    /// Whether it has a struct in it that borrows. Other crates' views know how to be copied.
+    fn is_borrower(&self, ty: &Type) -> bool {
+        Node::Type(ty).any(&|node| {
+            let Node::Type(part @ Type::Path(_)) = node else { return false };
+            last_segment(self.target(part)).is_some_and(|last| {
+                lifetimes(&last.ident) > 0 || has_lifetime(part) && is_from_another_crate(&last.ident)
+            })
+        })
+    }
+
+    /// Whether indexing it takes its own fields, which its tangent does not have.
+    pub fn is_located(&self, place: &Place) -> bool {
+        self.name(place).is_some_and(|name| is_located(&name))
+    }
+}
+
+impl Lowerer<'_> {
+    /// Notes the call if it has the name of a container's method, and its receiver's type declares one of its own.
+    pub fn find_own_method(&mut self, call: &ExprMethodCall) {
+        let name = call.method.to_string();
+        // These are plain calls in any case, and so need no attribute.
+        let only_looks = name.starts_with("is_") || matches!(name.as_str(), "len" | "capacity");
+        let standard = library::named(&[Owner::Slice, Owner::Vec, Owner::Option], &name);
+        if self.in_library
+            || only_looks
+            || standard.is_none_or(|method| method.gives_iterator())
+            || self.is_own_method(&call.method)
+            || functions(&call.method).iter().all(|function| function.owner.is_none())
+        {
+            return;
+        }
+        let checkpoint = self.checkpoint();
+        let receiver = self.lazy(&call.receiver, None).map(|receiver| self.autoderef(receiver));
+        self.rollback(&checkpoint);
+        let place = match receiver {
+            Ok(Val::Place(view)) => Some(view.place),
+            other => other.ok().and_then(|val| val.var()).map(Place::from),
+        };
+        if place
+            .and_then(|place| self.likely.name(&place))
+            .is_some_and(|owner| function(Some(&owner), &call.method).is_some())
+        {
+            self.knowledge.own_methods.add(call.method.span());
+        }
+    }
+}

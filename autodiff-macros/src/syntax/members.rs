@@ -1,0 +1,193 @@
+//! Hints from the crate's [source](super::source) about signatures and fields, which say what types values likely have.
+
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::{Expr, ReturnType, Type};
+
+use super::exprs::{as_path, bare, is_capitalised};
+use super::source::{Declaration, Outline, definitions, imports, nearest};
+use super::types::last_segment;
+use super::walk::{is_punct, rewrite_type};
+
+const BORROWERS: &str = "struct '";
+
+/// A function, and the name of the type whose `impl` it is in.
+pub struct Function {
+    pub owner: Option<String>,
+    text: String,
+    name: Ident,
+}
+
+impl Function {
+    pub fn signature(&self) -> Option<syn::Signature> {
+        parsed(&self.text, &self.name)
+    }
+
+    /// A quick test, where parsing is slow.
+    pub fn result_has(&self, token: &str) -> bool {
+        self.text.split_once("->").is_some_and(|(_, result)| result.contains(token))
+    }
+
+    /// Its result's type, with `Self` spelled out.
+    pub fn result(&self) -> Option<Type> {
+        let ReturnType::Type(_, mut ty) = self.signature()?.output else { return None };
+        let owner: Option<Type> = self.owner.as_ref().and_then(|owner| parsed(owner, &self.name));
+        rewrite_type(&mut ty, &mut |ty| {
+            if let Some(owner) = owner.as_ref().filter(|_| last_segment(ty).is_some_and(|last| last.ident == "Self")) {
+                *ty = owner.clone();
+            }
+        });
+        Some(*ty)
+    }
+}
+
+/// The functions and methods of this name.
+pub fn functions(name: &Ident) -> Vec<Function> {
+    members("fn", name).map(|(owner, text)| Function { owner, text, name: name.clone() }).collect()
+}
+
+/// Their signatures. Parsing is slow, so there are none unless one of them has this `word`.
+pub fn signatures(name: &Ident, word: &str) -> Vec<syn::Signature> {
+    let all = Some(functions(name)).filter(|all| all.iter().any(|function| function.text.contains(word)));
+    all.iter().flatten().filter_map(Function::signature).collect()
+}
+
+/// The one that `owner` has, or for `None` the free one.
+pub fn function(owner: Option<&Ident>, name: &Ident) -> Option<Function> {
+    let owner = owner.map(Ident::to_string);
+    functions(name).into_iter().find(|function| function.owner == owner)
+}
+
+/// Whether the crate's struct or enum of this name has the derive, if it has such a type.
+pub fn is_derived(name: &Ident) -> Option<bool> {
+    let found = definitions(name);
+    let Declaration::Type { is_derived } = *found.first()? else { return None };
+    found.iter().all(|other| *other == found[0]).then_some(is_derived)
+}
+
+/// Whether the name is imported from a crate that the runtime has no rules for.
+pub fn is_from_another_crate(name: &Ident) -> bool {
+    const KNOWN: &[&str] = &["std", "core", "alloc", "nalgebra", "ndarray", "glam"];
+    let is_unknown =
+        |path: &Vec<String>| path.last().is_some_and(|last| last != "*") && !KNOWN.contains(&path[0].as_str());
+    let is_own = |path: &Vec<String>| matches!(path[0].as_str(), "crate" | "super" | "self");
+    imports(name).iter().any(|path| is_unknown(path) && !is_own(path)) && definitions(name).is_empty()
+}
+
+/// Whether the crate of `beside` has a type with a lifetime parameter.
+pub fn has_borrowers(beside: &Ident) -> bool {
+    !nearest(beside, BORROWERS).is_empty()
+}
+
+/// How many lifetime parameters it has.
+pub fn lifetimes(name: &Ident) -> usize {
+    let count = |(_, text): (_, String)| {
+        let generics = text.split_once(&name.to_string()).and_then(|(_, rest)| rest.trim_start().strip_prefix('<'));
+        generics.unwrap_or_default().split(',').take_while(|param| param.trim_start().starts_with('\'')).count()
+    };
+    Some(members("struct", name).map(count).min().unwrap_or(0))
+        .filter(|count| *count > 0 && is_derived(name).is_some())
+        .unwrap_or(0)
+}
+
+/// The type of a struct's field, which is named or numbered.
+pub fn field_type(owner: &Ident, member: &str) -> Option<Type> {
+    let definition: syn::ItemStruct = parsed(&members("struct", owner).next()?.1, owner)?;
+    let fields = definition.fields.members().zip(&definition.fields);
+    fields.filter(|(own, _)| own.to_token_stream().to_string() == member).map(|(_, field)| field.ty.clone()).next()
+}
+
+/// The `index` methods of a type.
+pub fn index_methods(owner: &Ident) -> impl Iterator<Item = syn::ImplItemFn> {
+    members("index", owner).filter_map(|(_, text)| parsed(&text, owner))
+}
+
+/// The path of a struct literal or of a call.
+pub fn maker(expr: &Expr) -> Option<&syn::Path> {
+    match bare(expr) {
+        Expr::Struct(literal) => Some(&literal.path),
+        Expr::Call(call) => as_path(&call.func),
+        _ => None,
+    }
+}
+
+/// What such a path seems to make.
+pub fn made_type(path: &syn::Path) -> Option<Type> {
+    let mut names = path.segments.iter().map(|segment| &segment.ident).rev();
+    let (last, owner) = (names.next()?, names.next().filter(|owner| is_capitalised(owner)));
+    let is_constructor = || ["new", "default", "zeros", "seed_from_u64", "from_seed"].iter().any(|name| last == name);
+    let named = |name: &Ident| Some(syn::parse_quote!(#name));
+    match function(owner, last) {
+        _ if is_capitalised(last) => named(owner.unwrap_or(last)),
+        Some(declared) => declared.result(),
+        None => owner.filter(|_| is_constructor()).and_then(named),
+    }
+}
+
+fn members(keyword: &str, name: &Ident) -> impl Iterator<Item = (Option<String>, String)> + use<> {
+    let as_member = |found| if let Declaration::Member { owner, text } = found { Some((owner, text)) } else { None };
+    nearest(name, &format!("{keyword} {name}")).into_iter().filter_map(as_member)
+}
+
+/// Its names are looked up from where `beside` stands.
+fn parsed<T: syn::parse::Parse>(text: &str, beside: &Ident) -> Option<T> {
+    syn::LitStr::new(text, beside.span()).parse().ok()
+}
+
+/// Reads the item that has this `head` and ends in `last`.
+pub(super) fn read_members(head: &[TokenTree], last: &TokenTree, outline: &mut Outline) {
+    read_member(None, head, last, outline);
+}
+
+fn read_member(owner: Option<&String>, head: &[TokenTree], last: &TokenTree, outline: &mut Outline) -> Option<()> {
+    let word = |token: &TokenTree| if let TokenTree::Ident(word) = token { Some(word.to_string()) } else { None };
+    let is_keyword = |word: &String| matches!(word.as_str(), "fn" | "struct" | "enum" | "impl" | "trait");
+    let (at, keyword) = head.iter().enumerate().find_map(|(at, token)| Some((at, word(token).filter(is_keyword)?)))?;
+    let text = |end: Option<&TokenTree>| TokenStream::from_iter(head[at..].iter().chain(end).cloned()).to_string();
+    let mut add = |key: String, text: String| outline.push((key, Declaration::Member { owner: owner.cloned(), text }));
+    match (keyword.as_str(), head.get(at + 1).and_then(word), last) {
+        ("fn", Some(name), _) => {
+            owner
+                .filter(|_| name == "index")
+                .into_iter()
+                .for_each(|owner| add(format!("index {owner}"), text(Some(last))));
+            add(format!("fn {name}"), text(None));
+        }
+        ("struct" | "enum", Some(name), _) => {
+            if head.get(at + 3).is_some_and(|token| is_punct(token, '\'')) {
+                add(BORROWERS.to_owned(), String::new());
+            }
+            add(format!("struct {name}"), text(Some(last)));
+        }
+        ("impl" | "trait", _, TokenTree::Group(body)) => {
+            let (owner, tokens) = (implementor(&head[at + 1..])?, Vec::from_iter(body.stream()));
+            let is_end = |token: &TokenTree| {
+                is_punct(token, ';')
+                    || matches!(token, TokenTree::Group(group) if group.delimiter() == proc_macro2::Delimiter::Brace)
+            };
+            for (last, head) in tokens.split_inclusive(is_end).filter_map(<[_]>::split_last) {
+                read_member(Some(&owner), head, last, outline);
+            }
+        }
+        _ => {}
+    }
+    Some(())
+}
+
+/// The last name outside angle brackets and before any bounds: that of the type of an `impl`, or of a trait.
+fn implementor(head: &[TokenTree]) -> Option<String> {
+    let (mut depth, mut name) = (0, None);
+    for (at, token) in head.iter().enumerate() {
+        let follows = |mark| at > 0 && is_punct(&head[at - 1], mark);
+        let is_colon =
+            is_punct(token, ':') && !follows(':') && head.get(at + 1).is_some_and(|next| !is_punct(next, ':'));
+        depth += i32::from(is_punct(token, '<')) - i32::from(is_punct(token, '>') && !follows('-'));
+        match token {
+            _ if depth > 0 => {}
+            TokenTree::Ident(word) if word != "where" => name = Some(word.to_string()),
+            _ if is_colon || matches!(token, TokenTree::Ident(_)) => break,
+            _ => {}
+        }
+    }
+    name
+}
