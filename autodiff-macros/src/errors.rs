@@ -29,6 +29,7 @@ impl Errors {
     }
 
     pub fn into_tokens(self) -> TokenStream {
-        self.0.into_iter().map(syn::Error::into_compile_error).collect()
+        // In edition 2015, the `::` that `syn` starts with leads to the user's crate.
+        self.0.into_iter().flatten().flat_map(|error| error.into_compile_error().into_iter().skip(2)).collect()
     }
 }

@@ -36,6 +36,7 @@ mod storage;
 mod strong_zeros;
 mod trust;
 
+pub use core::clone::Clone;
 pub use core::marker::PhantomData;
 pub use core::mem::swap;
 pub use core::ops::{Fn, FnMut, FnOnce};

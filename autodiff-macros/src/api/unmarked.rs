@@ -13,6 +13,7 @@ use super::overrides;
 use crate::emit::types::{generic_names, runtime_path};
 use crate::errors::Errors;
 use crate::ir::Ty;
+use crate::ir::for_import;
 use crate::syntax::options::Options;
 use crate::syntax::signature::OwnerKind;
 use crate::syntax::source::{Declaration, definitions};
@@ -24,10 +25,10 @@ fn own_trait(block: &ItemImpl) -> &Path {
 }
 
 /// The trait's path without its arguments.
-fn importable(block: &ItemImpl) -> Path {
+fn importable(block: &ItemImpl) -> TokenStream {
     let mut path = own_trait(block).clone();
     path.segments.iter_mut().for_each(|segment| segment.arguments = PathArguments::None);
-    path
+    for_import(&path)
 }
 
 /// `None` if the trait is not to be seen in the crate.

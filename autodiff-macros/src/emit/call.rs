@@ -207,5 +207,6 @@ pub(super) fn through_companion(path: &Code, stand_in: &TokenStream, call: &Toke
 
 /// A block in whose `code` that is `__callee`.
 pub(super) fn with_companion(path: &Code, stand_in: &TokenStream, code: &TokenStream, span: Span) -> TokenStream {
+    let path = for_import(path);
     quote_spanned!(span=> { use #stand_in as __callee; { use #path as __callee; #code } })
 }

@@ -128,7 +128,7 @@ impl Emitter<'_> {
             }
             Step::Index(index) => {
                 let index = self.operand(index).at_least(Precedence::Prefix);
-                quote_spanned!(span=> #base[::core::clone::Clone::clone(&#index)])
+                quote_spanned!(span=> #base[#rt::Clone::clone(&#index)])
             }
             Step::Range { start, len } => {
                 let (is_from_zero, len) = (start.as_int() == Some(0), self.operand(len).tokens);

@@ -63,6 +63,7 @@ fn callee_tests(api: &Api<'_>, function: &Function, rt: &Ident) -> Option<TokenS
             emitter.span = inst.span;
             let callee = emitter.owner_of(&quote!(__callee), &quote!(#path));
             let args = (0..inst.args.len()).map(|index| format_ident!("{}", Placeholder::Arg(index).name()));
+            let path = for_import(path);
             let call = quote!({ use #rt::Plain1 as __callee; { use #path as __callee; (#callee)(#(#args),*) } });
             (inst.op, has_calls) = (Op::Pure(Code::new(call)), true);
         });

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 
 use super::Var;
@@ -121,6 +121,16 @@ fn are_alike(a: TokenStream, b: TokenStream) -> bool {
         _ => false,
     };
     a.into_iter().all(is_matched) && others.next().is_none()
+}
+
+/// A path of an expression or a type, as a `use` needs it. In edition 2015 that would start from the crate's root, so the
+/// first name gets our edition.
+pub fn for_import(path: &dyn ToTokens) -> TokenStream {
+    let mut tokens = Vec::from_iter(path.to_token_stream());
+    if let Some(TokenTree::Ident(first)) = tokens.first_mut().filter(|first| first.to_string() != "$crate") {
+        first.set_span(Span::call_site().located_at(first.span()));
+    }
+    tokens.into_iter().collect()
 }
 
 /// The `use` items and macros of the blocks around some of the user's code, outermost first. Lowering flattens blocks,

@@ -189,7 +189,7 @@ impl<'a> Linearizer<'a> {
 
     /// An instruction with no forward rule must never pass for a constant.
     fn unsupported(&mut self, span: Span) {
-        let error = quote_spanned!(span=> ::core::compile_error!(
+        let error = quote_spanned!(span=> core::compile_error!(
             "forward mode cannot differentiate this; use `reverse`, or wrap it in `detach(..)` to make it a constant"
         ));
         self.out.effect(opaque(error, Form::Expression), []);

@@ -10,6 +10,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Block, Item, Stmt};
 
+use crate::ir::for_import;
 use crate::ir::{Code, Form, Imports, Inst, Op};
 use crate::lower::Lowerer;
 use crate::lower::exprs::captures::placeholder;
@@ -79,6 +80,7 @@ fn renamed(item: &mut Item) -> Option<Item> {
     };
     let own = format_ident!("{name}_{}", hasher.finish() as u32, span = name.span());
     let written = std::mem::replace(name, own.clone());
+    let own = for_import(&own);
     Some(syn::parse_quote!(use #own as #written;))
 }
 
@@ -151,7 +153,7 @@ impl Lowerer<'_> {
                 let message = "this macro names a variable, and a call of it cannot be expanded here; \
                                call it outside other macros, or pass the variable as an argument";
                 let (name, error) =
-                    (&definition.ident, quote_spanned!(variable.span()=> ::core::compile_error!(#message)));
+                    (&definition.ident, quote_spanned!(variable.span()=> core::compile_error!(#message)));
                 syn::parse_quote!(macro_rules! #name { ($($any:tt)*) => { #error }; })
             }
             None => item.clone(),

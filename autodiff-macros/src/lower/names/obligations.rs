@@ -7,6 +7,7 @@ use syn::{Expr, ExprMethodCall, ExprPath, Ident, Type};
 
 use super::inactive::Question;
 use super::witness::{Check, Obligation};
+use crate::ir::for_import;
 use crate::ir::{Prim, SeqKind, Ty, Var};
 use crate::lower::Lowerer;
 use crate::lower::build::knowledge::Site;
@@ -95,7 +96,7 @@ impl Lowerer<'_> {
     /// The macro is taken for the one in `module`, which can be called with `argument`.
     pub fn confirm_macro_from(&mut self, path: &syn::Path, module: TokenStream, argument: TokenStream) {
         let Some(name) = path.segments.last().map(|last| &last.ident) else { return };
-        let import = (path.segments.len() > 1).then(|| quote!(use #path;));
+        let import = (path.segments.len() > 1).then(|| for_import(path)).map(|path| quote!(use #path;));
         self.check_alone(quote!(#import { use #module::*; #name!(#argument); }));
     }
 

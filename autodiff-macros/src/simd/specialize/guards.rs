@@ -60,7 +60,7 @@ pub fn with_vector_form(
     arity: usize,
     using: impl FnOnce(TokenStream) -> TokenStream,
 ) -> TokenStream {
-    let code = using(quote!(__callee::__lanes::<#float, #arity>));
+    let (code, path) = (using(quote!(__callee::__lanes::<#float, #arity>)), for_import(path));
     // The inner import shadows the first only if the function has a companion.
     quote!({ use __rt::{Plain1 as __callee, WithoutLanes as _}; { use #path as __callee; #code } })
 }

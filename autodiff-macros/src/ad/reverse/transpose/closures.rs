@@ -54,7 +54,7 @@ impl Transposer<'_> {
 
     fn rerunning_adjoint(&mut self, made: &Inst, call: &Inst, loans: &mut Loans) -> Var {
         if made.roots().any(|var| self.is_lost(var, call)) {
-            let error = quote_spanned! {made.span=> ::core::compile_error!(
+            let error = quote_spanned! {made.span=> core::compile_error!(
                 "the reverse sweep runs this closure again, but plain code may have changed what it captures; capture a copy"
             )};
             self.out.effect(opaque(error, Form::Expression), []);
