@@ -19,6 +19,7 @@ use crate::pipeline::{self, Primal, Reversed};
 use crate::syntax::body::each_ident;
 use crate::syntax::callee::call_of_rule;
 use crate::syntax::options::Options;
+use crate::syntax::recovery::is_broken;
 use crate::syntax::signature::{Owner, OwnerKind, Signature};
 
 #[derive(Clone)]
@@ -49,7 +50,7 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
     // Even without one, look at the body, so that all the mistakes are reported together.
     let analysed = source
         .body
-        .filter(|_| options.reads_body())
+        .filter(|body| options.reads_body() && !is_broken(body))
         .and_then(|body| pipeline::primal(&signature, body, options, errors));
     let (body, witness) = analysed.unzip();
     if !has_signature {

@@ -26,7 +26,7 @@ use crate::syntax::enclosing::enclosing_impl;
 use crate::syntax::options::Options;
 use crate::syntax::signature::{Owner, Signature};
 use crate::syntax::walk::idents;
-use crate::syntax::{cfg, expansion, fragments, steering};
+use crate::syntax::{cfg, expansion, fragments, recovery, steering};
 
 /// The item as it was, followed by its derivatives and any errors.
 pub fn differentiable(options: TokenStream, item: TokenStream) -> TokenStream {
@@ -39,8 +39,11 @@ pub fn differentiable(options: TokenStream, item: TokenStream) -> TokenStream {
     }
     let expanded = catch_unwind(AssertUnwindSafe(|| match syn::parse2(item.clone()) {
         Ok(parsed) => expand(parsed, &options, &mut errors),
-        // rustc reports the syntax error itself.
-        Err(_) => item.clone(),
+        Err(mistake) => recovery::parse_around_bodies(item.clone()).map_or(item.clone(), |parsed| {
+            // Should rustc accept the body, the derivatives that are left empty must still not run.
+            errors.push(mistake);
+            expand(parsed, &options, &mut errors)
+        }),
     }));
     let expanded = expanded.unwrap_or_else(|panic| {
         let cause = panic.downcast_ref::<String>().map_or(String::new(), |cause| format!("\n{cause}"));

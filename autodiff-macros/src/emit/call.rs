@@ -56,7 +56,7 @@ impl Emitter<'_> {
                 let closure = self.name(closure);
                 Expr::atom(quote_spanned!(span=> #closure(#args)))
             }
-            Callee::Free { path, .. } if takes_closure && modes.is_some() => {
+            Callee::Free { path, .. } if modes.is_some() && (takes_closure || generics.is_some() || args.len() > MAX_PLAIN_ARGUMENTS) => {
                 let stand_in = quote!(#rt::AddDifferentiableReverseToTheFunctionOrDetachTheCall);
                 let plain = self.owner_of(&quote_spanned!(span=> __callee), &quote!(#path #plain_turbofish));
                 through_companion(
@@ -76,10 +76,6 @@ impl Emitter<'_> {
             }
             Callee::Free { path, .. } if modes.is_none() => {
                 Expr::atom(quote_spanned!(span=> #path #turbofish(#(#args),*)))
-            }
-            Callee::Free { path, .. } if generics.is_some() || args.len() > MAX_PLAIN_ARGUMENTS => {
-                let plain = self.owner_of(&quote!(#path), &quote!(#path #plain_turbofish));
-                Expr::atom(quote_spanned!(span=> #path::#forward #turbofish(#plain, #modes #(#args),*)))
             }
             Callee::Free { path, .. } => {
                 let stand_in = abi::stand_in(args.len(), writes);

@@ -43,21 +43,16 @@ impl Emitter<'_> {
         });
         let mut passed: Vec<_> = passed.collect();
         let takes_closure = self.takes_closure(args);
-        if let Callee::Free { path, .. } = callee {
-            let is_direct = generics.is_some() || count > MAX_PLAIN_ARGUMENTS;
-            let (companion, plain) =
-                (if is_direct { quote!(#path) } else { quote_spanned!(span=> __callee) }, &passed[0]);
-            passed[0] = self.owner_of(&companion, &quote!((#plain)));
+        if let Callee::Free { .. } = callee {
+            let plain = &passed[0];
+            passed[0] = self.owner_of(&quote_spanned!(span=> __callee), &quote!((#plain)));
         }
         let call = quote_spanned!(span=> #name #turbofish(#modes #(#passed),*));
         match callee {
             Callee::Associated { owner, .. } => Expr::atom(quote!(#owner #call)),
-            Callee::Free { path, .. } if generics.is_some() || count > MAX_PLAIN_ARGUMENTS => {
-                Expr::atom(quote_spanned!(span=> #path::#call))
-            }
             Callee::Free { path, .. } => {
                 let writes = args.iter().any(|arg| matches!(arg, Arg::Mut(_)));
-                let stand_in = if takes_closure {
+                let stand_in = if takes_closure || generics.is_some() || count > MAX_PLAIN_ARGUMENTS {
                     format_ident!("AddDifferentiableForwardToTheFunctionOrDetachTheCall")
                 } else {
                     abi::stand_in(count, writes)

@@ -21,6 +21,7 @@ pub mod mentions;
 pub mod objects;
 pub mod options;
 pub mod patterns;
+pub mod recovery;
 pub mod signature;
 pub mod source;
 pub mod steering;

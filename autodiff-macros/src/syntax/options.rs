@@ -77,6 +77,8 @@ impl Options {
         if mistakes.is_empty() && !self.reverse && !self.forward && !self.skip {
             let message = "name a mode, as in `#[differentiable(reverse)]`: `reverse`, `forward` or `hessian`";
             errors.at(Span::call_site(), message);
+            // Its callers then add no errors.
+            self.reverse = true;
         }
         mistakes.into_iter().for_each(|error| errors.push(error));
         self
