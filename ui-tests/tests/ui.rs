@@ -4,7 +4,7 @@
 //! TRYBUILD=overwrite MACROTEST=overwrite cargo test -p autodiff-ui-tests
 //! ```
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
@@ -14,6 +14,40 @@ fn refusals() {
     cases.compile_fail("tests/refused/*.rs");
     // With a case that passes, trybuild builds instead of checking. Some refusals come only then.
     cases.pass("tests/accepted/copies.rs");
+}
+
+/// Each has a line that ends in `// cause`, and comments that follow the error's advice: `// add: line`, and
+/// `// replace by: line` above the line that goes.
+#[test]
+fn a_newcomers_mistakes() {
+    let mut paths = Vec::from_iter(fs::read_dir("tests/mistakes").unwrap().map(|entry| entry.unwrap().path()));
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "rs"));
+    assert!(paths.len() >= 20);
+    let module = |path: &PathBuf| format!("mod {} {{\n{}}}\n", path.file_stem().unwrap().display(), mended(&fs::read_to_string(path).unwrap()));
+    let all_mended = Path::new(env!("CARGO_TARGET_TMPDIR")).join("mended.rs");
+    fs::write(&all_mended, paths.iter().map(module).collect::<String>() + "fn main() {}\n").unwrap();
+    {
+        let cases = trybuild::TestCases::new();
+        cases.compile_fail("tests/mistakes/*.rs");
+        cases.pass(&all_mended);
+    }
+    for path in &paths {
+        let (source, errors) = (fs::read_to_string(path).unwrap(), fs::read_to_string(path.with_extension("stderr")).unwrap());
+        let cause = source.lines().position(|line| line.ends_with("// cause")).unwrap() + 1;
+        let first = errors.lines().skip_while(|line| !line.starts_with("error")).find(|line| line.contains("-->")).unwrap();
+        assert!(first.contains(&format!(".rs:{cause}:")), "{path:?} has its first error at {first}");
+        assert!(errors.lines().filter(|line| line.starts_with("error")).count() <= 3, "{path:?} has too many errors");
+    }
+}
+
+fn mended(source: &str) -> String {
+    let (mut lines, mut mended) = (source.lines(), String::new());
+    while let Some(line) = lines.next() {
+        let replacement = line.trim_start().strip_prefix("// replace by: ").inspect(|_| _ = lines.next());
+        mended += replacement.or(line.trim_start().strip_prefix("// add: ")).unwrap_or(line);
+        mended += "\n";
+    }
+    mended
 }
 
 /// Set in the child process, whose `PATH` has the stand-in for `cargo-expand`.
