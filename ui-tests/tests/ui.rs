@@ -23,7 +23,9 @@ fn a_newcomers_mistakes() {
     let mut paths = Vec::from_iter(fs::read_dir("tests/mistakes").unwrap().map(|entry| entry.unwrap().path()));
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "rs"));
     assert!(paths.len() >= 20);
-    let module = |path: &PathBuf| format!("mod {} {{\n{}}}\n", path.file_stem().unwrap().display(), mended(&fs::read_to_string(path).unwrap()));
+    let module = |path: &PathBuf| {
+        format!("mod {} {{\n{}}}\n", path.file_stem().unwrap().display(), mended(&fs::read_to_string(path).unwrap()))
+    };
     let all_mended = Path::new(env!("CARGO_TARGET_TMPDIR")).join("mended.rs");
     fs::write(&all_mended, paths.iter().map(module).collect::<String>() + "fn main() {}\n").unwrap();
     {
@@ -32,9 +34,11 @@ fn a_newcomers_mistakes() {
         cases.pass(&all_mended);
     }
     for path in &paths {
-        let (source, errors) = (fs::read_to_string(path).unwrap(), fs::read_to_string(path.with_extension("stderr")).unwrap());
+        let (source, errors) =
+            (fs::read_to_string(path).unwrap(), fs::read_to_string(path.with_extension("stderr")).unwrap());
         let cause = source.lines().position(|line| line.ends_with("// cause")).unwrap() + 1;
-        let first = errors.lines().skip_while(|line| !line.starts_with("error")).find(|line| line.contains("-->")).unwrap();
+        let first =
+            errors.lines().skip_while(|line| !line.starts_with("error")).find(|line| line.contains("-->")).unwrap();
         assert!(first.contains(&format!(".rs:{cause}:")), "{path:?} has its first error at {first}");
         assert!(errors.lines().filter(|line| line.starts_with("error")).count() <= 3, "{path:?} has too many errors");
     }

@@ -50,6 +50,12 @@ pub struct MarkTheTraitOrCallThisAsAMethod;
 /// Likewise, what a function offers for `grad` and the rest if a derivative passes through its closure parameter.
 pub struct MakeTheClosureInsideADifferentiableFunction;
 
+// The other reasons for a public function to be missing.
+pub struct AddForwardToTheFunctionsModes;
+pub struct AddAuxToTheFunctionsOptions;
+pub struct CallJacobianOrVjpSinceTheResultIsNoFloat;
+pub struct DeriveDifferentiableForAParametersType;
+
 /// The stand-in for a plain function that takes a closure, a turbofish or many arguments. It has no methods, so its name ends up in the error.
 pub enum AddDifferentiableForwardToTheFunctionOrDetachTheCall {}
 

@@ -4,7 +4,7 @@ use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::{ImplItem, ImplItemFn, ItemImpl, ItemTrait, TraitItem, Type, parse_quote};
 
-use super::{dead_code_excuse, index, overrides, own_options, unmarked};
+use super::{dead_code_excuse, function_options, index, overrides, unmarked};
 use crate::abi;
 use crate::api::companion::Audience;
 use crate::api::function::{Source, compile};
@@ -68,7 +68,7 @@ pub fn expand_impl(mut block: ItemImpl, options: &Options, errors: &mut Errors) 
     let mut methods = Vec::new();
     for item in &mut block.items {
         if let ImplItem::Fn(method) = item {
-            let options = own_options(&mut method.attrs, options, errors);
+            let options = function_options(&mut method.attrs, &method.sig, options, errors);
             if !options.skip {
                 method.attrs.extend(dead_code_excuse(&method.sig, &options));
                 methods.push((method.clone(), options));
@@ -216,7 +216,7 @@ pub fn expand_trait(mut definition: ItemTrait, options: &Options, errors: &mut E
     let mut objects = Objects::of(&written, options, errors);
     for item in &mut definition.items {
         let TraitItem::Fn(method) = item else { continue };
-        let options = own_options(&mut method.attrs, options, errors);
+        let options = function_options(&mut method.attrs, &method.sig, options, errors);
         if !options.skip {
             let source = Source {
                 attributes: &method.attrs,

@@ -25,6 +25,8 @@ use crate::errors::Errors;
 use crate::syntax::enclosing::enclosing_impl;
 use crate::syntax::options::Options;
 use crate::syntax::signature::{Owner, Signature};
+use crate::syntax::types::Types;
+use crate::syntax::underived::lacking_derive;
 use crate::syntax::walk::idents;
 use crate::syntax::{cfg, expansion, fragments, recovery, steering};
 
@@ -93,15 +95,16 @@ fn expand_mod(mut module: syn::ItemMod, options: &Options, errors: &mut Errors) 
     let mut options = options.clone();
     for item in module.content.iter_mut().flat_map(|(_, items)| items) {
         let is_marked = |attributes: &[Attribute]| attributes.iter().any(is_ours);
-        let attributes = match item {
-            Item::Fn(function) => &mut function.attrs,
-            Item::Impl(block) if impls::is_covered(block) || is_marked(&block.attrs) => &mut block.attrs,
+        let options = match item {
+            Item::Fn(function) => function_options(&mut function.attrs, &function.sig, &options, errors),
+            Item::Impl(block) if impls::is_covered(block) || is_marked(&block.attrs) => {
+                own_options(&mut block.attrs, &options, errors)
+            }
             other => {
                 expansion::note_item(other, &mut options.macros);
                 continue;
             }
         };
-        let options = own_options(attributes, &options, errors);
         *item = Item::Verbatim(expand(item.clone(), &options, errors));
     }
     module.into_token_stream()
@@ -119,6 +122,21 @@ fn dead_code_excuse(function: &syn::Signature, options: &Options) -> Option<Attr
 
 fn is_ours(attribute: &Attribute) -> bool {
     attribute.path().segments.last().is_some_and(|segment| segment.ident == "differentiable")
+}
+
+/// The options of a function inside a marked item. One that has no attribute of its own, and whose result has no
+/// derivative, is left alone.
+fn function_options(
+    attributes: &mut Vec<Attribute>,
+    signature: &syn::Signature,
+    inherited: &Options,
+    errors: &mut Errors,
+) -> Options {
+    let types = Types::new(&[&signature.generics], None);
+    let is_constant = matches!(&signature.output, syn::ReturnType::Type(_, ty) if lacking_derive(&types, ty).is_some());
+    let skip = is_constant && !attributes.iter().any(is_ours);
+    let options = own_options(attributes, inherited, errors);
+    Options { skip: skip || options.skip, ..options }
 }
 
 /// Removes an inner item's own attribute, and applies it to the options that it inherits.

@@ -56,7 +56,9 @@ impl Emitter<'_> {
                 let closure = self.name(closure);
                 Expr::atom(quote_spanned!(span=> #closure(#args)))
             }
-            Callee::Free { path, .. } if modes.is_some() && (takes_closure || generics.is_some() || args.len() > MAX_PLAIN_ARGUMENTS) => {
+            Callee::Free { path, .. }
+                if modes.is_some() && (takes_closure || generics.is_some() || args.len() > MAX_PLAIN_ARGUMENTS) =>
+            {
                 let stand_in = quote!(#rt::AddDifferentiableReverseToTheFunctionOrDetachTheCall);
                 let plain = self.owner_of(&quote_spanned!(span=> __callee), &quote!(#path #plain_turbofish));
                 through_companion(

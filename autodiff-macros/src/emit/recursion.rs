@@ -8,10 +8,11 @@ use super::types::Api;
 use crate::ad::reverse::Sweeps;
 use crate::ir::{Callee, Code, Inst, Meaning, Op, Place, each_inst};
 use crate::lean::Each;
+use crate::syntax::members::leads_to;
 use crate::syntax::signature::{OwnerKind, Signature};
 use crate::syntax::types::last_segment;
 
-/// Whether a function calls itself.
+/// Whether a function calls itself, directly or through others of its file.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Recursion {
     None,
@@ -51,7 +52,23 @@ impl Recursion {
                 }
                 _ => false,
             };
-            found = if is_sure { Self::Sure } else { found };
+            let is_mutual = || match if let Callee::Linearized(callee) = callee { &**callee } else { callee } {
+                Callee::Free { path, .. } => match path.means() {
+                    Meaning::Item(name) => {
+                        owner.self_ty.is_none() && !owner.is_trait() && leads_to(name, &signature.name, None)
+                    }
+                    _ => false,
+                },
+                Callee::Associated { owner: path, name, .. } => {
+                    may_nest && starts_at(path, "Self") && leads_to(name, &signature.name, own_type.as_deref())
+                }
+                Callee::Method { name, .. } => {
+                    let is_on_self = has_receiver && inst.args[0].place().and_then(Place::as_var) == receiver;
+                    may_nest && is_on_self && leads_to(name, &signature.name, own_type.as_deref())
+                }
+                _ => false,
+            };
+            found = if is_sure || is_mutual() { Self::Sure } else { found };
         };
         each_inst(&sweeps.forward, &mut visit);
         each_inst(&sweeps.reverse, &mut visit);

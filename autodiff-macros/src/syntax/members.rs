@@ -1,11 +1,13 @@
 //! Hints from the crate's [source](super::source) about signatures and fields, which say what types values likely have.
 
+use std::collections::HashSet;
+
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Expr, ReturnType, Type};
 
 use super::exprs::{as_path, bare, is_capitalised};
-use super::source::{Declaration, Outline, definitions, imports, nearest};
+use super::source::{Declaration, Outline, definitions, imports, in_own_file, nearest};
 use super::types::last_segment;
 use super::walk::{is_punct, rewrite_type};
 
@@ -102,6 +104,46 @@ pub fn index_methods(owner: &Ident) -> impl Iterator<Item = syn::ImplItemFn> {
     members("index", owner).filter_map(|(_, text)| parsed(&text, owner))
 }
 
+/// Whether the function `callee` seems to call `name` in the end. Both are of `owner`, or else free, and in one file.
+pub fn leads_to(callee: &str, name: &Ident, owner: Option<&str>) -> bool {
+    let (mut pending, mut seen) = (vec![callee.to_owned()], HashSet::new());
+    while let Some(next) = pending.pop() {
+        let of_owner = |found| match found {
+            Declaration::Member { owner: own, text } => (own.as_deref() == owner).then_some(text),
+            _ => None,
+        };
+        let bodies = Vec::from_iter(in_own_file(name, &format!("body {next}")).into_iter().filter_map(of_owner));
+        let [body] = &bodies[..] else { continue };
+        if *name == next {
+            return true;
+        }
+        let text = body
+            .replace(char::is_whitespace, " ")
+            .replace(" (", "(")
+            .replace(" :: ", "::")
+            .replace(" .", ".")
+            .replace(". ", ".");
+        for before in text.split('(') {
+            let prefix = before.trim_end_matches(|letter: char| letter.is_alphanumeric() || letter == '_');
+            let is_own = match owner {
+                Some(_) => prefix.ends_with("self.") || prefix.ends_with("Self::"),
+                None => !prefix.ends_with(['.', ':']),
+            };
+            let called = &before[prefix.len()..];
+            pending.extend((is_own && seen.insert(called.to_owned())).then(|| called.to_owned()));
+        }
+    }
+    false
+}
+
+/// Whether it is one of the crate's enums, with no field in any variant.
+pub fn is_fieldless(name: &Ident) -> bool {
+    let definition = members("struct", name).next().and_then(|(_, text)| parsed::<syn::ItemEnum>(&text, name));
+    definition.is_some_and(|it| {
+        !it.variants.is_empty() && it.variants.iter().all(|variant| matches!(variant.fields, syn::Fields::Unit))
+    })
+}
+
 /// The path of a struct literal or of a call.
 pub fn maker(expr: &Expr) -> Option<&syn::Path> {
     match bare(expr) {
@@ -152,6 +194,7 @@ fn read_member(owner: Option<&String>, head: &[TokenTree], last: &TokenTree, out
                 .into_iter()
                 .for_each(|owner| add(format!("index {owner}"), text(Some(last))));
             add(format!("fn {name}"), text(None));
+            add(format!("body {name}"), last.to_string());
         }
         ("struct" | "enum", Some(name), _) => {
             if head.get(at + 3).is_some_and(|token| is_punct(token, '\'')) {

@@ -47,7 +47,7 @@ struct Restorer(std::vec::IntoIter<TokenStream>);
 impl VisitMut for Restorer {
     fn visit_block_mut(&mut self, block: &mut Block) {
         match &mut block.stmts[..] {
-            [Stmt::Expr(only, None)] if matches!(only, Expr::Path(name) if name.path.is_ident("__broken_body")) => {
+            [Stmt::Expr(only, None)] if matches!(&*only, Expr::Path(name) if name.path.is_ident("__broken_body")) => {
                 *only = Expr::Verbatim(self.0.next().unwrap_or_default());
             }
             _ => visit::visit_block_mut(self, block),

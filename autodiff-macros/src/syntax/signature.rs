@@ -10,7 +10,7 @@ use super::lending::lent_parts;
 use super::objects::has_tangent;
 use super::options::Options;
 use super::types::{Types, bare, find_type, first_argument, has_lifetime, last_segment, spell_view_lifetimes};
-use super::underived::Underived;
+use super::underived::{Underived, lacking_derive};
 use super::walk::{idents, rewrite_type};
 use crate::errors::Errors;
 use crate::ir::{Name, Role, Ty, Var, Vars};
@@ -210,11 +210,17 @@ impl Signature {
                     param.open_if_optional();
                 }
                 check_active(param, errors);
+                if let Some(name) = lacking_derive(&types, &param.ty) {
+                    errors.at(name.span(), format!("`{name}` has no derivative; derive `Differentiable` for it, or leave this parameter out of `wrt(..)`"));
+                }
             }
         }
         for name in options.wrt.iter().flatten().filter(|name| params.iter().all(|param| param.name != **name)) {
             let names: Vec<_> = params.iter().map(|param| format!("`{}`", param.name)).collect();
             errors.at(name.span(), format!("`{name}` is not a parameter; the parameters are {}", names.join(", ")));
+        }
+        if let Some(name) = lacking_derive(&types, &output) {
+            errors.at(name.span(), format!("the result has no derivative; derive `Differentiable` for `{name}`"));
         }
         let lender = lender(&output, &params, options, errors);
         let (name, owner, abi) = (sig.ident.clone(), owner.clone(), sig.abi.clone());

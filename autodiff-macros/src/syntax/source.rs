@@ -154,7 +154,7 @@ pub(super) fn nearest(beside: &Ident, key: &str) -> Vec<Declaration> {
     Some(in_own_file(beside, key)).filter(|own| !own.is_empty()).unwrap_or_else(|| in_crate_under(beside, key))
 }
 
-fn in_own_file(beside: &Ident, name: &str) -> Vec<Declaration> {
+pub(super) fn in_own_file(beside: &Ident, name: &str) -> Vec<Declaration> {
     let (Some(path), mut files) = (path_of(beside.span()), files()) else { return Vec::new() };
     if !files.own.contains_key(&path) {
         let table = files.read(&path);

@@ -326,3 +326,85 @@ mod behind_a_feature {
         assert_eq!((tank.outflow_grad(3.0).level, tank.stored()), (3.0, 2.0));
     }
 }
+
+/// Types with no derive, and functions that call one another, with nothing said about either.
+mod unprepared {
+    use std::collections::HashSet;
+    use std::time::Duration;
+
+    use super::*;
+
+    #[derive(Clone, Copy)]
+    enum Damping {
+        Linear,
+        Quadratic,
+    }
+
+    struct Summary {
+        rate: f64,
+    }
+
+    #[derive(Differentiable)]
+    struct Damper {
+        rate: f64,
+        kind: Damping,
+        history: Vec<Option<Damping>>,
+        period: Duration,
+        tags: std::collections::BTreeSet<String>,
+    }
+
+    #[differentiable(hessian)]
+    impl Damper {
+        fn force(&self, speed: f64) -> f64 {
+            match self.kind {
+                Damping::Linear => self.rate * speed,
+                Damping::Quadratic => self.rate * speed * speed.abs(),
+            }
+        }
+
+        fn summary(&self) -> Summary {
+            Summary { rate: self.rate + (self.history.len() + self.tags.len()) as f64 * self.period.as_secs_f64() }
+        }
+
+        fn push(&self, speed: f64, steps: u32) -> f64 {
+            if steps == 0 { speed } else { self.pull(self.force(speed).sin(), steps - 1) }
+        }
+
+        fn pull(&self, speed: f64, steps: u32) -> f64 {
+            Self::push(self, speed + self.rate, steps)
+        }
+    }
+
+    #[differentiable(hessian)]
+    fn damper(rate: f64, is_linear: bool) -> Damper {
+        let kind = if is_linear { Damping::Linear } else { Damping::Quadratic };
+        Damper { rate, kind, history: vec![None], period: Duration::ZERO, tags: Default::default() }
+    }
+
+    #[differentiable(hessian)]
+    fn weighted(v: f64, seen: &HashSet<u32>) -> f64 {
+        v * v * seen.len() as f64
+    }
+
+    #[differentiable(hessian)]
+    fn rising(v: f64, n: u32) -> f64 {
+        if n == 0 { v } else { falling(v.sin() + 1.0, n - 1) * v }
+    }
+
+    #[differentiable(hessian)]
+    fn falling(v: f64, n: u32) -> f64 {
+        turning(v * 0.5, n)
+    }
+
+    #[differentiable(hessian)]
+    fn turning(v: f64, n: u32) -> f64 {
+        if n == 0 { -v } else { rising(v * v, n - 1) }
+    }
+
+    curved! { x;
+        fields_with_no_floats { damper(x[0], true).force(x[1]) * damper(x[2], false).force(x[3]) * damper(2.0, true).summary().rate }
+        a_standard_type_with_no_floats { weighted(x[0], &HashSet::from([1, 2])) }
+        mutual_recursion { rising(x[0], 5) * falling(x[1], 4) }
+        mutual_recursion_of_methods { damper(x[0], false).push(x[1], 3) }
+    }
+}

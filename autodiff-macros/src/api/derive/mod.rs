@@ -18,6 +18,7 @@ use crate::lean::Each;
 use crate::syntax::body::each_ident;
 use crate::syntax::options::Options;
 use crate::syntax::types::{Types, spelled_as_constant};
+use crate::syntax::underived::{lacking_derive, proof_of_no_floats};
 use crate::visit::{self, VisitMut};
 
 struct Model<'a> {
@@ -81,13 +82,17 @@ impl<'a> Model<'a> {
         let mut field = |(index, (syntax, member)): (usize, (&'a syn::Field, Member))| {
             let [own, other] =
                 ["own", "other"].each(|side| format_ident!("{side}_{index}_", span = Span::mixed_site()));
-            Field {
-                syntax,
-                member,
-                is_constant: options(&syntax.attrs, errors).skip || types.is_constant(&syntax.ty),
-                own,
-                other,
+            let is_constant = options(&syntax.attrs, errors).skip
+                || types.is_constant(&syntax.ty)
+                || proof_of_no_floats(&types, &syntax.ty).is_some();
+            let lacking = lacking_derive(&types, &syntax.ty).filter(|name| !is_constant && **name != input.ident);
+            if let Some(name) = lacking {
+                let message = format!(
+                    "`{name}` has no derivative; derive `Differentiable` for it, or mark this field `#[differentiable(skip)]`"
+                );
+                errors.at(name.span(), message);
             }
+            Field { syntax, member, is_constant: is_constant || lacking.is_some(), own, other }
         };
         let variant = |(name, syntax): (_, &'a Fields)| Variant {
             name,
@@ -231,10 +236,13 @@ impl<'a> Model<'a> {
     /// Has rustc confirm that the fields which are taken for constants by their types' names have no derivative.
     fn constant_fields(&self) -> Option<TokenStream> {
         let is_marked = |attribute: &Attribute| attribute.path().is_ident("differentiable");
-        let (types, unmarked) =
-            (Types::new(&[], None), self.fields().filter(|field| !field.syntax.attrs.iter().any(is_marked)));
-        let checks: Vec<_> =
-            unmarked.filter_map(|field| spelled_as_constant(&types, &self.spelled(field), &self.rt)).collect();
+        let (types, unmarked) = (
+            Types::new(&[&self.input.generics], None),
+            self.fields().filter(|field| !field.syntax.attrs.iter().any(is_marked)),
+        );
+        let check =
+            |ty: syn::Type| spelled_as_constant(&types, &ty, &self.rt).or_else(|| proof_of_no_floats(&types, &ty));
+        let checks: Vec<_> = unmarked.filter_map(|field| check(self.spelled(field))).collect();
         let (generics, _, where_clause) = self.input.generics.split_for_impl();
         (!checks.is_empty()).then(|| quote!(fn constant_fields #generics() #where_clause { #(#checks;)* }))
     }

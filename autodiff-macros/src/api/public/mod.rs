@@ -7,16 +7,16 @@ mod reverse;
 pub mod second;
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{format_ident, quote};
 
 use super::companion::{Audience, Modes};
 use crate::emit::run::Run;
 use crate::emit::types::Api;
-use crate::ir::Prim;
+use crate::ir::{Prim, Ty};
 
 pub fn functions(api: &Api<'_>, modes: &Modes<'_>) -> TokenStream {
     let (signature, linear) = (api.signature, api.linear_signature());
-    let (rt, linear) = (&api.rt, api.of(&linear));
+    let linear = api.of(&linear);
     let first = modes.reverse.as_ref().map(|body| Run { api, body });
     let second = modes.second.as_ref().map(|body| Run { api: &linear, body });
     let for_rules = |run: &Option<Run<'_>>| run.iter().map(reverse::for_rules).collect::<TokenStream>();
@@ -28,13 +28,31 @@ pub fn functions(api: &Api<'_>, modes: &Modes<'_>) -> TokenStream {
     }
     let mut functions: TokenStream = first.iter().map(reverse::explanation).collect();
     if modes.needs_caller {
-        let advice = quote!(#rt::MakeTheClosureInsideADifferentiableFunction);
-        let names = ["grad", "value_and_grad", "vjp", "jvp"]
-            .into_iter()
-            .filter(|_| api.is_free())
-            .map(|name| api.sibling(name));
-        return quote!(#functions #(#[doc(hidden)] pub const #names: #advice = #advice;)*);
+        functions.extend(advice(
+            api,
+            &["grad", "value_and_grad", "vjp", "jvp"],
+            "MakeTheClosureInsideADifferentiableFunction",
+        ));
+        return functions;
     }
+    if api.active().next().is_none() && signature.params.iter().any(|param| param.is_underived) {
+        functions.extend(advice(
+            api,
+            &["grad", "value_and_grad", "vjp", "jvp"],
+            "DeriveDifferentiableForAParametersType",
+        ));
+        return functions;
+    }
+    let has_gradient = api.may_return_float() || api.fallible_float().is_some();
+    let no_gradient = match signature.types.read(&signature.output) {
+        _ if first.is_none() => Some("AddReverseToTheFunctionsModes"),
+        Ty::Tuple(parts) if parts.len() == 2 && parts[0].is_float() && !parts[1].is_float() => {
+            Some("AddAuxToTheFunctionsOptions")
+        }
+        _ => (!has_gradient).then_some("CallJacobianOrVjpSinceTheResultIsNoFloat"),
+    };
+    functions.extend(no_gradient.map(|name| advice(api, &["grad", "value_and_grad"], name)));
+    functions.extend(modes.forward.is_none().then(|| advice(api, &["jvp"], "AddForwardToTheFunctionsModes")));
     functions.extend(first.iter().map(reverse::functions));
     functions.extend(modes.forward.iter().map(|_| jvp::jvp(api)));
     if api.takes_closure() {
@@ -60,4 +78,11 @@ pub fn functions(api: &Api<'_>, modes: &Modes<'_>) -> TokenStream {
     }
     functions.extend(api.if_gradients_exist(whole));
     functions
+}
+
+/// Constants in the place of a free function's derivatives that do not exist. rustc shows their type, which is the advice.
+fn advice(api: &Api<'_>, names: &[&str], advice: &str) -> TokenStream {
+    let (rt, advice, names) =
+        (&api.rt, format_ident!("{advice}"), names.iter().filter(|_| api.is_free()).map(|name| api.sibling(name)));
+    quote!(#(#[doc(hidden)] pub const #names: #rt::#advice = #rt::#advice;)*)
 }
