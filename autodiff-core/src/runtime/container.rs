@@ -11,7 +11,7 @@ use crate::NoTangent;
 /// A type that is iterated over by index.
 #[diagnostic::on_unimplemented(
     message = "a derivative flows through `{Self}` as if it were a slice, an array or a `Vec`",
-    note = "use the slice inside it, call your own method by its path as in `Type::get(&value, ..)`, \
+    note = "for a map, spell its type where it is bound; or use the slice inside it, call your own method by its path as in `Type::get(&value, ..)`, \
             or wrap the value in `detach(..)`"
 )]
 pub trait Sequence {
@@ -20,6 +20,8 @@ pub trait Sequence {
     /// Whether it is one of `std`'s, or a reference to one.
     const IS_STANDARD: bool = false;
     const IS_REFERENCE: bool = false;
+    /// Whether `std` may move its elements out by position.
+    const MOVES_UNCHECKED: bool = true;
 
     fn sequence_len(&self) -> usize;
 

@@ -4,6 +4,8 @@ mod adjoint;
 mod auxiliary;
 mod call;
 mod closures;
+#[cfg(feature = "alloc")]
+mod collections;
 mod container;
 mod convert;
 mod direction;
@@ -49,6 +51,8 @@ pub use self::adjoint::*;
 pub use self::auxiliary::Aux;
 pub use self::call::*;
 pub use self::closures::*;
+#[cfg(feature = "alloc")]
+pub use self::collections::*;
 pub use self::container::*;
 pub use self::convert::*;
 pub use self::direction::*;

@@ -23,7 +23,7 @@ pub fn lends_random_access<S: Sequence + ?Sized>(_: &S) -> bool {
 /// Whether its `into_iter` may leave elements unread.
 #[inline(always)]
 pub fn gives_unchecked_access<S: Sequence + ?Sized>(_: &S) -> bool {
-    S::IS_STANDARD && (S::IS_REFERENCE || !needs_drop::<S::Element>())
+    S::IS_STANDARD && (S::IS_REFERENCE || S::MOVES_UNCHECKED && !needs_drop::<S::Element>())
 }
 
 /// This takes nothing from `items`.

@@ -1,5 +1,7 @@
 //! Which types have derivatives, and the types of those derivatives.
 
+#[cfg(feature = "alloc")]
+mod collections;
 #[doc(hidden)]
 mod container;
 #[doc(hidden)]
@@ -26,7 +28,7 @@ pub use self::object::*;
 
 /// A type that derivatives can be taken with respect to, or flow through.
 ///
-/// Floats, and references, arrays, slices, `Vec`s, `Box`es, tuples, `Option`s and `Result`s of differentiable types
+/// Floats, and references, arrays, slices, `Vec`s, `VecDeque`s, maps, `Box`es, tuples, `Option`s and `Result`s of differentiable types
 /// are differentiable. So are integers, `bool`, `char` and strings, whose tangent is [`NoTangent`].
 #[diagnostic::on_unimplemented(
     message = "a derivative flows through `{Self}`, which is not `Differentiable`",
@@ -130,12 +132,14 @@ pub type Jacobian<R, G> = <<R as Differentiable>::Tangent as Grid>::Rows<G>;
 pub enum Mismatch {
     Length { value: usize, gradient: usize },
     Variant,
+    Key,
 }
 
 impl fmt::Display for Mismatch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Length { value, gradient } => write!(f, "has length {gradient}, but the value has length {value}"),
+            Self::Key => f.write_str("lacks one of the value's keys"),
             Self::Variant => f.write_str("is a different variant from the value"),
         }
     }

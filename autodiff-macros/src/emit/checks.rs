@@ -138,7 +138,7 @@ impl Emitter<'_> {
                 let [whole, element] =
                     [depth, depth + 1].map(|len| Place { root: place.root, path: place.path[..len].to_vec() });
                 let Step::Index(index) = &place.path[depth] else { continue };
-                if self.vars.operand_ty(index) == Ty::Constant
+                if matches!(self.vars.operand_ty(index), Ty::Constant | Ty::Key)
                     || !matches!(self.vars.place_ty(&whole).peeled(), Ty::Unknown | Ty::Struct)
                 {
                     continue;

@@ -97,7 +97,7 @@ fn level(stmt: &Stmt) -> Level {
         Op::Opaque(_) | Op::Call(_) | Op::Lambda(_) | Op::Named(_) => Level::Impure,
         Op::NewTape { .. } => Level::Pure,
         Op::Math(prim) | Op::Overloaded(Overload::Prim(prim)) if prim.cost() == Prim::EXPENSIVE => Level::Light,
-        Op::Overloaded(Overload::SinCos) | Op::Push => Level::Light,
+        Op::Overloaded(Overload::SinCos) | Op::Push | Op::Insert => Level::Light,
         Op::Construct(Constructor::Vec | Constructor::RepeatVec | Constructor::ToVec | Constructor::Boxed) => {
             Level::Light
         }

@@ -64,6 +64,8 @@ impl Emitter<'_> {
             Op::Update(prim) => self.update(*prim, args),
             Op::Push => self.runtime("push", args),
             Op::Pop => self.runtime("pop", args),
+            Op::Insert => self.runtime("put", args),
+            Op::Remove => self.runtime("take_out", args),
             Op::Swap => self.runtime("swap", args),
             Op::SwapElements => self.runtime("swap_elements", args),
             Op::Unwrap => self.runtime("saved", args),

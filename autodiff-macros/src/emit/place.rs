@@ -126,6 +126,11 @@ impl Emitter<'_> {
                 let index = self.operand(index).tokens;
                 quote_spanned!(span=> #base[#index])
             }
+            Step::Index(key) if self.vars.operand_ty(key) == Ty::Key => {
+                let (key, function) =
+                    (self.operand(key).tokens, ident(if mutable { "keyed_mut" } else { "keyed" }, span));
+                return (Expr::atom(quote_spanned!(span=> #rt::#function(&#mutability #borrowed, &#key))), true);
+            }
             Step::Index(index) => {
                 let index = self.operand(index).at_least(Precedence::Prefix);
                 quote_spanned!(span=> #base[#rt::Clone::clone(&#index)])

@@ -219,7 +219,7 @@ impl Vars {
 
     pub fn place_ty(&self, place: &Place) -> Ty {
         place.path.iter().fold(self[place.root].ty.clone(), |ty, step| match step {
-            Step::Index(index) if self.operand_ty(index) != Ty::Int => Ty::Unknown,
+            Step::Index(index) if !matches!(self.operand_ty(index), Ty::Int | Ty::Key) => Ty::Unknown,
             _ => ty.after(step),
         })
     }

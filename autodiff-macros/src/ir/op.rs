@@ -16,6 +16,10 @@ pub enum Op {
     Push,
     /// `[Mut(vec)]`, which is not empty.
     Pop,
+    /// `[Mut(collection), value, at]`. `at` is a key that is not in use, an index, or `()` for the back.
+    Insert,
+    /// `[Mut(collection), at]`, where there is an item.
+    Remove,
     /// `[Mut(a), Mut(b)]`, which are visibly disjoint.
     Swap,
     /// `[Mut(sequence), i, j]`
@@ -108,7 +112,17 @@ impl Op {
 
     /// Whether it is one of the writes that the IR models, whose target comes first.
     pub fn is_write(&self) -> bool {
-        matches!(self, Self::Store | Self::Update(_) | Self::Push | Self::Pop | Self::Swap | Self::SwapElements)
+        matches!(
+            self,
+            Self::Store
+                | Self::Update(_)
+                | Self::Push
+                | Self::Pop
+                | Self::Insert
+                | Self::Remove
+                | Self::Swap
+                | Self::SwapElements
+        )
     }
 
     pub fn is_repeatable(&self) -> bool {
@@ -439,7 +453,7 @@ helpers! {
         NoSizes "Sizes::of" WithSizes "Sizes::and" AreSafe "Sizes::are_safe"
     }
     effects {
-        Add "add" AddConverted "add_converted" AddEach "add_each" Reset "reset" Push "push" Pop "pop" Pull "pull"
+        Add "add" AddConverted "add_converted" AddEach "add_each" Reset "reset" Push "push" Pop "pop" Put "put" TakeOut "take_out" Pull "pull"
         RuleIs "RuleOf::is" PullTangent "pull_tangent" PullInto "pull_into" Adopted "adopted"
         Retried "retried" Claim "claim" Keep "keep" Lend "lend" Saved "saved" SavedByThen "Taken::then" SavedByOtherwise "Taken::otherwise"
         Sealed "sealed" ConstantPart "constant_part" CheckRange "check_range"

@@ -38,6 +38,23 @@ pub enum SeqKind {
     Vec,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum CollectionKind {
+    Deque,
+    HashMap,
+    BTreeMap,
+}
+
+impl CollectionKind {
+    pub fn named(name: &str) -> Option<Self> {
+        match name {
+            "VecDeque" => Some(Self::Deque),
+            "BTreeMap" => Some(Self::BTreeMap),
+            _ => name.ends_with("HashMap").then_some(Self::HashMap),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Ty {
     Unknown,
@@ -51,6 +68,10 @@ pub enum Ty {
     /// An `Option` or a `Result`.
     Maybe(Box<Ty>),
     Ref(Box<Ty>),
+    /// With the type of its items, or of a map's values.
+    Collection(CollectionKind, Box<Ty>),
+    /// The runtime's copy of a map's key, by which the map and its tangent are indexed.
+    Key,
     /// A struct or enum of the user's, whose methods are therefore not the standard library's.
     Struct,
     /// A closure that crosses a call. Its adjoint is a closure too, which differentiates one call of it.
@@ -70,6 +91,10 @@ impl Ty {
 
     pub fn float_kind(&self) -> Option<&FloatKind> {
         if let Self::Float(kind) = self { Some(kind) } else { None }
+    }
+
+    pub fn collection_kind(&self) -> Option<CollectionKind> {
+        if let Self::Collection(kind, _) = self.peeled() { Some(*kind) } else { None }
     }
 
     pub fn is_float(&self) -> bool {
@@ -99,7 +124,9 @@ impl Ty {
     }
 
     pub fn is_fully_known(&self) -> bool {
-        !self.contains(&|ty| matches!(ty, Self::Unknown | Self::Struct | Self::Constant))
+        !self.contains(&|ty| {
+            matches!(ty, Self::Unknown | Self::Struct | Self::Constant | Self::Collection(..) | Self::Key)
+        })
     }
 
     pub fn holds_reference(&self) -> bool {
@@ -114,7 +141,9 @@ impl Ty {
         test(self)
             || match self {
                 Self::Tuple(items) => items.iter().any(|item| item.contains(test)),
-                Self::Seq(_, inner) | Self::Maybe(inner) | Self::Ref(inner) => inner.contains(test),
+                Self::Seq(_, inner) | Self::Collection(_, inner) | Self::Maybe(inner) | Self::Ref(inner) => {
+                    inner.contains(test)
+                }
                 _ => false,
             }
     }
@@ -132,7 +161,7 @@ impl Ty {
             (Step::Field(member), _, Self::Tuple(items)) => {
                 member.parse().ok().and_then(|index: usize| items.get(index).cloned()).unwrap_or(Self::Unknown)
             }
-            (Step::Index(_) | Step::Element(_), _, Self::Seq(_, inner))
+            (Step::Index(_) | Step::Element(_), _, Self::Seq(_, inner) | Self::Collection(_, inner))
             | (Step::Payload | Step::Element(_), _, Self::Maybe(inner)) => (**inner).clone(),
             (Step::Range { .. }, _, Self::Seq(_, element)) => Self::Seq(SeqKind::Slice, element.clone()),
             (Step::Range { .. }, ..) => Self::Seq(SeqKind::Slice, Self::Unknown.into()),
@@ -148,6 +177,7 @@ impl Ty {
                 Self::Tuple(a.iter().zip(b).map(|(a, b)| a.unify(b)).collect())
             }
             (Self::Seq(kind, a), Self::Seq(_, b)) => Self::Seq(*kind, a.unify(b).into()),
+            (Self::Collection(kind, a), Self::Collection(_, b)) => Self::Collection(*kind, a.unify(b).into()),
             (Self::Maybe(a), Self::Maybe(b)) => Self::Maybe(a.unify(b).into()),
             (Self::Ref(a), Self::Ref(b)) if !matches!(**a, Self::Ref(_)) => Self::Ref(a.unify(b.peeled()).into()),
             _ => self.clone(),
@@ -158,7 +188,8 @@ impl Ty {
     pub fn refine(&mut self, path: &[Step], found: &Self) {
         match (path, self) {
             ([], ty) => *ty = ty.unify(found),
-            ([Step::Index(_), rest @ ..], Self::Seq(_, inner)) | ([Step::Payload, rest @ ..], Self::Maybe(inner)) => {
+            ([Step::Index(_), rest @ ..], Self::Seq(_, inner) | Self::Collection(_, inner))
+            | ([Step::Payload, rest @ ..], Self::Maybe(inner)) => {
                 inner.refine(rest, found);
             }
             ([Step::Field(member), rest @ ..], Self::Tuple(items)) => {

@@ -170,7 +170,9 @@ impl Ty {
             }
             (Self::Float(a), Self::Float(b)) | (Self::Lanes(a), Self::Lanes(b)) => are_alike(a, b),
             (Self::Tuple(a), Self::Tuple(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.may_be(b)),
-            (Self::Seq(_, a), Self::Seq(_, b)) | (Self::Maybe(a), Self::Maybe(b)) => a.may_be(b),
+            (Self::Seq(_, a), Self::Seq(_, b))
+            | (Self::Collection(_, a), Self::Collection(_, b))
+            | (Self::Maybe(a), Self::Maybe(b)) => a.may_be(b),
             (a, b) => a == b,
         }
     }

@@ -14,7 +14,7 @@ use syn::UseTree;
 use super::members::read_members;
 use super::types::last_segment;
 use super::walk::{idents, is_punct};
-use crate::ir::FloatKind;
+use crate::ir::{CollectionKind, FloatKind};
 
 /// An item that is not in an `impl` or a trait.
 #[derive(Clone, PartialEq)]
@@ -106,6 +106,11 @@ pub fn imports(name: &Ident) -> Vec<Vec<String>> {
 pub fn is_standard_alias(name: &Ident) -> bool {
     let is_standard = |target: &str| matches!(target, "" | "f32" | "f64" | "Vec");
     matches!(&definitions(name)[..], [Declaration::Alias(target)] if is_standard(target))
+}
+
+pub fn collection_alias(name: &Ident) -> Option<CollectionKind> {
+    let [Declaration::Alias(target)] = &definitions(name)[..] else { return None };
+    CollectionKind::named(target)
 }
 
 /// The float that an alias stands for. If `cfg` chooses between the two, that goes by the alias's own name.

@@ -1,4 +1,4 @@
-//! How long the tuples are that a call such as `tuple_windows()` gives. rustc infers that from a later pattern.
+//! How long the tuples or arrays are that a call such as `tuple_windows()` gives. rustc infers that from a later pattern.
 
 use syn::{Block, Expr, ExprMethodCall, Pat, Type};
 
@@ -14,9 +14,14 @@ pub fn tuple_len(call: &ExprMethodCall, body: &Block) -> usize {
     if let Some(Type::Tuple(tuple)) = call.turbofish.iter().flat_map(type_arguments).next() {
         return tuple.elems.len();
     }
+    pattern_len(call, body).unwrap_or(2)
+}
+
+/// The length of the pattern that takes apart what the call gives.
+pub fn pattern_len(call: &ExprMethodCall, body: &Block) -> Option<usize> {
     let mut search = Search { call, variables: Vec::new(), found: None };
     search.visit_block(body);
-    search.found.unwrap_or(2)
+    search.found
 }
 
 struct Search<'a> {
@@ -37,7 +42,9 @@ fn inner(pattern: &Pat) -> &Pat {
 impl<'a> Search<'a> {
     /// `pattern` takes apart what `source` gives, be that an iterator or an `Option`.
     fn follow(&mut self, source: &'a Expr, pattern: &Pat) {
-        let Pat::Tuple(tuple) = inner(pattern) else { return };
+        let (Pat::Tuple(syn::PatTuple { elems, .. }) | Pat::Slice(syn::PatSlice { elems, .. })) = inner(pattern) else {
+            return;
+        };
         let call = match bare(source) {
             Expr::MethodCall(call) => call,
             Expr::Try(attempt) => return self.follow(&attempt.expr, pattern),
@@ -51,14 +58,21 @@ impl<'a> Search<'a> {
         };
         let is_sought =
             call.method == self.call.method && call.method.span().start() == self.call.method.span().start();
-        match (call.method.to_string().as_str(), Vec::from_iter(&tuple.elems).as_slice()) {
-            (_, parts) if is_sought => self.found = Some(parts.len()),
+        match (call.method.to_string().as_str(), Vec::from_iter(elems).as_slice()) {
+            ("split_first_chunk", [Pat::Slice(chunk), _]) | ("split_last_chunk", [_, Pat::Slice(chunk)])
+                if is_sought =>
+            {
+                self.found = Some(chunk.elems.len());
+            }
+            (name, parts) if is_sought && !name.starts_with("split_") && name != "as_chunks" => {
+                self.found = Some(parts.len())
+            }
             ("enumerate", [_, item]) => self.follow(&call.receiver, item),
             ("zip" | "zip_eq", [first, second]) => {
                 self.follow(&call.receiver, first);
                 call.args.iter().for_each(|other| self.follow(other, second));
             }
-            ("unwrap" | "expect" | "next" | "last", _) => self.follow(&call.receiver, pattern),
+            ("unwrap" | "expect" | "next" | "last" | "ok_or" | "copied", _) => self.follow(&call.receiver, pattern),
             (name, _) if PASSING.contains(&name) => self.follow(&call.receiver, pattern),
             _ => {}
         }

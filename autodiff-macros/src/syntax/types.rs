@@ -10,8 +10,9 @@ use super::bounds::{REAL_NUMBER, all_bounds};
 use super::exprs::is_capitalised;
 use super::members::lifetimes;
 use super::source;
+use super::source::collection_alias;
 use super::walk::{Node, is_punct, leaves, rewrite_type};
-use crate::ir::{FloatKind, SeqKind, Ty};
+use crate::ir::{CollectionKind, FloatKind, SeqKind, Ty};
 
 pub const INTEGERS: &[&str] =
     &["i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize", "char"];
@@ -84,13 +85,34 @@ impl Types {
     fn read_named(&self, ty: &Type, segment: &PathSegment) -> Ty {
         let inner = || first_argument(segment).map_or(Ty::Unknown, |inner| self.read(inner)).into();
         let is_alone = matches!(ty, Type::Path(path) if path.path.segments.len() == 1);
+        let collection = self.read_collection(segment);
         match segment.ident.to_string().as_str() {
             "Vec" if first_argument(segment).is_some() => Ty::Seq(SeqKind::Vec, inner()),
             "Option" | "Result" => Ty::Maybe(inner()),
             "Self" => self.self_ty.clone(),
             name if is_alone && self.self_name.as_deref() == Some(name) => self.self_ty.clone(),
+            _ if collection != Ty::Unknown => collection,
             name if is_alone || !name.starts_with(char::is_uppercase) || name == "String" => self.named(name),
             _ => Ty::Unknown,
+        }
+    }
+
+    fn read_collection(&self, segment: &PathSegment) -> Ty {
+        let name = segment.ident.to_string();
+        let item = |index| match &segment.arguments {
+            PathArguments::AngleBracketed(all) => {
+                type_arguments(all).nth(index).map_or(Ty::Unknown, |ty| self.read(ty))
+            }
+            _ => Ty::Unknown,
+        };
+        match CollectionKind::named(&name) {
+            Some(kind @ CollectionKind::Deque) => Ty::Collection(kind, item(0).into()),
+            Some(kind) if name == "HashMap" || name == "BTreeMap" => Ty::Collection(kind, item(1).into()),
+            Some(kind) => Ty::Collection(kind, Ty::Unknown.into()),
+            None if name.len() > 1 && is_capitalised(&segment.ident) => {
+                collection_alias(&segment.ident).map_or(Ty::Unknown, |kind| Ty::Collection(kind, Ty::Unknown.into()))
+            }
+            None => Ty::Unknown,
         }
     }
 

@@ -53,6 +53,7 @@ mod bounds;
 mod calls;
 mod checkpoint;
 mod closures;
+mod collections;
 mod constants;
 mod containers;
 mod control_flow;

@@ -13,6 +13,8 @@ curved! { x;
     runs_from_the_back { x.chunk_by(|a, b| a * b > 0.0).rev().take(2).fold(x[0], |acc, run| (acc * run[0]).sin()) }
     runs_that_are_written { let mut all = x.to_vec(); for run in all.chunk_by_mut(|a, b| a < b) { run[0] *= run[run.len() - 1]; } all[0] * all[3].sin() + all[5] }
     arrays { let (rows, rest) = x[1..].as_chunks::<2>(); rows.iter().map(|[a, b]| a * b.sin()).sum::<f64>() * rest[0] }
+    a_chunk_has_its_patterns_length { let [a, b] = x.first_chunk().unwrap(); let Some((_, [c, d, e])) = x.split_last_chunk() else { return 0.0 }; a * b + c * d * e }
+    popped_if { let mut all = x.to_vec(); let last = all.pop_if(|v| *v > 0.0).inspect(|v| assert!(*v > 0.0)); last.unwrap_or(x[0]) * all[all.len() - 1] }
     spliced { let mut all = x.to_vec(); let old: Vec<f64> = all.splice(1..3, [x[0] * x[1], 2.0, x[5].sin()]).collect(); all[1] * all[3] * all[6] + old[1] * old[0] }
 }
 

@@ -9,7 +9,7 @@ macro_rules! square {
 #[differentiable(reverse)]
 fn three_mistakes(x: &[f64]) -> f64 {
     let a = square!(x[0]);
-    let b = x.first_chunk().map_or(0.0, |[a, b]| a * b);
+    let b = **x.iter().peekable().peek_mut().unwrap();
     static mut C: f64 = 1.0;
     a * b
 }

@@ -10,10 +10,10 @@ fn through_a_cell(x: f64, cell: &Cell<f64>) -> f64 {
 }
 
 #[differentiable(reverse)]
-fn through_a_map(x: f64) -> f64 {
-    let mut map = HashMap::new();
-    map.insert(0, x);
-    map[&0]
+fn held_entry(x: f64) -> f64 {
+    let mut map = HashMap::from([(1, x)]);
+    let entry = map.entry(0);
+    *entry.or_insert(x)
 }
 
 struct Meters(f64);

@@ -1,6 +1,5 @@
 use autodiff_core::differentiable;
 
-use std::collections::VecDeque;
 use std::time::Duration;
 
 type Total = Option<f64>;
@@ -8,13 +7,6 @@ type Total = Option<f64>;
 #[differentiable(reverse)]
 fn sum_of_options(x: &[f64]) -> f64 {
     x.iter().map(|v| Some(*v)).sum::<Total>().unwrap()
-}
-
-#[differentiable(reverse)]
-fn not_a_slice(x: f64) -> f64 {
-    let mut queue = VecDeque::from([0.0]);
-    queue[0] = x;
-    queue[0]
 }
 
 struct Gain;

@@ -13,8 +13,8 @@ fn stepped_flatten(x: &[Vec<f64>]) -> f64 {
 
 #[differentiable(reverse)]
 fn other_collection(x: &[f64]) -> f64 {
-    let queue: std::collections::VecDeque<f64> = x.iter().copied().collect();
-    queue[0]
+    let all: std::collections::LinkedList<f64> = x.iter().copied().collect();
+    *all.front().unwrap()
 }
 
 fn total<'a>(items: impl Iterator<Item = &'a f64>) -> f64 {
@@ -52,8 +52,8 @@ fn cycle_after_a_closure(x: &[f64]) -> f64 {
 
 #[differentiable(reverse)]
 fn chunk_of_unknown_length(x: &[f64]) -> f64 {
-    let [a, b] = x.first_chunk().unwrap();
-    a * b
+    let pair: &[f64; 2] = x.first_chunk().unwrap();
+    pair[0] * pair[1]
 }
 
 #[differentiable(reverse)]

@@ -119,11 +119,13 @@ impl Linearizer<'_> {
         let element = match inst.op {
             Op::Update(prim @ (Prim::Max | Prim::Min)) => return self.running_extremum(prim, place, &inst.args[1]),
             // The push may move the element.
-            Op::Push => {
+            Op::Push | Op::Insert => {
                 let element = self.copy(&inst.args[1], None);
                 let is_coerced = inst.args[1].root().is_some_and(|var| self.out.vars[var].is_coercible);
                 let may_differ = is_coerced || self.may_be_skipped(&place);
-                Some(if may_differ { self.conformed(element, &place, quote!(conform_item)) } else { element }.into())
+                let at = inst.args.get(2);
+                let function = if at.is_some() { quote!(conform_entry) } else { quote!(conform_item) };
+                Some(if may_differ { self.conformed(element, &place, function, at) } else { element }.into())
             }
             _ => None,
         };
@@ -135,10 +137,19 @@ impl Linearizer<'_> {
                 let value = self.copy(&inst.args[1], None);
                 self.out.effect(inst.op.clone(), [target, value.into()]);
             }
-            Op::Push => self.out.effect(Op::Push, [target].into_iter().chain(element)),
-            Op::Pop => {
+            Op::Push | Op::Insert => {
+                self.out.effect(inst.op.clone(), [target].into_iter().chain(element).chain(inst.args.get(2).cloned()));
+            }
+            Op::Pop | Op::Remove => {
                 let result = inst.results[0];
-                let (popped, ty) = (self.tangent_op(Op::Pop, [target], &Ty::Unknown), self.out.vars[result].ty.clone());
+                let (popped, ty) = (
+                    self.tangent_op(
+                        inst.op.clone(),
+                        [target].into_iter().chain(inst.args.get(1).cloned()),
+                        &Ty::Unknown,
+                    ),
+                    self.out.vars[result].ty.clone(),
+                );
                 let tangent = if self.may_be_skipped(&place) {
                     let args = [Arg::Ref(popped.into()), self.shape(&result.into(), true)];
                     self.tangent_op(Op::Same(Code(quote!(__rt::fitted(__arg0, __arg1)))), args, &ty)
@@ -176,20 +187,21 @@ impl Linearizer<'_> {
 
     fn store(&mut self, place: &Place, tangent: Operand) {
         let tangent =
-            if self.may_be_skipped(place) { self.conformed(tangent, place, quote!(conform)) } else { tangent };
+            if self.may_be_skipped(place) { self.conformed(tangent, place, quote!(conform), None) } else { tangent };
         let target = self.mirror(place).expect("only a variable with a tangent is mirrored");
         self.out.store(target, tangent);
     }
 
     /// What the runtime's `function` leaves of a tangent that is written to the tangent of `target`.
-    fn conformed(&mut self, tangent: Operand, target: &Place, function: TokenStream) -> Operand {
+    fn conformed(&mut self, tangent: Operand, target: &Place, function: TokenStream, at: Option<&Arg>) -> Operand {
         let Some(field) = self.mirror(target) else { return tangent };
         let field = self.out.op(Op::Runtime(Helper::TypeOf), [Arg::Ref(field)], Ty::Record);
         // Reverse mode takes `Same` to leave its argument where it is.
         let is_kept = |var: &Var| self.settings.is_second_order && !self.out.vars[*var].ty.is_copy();
         let tangent = tangent.var().filter(is_kept).map_or(tangent.into(), |var| Arg::Duplicate(var.into()));
-        let conform = Op::Same(Code(quote!(__rt::#function(__arg0, __arg1))));
-        self.tangent_op(conform, [tangent, Arg::Ref(field.into())], &Ty::Unknown).into()
+        let third = at.map(|_| quote!(__arg2));
+        let conform = Op::Same(Code(quote!(__rt::#function(__arg0, __arg1, #third))));
+        self.tangent_op(conform, [tangent, Arg::Ref(field.into())].into_iter().chain(at.cloned()), &Ty::Unknown).into()
     }
 
     /// Whether the place's tangent may be `NoTangent` whatever the place holds.

@@ -200,6 +200,7 @@ fn tangent_ty(ty: &Ty, is_owned: bool) -> Ty {
         Ty::Seq(SeqKind::Slice, element) if is_owned => Ty::Seq(SeqKind::Vec, inner(element).into()),
         Ty::Seq(kind, element) => Ty::Seq(*kind, inner(element).into()),
         Ty::Tuple(items) if !items.is_empty() => Ty::Tuple(items.iter().map(inner).collect()),
+        Ty::Collection(kind, item) => Ty::Collection(*kind, inner(item).into()),
         Ty::Maybe(payload) => Ty::Maybe(inner(payload).into()),
         Ty::Tuple(_) | Ty::Int | Ty::Bool => Ty::Constant,
         other => other.clone(),

@@ -5,7 +5,10 @@ use crate::ir::*;
 
 /// The places that the instruction may move out of.
 pub fn moved<'a>(vars: &'a Vars, inst: &'a Inst) -> impl Iterator<Item = Place> + 'a {
-    let consumes = matches!(inst.op, Op::Use | Op::Store | Op::Push | Op::Construct(_) | Op::Call(_) | Op::Forward(..));
+    let consumes = matches!(
+        inst.op,
+        Op::Use | Op::Store | Op::Push | Op::Insert | Op::Construct(_) | Op::Call(_) | Op::Forward(..)
+    );
     let taken = inst.args.iter().filter(move |arg| consumes && matches!(arg, Arg::Value(_) | Arg::Read(_)));
     taken.filter_map(Arg::source).filter(|place| may_move(vars, place))
 }

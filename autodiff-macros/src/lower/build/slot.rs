@@ -66,9 +66,9 @@ impl Lowerer<'_> {
         })
     }
 
-    /// Whether an index on the way is a range value, which a slot's counters cannot hold.
+    /// Whether an index on the way is a range value or a key, which a slot's counters cannot hold.
     pub fn is_sliced_by_rustc(&self, place: &Place) -> bool {
-        place.index_vars().any(|index| self.vars[index].ty == Ty::Constant)
+        place.index_vars().any(|index| matches!(self.vars[index].ty, Ty::Constant | Ty::Key))
     }
 
     pub fn is_mutable_slot(&self, slot: SlotId) -> bool {

@@ -33,7 +33,7 @@ impl Lowerer<'_> {
 
     /// Whether the place, which was lowered after `start` and has been rolled back, is a primitive number.
     pub fn is_primitive(&mut self, mut place: Place, start: &Checkpoint) -> Operand {
-        let is_entry = |var: Var| self.vars[var].ty == Ty::Constant;
+        let is_entry = |var: Var| matches!(self.vars[var].ty, Ty::Constant | Ty::Key);
         if place.root.index() >= start.vars || place.index_vars().any(is_entry) {
             return Operand::TRUE;
         }

@@ -77,6 +77,9 @@ impl Lowerer<'_> {
         if let Some(function) = self.libm_function(path, args.len()) {
             return self.libm_call(function, path, args);
         }
+        if let Some(made) = self.collection_function(path, &args) {
+            return made;
+        }
         let (owner, name) = (self.owner_of(path), last_name(&path.path));
         let (owner, owner_ty) = match self.float_alias(path, args.len()) {
             Some(kind) => (kind.name().unwrap_or(&owner).to_owned(), Ty::Float(kind)),

@@ -220,13 +220,17 @@ impl Lowerer<'_> {
             return Ok(Val::Place(self.subslice(&base, &start, &count)));
         }
         let position = self.expr(index)?;
+        if let Some(element) = self.map_element(&base, &position) {
+            return element;
+        }
         if matches!(position, Val::Tuple(_)) && self.tracked.contains(&base.place.root) {
             let element = self.call_method(Val::Ref(View::shared(base.place)), "index", None, vec![position])?;
             return self.deref(element);
         }
         // A variable or a call may give a range or a map's key.
         // A constant may be a table with a float for an index, whose other uses then have derivatives.
-        let is_table = self.vars.place_ty(&base.place) == Ty::Unknown && !self.tracked.contains(&base.place.root);
+        let is_table = matches!(self.vars.place_ty(&base.place), Ty::Unknown | Ty::Collection(..))
+            && !self.tracked.contains(&base.place.root);
         let is_number = match bare(index) {
             Expr::Binary(_) | Expr::Cast(_) | Expr::Index(_) | Expr::Unary(_) => true,
             Expr::Path(_) if is_table && !self.in_library => false,

@@ -197,7 +197,7 @@ impl Lowerer<'_> {
             ty @ Ty::Float(FloatKind::F32 | FloatKind::F64) if name == "from" => ty,
             Ty::Int if (name == "from" || INTEGER_METHODS.contains(&name)) && takes_numbers() => Ty::Int,
             ty @ Ty::Float(_) if FLOAT_CONSTANTS.contains(&name) || Prim::method(name, call.args.len()).is_some() => ty,
-            _ => Ty::Unknown,
+            _ => self.guess_collection_function(path).unwrap_or(Ty::Unknown),
         }
     }
 

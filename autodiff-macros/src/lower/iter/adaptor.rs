@@ -141,6 +141,7 @@ impl Lowerer<'_> {
         Ok(Some(match name {
             "is_indexed" => answer(iter.ending().is_some()),
             "is_exhaustible" => answer(iter.ending() == Some(Ending::Exhausted)),
+            "is_of_tree" => answer(iter.is_of_tree()),
             "is_endless" => answer(iter.is_endless()),
             "is_flattened" => answer(iter.is_flattened()),
             "is_fused" => answer(iter.is_fused()),

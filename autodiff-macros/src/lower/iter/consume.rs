@@ -166,7 +166,13 @@ impl Lowerer<'_> {
     fn collect(&mut self, iter: Iter, method: &Method<'_>) -> Lowered<Val> {
         let spelled = method.turbofish.and_then(|generics| type_arguments(generics).next()).or(method.expected);
         let container = spelled.and_then(last_segment);
+        let collection = spelled.filter(|ty| matches!(self.types.read(ty), Ty::Collection(..)));
         let collected = match container.map(|segment| segment.ident.to_string()).as_deref() {
+            _ if collection.is_some() => {
+                let len = iter.is_counted(End::Front).then(|| self.exact_len(&iter)).transpose()?;
+                self.gathered(iter, false)
+                    .and_then(|iter| self.collect_into(iter, len, collection.expect("just checked")))
+            }
             Some("Option" | "Result") if container.and_then(first_argument).is_some() => {
                 self.library(Owner::Iterator, "__collect_all", vec![Val::Iter(iter.then(Kind::ByTryFold, []))])
             }
@@ -177,9 +183,11 @@ impl Lowerer<'_> {
             Some(name)
                 if name.ends_with("Map")
                     || name.ends_with("Set")
-                    || ["String", "VecDeque", "BinaryHeap"].contains(&name) =>
+                    || ["String", "BinaryHeap", "LinkedList"].contains(&name) =>
             {
-                return Err(self.unsupported(format!("active values cannot be collected into a `{name}`; use a `Vec`")));
+                return Err(self.unsupported(format!(
+                    "active values cannot be collected into a `{name}`; use a `Vec`, a `VecDeque` or a map of `std`'s"
+                )));
             }
             _ => {
                 let ty = spelled.map_or(Ty::Unknown, |ty| self.types.read(ty));

@@ -142,6 +142,10 @@ impl Iter {
         self.ending() == Some(Ending::Never) || hands_on && self.parts.iter().any(Self::is_endless)
     }
 
+    fn is_of_tree(&self) -> bool {
+        matches!(self.kind, Kind::Ordered) || matches!(self.kind, Kind::Copied) && self.parts[0].is_of_tree()
+    }
+
     fn is_flattened(&self) -> bool {
         self.any(&|part| part.is(Property::Flattens))
     }

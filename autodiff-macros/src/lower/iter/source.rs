@@ -4,14 +4,17 @@ use quote::quote;
 
 use super::indexed::{Ending, Indexed, Item, Yield};
 use super::{Iter, Plain};
-use crate::ir::{Ty, Var};
+use crate::ir::{CollectionKind, Ty, Var};
 use crate::lower::library::iterators::Kind;
 use crate::lower::{Lowered, Lowerer, Val, View};
 
 impl Lowerer<'_> {
     /// `IntoIterator::into_iter`
-    pub(super) fn iterate(&mut self, val: Val) -> Lowered<Iter> {
-        let val = self.read(val);
+    pub fn iterate(&mut self, val: Val) -> Lowered<Iter> {
+        let (is_map, val) = (self.is_map(&val), self.read(val));
+        if self.is_tracked(&val) && (is_map || self.is_map(&val)) {
+            return self.iterate_map(val).and_then(|entries| self.iterate(entries));
+        }
         let by_reference = matches!(self.ty(&val), Ty::Ref(_));
         let ty = self.ty(&val).peeled().clone();
         if !self.is_tracked(&val)
@@ -27,7 +30,9 @@ impl Lowerer<'_> {
                 let len = self.pure(quote!(usize::from(__arg0)), [present.into()], Ty::Int);
                 Ok(Indexed::new(len, Item::Repeat(payload.unwrap_or(Val::Never))).into())
             }
-            Val::Place(view) if ty == Ty::Unknown && !self.tracked.contains(&view.place.root) => {
+            Val::Place(view)
+                if matches!(ty, Ty::Unknown | Ty::Collection(..)) && !self.tracked.contains(&view.place.root) =>
+            {
                 self.plain_iterator(val, false)
             }
             // Copies would be dropped as well as the originals. A snapshot, though, can only hold a position.
@@ -54,6 +59,21 @@ impl Lowerer<'_> {
 
     pub(super) fn elements(&mut self, sequence: View, yields: Yield) -> Iter {
         Indexed::new(self.len(&sequence.place), Item::Element(sequence, yields)).into()
+    }
+
+    pub fn references_into(&mut self, sequence: View) -> Iter {
+        self.elements(sequence, Yield::Reference)
+    }
+
+    /// What `entry` makes of each of a map's keys, or of those in `range`. It is lent each, unless they are copied `ahead`.
+    pub fn keyed(&mut self, map: &Val, range: Option<&Val>, entry: Val, ahead: bool) -> Lowered<Iter> {
+        let is_tree = range.is_some() || self.collection_kind(map) == Some(CollectionKind::BTreeMap);
+        let keys =
+            if range.is_some() { quote!(__arg0.range(__arg1).map(|(key_, _)| key_)) } else { quote!(__arg0.keys()) };
+        let keys = if ahead { quote!(__rt::Vec::from_iter(#keys.cloned())) } else { keys };
+        let args = [vec![self.borrowed(map)?], self.args(Vec::from_iter(range.cloned()))?].concat();
+        let keys = self.plain_op(keys, args, Ty::Unknown);
+        Ok(self.plain_iterator(keys.into(), true)?.then(if is_tree { Kind::Ordered } else { Kind::Hashed }, [entry]))
     }
 
     pub(super) fn unbounded(&mut self, item: Item, ending: Ending) -> Iter {

@@ -66,6 +66,7 @@ impl Lowerer<'_> {
 
     pub fn is_source(&self, call: &ExprMethodCall) -> bool {
         (borrows_slice(call) || call.method == "into_iter") && *self.guess_ty(&call.receiver).peeled() != Ty::Struct
+            || self.collection_source(call).is_some()
     }
 
     /// Whether the call makes, adapts or consumes an iterator.
@@ -180,6 +181,9 @@ impl Lowerer<'_> {
                 other => this.lazy(other, None)?,
             };
             if force && let Val::Ref(view) = &val {
+                if this.is_map(&val) {
+                    return this.iterate_map(val).and_then(|entries| this.iterate(entries));
+                }
                 return Ok(this.elements(view.clone(), Yield::Reference));
             }
             this.iterate(val)
@@ -285,6 +289,11 @@ impl Lowerer<'_> {
             );
         }
         let receiver = self.lazy(&call.receiver, None)?;
+        if let Some(method) =
+            self.collection_source(call).or_else(|| self.named_method(&receiver, &call.method.to_string()))
+        {
+            return self.iterate_collection(receiver, method, call).and_then(|items| self.iterate(items));
+        }
         let (view, source) = (self.view(receiver)?, spelled_like(Owner::Slice, call).expect("it is a source"));
         let sequence = self.receiver_for(view, source.writes())?;
         if matches!(self.vars.place_ty(&sequence.place), Ty::Maybe(_)) {

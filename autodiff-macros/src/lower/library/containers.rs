@@ -112,6 +112,7 @@ pub const METHODS: &[Definition] = definitions! {
 
         fn as_slice | as_mut_slice(&self) -> Part { __borrow(self[..]) }
         fn pop(&mut self) { if self.len() > 0 { Some(self.__pop()) } else { None } }
+        fn pop_if(&mut self, test) { if self.len() > 0 && test(__borrow(self[self.len() - 1])) { Some(self.__pop()) } else { None } }
         fn truncate(&mut self, len) { for _ in __index(len)..self.len() { self.__pop(); } }
         fn clear(&mut self) { self.truncate(0); }
         fn resize(&mut self, len, value) { self.truncate(len); for _ in self.len()..__index(len) { self.push(value.clone()); } }
@@ -185,8 +186,9 @@ pub const METHODS: &[Definition] = definitions! {
         fn map_or_else(self, default, f) { if let Some(value) = self { f(value) } else { __recover(self, default) } }
         fn map_err(self, f) { match self { Ok(value) => Ok(value), Err(error) => Err(f(error)) } }
         fn __map_value(self, f) { __success(f(self?)) }
-        // These are `anyhow`'s and `eyre`'s.
-        #[Primitive] fn context | with_context | wrap_err | wrap_err_with | ok_or_eyre(self, context);
+        // These see only the failure. Most are `anyhow`'s and `eyre`'s.
+        #[Primitive] fn context | with_context | wrap_err | wrap_err_with | ok_or_eyre | inspect_err(self, context);
+        fn inspect(self, f) { let all = self; if let Some(value) = &all { f(value); } all }
         fn and_then(self, f) { f(self?) }
         fn and(self, other) { self?; other }
         fn xor(self, other) { if self.is_none() { other } else if other.is_none() { self } else { None } }

@@ -87,6 +87,9 @@ impl Lowerer<'_> {
             _ => (args, String::new()),
         };
         let vals = args.iter().map(|arg| self.lazy(arg, None)).collect::<Lowered<Vec<_>>>()?;
+        if let Some(val) = self.collection_intrinsic(name, &vals, &message)? {
+            return Ok(val);
+        }
         Ok(match (name, &vals[..]) {
             // A reference that is `&mut` if the place allows.
             ("__borrow", [place]) => self.reference_to(place.clone()),

@@ -96,7 +96,7 @@ pub const METHODS: &[Definition] = definitions! {
         }
         #[Ambiguous] fn last(self) {
             if self.is_endless() { __endless(); }
-            if self.is_exhaustible() { self.next_back() }
+            if self.is_exhaustible() || self.is_of_tree() { self.next_back() }
             else if self.shows_its_pace() { self.__reduce_in_one_loop(|_, item| item) }
             else { self.reduce(|_, item| item) }
         }
@@ -402,6 +402,10 @@ adaptors! {
             (__or_end(a), __or_end(b))
         }
     }
+
+    /// What `entry` makes of each key of a map. A tree's last one is quick to find.
+    struct Hashed(keys, entry): Silent, SameLen, TrustedLen { fn pass(key) { entry(key) } }
+    struct Ordered(keys, entry): Silent, SameLen, TrustedLen { fn pass(key) { entry(key) } }
 
     struct Flatten(rows): Flattens {}
     /// A `Flatten` that is stepped through, whose rows are cheap to make again from their positions.

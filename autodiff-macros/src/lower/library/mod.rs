@@ -32,6 +32,7 @@ macro_rules! definitions {
     };
 }
 
+mod collections;
 mod containers;
 mod intrinsics;
 pub mod iterators;
@@ -65,6 +66,11 @@ pub enum Owner {
     /// And `Result`.
     Option,
     Bool,
+    Deque,
+    /// `HashMap` and `BTreeMap`.
+    Map,
+    /// What their `entry` gives.
+    Entry,
     Iterator,
     /// The functions of `core::iter`.
     Iter,
@@ -112,8 +118,12 @@ pub enum Form {
 
 static BY_NAME: LazyLock<HashMap<&str, Vec<Definition>>> = LazyLock::new(|| {
     let mut by_name = HashMap::<_, Vec<_>>::new();
-    for definition in
-        containers::METHODS.iter().chain(iterators::METHODS).chain(itertools::METHODS).chain(libm::FUNCTIONS)
+    for definition in containers::METHODS
+        .iter()
+        .chain(collections::METHODS)
+        .chain(iterators::METHODS)
+        .chain(itertools::METHODS)
+        .chain(libm::FUNCTIONS)
     {
         for name in definition.name.split_whitespace() {
             by_name.entry(name).or_default().push(Definition { name, ..*definition });

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod clones;
+mod collections;
 mod conversions;
 mod numbers;
 mod sequence;
@@ -15,6 +16,7 @@ use super::library::{self, Definition, Form, Mark, Owner, SEQUENCE};
 use super::{Lowered, Lowerer, Val};
 use crate::ir::{Code, Meaning, Op, Prim, SeqKind, Ty};
 use crate::syntax::exprs::{bare, last_name};
+use crate::syntax::tuples::pattern_len;
 
 const CAPACITY: &str = "a derivative does not keep the capacity of a `Vec` of active values; \
                         keep the limit in a variable of its own";
@@ -36,7 +38,8 @@ pub fn observation(name: &str) -> Option<Ty> {
     Some(match name {
         "is_nan" | "is_finite" | "is_infinite" | "is_normal" | "is_subnormal" | "is_sign_positive"
         | "is_sign_negative" => Ty::Bool,
-        "contains" | "starts_with" | "ends_with" | "is_sorted" | "is_sorted_by" | "is_sorted_by_key" => Ty::Bool,
+        "contains" | "contains_key" | "starts_with" | "ends_with" | "is_sorted" | "is_sorted_by"
+        | "is_sorted_by_key" => Ty::Bool,
         "partition_point" | "capacity" | "nrows" | "ncols" | "ndim" | "len_of" => Ty::Int,
         "dim" | "raw_dim" => Ty::Constant,
         "total_cmp" | "partial_cmp" | "cmp" | "to_string" | "binary_search_by" | "binary_search_by_key" => Ty::Constant,
@@ -89,7 +92,7 @@ impl Lowerer<'_> {
             self.withdraw_obligations(&call.method);
             return self.opaque(&parse_quote!(__rt::constant(#call)), self.refusal(PLAIN_CODE), ty);
         }
-        if let Some(lowered) = self.array_method(call) {
+        if let Some(lowered) = self.array_method(call).or_else(|| self.entry_call(call)) {
             return lowered;
         }
         if self.is_iterator_method(call) {
@@ -114,8 +117,10 @@ impl Lowerer<'_> {
             let args = [vec![start.into(), end.into()], self.exprs(call.args.iter().skip(1))?].concat();
             return self.sequence_method(Val::Place(view), definition, &args);
         }
-        if let (Some(generics), Some(definition)) = (&call.turbofish, find(Form::Length)) {
-            let len = &generics.args[0];
+        let spelled = || call.turbofish.as_ref().and_then(|generics| generics.args.first()).map(|len| quote!(#len));
+        if let Some(definition) = find(Form::Length)
+            && let Some(len) = spelled().or_else(|| pattern_len(call, self.body).map(|len| quote!(#len)))
+        {
             let like = self.pure(quote!([(); #len]), [], Ty::Seq(SeqKind::Array, Ty::UNIT.into()));
             return self.sequence_method(receiver, definition, &[like.into()]);
         }
@@ -174,7 +179,11 @@ impl Lowerer<'_> {
             let iter = if let Val::Pointer(_) = receiver { iter.borrowed() } else { iter };
             return self.iterator_method(iter, method, args);
         }
-        let ty = self.ty(&target);
+        if let Some(definition) = self.collection_method(&target, name, &args) {
+            return self.call_collection_method(target, definition, &args);
+        }
+        // None of the methods below is a collection's.
+        let ty = Some(self.ty(&target)).filter(|ty| ty.collection_kind().is_none()).unwrap_or(Ty::Struct);
         let is_known = !matches!(ty, Ty::Unknown | Ty::Struct | Ty::Constant);
         let is_standard = is_known || (ty == Ty::Unknown && (self.in_library || self.is_tracked(&target)));
         match (name, &args[..]) {

@@ -7,6 +7,7 @@ use syn::{Expr, ExprMethodCall, Ident, Type};
 use crate::ir::*;
 use crate::lower::library::{self, Owner};
 use crate::lower::{Lowerer, Val};
+use crate::syntax::exprs;
 use crate::syntax::indexing::is_located;
 use crate::syntax::members::{
     field_type, function, functions, has_borrowers, is_from_another_crate, lifetimes, made_type, maker,
@@ -69,19 +70,24 @@ impl Likely {
             Source::Made(path) => made_type(path)?,
             Source::Method(receiver, name) => function(Some(&self.name(receiver)?), name)?.result()?,
         };
-        place.path.iter().try_fold(root, |ty, step| match (self.target(&ty), step) {
+        place.path.iter().try_fold(root, |ty, step| self.after(&ty, step))
+    }
+
+    fn after(&self, ty: &Type, step: &Step) -> Option<Type> {
+        match (self.target(ty), step) {
             (Type::Tuple(tuple), Step::Field(index)) => tuple.elems.get(index.parse().ok()?).cloned(),
             (ty, Step::Field(member)) => field_type(&last_segment(ty)?.ident, member),
             (Type::Slice(syn::TypeSlice { elem, .. }) | Type::Array(syn::TypeArray { elem, .. }), Step::Index(_)) => {
                 Some((**elem).clone())
             }
             (ty, Step::Index(_) | Step::Element(_) | Step::Payload) => {
-                let is_standard = |name: &Ident| ["Vec", "Option", "Result"].iter().any(|standard| name == standard);
+                let is_standard =
+                    |name: &Ident| ["Vec", "Option", "Result", "VecDeque"].iter().any(|standard| name == standard);
                 last_segment(ty).filter(|last| is_standard(&last.ident)).and_then(first_argument).cloned()
             }
             (ty, Step::Deref | Step::Range { .. }) => Some(ty.clone()),
             _ => None,
-        })
+        }
     }
 
     /// What is behind any references and boxes.
@@ -146,6 +152,30 @@ impl Likely {
 }
 
 impl Lowerer<'_> {
+    /// The same for an expression that has not been lowered.
+    pub fn likely_type(&self, expr: &Expr) -> Option<Type> {
+        let after = |whole: &Expr, step| self.likely.after(&self.likely_type(whole)?, &step);
+        match exprs::bare(expr) {
+            Expr::Path(path) => match self.scope.val(path.path.get_ident()?)? {
+                Val::Place(view) | Val::Ref(view) => self.likely.ty(&view.place),
+                other => self.likely.ty(&other.var()?.into()),
+            },
+            Expr::Field(field) => after(&field.base, Step::Field(exprs::member_name(&field.member))),
+            Expr::Index(index) => after(&index.expr, Step::Index(Operand::UNIT)),
+            Expr::Try(attempt) => after(&attempt.expr, Step::Payload),
+            Expr::Reference(borrow) => self.likely_type(&borrow.expr),
+            Expr::MethodCall(call) if functions(&call.method).is_empty() => None,
+            Expr::MethodCall(call) => {
+                let receiver = self.likely_type(&call.receiver)?;
+                function(Some(&last_segment(self.likely.target(&receiver))?.ident), &call.method)?.result()
+            }
+            Expr::Call(call) if !exprs::as_path(&call.func)?.get_ident().is_some_and(|name| self.scope.has(name)) => {
+                made_type(maker(expr)?)
+            }
+            _ => None,
+        }
+    }
+
     /// Notes the call if it has the name of a container's method, and its receiver's type declares one of its own.
     pub fn find_own_method(&mut self, call: &ExprMethodCall) {
         let name = call.method.to_string();

@@ -176,7 +176,9 @@ impl Lowerer<'_> {
             Val::Iter(iter) => Ok(Val::Iter(self.resumable(iter))),
             Val::Closure(_) => Ok(val),
             Val::Maybe { .. } if self.holds_exclusive_view(&val) => Ok(val),
-            Val::Ref(view) if is_view || view.mutable => {
+            Val::Ref(view)
+                if (is_view || view.mutable) && view.place.index_vars().all(|var| self.vars[var].ty != Ty::Key) =>
+            {
                 let declarations = self.hole();
                 let slot = self.new_slot(declarations, self.vars.len(), view.mutable, Some(site));
                 self.write_slot(slot, &view)?;

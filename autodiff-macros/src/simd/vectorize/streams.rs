@@ -43,7 +43,8 @@ impl Vectorizer<'_> {
         let (base, Step::Index(index)) = place.split_last()? else { return None };
         let Class::Counting(counting) = self.classes.get(&index.var()?)? else { return None };
         let is_shared = base.index_vars().all(|var| self.is_uniform(var)) && self.is_invariant(base.root);
-        (is_shared && self.vars.place_ty(place).is_float()).then(|| (base, counting.clone()))
+        let is_contiguous = self.vars.place_ty(&base).collection_kind().is_none();
+        (is_shared && is_contiguous && self.vars.place_ty(place).is_float()).then(|| (base, counting.clone()))
     }
 
     pub(super) fn is_stream(&self, place: &Place) -> bool {

@@ -119,22 +119,29 @@ impl Transposer<'_> {
         let place = inst.args[0].place().expect("the target comes first").clone();
         let ty = self.out.vars.place_ty(&place);
         let adjoint = ty.may_have_derivative().then(|| self.adjoint(&place));
+        // Where in a collection, if it is not the end of a `Vec`.
+        let at = inst.args.last().filter(|_| matches!(inst.op, Op::Insert | Op::Remove)).cloned();
+        let (push, pop) = if at.is_some() { (Helper::Put, Helper::TakeOut) } else { (Helper::Push, Helper::Pop) };
+        let there = |args: Vec<Arg>| args.into_iter().chain(at.clone());
         match (&inst.op, adjoint) {
             (Op::Store | Op::Update(_), Some(adjoint)) => self.assignment(inst, &place, adjoint),
-            (Op::Push, Some(adjoint)) => {
-                let popped =
-                    self.out.op(Op::Runtime(Helper::Pop), [Arg::Mut(adjoint)], ty.after(&Step::Index(Operand::UNIT)));
+            (Op::Push | Op::Insert, Some(adjoint)) => {
+                let popped = self.out.op(
+                    Op::Runtime(pop),
+                    there(vec![Arg::Mut(adjoint)]),
+                    ty.after(&Step::Index(Operand::UNIT)),
+                );
                 self.out.vars[popped].is_tangent = true;
                 self.active(inst, 1).into_iter().for_each(|value| self.transfer(&value, popped.into()));
             }
-            (Op::Pop, Some(adjoint)) => {
+            (Op::Pop | Op::Remove, Some(adjoint)) => {
                 let element = if self.has_adjoint(inst.results[0]) {
                     self.finished(inst.results[0])
                 } else {
                     let shape = self.save_popped(shape_op(false), Arg::Ref(inst.results[0].into()));
                     self.out.op(Op::Runtime(Helper::Zero), [Arg::Ref(shape.into())], Ty::Unknown)
                 };
-                self.out.effect(Op::Runtime(Helper::Push), [Arg::Mut(adjoint), element.into()]);
+                self.out.effect(Op::Runtime(push), there(vec![Arg::Mut(adjoint), element.into()]));
             }
             (swap, Some(_)) => {
                 let of_adjoint = |arg: &Arg| arg.place().map_or(arg.clone(), |place| Arg::Mut(self.adjoint(place)));
@@ -147,9 +154,11 @@ impl Transposer<'_> {
             Op::Swap | Op::SwapElements => self.unswap(inst),
             _ if !self.cx.memory.must_undo(place.root, inst.position) => {}
             Op::Push => self.out.effect(Op::Pop, [Arg::Mut(place)]),
-            Op::Pop => {
+            Op::Insert => self.out.effect(Op::Remove, there(vec![Arg::Mut(place)])),
+            Op::Pop | Op::Remove => {
                 let old = self.save_popped(Op::Use, Arg::Duplicate(inst.results[0].into()));
-                self.out.effect(Op::Push, [Arg::Mut(place), old.into()]);
+                self.out
+                    .effect(if at.is_some() { Op::Insert } else { Op::Push }, there(vec![Arg::Mut(place), old.into()]));
             }
             _ if self.is_first_assignment(&place) => {}
             _ => self.restore(place),
