@@ -48,7 +48,10 @@ pub fn rule_bounds(api: &Api<'_>, scope: &Generics, options: &Options) -> Vec<Wh
         if !api.is_parameter(&parameter) || is_float(&ty) || !api.carries(&ty) {
             continue;
         }
-        if let "FloatCore" | "Signed" | REAL_NUMBER = name.as_str() {
+        let is_fuller = |(other, bound): &(Type, PathSegment)| {
+            other.to_token_stream().to_string() == parameter && (bound.ident == "FloatCore" || bound.ident == REAL_NUMBER)
+        };
+        if name == "FloatCore" || name == REAL_NUMBER || name == "Signed" && !all_bounds(scope).iter().any(is_fuller) {
             require(&ty, &name, TokenStream::new());
         }
         if let "Sum" | "Product" = name.as_str() {

@@ -57,6 +57,22 @@ alias!(HessianMethod<Op, B, C> = Differentiable + Rule<
     Output: Pull<Seed = D<Self>, A = Both<Self>, B = Both<Self>, C = Both<Self>>,
 >);
 
+// A built-in number's steps are taken to have slope zero. These make one that comes from some other bound ambiguous.
+pub trait LacksRareSteps: Sized {
+    fn round_ties_even(self) {}
+    fn div_euclid(self) {}
+}
+
+pub trait LacksRounding: LacksRareSteps {
+    fn floor(self) {}
+    fn ceil(self) {}
+    fn round(self) {}
+    fn trunc(self) {}
+}
+
+impl<T> LacksRareSteps for T {}
+impl<T> LacksRounding for T {}
+
 /// For each mode, a trait of `num-traits` with the rules of its methods.
 macro_rules! methods {
     ($reverse:ident $forward:ident $hessian:ident: $($rest:tt)*) => {
@@ -64,18 +80,18 @@ macro_rules! methods {
         methods!($forward ForwardMethod, $($rest)*);
         methods!($hessian HessianMethod, $($rest)*);
     };
-    ($name:ident $rule:ident, $owner:path; $($b:ty, $c:ty: $($op:ident)*;)*) => {
-        alias!($name<> = $owner + Scalar $($(+ $rule<op::$op, $b, $c>)*)*);
+    ($name:ident $rule:ident, $owner:path, $lacks:ident; $($b:ty, $c:ty: $($op:ident)*;)*) => {
+        alias!($name<> = $owner + Scalar + $lacks $($(+ $rule<op::$op, $b, $c>)*)*);
     };
 }
 
 methods! {
-    ReverseSigned ForwardSigned HessianSigned: num_traits::Signed;
+    ReverseSigned ForwardSigned HessianSigned: num_traits::Signed, LacksRounding;
     (), (): abs;
 }
 
 methods! {
-    ReverseFloatCore ForwardFloatCore HessianFloatCore: num_traits::float::FloatCore;
+    ReverseFloatCore ForwardFloatCore HessianFloatCore: num_traits::float::FloatCore, LacksRareSteps;
     (), (): abs fract recip to_degrees to_radians;
     Self, (): max min;
     i32, (): powi;
@@ -83,7 +99,7 @@ methods! {
 }
 
 methods! {
-    ReverseRealNumber ForwardRealNumber HessianRealNumber: num_traits::real::Real;
+    ReverseRealNumber ForwardRealNumber HessianRealNumber: num_traits::real::Real, LacksRareSteps;
     (), (): abs fract recip to_degrees to_radians sqrt cbrt exp exp2 exp_m1 ln ln_1p log2 log10;
     (), (): sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh;
     Self, (): max min powf log hypot atan2 abs_sub;
