@@ -47,6 +47,7 @@ const _: () = {
         stiffness: <<f64 as ::autodiff_core::__private::Differentiable>::Tangent as ::autodiff_core::__private::Tangent>::Shape,
         rest: <<f64 as ::autodiff_core::__private::Differentiable>::Tangent as ::autodiff_core::__private::Tangent>::Shape,
     }
+    impl ::autodiff_core::__private::Beside<Self> for Spring {}
     impl ::autodiff_core::__private::Differentiable for Spring {
         type Tangent = SpringTangent;
         type Passing = ::autodiff_core::__private::ByValue;
@@ -301,6 +302,7 @@ const _: () = {
         type Shape = TangentShape;
         type Presence = ::autodiff_core::__private::Present;
         type Boxing = ::autodiff_core::__private::Bare;
+        type Provenance = ::autodiff_core::__private::Derived;
         #[inline]
         fn of_shape(shape_: &Self::Shape, fill_: f32) -> Self {
             match shape_ {
@@ -887,7 +889,7 @@ Where the function does, and if a buffer has the wrong length.*/
         where
             Self: ::core::marker::Sized,
         {
-            rt::resolve::Takes(::core::marker::PhantomData)
+            rt::resolve::takes()
         }
     }
 };

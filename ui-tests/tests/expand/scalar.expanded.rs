@@ -67,6 +67,8 @@ const _: () = {
             };
             (result_, pullback_, rt::Smooth(rt::Light, (), ()))
         }
+        #[doc(hidden)]
+        pub const jvp: rt::AddForwardToTheFunctionsModes = rt::AddForwardToTheFunctionsModes;
         /**Runs `wave`, and adds `seed` times its derivative by each active parameter to the gradient that follows it.
 
 # Panics

@@ -145,6 +145,8 @@ const _: () = {
             };
             (result_, pullback_, rt::Smooth(rt::Light, (), ()))
         }
+        #[doc(hidden)]
+        pub const jvp: rt::AddForwardToTheFunctionsModes = rt::AddForwardToTheFunctionsModes;
         #[inline(always)]
         fn __run<S_: rt::Source, const RESULT_: bool>(
             x: &[f64],

@@ -76,6 +76,8 @@ const _: () = {
             };
             (result_, pullback_, rt::Smooth(rt::Pure, (), ()))
         }
+        #[doc(hidden)]
+        pub const jvp: rt::AddForwardToTheFunctionsModes = rt::AddForwardToTheFunctionsModes;
         #[inline(always)]
         fn __run<S_: rt::Source>(
             x: f64,
