@@ -6,7 +6,7 @@ use quote::{quote, quote_spanned};
 use super::expr::Precedence;
 use super::sibling::allowed_lints;
 use super::stmt::Emitter;
-use super::types::{Api, generic_names, without_lifetimes};
+use super::types::{Api, generic_names, respan, without_lifetimes};
 use crate::abi::receiver_method;
 use crate::ir::*;
 use crate::lower::Witness;
@@ -116,7 +116,8 @@ impl Emitter<'_> {
 
     /// `args` holds the suspect, and for plain code whether that seems to put a value in it and to take one out.
     pub(super) fn sealed(&mut self, args: &[Arg]) -> TokenStream {
-        let (rt, suspect, any) = (self.rt(), self.arg(&args[0]).tokens, Ident::new("any_", Span::mixed_site()));
+        let (rt, suspect, any) =
+            (self.rt(), respan(&self.arg(&args[0]).tokens, self.span), Ident::new("any_", Span::mixed_site()));
         let span = Span::call_site().located_at(self.span);
         let Some(is_carrier) = args.get(1) else { return quote_spanned!(span=> #rt::sealed(#suspect)) };
         let pointers = (*is_carrier == Arg::Value(Operand::TRUE)).then(|| {

@@ -6,6 +6,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use super::names::ident;
 use super::place::member_tokens;
 use super::stmt::Emitter;
+use super::types::respan;
 use crate::ir::*;
 use crate::lean::Each;
 
@@ -110,7 +111,9 @@ impl Emitter<'_> {
             Op::Residual(Overload::Tangent { rule }) => self.operator_tangent("tangent_residual", rule, args),
             Op::Residual(overload) => {
                 let rule = ident(overload.rule_name(), span);
-                let operands = args.iter().map(|arg| self.arg(arg).at_least(Precedence::Prefix)).collect::<Vec<_>>();
+                // A missing rule is blamed on an operand, which has to stand at the operator for that.
+                let operands =
+                    Vec::from_iter(args.iter().map(|arg| respan(&self.arg(arg).at_least(Precedence::Prefix), span)));
                 let operands = operands.into_iter().chain(std::iter::repeat(quote!(()))).take(3);
                 Expr::atom(quote_spanned!(span=> #rt::residual(#rt::op::#rule, #(&#operands),*)))
             }

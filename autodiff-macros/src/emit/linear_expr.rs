@@ -7,6 +7,7 @@ use super::call::through_companion;
 use super::expr::{Expr, Precedence};
 use super::names::ident;
 use super::stmt::Emitter;
+use super::types::respan;
 use crate::abi::{self, MAX_PLAIN_ARGUMENTS, forward_function, forward_method, hidden_jvp, linearized_name};
 use crate::ir::*;
 use crate::lean::Each;
@@ -107,7 +108,7 @@ impl Emitter<'_> {
     pub(super) fn operator_tangent(&mut self, function: &str, rule: &str, args: &[Arg]) -> Expr {
         let (rt, span) = (self.rt(), self.span);
         let mut operand = |index: usize| match args.get(index) {
-            Some(arg) => self.arg(arg).at_least(Precedence::Prefix),
+            Some(arg) => respan(&self.arg(arg).at_least(Precedence::Prefix), span),
             None => quote!(()),
         };
         let (values, tangents, rule) = ([0, 2, 4].each(&mut operand), [1, 3, 5].each(&mut operand), ident(rule, span));

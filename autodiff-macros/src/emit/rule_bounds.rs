@@ -49,7 +49,8 @@ pub fn rule_bounds(api: &Api<'_>, scope: &Generics, options: &Options) -> Vec<Wh
             continue;
         }
         let is_fuller = |(other, bound): &(Type, PathSegment)| {
-            other.to_token_stream().to_string() == parameter && (bound.ident == "FloatCore" || bound.ident == REAL_NUMBER)
+            other.to_token_stream().to_string() == parameter
+                && (bound.ident == "FloatCore" || bound.ident == REAL_NUMBER)
         };
         if name == "FloatCore" || name == REAL_NUMBER || name == "Signed" && !all_bounds(scope).iter().any(is_fuller) {
             require(&ty, &name, TokenStream::new());

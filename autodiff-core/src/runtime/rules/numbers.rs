@@ -8,7 +8,7 @@ use crate::{NoTangent, Real, Tangent};
 
 /// A built-in number, or a reference to one.
 #[diagnostic::on_unimplemented(
-    message = "this value comes from an operation on `{Self}` that has no rule",
+    message = "a derivative flows through an operation on `{Self}` that has no rule",
     note = "add `#[differentiable(..)]` to the `impl` that defines the operation"
 )]
 pub trait Scalar {
