@@ -251,3 +251,9 @@ spread! {
     (A0 D0 T0 V0 G0 W0 H0), (A1 D1 T1 V1 G1 W1 H1), (A2 D2 T2 V2 G2 W2 H2),
     (A3 D3 T3 V3 G3 W3 H3), (A4 D4 T4 V4 G4 W4 H4), (A5 D5 T5 V5 G5 W5 H5)
 }
+
+/// The adjoint of a closure parameter, for several closures that each call it.
+#[inline(always)]
+pub fn in_turns<Adjoint: ?Sized>(adjoint: Option<&mut Adjoint>) -> core::cell::RefCell<Option<&mut Adjoint>> {
+    core::cell::RefCell::new(adjoint)
+}

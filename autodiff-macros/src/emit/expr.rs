@@ -136,6 +136,10 @@ impl Emitter<'_> {
                     [2, 3].each(|index| args[index].place().map_or(quote!(#rt::no_sum()), |sum| self.optional(sum)));
                 Expr::atom(quote_spanned!(span=> #rt::pull_into(#zeros, #(#given,)* #(#sums),*)))
             }
+            Op::Runtime(Helper::InTurns) => {
+                let adjoint = args[0].place().map(|adjoint| self.optional(adjoint));
+                Expr::atom(quote_spanned!(span=> #rt::in_turns(#adjoint)))
+            }
             Op::Runtime(Helper::Retried) => self.retried(args),
             Op::Runtime(Helper::Sealed) => Expr::loose(self.sealed(args)),
             Op::Runtime(helper) => self.runtime(helper.path(), args),

@@ -101,6 +101,11 @@ impl Emitter<'_> {
     pub(super) fn lambda_pullback(&mut self, pullback: &LambdaPullback, args: &[Arg]) -> TokenStream {
         let mut lent = TokenStream::new();
         for (adjoint, outer) in pullback.lent.iter().zip(args.iter().filter_map(Arg::place)) {
+            if self.vars[*adjoint].ty == Ty::Closure && self.vars[outer.root].ty == Ty::Record {
+                let (name, cell) = (self.name(*adjoint), self.name(outer.root));
+                lent.extend(quote!(let mut #name = #cell.borrow_mut(); let mut #name = #name.as_deref_mut();));
+                continue;
+            }
             let is_optional = matches!(self.vars[*adjoint].role, Role::Optional);
             let (name, outer) =
                 (self.name(*adjoint), if is_optional { self.optional(outer) } else { self.borrow(outer, true).tokens });

@@ -458,7 +458,7 @@ helpers! {
         Retried "retried" Claim "claim" Keep "keep" Lend "lend" Saved "saved" SavedByThen "Taken::then" SavedByOtherwise "Taken::otherwise"
         Sealed "sealed" ConstantPart "constant_part" CheckRange "check_range"
         TapeReserve "Tape::reserve" TapePush "Tape::push" TapePop "Tape::pop" Overwrite "overwrite" OwnedCopy "owned_copy" OverwriteWith "overwrite_with"
-        Deferral "Memory::deferral" InnerMemory "Memory::inner" Defers "Deferral::defers" Deliver "Deferral::deliver"
+        InTurns "in_turns" Deferral "Memory::deferral" InnerMemory "Memory::inner" Defers "Deferral::defers" Deliver "Deferral::deliver"
         KeepForLater "Deferral::keep" KeptForLater "Kept::open"
         InferredExtent "inferred_extent" BoundBy "bound_by"
         OpenScope "Memory::scope" ScopeMemory "Scope::memory" Watch "Memory::watch" StopIfFull "Watch::has_run_out"

@@ -90,6 +90,7 @@ mod repetition;
 mod second_order;
 mod sizes;
 mod slices;
+mod solvers;
 mod special;
 mod standard;
 mod types;

@@ -75,6 +75,11 @@ impl Lowerer<'_> {
         self.slots[slot.0].mutable
     }
 
+    /// The variables that it may point into.
+    pub fn slot_roots(&self, slot: SlotId) -> impl Iterator<Item = Var> {
+        self.slots[slot.0].alternatives.iter().map(|place| place.root)
+    }
+
     pub fn slot_accepts(&self, slot: SlotId, view: &View) -> bool {
         self.is_declared_before(view, self.slots[slot.0].first_inner)
     }

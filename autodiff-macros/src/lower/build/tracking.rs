@@ -31,7 +31,8 @@ impl Lowerer<'_> {
     /// Notes that an active value reaches `var`, whose earlier uses were lowered as if none did.
     pub fn promote(&mut self, var: Var) {
         self.knowledge.exclusive.0.extend(self.untyped_params.get(&var));
-        if self.tracked.contains(&var) || !self.vars[var].ty.may_have_derivative() {
+        let is_settled = self.tracked.contains(&var) || !self.vars[var].ty.may_have_derivative();
+        if is_settled && !self.plain_closures.contains(&var) {
             return;
         }
         match self.sites.get(&var) {

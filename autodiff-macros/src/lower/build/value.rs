@@ -214,6 +214,7 @@ impl Lowerer<'_> {
         Ok(match self.resolve_slot(val) {
             Val::Ref(view) => Val::Place(view),
             Val::Pointer(target) => *target,
+            boxed @ Val::Closure(_) => boxed,
             Val::Place(view) => {
                 // A stored reference to an active value is always shared, even in a `mut` variable.
                 let is_shared =

@@ -2,7 +2,9 @@
 //!
 //! An argument becomes a [`Lambda`], a function of its own whose first parameters are the variables that it captures.
 
-use syn::{Pat, Type};
+use proc_macro2::Span;
+use quote::format_ident;
+use syn::{Pat, Type, parse_quote};
 
 use super::closure::Closure;
 use crate::analysis::activity::Activity;
@@ -10,10 +12,13 @@ use crate::analysis::sealing;
 use crate::ir::{self, Arg, Block, Callee, Function, Lambda, Name, Op, Operand, Param, Role, Ty, Var, VarSet};
 use crate::lower::build::knowledge::Site;
 use crate::lower::{Lowered, Lowerer, Val, View};
-use crate::syntax::closures::is_exclusive;
+use crate::syntax::closures::{ClosureBound, is_exclusive};
 use crate::syntax::mentions::{Access, Mentions};
 use crate::syntax::types::bare;
 use crate::visit::Visit;
+
+pub const UNRECORDED_CALL: &str = "this closure may change what it captures, so it cannot be called here; \
+                                   call it in a `let` first, or make the parameter an `Fn`";
 
 impl Lowerer<'_> {
     /// Calls a parameter that is a closure.
@@ -36,6 +41,51 @@ impl Lowerer<'_> {
     /// Such a parameter as an argument.
     pub(super) fn closure_parameter(&self, closure: Var) -> Arg {
         View { place: closure.into(), mutable: self.vars[closure].role.is_writable() }.into_arg()
+    }
+
+    /// The closure parameter that `val` is, or refers to.
+    fn parameter_in(&self, val: &Val) -> Option<Var> {
+        match val {
+            Val::Ref(view) | Val::Place(view) => view.place.as_var().filter(|var| self.vars[*var].ty == Ty::Closure),
+            Val::Pointer(target) => self.parameter_in(target),
+            _ => None,
+        }
+    }
+
+    /// Whether calling `val` may change what a closure parameter captures.
+    pub fn is_changing_parameter(&self, val: &Val) -> bool {
+        let is_changing = |var: Var| self.closure_params.get(&var).is_some_and(ClosureBound::may_change);
+        match val {
+            Val::Slot(slot) => self.slot_roots(*slot).any(is_changing),
+            other => self.parameter_in(other).is_some_and(is_changing),
+        }
+    }
+
+    /// Such code cannot be left as it is, because each call has to be recorded.
+    pub fn names_changing_parameter(&self, expr: &syn::Expr) -> bool {
+        !self.closure_params.is_empty()
+            && self.scope.mentioned(&Mentions::of(expr)).iter().any(|(val, _)| self.is_changing_parameter(val))
+    }
+
+    /// Wraps each closure parameter in a closure if another argument may call it too. Closures can share its adjoint.
+    pub(super) fn wrap_shared_parameters(&mut self, mut args: Vec<Val>) -> Lowered<Vec<Val>> {
+        let is_closure = |arg: &Val| matches!(arg, Val::Closure(_));
+        let has_closure = args.iter().any(|arg| is_closure(arg) || matches!(arg, Val::Pointer(to) if is_closure(to)));
+        let parameters: Vec<_> = args.iter().map(|arg| self.parameter_in(arg)).collect();
+        for (arg, parameter) in args.iter_mut().zip(&parameters) {
+            let is_shared = has_closure || parameters.iter().filter(|other| *other == parameter).count() > 1;
+            let bound = parameter.and_then(|var| self.closure_params.get(&var).cloned());
+            let Some(bound) = bound.filter(|bound| is_shared && !bound.may_change()) else { continue };
+            let span = Span::mixed_site().located_at(self.span);
+            let names: Vec<_> = (0..bound.inputs.len()).map(|at| format_ident!("operand_{at}_", span = span)).collect();
+            let (callee, types) = (format_ident!("callee_", span = span), &bound.inputs);
+            let wrapper = self.with_own_names(|this| {
+                this.scope.bind(&callee, arg.clone());
+                this.closure(&parse_quote!(|#(#names: #types),*| #callee(#(#names),*)))
+            })?;
+            *arg = Val::Pointer(wrapper.into());
+        }
+        Ok(args)
     }
 
     pub fn lambda(&mut self, closure: &Closure, is_borrowed: bool) -> Lowered<Arg> {

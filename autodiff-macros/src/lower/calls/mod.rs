@@ -1,6 +1,7 @@
 //! Calls of functions and closures.
 
 pub mod call;
+pub mod chosen;
 pub mod closure;
 pub mod lambda;
 pub mod lending;

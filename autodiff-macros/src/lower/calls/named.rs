@@ -32,7 +32,7 @@ impl Lowerer<'_> {
     }
 
     /// How many parameters a function of floats has, if it is one that has no hidden functions.
-    fn standard_arity(&self, path: &ExprPath) -> Option<usize> {
+    pub(super) fn standard_arity(&self, path: &ExprPath) -> Option<usize> {
         let (owner, name) = (owner_name(&path.path), last_name(&path.path));
         let of_method = (1..=3).find(|arity| Prim::method(&name, *arity).is_some());
         match owner.as_str() {

@@ -1,10 +1,13 @@
 //! The standard macros. Any other is plain code.
 
-use quote::quote;
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote};
 use syn::{Expr, parse_quote};
 
 use super::opaque::PLAIN_CODE;
 use crate::ir::{Arg, Constructor, SeqKind, Ty};
+use crate::syntax::exprs::{last_name, outermost_calls};
+use crate::lower::calls::lambda::UNRECORDED_CALL;
 use crate::lower::{Lowered, Lowerer, Val};
 use crate::syntax::macros::{MacroKind, as_expr, macro_arguments, repetition};
 use crate::syntax::mentions::{Access, Mentions};
@@ -16,6 +19,11 @@ const UNKNOWN_MACRO: &str = "a derivative would flow through this macro, which c
 impl Lowerer<'_> {
     pub fn macro_expr(&mut self, expr: &Expr, call: &syn::Macro) -> Lowered<Val> {
         match MacroKind::of(call) {
+            MacroKind::Observes | MacroKind::Diverges | MacroKind::Bails | MacroKind::Ensures
+                if self.names_changing_parameter(expr) =>
+            {
+                self.with_calls_outside(call)
+            }
             kind @ (MacroKind::Observes | MacroKind::Logs | MacroKind::Matches) => {
                 self.knowledge.inactive.add(self.span);
                 let ty = if kind == MacroKind::Matches { Ty::Bool } else { Ty::Constant };
@@ -37,6 +45,41 @@ impl Lowerer<'_> {
             }
             MacroKind::Unknown => self.refuse(UNKNOWN_MACRO),
         }
+    }
+
+    /// Lowers the calls in a macro's arguments ahead of it, under the conditions that it would make them.
+    fn with_calls_outside(&mut self, call: &syn::Macro) -> Lowered<Val> {
+        let (mut call, name) = (call.clone(), last_name(&call.path));
+        let mut arguments = Vec::from_iter(macro_arguments(&call).unwrap_or_default());
+        let evaluated = match name.as_str() {
+            "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => {
+                let (always, tokens) = (format_ident!("{}", &name["debug_".len()..], span = self.span), &call.tokens);
+                return self.expr(&parse_quote!(if ::core::cfg!(debug_assertions) { ::core::#always!(#tokens); }));
+            }
+            "assert" if !arguments.is_empty() => {
+                let (condition, message) = (&arguments[0], &arguments[1..]);
+                let text = format!("assertion failed: {}", quote!(#condition));
+                let message = if message.is_empty() { quote!("{}", #text) } else { quote!(#(#message),*) };
+                return self.expr(&parse_quote!(if !(#condition) { ::core::panic!(#message); }));
+            }
+            "assert_eq" | "assert_ne" => 2,
+            "ensure" => 1,
+            _ => arguments.len(),
+        };
+        let mut earlier = TokenStream::new();
+        for (index, argument) in arguments.iter_mut().take(evaluated).enumerate() {
+            let value = if let Expr::Assign(named) = argument { &mut *named.right } else { argument };
+            if !outermost_calls(value).is_empty() {
+                let shown = format_ident!("shown_{index}_", span = Span::mixed_site().located_at(self.span));
+                earlier.extend(quote!(let #shown = #value;));
+                *value = parse_quote!(#shown);
+            }
+        }
+        call.tokens = quote!(#(#arguments),*);
+        if earlier.is_empty() || self.names_changing_parameter(&as_expr(&call)) {
+            return self.refuse(UNRECORDED_CALL);
+        }
+        self.expr(&parse_quote!({ #earlier #call }))
     }
 
     /// It may expand to statements, so it keeps its semicolon, and those may declare again a variable that it is given.

@@ -7,6 +7,7 @@ use syn::{Expr, Ident};
 
 use super::captures::{Captures, placeholder};
 use crate::ir::*;
+use crate::lower::calls::lambda::UNRECORDED_CALL;
 use crate::lower::{Lowered, Lowerer, Val, View};
 use crate::syntax::exprs::outermost_calls;
 use crate::syntax::hygiene::is_same_name;
@@ -31,7 +32,7 @@ impl Lowerer<'_> {
         };
         let mentions = Mentions::of(expr);
         let writes = |(val, access): (&Val, Access)| {
-            val.is_code() || ((access >= Access::MaybeWrite || matches!(val, Val::Ref(_))) && val.any(&is_writable))
+            val.is_code() || self.is_changing_parameter(val) || ((access >= Access::MaybeWrite || matches!(val, Val::Ref(_))) && val.any(&is_writable))
         };
         mentions.jumps || self.scope.mentioned(&mentions).into_iter().any(writes)
     }
@@ -155,6 +156,9 @@ impl Lowerer<'_> {
                 }
                 _ => access >= Access::MaybeWrite || (access == Access::Asked && !self.ty(&val).is_fully_known()),
             };
+            if !writes && self.is_changing_parameter(&val) {
+                self.errors.at(uses[0].span(), UNRECORDED_CALL);
+            }
             let var = self.capture_one(val, writes, &mut captures)?;
             if mentions.shown.contains(&name) && !self.keep_name(var, &name) && self.vars[var].ty.is_copy() {
                 captures.aliases.push((name, var, writes && matches!(self.vars[var].role, Role::Mutable)));

@@ -7,6 +7,7 @@ mod conversions;
 mod numbers;
 mod sequence;
 
+use proc_macro2::Span;
 use quote::{format_ident, quote};
 use syn::{AngleBracketedGenericArguments, Expr, ExprMethodCall, Type, parse_quote};
 
@@ -15,8 +16,8 @@ use super::exprs::opaque::PLAIN_CODE;
 use super::library::{self, Definition, Form, Mark, Owner, SEQUENCE};
 use super::{Lowered, Lowerer, Val};
 use crate::ir::{Code, Meaning, Op, Prim, SeqKind, Ty};
-use crate::syntax::exprs::{bare, last_name};
 use crate::syntax::tuples::pattern_len;
+use crate::syntax::exprs::{bare, is_place, last_name};
 
 const CAPACITY: &str = "a derivative does not keep the capacity of a `Vec` of active values; \
                         keep the limit in a variable of its own";
@@ -90,6 +91,11 @@ impl Lowerer<'_> {
         {
             // It runs as written, and rustc checks that it gives a constant.
             self.withdraw_obligations(&call.method);
+            if self.names_changing_parameter(&call.receiver) && !is_place(&call.receiver) {
+                let (receiver, name) = (&call.receiver, syn::Ident::new("observed_", Span::mixed_site()));
+                let call = ExprMethodCall { receiver: parse_quote!(#name), ..call.clone() };
+                return self.expr(&parse_quote!({ let #name = #receiver; #call }));
+            }
             return self.opaque(&parse_quote!(__rt::constant(#call)), self.refusal(PLAIN_CODE), ty);
         }
         if let Some(lowered) = self.array_method(call).or_else(|| self.entry_call(call)) {

@@ -21,6 +21,11 @@ impl Lowerer<'_> {
             self.declare_bindings(pattern, ty);
             return Ok(Val::UNIT);
         };
+        let choice = self.function_choice(pattern, &init.expr, ty);
+        if let Some(choice) = choice.as_ref().filter(|choice| !self.can_stay_plain(choice)) {
+            let closure = self.choose_function(choice)?;
+            return self.bind_irrefutable(pattern, closure).and(Ok(Val::UNIT));
+        }
         let (names, iterated) = (bindings(pattern), self.iterated_locals(&init.expr));
         let val = self.initializer(pattern, &init.expr, ty, &iterated)?;
         let is_iterator = self.is_iterator(&init.expr);
@@ -36,6 +41,7 @@ impl Lowerer<'_> {
         }
         self.bind_irrefutable(pattern, val)?;
         self.note_underived(pattern, ty, &init.expr);
+        self.plain_closures.extend(choice.and_then(|choice| self.scope.val(&choice.name)?.root()));
         let iterator = names.first().filter(|_| is_iterator).and_then(|name| self.scope.val(&name.ident)?.root());
         self.plain_iterators.extend(iterator);
         self.loans.borrowers.extend(iterator.filter(|_| !iterated.is_empty()).map(|var| (var, var)));

@@ -12,6 +12,8 @@ pub(super) struct Loans {
     direct: Vec<Place>,
     /// Shared arguments can overlap. The later one's adjoint is collected in a variable of its own, then added.
     apart: Vec<(Place, Var)>,
+    /// The closure parameters that several closures capture, each with the cell through which those take turns at its adjoint.
+    shared: Vec<(Var, Var)>,
 }
 
 impl Transposer<'_> {
@@ -24,6 +26,7 @@ impl Transposer<'_> {
         let called = closure.as_ref().map_or(pullback.into(), |closure| Arg::Mut(self.adjoint(closure)));
         let mut args = vec![called, self.finished(inst.results[0]).into()];
         let (mut modes, mut slots, mut loans) = (Vec::new(), Vec::new(), Loans::default());
+        self.share_closure_adjoints(inst, &mut loans);
         for (index, arg) in inst.args.iter().enumerate().skip(usize::from(closure.is_some())) {
             let made = arg.root().and_then(|var| maker(self.cx.function, var));
             let is_intact = |place: &Place| made.is_none() && self.cx.memory.can_reread(place.root, inst.position);
@@ -53,8 +56,25 @@ impl Transposer<'_> {
         }
     }
 
+    fn share_closure_adjoints(&mut self, call: &Inst, loans: &mut Loans) {
+        let mut captured: Vec<_> =
+            call.roots().filter_map(|var| maker(self.cx.function, var)).flat_map(Inst::roots).collect();
+        captured.retain(|var| self.out.vars[*var].ty == Ty::Closure);
+        for (index, var) in captured.iter().enumerate() {
+            if captured[..index].iter().filter(|earlier| *earlier == var).count() == 1 {
+                let adjoint = Arg::Mut(self.adjoint(&(*var).into()));
+                let cell = self.out.op(Op::Runtime(Helper::InTurns), [adjoint], Ty::Record);
+                self.out.vars[cell].role = Role::Mutable;
+                loans.shared.push((*var, cell));
+            }
+        }
+    }
+
     /// The adjoint of `source`, to lend to the pullback of `call` beside those in `loans`.
     pub(super) fn lend(&mut self, source: Place, call: &Inst, loans: &mut Loans) -> Place {
+        if let Some((_, cell)) = loans.shared.iter().find(|(closure, _)| *closure == source.root) {
+            return (*cell).into();
+        }
         let is_exclusive = call.written().any(|written| !written.is_visibly_disjoint(&source));
         if is_exclusive || loans.direct.iter().all(|other| other.is_visibly_disjoint(&source)) {
             loans.direct.push(source.clone());
