@@ -6,90 +6,180 @@ use num_traits::Float;
 #[differentiable(hessian)]
 fn bisect(mut f: impl FnMut(f64) -> f64, mut a: f64, mut b: f64) -> f64 {
     assert!(f(a) * f(b) < 1e9, "no bracket");
-    debug_assert!(f(a).is_finite()); assert_ne!(f(b), 1e9); assert!(!format!("{} {v}", a, v = f(a)).is_empty());
- if !f(b).is_finite() { return 0.0; }
-    if a > 1e9 { panic!("bad {}", f(a)); }
-    for _ in 0..4 { let m = (a * f(b) - b * f(a)) / (f(b) - f(a)); a = b; b = 0.5 * (m + a); }
+    debug_assert!(f(a).is_finite());
+    assert_ne!(f(b), 1e9);
+    assert!(!format!("{} {v}", a, v = f(a)).is_empty());
+    if !f(b).is_finite() {
+        return 0.0;
+    }
+    if a > 1e9 {
+        panic!("bad {}", f(a));
+    }
+    for _ in 0..4 {
+        let m = (a * f(b) - b * f(a)) / (f(b) - f(a));
+        a = b;
+        b = 0.5 * (m + a);
+    }
     b
 }
 
 #[differentiable(hessian)]
-fn newton(f: impl Fn(f64) -> f64, df: impl Fn(f64) -> f64, mut x: f64) -> f64 { for _ in 0..3 { x -= f(x) / df(x); } x }
+fn newton(f: impl Fn(f64) -> f64, df: impl Fn(f64) -> f64, mut x: f64) -> f64 {
+    for _ in 0..3 {
+        x -= f(x) / df(x);
+    }
+    x
+}
 
 #[differentiable(hessian)]
-fn secant(f: impl Fn(f64) -> f64, x: f64) -> f64 { newton(|v| f(v) - 1.0, |v| (f(v + 0.1) - f(v)) / 0.1, x) }
+fn secant(f: impl Fn(f64) -> f64, x: f64) -> f64 {
+    newton(|v| f(v) - 1.0, |v| (f(v + 0.1) - f(v)) / 0.1, x)
+}
 
 #[differentiable(hessian)]
-fn secant_beside<F: Fn(f64) -> f64>(f: F, x: f64) -> f64 { newton(&f, |v| (f(v + 0.1) - f(v)) / 0.1, x) }
+fn secant_beside<F: Fn(f64) -> f64>(f: F, x: f64) -> f64 {
+    newton(&f, |v| (f(v + 0.1) - f(v)) / 0.1, x)
+}
 
 #[differentiable(hessian)]
-fn trapezoid<T: Float, F: Fn(T) -> T>(f: F, a: T, b: T) -> T { (f(a) + f(b)) * (b - a) }
+fn trapezoid<T: Float, F: Fn(T) -> T>(f: F, a: T, b: T) -> T {
+    (f(a) + f(b)) * (b - a)
+}
 
 #[differentiable(hessian)]
 fn explicit_steps<const N: usize>(f: impl Fn(f64, &[f64; N]) -> [f64; N], mut y: [f64; N], h: f64) -> [f64; N] {
-    for s in 0..3 { let k = f(s as f64, &y); y = std::array::from_fn(|i| y[i] + h * k[i]); } y
+    for s in 0..3 {
+        let k = f(s as f64, &y);
+        y = std::array::from_fn(|i| y[i] + h * k[i]);
+    }
+    y
 }
 
 #[differentiable(hessian)]
-fn oscillator(_t: f64, y: &[f64; 2]) -> [f64; 2] { [y[1], -y[0].sin()] }
+fn oscillator(_t: f64, y: &[f64; 2]) -> [f64; 2] {
+    [y[1], -y[0].sin()]
+}
 
 #[differentiable(hessian)]
 fn descend(cost: &impl Fn(&[f64]) -> f64, x: &[f64]) -> Vec<f64> {
-    (0..x.len()).map(|i| { let mut p = x.to_vec(); p[i] += 0.1; x[i] - (cost(&p) - cost(x)) }).collect()
+    (0..x.len())
+        .map(|i| {
+            let mut p = x.to_vec();
+            p[i] += 0.1;
+            x[i] - (cost(&p) - cost(x))
+        })
+        .collect()
 }
 
 #[differentiable(hessian)]
-fn mapped(v: &[f64], f: fn(f64) -> f64) -> Vec<f64> { v.iter().copied().map(f).collect() }
+fn mapped(v: &[f64], f: fn(f64) -> f64) -> Vec<f64> {
+    v.iter().copied().map(f).collect()
+}
 
 #[differentiable(hessian)]
-fn wave(x: f64) -> f64 { x * x.cos() }
+fn wave(x: f64) -> f64 {
+    x * x.cos()
+}
 
 #[differentiable(hessian)]
-fn fallible<E>(mut f: impl FnMut(f64) -> Result<f64, E>, x: f64) -> Result<f64, E> { let a = f(x)?; f(a) }
+fn fallible<E>(mut f: impl FnMut(f64) -> Result<f64, E>, x: f64) -> Result<f64, E> {
+    let a = f(x)?;
+    f(a)
+}
 
 #[differentiable(hessian)]
-fn indexed(n: usize, f: impl Fn(usize) -> f64) -> f64 { (0..n).map(f).sum() }
+fn indexed(n: usize, f: impl Fn(usize) -> f64) -> f64 {
+    (0..n).map(f).sum()
+}
 
 #[differentiable(hessian)]
 fn adaptive(f: &dyn Fn(f64) -> f64, a: f64, b: f64, d: u32) -> f64 {
-    if d == 0 { f(0.5 * (a + b)) * (b - a) } else { let m = 0.5 * (a + b); adaptive(f, a, m, d - 1) + adaptive(f, m, b, d - 1) }
+    if d == 0 {
+        f(0.5 * (a + b)) * (b - a)
+    } else {
+        let m = 0.5 * (a + b);
+        adaptive(f, a, m, d - 1) + adaptive(f, m, b, d - 1)
+    }
 }
 
 #[differentiable(hessian)]
 fn adaptive_generic<F: Fn(f64) -> f64>(f: &F, a: f64, b: f64, d: u32) -> f64 {
-    if d == 0 { f(0.5 * (a + b)) * (b - a) } else { let m = 0.5 * (a + b); adaptive_generic(f, a, m, d - 1) + adaptive_generic(f, m, b, d - 1) }
+    if d == 0 {
+        f(0.5 * (a + b)) * (b - a)
+    } else {
+        let m = 0.5 * (a + b);
+        adaptive_generic(f, a, m, d - 1) + adaptive_generic(f, m, b, d - 1)
+    }
 }
 
 #[differentiable(hessian)]
-fn optional(x: f64, cb: Option<&dyn Fn(usize)>) -> f64 { if let Some(cb) = cb { cb(1) } x * x }
+fn optional(x: f64, cb: Option<&dyn Fn(usize)>) -> f64 {
+    if let Some(cb) = cb {
+        cb(1)
+    }
+    x * x
+}
 
 #[differentiable(hessian)]
-fn with_params<P>(f: fn(f64, &P) -> f64, p: &P, x: f64) -> f64 { f(x, p) * f(2.0 * x, p) }
+fn with_params<P>(f: fn(f64, &P) -> f64, p: &P, x: f64) -> f64 {
+    f(x, p) * f(2.0 * x, p)
+}
 
 #[derive(Differentiable)]
-struct Parameters { a: f64 }
+struct Parameters {
+    a: f64,
+}
 
 #[differentiable(hessian)]
-fn model(x: f64, p: &Parameters) -> f64 { (x * p.a).sin() }
+fn model(x: f64, p: &Parameters) -> f64 {
+    (x * p.a).sin()
+}
 
 struct Lcg(u64);
 
-impl Lcg { fn draw(&mut self) -> f64 { self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1); (self.0 >> 40) as f64 / 16777216.0 } }
+impl Lcg {
+    fn draw(&mut self) -> f64 {
+        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1);
+        (self.0 >> 40) as f64 / 16777216.0
+    }
+}
 
 #[differentiable(hessian)]
-fn sampled(mut draw: impl FnMut() -> f64, s: f64) -> f64 { (0..4).map(|_| (draw() * s).exp()).sum() }
+fn sampled(mut draw: impl FnMut() -> f64, s: f64) -> f64 {
+    (0..4).map(|_| (draw() * s).exp()).sum()
+}
 
 #[differentiable(hessian)]
-fn fixed_point(f: impl Fn(f64) -> f64, mut x: f64) -> f64 { #[checkpoint(snapshots = 2)] for _ in 0..9 { x = f(x); } x }
+fn fixed_point(f: impl Fn(f64) -> f64, mut x: f64) -> f64 {
+    #[checkpoint(snapshots = 2)]
+    for _ in 0..9 {
+        x = f(x);
+    }
+    x
+}
 
 #[differentiable(hessian)]
-fn each(v: &mut [f64], mut f: impl FnMut(usize, &mut f64)) { for (i, e) in v.iter_mut().enumerate() { f(i, e) } }
+fn each(v: &mut [f64], mut f: impl FnMut(usize, &mut f64)) {
+    for (i, e) in v.iter_mut().enumerate() {
+        f(i, e)
+    }
+}
 
 #[differentiable(hessian)]
-fn drive(mut f: impl FnMut(f64, &[f64], &mut Vec<f64>), y: &mut Vec<f64>) { let mut k = vec![0.0; y.len()]; for _ in 0..2 { f(0.1, y, &mut k); for i in 0..y.len() { y[i] += k[i]; } } }
+fn drive(mut f: impl FnMut(f64, &[f64], &mut Vec<f64>), y: &mut Vec<f64>) {
+    let mut k = vec![0.0; y.len()];
+    for _ in 0..2 {
+        f(0.1, y, &mut k);
+        for i in 0..y.len() {
+            y[i] += k[i];
+        }
+    }
+}
 
 #[differentiable(hessian)]
-fn doubled(f: &dyn Fn(f64) -> f64, x: f64) -> f64 { newton(f, f, x) * newton(|v| f(v) - x, f, x) }
+fn doubled(f: &dyn Fn(f64) -> f64, x: f64) -> f64 {
+    newton(f, f, x) * newton(|v| f(v) - x, f, x)
+}
 
 curved! { x;
     asserted { bisect(|v| v.exp() - x[0], x[1], x[2] + 3.0) }

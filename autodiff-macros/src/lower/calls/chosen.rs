@@ -8,10 +8,10 @@ use syn::{Block, Expr, Ident, Pat, PatIdent, Stmt, Type, parse_quote};
 
 use crate::lower::{Lowered, Lowerer, Val};
 use crate::syntax::closures::ClosureBound;
-use crate::syntax::types::{bare, first_argument, last_segment};
 use crate::syntax::exprs::{last_name, owner_name};
 use crate::syntax::macros::MacroKind;
 use crate::syntax::mentions::Mentions;
+use crate::syntax::types::{bare, first_argument, last_segment};
 use crate::visit::{self, Visit};
 
 pub struct FunctionChoice {
@@ -66,7 +66,8 @@ impl Lowerer<'_> {
     /// Whether the local can be a real value. It cannot if it is given an active value, or a closure in it is taken apart.
     pub fn can_stay_plain(&self, choice: &FunctionChoice) -> bool {
         let is_lowered = |candidate: &Expr| {
-            matches!(candidate, Expr::Closure(_)) && (self.needs_lowering(candidate) || self.needs_lowering(&choice.chooser))
+            matches!(candidate, Expr::Closure(_))
+                && (self.needs_lowering(candidate) || self.needs_lowering(&choice.chooser))
         };
         !self.is_promoted(&choice.name) && !choice.candidates.iter().any(is_lowered)
     }

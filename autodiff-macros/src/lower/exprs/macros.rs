@@ -6,9 +6,9 @@ use syn::{Expr, parse_quote};
 
 use super::opaque::PLAIN_CODE;
 use crate::ir::{Arg, Constructor, SeqKind, Ty};
-use crate::syntax::exprs::{last_name, outermost_calls};
 use crate::lower::calls::lambda::UNRECORDED_CALL;
 use crate::lower::{Lowered, Lowerer, Val};
+use crate::syntax::exprs::{last_name, outermost_calls};
 use crate::syntax::macros::{MacroKind, as_expr, macro_arguments, repetition};
 use crate::syntax::mentions::{Access, Mentions};
 use crate::visit::Visit;

@@ -32,7 +32,9 @@ impl Lowerer<'_> {
         };
         let mentions = Mentions::of(expr);
         let writes = |(val, access): (&Val, Access)| {
-            val.is_code() || self.is_changing_parameter(val) || ((access >= Access::MaybeWrite || matches!(val, Val::Ref(_))) && val.any(&is_writable))
+            val.is_code()
+                || self.is_changing_parameter(val)
+                || ((access >= Access::MaybeWrite || matches!(val, Val::Ref(_))) && val.any(&is_writable))
         };
         mentions.jumps || self.scope.mentioned(&mentions).into_iter().any(writes)
     }

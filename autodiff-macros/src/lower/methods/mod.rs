@@ -16,8 +16,8 @@ use super::exprs::opaque::PLAIN_CODE;
 use super::library::{self, Definition, Form, Mark, Owner, SEQUENCE};
 use super::{Lowered, Lowerer, Val};
 use crate::ir::{Code, Meaning, Op, Prim, SeqKind, Ty};
-use crate::syntax::tuples::pattern_len;
 use crate::syntax::exprs::{bare, is_place, last_name};
+use crate::syntax::tuples::pattern_len;
 
 const CAPACITY: &str = "a derivative does not keep the capacity of a `Vec` of active values; \
                         keep the limit in a variable of its own";

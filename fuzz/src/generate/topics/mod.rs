@@ -2,6 +2,7 @@
 
 mod bounds;
 pub mod effects;
+mod indirect;
 mod names;
 mod numerics;
 mod order;
@@ -24,6 +25,9 @@ pub struct Topic {
 pub const ALL: &[&Topic] = &[
     &bounds::BOUNDS,
     &bounds::CONVERSIONS,
+    &indirect::CLOSURES,
+    &indirect::OBJECTS,
+    &indirect::STATEFUL,
     &names::MACROS,
     &names::SHADOWS,
     &numerics::KINKS,
