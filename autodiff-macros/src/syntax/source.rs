@@ -181,13 +181,13 @@ fn in_crate_under(beside: &Ident, key: &str) -> Vec<Declaration> {
     files.crates[&path].iter().filter_map(|table| table.get(key)).flatten().cloned().collect()
 }
 
-/// The crate is taken to be the folder of its package that holds the file, such as `src`.
+/// The crate is taken to be the folder of its package that holds the file, such as `src`. Outside a package it is the file.
 fn files_of_crate(file: &Path) -> Vec<PathBuf> {
     let folder = || {
         let package = Path::new(&std::env::var_os("CARGO_MANIFEST_DIR")?).canonicalize().ok()?;
         Some(package.join(file.canonicalize().ok()?.strip_prefix(&package).ok()?.iter().next()?))
     };
-    let (mut paths, mut found) = (Vec::from_iter(folder()), Vec::new());
+    let (mut paths, mut found) = (vec![folder().unwrap_or_else(|| file.to_owned())], Vec::new());
     while let Some(path) = paths.pop() {
         if path.extension().is_some_and(|extension| extension == "rs") {
             found.push(path);

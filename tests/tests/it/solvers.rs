@@ -181,9 +181,15 @@ fn doubled(f: &dyn Fn(f64) -> f64, x: f64) -> f64 {
     newton(f, f, x) * newton(|v| f(v) - x, f, x)
 }
 
+#[differentiable(hessian)]
+fn restarted(mut f: impl FnMut(f64) -> f64, x: f64) -> f64 {
+    bisect(&mut f, x, x + 3.0) * bisect(&mut f, x - 1.0, x + 1.0)
+}
+
 curved! { x;
     asserted { bisect(|v| v.exp() - x[0], x[1], x[2] + 3.0) }
     asserted_with_state { let mut s = x[3]; bisect(|v| { s = 0.5 * s + 0.1 * x[0]; v - s }, x[1], x[2] + 3.0) * s }
+    lent_twice { let mut s = x[3]; restarted(|v| { s = 0.5 * s + 0.1 * x[0]; v - s }, x[1]) * s }
     boxed_choice { let k = x[0]; let g: Box<dyn Fn(f64) -> f64> = match x.len() { 0 => panic!("empty"), 6 => Box::new(move |v| (v * k).sin()), _ => Box::new(wave) }; adaptive(&*g, x[1], x[2], 1) * trapezoid(&g, x[1], x[3]) }
     choice_passed_on { let f = if x.len() > 2 { f64::exp } else { f64::sin }; trapezoid(f, x[0], x[1]) * x.iter().copied().map(f).sum::<f64>() }
     choice_called_with_a_constant { let f: fn(f64) -> f64 = if x[0] > 0.0 { f64::exp } else { |v| v.to_bits() as f64 * 1e-19 }; f(2.0) * x[0] * x[1] }

@@ -96,6 +96,10 @@ impl Lowerer<'_> {
             Val::Ref(view) if self.vars[view.place.root].ty == Ty::Closure => {
                 Ok(self.closure_parameter(view.place.root))
             }
+            Val::Slot(slot) if self.is_changing_parameter(target) => {
+                let parameter = self.read_slot(*slot);
+                self.call_arg(parameter)
+            }
             // A reference to a reference is coerced to that.
             Val::Ref(view) if view.mutable => self.arg(target.clone()),
             _ => self.arg(val),
