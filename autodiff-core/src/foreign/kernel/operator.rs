@@ -29,9 +29,15 @@ pub trait Applied<A, B> {
     type Entry;
 }
 
+/// The operations that have [`Applied`]. With no parameter, it shows rustc that conversions are not among them.
+pub trait IsApplied {}
+
 macro_rules! applied {
     ($($op:ident $assign:ident $trait:ident)*; $($method:ident)*) => {
         $(
+            impl IsApplied for op::$op {}
+            impl IsApplied for op::$assign {}
+
             impl<A: ops::$trait<B>, B> Applied<A, B> for op::$op {
                 type Output = A::Output;
                 type Entry = Self;
@@ -42,6 +48,7 @@ macro_rules! applied {
                 type Entry = op::$op;
             }
         )*
+        $(impl IsApplied for op::$method {})*
         $(impl<A, B> Applied<A, B> for op::$method {
             type Output = A;
             type Entry = Self;
@@ -208,10 +215,10 @@ macro_rules! has_operators {
     (@one [$($generics:tt)*] $a:ty, $b:ty) => {const _: () = {
         use $crate::__private::{Rule, Tangents};
         use $crate::NoTangent;
-        use $crate::foreign::kernel::operator::Operator;
+        use $crate::foreign::kernel::operator::{IsApplied, Operator};
 
         #[diagnostic::do_not_recommend]
-        impl<$($generics)*, Mode, Op> Rule<Mode, Op, $b, ()> for $a where Op: Operator<Mode, T, Self, $b> {
+        impl<$($generics)*, Mode, Op> Rule<Mode, Op, $b, ()> for $a where Op: IsApplied + Operator<Mode, T, Self, $b> {
             type A = Op::A;
             type B = Op::B;
             type C = NoTangent;
