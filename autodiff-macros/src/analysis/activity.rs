@@ -33,7 +33,7 @@ impl Activity {
     }
 
     /// Nothing flows through the variables for which `is_cut` holds.
-    pub(super) fn cut_at(function: &Function, is_cut: impl Fn(Var) -> bool) -> Self {
+    pub fn cut_at(function: &Function, is_cut: impl Fn(Var) -> bool) -> Self {
         Self::along(edges(function), function, &is_cut)
     }
 
@@ -142,7 +142,7 @@ fn edges(function: &Function) -> Vec<Edge> {
             let closure = inst.result().filter(|_| matches!(inst.op, Op::Lambda(_)));
             let inputs = inst.args.iter().filter_map(|arg| carrier(vars, arg)).chain(closure).collect();
             let outputs = outputs(vars, inst).map(|var| (var, from(var))).collect();
-            let lends = matches!(inst.op, Op::Call(_)) && inst.results.iter().any(|var| vars[*var].ty.holds_lens());
+            let lends = inst.lends(vars);
             edges.push(Edge { position: inst.position, inputs, outputs, lends });
         }
         Stmt::Loop(Loop { kind: LoopKind::Build { result, element, .. }, body, .. }) => {

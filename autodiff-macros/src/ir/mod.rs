@@ -298,6 +298,11 @@ impl Inst {
         picks(&self.args, |arg| if let Arg::Mut(place) = arg { Some(place) } else { None })
     }
 
+    /// Whether it is a call that gives a lens.
+    pub fn lends(&self, vars: &Vars) -> bool {
+        matches!(self.op, Op::Call(_)) && self.results.iter().any(|var| vars[*var].ty.holds_lens())
+    }
+
     /// The source of `result = source`, where that is a whole variable.
     pub fn copied(&self) -> Option<Var> {
         match (&self.op, &self.args[..]) {

@@ -54,6 +54,7 @@ use crate::syntax::signature::{Parameter, Signature};
 use crate::syntax::types::Types;
 
 /// Why an expression cannot be taken apart.
+#[derive(Clone)]
 pub struct Unsupported {
     span: Span,
     message: String,
@@ -222,6 +223,7 @@ impl<'a> Lowerer<'a> {
             result.and_then(|result| if signature.pair.is_some() { self.auxiliary(result) } else { Ok(result) });
         let ty = with_lenses(self.output).filter(|_| signature.lender.is_some()).unwrap_or(Ty::Unknown);
         let result = result.and_then(|result| self.lenses(result, &ty, &mut 0)).and_then(|result| self.operand(result));
+        let failure = result.clone().err();
         let (result, body) = (self.report(result).unwrap_or(Operand::UNIT), std::mem::take(&mut self.block));
         is_settled(self)?;
 
@@ -233,8 +235,16 @@ impl<'a> Lowerer<'a> {
 
         let activity = Activity::of(&function);
         self.answer_questions(&function, &activity);
+        if self.knowledge.failure.is_none() {
+            self.knowledge.failure = failure.clone().map(|reason| (reason, self.knowledge.plain.clone()));
+        }
         self.find_plain_bindings(&function, &activity);
-        is_settled(self).and(Some(function))
+        is_settled(self)?;
+        if failure.is_none() {
+            let confirmed = self.confirm_plain_bindings(&function);
+            self.report(confirmed);
+        }
+        Some(function)
     }
 
     /// The pair as a value that has the derivative of its first part alone.

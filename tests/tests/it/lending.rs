@@ -110,6 +110,10 @@ impl World {
         &mut self.visits
     }
 
+    fn at(&self, index: usize) -> &Body {
+        &self.bodies[index]
+    }
+
     fn last_index(&self) -> usize {
         self.bodies.len() - 1
     }
@@ -252,7 +256,22 @@ curved! { x;
         let mut world = World::new();
         world.body(0).speed = x[0];
         world.body(world.last_index()).speed *= x[1];
+        world.at(world.last_index()).energy() * world.total()
+    }
+    in_loops_that_run_again {
+        let mut world = World::new();
+        #[checkpoint(recompute)]
+        for (i, value) in x.iter().enumerate() {
+            world.body(i % 3).step(*value);
+        }
+        #[checkpoint(snapshots = 2)]
+        for (i, value) in x.iter().enumerate() {
+            *world.largest(i % 2 == 0) *= value;
+        }
         world.total()
+    }
+    into_a_constant_temporary {
+        *middle(&mut [0.5, 1.5, 2.5].to_vec()) * x[0] * x[1]
     }
     an_unmarked_accessor_before_anything_is_active {
         let mut world = World::new();

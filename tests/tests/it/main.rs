@@ -74,6 +74,7 @@ mod kernels;
 mod layers;
 mod lending;
 mod lints;
+mod listed;
 mod local_macros;
 mod marking;
 mod mutation;

@@ -95,6 +95,12 @@ fn shaped(value: f64, shapes: &[Shape], settings: &Settings) -> f64 {
     total
 }
 
+#[derive(autodiff_core::Differentiable)]
+struct Sampler {
+    mean: f64,
+    seed: u32,
+}
+
 curved! { x;
     a_generator_in_a_loop {
         let mut source = Noise { state: 1 };
@@ -118,6 +124,12 @@ curved! { x;
         let mut rng = Noise::seeded(4);
         let mut other: Noise = noise();
         generic(x[0] * x[1], &mut rng) * anonymous(x[2], &mut rng, &mut other)
+    }
+    seeded_from_an_active_value {
+        let sampler = Sampler { mean: x[0], seed: 5 };
+        let mut first = Noise::seeded(sampler.seed);
+        let mut second = Noise { state: sampler.seed + 1 };
+        jitter(sampler.mean, &mut first) * second.draw() + jitter(x[1], &mut second)
     }
     a_logger {
         let mut journal = Journal::default();

@@ -14,22 +14,13 @@ fn names_in_a_macro(x: Option<f64>, value: f64) -> f64 {
     }
 }
 
-#[differentiable(reverse)]
-fn triple(x: f64) -> (f64, f64, f64) {
-    (x, x, x)
-}
+#[derive(autodiff_core::Differentiable)]
+struct Triple(f64, f64, f64);
 
 #[differentiable(reverse)]
-fn unknown_tuple(x: f64) -> f64 {
-    let (.., last) = triple(x);
+fn rest_before_a_field(x: Triple) -> f64 {
+    let Triple(.., last) = x;
     last
-}
-
-#[differentiable(reverse)]
-fn rest_in_assignment(x: (f64, f64, f64)) -> f64 {
-    let first;
-    (first, ..) = x;
-    first
 }
 
 #[differentiable(reverse)]

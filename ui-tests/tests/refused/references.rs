@@ -19,6 +19,16 @@ fn stored_mutable(mut x: f64, mut y: f64) -> f64 {
     x
 }
 
+/// The failure comes before any use of `first`, which must not make it a constant.
+#[differentiable(reverse)]
+fn stored_vectors(x: &[f64]) -> f64 {
+    let (mut first, mut second) = (x.to_vec(), x.to_vec());
+    let mut all = vec![&mut first];
+    all.push(&mut second);
+    all[0][0] *= 2.0;
+    first[0]
+}
+
 type Six = (f64, f64, f64, f64, f64, f64);
 
 #[differentiable(reverse)]

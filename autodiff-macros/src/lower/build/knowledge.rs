@@ -8,6 +8,7 @@ use proc_macro2::Span;
 use syn::Ident;
 
 use crate::ir::Ty;
+use crate::lower::Unsupported;
 use crate::syntax::hygiene::Hygiene;
 use crate::syntax::objects::ObjectHints;
 
@@ -59,6 +60,8 @@ pub struct Knowledge {
     pub promoted: Sites,
     /// Bindings that no derivative reaches the result through.
     pub plain: Sites,
+    /// What first ended an attempt early, and the bindings that were plain by then.
+    pub failure: Option<(Unsupported, Sites)>,
     /// `mut` bindings of references that must be real at run time.
     pub materialized: Sites,
     /// Bindings that may be references, and are assigned while something behind them is borrowed.

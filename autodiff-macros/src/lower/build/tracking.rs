@@ -7,10 +7,10 @@ use std::collections::HashSet;
 
 use syn::{Ident, Pat};
 
-use super::knowledge::Site;
+use super::knowledge::{Site, Sites};
 use crate::analysis::activity::Activity;
 use crate::ir::{Function, Name, Operand, Spelling, Var};
-use crate::lower::{Lowerer, Val};
+use crate::lower::{Lowered, Lowerer, Val};
 use crate::syntax::patterns::bindings;
 
 impl Lowerer<'_> {
@@ -89,5 +89,15 @@ impl Lowerer<'_> {
         let needed: HashSet<_> = self.sites.iter().filter(|(var, _)| is_needed(var)).map(|(_, site)| site).collect();
         let plain = self.sites.iter().filter(|(var, site)| self.tracked.contains(var) && !needed.contains(site));
         self.knowledge.plain.0.extend(plain.map(|(_, site)| site));
+    }
+
+    /// An attempt that ends early has no result, so every binding in it seems plain. That gets round the failure only
+    /// if they really are.
+    pub fn confirm_plain_bindings(&self, function: &Function) -> Lowered<()> {
+        let Some((reason, earlier)) = &self.knowledge.failure else { return Ok(()) };
+        let is_among = |sites: &Sites, var: Var| self.sites.get(&var).is_some_and(|site| sites.has(*site));
+        let activity = Activity::cut_at(function, |var| is_among(earlier, var));
+        let is_lost = |var: Var| is_among(&self.knowledge.plain, var) && activity.is_active(var);
+        if function.vars.iter().any(is_lost) { Err(reason.clone()) } else { Ok(()) }
     }
 }

@@ -17,7 +17,10 @@ impl Lowerer<'_> {
         mut args: Vec<Val>,
     ) -> Lowered<Val> {
         let receiver = match self.autoderef(receiver) {
-            Val::Place(view) => View { mutable: view.mutable && !is_reader(name), ..view },
+            Val::Place(view) => {
+                let only_reads = is_reader(name) || self.likely.is_reader(&view.place, name, self.span);
+                View { mutable: view.mutable && !only_reads, ..view }
+            }
             Val::Operand(Operand::Var(var)) if self.sites.contains_key(&var) => View::shared(var),
             // A temporary can be borrowed mutably.
             other => {

@@ -173,7 +173,7 @@ impl Lowerer<'_> {
 
     /// A call needs no lens, and so no attribute, unless a derivative flows through it or through what it lends.
     pub fn find_plain_lenders(&mut self, function: &Function) {
-        let lends = |inst: &Inst| matches!(inst.op, Op::Call(_)) && function.vars[inst.results[0]].ty.holds_lens();
+        let lends = |inst: &Inst| inst.lends(&function.vars);
         if !any_inst(&function.body, &lends) {
             return;
         }

@@ -59,8 +59,10 @@ impl Lowerer<'_> {
     pub fn method_in_order(&mut self, receiver: Val, call: &ExprMethodCall, finish: &Finish<'_, Self>) -> Lowered<Val> {
         let target = if matches!(receiver, Val::Ref(_)) { self.autoderef(receiver.clone()) } else { receiver.clone() };
         let may_change = !self.in_library && call.args.iter().any(|arg| self.may_write(arg, &target));
-        let (start, args, middle) = (self.checkpoint(), self.exprs(&call.args)?, self.block.len());
-        let result = finish(self, receiver.clone(), args)?;
+        let outer = std::mem::replace(&mut self.likely.seeks_readers, may_change);
+        let (start, args, middle) = (self.checkpoint(), self.exprs(&call.args), self.block.len());
+        self.likely.seeks_readers = outer;
+        let result = finish(self, receiver.clone(), args?)?;
         let (Val::Place(View { place, .. }), true) = (&target, may_change) else { return Ok(result) };
         let writes = |block| written_in(block).contains(&place.root);
         let (ty, is_users) = (self.vars.place_ty(place), self.is_users_call(&result));

@@ -23,7 +23,7 @@ impl Lowerer<'_> {
     /// `expected` is the expression's type where the user spelled it.
     pub fn expecting(&mut self, expr: &Expr, expected: Option<&Type>) -> Lowered<Val> {
         let val = self.lazy(expr, expected)?;
-        Ok(self.read(val))
+        Ok(self.likely_integer(&val).unwrap_or_else(|| self.read(val)))
     }
 
     /// Lowers the expression, leaving a place unread.
@@ -202,6 +202,9 @@ impl Lowerer<'_> {
 
     fn index(&mut self, base: &Expr, index: &Expr) -> Lowered<Val> {
         let base = self.lazy(base, None)?;
+        if let Some(elements) = self.listed(&base).filter(|_| !matches!(bare(index), Expr::Range(_))) {
+            return self.expr(index).and_then(|index| self.checked_listed_element(&elements, index));
+        }
         let base = self.view(base)?;
         if let Expr::Range(range) = bare(index) {
             let is_sequence = matches!(self.vars.place_ty(&base.place), Ty::Seq(..));
@@ -282,6 +285,9 @@ impl Lowerer<'_> {
 
     pub fn sequence_literal<'e>(&mut self, kind: SeqKind, elements: impl Iterator<Item = &'e Expr>) -> Lowered<Val> {
         let elements = self.exprs(elements)?;
+        if elements.iter().any(|element| self.holds_exclusive_view(element)) {
+            return Ok(Val::Tuple(elements));
+        }
         let ty = elements.iter().fold(Ty::Unknown, |ty, element| ty.unify(&self.ty(element)));
         let constructor = if kind == SeqKind::Vec { Constructor::Vec } else { Constructor::Array };
         Ok(self.construct(constructor, elements, Ty::Seq(kind, ty.into()))?.into())

@@ -44,6 +44,8 @@ pub enum Item {
         remainder: Option<Val>,
     },
     Repeat(Val),
+    /// The elements of a list of `&mut`s.
+    Listed(Vec<Val>, Yield),
     /// An adaptor whose parts are all indexed, and whose state has been read.
     Adapted(Iter),
 }
@@ -166,6 +168,8 @@ impl Lowerer<'_> {
             Item::Part { at, .. } => self.apply(at, vec![position.clone().into()])?,
             Item::Repeat(val @ Val::Operand(_)) => self.copied(val.clone())?,
             Item::Repeat(val) => self.take(val.clone()),
+            Item::Listed(elements, Yield::Reference) => Val::Pointer(self.listed_element(elements, position)?.into()),
+            Item::Listed(elements, _) => self.listed_element(elements, position)?,
             Item::Adapted(iter) => match self.run(iter, "at", Walk::by_next(end), &[], &[position.clone().into()])? {
                 Some(item) => item,
                 None => {

@@ -16,6 +16,10 @@ impl Lowerer<'_> {
             return self.iterate_map(val).and_then(|entries| self.iterate(entries));
         }
         let by_reference = matches!(self.ty(&val), Ty::Ref(_));
+        if let Some(elements) = self.listed(&val) {
+            let yields = if by_reference { Yield::Reference } else { Yield::Value };
+            return Ok(Indexed::new(self.listed_len(&elements), Item::Listed(elements, yields)).into());
+        }
         let ty = self.ty(&val).peeled().clone();
         if !self.is_tracked(&val)
             && !matches!(ty, Ty::Seq(..))

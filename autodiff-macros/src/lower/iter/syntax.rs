@@ -163,6 +163,9 @@ impl Lowerer<'_> {
     /// Lowers an expression that is iterated over. With `force`, a constant is taken apart even if its type is unknown.
     pub fn iterator(&mut self, expr: &Expr, force: bool) -> Lowered<Iter> {
         let expr = bare(expr);
+        if force && matches!(expr, Expr::Array(_)) {
+            self.promote_lenders(expr);
+        }
         if !self.in_library && !force && !self.needs_lowering(expr) && !self.is_simple_iterator(expr) {
             return self.constant_iterator(expr);
         }
@@ -293,6 +296,9 @@ impl Lowerer<'_> {
             self.collection_source(call).or_else(|| self.named_method(&receiver, &call.method.to_string()))
         {
             return self.iterate_collection(receiver, method, call).and_then(|items| self.iterate(items));
+        }
+        if self.listed(&receiver).is_some() && (call.method == "iter" || call.method == "iter_mut") {
+            return self.iterate(Val::Pointer(receiver.into()));
         }
         let (view, source) = (self.view(receiver)?, spelled_like(Owner::Slice, call).expect("it is a source"));
         let sequence = self.receiver_for(view, source.writes())?;

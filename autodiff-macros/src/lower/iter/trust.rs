@@ -54,7 +54,9 @@ impl Lowerer<'_> {
                 return Ok(match items.item {
                     Item::Element(_, Yield::Value) if level == Level::Random => None,
                     Item::Element(..) => itself,
-                    Item::Count { is_exact: true, .. } | Item::Part { .. } => Some(Vec::new()),
+                    Item::Count { is_exact: true, .. } | Item::Part { .. } | Item::Listed(_, Yield::Reference) => {
+                        Some(Vec::new())
+                    }
                     _ => is_length.then(Vec::new),
                 });
             }

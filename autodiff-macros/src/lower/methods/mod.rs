@@ -185,6 +185,9 @@ impl Lowerer<'_> {
             let iter = if let Val::Pointer(_) = receiver { iter.borrowed() } else { iter };
             return self.iterator_method(iter, method, args);
         }
+        if let Some(elements) = self.listed(&target).filter(|_| name == "len") {
+            return Ok(self.listed_len(&elements).into());
+        }
         if let Some(definition) = self.collection_method(&target, name, &args) {
             return self.call_collection_method(target, definition, &args);
         }

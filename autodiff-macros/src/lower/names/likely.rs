@@ -2,7 +2,9 @@
 //!
 //! They only choose between ways to lower, each of which is right wherever it compiles.
 
-use syn::{Expr, ExprMethodCall, Ident, Type};
+use proc_macro2::Span;
+use quote::quote;
+use syn::{Expr, ExprMethodCall, Ident, ReceiverKind, Type};
 
 use crate::ir::*;
 use crate::lower::library::{self, Owner};
@@ -23,6 +25,10 @@ pub struct Likely {
     self_ty: Option<Type>,
     /// Whether any struct that borrows is in sight, which few crates have.
     may_have_borrowers: bool,
+    /// A value with no derive is being made, which an active value's integer fields may go into.
+    pub seeks_integers: bool,
+    /// Arguments are being lowered that seem to change their receiver, but may only call its `&self` methods.
+    pub seeks_readers: bool,
 }
 
 enum Source {
@@ -35,7 +41,7 @@ enum Source {
 
 impl Likely {
     pub fn new(Signature { name, owner, .. }: &Signature) -> Self {
-        Self { sources: VarMap::new(), self_ty: owner.self_ty.clone(), may_have_borrowers: has_borrowers(name) }
+        Self { self_ty: owner.self_ty.clone(), may_have_borrowers: has_borrowers(name), ..Self::default() }
     }
 
     pub fn declare(&mut self, var: Var, ty: &Type) {
@@ -105,6 +111,10 @@ impl Likely {
         Some(last_segment(self.target(&self.ty(place)?))?.ident.clone())
     }
 
+    pub fn tuple_len(&self, place: &Place) -> Option<usize> {
+        if let Type::Tuple(tuple) = self.target(&self.ty(place)?) { Some(tuple.elems.len()) } else { None }
+    }
+
     /// Marks the variables that hold a reference where their types in the IR show none. A call's result that is itself
     /// one needs no mark, unless it goes into a `mut` variable.
     pub fn mark_borrowers(&self, Function { vars, body, .. }: &mut Function) {
@@ -145,6 +155,15 @@ impl Likely {
         })
     }
 
+    /// Whether the method is one that is sought for taking `&self`.
+    pub fn is_reader(&self, receiver: &Place, method: &str, span: Span) -> bool {
+        let declared = || function(Some(&self.name(receiver)?), &Ident::new(method, span))?.signature();
+        let is_shared = |receiver: &syn::Receiver| matches!(receiver.kind, ReceiverKind::Reference(_, _, None));
+        self.seeks_readers
+            && !method.starts_with("r#")
+            && declared().is_some_and(|it| it.receiver().is_some_and(is_shared))
+    }
+
     /// Whether indexing it takes its own fields, which its tangent does not have.
     pub fn is_located(&self, place: &Place) -> bool {
         self.name(place).is_some_and(|name| is_located(&name))
@@ -152,6 +171,14 @@ impl Likely {
 }
 
 impl Lowerer<'_> {
+    /// Reads a place that is sought for being an integer.
+    pub fn likely_integer(&mut self, val: &Val) -> Option<Val> {
+        let (Val::Place(view), true) = (val, self.likely.seeks_integers) else { return None };
+        let (ty, is_unknown) = (self.likely.ty(&view.place)?, self.ty(val) == Ty::Unknown);
+        (is_unknown && self.is_tracked(val) && self.types.read(&ty) == Ty::Int)
+            .then(|| self.pure(quote!(__rt::constant(__arg0)), [Arg::Read(view.place.clone())], Ty::Int).into())
+    }
+
     /// The same for an expression that has not been lowered.
     pub fn likely_type(&self, expr: &Expr) -> Option<Type> {
         let after = |whole: &Expr, step| self.likely.after(&self.likely_type(whole)?, &step);

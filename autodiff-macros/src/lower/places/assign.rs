@@ -3,7 +3,7 @@
 use quote::quote;
 use syn::{Expr, ExprCall, ExprTuple};
 
-use crate::ir::{Arg, Op, Operand, Overload, Place, Prim, Step, Ty};
+use crate::ir::{Arg, Binary, Op, Operand, Overload, Place, Prim, Step, Ty};
 use crate::lower::exprs::opaque::PLAIN_CODE;
 use crate::lower::exprs::operators::{operator, prim_of};
 use crate::lower::{Lowered, Lowerer, Val, View};
@@ -32,11 +32,17 @@ impl Lowerer<'_> {
             }
             place => return self.written_place(place, &val).and_then(|place| self.assign_to(place, val)),
         };
-        if parts.iter().any(|(_, part)| matches!(part, Expr::Range(_))) {
-            return self.refuse("`..` is not supported on the left of `=`; write `_` for each part");
-        }
         let whole = if let Val::Tuple(_) = val { val } else { Val::Place(View::shared(self.spill(val)?)) };
-        for (step, part) in parts {
+        let (count, rest) = (parts.len(), parts.iter().position(|(_, part)| matches!(part, Expr::Range(_))));
+        for (index, (step, part)) in parts.into_iter().enumerate().filter(|(index, _)| Some(*index) != rest) {
+            let step = match step {
+                _ if rest.is_none_or(|rest| index < rest) => step,
+                Step::Field(_) => Step::Field((self.tuple_len(&whole)? + index).saturating_sub(count).to_string()),
+                _ => {
+                    let len = self.view(whole.clone()).map(|array| self.len(&array.place))?;
+                    Step::Index(self.binary(Binary::Sub, &len, &Operand::int(count - index)))
+                }
+            };
             let value = self.part(&whole, step)?;
             let value = self.take(value);
             self.assign(part, value)?;

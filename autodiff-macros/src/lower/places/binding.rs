@@ -8,6 +8,7 @@ use crate::ir::{Code, Meaning, Name, Op, Role, Stmt, Ty, Var};
 use crate::lower::build::knowledge::Site;
 use crate::lower::{Lowered, Lowerer, Val, View};
 use crate::syntax::exprs::{extends_temporaries, is_place};
+use crate::syntax::members::maker;
 use crate::syntax::patterns::bindings;
 use crate::syntax::underived::Underived;
 
@@ -27,7 +28,11 @@ impl Lowerer<'_> {
             return self.bind_irrefutable(pattern, closure).and(Ok(Val::UNIT));
         }
         let (names, iterated) = (bindings(pattern), self.iterated_locals(&init.expr));
-        let val = self.initializer(pattern, &init.expr, ty, &iterated)?;
+        let is_underived = self.is_underived(pattern, ty, &init.expr);
+        let outer = std::mem::replace(&mut self.likely.seeks_integers, is_underived);
+        let val = self.initializer(pattern, &init.expr, ty, &iterated);
+        self.likely.seeks_integers = outer;
+        let val = val?;
         let is_iterator = self.is_iterator(&init.expr);
         if let Val::Never = val {
             return Ok(val);
@@ -40,24 +45,22 @@ impl Lowerer<'_> {
             return self.bind_tested(pattern, val).and(Ok(Val::UNIT));
         }
         self.bind_irrefutable(pattern, val)?;
-        self.note_underived(pattern, ty, &init.expr);
         self.plain_closures.extend(choice.and_then(|choice| self.scope.val(&choice.name)?.root()));
+        let held = names.first().filter(|_| is_underived).and_then(|name| self.scope.val(&name.ident)?.root());
+        self.underived.extend(held.filter(|var| matches!(self.vars[*var].ty, Ty::Unknown | Ty::Struct)));
         let iterator = names.first().filter(|_| is_iterator).and_then(|name| self.scope.val(&name.ident)?.root());
         self.plain_iterators.extend(iterator);
         self.loans.borrowers.extend(iterator.filter(|_| !iterated.is_empty()).map(|var| (var, var)));
         Ok(Val::UNIT)
     }
 
-    /// Notes a `mut` variable that holds a generator or the like, so that calls do not make it active.
-    fn note_underived(&mut self, pattern: &Pat, ty: Option<&Type>, init: &Expr) {
-        let Pat::Ident(PatIdent { ident, mutability: Some(_), .. }) = pattern else { return };
-        let Some(var) = self.scope.val(ident).and_then(Val::root).filter(|_| !self.in_library) else { return };
+    /// Whether it declares a variable that holds a generator or the like, where that matters. Calls do not make it active.
+    fn is_underived(&self, pattern: &Pat, ty: Option<&Type>, init: &Expr) -> bool {
+        let Pat::Ident(PatIdent { ident, mutability, by_ref: None, .. }) = pattern else { return false };
         let underived = Underived { types: self.types, generics: &[], self_ty: None };
-        if matches!(self.vars[var].ty, Ty::Unknown | Ty::Struct)
+        !self.in_library
+            && (mutability.is_some() || maker(init).is_some() && self.needs_lowering(init))
             && ty.map_or_else(|| underived.is_made_by(ident, init), |ty| underived.holds(ty))
-        {
-            self.underived.insert(var);
-        }
     }
 
     /// `iterated` are the locals that `init` makes an iterator over.
@@ -182,6 +185,12 @@ impl Lowerer<'_> {
             Val::Iter(iter) => Ok(Val::Iter(self.resumable(iter))),
             Val::Closure(_) => Ok(val),
             Val::Maybe { .. } if self.holds_exclusive_view(&val) => Ok(val),
+            // Other parts could be changed in place.
+            Val::Tuple(ref parts)
+                if self.holds_exclusive_view(&val) && parts.iter().all(|part| matches!(part, Val::Ref(_))) =>
+            {
+                Ok(val)
+            }
             Val::Ref(view)
                 if (is_view || view.mutable) && view.place.index_vars().all(|var| self.vars[var].ty != Ty::Key) =>
             {

@@ -3,4 +3,5 @@
 pub mod assign;
 pub mod binding;
 pub mod drops;
+mod listed;
 pub mod pattern;

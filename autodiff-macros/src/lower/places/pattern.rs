@@ -325,14 +325,24 @@ impl Lowerer<'_> {
         step: impl Fn(String) -> Step,
     ) -> Lowered<Parts<'p>> {
         let rest = patterns.iter().position(is_rest).unwrap_or(patterns.len());
-        let skipped = match self.ty(val).peeled() {
-            _ if rest + 1 >= patterns.len() => 0,
-            Ty::Tuple(items) => (items.len() + 1).saturating_sub(patterns.len()),
-            _ => self.refuse("the length of this tuple is unknown; write `_` for each part before `..`")?,
-        };
+        let skipped =
+            if rest + 1 >= patterns.len() { 0 } else { (self.tuple_len(val)? + 1).saturating_sub(patterns.len()) };
         let wanted = patterns.iter().enumerate().filter(|(_, pattern)| !matches!(pattern, Pat::Wild(_) | Pat::Rest(_)));
         let index = |index: usize| if index > rest { index + skipped - 1 } else { index };
         wanted.map(|(i, pattern)| Ok((pattern, self.part(val, step(index(i).to_string()))?))).collect()
+    }
+
+    pub fn tuple_len(&mut self, val: &Val) -> Lowered<usize> {
+        if let Ty::Tuple(items) = self.ty(val).peeled() {
+            return Ok(items.len());
+        }
+        let view = self.view(val.clone())?;
+        let Some(len) = self.likely.tuple_len(&view.place) else {
+            return self.refuse("the length of this tuple is unknown; write `_` for each part before `..`");
+        };
+        let parts = vec![quote!(_); len];
+        self.pure(quote!({ let (#(#parts,)*) = __arg0; }), [Arg::Ref(view.place)], Ty::UNIT);
+        Ok(len)
     }
 
     fn slice_parts<'p>(
@@ -342,6 +352,9 @@ impl Lowerer<'_> {
         position: Position,
     ) -> Lowered<Parts<'p>> {
         let rest = patterns.iter().position(is_rest);
+        if let (Val::Tuple(elements), None) = (&val, rest) {
+            return Ok(patterns.iter().zip(elements.iter().cloned()).collect());
+        }
         // A value whose length has to be tested is a slice, whose rest can be bound only through a reference.
         let is_unspelled_slice = self.ty(&val) == Ty::Unknown
             && position == Position::Refutable
