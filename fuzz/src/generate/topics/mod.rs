@@ -6,6 +6,7 @@ mod indirect;
 mod names;
 mod numerics;
 mod order;
+mod references;
 mod signatures;
 pub mod sum_types;
 
@@ -36,6 +37,8 @@ pub const ALL: &[&Topic] = &[
     &order::OPERANDS,
     &order::OR_PATTERNS,
     &order::RESUMED,
+    &references::LENDING,
+    &references::VIEWS,
     &signatures::GENERICS,
     &signatures::RULES,
     &signatures::TRAITS,
