@@ -145,17 +145,30 @@ crate::tangent::scalar::constant! {
 }
 
 #[diagnostic::on_unimplemented(
-    message = "this call is taken to give a `&mut` into its first `&mut` argument, but it gives `{Self}`",
-    note = "bind the result with `let` and its type"
+    message = "a derivative flows through the `&mut` that this call seems to give, but its target is unknown",
+    label = "it gives `{Self}`",
+    note = "add `#[differentiable(reverse)]` to the function; if it gives no `&mut`, bind the result with `let` and its type"
 )]
-pub trait LentBy<const AT: usize> {}
+pub trait LentBy<const AT: usize> {
+    type Lens;
 
-impl<const AT: usize, W: ?Sized, P: ?Sized, DW: ?Sized, DP: ?Sized, Y> LentBy<AT> for MutLens<AT, W, P, DW, DP, Y> {}
+    fn lens(self) -> Self::Lens;
+}
 
-/// Compiles only if a call's result is what its caller took it for.
+#[diagnostic::do_not_recommend]
+impl<const AT: usize, W: ?Sized, P: ?Sized, DW: ?Sized, DP: ?Sized, Y> LentBy<AT> for MutLens<AT, W, P, DW, DP, Y> {
+    type Lens = Self;
+
+    #[inline(always)]
+    fn lens(self) -> Self {
+        self
+    }
+}
+
+/// Compiles only if a call's result is what its caller took it for. If not, this one has no type to cause more errors.
 #[inline(always)]
-pub fn lent_by<const AT: usize, L: LentBy<AT>>(lent: L) -> L {
-    lent
+pub fn lent_by<const AT: usize, L: LentBy<AT>>(lent: L) -> L::Lens {
+    lent.lens()
 }
 
 #[diagnostic::on_unimplemented(

@@ -38,7 +38,8 @@ impl<R: Tangent, A: Content<Presence: LosesNothing<R::Presence>> + ?Sized> FromA
 /// What a plain function may return through: its result, and whatever a `&mut` argument lets it write.
 pub type PlainSlot<R, Written> = (Unread, ToPlain<(<R as Differentiable>::Tangent, Written)>);
 
-/// The stand-in for a plain function that takes a closure, a turbofish or many arguments. It has no `__forward`, so its name ends up in the error.
+/// The stand-in for a plain function that takes a closure, a turbofish or many arguments, or gives a `&mut`. It has no
+/// `__forward`, so its name ends up in the error.
 pub enum AddDifferentiableReverseToTheFunctionOrDetachTheCall {}
 
 /// What a function that has only forward mode offers to a caller in reverse mode, so that its name is in the error.

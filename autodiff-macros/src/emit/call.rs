@@ -35,7 +35,7 @@ impl Emitter<'_> {
         let closures = args.iter().filter(|arg| *self.vars.arg_ty(arg).peeled() == Ty::Closure).count();
         let named = generics.as_ref().and_then(|named| without_closure_types(named, handover.map_or(0, |_| closures)));
         let turbofish = named.map(|named| quote!(::<#named #(#inferred)*>));
-        let modes = handover.map(|Handover { memory, modes }| {
+        let modes = handover.map(|Handover { memory, modes, .. }| {
             let (memory, modes) = (self.name(*memory), modes.iter().map(|mode| format_ident!("{mode:?}")));
             quote!((#memory, #(#rt::#modes,)*),)
         });
@@ -57,7 +57,9 @@ impl Emitter<'_> {
                 Expr::atom(quote_spanned!(span=> #closure(#args)))
             }
             Callee::Free { path, .. }
-                if modes.is_some() && (takes_closure || generics.is_some() || args.len() > MAX_PLAIN_ARGUMENTS) =>
+                if handover.is_some_and(|it| {
+                    it.lends || takes_closure || generics.is_some() || args.len() > MAX_PLAIN_ARGUMENTS
+                }) =>
             {
                 let stand_in = quote!(#rt::AddDifferentiableReverseToTheFunctionOrDetachTheCall);
                 let plain = self.owner_of(&quote_spanned!(span=> __callee), &quote!(#path #plain_turbofish));

@@ -65,7 +65,7 @@ impl Emitter<'_> {
     }
 
     /// Only rustc knows whether a field has a tangent to hand over again.
-    fn linearized_modes(&mut self, Handover { memory, modes }: &Handover, args: &[Arg]) -> TokenStream {
+    fn linearized_modes(&mut self, Handover { memory, modes, .. }: &Handover, args: &[Arg]) -> TokenStream {
         let (rt, memory) = (self.rt(), self.name(*memory));
         let mode = |(mode, arg): (&Mode, &Arg)| match arg.place().filter(|place| self.may_lack_tangent(place)) {
             Some(place) if *mode == Mode::Again => {

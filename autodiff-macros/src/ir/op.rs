@@ -408,6 +408,8 @@ pub struct Refusal {
 pub struct Handover {
     pub memory: Var,
     pub modes: Vec<Mode>,
+    /// The result holds a lens, so no plain function can stand in.
+    pub lends: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,7 +4,7 @@
 //! [`Step::Through`], so no reference is left in the IR. A caller cannot see that a function lends. It goes by the hints
 //! of [`lending_calls`], by a type that it is told, or by a write through the result, and rustc confirms the lens.
 
-use quote::quote;
+use quote::{quote, quote_spanned};
 use syn::{Expr, Ident, Type};
 
 use crate::analysis::activity::Activity;
@@ -139,7 +139,8 @@ impl Lowerer<'_> {
     fn views(&mut self, result: Place, whole: &View, position: usize) -> Lowered<Val> {
         match self.vars.place_ty(&result) {
             Ty::Lens => {
-                let lens = self.pure(quote!(__rt::lent_by::<#position, _>(__arg0)), [Arg::Read(result)], Ty::Lens);
+                let code = quote_spanned!(self.span=> __rt::lent_by::<#position, _>(__arg0));
+                let lens = self.pure(code, [Arg::Read(result)], Ty::Lens);
                 Ok(Val::Ref(whole.then(Step::Through { lens, call: Site::from(self.span).0 })))
             }
             Ty::Tuple(items) => {

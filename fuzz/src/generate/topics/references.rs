@@ -32,7 +32,7 @@ pub const LENDING: Topic = Topic {
             "None",
             &[
                 (Statement, "if let Some(#R) = NAME(&mut @!q[..], $F) {~ *#R = $F; $X }"),
-                (Float, "NAME(&mut $V, $F).map_or($F, |#k| *#k)"),
+                (Float, "NAME(&mut $V, $F).map(|#k| *#k).unwrap_or($F)"),
             ],
         ),
         helper(

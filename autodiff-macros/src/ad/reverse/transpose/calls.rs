@@ -48,7 +48,7 @@ impl Transposer<'_> {
         self.out.code.push(Inst { results: Vec::new(), op: Op::Pullback(slots), args, ..*inst }.into());
         self.out.effect(Op::Runtime(Helper::StopIfFull), [self.watch.into()]);
         loans.apart.into_iter().for_each(|(source, apart)| self.transfer(&source, apart.into()));
-        let op = Op::Forward(callee.clone(), Handover { memory: self.memory, modes });
+        let op = Op::Forward(callee.clone(), Handover { memory: self.memory, modes, lends: inst.lends(self.out.vars) });
         if closure.is_some() {
             inst.clone()
         } else {
