@@ -11,7 +11,7 @@ mod integers;
 pub mod numbering;
 
 use self::dead_code::Panics;
-use crate::ir::{Function, Program, number};
+use crate::ir::{Function, Program, Role, number};
 
 /// Tidies a function, so that less of it needs differentiating and storing. A new pass is one more line here.
 pub fn simplify(function: &mut Function) {
@@ -25,6 +25,12 @@ pub fn simplify(function: &mut Function) {
     function.pass("reciprocals", |f| idioms::find_reciprocals(&mut f.body, &f.vars));
     function.pass("hoist", |f| hoist::hoist_invariants(&mut f.body, &f.vars));
     function.pass("numbering", numbering::reuse_values);
-    function.pass("dead_code", |f| dead_code::remove(&mut f.body, &f.vars, f.result.var(), Panics::Keep));
+    // A closure's parameters include the variables that it captures, which outlive it.
+    let captured =
+        function.params.iter().map(|param| param.var).filter(|var| matches!(function.vars[*var].role, Role::Mutable));
+    let kept = Vec::from_iter(captured);
+    function.pass("dead_code", |f| {
+        dead_code::remove(&mut f.body, &f.vars, kept.into_iter().chain(f.result.var()), Panics::Keep)
+    });
     number(&mut function.body);
 }

@@ -82,6 +82,7 @@ impl Lowerer<'_> {
             // One half of a `split_at`.
             Expr::Field(half) if matches!(*half.base, Expr::MethodCall(_)) => self.is_transparent(&half.base),
             Expr::Field(_) | Expr::Index(_) => is_part_of_variable(expr),
+            Expr::Reference(borrow) if matches!(*borrow.expr, Expr::Closure(_)) => true,
             Expr::Reference(borrow) => {
                 let is_scratch = || matches!(self.guess_ty(&borrow.expr), Ty::Float(_) | Ty::Seq(..));
                 is_part_of_variable(&borrow.expr) || (borrow.mutability.is_some() && is_scratch())
