@@ -13,6 +13,8 @@
 //!
 //! A missing attribute shows up as a missing hidden function, so most of their names are the advice.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use proc_macro2::{Ident, Span};
 use quote::format_ident;
 
@@ -85,6 +87,18 @@ pub fn receiver_method(name: &str, span: Span) -> Ident {
 /// The function of a `Vec` that stands for a marked `Sum` or `Product`.
 pub fn reduction(method: &str, of_references: bool) -> String {
     format!("__{method}_of_{}", if of_references { "references" } else { "values" })
+}
+
+/// The companion of a function that has a module's name, which an import of the function must not bring along.
+pub fn keyed_companion(function: &Ident) -> Ident {
+    format_ident!("{function}__companion")
+}
+
+/// What callers find that companion by, in any module of this crate.
+pub fn key(function: &str) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (function, ["CARGO_CRATE_NAME", "CARGO_PKG_VERSION"].map(std::env::var_os)).hash(&mut hasher);
+    hasher.finish()
 }
 
 /// The runtime's stand-in for the companion of a plain function. `writes` says whether an argument is `&mut`.

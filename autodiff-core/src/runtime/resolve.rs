@@ -114,6 +114,10 @@ impl<B: ?Sized, How, Parts, Trait> Takes<B, How, Parts, Trait> {
         never()
     }
 
+    pub fn owner(self) -> MarkedOwner<B> {
+        never()
+    }
+
     pub fn on<'a, R: ?Sized>(self, _receiver: &R) -> Call<'a, R, B, How> {
         never()
     }
@@ -197,6 +201,29 @@ impl<R, B> Call<'_, R, B, Value> {
 }
 
 impl<R: ?Sized, B: ?Sized, How> Fallback for Call<'_, R, B, How> {
+    type Output = ();
+
+    fn get(self) {}
+}
+
+#[diagnostic::on_unimplemented(
+    message = "this is taken for the method of a marked trait, but `{Self}` has one of its own",
+    note = "give the receiver its type with `let`, or call the method by its path, as in `{Self}::sqrt(x)`"
+)]
+pub trait IsNoFloat {}
+
+/// The owner of a marked method with the name of a float's. `get` compiles unless that is a float.
+pub struct MarkedOwner<B: ?Sized>(PhantomData<B>);
+
+impl<B: Real> MarkedOwner<B> {
+    pub fn get(self)
+    where
+        B: IsNoFloat,
+    {
+    }
+}
+
+impl<B: ?Sized> Fallback for MarkedOwner<B> {
     type Output = ();
 
     fn get(self) {}
@@ -420,7 +447,9 @@ impl<T: ?Sized> OtherErrorPart<T> for ErrorPart<'_, T> {}
 pub fn tested_callee<Companion, F>() -> PhantomData<(Companion, F)> {
     // A companion is an empty enum, and a stand-in is not.
     if size_of::<Companion>() == 0 {
-        let rest = type_name::<F>().as_bytes().strip_prefix(type_name::<Companion>().as_bytes());
+        let own = type_name::<Companion>().as_bytes();
+        let own = own.strip_suffix(b"__companion").unwrap_or(own);
+        let rest = type_name::<F>().as_bytes().strip_prefix(own);
         if !matches!(rest, Some([] | [b'<', ..])) {
             shadows(type_name::<F>(), type_name::<Companion>());
         }

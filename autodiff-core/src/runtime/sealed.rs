@@ -7,6 +7,8 @@
 use core::marker::PhantomData;
 use core::panic::{RefUnwindSafe, UnwindSafe};
 
+use super::Fallback;
+use super::resolve::detach_the_active_value;
 use crate::Differentiable;
 
 #[diagnostic::on_unimplemented(
@@ -24,6 +26,46 @@ pub fn sealed<T: Sealed + ?Sized>(_: &T) -> Suspect<T> {
 }
 
 pub struct Suspect<T: ?Sized>(PhantomData<T>);
+
+impl<T: Sealed> Suspect<T> {
+    pub const IS_SEALED: bool = true;
+}
+
+pub trait Unsealed {
+    const IS_SEALED: bool = false;
+}
+
+impl<T> Unsealed for Suspect<T> {}
+
+/// A value whose type may be a parameter, which answers none of the questions. If that is a number of some kind, `get`
+/// has it checked for each type that it stands for, and gives `()` in its place.
+pub struct Generic<'a, T: ?Sized>(pub &'a T);
+
+impl<'a, T: Sealed + ?Sized> Generic<'a, T> {
+    #[inline(always)]
+    pub fn get(self) -> &'a T {
+        self.0
+    }
+}
+
+impl<T: Differentiable + Copy> Fallback for Generic<'_, T> {
+    type Output = &'static ();
+
+    #[inline(always)]
+    fn get(self) -> &'static () {
+        const { detach_the_active_value(T::IS_SEALED) };
+        &()
+    }
+}
+
+impl<'a, T: ?Sized> Fallback for &Generic<'a, T> {
+    type Output = &'a T;
+
+    #[inline(always)]
+    fn get(self) -> &'a T {
+        self.0
+    }
+}
 
 /// A standard type that is as sealed as its `Content`.
 pub trait Wrapper {

@@ -129,3 +129,13 @@ plain! {
     Plain7 PlainMut7 (a A, b B, c C, d D, e E, f F, g G)
     Plain8 PlainMut8 (a A, b B, c C, d D, e E, f F, g G, h H)
 }
+
+/// Stands for the name of a function that a module has too, as after `mod f; pub use f::f;`. Its companion has no path
+/// that callers may use, so they leave it to inference: there is one impl of [`HasCompanion`] for each key.
+pub struct FunctionKey<const KEY: u64>;
+
+pub trait HasCompanion<Companion> {
+    type Companion;
+}
+
+pub type KeyedCompanion<const KEY: u64, Inferred> = <FunctionKey<KEY> as HasCompanion<Inferred>>::Companion;

@@ -78,6 +78,7 @@ macro_rules! differentiable {
             type Tangent = $tangent;
             type Passing = ByValue;
             const HAS_DROP: bool = T::HAS_DROP;
+            const IS_SEALED: bool = T::IS_SEALED;
 
             #[inline]
             fn zero_tangent(&self) -> $tangent {

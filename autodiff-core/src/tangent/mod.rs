@@ -46,6 +46,10 @@ pub trait Differentiable {
     #[doc(hidden)]
     const HAS_DROP: bool = false;
 
+    /// Whether it is known to have no way to a cell, as a skipped field could.
+    #[doc(hidden)]
+    const IS_SEALED: bool = false;
+
     /// A tangent of this value's shape, filled with zeros.
     #[inline]
     fn zero_tangent(&self) -> Self::Tangent {

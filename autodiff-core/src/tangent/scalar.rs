@@ -10,6 +10,7 @@ macro_rules! float {
         impl Differentiable for $float {
             type Tangent = Self;
             type Passing = ByValue;
+            const IS_SEALED: bool = true;
 
             #[inline]
             fn tangent_shape(&self) {}
@@ -66,6 +67,7 @@ macro_rules! constant {
         impl<$($generics)*> $crate::Differentiable for $constant {
             type Tangent = $crate::NoTangent;
             type Passing = $crate::tangent::ByValue;
+            const IS_SEALED: bool = true;
 
             #[inline]
             fn tangent_shape(&self) {}
@@ -134,6 +136,7 @@ impl<I> IndexMut<I> for NoTangent {
 impl<T: Differentiable + ?Sized> Differentiable for &T {
     type Tangent = T::Tangent;
     type Passing = ByReference;
+    const IS_SEALED: bool = T::IS_SEALED;
 
     #[inline]
     fn tangent_shape(&self) -> <T::Tangent as Tangent>::Shape {

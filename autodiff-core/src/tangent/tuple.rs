@@ -14,6 +14,7 @@ macro_rules! tuples {
             type Tangent = ($($item::Tangent,)*);
             type Passing = ByValue;
             const HAS_DROP: bool = $($item::HAS_DROP)||*;
+            const IS_SEALED: bool = $($item::IS_SEALED)&&*;
 
             #[inline]
             fn tangent_shape(&self) -> <Self::Tangent as Tangent>::Shape {

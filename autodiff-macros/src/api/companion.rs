@@ -4,11 +4,13 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::public;
+use crate::abi;
 use crate::emit::forward_half::{Body, Duties, forward_half};
 use crate::emit::linearized_fn::{LinearBody, linearized_fn};
 use crate::emit::sibling::allowed_lints;
 use crate::emit::types::Api;
 use crate::syntax::signature::OwnerKind;
+use crate::syntax::source::{ModuleRival, module_rival};
 
 /// Who calls a function's derivatives, and so which of them it needs.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,13 +65,21 @@ pub fn placed(api: &Api<'_>, path: &TokenStream, visibility: &syn::Visibility, s
     }
     let ((generics, _, bounds), doc) =
         (owner.generics.split_for_impl(), format!("The derivatives of the function `{name}`."));
-    let ty = owner.self_ty.as_ref().map_or(quote!(#name), |ty| quote!(#ty));
+    let rival = api.is_free().then(|| module_rival(name)).flatten();
+    let own = if rival.is_some() { abi::keyed_companion(name) } else { name.clone() };
+    let ty = owner.self_ty.as_ref().map_or(quote!(#own), |ty| quote!(#ty));
     let companion = api.is_free().then(|| {
+        let (visibility, key) = (rival.map_or(quote!(#visibility), |_| quote!(pub)), abi::key(&name.to_string()));
+        let keyed = rival.map(|_| quote!(impl #path::HasCompanion<#own> for #path::FunctionKey<#key> { type Companion = #own; }));
+        let alias = (rival == Some(ModuleRival::Around)).then(|| quote!(#allow type #name = #own;));
         quote! {
             #[doc = #doc]
             #[allow(unused, nonstandard_style, unreachable_pub, missing_debug_implementations, missing_copy_implementations)]
             #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
-            #visibility enum #name {}
+            #visibility enum #own {}
+
+            #keyed
+            #alias
         }
     });
     quote! {

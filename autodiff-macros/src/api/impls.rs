@@ -37,7 +37,7 @@ fn is_conversion(block: &ItemImpl) -> bool {
 }
 
 /// Standard traits that numeric types implement, and that have no room for a method's derivatives.
-const CLOSED_TRAITS: &[&str] = &["TryFrom", "Deref", "DerefMut", "AsRef", "AsMut", "Iterator"];
+const CLOSED_TRAITS: &[&str] = &["TryFrom", "Deref", "DerefMut", "AsMut", "Iterator"];
 
 /// Whether the attribute on a `mod` reaches this `impl` in it.
 pub fn is_covered(block: &ItemImpl) -> bool {
@@ -213,6 +213,9 @@ pub fn expand_trait(mut definition: ItemTrait, options: &Options, errors: &mut E
     let (name, (_, arguments, _)) = (&definition.ident, definition.generics.split_for_impl());
     let (own_path, mut siblings) = (quote!(#name #arguments), overrides::unmarked(&runtime_path(options)));
     let (mut defaults, written) = (overrides::Defaults::default(), definition.clone());
+    // A default may use the operators of the supertraits.
+    let mut bounded = owner.clone();
+    bounded.generics.make_where_clause().predicates.push(parse_quote!(Self: #own_path));
     let mut objects = Objects::of(&written, options, errors);
     for item in &mut definition.items {
         let TraitItem::Fn(method) = item else { continue };
@@ -226,7 +229,7 @@ pub fn expand_trait(mut definition: ItemTrait, options: &Options, errors: &mut E
                 audience: Audience::Users,
                 precondition: defaults.precondition(&own_path, method, &runtime_path(&options)),
             };
-            siblings.extend(compile(&source, &owner, &options, errors));
+            siblings.extend(compile(&source, if source.body.is_some() { &bounded } else { &owner }, &options, errors));
             objects.iter_mut().for_each(|objects| objects.add(method, &owner, &options));
         }
     }

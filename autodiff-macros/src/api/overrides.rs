@@ -12,7 +12,7 @@ use super::objects::can_be_erased;
 use crate::abi::receiver_method;
 use crate::emit::sibling::allowed_lints;
 use crate::emit::types::{generic_names, respan, without_lifetimes};
-use crate::ir::Ty;
+use crate::ir::{Prim, Ty};
 use crate::syntax::body::each_ident;
 use crate::syntax::signature::Signature;
 
@@ -137,7 +137,13 @@ fn is_not_inherent(own_trait: &TokenStream, name: &Ident, generics: &[Ident], rt
     let sibling = receiver_method(&name.to_string(), Span::call_site());
     let (is_own, is_unmarked) =
         (is_the_traits(own_trait, name, generics, rt), is_the_traits(own_trait, &sibling, &[], rt));
-    refuse_unless(name, &quote!(#is_own || !#is_unmarked), "inherent_method", rt)
+    // A caller tells a float's own method from this one by itself.
+    let floats = [quote!(f32), quote!(f64)].into_iter().filter(|_| Prim::named(&name.to_string()).is_some());
+    let is_float = floats.map(|float| {
+        let pair = quote!(#rt::resolve::Pair(#rt::PhantomData::<Self>, #rt::PhantomData::<#float>));
+        quote!(#rt::resolve::gives_something(&|| #pair.get()))
+    });
+    refuse_unless(name, &quote!(#is_own || !#is_unmarked #(|| #is_float)*), "inherent_method", rt)
 }
 
 /// The same where the derivatives are inherent themselves, so that no other method of that name can be marked.

@@ -47,7 +47,7 @@ pub fn either(block: &ItemImpl, marked: &TokenStream, unmarked: &TokenStream, rt
         #[allow(unused_imports)]
         const _: () = {
             use #rt::unmarked_trait as __Trait;
-            { use #own_trait as __Trait; __Trait! { { #marked } { #unmarked } } }
+            { use #own_trait as __Trait; const _: () = { __Trait! { { #marked } { #unmarked } } }; }
         };
     }
 }

@@ -40,8 +40,14 @@ impl Emitter<'_> {
             quote!((#memory, #(#rt::#modes,)*),)
         });
 
-        let receiver = matches!(callee, Callee::Method { .. })
-            .then(|| self.hidden_receiver(&args[0], handover.map_or(Dispatch::Static, |_| callee.dispatch())));
+        let receiver = matches!(callee, Callee::Method { .. }).then(|| match (&args[0], handover) {
+            // The method is only taken to read its receiver, so rustc must not be free to lend it mutably.
+            (Arg::Ref(place), None) if self.vars[place.root].role.is_writable() => {
+                let shared = self.borrow(place, false).tokens;
+                quote_spanned!(span=> (*#shared))
+            }
+            (receiver, _) => self.hidden_receiver(receiver, handover.map_or(Dispatch::Static, |_| callee.dispatch())),
+        });
         let writes = args.iter().any(|arg| matches!(arg, Arg::Mut(_)));
         let takes_closure = self.takes_closure(args);
         let called = args.first().and_then(Arg::root).filter(|_| matches!(callee, Callee::Closure));
@@ -62,7 +68,7 @@ impl Emitter<'_> {
                 }) =>
             {
                 let stand_in = quote!(#rt::AddDifferentiableReverseToTheFunctionOrDetachTheCall);
-                let plain = self.owner_of(&quote_spanned!(span=> __callee), &quote!(#path #plain_turbofish));
+                let plain = self.owner_of(&companion(path, span), &quote!(#path #plain_turbofish));
                 through_companion(
                     path,
                     &stand_in,
@@ -83,7 +89,7 @@ impl Emitter<'_> {
             }
             Callee::Free { path, .. } => {
                 let stand_in = abi::stand_in(args.len(), writes);
-                let plain = self.owner_of(&quote_spanned!(span=> __callee), &quote!(#path));
+                let plain = self.owner_of(&companion(path, span), &quote!(#path));
                 through_companion(
                     path,
                     &quote!(#rt::#stand_in),
@@ -205,8 +211,20 @@ pub(super) fn through_companion(path: &Code, stand_in: &TokenStream, call: &Toke
     Expr::loose(with_companion(path, stand_in, &quote_spanned!(span=> __callee::#call), span))
 }
 
+/// The type that [`with_companion`] names.
+pub(super) fn companion(path: &Code, span: Span) -> TokenStream {
+    match path.means() {
+        Meaning::Keyed(_) => quote_spanned!(span=> __callee<_>),
+        _ => quote_spanned!(span=> __callee),
+    }
+}
+
 /// A block in whose `code` that is `__callee`.
 pub(super) fn with_companion(path: &Code, stand_in: &TokenStream, code: &TokenStream, span: Span) -> TokenStream {
+    if let Meaning::Keyed(name) = path.means() {
+        let (key, rt) = (abi::key(name), stand_in.clone().into_iter().next());
+        return quote_spanned!(span=> { type __callee<C> = #rt::KeyedCompanion<#key, C>; #code });
+    }
     let path = for_import(path);
     quote_spanned!(span=> { use #stand_in as __callee; { use #path as __callee; #code } })
 }

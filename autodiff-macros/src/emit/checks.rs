@@ -119,6 +119,7 @@ impl Emitter<'_> {
         let (rt, suspect, any) =
             (self.rt(), respan(&self.arg(&args[0]).tokens, self.span), Ident::new("any_", Span::mixed_site()));
         let span = Span::call_site().located_at(self.span);
+        let suspect = quote_spanned!(span=> #rt::Generic(#suspect).get());
         let Some(is_carrier) = args.get(1) else { return quote_spanned!(span=> #rt::sealed(#suspect)) };
         let pointers = (*is_carrier == Arg::Value(Operand::TRUE)).then(|| {
             quote_spanned! {span=>

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 
-use super::call::through_companion;
+use super::call::{companion, through_companion};
 use super::expr::{Expr, Precedence};
 use super::names::ident;
 use super::stmt::Emitter;
@@ -44,9 +44,9 @@ impl Emitter<'_> {
         });
         let mut passed: Vec<_> = passed.collect();
         let takes_closure = self.takes_closure(args);
-        if let Callee::Free { .. } = callee {
+        if let Callee::Free { path, .. } = callee {
             let plain = &passed[0];
-            passed[0] = self.owner_of(&quote_spanned!(span=> __callee), &quote!((#plain)));
+            passed[0] = self.owner_of(&companion(path, span), &quote!((#plain)));
         }
         let call = quote_spanned!(span=> #name #turbofish(#modes #(#passed),*));
         match callee {

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
-use super::call::with_companion;
+use super::call::{companion, with_companion};
 use super::sibling::hygienic;
 use super::stmt::Emitter;
 use crate::abi::{self, forward_function, hidden_jvp, linearized_name};
@@ -18,8 +18,9 @@ impl Emitter<'_> {
     pub(super) fn name_marker(&mut self, callee: &Callee) -> TokenStream {
         let rt = self.rt();
         match original(callee) {
-            Callee::Free { .. } => {
-                self.beside_companion(callee, quote_spanned!(self.span=> #rt::Named::<__callee>(#rt::PhantomData)))
+            Callee::Free { path, .. } => {
+                let companion = companion(path, self.span);
+                self.beside_companion(callee, quote_spanned!(self.span=> #rt::Named::<#companion>(#rt::PhantomData)))
             }
             _ => quote!(#rt::Marked),
         }
@@ -79,10 +80,11 @@ impl Emitter<'_> {
                 let function = imports.around(quote!(#owner #hidden));
                 [quote!(#rt::ToAssociated), quote!(#function,)]
             }
-            _ => {
-                let plain = self.owner_of(&quote_spanned!(span=> __callee), &quote!(#path));
+            Callee::Free { path: stem, .. } => {
+                let plain = self.owner_of(&companion(stem, span), &quote!(#path));
                 [quote!(#rt::ToFree), quote_spanned!(span=> __callee::#hidden, #plain,)]
             }
+            _ => unreachable!("a name is a path"),
         }
     }
 }

@@ -9,10 +9,12 @@ use super::closure_types::as_changing;
 use crate::abi;
 use crate::ir::Ty;
 use crate::syntax::lending::lent_parts;
+use crate::syntax::objects::has_tangent;
 use crate::syntax::objects::is_erased;
 use crate::syntax::options::Options;
 use crate::syntax::signature::{OwnerKind, Parameter, Passing, Signature};
 use crate::syntax::types::{bare, find_type, first_argument, last_segment};
+use crate::syntax::walk::idents;
 use crate::syntax::walk::rewrite_type;
 use crate::visit::{self, VisitMut};
 
@@ -166,6 +168,13 @@ impl Api<'_> {
         let (signature, rt) = (self.signature, &self.rt);
         let mut generics = signature.generics.clone();
         let mut bounds = self.bounds_on(&signature.generics);
+        // A call through `dyn` needs that of the trait's arguments.
+        let is_in_object = |name: &&Ident| {
+            let has = |ty: &Type| matches!(ty, Type::TraitObject(it) if has_tangent(it) && idents(it).contains(name));
+            signature.params.iter().any(|param| find_type(&param.ty, &has).is_some())
+        };
+        let names = signature.generics.type_params().map(|param| &param.ident);
+        bounds.extend(names.filter(is_in_object).map(|name| -> WherePredicate { parse_quote!(#name: 'static) }));
         match signature.owner.kind {
             OwnerKind::Free => {}
             OwnerKind::Inherent => bounds.extend(self.bounds_on(&signature.owner.generics)),

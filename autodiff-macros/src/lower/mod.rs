@@ -139,6 +139,7 @@ pub fn lower(
 ) -> (Function, Option<Witness>) {
     let (mut knowledge, output) = (Knowledge::default(), signature.declared_output());
     knowledge.note_lending_calls(body);
+    knowledge.note_slice_views(body);
     loop {
         let mut lowerer = Lowerer::new(signature, &output, body, simplify, &mut knowledge);
         if let Some(mut function) = lowerer.attempt(signature) {

@@ -10,6 +10,9 @@ use super::types::type_arguments;
 /// What `num_traits::real::Real` is called here. Any other `Real` is taken to be a float.
 pub const REAL_NUMBER: &str = "RealNumber";
 
+/// What a marked trait of the crate's own is called here. The trait is its argument.
+pub const MARKED: &str = "MarkedTrait";
+
 /// Traits that there is no need to look for in the crate.
 const WELL_KNOWN: &[&str] = &[
     "Clone",
@@ -17,7 +20,6 @@ const WELL_KNOWN: &[&str] = &[
     "Debug",
     "Default",
     "Display",
-    "Float",
     "Fn",
     "FnMut",
     "FnOnce",
@@ -61,11 +63,15 @@ fn add(
     for bound in bounds {
         let TypeParamBound::Trait(syn::TraitBound { lifetimes: None, path, .. }) = bound else { continue };
         let Some(mut last) = path.segments.last().cloned() else { continue };
+        let may_be_own = depth < MAX_DEPTH && path.segments[0].ident != "num_traits" && path.segments[0].ident != "num";
         if is_real_number(path, &last.ident) {
             last.ident = Ident::new(REAL_NUMBER, last.ident.span());
-        } else if let Some(own) = (depth < MAX_DEPTH).then(|| own_trait(ty, &last)).flatten() {
+        } else if let Some((own, is_marked)) = may_be_own.then(|| own_trait(ty, &last)).flatten() {
             add(ty, &mut own.supertraits.iter(), depth + 1, found);
-            if last.ident != "Real" {
+            if is_marked {
+                let (marked, name) = (Ident::new(MARKED, last.ident.span()), &last.ident);
+                last = parse_quote!(#marked<#name>);
+            } else if last.ident != "Real" && last.ident != "Float" {
                 continue;
             }
         }
@@ -81,10 +87,12 @@ fn is_real_number(path: &Path, last: &Ident) -> bool {
             || imports(last).iter().any(is_import))
 }
 
-/// The head of the crate's trait, as it reads for `ty` and the arguments in `bound`.
-fn own_trait(ty: &Type, bound: &PathSegment) -> Option<ItemTrait> {
+/// The head of the crate's trait, as it reads for `ty` and the arguments in `bound`, and whether it is marked.
+fn own_trait(ty: &Type, bound: &PathSegment) -> Option<(ItemTrait, bool)> {
     let is_unknown = WELL_KNOWN.iter().all(|name| bound.ident != name);
-    let [Declaration::Trait { head, .. }] = &is_unknown.then(|| definitions(&bound.ident))?[..] else { return None };
+    let [Declaration::Trait { head, is_marked }] = &is_unknown.then(|| definitions(&bound.ident))?[..] else {
+        return None;
+    };
     let head: TokenStream = head.parse().ok()?;
     let declared: ItemTrait = syn::parse2(quote!(#head {})).ok()?;
     let mut arguments = match &bound.arguments {
@@ -99,7 +107,7 @@ fn own_trait(ty: &Type, bound: &PathSegment) -> Option<ItemTrait> {
         replaced.push((param.ident.to_string(), argument.or(default)?));
     }
     let supertraits = substituted(declared.supertraits.to_token_stream(), &replaced);
-    syn::parse2(quote!(trait Own: #supertraits {})).ok()
+    Some((syn::parse2(quote!(trait Own: #supertraits {})).ok()?, *is_marked))
 }
 
 fn substituted(code: TokenStream, replaced: &[(String, TokenStream)]) -> TokenStream {

@@ -5,6 +5,8 @@ use syn::spanned::Spanned;
 
 use super::exprs::{last_name, owner_name};
 use super::signature::{Parameter, Signature};
+use super::source::module_rival;
+use super::spelling::owning_type;
 use crate::ir::{Callee, Code, Function, Imports, Inst, Meaning, Op, Operand, Param, Ty, Vars};
 
 /// The function's parameters, and a body that is one call of `rule`, still without its arguments.
@@ -29,9 +31,13 @@ pub fn callee(path: &syn::ExprPath, is_associated: bool, imports: Imports) -> Ca
         }
         _ => None,
     };
-    if path.qself.is_none() && !owner.starts_with(char::is_uppercase) && !is_associated {
+    if path.qself.is_none() && owning_type(&path.path).is_none() && !is_associated {
         let is_local = matches!(owner.as_str(), "" | "self") && path.path.leading_colon.is_none();
-        let meaning = if is_local { Meaning::Item(name) } else { Meaning::Unknown };
+        let meaning = match stem.path.segments.last().and_then(|last| module_rival(&last.ident)) {
+            Some(_) => Meaning::Keyed(name),
+            None if is_local => Meaning::Item(name),
+            None => Meaning::Unknown,
+        };
         return Callee::Free { path: Code::meaning(meaning, stem), generics, imports };
     }
     // Everything up to the last name, including the `::` before it.

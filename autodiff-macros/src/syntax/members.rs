@@ -99,6 +99,12 @@ pub fn field_type(owner: &Ident, member: &str) -> Option<Type> {
     fields.filter(|(own, _)| own.to_token_stream().to_string() == member).map(|(_, field)| field.ty.clone()).next()
 }
 
+pub fn has_variant(owner: &Ident, name: &Ident) -> bool {
+    let may_have = |(_, text): &(_, String)| text.starts_with("enum") && text.contains(&name.to_string());
+    let mut enums = members("struct", owner).filter(may_have).filter_map(|(_, text)| parsed(&text, owner));
+    enums.any(|it: syn::ItemEnum| it.variants.iter().any(|variant| variant.ident == *name))
+}
+
 /// The `index` methods of a type.
 pub fn index_methods(owner: &Ident) -> impl Iterator<Item = syn::ImplItemFn> {
     members("index", owner).filter_map(|(_, text)| parsed(&text, owner))

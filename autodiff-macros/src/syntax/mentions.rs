@@ -1,10 +1,11 @@
 //! What a piece of syntax may do to the variables around it, judged without lowering it.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use syn::{Expr, ExprArray, ExprIndex, ExprTuple, ExprUnary, Ident, Lifetime};
 
 use super::exprs::{as_path, bare, is_compound_assignment};
 use super::macros::{MacroKind, format_captures, macro_arguments};
+use super::members::{Function, functions};
 use super::walk::idents;
 use crate::ir::{Prim, Ty};
 use crate::visit::{self, Visit};
@@ -212,6 +213,15 @@ impl Visit<'_> for Mentions {
             self.tokens(definition.mac.tokens.clone());
         }
     }
+}
+
+/// Whether a method seems to take `&self`: by convention it does, and none of this name in the crate at `span` differs.
+pub fn only_reads(name: &str, span: Span) -> bool {
+    let writes = |function: &Function| {
+        let receiver = function.signature().and_then(|signature| Some(signature.receiver()?.kind.clone()));
+        matches!(receiver, Some(syn::ReceiverKind::Reference(_, _, Some(_))))
+    };
+    is_reader(name) && !functions(&Ident::new(name, span)).iter().any(writes)
 }
 
 /// Methods that by every convention take `&self`.

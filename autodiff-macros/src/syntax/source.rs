@@ -34,6 +34,8 @@ pub enum Declaration {
         is_marked: bool,
         head: String,
     },
+    /// A free function that has the attribute, under its name after `marked `.
+    Marked,
     /// A method of a marked trait.
     TraitMethod,
     /// The last name of a trait that follows a `dyn`, under the name `dyn`.
@@ -100,6 +102,35 @@ pub fn definitions(name: &Ident) -> Vec<Declaration> {
 pub fn imports(name: &Ident) -> Vec<Vec<String>> {
     let paths = |key: &str| Vec::from_iter(in_own_file(name, key).into_iter().filter_map(Declaration::into_import));
     Some(paths(&name.to_string())).filter(|named| !named.is_empty()).unwrap_or_else(|| paths("*"))
+}
+
+/// How a module gets in the way of a function's companion, which is a type and so shares the namespace of modules.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ModuleRival {
+    /// The function is in the module, and is imported beside it.
+    Around,
+    /// The two are declared in one file, but the function is not imported there.
+    Beside,
+}
+
+/// `None` unless the crate has such a module, and one function of this name that has the attribute to itself.
+pub fn module_rival(name: &Ident) -> Option<ModuleRival> {
+    let (key, marked) = (name.to_string(), format!("marked {name}"));
+    let is_other = in_own_file(name, &key).contains(&Declaration::Function) && in_own_file(name, &marked).is_empty();
+    if is_other || in_crate_under(name, &marked).len() != 1 {
+        return None;
+    }
+    let tables = files().crates.get(&path_of(name.span())?)?.clone();
+    let parent =
+        tables.iter().find(|table| table.get(&key).is_some_and(|found| found.contains(&Declaration::Module)))?;
+    let leads_in =
+        |found: &Declaration| matches!(found, Declaration::Import(path) if path.iter().nth_back(1) == Some(&key));
+    let is_imported = [key.as_str(), "*"].iter().filter_map(|name| parent.get(*name)).flatten().any(leads_in);
+    let rival = match is_imported {
+        true => ModuleRival::Around,
+        false => parent[&key].contains(&Declaration::Function).then_some(ModuleRival::Beside)?,
+    };
+    definitions(name).iter().any(|found| matches!(found, Declaration::Function | Declaration::Module)).then_some(rival)
 }
 
 /// Whether it is another name for an array, a tuple or a standard type, which has no methods of the user's.
@@ -182,7 +213,7 @@ fn in_crate_under(beside: &Ident, key: &str) -> Vec<Declaration> {
 }
 
 /// The crate is taken to be the folder of its package that holds the file, such as `src`. Outside a package it is the file.
-fn files_of_crate(file: &Path) -> Vec<PathBuf> {
+pub(super) fn files_of_crate(file: &Path) -> Vec<PathBuf> {
     let folder = || {
         let package = Path::new(&std::env::var_os("CARGO_MANIFEST_DIR")?).canonicalize().ok()?;
         Some(package.join(file.canonicalize().ok()?.strip_prefix(&package).ok()?.iter().next()?))
@@ -282,7 +313,11 @@ fn read_item(head: &[TokenTree], outline: &mut Outline) -> Option<String> {
     let has_attribute = |name: &str| head[..at].iter().any(|token| idents(token).iter().any(|word| word == name));
     let from = |start: usize| TokenStream::from_iter(head[start..].iter().cloned());
     let declaration = match keyword.as_str() {
-        "fn" => Declaration::Function,
+        "fn" => {
+            let name = head.get(at + 1).filter(|_| has_attribute("differentiable"));
+            outline.extend(name.map(|name| (format!("marked {name}"), Declaration::Marked)));
+            Declaration::Function
+        }
         "mod" => Declaration::Module,
         "struct" | "enum" => Declaration::Type { is_derived: has_attribute("Differentiable") },
         "type" => {

@@ -6,13 +6,14 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote_spanned;
 use syn::{GenericArgument, Generics, PathArguments, PathSegment, Type, TypeParamBound, WherePredicate};
 
-use super::bounds::{REAL_NUMBER, all_bounds};
+use super::bounds::{MARKED, REAL_NUMBER, all_bounds};
 use super::exprs::is_capitalised;
+use super::members::function;
 use super::members::lifetimes;
 use super::source;
 use super::source::collection_alias;
 use super::walk::{Node, is_punct, leaves, rewrite_type};
-use crate::ir::{CollectionKind, FloatKind, SeqKind, Ty};
+use crate::ir::{CollectionKind, FloatKind, Prim, SeqKind, Ty};
 
 pub const INTEGERS: &[&str] =
     &["i8", "i16", "i32", "i64", "i128", "isize", "u8", "u16", "u32", "u64", "u128", "usize", "char"];
@@ -28,6 +29,8 @@ pub struct Types {
     pub convertible: HashSet<String>,
     /// Those that have some of a float's methods.
     pub numbers: HashSet<String>,
+    /// The crate's marked traits that bound anything but a float.
+    marked_traits: Vec<syn::Ident>,
     /// The const parameters.
     pub constants: HashSet<String>,
     pub self_ty: Ty,
@@ -53,10 +56,14 @@ impl Types {
             floats: bounded_by(&["Float", "Real", "NdFloat"]),
             castable: bounded_by(&["NumCast", "FromPrimitive", "ToPrimitive", "AsPrimitive", "FloatCore", REAL_NUMBER]),
             numbers: bounded_by(&["FloatCore", "Signed", REAL_NUMBER]),
+            marked_traits: Vec::new(),
             constants: constants.collect(),
             self_ty: Ty::Struct,
             self_name: None,
         };
+        let marked = bounds.iter().filter(|(ty, bound)| bound.ident == MARKED && !types.read(ty).is_float());
+        types.marked_traits =
+            marked.filter_map(|(_, bound)| Some(last_segment(first_argument(bound)?)?.ident.clone())).collect();
         if let Some(ty) = self_ty {
             types.self_ty = match types.read(ty) {
                 Ty::Unknown if last_segment(ty).is_some_and(|name| source::is_standard_alias(&name.ident)) => {
@@ -70,6 +77,12 @@ impl Types {
                 last_segment(ty).filter(|name| name.arguments.is_none()).map(|name| name.ident.to_string());
         }
         types
+    }
+
+    /// Whether a bound gives some type a marked method with the name of a float's, as a crate's own trait for numbers does.
+    pub fn has_own_float_method(&self, name: &str, arity: usize) -> bool {
+        let declares = |owner: &syn::Ident| function(Some(owner), &syn::Ident::new(name, owner.span())).is_some();
+        Prim::method(name, arity).is_some_and(|prim| !prim.is_step()) && self.marked_traits.iter().any(declares)
     }
 
     pub fn read(&self, ty: &Type) -> Ty {

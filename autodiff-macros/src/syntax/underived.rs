@@ -140,7 +140,7 @@ fn standard_path(types: &Types, ty: &Type) -> Option<TokenStream> {
 
 fn is_underived(name: &Ident) -> bool {
     let by_name = || name.to_string().ends_with("Rng") || STANDARD.iter().any(|standard| name == standard);
-    exprs::is_capitalised(name) && is_derived(name).map_or_else(by_name, |is_derived| !is_derived)
+    is_derived(name).map_or_else(|| exprs::is_capitalised(name) && by_name(), |is_derived| !is_derived)
 }
 
 /// Whether the trait is named like those of generators and of places to write to.

@@ -1,9 +1,11 @@
 use autodiff_core::{detach, differentiable};
 
 macro_rules! square {
-    ($x:expr) => {
+    ($x:expr) => {{
+        #[cfg(debug_assertions)]
+        assert!($x.is_finite());
         $x * $x
-    };
+    }};
 }
 
 #[differentiable(reverse)]

@@ -42,6 +42,7 @@ impl Model<'_> {
                 type Tangent = #tangent #arguments;
                 type Passing = #rt::ByValue;
                 const HAS_DROP: bool = { use #rt::NoDrop as _; #rt::DropOf::<Self>::IS_DROP };
+                const IS_SEALED: bool = { use #rt::Unsealed as _; #rt::Suspect::<Self>::IS_SEALED };
 
                 #[inline]
                 fn tangent_shape(&self) -> #shape #arguments { match self { #shapes } }

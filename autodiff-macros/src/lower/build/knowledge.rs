@@ -74,6 +74,8 @@ pub struct Knowledge {
     pub scoped: Sites,
     /// Parameters of closures that have no type written, and have turned out to be `&mut`.
     pub exclusive: Sites,
+    /// Calls of `as_ref` that seem to give a slice.
+    pub slice_views: Sites,
     /// Calls that seem to return a `&mut`, each with the type that it then gives.
     pub lenders: HashMap<Site, Ty>,
     /// Those of them that can stay plain calls.

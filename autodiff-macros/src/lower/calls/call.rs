@@ -6,7 +6,7 @@ use crate::lower::exprs::opaque::PLAIN_CODE;
 use crate::lower::library::{self, Owner};
 use crate::lower::methods::Method;
 use crate::lower::{Lowered, Lowerer, Val, View};
-use crate::syntax::mentions::is_reader;
+use crate::syntax::mentions::only_reads;
 
 impl Lowerer<'_> {
     pub fn call_method(
@@ -18,8 +18,8 @@ impl Lowerer<'_> {
     ) -> Lowered<Val> {
         let receiver = match self.autoderef(receiver) {
             Val::Place(view) => {
-                let only_reads = is_reader(name) || self.likely.is_reader(&view.place, name, self.span);
-                View { mutable: view.mutable && !only_reads, ..view }
+                let is_shared = only_reads(name, self.span) || self.likely.is_reader(&view.place, name, self.span);
+                View { mutable: view.mutable && !is_shared, ..view }
             }
             Val::Operand(Operand::Var(var)) if self.sites.contains_key(&var) => View::shared(var),
             // A temporary can be borrowed mutably.

@@ -17,7 +17,7 @@ impl Lowerer<'_> {
         let (target, is_borrowed) = if let Val::Pointer(target) = &val { (&**target, true) } else { (&val, false) };
         let Val::Function(path) = target else { return self.call_arg(val) };
         let name = last_name(&path.path);
-        if self.types.constants.contains(&name) || name.starts_with(char::is_uppercase) {
+        if self.types.constants.contains(&name) || !self.names_function(path) {
             return self.call_arg(val);
         }
         let Some(arity) = self.standard_arity(path) else {

@@ -16,8 +16,8 @@ use crate::lower::{Lowered, Lowerer, Val, View};
 use crate::syntax::callee::callee;
 use crate::syntax::exprs::{bare, is_capitalised, last_name, owner_name, standard_variant};
 use crate::syntax::mentions::Mentions;
-use crate::syntax::source;
 use crate::syntax::types::{first_argument, last_segment};
+use crate::syntax::{source, spelling};
 
 /// Types and traits whose functions are methods written as paths.
 const STANDARD_OWNERS: &[&str] = &[
@@ -167,11 +167,19 @@ impl Lowerer<'_> {
                 self.rollback(&checkpoint);
                 self.call_item(path, &owner, args)
             }
-            _ if name.starts_with(char::is_uppercase) => {
+            _ if !self.names_function(path) => {
                 let members = (0..args.len()).map(|index| index.to_string()).collect();
                 self.construct_struct(path, self.variant_of(&path.path, true), members, args)
             }
             _ => self.call_item(path, &owner, args),
+        }
+    }
+
+    pub fn names_function(&self, path: &ExprPath) -> bool {
+        let name = last_name(&path.path);
+        match self.in_library || self.types.constants.contains(&name) {
+            true => !name.starts_with(char::is_uppercase),
+            false => spelling::names_function(&path.path),
         }
     }
 

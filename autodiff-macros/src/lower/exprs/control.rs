@@ -4,7 +4,7 @@ use quote::quote;
 use syn::{BinOp, Block, Expr, Ident, Lifetime, Pat, Type};
 
 use super::steering::{Limit, has_snapshots};
-use crate::ir::{Arg, Label, Loop, LoopKind, Operand, Place, Step, Stmt, Ty};
+use crate::ir::{Arg, Label, Loop, LoopKind, Operand, Place, SeqKind, Step, Stmt, Ty};
 use crate::lower::{Lowered, Lowerer, Val};
 use crate::syntax::hygiene::is_same_name;
 use crate::syntax::macros::{as_expr, may_declare};
@@ -166,9 +166,28 @@ impl Lowerer<'_> {
     pub fn if_expr(&mut self, branch: &syn::ExprIf, expected: Option<&Type>) -> Lowered<Val> {
         self.conditional(
             &branch.cond,
-            |this| this.own_block(&branch.then_branch, expected),
-            |this| branch.else_branch.as_ref().map_or(Ok(Val::UNIT), |(_, other)| this.expecting(other, expected)),
+            |this| this.own_block(&branch.then_branch, expected).map(|val| this.unsized_for(val, expected)),
+            |this| {
+                let val =
+                    branch.else_branch.as_ref().map_or(Ok(Val::UNIT), |(_, other)| this.expecting(other, expected));
+                val.map(|val| this.unsized_for(val, expected))
+            },
         )
+    }
+
+    /// Where a slice is expected, each branch may borrow a sequence of another type.
+    fn unsized_for(&mut self, val: Val, expected: Option<&Type>) -> Val {
+        let wants_slice =
+            |ty: &Type| matches!(self.types.read(ty), Ty::Ref(target) if matches!(*target, Ty::Seq(SeqKind::Slice, _)));
+        match &val {
+            Val::Ref(view)
+                if !view.mutable && !self.in_library && self.is_tracked(&val) && expected.is_some_and(wants_slice) =>
+            {
+                let len = self.len(&view.place);
+                Val::Ref(self.subslice(view, &Operand::int(0), &len))
+            }
+            _ => val,
+        }
     }
 
     fn conditional(
@@ -228,7 +247,9 @@ impl Lowerer<'_> {
                 let holds = if is_last { Operand::TRUE } else { this.test(pattern, &scrutinee)? };
                 let arm = |this: &mut Self| {
                     this.bind_tested(split_guard(pattern).0, scrutinee.clone())?;
-                    this.tail(body, expected).map(|val| drop(this.jump(done, val)))
+                    let val = this.tail(body, expected).map(|val| this.unsized_for(val, expected))?;
+                    this.jump(done, val);
+                    Ok(())
                 };
                 this.with_own_names(|this| this.when(holds.clone(), arm))?;
                 if holds == Operand::TRUE {

@@ -176,7 +176,9 @@ impl Lowerer<'_> {
         if variant == "None" && path.path.segments.iter().all(|segment| segment.arguments.is_none()) {
             return Val::NONE;
         }
-        if !name.starts_with(char::is_uppercase) || variant == "Some" || variant == "Ok" {
+        // Only an enum's name shows that something in lower case is a value.
+        let is_unowned = !name.starts_with(char::is_uppercase) && path.path.segments.len() == 1;
+        if is_unowned || self.names_function(path) || variant == "Some" || variant == "Ok" {
             return Val::Function(Rc::new(path.clone()));
         }
         let tokens = match self.imports.named_in(path) {

@@ -16,7 +16,9 @@ use super::exprs::opaque::PLAIN_CODE;
 use super::library::{self, Definition, Form, Mark, Owner, SEQUENCE};
 use super::{Lowered, Lowerer, Val};
 use crate::ir::{Code, Meaning, Op, Prim, SeqKind, Ty};
+use crate::lower::build::knowledge::{Knowledge, Site};
 use crate::syntax::exprs::{bare, is_place, last_name};
+use crate::syntax::slices::views_as_slices;
 use crate::syntax::tuples::pattern_len;
 
 const CAPACITY: &str = "a derivative does not keep the capacity of a `Vec` of active values; \
@@ -55,6 +57,16 @@ fn sounds_mutating(name: &str) -> bool {
     let writes =
         |name| library::named(&[Owner::Slice, Owner::Vec, Owner::Option], name).is_some_and(|known| known.writes());
     name.contains("_mut") || writes(name) || writes(verb) || matches!(verb, "copy" | "rotate")
+}
+
+impl Knowledge {
+    pub fn note_slice_views(&mut self, body: &syn::Block) {
+        let is_of_slices = |name: &str| {
+            (name == "len" || library::named(SEQUENCE, name).is_some())
+                && library::named(&[Owner::Option], name).is_none()
+        };
+        self.slice_views.0.extend(views_as_slices(body, is_of_slices).into_iter().map(Site::from));
+    }
 }
 
 impl Lowerer<'_> {
@@ -201,6 +213,9 @@ impl Lowerer<'_> {
             _ if ty == Ty::Struct || ty == Ty::Constant => {}
             ("as_ref" | "as_mut", []) if matches!(ty, Ty::Seq(..)) => {
                 return self.method(receiver, &Method::named(&format!("{name}_slice").replace("_ref", "")), args);
+            }
+            ("as_ref", []) if ty == Ty::Unknown && !self.in_library && self.knowledge.slice_views.has(self.span) => {
+                return self.call_method(target, name, None, args);
             }
             ("into_boxed_slice" | "into_vec", []) if is_standard => {
                 let (name, source) = (format_ident!("{name}", span = self.span), self.arg(receiver)?);

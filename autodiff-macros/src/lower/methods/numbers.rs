@@ -52,6 +52,9 @@ impl Lowerer<'_> {
                 self.constant_method(&method, target, args, Ty::Int, false)
             }
 
+            (Ty::Unknown, ..) if self.types.has_own_float_method(name, args.len() + 1) && !self.in_library => {
+                return Ok(None);
+            }
             (Ty::Unknown, Some(prim), _) => self.float_named(Overload::Prim(prim), target, args, Ty::Unknown),
             (Ty::Unknown, _, []) if name == "sin_cos" => {
                 self.float_named(Overload::SinCos, target, args, Ty::Tuple(vec![Ty::Unknown; 2]))

@@ -73,6 +73,9 @@ impl Lowerer<'_> {
     pub fn withdraw_method(&mut self, method: &Ident, result: Var) {
         self.withdraw_obligations(method);
         self.pending.push((Question::Active(method.into(), Obligation::MarkedMethod), result));
+        if Prim::named(&method.to_string()).is_some() {
+            self.pending.push((Question::Active(method.into(), Obligation::NoFloat), result));
+        }
     }
 
     pub fn withdraw_obligations(&mut self, method: &Ident) {

@@ -40,6 +40,8 @@ pub enum Obligation {
     MarkedMethod,
     /// The same, with a receiver that lowering can copy if the method does.
     CopiedReceiver,
+    /// The same, where a float would have an inherent method of that name.
+    NoFloat,
     Item(TokenStream),
     /// `Result::Err`
     Error,
@@ -166,6 +168,7 @@ impl Prober {
             Obligation::CopiedReceiver => {
                 return quote_spanned!(span=> { use __rt::Fallback as _; let #method = #which; #parts = #method.parts(); #method.on(#this).get(); });
             }
+            Obligation::NoFloat => return quote_spanned!(span=> { use __rt::Fallback as _; #which.owner().get(); }),
             Obligation::Into => {
                 return quote_spanned! {span=> {
                     use __rt::{DerivedSource as _, OtherSource as _};

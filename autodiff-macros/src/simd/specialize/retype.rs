@@ -119,7 +119,9 @@ impl Retyper<'_> {
             }
             (Op::Binary(Binary::Shl | Binary::Shr), _) if takes_retyped || gives_retyped => return None,
             (Op::Binary(_), _) if takes_retyped => self.operands(&mut inst.args)?,
-            (Op::Call(Callee::Free { path, generics: None, imports }), _) if imports.0.is_empty() => {
+            (Op::Call(Callee::Free { path, generics: None, imports }), _)
+                if imports.0.is_empty() && !matches!(path.means(), Meaning::Keyed(_)) =>
+            {
                 return self.call(&path, inst);
             }
             (Op::Convert(code) | Op::Pure(code), Some(ty)) if *code.means() == Meaning::Cast => {

@@ -1,8 +1,10 @@
-//! Expands the `macro_rules!` whose definitions can be seen: those in the body, and those in a marked `mod` around it.
+//! Expands the `macro_rules!` whose definitions can be seen: those in the body, in a marked `mod` around it, and
+//! [elsewhere] in the crate.
 //!
 //! Only the derivatives get the expanded body. A call that cannot be expanded for certain as rustc would expand it
 //! stays a call, and is then like that of any other macro.
 
+mod elsewhere;
 mod marks;
 mod renaming;
 mod rules;
@@ -10,6 +12,7 @@ mod tokens;
 
 use std::rc::Rc;
 
+use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::{ParseStream, Parser};
 use syn::{Block, Expr, Ident, Item, ItemMacro, Pat, Stmt, Token, Type};
@@ -17,8 +20,8 @@ use syn::{Block, Expr, Ident, Item, ItemMacro, Pat, Stmt, Token, Type};
 use self::marks::{Mark, unmarked};
 use self::rules::{Fragments, Rules};
 use super::fragments::ungroup;
-use super::macros::visit_arguments;
-use super::walk::idents;
+use super::macros::{MacroKind, visit_arguments};
+use super::walk::{idents, is_punct, leaves};
 use crate::errors::Errors;
 use crate::visit::{self, VisitMut};
 
@@ -28,16 +31,26 @@ const MAX_DEPTH: usize = 128;
 /// The body with those macros expanded, if it has any. `outer` are the definitions before the function.
 pub fn expanded(params: &[&Pat], body: &Block, outer: &[ItemMacro], errors: &mut Errors) -> Option<Block> {
     let is_wanted = |name: &Ident| name == "macro_rules" || outer.iter().any(|it| it.ident.as_ref() == Some(name));
-    if !idents(body).iter().any(is_wanted) {
+    let has_own = idents(body).iter().any(is_wanted);
+    if !has_own && !leaves(body).windows(2).any(may_call_unknown) {
         return None;
     }
     let (mut body, mut expander) = (body.clone(), Expander::default());
     outer.iter().for_each(|definition| expander.define(definition, None));
     expander.visit_block_mut(&mut body);
+    if !has_own && expander.confirmations.is_empty() {
+        return None;
+    }
+    let confirmations = expander.confirmations.iter().map(|(_, item)| Stmt::Item(Item::Verbatim(item.clone())));
+    body.stmts.splice(..0, confirmations);
     ungroup(&mut body);
     renaming::separate(params, &mut body, &expander.origins, errors);
     Definitions { are_kept: expander.has_unknown_calls }.visit_block_mut(&mut body);
     syn::parse2(marks::erased(body.into_token_stream())).ok()
+}
+
+fn may_call_unknown(pair: &[TokenTree]) -> bool {
+    matches!(pair, [TokenTree::Ident(_), mark] if is_punct(mark, '!'))
 }
 
 /// Updates the definitions that are in scope in a `mod`, after one of its items.
@@ -53,6 +66,7 @@ pub fn note_item(item: &Item, definitions: &mut Vec<ItemMacro>) {
 /// Which of the body's definitions it is. Its name carries this, as a mark.
 type DefinitionId = Mark;
 
+#[derive(Clone)]
 struct Definition {
     name: Ident,
     /// `None` outside the body.
@@ -71,6 +85,8 @@ struct Expander {
     depth: usize,
     /// Whether a call is left that might lead to one of the body's macros.
     has_unknown_calls: bool,
+    /// For each macro that is defined elsewhere, the item by which rustc confirms that.
+    confirmations: Vec<(Ident, TokenStream)>,
 }
 
 impl Expander {
@@ -78,6 +94,15 @@ impl Expander {
         let is_conditional = idents(definition).iter().any(|word| word == "cfg" || word == "cfg_attr");
         let rules = Rules::read(definition.mac.tokens.clone()).filter(|_| !is_conditional).map(Rc::new);
         self.in_scope.extend(definition.ident.as_ref().map(|name| Definition { name: unmarked(name), id, rules }));
+    }
+
+    fn defined_elsewhere(&mut self, call: &syn::Macro) -> Option<Definition> {
+        let name = call.path.get_ident().filter(|_| MacroKind::of(call) == MacroKind::Unknown)?;
+        let found = elsewhere::find(name)?;
+        if self.confirmations.iter().all(|(known, _)| known != name) {
+            self.confirmations.push((name.clone(), found.confirmation));
+        }
+        Some(Definition { name: name.clone(), id: None, rules: Rules::read(found.rules).map(Rc::new) })
     }
 
     /// The call's expansion, with the calls in that expanded by `visit`.
@@ -88,10 +113,11 @@ impl Expander {
         visit: fn(&mut Self, &mut T),
     ) -> Option<T> {
         call.path.segments.iter_mut().for_each(|segment| segment.ident = unmarked(&segment.ident));
-        let definition = self.in_scope.iter().rfind(|definition| call.path.is_ident(&definition.name));
+        let definition = self.in_scope.iter().rfind(|definition| call.path.is_ident(&definition.name)).cloned();
+        let definition = definition.or_else(|| self.defined_elsewhere(call));
         let (is_local, mark) = (definition.is_some(), Mark(self.origins.len()));
         let expansion = definition.filter(|_| self.depth < MAX_DEPTH).and_then(|Definition { id, rules, .. }| {
-            self.origins.push(*id);
+            self.origins.push(id);
             parse.parse2(rules.as_ref()?.expand(call.tokens.clone(), mark, &mut self.fragments)?).ok()
         });
         let Some(mut expansion) = expansion else {
