@@ -1,7 +1,10 @@
 //! Parameters that are called: closures, `dyn Fn` and function pointers.
 
-use syn::{Generics, PathArguments, PathSegment, ReturnType, Type, TypeParamBound, parse_quote};
+use syn::{
+    FnArg, Generics, Ident, PathArguments, PathSegment, ReturnType, Signature, Type, TypeParamBound, parse_quote,
+};
 
+use super::members::signatures;
 use super::types::{bare, bounds_of, last_segment};
 
 /// How a parameter can be called.
@@ -28,6 +31,7 @@ impl ClosureBound {
             Type::FnPtr(pointer) if pointer.unsafety.is_none() && pointer.variadic.is_none() => {
                 return Some(Self::new(ClosureKind::Fn, pointer.inputs.iter().map(|input| &input.ty), &pointer.output));
             }
+            Type::ImplTrait(anonymous) => anonymous.bounds.iter().filter_map(trait_name).cloned().collect(),
             Type::TraitObject(object) => object.bounds.iter().filter_map(trait_name).cloned().collect(),
             other => bounds_of(generics, &last_segment(other)?.ident.to_string()).cloned().collect(),
         };
@@ -43,6 +47,20 @@ impl ClosureBound {
             };
             Some(Self::new(kind, arguments.inputs.iter().map(|input| &input.ty), &arguments.output))
         })
+    }
+
+    /// A hint: what the crate's functions of this name and arity ask of the argument at `position`.
+    pub fn declared(function: &Ident, position: usize, arity: usize) -> Vec<Self> {
+        let bound = |signature: &Signature| {
+            let FnArg::Typed(param) = signature.inputs.iter().nth(position)? else { return None };
+            let ty = if let Type::Reference(reference) = bare(&param.ty) { &reference.elem } else { &param.ty };
+            Self::of(ty, &signature.generics)
+        };
+        signatures(function, "mut")
+            .iter()
+            .filter(|signature| signature.inputs.len() == arity)
+            .filter_map(bound)
+            .collect()
     }
 
     fn new<'a>(kind: ClosureKind, inputs: impl Iterator<Item = &'a Type>, output: &ReturnType) -> Self {

@@ -193,6 +193,8 @@ curved! { x;
     last_value_kept { let mut last = 0.5; let root = restarted(|v| { last = v * x[0]; v - x[2] }, x[1]); root * last.sin() }
     total_only_added_to { let mut total = x[3]; let mut calls = 0; let root = restarted(|v| { total += v; calls += 1; v - x[2] }, x[1]); root * total / calls as f64 }
     borrowed_with_no_captures { adaptive(&|v| v.sin() * v, x[0], x[1], 1) * { let mut y = x.to_vec(); drive(&mut |t: f64, y: &[f64], k: &mut Vec<f64>| k[0] = t * y[1] * y[2], &mut y); y[0] } }
+    mutable_argument_only_read { let (mut v, mut total) = (x.to_vec(), 1.0); each(&mut v, |_, e| total *= e.sin() + *e); total * v[1] }
+    mutable_sequence_only_read { let (mut y, mut total) = (x.to_vec(), x[0]); drive(|t, y, k| total += (k[0] + t) * y[1] * total, &mut y); total }
     boxed_choice { let k = x[0]; let g: Box<dyn Fn(f64) -> f64> = match x.len() { 0 => panic!("empty"), 6 => Box::new(move |v| (v * k).sin()), _ => Box::new(wave) }; adaptive(&*g, x[1], x[2], 1) * trapezoid(&g, x[1], x[3]) }
     choice_passed_on { let f = if x.len() > 2 { f64::exp } else { f64::sin }; trapezoid(f, x[0], x[1]) * x.iter().copied().map(f).sum::<f64>() }
     choice_called_with_a_constant { let f: fn(f64) -> f64 = if x[0] > 0.0 { f64::exp } else { |v| v.to_bits() as f64 * 1e-19 }; f(2.0) * x[0] * x[1] }

@@ -64,6 +64,7 @@ impl Lowerer<'_> {
         if let Some(result) = self.call_either_way(&callee, &args) {
             return result;
         }
+        self.note_exclusive_inputs(&callee, &args);
         let args = self.wrap_shared_parameters(args)?;
         let is_standard = matches!(&callee, Callee::Method { name, .. } if takes_standard_closure(name));
         let is_active = !is_standard && args.iter().any(|arg| self.is_tracked(arg));

@@ -15,6 +15,7 @@ use crate::lower::{Lowered, Lowerer, Val, View};
 use crate::syntax::closures::{ClosureBound, is_exclusive};
 use crate::syntax::mentions::{Access, Mentions};
 use crate::syntax::types::bare;
+use crate::syntax::walk::idents;
 use crate::visit::Visit;
 
 pub const UNRECORDED_CALL: &str = "this closure may change what it captures, so it cannot be called here; \
@@ -65,6 +66,30 @@ impl Lowerer<'_> {
     pub fn names_changing_parameter(&self, expr: &syn::Expr) -> bool {
         !self.closure_params.is_empty()
             && self.scope.mentioned(&Mentions::of(expr)).iter().any(|(val, _)| self.is_changing_parameter(val))
+    }
+
+    /// A closure that only reads a `&mut` parameter does not show that it is one. The callee's source may.
+    pub(super) fn note_exclusive_inputs(&mut self, callee: &Callee, args: &[Val]) {
+        for (position, arg) in args.iter().enumerate() {
+            let Val::Closure(closure) = (if let Val::Pointer(target) = arg { target } else { arg }) else { continue };
+            let name = match callee {
+                Callee::Free { path, .. } => idents(path).pop(),
+                Callee::Associated { name, .. } | Callee::Method { name, .. } => {
+                    Some(format_ident!("{name}", span = self.span))
+                }
+                _ => None,
+            };
+            let bounds = name.map_or(Vec::new(), |name| ClosureBound::declared(&name, position, args.len()));
+            for (index, input) in closure.inputs().enumerate() {
+                if let Pat::Ident(binding) = input
+                    && !bounds.is_empty()
+                    && bounds.iter().all(|bound| bound.inputs.get(index).is_some_and(is_exclusive))
+                    && !is_written(&binding.ident, &closure.mentions())
+                {
+                    self.knowledge.exclusive.add(&binding.ident);
+                }
+            }
+        }
     }
 
     /// Wraps each closure parameter in a closure if another argument may call it too. Closures can share its adjoint.
@@ -144,8 +169,7 @@ impl Lowerer<'_> {
             }
             (Pat::Ident(binding), None) if binding.mutability.is_none() => {
                 let (name, site) = (&binding.ident, Site::from(&binding.ident));
-                let is_written = !body.bound.contains(name) && body.names.contains(&(name.clone(), Access::Write));
-                if is_written || self.knowledge.exclusive.has(site) {
+                if is_written(name, body) || self.knowledge.exclusive.has(site) {
                     self.new_var(Ty::Unknown, Role::Exclusive)
                 } else {
                     let var = self.new_var(Ty::Unknown, Role::Value);
@@ -184,6 +208,10 @@ impl Lowerer<'_> {
             }
         });
     }
+}
+
+fn is_written(param: &syn::Ident, body: &Mentions) -> bool {
+    !body.bound.contains(param) && body.names.contains(&(param.clone(), Access::Write))
 }
 
 /// Makes a parameter of unknown type a [forwarded](ir::VarInfo::is_forwarded) one, if all that the closure does with it is

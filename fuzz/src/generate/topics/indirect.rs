@@ -50,7 +50,8 @@ pub const STATEFUL: Topic = Topic {
             "$F",
             &[
                 (Float, "({ let mut #k1 = $F; let #k2 = $F; NAME(|#f| {~ #k1 = #k1.sin() * #f; $F }, #k2) * #k1 })"),
-                (Statement, "{ let #k = $F; let #k1 = NAME(|#f2| {~ $C $F }, #k); «@=f ¦+=¦ #k1.sin()»; }"),
+                (Statement, "{ let #k = $F; let #k1 = NAME(|#f2| {~ $?C $?F }, #k); «@=f ¦+=¦ #k1.sin()»; }"),
+                (Statement, "{ let (#k, mut #k2) = ($F, 0); let #k1 = NAME(|#f2| {~ #k2 += 1; $C $F }, #k); «@=f ¦+=¦ #k1.sin()»; }"),
             ],
         ),
         helper(
@@ -59,8 +60,8 @@ MARK fn NAME(mut #k3: impl FnMut(f64, &mut [f64]), #k4: f64) -> f64 { let mut #k
 inner_NAME(&mut |v, out| { #k5 *= v.sin(); #k3(#k5, out) }, #k4) + inner_NAME(&mut #k3, #k5) }",
             "$F",
             &[
-                (Statement, "{ let #k = $F; let #k1 = NAME(|#f2, #S| {~ $C }, #k); «@=f ¦+=¦ #k1.sin()»; }"),
-                (Statement, "{ let #k = $F; let #k1 = inner_NAME(&mut |#f2, #S| {~ #S[0] *= $F; $C }, #k); «@=f ¦+=¦ #k1.sin()»; }"),
+                (Statement, "{ let (#k, mut #k2) = ($F, 0); let #k1 = NAME(|#f2, #S| {~ #k2 += 1; $C }, #k); «@=f ¦+=¦ #k1.sin()»; }"),
+                (Statement, "{ let #k = $F; let #k1 = inner_NAME(&mut |#f2, #S| {~ #S[0] *= $?F; $?C }, #k); «@=f ¦+=¦ #k1.sin()»; }"),
             ],
         ),
     ],
