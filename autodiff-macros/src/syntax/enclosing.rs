@@ -6,7 +6,8 @@
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use syn::{ImplItem, ItemImpl};
 
-use super::source::{file_of, lex};
+use super::lexing::lex;
+use super::source::file_of;
 use super::walk::is_punct;
 
 const MARKER: &str = "__the_marked_function";

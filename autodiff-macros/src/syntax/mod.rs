@@ -14,6 +14,7 @@ pub mod hygiene;
 pub mod indexing;
 pub mod items;
 pub mod lending;
+pub mod lexing;
 pub mod likely_float;
 pub mod macros;
 pub mod members;

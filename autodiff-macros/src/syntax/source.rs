@@ -11,6 +11,7 @@ use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::UseTree;
 
+use super::lexing::lex;
 use super::members::read_members;
 use super::types::last_segment;
 use super::walk::{idents, is_punct};
@@ -74,7 +75,9 @@ pub fn start_expansion() {
 }
 
 fn path_of(span: Span) -> Option<PathBuf> {
-    proc_macro::is_available().then(|| span.unwrap().local_file())?
+    let path = proc_macro::is_available().then(|| span.unwrap().local_file())?;
+    // A doctest may be in a page of text.
+    path.filter(|path| path.extension().is_some_and(|extension| extension == "rs"))
 }
 
 /// The file that a token was written in, and its text.
@@ -82,11 +85,6 @@ pub fn file_of(span: Span) -> Option<(PathBuf, String)> {
     let path = path_of(span)?;
     let text = std::fs::read_to_string(&path).ok()?;
     Some((path, text))
-}
-
-/// rustc's own lexer, which is optimized whatever the profile.
-pub fn lex(text: &str) -> Option<TokenStream> {
-    text.parse::<proc_macro::TokenStream>().ok().map(TokenStream::from)
 }
 
 /// What defines `name`: in its own file if anything there does, and otherwise in the rest of the crate.

@@ -6,7 +6,8 @@ use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 
 use crate::ir::for_import;
-use crate::syntax::source::{file_of, files_of_crate, imports, lex};
+use crate::syntax::lexing::lex;
+use crate::syntax::source::{file_of, files_of_crate, imports};
 use crate::syntax::walk::{idents, is_punct, leaves, regroup};
 
 /// A plain call can hold these, and a body cannot.
