@@ -5,21 +5,11 @@
 
 use core::marker::PhantomData;
 
-use super::{Absent, Content, Dropped, FromAdjoint, Impure, Present, Unread, with_zero_tangent};
+use super::{Content, Dropped, FromAdjoint, Impure, LosesNothing, Unread, with_zero_tangent};
 use crate::{Differentiable, NoTangent, Tangent};
 
 /// The adjoint in the slot of an argument to a plain function that returns a value whose tangent is `R`.
 pub struct ToPlain<R>(PhantomData<R>);
-
-#[diagnostic::on_unimplemented(
-    message = "a derivative flows through this call, but the function is not `#[differentiable]`",
-    label = "this argument is active",
-    note = "add `#[differentiable(reverse)]` to the function, or wrap the call in `detach(..)` to make it a constant"
-)]
-pub trait LosesNothing<Result> {}
-
-impl<Result> LosesNothing<Result> for Absent {}
-impl LosesNothing<Absent> for Present {}
 
 impl<R> FromAdjoint<()> for ToPlain<R> {
     #[inline(always)]

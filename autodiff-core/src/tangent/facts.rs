@@ -3,7 +3,7 @@
 use super::Differentiable;
 
 /// A type-level `bool`: whether a tangent holds any float.
-pub trait Presence: 'static {
+pub trait Presence: LosesNothing<Absent> + 'static {
     type Or<Other: Presence>: Presence;
     /// A `T`, or nothing.
     type IfAbsent<T>;
@@ -15,6 +15,17 @@ pub trait Presence: 'static {
 
 pub enum Present {}
 pub enum Absent {}
+
+/// Whether a plain function may be given such a value, if its outputs have this `Result`.
+#[diagnostic::on_unimplemented(
+    message = "a derivative flows through this call, but the function is not `#[differentiable]`",
+    label = "this argument is active",
+    note = "add `#[differentiable(reverse)]` to the function, or wrap the call in `detach(..)` to make it a constant"
+)]
+pub trait LosesNothing<Result> {}
+
+impl<Result> LosesNothing<Result> for Absent {}
+impl LosesNothing<Absent> for Present {}
 
 impl Presence for Present {
     type Or<Other: Presence> = Self;

@@ -113,6 +113,7 @@ fn in_marked_trait(
     errors: &mut Errors,
 ) -> TokenStream {
     let (mut beside, owner) = (TokenStream::new(), owner(OwnerKind::TraitImpl, &block));
+    super::objects::require_static_arguments(&mut block);
     block.items.push(ImplItem::Verbatim(overrides::marked(&block, &runtime_path(options), &mut beside)));
     for (method, options) in methods {
         let signature = Signature::read(&method.sig, &owner, options, &mut Errors::default());

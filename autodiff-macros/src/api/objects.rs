@@ -151,6 +151,16 @@ fn erasing_methods(own_trait: &TokenStream, rt: &TokenStream, body: fn(&TokenStr
     }
 }
 
+/// An object's trait must have arguments that borrow nothing, so its impls ask that of the parameters among them.
+pub fn require_static_arguments(block: &mut ItemImpl) {
+    let Some(own) = block.trait_.as_ref().and_then(|(path, _)| path.segments.last()) else { return };
+    let mut names = Vec::from_iter(block.generics.type_params().map(|param| param.ident.clone()));
+    names.retain(|name| idents(&own.arguments).contains(name) && is_used_as_object(&own.ident));
+    for name in names {
+        block.generics.make_where_clause().predicates.push(parse_quote!(#name: 'static));
+    }
+}
+
 /// Whether the impl's type surely borrows nothing. An erased pullback could not outlive one that does.
 pub fn can_be_erased(block: &ItemImpl) -> bool {
     let (generics, types) = (&block.generics, Types::new(&[&block.generics], None));

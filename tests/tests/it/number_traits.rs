@@ -2,7 +2,7 @@
 
 use core::ops::{Add, Div, Mul, Neg, Sub};
 
-use autodiff_core::{Differentiable, differentiable};
+use autodiff_core::{Differentiable, detach, differentiable};
 
 #[differentiable(hessian)]
 trait Quantity:
@@ -108,14 +108,14 @@ trait Stop<Q> {
 }
 
 #[derive(Differentiable)]
-struct After(u32);
+struct After<Q>(u32, Q);
 
 #[differentiable(hessian)]
-impl Stop<f64> for After {
+impl<Q: Quantity> Stop<Q> for After<Q> {
     #[differentiable(wrt(gap))]
-    fn is_reached(&mut self, gap: f64) -> bool {
+    fn is_reached(&mut self, gap: Q) -> bool {
         self.0 -= 1;
-        self.0 == 0 || gap.is_nan()
+        self.0 == 0 || gap.abs() < self.1
     }
 }
 
@@ -128,6 +128,17 @@ fn settle<Q: Quantity>(start: Q, stop: &mut dyn Stop<Q>) -> Q {
     now
 }
 
+fn exponent(given: impl Into<i32>) -> (i32, bool) {
+    (given.into(), true)
+}
+
+#[differentiable(hessian)]
+fn raised<N: Into<i32>>(x: f64, given: N) -> f64 {
+    let (power, is_wanted) = exponent(given);
+    if is_wanted { x.powi(power) * power as f64 } else { x }
+}
+
 curved! {x;
-    a_generic_function_asks_an_object { settle(x[0], &mut After(3)) * x[1] }
+    a_generic_function_asks_an_object { settle(x[0], detach(&mut After(3, 0.0))) * x[1] }
+    a_plain_function_turns_a_parameter_into_integers { raised(x[0], 2) * raised(x[1], 3_u8) }
 }

@@ -64,7 +64,7 @@ fn earlier_in_file(name: &Ident, text: &str) -> Option<Definition> {
 
 /// Whether a file has the name anywhere but in a call or a definition, so that a macro could define it again.
 fn may_pass_on(name: &Ident, text: &str) -> bool {
-    let tokens = text.contains(&name.to_string()).then(|| leaves(&lex(text))).unwrap_or_default();
+    let tokens = if text.contains(&name.to_string()) { leaves(&lex(text)) } else { Vec::new() };
     let is_name = |token: &TokenTree| matches!(token, TokenTree::Ident(word) if word == name);
     let is_given =
         |four: &[TokenTree]| is_name(&four[2]) && four[0].to_string() != "macro_rules" && !is_punct(&four[3], '!');
