@@ -9,7 +9,7 @@ pub const LENDING: Topic = Topic {
     state: "",
     helpers: &[
         helper(
-            "fn NAME(lent: &mut [f64], #f: f64) -> &mut f64 {§ let #S = &mut *lent;~ $Y let #k = $U % #S.len(); if $B { &mut #S[#k] } else { &mut #S[0] } }",
+            "fn NAME(lent: &mut [f64], #f: f64) -> &mut f64 {§ { let #S = &mut *lent;~ $X } let #k = $U % lent.len(); if $B { &mut lent[#k] } else { &mut lent[0] } }",
             "&mut lent[0]",
             &[
                 (Statement, "*NAME(&mut @!q[..], $F) = $F;"),
