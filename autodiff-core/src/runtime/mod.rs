@@ -23,6 +23,7 @@ mod listed;
 mod objects;
 mod optional;
 mod passing;
+mod pointee;
 mod primal;
 #[warn(missing_docs)]
 mod real;
@@ -70,6 +71,7 @@ pub use self::listed::Listed;
 pub use self::objects::*;
 pub use self::optional::*;
 pub use self::passing::*;
+pub use self::pointee::*;
 pub use self::primal::*;
 pub use self::real::Real;
 pub use self::rules::*;

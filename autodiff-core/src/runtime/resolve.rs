@@ -235,6 +235,11 @@ pub fn place_like<'a, T: ?Sized>(_: &T) -> &'a mut T {
     never()
 }
 
+/// The steps before a user's `Deref`.
+pub fn before_deref<'a, W>(_: &W) -> (W, &'a W, &'a mut W, Nothing) {
+    never()
+}
+
 pub fn owned<T>(_: &T) -> T {
     never()
 }

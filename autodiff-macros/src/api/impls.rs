@@ -37,7 +37,7 @@ fn is_conversion(block: &ItemImpl) -> bool {
 }
 
 /// Standard traits that numeric types implement, and that have no room for a method's derivatives.
-const CLOSED_TRAITS: &[&str] = &["TryFrom", "Deref", "DerefMut", "AsMut", "Iterator"];
+const CLOSED_TRAITS: &[&str] = &["TryFrom", "AsMut", "Iterator"];
 
 /// Whether the attribute on a `mod` reaches this `impl` in it.
 pub fn is_covered(block: &ItemImpl) -> bool {
@@ -48,7 +48,8 @@ pub fn is_covered(block: &ItemImpl) -> bool {
 fn is_outside(block: &ItemImpl) -> bool {
     is_covered(block)
         || is_conversion(block)
-        || trait_name(block).is_some_and(|name| ["Default", "Clone", "Sum", "Product"].contains(&name.as_str()))
+        || trait_name(block)
+            .is_some_and(|name| ["Default", "Clone", "Sum", "Product", "Deref", "DerefMut"].contains(&name.as_str()))
 }
 
 /// Why this `impl` of a trait can have no derivatives.
@@ -167,6 +168,7 @@ fn outside(block: &ItemImpl, method: &ImplItemFn, options: &Options, errors: &mu
     match trait_name(block).as_deref() {
         None => inherent(block, method, options, errors),
         Some("Index" | "IndexMut") => indexing(block, method, options, errors),
+        Some("Deref" | "DerefMut") => super::deref::expand(block, method, options, errors),
         // The one is a constant, and the other is checked to be a copy wherever it is called.
         Some("Default" | "Clone") => TokenStream::new(),
         Some("Sum" | "Product") => reduction(block, method, options, errors),

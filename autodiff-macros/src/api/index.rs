@@ -156,7 +156,7 @@ fn tangent_type(block: &ItemImpl, rt: &TokenStream) -> TokenStream {
 }
 
 /// The body, with each `&place` that it can give made shared or mutable.
-fn borrowing(mut body: Block, is_mutable: bool) -> Block {
+pub fn borrowing(mut body: Block, is_mutable: bool) -> Block {
     fn change(expr: &mut Expr, is_mutable: bool) {
         match expr {
             Expr::Reference(borrow) => borrow.mutability = is_mutable.then(Default::default),

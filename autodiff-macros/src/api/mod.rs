@@ -1,6 +1,7 @@
 //! Applies `#[differentiable]` to each kind of item.
 
 mod companion;
+mod deref;
 pub mod derive;
 mod function;
 mod impls;

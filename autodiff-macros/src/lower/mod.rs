@@ -141,7 +141,8 @@ pub fn lower(
     knowledge.note_lending_calls(body);
     knowledge.note_slice_views(body);
     loop {
-        let mut lowerer = Lowerer::new(signature, &output, body, simplify, &mut knowledge);
+        let spelled = places::wrappers::with_derefs(body, &knowledge.derefs);
+        let mut lowerer = Lowerer::new(signature, &output, spelled.as_ref().unwrap_or(body), simplify, &mut knowledge);
         if let Some(mut function) = lowerer.attempt(signature) {
             lowerer.likely.mark_borrowers(&mut function);
             simplify(&mut function);

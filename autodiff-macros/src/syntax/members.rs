@@ -7,11 +7,12 @@ use quote::ToTokens;
 use syn::{Expr, ReturnType, Type};
 
 use super::exprs::{as_path, bare, is_capitalised};
-use super::source::{Declaration, Outline, definitions, imports, in_own_file, nearest};
+use super::source::{Declaration, Outline, definitions, imports, in_crate_under, in_own_file, nearest};
 use super::types::last_segment;
-use super::walk::{is_punct, rewrite_type};
+use super::walk::{idents, is_punct, rewrite_type};
 
 const BORROWERS: &str = "struct '";
+const WRAPPERS: &str = "impl Deref";
 
 /// A function, and the name of the type whose `impl` it is in.
 pub struct Function {
@@ -79,6 +80,17 @@ pub fn is_from_another_crate(name: &Ident) -> bool {
 /// Whether the crate of `beside` has a type with a lifetime parameter.
 pub fn has_borrowers(beside: &Ident) -> bool {
     !nearest(beside, BORROWERS).is_empty()
+}
+
+/// The types with a marked `Deref` in the crate of `beside`.
+pub fn wrappers(beside: &Ident) -> Vec<String> {
+    let name = |found| if let Declaration::Member { text, .. } = found { Some(text) } else { None };
+    in_crate_under(beside, WRAPPERS).into_iter().filter_map(name).collect()
+}
+
+/// The `Target` of a type's `Deref`.
+pub fn deref_target(owner: &Ident) -> Option<Type> {
+    parsed::<syn::ImplItemType>(&members("type Target", owner).next()?.1, owner).map(|target| target.ty)
 }
 
 /// How many lifetime parameters it has.
@@ -210,6 +222,15 @@ fn read_member(owner: Option<&String>, head: &[TokenTree], last: &TokenTree, out
         }
         ("impl" | "trait", _, TokenTree::Group(body)) => {
             let (owner, tokens) = (implementor(&head[at + 1..])?, Vec::from_iter(body.stream()));
+            let has = |part: &[TokenTree], name| part.iter().flat_map(|token| idents(token)).any(|word| word == name);
+            if has(&head[..at], "differentiable")
+                && head.windows(2).any(|pair| has(&pair[..1], "Deref") && has(&pair[1..], "for"))
+            {
+                add(WRAPPERS.to_owned(), owner.clone());
+                let target = tokens.iter().skip_while(|token| word(token).is_none_or(|word| word != "type"));
+                let target = TokenStream::from_iter(target.take_while(|token| !is_punct(token, ';')).cloned());
+                add(format!("type Target {owner}"), format!("{target};"));
+            }
             let is_end = |token: &TokenTree| {
                 is_punct(token, ';')
                     || matches!(token, TokenTree::Group(group) if group.delimiter() == proc_macro2::Delimiter::Brace)

@@ -201,7 +201,7 @@ pub fn in_crate(name: &Ident) -> Vec<Declaration> {
     in_crate_under(name, &name.to_string())
 }
 
-fn in_crate_under(beside: &Ident, key: &str) -> Vec<Declaration> {
+pub(super) fn in_crate_under(beside: &Ident, key: &str) -> Vec<Declaration> {
     let (Some(path), mut files) = (path_of(beside.span()), files()) else { return Vec::new() };
     if !files.crates.contains_key(&path) {
         let tables = files_of_crate(&path).iter().map(|file| files.read(file)).collect();

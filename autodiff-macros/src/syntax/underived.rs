@@ -59,9 +59,11 @@ impl Underived<'_> {
 
     /// Whether `let name = init` seems to make one.
     pub fn is_made_by(&self, name: &Ident, init: &Expr) -> bool {
-        name == "rng"
-            || name.to_string().ends_with("_rng")
-            || maker(init).and_then(made_type).is_some_and(|ty| self.holds(&ty))
+        name == "rng" || name.to_string().ends_with("_rng") || self.is_result_of(init)
+    }
+
+    pub fn is_result_of(&self, expr: &Expr) -> bool {
+        maker(expr).and_then(made_type).is_some_and(|ty| self.holds(&ty))
     }
 }
 

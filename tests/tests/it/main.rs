@@ -100,4 +100,5 @@ mod standard;
 mod types;
 mod underived;
 mod unused;
+mod wrappers;
 mod zeros;

@@ -129,7 +129,7 @@ curved! { x;
         let sampler = Sampler { mean: x[0], seed: 5 };
         let mut first = Noise::seeded(sampler.seed);
         let mut second = Noise { state: sampler.seed + 1 };
-        jitter(sampler.mean, &mut first) * second.draw() + jitter(x[1], &mut second)
+        jitter(sampler.mean, &mut first) * second.draw() + jitter(x[1], &mut second) * jitter(x[2], &mut Noise::seeded(sampler.seed))
     }
     a_logger {
         let mut journal = Journal::default();

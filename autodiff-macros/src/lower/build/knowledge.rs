@@ -80,6 +80,8 @@ pub struct Knowledge {
     pub lenders: HashMap<Site, Ty>,
     /// Those of them that can stay plain calls.
     pub plain_lenders: Sites,
+    /// Methods that are found through a marked `Deref`, each with the number of `*`s that lead there.
+    pub derefs: HashMap<Site, usize>,
     /// Bindings of parts of an `Err` that the result depends on.
     pub read_errors: Sites,
     /// `Err`s that are made from active values.
@@ -96,6 +98,6 @@ impl Knowledge {
         let Self { promoted, plain, materialized, repointed, split_by_rustc, own_methods, scoped, .. } = self;
         let all = [promoted, plain, materialized, repointed, split_by_rustc, own_methods, scoped, &self.read_errors];
         let all = all.into_iter().chain([&self.exclusive, &self.plain_lenders]);
-        all.map(|sites| sites.0.len()).sum::<usize>() + self.lenders.len()
+        all.map(|sites| sites.0.len()).sum::<usize>() + self.lenders.len() + self.derefs.len()
     }
 }

@@ -62,7 +62,9 @@ impl Lowerer<'_> {
         let outer = std::mem::replace(&mut self.likely.seeks_readers, may_change);
         let (start, args, middle) = (self.checkpoint(), self.exprs(&call.args), self.block.len());
         self.likely.seeks_readers = outer;
-        let result = finish(self, receiver.clone(), args?)?;
+        let mut args = args?;
+        self.coerce_wrappers(&call.method, &mut args)?;
+        let result = finish(self, receiver.clone(), args)?;
         let (Val::Place(View { place, .. }), true) = (&target, may_change) else { return Ok(result) };
         let writes = |block| written_in(block).contains(&place.root);
         let (ty, is_users) = (self.vars.place_ty(place), self.is_users_call(&result));

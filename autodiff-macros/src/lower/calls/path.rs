@@ -50,7 +50,11 @@ impl Lowerer<'_> {
         match last_name(&path.path).as_str() {
             "detach" if call.args.len() == 1 => self.detach(path, &call.args[0], call),
             name if self.in_library && name.starts_with("__") => self.intrinsic(name, &Vec::from_iter(&call.args)),
-            _ => self.exprs(&call.args).and_then(|args| self.call_path(path, args, expected)),
+            _ => {
+                let (mut args, last) = (self.exprs(&call.args)?, path.path.segments.last());
+                last.map_or(Ok(()), |last| self.coerce_wrappers(&last.ident, &mut args))?;
+                self.call_path(path, args, expected)
+            }
         }
     }
 

@@ -59,6 +59,7 @@ impl Lowerer<'_> {
     /// Runs `lower`, which takes `expr` apart.
     pub fn at<T>(&mut self, expr: &Expr, lower: impl FnOnce(&mut Self) -> T) -> T {
         if let (Expr::MethodCall(call), false) = (expr, self.in_library) {
+            self.find_wrapped_receiver(call);
             self.confirm_method(call);
         }
         self.located(expr, lower)
@@ -79,11 +80,14 @@ impl Lowerer<'_> {
             Expr::Paren(_) | Expr::Group(_) => this.lazy(bare(expr), expected),
             Expr::Lit(literal) => Ok(this.literal(&literal.lit).into()),
             Expr::Path(path) => Ok(this.path(path)),
-            Expr::Field(field) => this.lazy(&field.base, None).and_then(|base| this.field(base, &field.member)),
+            Expr::Field(field) => {
+                let base = this.lazy(&field.base, None)?;
+                this.field_owner(base, &member_name(&field.member)).and_then(|base| this.field(base, &field.member))
+            }
             Expr::Index(index) => this.index(&index.expr, &index.index),
             Expr::Reference(borrow) => this.borrow(&borrow.expr, borrow.mutability.is_some()),
             Expr::Unary(unary) => match unary.op {
-                UnOp::Deref(_) => this.lazy(&unary.expr, None).and_then(|val| this.deref(val)),
+                UnOp::Deref(_) => this.lazy(&unary.expr, None).and_then(|val| this.explicit_deref(val)),
                 UnOp::Neg(_) => this.expr(&unary.expr).and_then(|val| this.negate(val)),
                 _ => this.expr(&unary.expr).and_then(|val| this.complement(val)),
             },
@@ -203,7 +207,7 @@ impl Lowerer<'_> {
     }
 
     fn index(&mut self, base: &Expr, index: &Expr) -> Lowered<Val> {
-        let base = self.lazy(base, None)?;
+        let base = self.lazy(base, None).and_then(|base| self.indexed_value(base))?;
         if let Some(elements) = self.listed(&base).filter(|_| !matches!(bare(index), Expr::Range(_))) {
             return self.expr(index).and_then(|index| self.checked_listed_element(&elements, index));
         }
@@ -268,7 +272,8 @@ impl Lowerer<'_> {
     }
 
     fn borrow(&mut self, target: &Expr, mutable: bool) -> Lowered<Val> {
-        match self.lazy(target, None)? {
+        let is_underived = mutable && self.underived().is_result_of(target);
+        match self.seeking_integers(is_underived, |this| this.lazy(target, None))? {
             Val::Place(view) if mutable && !view.mutable => {
                 self.promote(view.place.root);
                 self.unseen_reference(&view.place)
@@ -278,7 +283,9 @@ impl Lowerer<'_> {
                 if mutable && !self.holds_exclusive_view(&val) =>
             {
                 let value = self.operand(val)?;
-                Ok(Val::Ref(View::exclusive(self.copy(value, Role::Mutable))))
+                let temporary = self.copy(value, Role::Mutable);
+                self.underived.extend(is_underived.then_some(temporary));
+                Ok(Val::Ref(View::exclusive(temporary)))
             }
             Val::Iter(iter) if mutable => Ok(Val::Pointer(Val::Iter(self.resumable(iter)).into())),
             val => Ok(self.reference_to(val)),

@@ -12,7 +12,8 @@ use crate::lower::{Lowerer, Val};
 use crate::syntax::exprs;
 use crate::syntax::indexing::is_located;
 use crate::syntax::members::{
-    field_type, function, functions, has_borrowers, is_from_another_crate, lifetimes, made_type, maker,
+    deref_target, field_type, function, functions, has_borrowers, is_from_another_crate, lifetimes, made_type, maker,
+    wrappers,
 };
 use crate::syntax::signature::Signature;
 use crate::syntax::types::{bare, first_argument, has_lifetime, last_segment};
@@ -25,8 +26,12 @@ pub struct Likely {
     self_ty: Option<Type>,
     /// Whether any struct that borrows is in sight, which few crates have.
     may_have_borrowers: bool,
+    /// The types that have a marked `Deref`.
+    pub wrappers: Vec<String>,
+    /// The lenses that lead through them.
+    pub pointees: VarSet,
     /// A value with no derive is being made, which an active value's integer fields may go into.
-    pub seeks_integers: bool,
+    seeks_integers: bool,
     /// Arguments are being lowered that seem to change their receiver, but may only call its `&self` methods.
     pub seeks_readers: bool,
 }
@@ -41,7 +46,12 @@ enum Source {
 
 impl Likely {
     pub fn new(Signature { name, owner, .. }: &Signature) -> Self {
-        Self { self_ty: owner.self_ty.clone(), may_have_borrowers: has_borrowers(name), ..Self::default() }
+        Self {
+            self_ty: owner.self_ty.clone(),
+            may_have_borrowers: has_borrowers(name),
+            wrappers: wrappers(name),
+            ..Self::default()
+        }
     }
 
     pub fn declare(&mut self, var: Var, ty: &Type) {
@@ -90,6 +100,9 @@ impl Likely {
                 let is_standard =
                     |name: &Ident| ["Vec", "Option", "Result", "VecDeque"].iter().any(|standard| name == standard);
                 last_segment(ty).filter(|last| is_standard(&last.ident)).and_then(first_argument).cloned()
+            }
+            (ty, Step::Through { lens, .. }) if lens.var().is_some_and(|lens| self.pointees.contains(&lens)) => {
+                deref_target(&last_segment(ty)?.ident)
             }
             (ty, Step::Deref | Step::Range { .. }) => Some(ty.clone()),
             _ => None,
@@ -171,6 +184,14 @@ impl Likely {
 }
 
 impl Lowerer<'_> {
+    pub fn seeking_integers<T>(&mut self, seeks: bool, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.likely.seeks_integers;
+        self.likely.seeks_integers |= seeks;
+        let lowered = lower(self);
+        self.likely.seeks_integers = outer;
+        lowered
+    }
+
     /// Reads a place that is sought for being an integer.
     pub fn likely_integer(&mut self, val: &Val) -> Option<Val> {
         let (Val::Place(view), true) = (val, self.likely.seeks_integers) else { return None };

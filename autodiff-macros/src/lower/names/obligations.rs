@@ -80,7 +80,9 @@ impl Lowerer<'_> {
 
     pub fn withdraw_obligations(&mut self, method: &Ident) {
         let site = Site::from(method);
-        self.checks.retain(|check| !matches!(check, Check::At(other, _) if *other == site));
+        self.checks.retain(
+            |check| !matches!(check, Check::At(other, it) if *other == site && !matches!(it, Obligation::Dereferenced)),
+        );
     }
 
     /// Notes that the function that `path` names is taken for `item`.

@@ -42,6 +42,8 @@ pub enum Obligation {
     CopiedReceiver,
     /// The same, where a float would have an inherent method of that name.
     NoFloat,
+    /// A method that the wrapper under the receiver's first `*` does not have.
+    Dereferenced,
     Item(TokenStream),
     /// `Result::Err`
     Error,
@@ -174,6 +176,13 @@ impl Prober {
                     use __rt::{DerivedSource as _, OtherSource as _};
                     __rt::IntoProbe(#this, __rt::resolve::owned(#this).into()).confirm();
                 }};
+            }
+            Obligation::Dereferenced => {
+                let Expr::Unary(syn::ExprUnary { expr: wrapper, .. }) = crate::syntax::exprs::bare(&call.receiver)
+                else {
+                    return TokenStream::new();
+                };
+                quote_spanned!(span=> __rt::resolve::before_deref(&#wrapper))
             }
             Obligation::IteratorMethod => return quote_spanned!(span=> __rt::resolve::Receiver(#this).iterated();),
             Obligation::FloatMethod => quote_spanned!(span=> __rt::resolve::Receiver(#this).before_float()),

@@ -29,10 +29,7 @@ impl Lowerer<'_> {
         }
         let (names, iterated) = (bindings(pattern), self.iterated_locals(&init.expr));
         let is_underived = self.is_underived(pattern, ty, &init.expr);
-        let outer = std::mem::replace(&mut self.likely.seeks_integers, is_underived);
-        let val = self.initializer(pattern, &init.expr, ty, &iterated);
-        self.likely.seeks_integers = outer;
-        let val = val?;
+        let val = self.seeking_integers(is_underived, |this| this.initializer(pattern, &init.expr, ty, &iterated))?;
         let is_iterator = self.is_iterator(&init.expr);
         if let Val::Never = val {
             return Ok(val);
@@ -54,10 +51,14 @@ impl Lowerer<'_> {
         Ok(Val::UNIT)
     }
 
+    pub fn underived(&self) -> Underived<'_> {
+        Underived { types: self.types, generics: &[], self_ty: None }
+    }
+
     /// Whether it declares a variable that holds a generator or the like, where that matters. Calls do not make it active.
     fn is_underived(&self, pattern: &Pat, ty: Option<&Type>, init: &Expr) -> bool {
         let Pat::Ident(PatIdent { ident, mutability, by_ref: None, .. }) = pattern else { return false };
-        let underived = Underived { types: self.types, generics: &[], self_ty: None };
+        let underived = self.underived();
         !self.in_library
             && (mutability.is_some() || maker(init).is_some() && self.needs_lowering(init))
             && ty.map_or_else(|| underived.is_made_by(ident, init), |ty| underived.holds(ty))

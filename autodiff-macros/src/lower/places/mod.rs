@@ -5,3 +5,4 @@ pub mod binding;
 pub mod drops;
 mod listed;
 pub mod pattern;
+pub mod wrappers;

@@ -68,7 +68,10 @@ fn checked_NAME(&mut self, #f3: f64) -> Result<&mut Self, usize> {§ if $B { ret
             ],
         ),
     ],
-    templates: &[],
+    templates: &[
+        (Statement, "for #R in [&mut @!f, &mut @!q[0]] {~ *#R = $F; $X }"),
+        (Statement, "for (#S, #f) in [(&mut @!q1[..], $F), (&mut @!q2[..], $F)] {~ $X }"),
+    ],
 };
 
 /// `index` may run more than once, so it has no effects.
@@ -101,6 +104,17 @@ MARK fn NAME(#k: &mut Ring_NAME, #f: f64) {§ #k.head += $U; #k[$U] = #k[$U].sin
             &[
                 (Float, "(Ring_NAME { values: $V, head: $U })[$U]"),
                 (Float, "({ let mut #k = Ring_NAME { values: $V, head: 1 }; for &#f in $S.iter() {~ NAME(&mut #k, $F); #k[1] += #f; } #k[0] * #k[$U] })"),
+            ],
+        ),
+        helper(
+            "DERIVE struct Samples_NAME(Vec<f64>);
+MARK impl std::ops::Deref for Samples_NAME { type Target = Vec<f64>; fn deref(&self) -> &Vec<f64> { &self.0 } }
+MARK impl std::ops::DerefMut for Samples_NAME { fn deref_mut(&mut self) -> &mut Vec<f64> { &mut self.0 } }
+MARK fn NAME(#k: &mut Samples_NAME, #f: f64) -> f64 {§ #k.push($F); { let #W = &mut **#k;~ $X } #k[0] = #k[#k.len() - 1] * #f; $F }",
+            "$F",
+            &[
+                (Float, "NAME(&mut Samples_NAME($V), $F)"),
+                (Float, "({ let mut #k = Samples_NAME($V); for &#f in $S.iter().take(3) {~ NAME(&mut #k, $F); } #k.iter().sum::<f64>() })"),
             ],
         ),
         helper(
