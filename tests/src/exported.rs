@@ -51,3 +51,40 @@ impl Spring {
         0.5 * self.stiffness * (length - self.rest).powi(2)
     }
 }
+
+/// A builder with accessors, whose fields are private.
+#[derive(Default, autodiff_core::Differentiable)]
+pub struct Filter {
+    level: f64,
+    taps: Vec<f64>,
+}
+
+#[differentiable(hessian)]
+impl Filter {
+    /// Adds a weight.
+    pub fn tap(&mut self, weight: f64) -> &mut Self {
+        self.taps.push(weight);
+        self.level = (self.level + weight).sin();
+        self
+    }
+
+    /// What the weights have added up to.
+    pub fn level_mut(&mut self) -> &mut f64 {
+        &mut self.level
+    }
+
+    /// A weight.
+    pub fn tap_at(&mut self, index: usize) -> Option<&mut f64> {
+        self.taps.get_mut(index)
+    }
+
+    /// `slope` is by the level.
+    #[must_use]
+    pub fn output(&self, slope: Option<&mut f64>) -> f64 {
+        let product: f64 = self.taps.iter().product();
+        if let Some(slope) = slope {
+            *slope = product;
+        }
+        self.level * product
+    }
+}

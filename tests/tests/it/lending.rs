@@ -247,6 +247,16 @@ curved! { x;
         *middle(&mut values[..3]) += x[1] * x[2];
         values.iter().product()
     }
+    another_crate {
+        let (mut filter, mut slope) = (autodiff_tests::exported::Filter::default(), 0.0);
+        filter.tap(x[0]).tap(x[1]);
+        filter.tap(x[4]);
+        *filter.level_mut() *= x[2];
+        if let Some(tap) = filter.tap_at(1) {
+            *tap *= x[3];
+        }
+        filter.output(Some(&mut slope)) * slope
+    }
     a_trait {
         let mut body = Body { position: x[0], speed: x[1] };
         tune(&mut body, x[2]);

@@ -57,6 +57,14 @@ curved! { x;
         }
         a * b.sin()
     }
+    constants_beside_active_values {
+        let (mut few, mut many, mut total) = ([0.5; 2], vec![0.25; 3], 0.0);
+        for (values, by) in [(&mut few[..], x[0]), (&mut many[..], x[1])] {
+            values[0] += 1.0;
+            total += (values[0] * by).sin();
+        }
+        total * few[0] * many[0]
+    }
     fields {
         let layer = |bias| Layer { weights: x.to_vec(), bias };
         let mut network = Network { first: layer(x[0]), second: layer(x[1]) };

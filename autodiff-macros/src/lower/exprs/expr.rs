@@ -294,7 +294,7 @@ impl Lowerer<'_> {
 
     pub fn sequence_literal<'e>(&mut self, kind: SeqKind, elements: impl Iterator<Item = &'e Expr>) -> Lowered<Val> {
         let elements = self.exprs(elements)?;
-        if elements.iter().any(|element| self.holds_exclusive_view(element)) {
+        if self.stays_listed(&elements) {
             return Ok(Val::Tuple(elements));
         }
         let ty = elements.iter().fold(Ty::Unknown, |ty, element| ty.unify(&self.ty(element)));

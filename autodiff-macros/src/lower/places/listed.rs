@@ -9,11 +9,16 @@ use crate::ir::{Binary, Operand, Ty};
 use crate::lower::{Lowered, Lowerer, Val};
 
 impl Lowerer<'_> {
+    pub fn stays_listed(&self, elements: &[Val]) -> bool {
+        let has_exclusive = |element: &Val| element.any(&|part| matches!(part, Val::Ref(view) if view.mutable));
+        elements.iter().any(has_exclusive) && elements.iter().any(|element| self.is_tracked(element))
+    }
+
     /// The elements, if the value is such a list or a reference to one.
     pub fn listed(&self, val: &Val) -> Option<Vec<Val>> {
         match val {
             Val::Pointer(target) => self.listed(target),
-            Val::Tuple(elements) if self.holds_exclusive_view(val) => Some(elements.clone()),
+            Val::Tuple(elements) if self.stays_listed(elements) => Some(elements.clone()),
             _ => None,
         }
     }
