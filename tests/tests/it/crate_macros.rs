@@ -26,6 +26,12 @@ macro_rules! cubic_or_leave {
     };
 }
 
+macro_rules! present {
+    ($name:ident) => {
+        Some($name)
+    };
+}
+
 pub fn gain() -> f64 {
     0.5
 }
@@ -42,5 +48,13 @@ curved! {x;
         power_series!(sum - power; 1.0, power, sum * x[2]) * sum
     }
     declare_what_they_are_given { eased(x[0]) * eased(x[1]) }
+    bind_in_a_pattern {
+        let value = x[0].sin();
+        let either = |candidate: Option<f64>| match candidate {
+            present!(value) => value * value,
+            None => value,
+        };
+        either(Some(x[1])) * either(None)
+    }
     call_each_other_and_jump { cubic_or_leave!(x[0] * x[1]) * x[2] }
 }

@@ -2,7 +2,7 @@ use autodiff_core::differentiable;
 
 macro_rules! present {
     ($name:ident) => {
-        Some($name)
+        Option::Some { #[cfg(true)] 0: $name }
     };
 }
 
