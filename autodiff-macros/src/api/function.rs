@@ -19,6 +19,7 @@ use crate::pipeline::{self, Primal, Reversed};
 use crate::syntax::body::each_ident;
 use crate::syntax::callee::call_of_rule;
 use crate::syntax::options::Options;
+use crate::syntax::pointers::{is_pointer, is_stored};
 use crate::syntax::recovery::is_broken;
 use crate::syntax::signature::{Owner, OwnerKind, Signature};
 
@@ -38,6 +39,11 @@ pub struct Source<'a> {
 pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &mut Errors) -> TokenStream {
     let mut found = Errors::default();
     let mut signature = Signature::read(source.signature, owner, options, &mut found);
+    if let (Some(body), OwnerKind::Free | OwnerKind::Inherent, None) = (source.body, owner.kind, &options.wrt) {
+        for param in signature.params.iter_mut().filter(|param| is_pointer(&param.ty) && is_stored(&param.name, body)) {
+            param.closure = None;
+        }
+    }
     signature.is_always_inlined = source.attributes.iter().any(is_inline_always);
     signature.precondition = source.precondition.clone();
     // An impl's method may not ask for more than the trait's, so an impl carries its own bounds.

@@ -7,6 +7,7 @@ use syn::{Generics, Ident, Type, WherePredicate, parse_quote};
 use super::types::Api;
 use crate::ir::Ty;
 use crate::syntax::closures::{ClosureBound, ClosureKind, is_exclusive};
+use crate::syntax::pointers::aliased;
 use crate::syntax::signature::{Parameter, Passing};
 use crate::syntax::types::{bare, last_segment};
 
@@ -93,7 +94,8 @@ impl Api<'_> {
 
 /// The parameter's type in that of the function itself, where a function pointer stands for a closure of any type.
 pub(super) fn witness(param: &Parameter) -> TokenStream {
-    let Some(closure) = param.closure.as_ref().filter(|_| last_segment(&param.referent).is_some()) else {
+    let is_generic = |ty: &Type| last_segment(ty).is_some() && aliased(ty).is_none();
+    let Some(closure) = param.closure.as_ref().filter(|_| is_generic(&param.referent)) else {
         return param.ty.to_token_stream();
     };
     let call = call_syntax(closure);

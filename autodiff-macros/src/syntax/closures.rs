@@ -5,7 +5,8 @@ use syn::{
 };
 
 use super::members::signatures;
-use super::types::{bare, bounds_of, last_segment};
+use super::pointers::aliased;
+use super::types::{bare, bounds_of, is_named, last_segment};
 
 /// How a parameter can be called.
 #[derive(Clone)]
@@ -33,6 +34,9 @@ impl ClosureBound {
             }
             Type::ImplTrait(anonymous) => anonymous.bounds.iter().filter_map(trait_name).cloned().collect(),
             Type::TraitObject(object) => object.bounds.iter().filter_map(trait_name).cloned().collect(),
+            other if !generics.type_params().any(|param| is_named(other, &param.ident)) => {
+                return Self::of(&aliased(other)?, generics);
+            }
             other => bounds_of(generics, &last_segment(other)?.ident.to_string()).cloned().collect(),
         };
         // Each copy of a closure would have a state of its own.

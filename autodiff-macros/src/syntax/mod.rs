@@ -22,6 +22,7 @@ pub mod mentions;
 pub mod objects;
 pub mod options;
 pub mod patterns;
+pub mod pointers;
 pub mod recovery;
 pub mod signature;
 pub mod slices;

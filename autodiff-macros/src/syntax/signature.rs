@@ -9,6 +9,7 @@ use super::closures::ClosureBound;
 use super::lending::lent_parts;
 use super::objects::has_tangent;
 use super::options::Options;
+use super::pointers::is_pointer;
 use super::types::{Types, bare, find_type, first_argument, has_lifetime, last_segment, spell_view_lifetimes};
 use super::underived::{Underived, lacking_derive};
 use super::walk::{idents, rewrite_type};
@@ -192,8 +193,8 @@ impl Signature {
         let underived = Underived { types: &types, generics: &[&owner.generics, &generics], self_ty };
         for param in &mut params {
             // A function pointer is a value too, and one that is left out of `wrt(..)` stays that.
-            let is_value = matches!(bare(&param.referent), Type::FnPtr(_))
-                && options.wrt.as_ref().is_some_and(|wrt| !wrt.contains(&param.name));
+            let is_value =
+                is_pointer(&param.referent) && options.wrt.as_ref().is_some_and(|wrt| !wrt.contains(&param.name));
             param.closure = ClosureBound::of(&param.referent, &generics).filter(|_| !is_value);
             param.borrows |= owner.borrowing_type().is_some() && idents(&param.ty).iter().any(|word| word == "Self");
             param.is_underived = param.closure.is_none()

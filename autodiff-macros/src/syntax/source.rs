@@ -320,6 +320,10 @@ fn read_item(head: &[TokenTree], outline: &mut Outline) -> Option<String> {
         "struct" | "enum" => Declaration::Type { is_derived: has_attribute("Differentiable") },
         "type" => {
             let target = syn::parse2::<syn::ItemType>(quote!(#(#head)*;)).ok()?.ty;
+            if matches!(*target, syn::Type::FnPtr(_) | syn::Type::TraitObject(_)) {
+                let key = format!("callable {}", head.get(at + 1)?);
+                outline.push((key, Declaration::Member { owner: None, text: quote!(#target).to_string() }));
+            }
             Declaration::Alias(last_segment(&target).map(|last| last.ident.to_string()).unwrap_or_default())
         }
         "trait" => Declaration::Trait { is_marked: has_attribute("differentiable"), head: from(at).to_string() },

@@ -1,6 +1,6 @@
 //! Numerical routines that take closures, as their authors write them.
 
-use autodiff_core::{Differentiable, differentiable};
+use autodiff_core::{Differentiable, detach, differentiable};
 use num_traits::Float;
 
 #[differentiable(hessian)]
@@ -186,6 +186,36 @@ fn restarted(mut f: impl FnMut(f64) -> f64, x: f64) -> f64 {
     bisect(&mut f, x, x + 3.0) * bisect(&mut f, x - 1.0, x + 1.0)
 }
 
+type Activation = fn(f64) -> f64;
+type Integrand<'a> = dyn Fn(f64) -> f64 + 'a;
+
+#[differentiable(hessian)]
+fn aliased(activation: Activation, integrand: &Integrand<'_>, x: f64) -> f64 {
+    activation(integrand(x)) * x
+}
+
+#[derive(Differentiable)]
+struct Schedule {
+    scale: f64,
+    #[differentiable(skip)]
+    decay: fn(f64) -> f64,
+}
+
+#[differentiable(hessian)]
+impl Schedule {
+    fn new(scale: f64, decay: fn(f64) -> f64) -> Self {
+        Self { scale, decay }
+    }
+
+    fn replace(&mut self, decay: Activation) {
+        self.decay = decay;
+    }
+
+    fn at(&self, step: u8) -> f64 {
+        self.scale.sin() * detach((self.decay)(f64::from(step)))
+    }
+}
+
 curved! { x;
     asserted { bisect(|v| v.exp() - x[0], x[1], x[2] + 3.0) }
     asserted_with_state { let mut s = x[3]; bisect(|v| { s = 0.5 * s + 0.1 * x[0]; v - s }, x[1], x[2] + 3.0) * s }
@@ -195,6 +225,9 @@ curved! { x;
     borrowed_with_no_captures { adaptive(&|v| v.sin() * v, x[0], x[1], 1) * { let mut y = x.to_vec(); drive(&mut |t: f64, y: &[f64], k: &mut Vec<f64>| k[0] = t * y[1] * y[2], &mut y); y[0] } }
     mutable_argument_only_read { let (mut v, mut total) = (x.to_vec(), 1.0); each(&mut v, |_, e| total *= e.sin() + *e); total * v[1] }
     mutable_sequence_only_read { let (mut y, mut total) = (x.to_vec(), x[0]); drive(|t, y, k| total += (k[0] + t) * y[1] * total, &mut y); total }
+    type_aliases { let last: Activation = if x[3] > 0.0 { wave } else { f64::cos }; aliased(wave, &|v| v * x[0], x[1]) * last(x[2]) }
+    stored_pointers { let mut schedule = Schedule::new(x[0] * x[1], wave); let first = schedule.at(2); schedule.replace(f64::sqrt); first * schedule.at(3) * Schedule::new(x[2], |t| t * 0.5).at(1) }
+    snapshots_in_a_closure { let mut total: f64 = x[0]; let mut y = x.to_vec(); each(&mut y, |_, e| { #[checkpoint(snapshots = 2)] for _ in 0..4 { let sum = &mut total; *sum = (*sum + *e).sin(); } }); total * y[1] }
     boxed_choice { let k = x[0]; let g: Box<dyn Fn(f64) -> f64> = match x.len() { 0 => panic!("empty"), 6 => Box::new(move |v| (v * k).sin()), _ => Box::new(wave) }; adaptive(&*g, x[1], x[2], 1) * trapezoid(&g, x[1], x[3]) }
     choice_passed_on { let f = if x.len() > 2 { f64::exp } else { f64::sin }; trapezoid(f, x[0], x[1]) * x.iter().copied().map(f).sum::<f64>() }
     choice_called_with_a_constant { let f: fn(f64) -> f64 = if x[0] > 0.0 { f64::exp } else { |v| v.to_bits() as f64 * 1e-19 }; f(2.0) * x[0] * x[1] }

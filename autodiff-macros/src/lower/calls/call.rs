@@ -65,7 +65,8 @@ impl Lowerer<'_> {
             return result;
         }
         self.note_exclusive_inputs(&callee, &args);
-        let args = self.wrap_shared_parameters(args)?;
+        let mut args = self.wrap_shared_parameters(args)?;
+        self.make_stored_pointers(&callee, &mut args)?;
         let is_standard = matches!(&callee, Callee::Method { name, .. } if takes_standard_closure(name));
         let is_active = !is_standard && args.iter().any(|arg| self.is_tracked(arg));
         let args = args.into_iter().map(|arg| match self.optional_arg(&arg) {

@@ -68,18 +68,23 @@ impl Lowerer<'_> {
             && self.scope.mentioned(&Mentions::of(expr)).iter().any(|(val, _)| self.is_changing_parameter(val))
     }
 
+    /// The name to look for in the crate's source.
+    pub(super) fn name_of(&self, callee: &Callee) -> Option<syn::Ident> {
+        match callee {
+            Callee::Free { path, .. } => idents(path).pop(),
+            Callee::Associated { name, .. } | Callee::Method { name, .. } => {
+                Some(format_ident!("{name}", span = self.span))
+            }
+            _ => None,
+        }
+    }
+
     /// A closure that only reads a `&mut` parameter does not show that it is one. The callee's source may.
     pub(super) fn note_exclusive_inputs(&mut self, callee: &Callee, args: &[Val]) {
         for (position, arg) in args.iter().enumerate() {
             let Val::Closure(closure) = (if let Val::Pointer(target) = arg { target } else { arg }) else { continue };
-            let name = match callee {
-                Callee::Free { path, .. } => idents(path).pop(),
-                Callee::Associated { name, .. } | Callee::Method { name, .. } => {
-                    Some(format_ident!("{name}", span = self.span))
-                }
-                _ => None,
-            };
-            let bounds = name.map_or(Vec::new(), |name| ClosureBound::declared(&name, position, args.len()));
+            let bounds =
+                self.name_of(callee).map_or(Vec::new(), |name| ClosureBound::declared(&name, position, args.len()));
             for (index, input) in closure.inputs().enumerate() {
                 if let Pat::Ident(binding) = input
                     && !bounds.is_empty()

@@ -4,14 +4,28 @@ use proc_macro2::Span;
 use quote::format_ident;
 use syn::{ExprPath, parse_quote};
 
-use crate::ir::{Arg, Code, Named, Op, Prim, Ty};
+use crate::ir::{Arg, Callee, Code, Named, Op, Prim, Ty};
 use crate::lower::exprs::operators;
 use crate::lower::library::libm;
 use crate::lower::{Lowered, Lowerer, Val};
 use crate::syntax::callee::callee;
 use crate::syntax::exprs::{last_name, owner_name};
+use crate::syntax::pointers::stores_argument;
 
 impl Lowerer<'_> {
+    /// Makes real each function that the callee stores as a `fn` pointer.
+    pub(super) fn make_stored_pointers(&mut self, callee: &Callee, args: &mut [Val]) -> Lowered<()> {
+        let arity = args.len();
+        for (position, arg) in args.iter_mut().enumerate() {
+            if matches!(arg, Val::Function(_) | Val::Closure(_))
+                && self.name_of(callee).is_some_and(|name| stores_argument(&name, position, arity))
+            {
+                *arg = self.operand(arg.clone())?.into();
+            }
+        }
+        Ok(())
+    }
+
     /// An argument of a call that a derivative may flow through. A function among those is passed as a closure.
     pub(super) fn function_arg(&mut self, val: Val) -> Lowered<Arg> {
         let (target, is_borrowed) = if let Val::Pointer(target) = &val { (&**target, true) } else { (&val, false) };

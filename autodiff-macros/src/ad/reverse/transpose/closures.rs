@@ -87,6 +87,13 @@ impl Transposer<'_> {
         }
         let mut sweeps = self.closure_sweeps(made, call, &unheld);
         outside.into_iter().for_each(|(var, info)| self.out.vars[var] = info);
+        // Restoring a snapshot binds such a variable to a copy, which is not behind a reference after all.
+        let is_owned = |var: Var| made.roots().any(|root| root == var) && self.out.vars[var].role.is_owned();
+        each_inst_mut(&mut sweeps.reverse, &mut |inst| {
+            if let (Op::Use, true, [Arg::Mut(copy)]) = (&inst.op, inst.result().is_some_and(is_owned), &inst.args[..]) {
+                inst.args = vec![copy.root.into()];
+            }
+        });
 
         let mut record = std::mem::take(&mut sweeps.captured);
         record.retain(|var| sweeps.params.iter().all(|param| param.var != *var));
