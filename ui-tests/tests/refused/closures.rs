@@ -31,6 +31,11 @@ fn passes_a_plain_function(x: f64) -> f64 {
     twice(square, x)
 }
 
+#[differentiable(reverse)]
+fn changing_closure_in_a_macro(mut f: impl FnMut(f64) -> f64, x: f64) -> f64 {
+    if matches!(f(x), 0.0..1.0) { x } else { f(x) }
+}
+
 fn main() {
     twice::grad(|v| v * v, 3.0);
 }
