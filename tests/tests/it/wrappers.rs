@@ -149,7 +149,8 @@ curved! { x;
     parameters_and_arguments {
         let (mut samples, weights) = (Samples::new(x), Row { cells: x[1..4].to_vec() });
         smooth(&mut samples, &weights);
-        product(&samples) + product(&*weights) * (*samples)[1]
+        let sums = vec![samples.iter().sum::<f64>(); weights.len()];
+        product(&sums) + product(&samples) + product(&*weights) * (*samples)[1]
     }
     fields {
         let mut tagged = Tagged { spring: Spring { stiffness: x[0], history: Samples::new(&x[1..3]) }, weight: x[3] };

@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::{Expr, ExprMethodCall, Ident, Type, parse_quote};
 
@@ -40,6 +40,15 @@ pub fn with_derefs(body: &syn::Block, stars: &HashMap<Site, usize>) -> Option<sy
     impl VisitMut for Speller<'_> {
         fn visit_expr_mut(&mut self, expr: &mut Expr) {
             visit::visit_expr_mut(self, expr);
+            if let Expr::Macro(syn::ExprMacro { mac, .. }) = expr
+                && let (true, tokens) = (mac.path.is_ident("vec"), &mac.tokens)
+                && let Ok(mut elements) = syn::parse2::<Expr>(quote!([#tokens]))
+            {
+                self.visit_expr_mut(&mut elements);
+                if let Some(TokenTree::Group(group)) = quote!(#elements).into_iter().next() {
+                    mac.tokens = group.stream();
+                }
+            }
             let Expr::MethodCall(call) = expr else { return };
             for _ in 0..self.0.get(&Site::from(&call.method)).copied().unwrap_or(0) {
                 let (receiver, star) = (&call.receiver, syn::Token![*](call.method.span()));
