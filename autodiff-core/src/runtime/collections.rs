@@ -1,11 +1,11 @@
 //! Reading and writing `VecDeque`s and maps. Their tangents are read and written by the same calls.
 
-use alloc::collections::{BTreeMap, VecDeque};
+pub use alloc::collections::{BTreeMap, VecDeque};
 use alloc::vec::Vec;
 #[cfg(feature = "std")]
 use core::hash::{BuildHasher, Hash};
 #[cfg(feature = "std")]
-use std::collections::HashMap;
+pub use std::collections::HashMap;
 
 use super::resolve::Container;
 use super::{Converted, Sequence, Swap, saved};

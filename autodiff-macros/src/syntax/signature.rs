@@ -10,7 +10,7 @@ use super::lending::lent_parts;
 use super::objects::has_tangent;
 use super::options::Options;
 use super::pointers::is_pointer;
-use super::types::{Types, bare, find_type, first_argument, has_lifetime, last_segment, spell_view_lifetimes};
+use super::types::{Types, bare, find_type, first_argument, has_lifetime, last_segment, spell_static_keys, spell_view_lifetimes};
 use super::underived::{Underived, lacking_derive};
 use super::walk::{idents, rewrite_type};
 use crate::errors::Errors;
@@ -210,6 +210,7 @@ impl Signature {
                 if options.reverse_rule.is_none() && options.forward_rule.is_none() {
                     param.open_if_optional();
                 }
+                [&mut param.ty, &mut param.referent].into_iter().for_each(spell_static_keys);
                 check_active(param, errors);
                 if let Some(name) = lacking_derive(&types, &param.ty) {
                     errors.at(name.span(), format!("`{name}` has no derivative; derive `Differentiable` for it, or leave this parameter out of `wrt(..)`"));

@@ -258,3 +258,20 @@ pub fn find_type<'a>(ty: &'a Type, matches: &dyn Fn(&Type) -> bool) -> Option<&'
     });
     found
 }
+
+/// A map's tangent has its keys, and may borrow nothing. So a key such as `&str` has to be `'static`.
+pub fn spell_static_keys(ty: &mut Type) {
+    rewrite_type(ty, &mut |ty| {
+        if let Type::Path(path) = ty
+            && let Some(PathSegment { ident, arguments: PathArguments::AngleBracketed(all) }) = path.path.segments.last_mut()
+            && CollectionKind::named(&ident.to_string()).is_some_and(|kind| kind != CollectionKind::Deque)
+            && let Some(GenericArgument::Type(key)) = all.args.first_mut()
+        {
+            rewrite_type(key, &mut |part| {
+                if let Type::Reference(reference) = part {
+                    reference.lifetime.get_or_insert_with(|| syn::parse_quote!('static));
+                }
+            });
+        }
+    });
+}

@@ -27,6 +27,10 @@ impl<'a> Node<'a> {
         }
     }
 
+    pub fn walk_block(block: &'a syn::Block, enter: &mut dyn FnMut(Self) -> bool) {
+        visit::visit_block(&mut Walker(enter), block);
+    }
+
     pub fn any(self, test: &dyn Fn(Self) -> bool) -> bool {
         let mut found = false;
         self.walk(&mut |node| {

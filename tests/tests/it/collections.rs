@@ -22,6 +22,10 @@ struct Filter {
 
 #[differentiable(hessian)]
 impl Filter {
+    fn of(x: &[f64]) -> Self {
+        Self { history: x[..2].iter().copied().collect(), gains: x.iter().enumerate().map(|(i, v)| (i.to_string(), *v)).collect() }
+    }
+
     fn step(&mut self, input: f64) -> f64 {
         self.history.push_front(input * self.gains["input"]);
         if self.history.len() > 3 {
@@ -58,7 +62,7 @@ fn bump(totals: &mut HashMap<Side, f64>, side: Side, by: f64) {
 }
 
 #[differentiable(hessian)]
-fn skewness(readings: &HashMap<&'static str, f64>) -> f64 {
+fn skewness(readings: &HashMap<&str, f64>) -> f64 {
     readings.values().map(|v| v * v * v).sum::<f64>() / (readings.len() - 1) as f64 + readings["a"] * readings["b"]
 }
 
@@ -154,6 +158,18 @@ curved! { x;
         let all: HashMap<usize, f64> = x.iter().copied().enumerate().collect();
         let (at, largest) = all.iter().max_by(|a, b| a.1.total_cmp(b.1)).unwrap();
         largest.sin() * (at + 1) as f64
+    }
+    fields_are_collected { let filter = Filter::of(x); filter.weighted() * filter.history[1] }
+    keys_need_no_derive { let all = HashMap::from([(Side::Left, x[0]), (Side::Right, 2.0)]); all[&Side::Left].sin() * all[&Side::Right] }
+    maps_of_maps {
+        let mut all: HashMap<usize, BTreeMap<usize, f64>> = HashMap::new();
+        for i in 0..6 { all.entry(i % 2).or_default().insert(i, x[i].exp()); }
+        all.values().map(|row| row.values().product::<f64>()).sum::<f64>() + all[&0][&2]
+    }
+    sums_and_counts_by_bin {
+        let mut bins: BTreeMap<i64, (f64, usize)> = BTreeMap::new();
+        for v in x { let bin = bins.entry((v * 1.3).floor() as i64).or_insert((0.0, 0)); bin.0 += v * v; bin.1 += 1; }
+        bins.values().map(|(sum, count)| sum * sum / *count as f64).sum()
     }
     fields {
         let gains = HashMap::from([("input".to_owned(), x[0]), ("other".to_owned(), x[1])]);

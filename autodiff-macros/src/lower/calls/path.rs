@@ -47,6 +47,9 @@ impl Lowerer<'_> {
                 return self.apply(&function, args);
             }
         };
+        if let Some(map) = self.map_literal(path, call) {
+            return map;
+        }
         match last_name(&path.path).as_str() {
             "detach" if call.args.len() == 1 => self.detach(path, &call.args[0], call),
             name if self.in_library && name.starts_with("__") => self.intrinsic(name, &Vec::from_iter(&call.args)),

@@ -114,12 +114,13 @@ impl Lowerer<'_> {
             }
             _ => false,
         };
-        let (body, mut mentions) = (
-            Expr::Block(syn::ExprBlock { attrs: Vec::new(), label: None, block: self.body.clone() }),
-            Mentions::default(),
-        );
+        let (mut is_used, mut mentions) = (false, Mentions::default());
         mentions.visit_block(self.body);
-        mentions.bound.iter().filter(|bound| *bound == name).count() == 1 && Node::Expr(&body).any(&is_use)
+        Node::walk_block(self.body, &mut |node| {
+            is_used |= is_use(node);
+            true
+        });
+        is_used && mentions.bound.iter().filter(|bound| *bound == name).count() == 1
     }
 
     /// Whether the expression is a constant followed by adaptors, as in `samples().map(..)`.

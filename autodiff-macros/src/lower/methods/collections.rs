@@ -4,7 +4,7 @@
 //! by how it is declared elsewhere in the crate, or by a call that no sequence has, such as `get(&key)`.
 
 use quote::quote;
-use syn::{Expr, ExprMethodCall, ExprPath, Type};
+use syn::{Expr, ExprMethodCall, ExprPath, Type, parse_quote};
 
 use super::Method;
 use crate::ir::*;
@@ -12,7 +12,9 @@ use crate::lower::iter::Iter;
 use crate::lower::library::{self, Definition, Form, Mark, Owner, Receiver};
 use crate::lower::names::witness::Obligation;
 use crate::lower::{Lowered, Lowerer, Val, View};
-use crate::syntax::exprs::{bare, last_name};
+use crate::syntax::exprs::{bare, last_name, member_name};
+use crate::syntax::walk::Node;
+use crate::lower::build::knowledge::Site;
 use crate::syntax::types::last_segment;
 
 fn owner(kind: CollectionKind) -> Owner {
@@ -172,17 +174,70 @@ impl Lowerer<'_> {
 
     /// Collects into a collection. `len` is the number of items, if that is known beforehand.
     pub fn collect_into(&mut self, items: Iter, len: Option<Operand>, spelled: &Type) -> Lowered<Val> {
-        let ty = self.types.read(spelled);
-        let kind = ty.collection_kind().expect("it is a collection");
-        let empty = self.plain_op(
-            quote!(<#spelled as __rt::WithRoom>::with_room(__arg0)),
-            [len.clone().unwrap_or(Operand::int(0)).into()],
-            ty,
-        );
+        let kind = self.types.read(spelled).collection_kind().expect("it is a collection");
+        let empty = self.with_room(spelled, len.clone().unwrap_or(Operand::int(0)));
         if len.is_none() {
             self.collection_intrinsic("__any_room", &[empty.clone().into()], "")?;
         }
         self.library(owner(kind), "__collect", vec![empty.into(), Val::Iter(items)])
+    }
+
+    /// The type of the field that a `collect()` fills in a struct literal, if that is not a `Vec`.
+    pub(super) fn collected_field(&self, call: &ExprMethodCall) -> Option<Type> {
+        let is_call = |expr: &Expr| matches!(bare(expr), Expr::MethodCall(it) if Site::from(&it.method) == Site::from(&call.method));
+        let mut found = None;
+        if call.method != "collect" || self.in_library {
+            return None;
+        }
+        Node::walk_block(self.body, &mut |node| {
+            if let Node::Expr(Expr::Struct(literal)) = node
+                && let Some(field) = literal.fields.iter().find(|field| is_call(&field.expr))
+            {
+                found = self.likely.field_of(&literal.path, &member_name(&field.member));
+            }
+            true
+        });
+        // The struct's own names for things may mean nothing here.
+        let ty = found?;
+        Some(match self.types.read(&ty).collection_kind() {
+            Some(CollectionKind::Deque) => parse_quote!(__rt::VecDeque<_>),
+            Some(CollectionKind::HashMap) => parse_quote!(__rt::HashMap<_, _, _>),
+            Some(CollectionKind::BTreeMap) => parse_quote!(__rt::BTreeMap<_, _>),
+            None => last_segment(&ty).filter(|last| last.ident == "Box").map(|_| parse_quote!(__rt::Box<[_]>))?,
+        })
+    }
+
+    /// In `map.entry(key).or_default().push(active)`, the value reaches the map, though that was taken for a constant.
+    pub(super) fn promote_collections_under(&mut self, call: &ExprMethodCall) {
+        if matches!(bare(&call.receiver), Expr::MethodCall(_)) && call.args.iter().any(|arg| self.needs_lowering(arg)) {
+            let written = self.scope.written(&call.receiver).into_iter();
+            let roots: Vec<_> = written.filter(|val| self.collection_kind(val).is_some()).filter_map(|val| val.root()).collect();
+            roots.into_iter().for_each(|root| self.promote(root));
+        }
+    }
+
+    /// `Map::from([(key, value), ..])`. No array is made, since the keys need not be `Differentiable`.
+    pub fn map_literal(&mut self, path: &ExprPath, call: &syn::ExprCall) -> Option<Lowered<Val>> {
+        let Expr::Array(pairs) = bare(call.args.first()?) else { return None };
+        let kind = self.guess_collection_function(path)?.collection_kind()?;
+        let is_of_pairs = pairs.elems.iter().all(|pair| matches!(bare(pair), Expr::Tuple(_)));
+        let is_literal = kind != CollectionKind::Deque && is_of_pairs && last_name(&path.path) == "from";
+        let spelled = with_inferred_arguments(owner_type(path)?);
+        (is_literal && self.needs_lowering(&call.args[0])).then(|| {
+            self.confirm_item(path, quote!(::core::convert::From));
+            let pairs = self.exprs(&pairs.elems)?;
+            let empty = self.with_room(&spelled, Operand::int(pairs.len()));
+            let map = self.state("map", empty);
+            self.tracked.insert(map);
+            for pair in pairs {
+                self.library(Owner::Map, "__set", [&[Val::Ref(View::exclusive(map))], pair.parts()].concat())?;
+            }
+            Ok(self.load(map.into()).into())
+        })
+    }
+
+    fn with_room(&mut self, ty: &Type, len: Operand) -> Operand {
+        self.plain_op(quote!(<#ty as __rt::WithRoom>::with_room(__arg0)), [len.into()], self.types.read(ty))
     }
 
     /// A call of one of a collection's own functions, if that is what the path names.
@@ -217,15 +272,15 @@ impl Lowerer<'_> {
 fn owner_type(function: &ExprPath) -> Option<Type> {
     let (mut path, count) = (function.path.clone(), function.path.segments.len());
     path.segments = function.path.segments.iter().take(count - 1).cloned().collect();
-    (count > 1 && function.qself.is_none()).then(|| syn::parse_quote!(#path))
+    (count > 1 && function.qself.is_none()).then(|| parse_quote!(#path))
 }
 
 /// A type, unlike a path in an expression, cannot leave its arguments out.
 fn with_inferred_arguments(ty: Type) -> Type {
     let last = last_segment(&ty).filter(|last| last.arguments.is_none());
     match last.and_then(|last| CollectionKind::named(&last.ident.to_string())) {
-        Some(CollectionKind::Deque) => syn::parse_quote!(#ty<_>),
-        Some(_) => syn::parse_quote!(#ty<_, _>),
+        Some(CollectionKind::Deque) => parse_quote!(#ty<_>),
+        Some(_) => parse_quote!(#ty<_, _>),
         None => ty,
     }
 }

@@ -86,7 +86,12 @@ impl Lowerer<'_> {
     }
 
     fn method_by_name(&mut self, call: &ExprMethodCall, expected: Option<&Type>) -> Lowered<Val> {
+        let field = self.collected_field(call);
+        let expected = expected.or(field.as_ref());
         let method = Method { name: call.method.to_string(), turbofish: call.turbofish.as_ref(), expected };
+        if sounds_mutating(&method.name) {
+            self.promote_collections_under(call);
+        }
         if let (Some(kind), Expr::Call(conversion)) = (self.generic_conversion(call), &*call.receiver) {
             let (function, source) = (&conversion.func, self.expr(&conversion.args[0])?);
             let source = self.operand(source)?;

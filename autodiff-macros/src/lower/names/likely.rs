@@ -120,6 +120,11 @@ impl Likely {
         inner.map_or(bare(ty), |inner| self.target(inner))
     }
 
+    /// The type of a field of the struct that a literal names.
+    pub fn field_of(&self, literal: &syn::Path, member: &str) -> Option<Type> {
+        self.after(&syn::parse_quote!(#literal), &Step::Field(member.to_owned()))
+    }
+
     pub fn name(&self, place: &Place) -> Option<Ident> {
         Some(last_segment(self.target(&self.ty(place)?))?.ident.clone())
     }
