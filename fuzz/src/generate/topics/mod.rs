@@ -8,6 +8,7 @@ mod numerics;
 mod order;
 mod references;
 mod signatures;
+mod standard;
 pub mod sum_types;
 
 use super::functions::Helper;
@@ -43,6 +44,9 @@ pub const ALL: &[&Topic] = &[
     &signatures::RULES,
     &signatures::TRAITS,
     &signatures::WRT,
+    &standard::COLLECTIONS,
+    &standard::LISTS,
+    &standard::LOCAL_MACROS,
     &sum_types::ENUMS,
     &sum_types::RESULTS,
 ];
