@@ -407,6 +407,13 @@ adaptors! {
     struct Hashed(keys, entry): Silent, SameLen, TrustedLen { fn pass(key) { entry(key) } }
     struct Ordered(keys, entry): Silent, SameLen, TrustedLen { fn pass(key) { entry(key) } }
 
+    /// The items of a `VecDeque`, each moved out in its turn.
+    struct Drained(mut items): Silent, TrustedLen, ActiveState {
+        fn len() { items.len() }
+        fn next() { __end_unless(items.len() > 0); __take_out(items, 0usize) }
+        fn next_back() { __end_unless(items.len() > 0); __take_out(items, ()) }
+    }
+
     struct Flatten(rows): Flattens {}
     /// A `Flatten` that is stepped through, whose rows are cheap to make again from their positions.
     struct RowCursor(rows, mut row, mut column): Flattens {

@@ -16,6 +16,7 @@ use crate::syntax::members::{
     wrappers,
 };
 use crate::syntax::signature::Signature;
+use crate::syntax::source::{Declaration, definitions};
 use crate::syntax::types::{bare, first_argument, has_lifetime, last_segment};
 use crate::syntax::walk::Node;
 
@@ -123,6 +124,11 @@ impl Likely {
     /// The type of a field of the struct that a literal names.
     pub fn field_of(&self, literal: &syn::Path, member: &str) -> Option<Type> {
         self.after(&syn::parse_quote!(#literal), &Step::Field(member.to_owned()))
+    }
+
+    pub fn is_result(&self, var: Var) -> bool {
+        let is_result = |name: &Ident| name == "Result" || definitions(name) == [Declaration::Alias("Result".to_owned())];
+        self.ty(&var.into()).is_some_and(|ty| last_segment(&ty).is_some_and(|last| is_result(&last.ident)))
     }
 
     pub fn name(&self, place: &Place) -> Option<Ident> {
