@@ -20,6 +20,7 @@ use crate::syntax::body::validate;
 use crate::syntax::closures::ClosureBound;
 use crate::syntax::coercions;
 use crate::syntax::expansion;
+use crate::syntax::lists;
 use crate::syntax::options::Options;
 use crate::syntax::signature::{Parameter, Passing, Signature};
 
@@ -51,6 +52,10 @@ pub fn primal(
     let (mut found, params) = (Errors::default(), Vec::from_iter(signature.params.iter().map(|param| &param.pattern)));
     let expanded = expansion::expanded(&params, body, &options.macros, &mut found);
     let body = expanded.as_ref().unwrap_or(body);
+    let passing = lists::with_passed_marked(body);
+    let body = passing.as_ref().unwrap_or(body);
+    let listing = signature.lists.any().then(|| signature.lists.body(body));
+    let body = listing.as_ref().unwrap_or(body);
     let marked = coercions::marked(body);
     let body = marked.as_ref().unwrap_or(body);
     let lowered = validate(&signature.name, body, &mut found).then(|| lower(signature, body, simplify, &mut found));

@@ -384,6 +384,19 @@ pub fn add_each<D: Accumulate<S::Element> + ?Sized, S: Sequence>(element: &mut D
 
 #[cfg(feature = "alloc")]
 #[inline]
+pub fn listed<T>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    Vec::from_iter(items)
+}
+
+#[inline]
+pub fn unlisted<I>(items: I) -> I {
+    items
+}
+
+pub use unlisted as passed_on;
+
+#[cfg(feature = "alloc")]
+#[inline]
 pub fn filled<T: Clone>(element: T, len: usize) -> Vec<T> {
     alloc::vec![element; len]
 }

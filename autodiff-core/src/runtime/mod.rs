@@ -90,7 +90,7 @@ pub use crate::array::array_from_fn;
 pub use crate::tangent::*;
 pub use crate::{__if_alloc as if_alloc, __unmarked_trait as unmarked_trait};
 #[cfg(feature = "alloc")]
-pub use alloc::{boxed::Box, vec::Vec};
+pub use alloc::{boxed::Box, vec::IntoIter, vec::Vec};
 
 /// Keeps its input only where there is an allocator. Generated code cannot test our features itself.
 #[cfg(feature = "alloc")]

@@ -1,8 +1,7 @@
 //! Tangents of `VecDeque`s and maps. Each is the same collection of tangents, and a key is a constant.
 
 use alloc::collections::{BTreeMap, VecDeque};
-#[cfg(feature = "std")]
-use alloc::vec::Vec;
+use alloc::vec::{IntoIter, Vec};
 use core::fmt::Debug;
 #[cfg(feature = "std")]
 use core::hash::{BuildHasher, BuildHasherDefault, Hash};
@@ -156,4 +155,31 @@ collection! {
     [K: Hash + Eq + Clone + Debug,] [T: Differentiable + Clone, S: Clone] HashMap<K, T, S>, of: HashMap<K>,
     entries: |items| items, ordered: by_fixed_hash, entry: |key, item| (key.clone(), item),
     copy: Self::clone
+}
+
+/// What a derivative passes for an `impl Iterator`.
+impl<T: Differentiable> Differentiable for IntoIter<T> {
+    type Tangent = Vec<T::Tangent>;
+    type Passing = ByValue;
+    const HAS_DROP: bool = T::HAS_DROP;
+
+    fn tangent_shape(&self) -> <Self::Tangent as Tangent>::Shape {
+        self.as_slice().tangent_shape()
+    }
+
+    fn tangent_mismatch(&self, tangent: &Self::Tangent) -> Result<(), Mismatch> {
+        self.as_slice().tangent_mismatch(tangent)
+    }
+
+    fn each_number(&self, paired: Option<&Self::Tangent>, visit: &mut impl FnMut(f64, f64)) {
+        self.as_slice().each_number(paired, visit);
+    }
+
+    fn update_numbers(&mut self, paired: Option<&Self::Tangent>, update: &mut impl FnMut(f64, f64) -> f64) {
+        self.as_mut_slice().update_numbers(paired, update);
+    }
+
+    fn duplicated(&self) -> Self {
+        self.as_slice().map_items(T::duplicated).into_iter()
+    }
 }

@@ -39,6 +39,9 @@ pub struct Source<'a> {
 pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &mut Errors) -> TokenStream {
     let mut found = Errors::default();
     let mut signature = Signature::read(source.signature, owner, options, &mut found);
+    if signature.lists.is_returned && signature.types.is_constant(&signature.output) {
+        return TokenStream::new();
+    }
     if let (Some(body), OwnerKind::Free | OwnerKind::Inherent, None) = (source.body, owner.kind, &options.wrt) {
         for param in signature.params.iter_mut().filter(|param| is_pointer(&param.ty) && is_stored(&param.name, body)) {
             param.closure = None;

@@ -159,7 +159,8 @@ pub fn forward_half(api: &Api<'_>, body: &Body<'_>, duties: Duties) -> TokenStre
         if recursion == Recursion::None { (quote!(let #pullback = #closure;), pullback) } else { (quote!(), closure) };
     let pullback = passes.map_or(pullback.clone(), |passes| passes.value(api, &pullback, lens));
 
-    let can_be_named = !api.is_free() && signature.anonymous_generics == 0 && !api.takes_closure();
+    let can_be_named =
+        !api.is_free() && signature.anonymous_generics == 0 && signature.lists.taken.is_empty() && !api.takes_closure();
     let mention = (duties.mentions_method && can_be_named).then(|| api.plain()).into_iter();
     let (sites, effects) =
         (witnesses.call_sites.iter().chain(&witnesses.other_sites), recursion.effects(rt, effects, &witnesses));

@@ -13,7 +13,7 @@ use syn::{Type, parse_quote};
 use super::closure_types::witness;
 use super::types::{Api, generic_names, past_parameters};
 use crate::abi::{Linearized, hidden_jvp, linearized_name};
-use crate::syntax::signature::{Optional, OwnerKind, Parameter, Passing, Signature};
+use crate::syntax::signature::{Optional, OwnerKind, Parameter, Passing, Signature, with_lifetime};
 use crate::syntax::types::has_lifetime;
 
 impl Api<'_> {
@@ -43,7 +43,15 @@ impl Api<'_> {
     pub fn witness_type(&self) -> Type {
         let (Signature { abi, params, .. }, output) = (self.signature, self.signature.declared_output());
         let types = params.iter().map(witness);
-        parse_quote!(#abi fn(#(#types),*) -> #output)
+        if !self.signature.lists.is_returned {
+            return parse_quote!(#abi fn(#(#types),*) -> #output);
+        }
+        // An `impl Iterator` has no name, and is one type only for one choice of lifetimes.
+        let types = params.iter().zip(types).map(|(param, ty)| match param.closure {
+            Some(_) => parse_quote!(#ty),
+            None => with_lifetime(parse_quote!(#ty), &parse_quote!('plain_)),
+        });
+        parse_quote!(#abi fn(#(#types),*) -> Plain_)
     }
 
     pub fn linear_output(&self) -> TokenStream {

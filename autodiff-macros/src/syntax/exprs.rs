@@ -27,6 +27,15 @@ pub fn as_path(expr: &Expr) -> Option<&syn::Path> {
     if let Expr::Path(path) = bare(expr) { Some(&path.path) } else { None }
 }
 
+/// The name of the function or the method, if it is a call.
+pub fn called_name(expr: &Expr) -> Option<&syn::Ident> {
+    match bare(expr) {
+        Expr::MethodCall(call) => Some(&call.method),
+        Expr::Call(call) => as_path(&call.func)?.segments.last().map(|last| &last.ident),
+        _ => None,
+    }
+}
+
 pub fn last_name(path: &syn::Path) -> String {
     path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default()
 }

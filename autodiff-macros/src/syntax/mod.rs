@@ -16,6 +16,7 @@ pub mod items;
 pub mod lending;
 pub mod lexing;
 pub mod likely_float;
+pub mod lists;
 pub mod macros;
 pub mod members;
 pub mod mentions;

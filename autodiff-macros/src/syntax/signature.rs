@@ -7,10 +7,13 @@ use syn::{FnArg, Generics, Ident, Pat, ReceiverKind, ReturnType, Type, parse_quo
 
 use super::closures::ClosureBound;
 use super::lending::lent_parts;
+use super::lists::{self, Lists};
 use super::objects::has_tangent;
 use super::options::Options;
 use super::pointers::is_pointer;
-use super::types::{Types, bare, find_type, first_argument, has_lifetime, last_segment, spell_static_keys, spell_view_lifetimes};
+use super::types::{
+    Types, bare, find_type, first_argument, has_lifetime, last_segment, spell_static_keys, spell_view_lifetimes,
+};
 use super::underived::{Underived, lacking_derive};
 use super::walk::{idents, rewrite_type};
 use crate::errors::Errors;
@@ -161,6 +164,7 @@ pub struct Signature {
     pub pair: Option<syn::TypeTuple>,
     /// The parameter that the `&mut`s in the result point into, if it has any, with its position as the user wrote it.
     pub lender: Option<(usize, Parameter)>,
+    pub lists: Lists,
     pub types: Types,
     pub is_always_inlined: bool,
     /// Statements that refuse to compile where the derivatives would be taken for another function's.
@@ -175,6 +179,7 @@ impl Signature {
         if let syn::Safety::Unsafe(token) = &sig.safety {
             errors.at(token.span, "an `unsafe` function cannot be differentiated; wrap it, with `reverse = rule`");
         }
+        let (sig, lists) = &lists::with_lists(sig, options);
         let mut output = match &sig.output {
             ReturnType::Default => parse_quote!(()),
             ReturnType::Type(_, ty) => (**ty).clone(),
@@ -186,7 +191,12 @@ impl Signature {
         let (mut generics, named) = (sig.generics.clone(), sig.generics.params.len());
         let read = |(index, input)| parameter(index, input, &mut |ty| name_impl_traits(ty, &mut generics, named));
         let mut params: Vec<_> = sig.inputs.iter().enumerate().map(read).collect();
+        let is_nameless = lists.is_returned && owner.kind == OwnerKind::Free;
+        generics.params.extend(is_nameless.then(|| -> syn::GenericParam { parse_quote!(Plain_) }));
         let anonymous_generics = generics.params.len() - named;
+        if is_nameless {
+            generics.params.insert(0, parse_quote!('plain_));
+        }
         name_elided_lifetime(&mut output, &mut params, &mut generics);
         let types = Types::new(&[&owner.generics, &generics], owner.self_ty.as_ref());
         let self_ty = owner.self_ty.as_ref().filter(|_| owner.kind == OwnerKind::Inherent);
@@ -236,6 +246,7 @@ impl Signature {
             output,
             pair,
             lender,
+            lists: lists.clone(),
             types,
             is_always_inlined: false,
             precondition: TokenStream::new(),
@@ -248,9 +259,9 @@ impl Signature {
         self.types.is_constant(ty) || Underived { types: &self.types, generics: &generics, self_ty: None }.holds(ty)
     }
 
-    /// Whether it has a `&mut` that only a differentiated caller can follow.
+    /// Whether it has a `&mut` or an iterator that only a differentiated caller can follow.
     pub fn is_for_callers_only(&self) -> bool {
-        self.lender.is_some() || self.params.iter().any(|param| param.optional.is_some())
+        self.lists.any() || self.lender.is_some() || self.params.iter().any(|param| param.optional.is_some())
     }
 
     /// The result's type as the function has it.
@@ -319,6 +330,17 @@ fn name_elided_lifetime(output: &mut Type, params: &mut [Parameter], generics: &
     if is_elided && lender.lifetime.replace(lifetime).is_none() {
         generics.params.insert(0, parse_quote!('lent));
     }
+}
+
+/// The type with `lifetime` for each one that is left out.
+pub fn with_lifetime(mut ty: Type, lifetime: &syn::Lifetime) -> Type {
+    rewrite_type(&mut ty, &mut |ty| {
+        if let Type::Reference(reference) = ty {
+            reference.lifetime = reference.lifetime.take().filter(|own| own.ident != "_").or(Some(lifetime.clone()));
+        }
+        lifetime_arguments(ty).filter(|own| own.ident == "_").for_each(|elided| *elided = lifetime.clone());
+    });
+    ty
 }
 
 fn lifetime_arguments(ty: &mut Type) -> impl Iterator<Item = &mut syn::Lifetime> {

@@ -263,7 +263,8 @@ pub fn find_type<'a>(ty: &'a Type, matches: &dyn Fn(&Type) -> bool) -> Option<&'
 pub fn spell_static_keys(ty: &mut Type) {
     rewrite_type(ty, &mut |ty| {
         if let Type::Path(path) = ty
-            && let Some(PathSegment { ident, arguments: PathArguments::AngleBracketed(all) }) = path.path.segments.last_mut()
+            && let Some(PathSegment { ident, arguments: PathArguments::AngleBracketed(all) }) =
+                path.path.segments.last_mut()
             && CollectionKind::named(&ident.to_string()).is_some_and(|kind| kind != CollectionKind::Deque)
             && let Some(GenericArgument::Type(key)) = all.args.first_mut()
         {

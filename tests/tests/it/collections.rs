@@ -23,7 +23,10 @@ struct Filter {
 #[differentiable(hessian)]
 impl Filter {
     fn of(x: &[f64]) -> Self {
-        Self { history: x[..2].iter().copied().collect(), gains: x.iter().enumerate().map(|(i, v)| (i.to_string(), *v)).collect() }
+        Self {
+            history: x[..2].iter().copied().collect(),
+            gains: x.iter().enumerate().map(|(i, v)| (i.to_string(), *v)).collect(),
+        }
     }
 
     fn step(&mut self, input: f64) -> f64 {

@@ -36,6 +36,7 @@ curved! { x;
     kept_and_flattened { let all: Vec<Checked<f64>> = x.iter().map(|v| root(*v)).collect(); all.into_iter().rev().flatten().fold(x[0], |acc, v| (acc * v).sin()) }
     kept_and_filtered { let all: Vec<_> = x.iter().map(|v| root(*v)).collect(); all.into_iter().filter_map(Result::ok).product::<f64>() + x[0] * x[0] }
     kept_and_collected { let all: Vec<_> = x[..2].iter().map(|v| root(*v)).collect(); all.into_iter().collect::<Result<Vec<_>, _>>().map_or(x[0].sin(), |v| v[0] * v[1]) }
+    mapped_and_kept { let doubled = root(x[0]).map(|v| v * x[1]); doubled.unwrap_or(x[2]).sin() }
     assigned_again {
         let (mut last, mut total) = (root(x[0]), x[1]);
         for v in x {

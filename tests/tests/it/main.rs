@@ -76,6 +76,7 @@ mod layers;
 mod lending;
 mod lints;
 mod listed;
+mod lists;
 mod local_macros;
 mod marking;
 mod mutation;

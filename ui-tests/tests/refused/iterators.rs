@@ -27,6 +27,16 @@ fn passed_on(x: &[f64]) -> f64 {
 }
 
 #[differentiable(reverse)]
+fn returned_without_end(x: f64) -> impl Iterator<Item = f64> {
+    (0..).map(move |i| x * f64::from(i))
+}
+
+#[differentiable(reverse)]
+fn returned_with_effects(x: &[f64]) -> impl Iterator<Item = f64> {
+    x.iter().inspect(|v| println!("{v}")).map(|v| v * v)
+}
+
+#[differentiable(reverse)]
 fn reassigned(x: &[f64]) -> f64 {
     let mut items = x.iter();
     items.next();

@@ -16,7 +16,7 @@ fn returns_either<'a>(x: &'a mut f64, y: &'a mut f64) -> &'a mut f64 {
 }
 
 #[differentiable(reverse)]
-fn returns_iterator(x: f64) -> impl Iterator<Item = f64> {
+fn returns_references(x: &f64) -> impl Iterator<Item = &f64> {
     std::iter::once(x)
 }
 

@@ -168,9 +168,7 @@ impl Lowerer<'_> {
             Val::Maybe { present, payload } => self.real_option(present, payload, ty)?,
             Val::Closure(closure) => self.real_closure(&closure)?,
             Val::Function(path) => self.op(Op::Pure(Code(quote!(#path))), [], Ty::Constant),
-            Val::Iter(_) => {
-                self.refuse("an iterator over active values cannot be stored or passed on; `collect` it")?
-            }
+            Val::Iter(items) => self.passed_iterator(items)?,
             Val::Never => Operand::UNIT,
         })
     }

@@ -74,6 +74,7 @@ impl Lowerer<'_> {
     /// Calls a constant variable, with constant arguments that had to be taken apart.
     pub fn plain_call(&mut self, function: Val, args: Vec<Val>) -> Lowered<Val> {
         let mut captures = Captures::default();
+        self.drops.plain_pieces += 1;
         let callee = placeholder(self.capture_one(function, true, &mut captures)?, self.span);
         let mut passed = Vec::new();
         for arg in args {
@@ -138,6 +139,7 @@ impl Lowerer<'_> {
                 None => named.push((declared, *access, vec![name.clone()])),
             }
         }
+        self.drops.plain_pieces += 1;
         let mut captures = Captures { inactive: self.knowledge.inactive.clone(), ..Captures::default() };
         let mut borrows = Vec::new();
         for (name, access, uses) in named {

@@ -59,7 +59,10 @@ impl Lowerer<'_> {
             return Ok(Indexed { ending, ..self.indexed(&iter)? }.into());
         }
         match iter.kind {
-            Kind::Zip if iter.ends_observably() => self.probe(&mut iter),
+            Kind::Zip if iter.ends_observably() => {
+                self.check_zip_of_list(&iter)?;
+                self.probe(&mut iter);
+            }
             Kind::Chain => {
                 let sides = iter.parts.into_iter().zip([Kind::Head, Kind::Tail]);
                 iter.parts = sides.map(|(side, kind)| self.side_of_chain(side, kind)).collect();

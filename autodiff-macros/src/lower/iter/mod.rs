@@ -13,6 +13,7 @@ mod drive;
 mod flatten;
 mod indexed;
 mod itertools;
+mod lists;
 mod owned;
 mod pull;
 mod source;

@@ -4,7 +4,7 @@ use quote::quote;
 
 use super::indexed::{Ending, Indexed, Item, Yield};
 use super::{Iter, Plain};
-use crate::ir::{SeqKind, Operand, Step, CollectionKind, Ty, Var};
+use crate::ir::{CollectionKind, Operand, SeqKind, Step, Ty, Var};
 use crate::lower::library::iterators::Kind;
 use crate::lower::{Lowered, Lowerer, Val, View};
 
@@ -49,9 +49,14 @@ impl Lowerer<'_> {
                 self.moved_elements(val)
             }
             // An error may have no copy.
-            _ if !by_reference && !self.in_snapshots && matches!(&ty, Ty::Seq(SeqKind::Vec, item) if matches!(**item, Ty::Maybe(_))) => {
+            _ if !by_reference
+                && !self.in_snapshots
+                && matches!(&ty, Ty::Seq(SeqKind::Vec, item) if matches!(**item, Ty::Maybe(_))) =>
+            {
                 let queue = Ty::Collection(CollectionKind::Deque, ty.after(&Step::Index(Operand::UNIT)).into());
-                let queue = self.arg(val).and_then(|all| self.convert(quote!(__rt::VecDeque::from(__arg0)).into(), all, queue))?;
+                let queue = self
+                    .arg(val)
+                    .and_then(|all| self.convert(quote!(__rt::VecDeque::from(__arg0)).into(), all, queue))?;
                 self.adaptor(Kind::Drained, vec![queue])
             }
             sequence => {

@@ -18,9 +18,11 @@ const SHARED_STATE: &str =
 #[derive(Default)]
 pub struct Rehearsal {
     /// It writes a variable that is not the iterator's own.
-    writes: bool,
+    pub writes: bool,
     /// It runs code that the macro cannot see.
     calls: bool,
+    /// The same, but for what lowering wrote itself.
+    pub calls_users_code: bool,
     pub item: Option<Val>,
 }
 
@@ -128,6 +130,7 @@ impl Lowerer<'_> {
 
     pub(super) fn rehearse(&mut self, iter: &Iter) -> Lowered<Rehearsal> {
         let (first_own, mut copy, mut rehearsal) = (self.vars.len(), iter.clone(), Rehearsal::default());
+        let pieces = self.drops.plain_pieces;
         let (block, ()) = self.discarding(|this| {
             this.copy_state(&mut copy);
             this.walk(&copy, Walk::FORWARD, &mut |_, item| {
@@ -135,9 +138,12 @@ impl Lowerer<'_> {
                 Ok(())
             })
         })?;
+        let is_loud = |part: &Iter| matches!(part.kind, Kind::Plain(plain) if !plain.is_quiet);
+        rehearsal.calls_users_code = self.drops.plain_pieces > pieces || iter.any(&is_loud);
         ir::each_inst(&block, &mut |inst| {
             rehearsal.writes |= inst.written().any(|place| place.root.index() < first_own);
             rehearsal.calls |= matches!(inst.op, Op::Opaque(_) | Op::Call(_));
+            rehearsal.calls_users_code |= matches!(inst.op, Op::Call(_));
         });
         Ok(rehearsal)
     }

@@ -11,6 +11,7 @@ use crate::lower::library::{self, Definition, Form, Mark, Owner};
 use crate::lower::methods::Method;
 use crate::lower::{Lowered, Lowerer, Val};
 use crate::syntax::exprs::{as_path, bare, last_name, owner_name};
+use crate::syntax::lists::added_name;
 use crate::syntax::macros::MacroKind;
 use crate::syntax::mentions::Mentions;
 use crate::syntax::walk::Node;
@@ -47,6 +48,7 @@ impl Lowerer<'_> {
     pub fn is_iterator(&self, expr: &Expr) -> bool {
         match bare(expr) {
             Expr::Range(_) => true,
+            _ if self.is_listing_call(expr) => true,
             Expr::Macro(call) => matches!(MacroKind::of(&call.mac), MacroKind::Zip | MacroKind::Product),
             Expr::Call(call) => self.is_iterator_call(call),
             Expr::Reference(borrow) => borrow.mutability.is_some() && self.is_iterator(&borrow.expr),
@@ -65,7 +67,9 @@ impl Lowerer<'_> {
     }
 
     pub fn is_source(&self, call: &ExprMethodCall) -> bool {
-        (borrows_slice(call) || call.method == "into_iter") && *self.guess_ty(&call.receiver).peeled() != Ty::Struct
+        (borrows_slice(call) || call.method == "into_iter")
+            && *self.guess_ty(&call.receiver).peeled() != Ty::Struct
+            && !self.is_listing_method(call)
             || self.collection_source(call).is_some()
     }
 
@@ -177,6 +181,7 @@ impl Lowerer<'_> {
             };
             let val = match expr {
                 Expr::Range(range) => return this.range(range),
+                _ if this.is_listing_call(expr) => return this.returned_items(expr),
                 Expr::Macro(call) if this.is_iterator(expr) => return this.combining_macro(&call.mac, force),
                 Expr::MethodCall(call) if this.is_source(call) => return this.source(call, force),
                 Expr::MethodCall(call) if is_adaptor(call) => {
@@ -323,10 +328,13 @@ impl Lowerer<'_> {
     }
 
     pub fn is_iterator_call(&self, call: &ExprCall) -> bool {
-        self.iterator_function(call).is_some()
+        self.iterator_function(call).is_some() || matches!(added_name(call).as_deref(), Some("passed_on" | "unlisted"))
     }
 
     pub fn iterator_call(&mut self, call: &ExprCall) -> Lowered<Iter> {
+        if let Some(name) = added_name(call) {
+            return self.added_call(&name, &call.args[0]);
+        }
         let (path, function) = self.iterator_function(call).expect("checked by `is_iterator_call`");
         self.confirm_item(path, quote!(::core::iter));
         let args = match function.name {

@@ -26,7 +26,7 @@ pub const METHODS: &[Definition] = definitions! {
         fn from_fn(next) -> FromFn;
         fn successors(first, next) -> Iter {
             let mut upcoming = first;
-            __FromFn(|| { let item = __value(upcoming)?; upcoming = next(&item); Some(item) })
+            __FromFn(move || { let item = __value(upcoming)?; upcoming = next(&item); Some(item) })
         }
     }
 
@@ -413,6 +413,11 @@ adaptors! {
         fn next() { __end_unless(items.len() > 0); __take_out(items, 0usize) }
         fn next_back() { __end_unless(items.len() > 0); __take_out(items, ()) }
     }
+
+    /// An argument for a parameter of type `impl Iterator`.
+    struct Passed(inner) {}
+    /// The items that came across a call.
+    struct Listed(inner): Silent, SameLen, Indexable {}
 
     struct Flatten(rows): Flattens {}
     /// A `Flatten` that is stepped through, whose rows are cheap to make again from their positions.

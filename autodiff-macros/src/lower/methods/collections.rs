@@ -8,14 +8,14 @@ use syn::{Expr, ExprMethodCall, ExprPath, Type, parse_quote};
 
 use super::Method;
 use crate::ir::*;
+use crate::lower::build::knowledge::Site;
 use crate::lower::iter::Iter;
 use crate::lower::library::{self, Definition, Form, Mark, Owner, Receiver};
 use crate::lower::names::witness::Obligation;
 use crate::lower::{Lowered, Lowerer, Val, View};
 use crate::syntax::exprs::{bare, last_name, member_name};
-use crate::syntax::walk::Node;
-use crate::lower::build::knowledge::Site;
 use crate::syntax::types::last_segment;
+use crate::syntax::walk::Node;
 
 fn owner(kind: CollectionKind) -> Owner {
     if kind == CollectionKind::Deque { Owner::Deque } else { Owner::Map }
@@ -211,7 +211,8 @@ impl Lowerer<'_> {
     pub(super) fn promote_collections_under(&mut self, call: &ExprMethodCall) {
         if matches!(bare(&call.receiver), Expr::MethodCall(_)) && call.args.iter().any(|arg| self.needs_lowering(arg)) {
             let written = self.scope.written(&call.receiver).into_iter();
-            let roots: Vec<_> = written.filter(|val| self.collection_kind(val).is_some()).filter_map(|val| val.root()).collect();
+            let roots: Vec<_> =
+                written.filter(|val| self.collection_kind(val).is_some()).filter_map(|val| val.root()).collect();
             roots.into_iter().for_each(|root| self.promote(root));
         }
     }

@@ -229,7 +229,8 @@ impl Lowerer<'_> {
             ("then" | "then_some", [value]) => return self.library(Owner::Bool, name, vec![target, value.clone()]),
             ("map", [function]) if !matches!(target, Val::Maybe { .. }) => {
                 // This way an error is moved, and need not be `Clone`.
-                let is_fallible = method.expected.is_some_and(|ty| matches!(self.types.read(ty), Ty::Maybe(_)));
+                let is_fallible = method.expected.is_some_and(|ty| matches!(self.types.read(ty), Ty::Maybe(_)))
+                    || target.var().is_some_and(|var| self.likely.is_result(var));
                 if is_fallible && self.is_tracked(&target) {
                     return self.library(Owner::Option, "__map_value", vec![target, function.clone()]);
                 }

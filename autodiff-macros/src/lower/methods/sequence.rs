@@ -78,8 +78,13 @@ impl Lowerer<'_> {
             "__pop" => self.op(Op::Pop, [Arg::Mut(place)], ty.after(&Step::Index(Operand::UNIT))),
             "push" => {
                 let value = self.operand(args[0].clone())?;
-                let is_result = self.is_tracked(&value.clone().into()) && value.var().is_some_and(|var| self.likely.is_result(var));
-                let item = self.vars.operand_ty(&value).unify(&if is_result { Ty::Maybe(Ty::Unknown.into()) } else { Ty::Unknown });
+                let is_result =
+                    self.is_tracked(&value.clone().into()) && value.var().is_some_and(|var| self.likely.is_result(var));
+                let item = self.vars.operand_ty(&value).unify(&if is_result {
+                    Ty::Maybe(Ty::Unknown.into())
+                } else {
+                    Ty::Unknown
+                });
                 let grown = Ty::Seq(SeqKind::Vec, item.into());
                 if is_sequence {
                     self.vars[place.root].ty.refine(&place.path, &grown);

@@ -28,6 +28,8 @@ pub enum Question {
     Active(Site, Obligation),
     /// It is a part of an `Err` that an active value may have gone into.
     ReadError,
+    /// A call that returns `impl Iterator` gave it. It is a `Vec` only if the call is differentiated.
+    Listed(Site),
 }
 
 impl Lowerer<'_> {
@@ -87,6 +89,9 @@ impl Lowerer<'_> {
                 (Question::Active(site, obligation), _) if self.active_calls.contains(&var) => {
                     self.checks.push(Check::At(site, obligation))
                 }
+                (Question::Listed(site), _) if !activity.is_active(var) && !self.kept_tracked.contains(&var) => {
+                    self.knowledge.plain.add(site)
+                }
                 _ if !activity.is_useful(var) && !self.kept_tracked.contains(&var) => {}
                 (Question::Inactive(site), _) => self.knowledge.inactive.add(site),
                 (Question::Step(site), _) => self.knowledge.steps.add(site),
@@ -95,7 +100,7 @@ impl Lowerer<'_> {
                     let message = "the result depends on an `Err`, which has no derivative; match on it";
                     self.errors.at(function.vars[var].span, message);
                 }
-                (Question::Integer(_) | Question::Active(..), _) => {}
+                (Question::Integer(_) | Question::Active(..) | Question::Listed(_), _) => {}
             }
         }
     }

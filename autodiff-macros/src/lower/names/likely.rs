@@ -127,7 +127,8 @@ impl Likely {
     }
 
     pub fn is_result(&self, var: Var) -> bool {
-        let is_result = |name: &Ident| name == "Result" || definitions(name) == [Declaration::Alias("Result".to_owned())];
+        let is_result =
+            |name: &Ident| name == "Result" || definitions(name) == [Declaration::Alias("Result".to_owned())];
         self.ty(&var.into()).is_some_and(|ty| last_segment(&ty).is_some_and(|last| is_result(&last.ident)))
     }
 

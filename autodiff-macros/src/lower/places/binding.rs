@@ -80,7 +80,7 @@ impl Lowerer<'_> {
                 val.var().into_iter().for_each(|var| self.make_plain(var));
                 Ok(val)
             }
-            (Pat::Ident(binding), _) if self.is_mapped_iterator(&binding.ident, init) => {
+            (Pat::Ident(binding), _) if self.is_mapped_iterator(&binding.ident, init) || self.is_listing_call(init) => {
                 self.iterator(init, false).map(Val::Iter)
             }
             _ if self.any_promoted(&[pattern]) => {

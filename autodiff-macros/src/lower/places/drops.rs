@@ -9,6 +9,7 @@ use syn::{Expr, Type};
 use crate::ir::{Arg, Inst, Name, Op, Role, Ty, Var, VarSet};
 use crate::lower::{Lowered, Lowerer, Val};
 use crate::syntax::exprs::{bare, extends_temporaries, has_temporaries, key_token, last_name};
+use crate::syntax::lists::added;
 use crate::syntax::patterns::bindings;
 
 #[derive(Default)]
@@ -17,6 +18,8 @@ pub struct Drops {
     plain_values: VarSet,
     /// How many instructions so far may have an effect.
     pub effects: usize,
+    /// How many pieces of the user's code have been left as they are.
+    pub plain_pieces: usize,
     /// Whether the block that was lowered last has a variable that may have a destructor.
     pub has_local: bool,
     innermost: Temporaries,
@@ -127,6 +130,9 @@ impl Lowerer<'_> {
 
     /// The value of a block's last expression, of an arm or of a closure's body.
     pub fn tail(&mut self, expr: &Expr, expected: Option<&Type>) -> Lowered<Val> {
+        if let Some(items) = added(expr, "listed") {
+            return Ok(self.returned_list(items));
+        }
         if extends_temporaries(expr) {
             return self.expecting(expr, expected);
         }
