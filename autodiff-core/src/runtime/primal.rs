@@ -160,6 +160,12 @@ impl<T> Fallback for NoFloat<T> {
     }
 }
 
+/// Compiles only if the whole is `Differentiable`, so that a part which is not has been skipped.
+#[inline(always)]
+pub fn part_of_derived<'a, Part: ?Sized>(_whole: &impl Differentiable, part: &'a Part) -> &'a Part {
+    part
+}
+
 /// An integer that a range counts in.
 pub trait Counter: Copy + PartialOrd + WrappingAdd + WrappingSub + WrappingMul {
     /// The number of values in `self..end`, saturating.

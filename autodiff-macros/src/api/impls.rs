@@ -2,7 +2,7 @@
 
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
-use syn::{ImplItem, ImplItemFn, ItemImpl, ItemTrait, TraitItem, Type, parse_quote};
+use syn::{ImplItem, ImplItemFn, ItemImpl, ItemTrait, TraitItem, Type, WherePredicate, parse_quote};
 
 use super::{dead_code_excuse, function_options, index, overrides, unmarked};
 use crate::abi;
@@ -16,10 +16,11 @@ use crate::emit::types::{Api, runtime_path};
 use crate::errors::Errors;
 use crate::ir::Prim;
 use crate::lean::Each;
+use crate::syntax::bounds::float_arguments;
 use crate::syntax::indexing::is_by_tuple;
 use crate::syntax::options::Options;
 use crate::syntax::signature::{Owner, OwnerKind, Signature};
-use crate::syntax::types::{bare, first_argument};
+use crate::syntax::types::{bare, first_argument, is_named};
 use crate::syntax::walk::idents;
 
 const OPERATORS: &[&str] = &["Add", "Sub", "Mul", "Div", "Rem", "Neg"];
@@ -116,14 +117,28 @@ fn in_marked_trait(
     let (mut beside, owner) = (TokenStream::new(), owner(OwnerKind::TraitImpl, &block));
     super::objects::require_static_arguments(&mut block);
     block.items.push(ImplItem::Verbatim(overrides::marked(&block, &runtime_path(options), &mut beside)));
+    let own_trait = owner.implemented.iter().flat_map(|path| path.segments.last());
+    let floats = Vec::from_iter(own_trait.flat_map(float_arguments));
     for (method, options) in methods {
         let signature = Signature::read(&method.sig, &owner, options, &mut Errors::default());
-        let api = Api::new(&signature, options);
-        for bound in [api.bounds_on(&owner.generics), rule_bounds(&api, &owner.generics, options)].concat() {
+        let (api, mut method) = (Api::new(&signature, options), method.clone());
+        let of_rules = rule_bounds(&api, &owner.generics, options);
+        // What the trait's hidden functions ask for, the impl itself need not.
+        let is_traits = |bound: &WherePredicate| {
+            let WherePredicate::Type(syn::PredicateType { bounded_ty, .. }) = bound else { return false };
+            let is_it = |name: &Ident| is_named(bounded_ty, name);
+            signature.types.read(bounded_ty).is_float()
+                && floats.iter().any(|float| idents(float).iter().any(is_it) && signature.types.read(float).is_float())
+                && !of_rules.iter().any(|rule| idents(rule).iter().any(is_it))
+        };
+        let (of_method, of_impl): (Vec<_>, _) = api.bounds_on(&owner.generics).into_iter().partition(is_traits);
+        method.sig.generics.make_where_clause().predicates.extend(of_method);
+        for bound in [of_impl, of_rules].concat() {
             let known = &mut block.generics.make_where_clause().predicates;
             let is_new = known.iter().all(|old| quote!(#old).to_string() != quote!(#bound).to_string());
             known.extend(is_new.then_some(bound));
         }
+        let method = &method;
         let precondition = overrides::is_unshadowed(&block, &signature, &api.rt, Some(&mut beside));
         let siblings = compile(&Source { precondition, ..source(method) }, &owner, options, errors);
         let conditions = conditions(method);
@@ -212,8 +227,12 @@ fn takes_active(block: &ItemImpl, method: &ImplItemFn, options: &Options) -> boo
 }
 
 pub fn expand_trait(mut definition: ItemTrait, options: &Options, errors: &mut Errors) -> TokenStream {
-    let owner = Owner { kind: OwnerKind::Trait, generics: definition.generics.clone(), ..Owner::default() };
+    let mut owner = Owner { kind: OwnerKind::Trait, generics: definition.generics.clone(), ..Owner::default() };
     let (name, (_, arguments, _)) = (&definition.ident, definition.generics.split_for_impl());
+    for float in float_arguments(&parse_quote!(#name #arguments)) {
+        let rt = runtime_path(options);
+        owner.generics.make_where_clause().predicates.push(parse_quote!(#float: #rt::Float));
+    }
     let (own_path, mut siblings) = (quote!(#name #arguments), overrides::unmarked(&runtime_path(options)));
     let (mut defaults, written) = (overrides::Defaults::default(), definition.clone());
     // A default may use the operators of the supertraits.

@@ -7,13 +7,13 @@ use syn::{Generics, Type, WherePredicate, parse_quote};
 
 use super::closure_types::as_changing;
 use crate::abi;
-use crate::ir::Ty;
+use crate::ir::{SeqKind, Ty};
 use crate::syntax::lending::lent_parts;
 use crate::syntax::objects::has_tangent;
 use crate::syntax::objects::is_erased;
 use crate::syntax::options::Options;
 use crate::syntax::signature::{OwnerKind, Parameter, Passing, Signature};
-use crate::syntax::types::{bare, find_type, first_argument, last_segment};
+use crate::syntax::types::{bare, find_type, first_argument, has_lifetime, last_segment};
 use crate::syntax::walk::idents;
 use crate::syntax::walk::rewrite_type;
 use crate::visit::{self, VisitMut};
@@ -95,6 +95,14 @@ impl Api<'_> {
         }
         match (bare(ty), self.signature.types.read(ty)) {
             (_, Ty::Float(_)) => ty.to_token_stream(),
+            // It may be the trait's `Self`, whose bound there keeps rustc from looking inside it.
+            (other, Ty::Seq(SeqKind::Array | SeqKind::Vec, _) | Ty::Tuple(_) | Ty::Maybe(_))
+                if self.signature.owner.kind == OwnerKind::TraitImpl
+                    && self.signature.owner.generics.type_params().next().is_some()
+                    && !has_lifetime(other) =>
+            {
+                quote!(<#other as #rt::Differentiable>::Tangent)
+            }
             (Type::Reference(_), Ty::Ref(target)) if *target == Ty::Constant => quote!(#rt::NoTangent),
             (Type::Reference(reference), _) => self.tangent(&reference.elem),
             (Type::Slice(slice), _) => {

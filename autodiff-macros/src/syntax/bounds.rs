@@ -4,8 +4,9 @@ use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::{Generics, Ident, ItemTrait, Path, PathSegment, Type, TypeParamBound, WherePredicate, parse_quote};
 
+use super::members::marked_impls;
 use super::source::{Declaration, definitions, imports};
-use super::types::type_arguments;
+use super::types::{bounds_of, last_segment, type_arguments};
 
 /// What `num_traits::real::Real` is called here. Any other `Real` is taken to be a float.
 pub const REAL_NUMBER: &str = "RealNumber";
@@ -68,6 +69,7 @@ fn add(
             last.ident = Ident::new(REAL_NUMBER, last.ident.span());
         } else if let Some((own, is_marked)) = may_be_own.then(|| own_trait(ty, &last)).flatten() {
             add(ty, &mut own.supertraits.iter(), depth + 1, found);
+            found.extend(float_arguments(&last).into_iter().map(|float| (float.clone(), parse_quote!(Float))));
             if is_marked {
                 let (marked, name) = (Ident::new(MARKED, last.ident.span()), &last.ident);
                 last = parse_quote!(#marked<#name>);
@@ -77,6 +79,32 @@ fn add(
         }
         found.push((ty.clone(), last));
     }
+}
+
+/// The arguments of one of the crate's marked traits that its derivatives take to be floats: those that the trait bounds
+/// so, or else that all its marked impls do. An impl can then leave the bound `Real` to the hidden functions.
+pub fn float_arguments(own_trait: &PathSegment) -> Vec<&Type> {
+    let syn::PathArguments::AngleBracketed(arguments) = &own_trait.arguments else { return Vec::new() };
+    let [Declaration::Trait { is_marked: true, head }] = &definitions(&own_trait.ident)[..] else { return Vec::new() };
+    let Ok(declared) = syn::LitStr::new(&format!("{head} {{}}"), own_trait.ident.span()).parse::<ItemTrait>() else {
+        return Vec::new();
+    };
+    let is_float =
+        |generics: &Generics, name: &Ident| bounds_of(generics, &name.to_string()).any(|bound| bound.ident == "Float");
+    let impls = marked_impls(&own_trait.ident);
+    let is_floats = |position: usize, param: &syn::TypeParam| {
+        let passed = impls.iter().map(|block| {
+            let syn::PathArguments::AngleBracketed(all) = &block.trait_.as_ref()?.0.segments.last()?.arguments else {
+                return None;
+            };
+            let name = &last_segment(type_arguments(all).nth(position)?)?.ident;
+            Some(is_float(&block.generics, name)).filter(|is_generic| *is_generic || name == "f32" || name == "f64")
+        });
+        is_float(&declared.generics, &param.ident)
+            || passed.collect::<Option<Vec<_>>>().is_some_and(|all| all.contains(&true))
+    };
+    let pairs = declared.generics.type_params().zip(type_arguments(arguments)).enumerate();
+    pairs.filter(|(position, (param, _))| is_floats(*position, param)).map(|(_, (_, argument))| argument).collect()
 }
 
 fn is_real_number(path: &Path, last: &Ident) -> bool {

@@ -117,6 +117,12 @@ pub fn has_variant(owner: &Ident, name: &Ident) -> bool {
     enums.any(|it: syn::ItemEnum| it.variants.iter().any(|variant| variant.ident == *name))
 }
 
+/// The heads of the crate's impls of a trait that have the attribute.
+pub fn marked_impls(name: &Ident) -> Vec<syn::ItemImpl> {
+    let as_impl = |found| if let Declaration::Member { text, .. } = found { parsed(&text, name) } else { None };
+    in_crate_under(name, &format!("impl {name}")).into_iter().filter_map(as_impl).collect()
+}
+
 /// The `index` methods of a type.
 pub fn index_methods(owner: &Ident) -> impl Iterator<Item = syn::ImplItemFn> {
     members("index", owner).filter_map(|(_, text)| parsed(&text, owner))
@@ -221,6 +227,13 @@ fn read_member(owner: Option<&String>, head: &[TokenTree], last: &TokenTree, out
             add(format!("struct {name}"), text(Some(last)));
         }
         ("impl" | "trait", _, TokenTree::Group(body)) => {
+            let is_marked = head[..at].iter().any(|token| idents(token).iter().any(|word| word == "differentiable"));
+            let own_trait = head.iter().position(|token| word(token).is_some_and(|word| word == "for"));
+            if let Some(name) =
+                own_trait.filter(|_| is_marked && keyword == "impl").and_then(|end| implementor(&head[at + 1..end]))
+            {
+                add(format!("impl {name}"), text(None) + " {}");
+            }
             let (owner, tokens) = (implementor(&head[at + 1..])?, Vec::from_iter(body.stream()));
             let has = |part: &[TokenTree], name| part.iter().flat_map(|token| idents(token)).any(|word| word == name);
             if has(&head[..at], "differentiable")

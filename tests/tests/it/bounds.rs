@@ -108,3 +108,51 @@ curved! { x;
     libm_by_name { cbrt(x[0] + 4.0) * ln_1p(x[1] * x[1]) + x.iter().copied().map(cbrt).sum::<f64>() }
     libm_renamed { use libm as maths; maths::sinh(x[0] * x[1]) }
 }
+
+/// A trait whose parameter is a float only in its impls. Marking leaves those as general as they were.
+mod floats_in_impls {
+    use super::*;
+
+    #[differentiable(hessian)]
+    trait Metric<T>: Copy {
+        fn length(self) -> T;
+        fn stretched(self, by: T) -> Self;
+    }
+
+    type Triple<T> = [T; 3];
+
+    #[differentiable(hessian)]
+    impl<T: Float> Metric<T> for Triple<T> {
+        fn length(self) -> T {
+            self.iter().fold(T::zero(), |sum, &v| sum + v * v).sqrt()
+        }
+
+        fn stretched(self, by: T) -> Triple<T> {
+            [self[0] * by, self[1], self[2] / by]
+        }
+    }
+
+    #[differentiable(hessian)]
+    impl<T: Float> Metric<T> for (T, Triple<T>) {
+        fn length(self) -> T {
+            self.0.hypot(self.1.length())
+        }
+
+        fn stretched(self, by: T) -> (T, Triple<T>) {
+            (self.0 + by, self.1.stretched(by))
+        }
+    }
+
+    fn unmarked<T: Float>(v: T) -> T {
+        [v; 3].length()
+    }
+
+    #[differentiable(hessian)]
+    fn strain<T, V: Metric<T>>(vector: V, by: T) -> T {
+        vector.stretched(by).length()
+    }
+
+    curved! { x;
+        through_the_trait { strain([x[0], x[1], x[2]], x[3] + 3.0) * strain((x[4], [x[0]; 3]), 2.0) * unmarked(1.0) }
+    }
+}

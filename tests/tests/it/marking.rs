@@ -340,6 +340,38 @@ mod unprepared {
         Quadratic,
     }
 
+    impl Damping {
+        fn exponent(&self) -> f64 {
+            if let Self::Linear = self { 1.0 } else { 2.0 }
+        }
+    }
+
+    #[derive(Clone)]
+    struct Jitter(u32);
+
+    impl Jitter {
+        fn draw(&mut self) -> f64 {
+            self.0 = (self.0 * 7 + 3) % 11;
+            f64::from(self.0) / 11.0
+        }
+    }
+
+    #[derive(Differentiable)]
+    struct Walker {
+        step: f64,
+        kind: Damping,
+        #[differentiable(skip)]
+        jitter: Jitter,
+    }
+
+    #[differentiable(hessian)]
+    impl Walker {
+        fn advance(&mut self) -> f64 {
+            self.step *= 1.0 + self.jitter.draw();
+            self.step.sin() * self.kind.exponent()
+        }
+    }
+
     struct Summary {
         rate: f64,
     }
@@ -404,6 +436,10 @@ mod unprepared {
     curved! { x;
         fields_with_no_floats { damper(x[0], true).force(x[1]) * damper(x[2], false).force(x[3]) * damper(2.0, true).summary().rate }
         a_standard_type_with_no_floats { weighted(x[0], &HashSet::from([1, 2])) }
+        methods_of_constant_fields {
+            let mut walker = Walker { step: x[0], kind: Damping::Quadratic, jitter: Jitter(1) };
+            (0..3).map(|i| walker.advance() * x[i] * walker.jitter.draw()).sum()
+        }
         mutual_recursion { rising(x[0], 5) * falling(x[1], 4) }
         mutual_recursion_of_methods { damper(x[0], false).push(x[1], 3) }
     }

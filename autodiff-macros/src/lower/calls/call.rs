@@ -30,6 +30,7 @@ impl Lowerer<'_> {
                 View::exclusive(temporary)
             }
         };
+        let receiver = self.constant_field(receiver, name);
         let dispatch = self.dispatch_of(&receiver, name);
         let place = receiver.place.clone();
         args.insert(0, Val::Ref(receiver));

@@ -3,6 +3,7 @@
 pub mod call;
 pub mod chosen;
 pub mod closure;
+mod constant_field;
 pub mod lambda;
 pub mod lending;
 pub mod named;

@@ -13,11 +13,11 @@ use syn::{Expr, ExprMethodCall, Ident, Stmt};
 use crate::abi::receiver_method;
 use crate::lower::Lowerer;
 use crate::lower::build::knowledge::{Knowledge, Site};
-use crate::syntax::exprs::is_place;
+use crate::syntax::exprs::{bare, is_place};
 use crate::syntax::hygiene::Hygiene;
 use crate::syntax::macros::{MacroKind, visit_arguments};
 use crate::syntax::objects::ObjectHints;
-use crate::syntax::walk::{Node, idents};
+use crate::syntax::walk::idents;
 use crate::visit::{self, VisitMut};
 
 /// What a name was taken for, which rustc has to confirm.
@@ -111,6 +111,23 @@ impl Lowerer<'_> {
 /// Equal for two checks only if they mean the same, which two that are spelled alike need not.
 fn fingerprint(code: &TokenStream) -> (String, Vec<Hygiene>) {
     (code.to_string(), idents(code).iter().map(|name| Hygiene::of(name.span())).collect())
+}
+
+/// Whether a closure in it could get its signature from the type that is expected of the whole.
+fn may_be_closure(expr: &Expr) -> bool {
+    let last = |block: &syn::Block| matches!(block.stmts.last(), Some(Stmt::Expr(last, None)) if may_be_closure(last));
+    match bare(expr) {
+        Expr::Closure(_) => true,
+        Expr::Reference(borrow) => may_be_closure(&borrow.expr),
+        Expr::Block(inner) => last(&inner.block),
+        Expr::If(branch) => last(&branch.then_branch),
+        Expr::Match(cases) => cases.arms.iter().any(|arm| may_be_closure(&arm.body)),
+        Expr::Struct(literal) => literal.fields.iter().any(|field| may_be_closure(&field.expr)),
+        Expr::Array(syn::ExprArray { elems, .. })
+        | Expr::Tuple(syn::ExprTuple { elems, .. })
+        | Expr::Call(syn::ExprCall { args: elems, .. }) => elems.iter().any(may_be_closure),
+        _ => false,
+    }
 }
 
 /// The runtime's `AllOpen` has a part for this many arguments.
@@ -285,8 +302,7 @@ impl VisitMut for Prober {
                     quote_spanned!(span=> __rt::resolve::part(#value, #parts.#position))
                 };
                 for (arg, position) in call.args.iter_mut().zip(1..=MAX_PARTS).filter(|_| is_marked) {
-                    // A closure takes its signature from where it stands.
-                    if !Node::Expr(arg).any(&|node| matches!(node, Node::Expr(Expr::Closure(_)))) {
+                    if !may_be_closure(arg) {
                         *arg = Expr::Verbatim(tied(arg, position));
                     }
                 }
