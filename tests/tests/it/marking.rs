@@ -444,3 +444,25 @@ mod unprepared {
         mutual_recursion_of_methods { damper(x[0], false).push(x[1], 3) }
     }
 }
+
+/// A stepper that keeps its state only for a caller that wants it.
+mod optional_state {
+    use super::*;
+
+    #[differentiable(hessian)]
+    fn start(v: f64, is_kept: bool) -> Option<[f64; 2]> {
+        is_kept.then(|| [v.sin(), v * v])
+    }
+
+    #[differentiable(hessian)]
+    fn step(v: f64, state: Option<&mut [f64; 2]>, is_kept: bool) -> f64 {
+        assert!(state.is_some() == is_kept, "the state must match");
+        let Some(state) = state else { return v.exp() };
+        state[0] *= v;
+        state[0] + state[1] * v
+    }
+
+    curved! { x;
+        a_temporary_as_the_state { step(x[0], start(x[1], true).as_mut(), true) * step(x[2], start(x[3], false).as_mut(), false) }
+    }
+}

@@ -6,6 +6,7 @@ use syn::{Expr, Type};
 use crate::ir::{Arg, Callee, Operand, Role, Step, Ty, Var};
 use crate::lower::{Lowered, Lowerer, Val, View};
 use crate::syntax::exprs::{as_path, bare, standard_variant};
+use crate::syntax::mentions::Mentions;
 use crate::syntax::signature::Optional;
 use crate::syntax::types;
 
@@ -24,6 +25,11 @@ impl Lowerer<'_> {
             let lenders = self.scope.written(expr).iter().filter_map(Val::root).filter(is_local).collect();
             self.loans.optional.insert(made, lenders);
         }
+    }
+
+    pub fn names_optional_borrow(&self, expr: &Expr) -> bool {
+        let mentioned = self.scope.mentioned(&Mentions::of(expr));
+        mentioned.iter().any(|(val, _)| matches!(val, Val::Maybe { .. }) && self.holds_exclusive_view(val))
     }
 
     fn is_optional_borrow(&self, expr: &Expr) -> bool {

@@ -24,6 +24,10 @@ impl Lowerer<'_> {
             {
                 self.with_calls_outside(call)
             }
+            // Such an `Option` exists only in parts, and so cannot be handed to plain code.
+            MacroKind::Observes if last_name(&call.path).ends_with("assert") && self.names_optional_borrow(expr) => {
+                self.with_calls_outside(call)
+            }
             kind @ (MacroKind::Observes | MacroKind::Logs | MacroKind::Matches) => {
                 self.knowledge.inactive.add(self.span);
                 let ty = if kind == MacroKind::Matches { Ty::Bool } else { Ty::Constant };
