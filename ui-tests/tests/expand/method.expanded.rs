@@ -55,6 +55,10 @@ const _: () = {
             use ::autodiff_core::__private::NoDrop as _;
             ::autodiff_core::__private::DropOf::<Self>::IS_DROP
         };
+        const IS_SEALED: bool = {
+            use ::autodiff_core::__private::Unsealed as _;
+            ::autodiff_core::__private::Suspect::<Self>::IS_SEALED
+        };
         #[inline]
         fn tangent_shape(&self) -> TangentShape {
             match self {
@@ -181,6 +185,10 @@ const _: () = {
         const HAS_DROP: bool = {
             use ::autodiff_core::__private::NoDrop as _;
             ::autodiff_core::__private::DropOf::<Self>::IS_DROP
+        };
+        const IS_SEALED: bool = {
+            use ::autodiff_core::__private::Unsealed as _;
+            ::autodiff_core::__private::Suspect::<Self>::IS_SEALED
         };
         #[inline]
         fn tangent_shape(&self) -> TangentShape {

@@ -122,7 +122,9 @@ impl Lowerer<'_> {
             _ if method.receiver() == Receiver::Value => target,
             Val::Place(view) => Val::Ref(View { mutable: view.mutable && method.writes(), ..view }),
             // A temporary can be borrowed mutably.
-            Val::Operand(temporary) if method.writes() => Val::Ref(View::exclusive(self.copy(temporary, Role::Mutable))),
+            Val::Operand(temporary) if method.writes() => {
+                Val::Ref(View::exclusive(self.copy(temporary, Role::Mutable)))
+            }
             other => self.reference_to(other),
         };
         self.define(method, [&[receiver], args].concat())
