@@ -69,9 +69,13 @@ pub fn placed(api: &Api<'_>, path: &TokenStream, visibility: &syn::Visibility, s
     let own = if rival.is_some() { abi::keyed_companion(name) } else { name.clone() };
     let ty = owner.self_ty.as_ref().map_or(quote!(#own), |ty| quote!(#ty));
     let companion = api.is_free().then(|| {
+        let alias = match rival {
+            Some(ModuleRival::Around) => Some(quote!(#allow type #name = #own;)),
+            Some(ModuleRival::AroundGlob) => Some(quote!(#[doc = #doc] #allow #visibility type #name = #own;)),
+            _ => None,
+        };
         let (visibility, key) = (rival.map_or(quote!(#visibility), |_| quote!(pub)), abi::key(&name.to_string()));
         let keyed = rival.map(|_| quote!(impl #path::HasCompanion<#own> for #path::FunctionKey<#key> { type Companion = #own; }));
-        let alias = (rival == Some(ModuleRival::Around)).then(|| quote!(#allow type #name = #own;));
         quote! {
             #[doc = #doc]
             #[allow(unused, nonstandard_style, unreachable_pub, missing_debug_implementations, missing_copy_implementations)]

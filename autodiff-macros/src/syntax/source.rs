@@ -37,6 +37,8 @@ pub enum Declaration {
     },
     /// A free function that has the attribute, under its name after `marked `.
     Marked,
+    /// Under the name that a module and a function share, after `rival `.
+    Rival(ModuleRival),
     /// A method of a marked trait.
     TraitMethod,
     /// The last name of a trait that follows a `dyn`, under the name `dyn`.
@@ -105,9 +107,11 @@ pub fn imports(name: &Ident) -> Vec<Vec<String>> {
 /// How a module gets in the way of a function's companion, which is a type and so shares the namespace of modules.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ModuleRival {
-    /// The function is in the module, and is imported beside it.
+    /// The function is in the module, and is imported beside it by name.
     Around,
-    /// The two are declared in one file, but the function is not imported there.
+    /// The same by a glob, which the module shadows.
+    AroundGlob,
+    /// The two are declared in one scope.
     Beside,
 }
 
@@ -118,16 +122,7 @@ pub fn module_rival(name: &Ident) -> Option<ModuleRival> {
     if is_other || in_crate_under(name, &marked).len() != 1 {
         return None;
     }
-    let tables = files().crates.get(&path_of(name.span())?)?.clone();
-    let parent =
-        tables.iter().find(|table| table.get(&key).is_some_and(|found| found.contains(&Declaration::Module)))?;
-    let leads_in =
-        |found: &Declaration| matches!(found, Declaration::Import(path) if path.iter().nth_back(1) == Some(&key));
-    let is_imported = [key.as_str(), "*"].iter().filter_map(|name| parent.get(*name)).flatten().any(leads_in);
-    let rival = match is_imported {
-        true => ModuleRival::Around,
-        false => parent[&key].contains(&Declaration::Function).then_some(ModuleRival::Beside)?,
-    };
+    let [Declaration::Rival(rival)] = in_crate_under(name, &format!("rival {name}"))[..] else { return None };
     definitions(name).iter().any(|found| matches!(found, Declaration::Function | Declaration::Module)).then_some(rival)
 }
 
@@ -247,13 +242,13 @@ impl Files {
 
 fn read_items(code: TokenStream, outline: &mut Outline) {
     let is_body = |token: &TokenTree| matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
-    let (tokens, mut start) = (Vec::from_iter(code), 0);
+    let (tokens, mut start, mut scope) = (Vec::from_iter(code), 0, Outline::new());
     for (end, last) in tokens.iter().enumerate() {
         // The braces of a `use` follow its `::`.
         if is_punct(last, ';') || is_body(last) && !(end > 0 && is_punct(&tokens[end - 1], ':')) {
             let head = &tokens[std::mem::replace(&mut start, end + 1)..end];
             read_members(head, last, outline);
-            match (read_item(head, outline).as_deref(), last) {
+            match (read_item(head, &mut scope).as_deref(), last) {
                 (Some("impl"), TokenTree::Group(body)) if defines_from(body) => {
                     let block =
                         syn::parse2::<syn::ItemImpl>(quote!(#(#head)* {})).ok().filter(|block| block.trait_.is_none());
@@ -267,6 +262,18 @@ fn read_items(code: TokenStream, outline: &mut Outline) {
             }
         }
     }
+    for (module, _) in scope.iter().filter(|(_, found)| *found == Declaration::Module) {
+        let rival = |(name, found): &(String, Declaration)| match found {
+            Declaration::Marked if name.strip_prefix("marked ") == Some(module) => Some(ModuleRival::Beside),
+            Declaration::Import(path) if path.iter().nth_back(1) != Some(module) => None,
+            Declaration::Import(_) if name == "*" => Some(ModuleRival::AroundGlob),
+            Declaration::Import(_) => (name == module).then_some(ModuleRival::Around),
+            _ => None,
+        };
+        outline
+            .extend(scope.iter().find_map(rival).map(|rival| (format!("rival {module}"), Declaration::Rival(rival))));
+    }
+    outline.append(&mut scope);
 }
 
 fn read_objects(code: TokenStream, outline: &mut Outline) {

@@ -107,3 +107,26 @@ curved! {x;
         if decay.is_spent(x[1]) && watch.is_calm(x[2]) { x[3] } else { decay.level * x[4] }
     }
 }
+
+mod decay {
+    #[autodiff_core::differentiable(reverse)]
+    pub fn decay(time: f64) -> f64 {
+        (-2.0 * time).exp()
+    }
+}
+
+use decay::*;
+
+mod growth {}
+
+mod elsewhere {
+    #[autodiff_core::differentiable(reverse)]
+    pub fn growth(time: f64) -> f64 {
+        (2.0 * time).exp()
+    }
+}
+
+#[test]
+fn a_module_that_is_not_in_the_way_leaves_the_companion_its_name() {
+    assert_eq!((decay(0.0), decay::decay::grad(0.0), elsewhere::growth::grad(0.0)), (1.0, -2.0, 2.0));
+}

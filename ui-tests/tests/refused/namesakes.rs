@@ -105,14 +105,6 @@ macro_rules! trace {
     ($label:literal, $value:expr) => {
         $value
     };
-    ($matrix:expr) => {
-        $matrix[0] + $matrix[3]
-    };
-}
-
-#[differentiable(reverse)]
-fn matrix_trace(matrix: &[f64]) -> f64 {
-    trace!(matrix)
 }
 
 #[differentiable(reverse)]
