@@ -255,7 +255,7 @@ fn read_items(code: TokenStream, outline: &mut Outline) {
                     let name = block.and_then(|block| Some(last_segment(&block.self_ty)?.ident.to_string()));
                     outline.extend(name.map(|name| (name, Declaration::InherentFrom)));
                 }
-                (Some("trait"), TokenTree::Group(body)) => read_methods(body, outline),
+                (Some("trait"), TokenTree::Group(body)) => read_methods(body, &mut scope),
                 (Some("impl"), _) => {}
                 (_, TokenTree::Group(body)) => read_items(body.stream(), outline),
                 _ => {}
