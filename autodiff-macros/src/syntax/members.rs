@@ -7,7 +7,7 @@ use quote::ToTokens;
 use syn::{Expr, ReturnType, Type};
 
 use super::exprs::{as_path, bare, is_capitalised};
-use super::source::{Declaration, Outline, definitions, imports, in_crate_under, in_own_file, nearest};
+use super::source::{Declaration, Outline, definitions, imports, in_crate, in_crate_under, in_own_file, nearest};
 use super::types::last_segment;
 use super::walk::{idents, is_punct, rewrite_type};
 
@@ -192,7 +192,17 @@ pub fn made_type(path: &syn::Path) -> Option<Type> {
 
 fn members(keyword: &str, name: &Ident) -> impl Iterator<Item = (Option<String>, String)> + use<> {
     let as_member = |found| if let Declaration::Member { owner, text } = found { Some((owner, text)) } else { None };
-    nearest(name, &format!("{keyword} {name}")).into_iter().filter_map(as_member)
+    let is_type = |found: &Declaration| matches!(found, Declaration::Type { .. });
+    let (key, types) =
+        (format!("{keyword} {name}"), |found: Vec<Declaration>| found.iter().filter(|it| is_type(it)).count());
+    let found = match keyword {
+        "fn" => nearest(name, &key),
+        // What other files say may be about a namesake.
+        _ if types(definitions(name)) == 0 => Vec::new(),
+        _ if types(in_own_file(name, &name.to_string())) > 0 && types(in_crate(name)) > 1 => in_own_file(name, &key),
+        _ => nearest(name, &key),
+    };
+    found.into_iter().filter_map(as_member)
 }
 
 /// Its names are looked up from where `beside` stands.

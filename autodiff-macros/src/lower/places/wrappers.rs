@@ -79,7 +79,7 @@ impl Lowerer<'_> {
         while let Some(inner) = pointed_at(ty) {
             (ty, depth) = (inner, depth + 1);
         }
-        Some((name, depth))
+        deref_target(&name).map(|_| (name, depth))
     }
 
     /// `*val`
