@@ -18,6 +18,7 @@ use crate::ir::Prim;
 use crate::lean::Each;
 use crate::syntax::bounds::float_arguments;
 use crate::syntax::indexing::is_by_tuple;
+use crate::syntax::objects::is_used_as_object;
 use crate::syntax::options::Options;
 use crate::syntax::signature::{Owner, OwnerKind, Signature};
 use crate::syntax::types::{bare, first_argument, is_named};
@@ -118,7 +119,8 @@ fn in_marked_trait(
     super::objects::require_static_arguments(&mut block);
     block.items.push(ImplItem::Verbatim(overrides::marked(&block, &runtime_path(options), &mut beside)));
     let own_trait = owner.implemented.iter().flat_map(|path| path.segments.last());
-    let floats = Vec::from_iter(own_trait.flat_map(float_arguments));
+    // An object's derivatives are found by the impl's own bounds.
+    let floats = Vec::from_iter(own_trait.filter(|last| !is_used_as_object(&last.ident)).flat_map(float_arguments));
     for (method, options) in methods {
         let signature = Signature::read(&method.sig, &owner, options, &mut Errors::default());
         let (api, mut method) = (Api::new(&signature, options), method.clone());

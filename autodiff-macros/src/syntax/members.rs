@@ -70,7 +70,7 @@ pub fn is_derived(name: &Ident) -> Option<bool> {
 
 /// Whether the name is imported from a crate that the runtime has no rules for.
 pub fn is_from_another_crate(name: &Ident) -> bool {
-    const KNOWN: &[&str] = &["std", "core", "alloc", "nalgebra", "ndarray", "glam"];
+    const KNOWN: &[&str] = &["std", "core", "alloc", "na", "nalgebra", "ndarray", "glam"];
     let is_unknown =
         |path: &Vec<String>| path.last().is_some_and(|last| last != "*") && !KNOWN.contains(&path[0].as_str());
     let is_own = |path: &Vec<String>| matches!(path[0].as_str(), "crate" | "super" | "self");

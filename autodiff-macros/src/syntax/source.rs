@@ -41,7 +41,7 @@ pub enum Declaration {
     Rival(ModuleRival),
     /// A method of a marked trait.
     TraitMethod,
-    /// The last name of a trait that follows a `dyn`, under the name `dyn`.
+    /// The last name of a trait that follows a `dyn` or has that option, under the name `dyn`.
     Object(String),
     /// What [`members`](super::members) reads, under a name that starts with a keyword.
     Member {
@@ -333,7 +333,11 @@ fn read_item(head: &[TokenTree], outline: &mut Outline) -> Option<String> {
             }
             Declaration::Alias(last_segment(&target).map(|last| last.ident.to_string()).unwrap_or_default())
         }
-        "trait" => Declaration::Trait { is_marked: has_attribute("differentiable"), head: from(at).to_string() },
+        "trait" => {
+            let asks_for_objects = head.get(at + 1).and_then(word).filter(|_| has_attribute("dyn"));
+            outline.extend(asks_for_objects.map(|name| ("dyn".to_owned(), Declaration::Object(name))));
+            Declaration::Trait { is_marked: has_attribute("differentiable"), head: from(at).to_string() }
+        }
         "use" => {
             let start = (at + 1..head.len()).find(|at| !is_punct(&head[*at], ':'))?;
             read_import(&syn::parse2(from(start)).ok()?, &[], outline);

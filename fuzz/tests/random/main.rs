@@ -19,5 +19,5 @@ fn fixed_seeds_agree_with_dual_numbers() {
 fn every_topic_comes_up_in_the_first_seeds() {
     let topics: std::collections::HashSet<_> =
         (0..100).flat_map(|seed| generate::program(seed, Modes::Reverse).topics).collect();
-    assert_eq!(topics.len(), 15, "{topics:?}");
+    assert_eq!(topics.len(), 25, "{topics:?}");
 }

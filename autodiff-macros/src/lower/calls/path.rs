@@ -143,7 +143,7 @@ impl Lowerer<'_> {
             (_, _, 0) if owner_ty.is_float() && FLOAT_CONSTANTS.contains(&name.as_str()) => {
                 Ok(self.pure(quote!(#path()), [], owner_ty).into())
             }
-            (_, "from" | "try_from" | "from_f32" | "from_f64", 1) if self.is_conversion(&owner, &name) => {
+            (_, "from" | "try_from" | "from_f32" | "from_f64", 1) if self.is_conversion(path, &owner) => {
                 self.convert_by_path(path, &owner, args.remove(0))
             }
             (_, _, 1..) if self.types.numbers.contains(&owner) && Prim::method(&name, args.len()).is_some() => {

@@ -4,24 +4,27 @@
 //! an operation whose rule rustc finds.
 
 use quote::{ToTokens, format_ident, quote};
-use syn::ExprPath;
+use syn::{ExprPath, Ident};
 
 use super::Method;
 use crate::ir::*;
 use crate::lower::exprs::operators::shared;
 use crate::lower::{Lowered, Lowerer, Val};
 use crate::syntax::exprs::last_name;
+use crate::syntax::members::is_from_another_crate;
 use crate::syntax::source::{Declaration, definitions};
 
 impl Lowerer<'_> {
-    /// Whether `owner::name(value)` is taken for one. A type, or a trait that bounds it, may have a `from` of its own.
-    pub fn is_conversion(&self, owner: &str, name: &str) -> bool {
+    /// Whether a call of this function of `owner` is taken for one. A type, or a trait that bounds it, may have a `from` of its own.
+    pub fn is_conversion(&self, path: &ExprPath, owner: &str) -> bool {
+        let (name, segments) = (last_name(&path.path), &path.path.segments);
+        let root = segments.first().map(|first| &first.ident).filter(|_| segments.len() > 2);
         let has_own = || {
             let name = if owner == "Self" { self.types.self_name.as_deref().unwrap_or(owner) } else { owner };
-            definitions(&format_ident!("{name}", span = self.span)).contains(&Declaration::InherentFrom)
+            has_own_from(&format_ident!("{name}", span = self.span), root)
         };
         let is_cast = self.types.floats.contains(owner) || self.types.castable.contains(owner);
-        match name {
+        match name.as_str() {
             "from" if self.types.parameters.contains(owner) => is_cast || self.types.convertible.contains(owner),
             "from" => {
                 owner.starts_with(char::is_uppercase) && !has_own()
@@ -84,5 +87,21 @@ impl Lowerer<'_> {
             (source.source().expect("it is tracked"), matches!(source, Arg::Ref(_)).then(|| quote!(&)));
         let target = self.pure(quote!(__rt::target_of(#function, #borrow __arg0)), [Arg::Ref(place)], Ty::Constant);
         Ok(self.op(Op::Overloaded(Overload::Convert), [source, target.into()], ty).into())
+    }
+}
+
+/// Whether the type's `from` has derivatives under its own name: an inherent one, or one of the runtime's rules for
+/// `nalgebra` and `ndarray`. `root` starts a longer path to the type.
+fn has_own_from(ty: &Ident, root: Option<&Ident>) -> bool {
+    const FAMILIES: &[&str] = &["Vector", "Matrix", "Point", "Translation", "ArrayView"];
+    let is_in_family = |name: &str| FAMILIES.iter().any(|family| name.contains(family));
+    let is_known = |root: &Ident| root == "na" || root == "nalgebra" || root == "ndarray";
+    match &definitions(ty)[..] {
+        _ if root.is_some_and(is_known) => is_in_family(&ty.to_string()),
+        [] => root.is_none() && !is_from_another_crate(ty) && is_in_family(&ty.to_string()),
+        [Declaration::Alias(target)] => {
+            is_in_family(target) && definitions(&format_ident!("{target}", span = ty.span())).is_empty()
+        }
+        found => found.contains(&Declaration::InherentFrom),
     }
 }
