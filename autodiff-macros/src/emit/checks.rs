@@ -135,7 +135,9 @@ impl Emitter<'_> {
     /// A user's `IndexMut` need not find the element that its `Index` does, which is the one whose tangent is used.
     pub(super) fn check_written_elements(&mut self, inst: &Inst, tokens: &mut TokenStream) {
         let rt = self.rt();
-        for place in inst.written().filter(|place| !self.vars[place.root].is_tangent) {
+        // Plain code writes nothing that has a tangent, and may hold the element's borrow already.
+        let is_plain = matches!(inst.op, Op::Opaque(_));
+        for place in inst.written().filter(|place| !is_plain && !self.vars[place.root].is_tangent) {
             for depth in 0..place.path.len() {
                 let [whole, element] =
                     [depth, depth + 1].map(|len| Place { root: place.root, path: place.path[..len].to_vec() });

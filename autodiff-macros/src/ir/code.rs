@@ -28,7 +28,7 @@ pub enum Meaning {
     FromPrimitive,
     /// A copy of `a`, if that is a number or a reference to one.
     Copy,
-    /// The shared reference `a`, for plain code that is given what it points to as well.
+    /// The reference `a`, for plain code that is given what it points to as well.
     Alias,
     /// `-a`, of an integer.
     Negation,

@@ -466,3 +466,31 @@ mod optional_state {
         a_temporary_as_the_state { step(x[0], start(x[1], true).as_mut(), true) * step(x[2], start(x[3], false).as_mut(), false) }
     }
 }
+
+#[differentiable(hessian)]
+fn relaxed(sweep: impl Fn(&[f64], &mut [f64]), state: &[f64]) -> f64 {
+    let mut next = vec![0.5; state.len()];
+    sweep(state, &mut next);
+    next.iter().map(|v| v * v).sum()
+}
+
+curved! { x;
+    snapshots_in_a_closure_that_fills_a_slice {
+        relaxed(|old, new| {
+            #[checkpoint(snapshots = 2)]
+            for i in 1..old.len() {
+                new[i] = (old[i] * new[i - 1]).sin() * x[0];
+            }
+        }, x)
+    }
+}
+
+curved! { x;
+    a_write_through_a_reference_that_reaches_nothing {
+        let mut weights = [x[0]; 3].map(|_| 0.5f64);
+        let spring = Point { x: x[1], y: weights[0] };
+        let middle = &mut weights[x.len() / 4];
+        *middle *= 0.5;
+        spring.x.sin() * spring.y
+    }
+}

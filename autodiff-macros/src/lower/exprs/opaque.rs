@@ -196,7 +196,7 @@ impl Lowerer<'_> {
                 let places = self.alternatives(&view.place).into_iter();
                 captures.args.extend(places.map(|place| View { place, mutable: view.mutable }.into_arg()));
                 let ty = self.ty(&Val::Ref(view.clone()));
-                let code = Code::meaning(if view.mutable { Meaning::Unknown } else { Meaning::Alias }, quote!(__arg0));
+                let code = Code::meaning(Meaning::Alias, quote!(__arg0));
                 self.op(Op::Opaque(Opaque { code, refusal: None, form: Form::Expression }), [view.into_arg()], ty)
             }
             other => self.operand(other)?,

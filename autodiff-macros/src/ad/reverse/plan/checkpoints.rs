@@ -232,11 +232,18 @@ impl Planner<'_> {
         bindings
     }
 
+    /// Whether it is an active `&mut` whose target nothing spells, as a closure's parameter may be.
+    fn may_be_slice(&self, var: Var) -> bool {
+        let info = &self.vars[var];
+        info.ty == Ty::Unknown && matches!(info.role, Role::Exclusive) && self.cx.activity.is_active(var)
+    }
+
     fn copy(&mut self, block: &mut Block, var: Var) -> Var {
         let (info, place) = (&self.vars[var], Place::from(var));
         let (op, arg, ty) = match &info.ty {
             Ty::Seq(SeqKind::Slice, _) => (Op::Construct(Constructor::ToVec), Arg::Ref(place), Ty::Record),
             ty if ty.is_copy() => (Op::Use, Arg::Read(place), ty.clone()),
+            _ if self.may_be_slice(var) => (Op::Runtime(Helper::OwnedCopy), Arg::Ref(place), Ty::Record),
             _ if self.policy.is_storable(var) => (Op::Use, Arg::Duplicate(place), Ty::Record),
             _ => (Op::Pure(Code(quote!(__rt::snapshot_of(__arg0)))), Arg::Ref(place), Ty::Record),
         };
@@ -255,7 +262,11 @@ impl Planner<'_> {
             if write.is_some_and(|write| memory.must_undo(var, write.position)) {
                 self.supply(var);
                 let is_slice = matches!(self.vars[var].ty, Ty::Seq(SeqKind::Slice, _));
-                let op = if is_slice { Op::Runtime(Helper::Overwrite) } else { Op::Store };
+                let op = match is_slice {
+                    true => Op::Runtime(Helper::Overwrite),
+                    false if self.may_be_slice(var) => Op::Runtime(Helper::OverwriteWith),
+                    false => Op::Store,
+                };
                 code.push(Stmt::op([], op, [Arg::Mut(var.into()), copy.into()], self.vars[var].span));
             } else {
                 code.extend(self.rebind(var, copy));
