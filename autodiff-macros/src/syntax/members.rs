@@ -7,7 +7,9 @@ use quote::ToTokens;
 use syn::{Expr, ReturnType, Type};
 
 use super::exprs::{as_path, bare, is_capitalised};
-use super::source::{Declaration, Outline, definitions, imports, in_crate, in_crate_under, in_own_file, nearest};
+use super::source::{
+    Declaration, Outline, definitions, imports, in_crate, in_crate_under, in_own_file, may_be_in_scope, nearest,
+};
 use super::types::last_segment;
 use super::walk::{idents, is_punct, rewrite_type};
 
@@ -59,6 +61,14 @@ pub fn signatures(name: &Ident, word: &str) -> Vec<syn::Signature> {
 pub fn function(owner: Option<&Ident>, name: &Ident) -> Option<Function> {
     let owner = owner.map(Ident::to_string);
     functions(name).into_iter().find(|function| function.owner == owner)
+}
+
+/// Whether a call of `name` seems to find a method that the crate gave `owner`. A trait's counts only where it is in scope.
+pub fn has_method(owner: &Ident, name: &Ident) -> bool {
+    let is_in_scope = |found: &Declaration| matches!(found, Declaration::Member { text, .. } if parsed(text, name).is_some_and(|it| may_be_in_scope(&it)));
+    let traits = nearest(name, &format!("trait of {owner}::{name}"));
+    function(Some(owner), name).is_some()
+        && (traits.is_empty() || is_derived(owner).is_some() || traits.iter().any(is_in_scope))
 }
 
 /// Whether the crate's struct or enum of this name has the derive, if it has such a type.
@@ -239,12 +249,15 @@ fn read_member(owner: Option<&String>, head: &[TokenTree], last: &TokenTree, out
         ("impl" | "trait", _, TokenTree::Group(body)) => {
             let is_marked = head[..at].iter().any(|token| idents(token).iter().any(|word| word == "differentiable"));
             let own_trait = head.iter().position(|token| word(token).is_some_and(|word| word == "for"));
-            if let Some(name) =
-                own_trait.filter(|_| is_marked && keyword == "impl").and_then(|end| implementor(&head[at + 1..end]))
-            {
+            let own_trait = own_trait.filter(|_| keyword == "impl").and_then(|end| implementor(&head[at + 1..end]));
+            if let Some(name) = own_trait.as_ref().filter(|_| is_marked) {
                 add(format!("impl {name}"), text(None) + " {}");
             }
             let (owner, tokens) = (implementor(&head[at + 1..])?, Vec::from_iter(body.stream()));
+            if let Some(own_trait) = own_trait {
+                let names = tokens.windows(2).filter(|pair| word(&pair[0]).is_some_and(|word| word == "fn"));
+                names.for_each(|pair| add(format!("trait of {owner}::{}", pair[1]), own_trait.clone()));
+            }
             let has = |part: &[TokenTree], name| part.iter().flat_map(|token| idents(token)).any(|word| word == name);
             if has(&head[..at], "differentiable")
                 && head.windows(2).any(|pair| has(&pair[..1], "Deref") && has(&pair[1..], "for"))

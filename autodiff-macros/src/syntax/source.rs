@@ -104,6 +104,11 @@ pub fn imports(name: &Ident) -> Vec<Vec<String>> {
     Some(paths(&name.to_string())).filter(|named| !named.is_empty()).unwrap_or_else(|| paths("*"))
 }
 
+/// Whether the file of `name` declares it, imports it, or has a glob from its own crate.
+pub(super) fn may_be_in_scope(name: &Ident) -> bool {
+    !in_own_file(name, &name.to_string()).is_empty() || imports(name).iter().any(|path| is_own_root(name, &path[0]))
+}
+
 /// How a module gets in the way of a function's companion, which is a type and so shares the namespace of modules.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ModuleRival {

@@ -12,8 +12,8 @@ use crate::lower::{Lowerer, Val};
 use crate::syntax::exprs;
 use crate::syntax::indexing::is_located;
 use crate::syntax::members::{
-    deref_target, field_type, function, functions, has_borrowers, is_from_another_crate, lifetimes, made_type, maker,
-    wrappers,
+    deref_target, field_type, function, functions, has_borrowers, has_method, is_from_another_crate, lifetimes,
+    made_type, maker, wrappers,
 };
 use crate::syntax::signature::Signature;
 use crate::syntax::source::{Declaration, definitions};
@@ -257,10 +257,7 @@ impl Lowerer<'_> {
             Ok(Val::Place(view)) => Some(view.place),
             other => other.ok().and_then(|val| val.var()).map(Place::from),
         };
-        if place
-            .and_then(|place| self.likely.name(&place))
-            .is_some_and(|owner| function(Some(&owner), &call.method).is_some())
-        {
+        if place.and_then(|place| self.likely.name(&place)).is_some_and(|owner| has_method(&owner, &call.method)) {
             self.knowledge.own_methods.add(call.method.span());
         }
     }

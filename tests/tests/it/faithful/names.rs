@@ -87,6 +87,33 @@ impl Spread for Vec<f64> {
     }
 }
 
+/// Other modules call the slice's method of this name on a `Vec`.
+#[differentiable(reverse, forward)]
+trait Turn {
+    fn rotate_left(&mut self, quarters: usize);
+}
+
+#[differentiable(reverse, forward)]
+impl Turn for Vec<f64> {
+    fn rotate_left(&mut self, quarters: usize) {
+        for _ in 0..quarters {
+            (self[0], self[1]) = (-self[1], self[0]);
+        }
+    }
+}
+
+#[differentiable(reverse, forward)]
+fn turned(x: &[f64]) -> f64 {
+    let mut point: Vec<f64> = x.to_vec();
+    point.rotate_left(1);
+    point[0] * point[1]
+}
+
+#[test]
+fn an_extension_trait_hides_a_slice_method_only_where_it_is_in_scope() {
+    assert_eq!(turned::grad(&[2.0, 3.0]), [-3.0, -2.0]);
+}
+
 mod library {
     use autodiff_core::differentiable;
 
