@@ -118,5 +118,5 @@ fn an_index_beyond_the_list() {
         *[&mut a, &mut b][which] *= 2.0;
         a * b
     }
-    scaled::grad(1.0, 2.0, 2);
+    let _ = scaled::grad(1.0, 2.0, 2);
 }
