@@ -78,7 +78,7 @@ macro_rules! links {
         $(#[$attribute])*
         pub struct $name $(<$param>)? $(($(pub $type),*))?;
 
-        #[allow(unused_variables, unused_mut)]
+        #[allow(unused_variables, unused_mut, clippy::neg_multiply)]
         impl $(<$param: $bound>)? Links for $name $(<$param>)? {
             #[inline(always)]
             fn links(&self, $input: Input<'_>, $result: &[usize], mut $link: impl FnMut(usize, usize)) {
