@@ -67,6 +67,7 @@ pub fn program(seed: u64, modes: Modes) -> Program {
         is_generic: false,
         is_quiet: false,
         is_bare: false,
+        in_macro: false,
     };
     let root = generator.functions(&topics);
     Program { root, simd, is_single, modes, entry, topics: topics.iter().map(|topic| topic.name).collect() }
@@ -98,6 +99,8 @@ struct Generator {
     is_quiet: bool,
     /// Attributes are not allowed here.
     is_bare: bool,
+    /// This may be inside a macro's rule, where another's metavariables would be taken for its own.
+    in_macro: bool,
 }
 
 impl Generator {

@@ -53,6 +53,10 @@ impl Generator {
         {
             return None;
         }
+        let has_metavariables = template.contains('€');
+        if has_metavariables && self.in_macro {
+            return None;
+        }
         let template = if self.is_generic { generic::spell(template)? } else { template.into() };
         let tokens = tokens(&template);
         let mut scope = outer.clone();
@@ -77,10 +81,11 @@ impl Generator {
                 }
                 Token::Hole(usage, letter) => {
                     node.parts.push(Part::Text(std::mem::take(&mut text)));
-                    let outside = (self.is_quiet, self.is_bare);
+                    let outside = (self.is_quiet, self.is_bare, self.in_macro);
+                    self.in_macro |= has_metavariables;
                     (self.is_quiet, self.is_bare) = (outside.0 || usage == '?', outside.1 || usage == '!');
                     node.parts.push(Part::Node(self.hole(letter, &mut scope)));
-                    (self.is_quiet, self.is_bare) = outside;
+                    (self.is_quiet, self.is_bare, self.in_macro) = outside;
                 }
                 Token::Boundary(rest) => {
                     if !self.is_bare

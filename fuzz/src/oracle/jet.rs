@@ -135,7 +135,8 @@ impl Jet {
         let (a, b) = if a.origin == Origin::Literal { (b, a) } else { (a, b) };
         let a_wins = b.value.is_nan() || !a.value.is_nan() && a.value.total_cmp(&b.value).is_ge() == is_max;
         let winner = if a_wins { a } else { b };
-        let is_tie = a.value == b.value && (a.slope, a.curvature) != (b.slope, b.curvature);
+        let is_in_earlier_tie = [a, b].iter().any(|side| side.origin == Origin::TiedExtremum);
+        let is_tie = a.value == b.value && (is_in_earlier_tie || (a.slope, a.curvature) != (b.slope, b.curvature));
         // Extrema of extrema may be a reduction, which gives a tie to any one element, so no slope is the right one.
         let is_chained = [a, b].iter().any(|side| matches!(side.origin, Origin::Extremum | Origin::TiedExtremum));
         let is_open = is_tie && is_chained || winner.origin == Origin::TiedExtremum;

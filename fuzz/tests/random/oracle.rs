@@ -20,6 +20,13 @@ fn kinks_take_the_side_of_the_sign_bit() {
 }
 
 #[test]
+fn a_tie_in_a_reduction_stays_open_past_an_equal_element() {
+    let tied = moving(-0.0, 1.0).max(moving(0.0, 0.0));
+    assert!(moving(0.0, 0.0).max(tied).jet().slope.is_nan());
+    assert_eq!(tied.max(moving(0.5, 2.0)).jet().slope, 2.0);
+}
+
+#[test]
 fn a_zero_factor_wins_against_infinity() {
     let zero = moving(0.0, 1.0);
     assert_eq!(zero.sqrt().jet().slope, f64::INFINITY);

@@ -106,7 +106,7 @@ pub const LISTS: Topic = Topic {
         helper(
             "fn NAME(#k: impl Iterator<Item = f64>, mut #F: f64) -> f64 {§ for #f in #k {~ $X } #F $D }",
             "$F",
-            &[(Float, "NAME(x.iter().map(|#k| *#k * @i).skip($U % 3), $F)")],
+            &[(Float, "NAME(@x.iter().map(|#k| *#k * @i).skip($U % 3), $F)")],
         ),
     ],
     templates: &[
