@@ -96,8 +96,20 @@ pub fn keyed_companion(function: &Ident) -> Ident {
 
 /// What callers find that companion by, in any module of this crate.
 pub fn key(function: &str) -> u64 {
+    match ["CARGO_CRATE_NAME", "CARGO_PKG_VERSION"].map(std::env::var_os) {
+        [Some(own), _] if own == function => key_of_crate(function),
+        package => hashed((function, package)),
+    }
+}
+
+/// That of a function with its crate's name, which other crates can work out too.
+pub fn key_of_crate(function: &str) -> u64 {
+    hashed(function)
+}
+
+fn hashed(value: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
-    (function, ["CARGO_CRATE_NAME", "CARGO_PKG_VERSION"].map(std::env::var_os)).hash(&mut hasher);
+    value.hash(&mut hasher);
     hasher.finish()
 }
 

@@ -25,3 +25,9 @@ manual! {
     Migrating "docs/migrating.md"
     Numerics "docs/numerics.md"
 }
+
+/// Has the name of its crate, as the main function of a small one often does.
+#[autodiff_core::differentiable(hessian)]
+pub fn autodiff_tests(x: f64) -> f64 {
+    x * x.sin()
+}

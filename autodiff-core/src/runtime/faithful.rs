@@ -84,6 +84,41 @@ overtaken! {
     [Copy], alloc::boxed::Box<T> => alloc::boxed::Box<T>, true, |boxed| boxed.clone();
 }
 
+/// `get` borrows a receiver that is some other pointer to a `Copy` value. Arguments that change it then do not compile.
+pub struct Guarded<'a, T>(pub &'a T);
+
+impl<T: Copy> Guarded<'_, T> {
+    #[inline(always)]
+    pub fn get(self) -> &'static () {
+        &()
+    }
+}
+
+macro_rules! guarded {
+    ($([$($bound:tt)*] $probe:ty => $held:ty, |$it:pat_param| $hold:expr;)*) => {$(
+        impl<'a, T: $($bound)*> Fallback for $probe {
+            type Output = $held;
+
+            #[inline(always)]
+            fn get(self) -> $held {
+                let $it = self.0;
+                $hold
+            }
+        }
+    )*};
+}
+
+guarded! {
+    [Copy] Guarded<'a, &mut T> => &'static (), |_| &();
+    [DerefMut<Target: Sized>] &Guarded<'a, T> => &'a T, |pointer| pointer;
+    [Sized] &mut Guarded<'a, T> => &'static (), |_| &();
+}
+
+#[cfg(feature = "alloc")]
+guarded! {
+    [Copy] Guarded<'a, alloc::boxed::Box<T>> => &'static (), |_| &();
+}
+
 /// Finds out how a method takes a `T`: rustc reaches `(*probe)[i].method()` through `DerefMut` only for `&mut self`.
 pub struct Probe<T>([T; 0], bool);
 

@@ -52,6 +52,16 @@ impl<T: Differentiable> Fallback for &Original<'_, T> {
     }
 }
 
+/// A `&mut` that plain code made can only be read through its copy.
+impl<'a, T: ?Sized> Fallback for &mut Original<'a, &mut T> {
+    type Output = &'a T;
+
+    #[inline(always)]
+    fn get(self) -> &'a T {
+        self.0
+    }
+}
+
 /// Nothing can keep a copy from running the user's `drop`. rustc points at the caller of the function that asks this.
 /// It prints the line that fails too, which is how the user gets to read it.
 pub const fn refuse_drop(has_drop: bool) {

@@ -46,7 +46,7 @@ impl Nothing {
 /// A method of `Owner`, and `How` it takes its receiver.
 ///
 /// `Parts` has a [`Part`] for its result and for each argument. Of a generic trait's impls, those pick the one that the
-/// call means. `Trait` is an unmarked trait that has to be in scope.
+/// call means. `Trait` is [`Marked`], or an unmarked trait that has to be [`InScope`].
 pub struct Takes<Owner: ?Sized, How, Parts = AllOpen, Trait = Nothing>(PhantomData<(How, Parts, Trait, Owner)>);
 
 pub fn takes<Owner: ?Sized, How, Parts, Trait>() -> Takes<Owner, How, Parts, Trait> {
@@ -86,6 +86,24 @@ impl<Own> Scope<Own> for Nothing {
     type Receiver = Own;
 }
 
+/// The method is a marked trait's.
+pub struct Marked;
+
+impl<Own> Scope<Own> for Marked {
+    type Receiver = Own;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "this is taken for a trait's method, but an inherent one of that name has no derivative and may come first",
+    label = "mark the inherent method, or call the trait's by its path, as in `Trait::method(&value, ..)`"
+)]
+pub trait NoMarkedTrait {}
+
+#[diagnostic::do_not_recommend]
+impl NoMarkedTrait for Nothing {}
+#[diagnostic::do_not_recommend]
+impl<Opaque> NoMarkedTrait for InScope<Opaque> {}
+
 impl<Own, Opaque> Scope<Own> for InScope<Opaque> {
     type Receiver = Opaque;
 }
@@ -112,6 +130,12 @@ impl<B: ?Sized, How, Parts, Trait> Takes<B, How, Parts, Trait> {
         Trait: Scope<Own>,
     {
         never()
+    }
+
+    pub fn is_inherent(self)
+    where
+        Trait: NoMarkedTrait,
+    {
     }
 
     pub fn owner(self) -> MarkedOwner<B> {

@@ -10,7 +10,7 @@ use crate::emit::linearized_fn::{LinearBody, linearized_fn};
 use crate::emit::sibling::allowed_lints;
 use crate::emit::types::Api;
 use crate::syntax::signature::OwnerKind;
-use crate::syntax::source::{ModuleRival, module_rival};
+use crate::syntax::source::{ModuleRival, rival_of_definition};
 
 /// Who calls a function's derivatives, and so which of them it needs.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,13 +65,14 @@ pub fn placed(api: &Api<'_>, path: &TokenStream, visibility: &syn::Visibility, s
     }
     let ((generics, _, bounds), doc) =
         (owner.generics.split_for_impl(), format!("The derivatives of the function `{name}`."));
-    let rival = api.is_free().then(|| module_rival(name)).flatten();
+    let rival = api.is_free().then(|| rival_of_definition(name, visibility)).flatten();
     let own = if rival.is_some() { abi::keyed_companion(name) } else { name.clone() };
     let ty = owner.self_ty.as_ref().map_or(quote!(#own), |ty| quote!(#ty));
     let companion = api.is_free().then(|| {
         let alias = match rival {
             Some(ModuleRival::Around) => Some(quote!(#allow type #name = #own;)),
             Some(ModuleRival::AroundGlob) => Some(quote!(#[doc = #doc] #allow #visibility type #name = #own;)),
+            Some(ModuleRival::Crate) => Some(quote!(#allow pub(crate) type #name = #own;)),
             _ => None,
         };
         let (visibility, key) = (rival.map_or(quote!(#visibility), |_| quote!(pub)), abi::key(&name.to_string()));

@@ -123,7 +123,7 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
         Some(vector_form(&api, &primal.function, &pipeline::vector_form(primal, &signature, options)?))
     });
     let witness = (!is_foreign).then(|| witness_fn(&api, witness.flatten()));
-    let (siblings, receiver) = (siblings(&api, &modes), receiver_check(&api));
+    let (siblings, receiver) = (siblings(&api, &modes), receiver_check(&api, is_foreign));
     placed(&api, &path, source.visibility, quote!(#siblings #witness #receiver #helper))
 }
 

@@ -14,7 +14,9 @@ use crate::emit::sibling::allowed_lints;
 use crate::emit::types::{generic_names, respan, without_lifetimes};
 use crate::ir::{Prim, Ty};
 use crate::syntax::body::each_ident;
+use crate::syntax::members::owners_of_unmarked;
 use crate::syntax::signature::Signature;
+use crate::syntax::types::last_segment;
 
 /// The hidden function of a marked trait whose result's type lists the methods of an impl, if that is marked too.
 pub fn unmarked(rt: &TokenStream) -> TokenStream {
@@ -174,6 +176,11 @@ pub fn is_unshadowed(
         return refuse_unless(name, &quote!(#module::#name), "inherent_method", rt);
     }
     let has_receiver = signature.params.first().is_some_and(|param| param.is_receiver);
+    // The test below misses one that only some of the impl's types have.
+    let is_own = |owner: &String| last_segment(&block.self_ty).is_some_and(|last| last.ident == owner);
+    if has_receiver && owners_of_unmarked(&signature.name).iter().any(is_own) {
+        return refuse_unless(&signature.name, &quote!(false), "inherent_method", rt);
+    }
     if !has_receiver || signature.anonymous_generics > 0 || signature.params.iter().any(|param| param.closure.is_some())
     {
         return TokenStream::new();

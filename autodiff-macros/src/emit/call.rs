@@ -221,8 +221,8 @@ pub(super) fn companion(path: &Code, span: Span) -> TokenStream {
 
 /// A block in whose `code` that is `__callee`.
 pub(super) fn with_companion(path: &Code, stand_in: &TokenStream, code: &TokenStream, span: Span) -> TokenStream {
-    if let Meaning::Keyed(name) = path.means() {
-        let (key, rt) = (abi::key(name), stand_in.clone().into_iter().next());
+    if let Meaning::Keyed(key) = path.means() {
+        let rt = stand_in.clone().into_iter().next();
         return quote_spanned!(span=> { type __callee<C> = #rt::KeyedCompanion<#key, C>; #code });
     }
     let path = for_import(path);

@@ -14,7 +14,7 @@ use crate::syntax::signature::{OwnerKind, Parameter, Passing};
 use crate::syntax::walk::idents;
 
 /// The sibling by which callers' witnesses tie a method's name to it.
-pub fn receiver_check(api: &Api<'_>) -> TokenStream {
+pub fn receiver_check(api: &Api<'_>, is_foreign: bool) -> TokenStream {
     let (signature, visibility) = (api.signature, &api.visibility);
     let passing = signature.params.first().filter(|param| param.is_receiver).map(|param| param.passing);
     let allow = match signature.owner.kind {
@@ -22,13 +22,15 @@ pub fn receiver_check(api: &Api<'_>) -> TokenStream {
         OwnerKind::Trait if passing.is_some() => Some(allowed_lints()),
         _ => return TokenStream::new(),
     };
-    let function = receiver_fn(&signature.name, passing, &which_impl(api), &api.rt);
+    let which = if is_foreign { Which::Only } else { which_impl(api) };
+    let function = receiver_fn(&signature.name, passing, &which, &api.rt);
     quote!(#[doc(hidden)] #[inline] #allow #visibility #function)
 }
 
 /// What a caller needs, beyond the receiver's type, to confirm that it has this very method.
 pub enum Which {
     Only,
+    Traits,
     /// The parts of the signature, by which to pick one of a generic trait's impls.
     Generic(Vec<TokenStream>),
     Unmarked(syn::Path),
@@ -39,8 +41,10 @@ fn which_impl(Api { signature, rt, .. }: &Api<'_>) -> Which {
         return Which::Unmarked(own_trait.clone());
     }
     let (of_trait, of_method) = (generic_names(&signature.owner.generics), generic_names(&signature.generics));
-    if signature.owner.kind != OwnerKind::Trait || of_trait.is_empty() {
+    if signature.owner.kind != OwnerKind::Trait {
         return Which::Only;
+    } else if of_trait.is_empty() {
+        return Which::Traits;
     }
     let part = |ty: &syn::Type| {
         let (words, erased) = (idents(ty), without_lifetimes(ty));
@@ -83,7 +87,8 @@ pub fn receiver_fn(name: &Ident, passing: Option<Passing>, which: &Which, rt: &T
     let name = receiver_method(&name.to_string(), Span::call_site());
     let (which, value) = match which {
         Which::Only => (quote!(), quote!(takes)),
-        Which::Generic(parts) => (quote!((#(#parts,)*)), quote!(takes)),
+        Which::Traits => (quote!(#rt::resolve::AllOpen, #rt::resolve::Marked), quote!(takes)),
+        Which::Generic(parts) => (quote!((#(#parts,)*), #rt::resolve::Marked), quote!(takes)),
         Which::Unmarked(path) => {
             (quote!(#rt::resolve::AllOpen, #rt::resolve::InScope<impl #path>), quote!(takes_in_scope))
         }

@@ -23,8 +23,8 @@ impl Emitter<'_> {
     /// `None` unless the instruction makes a closure, whose code is `expr`.
     pub(super) fn written_closure(&mut self, inst: &Inst, expr: &Expr) -> Option<Written> {
         let (borrow, named) = match &inst.op {
-            Op::Lambda(lambda) if lambda.is_borrowed && inst.written().next().is_some() => (quote!(&mut), None),
-            Op::Lambda(lambda) if lambda.is_borrowed => (quote!(&), None),
+            Op::Lambda(lambda) if lambda.borrow == Borrow::Exclusive => (quote!(&mut), None),
+            Op::Lambda(lambda) if lambda.borrow == Borrow::Shared => (quote!(&), None),
             Op::Lambda(_) | Op::LambdaPullback(_) | Op::NamedPullback(_) => (quote!(), None),
             Op::Named(named) => (quote!(), Some(self.name_marker(&named.callee))),
             _ => return None,

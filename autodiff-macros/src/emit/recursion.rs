@@ -38,7 +38,10 @@ impl Recursion {
             && [&owner.generics, &signature.generics]
                 .iter()
                 .all(|generics| generics.params.len() == generics.const_params().count());
-        let starts_at = |path: &Code, item: &str| matches!(path.means(), Meaning::Item(first) | Meaning::Keyed(first) if first == item);
+        let starts_at = |path: &Code, item: &str| match path.means() {
+            Meaning::Item(first) => first == item,
+            other => *other == Meaning::Keyed(crate::abi::key(item)),
+        };
         let mut visit = |inst: &Inst| {
             let Op::Forward(callee, _) = &inst.op else { return };
             let is_sure = match if let Callee::Linearized(callee) = callee { &**callee } else { callee } {

@@ -45,8 +45,8 @@ pub enum Meaning {
     Inferred,
     /// A path that starts at the item of this name in the current module, or at `Self`.
     Item(String),
-    /// A path to the function of this name, whose companion a module hides. See the runtime's `FunctionKey`.
-    Keyed(String),
+    /// A path to the function with this key, whose companion a module hides. See the runtime's `FunctionKey`.
+    Keyed(u64),
 }
 
 #[allow(non_snake_case)]

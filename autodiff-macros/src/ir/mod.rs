@@ -124,6 +124,8 @@ pub struct VarInfo {
     pub is_forwarded: bool,
     /// The plain code that defines it makes temporaries, which last until the scope around it ends.
     pub holds_temporaries: bool,
+    /// The `Vec` that a call's derivatives give in the place of an iterator.
+    pub is_list: bool,
     /// What an attribute on the statement that made it asks for.
     pub checkpoint: Checkpoint,
     /// When vector code may not round it in another way. See `analysis/exactness.rs`.
@@ -152,6 +154,7 @@ impl Vars {
             is_disposable: false,
             is_forwarded: false,
             holds_temporaries: false,
+            is_list: false,
             checkpoint: Checkpoint::Auto,
             exactness: Exactness::NEVER,
             span,
@@ -301,6 +304,11 @@ impl Inst {
     /// Whether it is a call that gives a lens.
     pub fn lends(&self, vars: &Vars) -> bool {
         matches!(self.op, Op::Call(_)) && self.results.iter().any(|var| vars[*var].ty.holds_lens())
+    }
+
+    /// Whether it is a call whose result the plain function would not give: a lens or a list.
+    pub fn needs_derivative(&self, vars: &Vars) -> bool {
+        self.lends(vars) || self.results.iter().any(|var| vars[*var].is_list)
     }
 
     /// The source of `result = source`, where that is a whole variable.

@@ -315,15 +315,22 @@ pub struct Lambda {
     pub params: Vec<Var>,
     pub body: Block,
     pub result: Operand,
-    /// The user passed it by reference.
-    pub is_borrowed: bool,
+    /// How the user passed it.
+    pub borrow: Borrow,
     /// The captured variables that it may write a derivative to.
     pub state: Vec<Var>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Borrow {
+    None,
+    Shared,
+    Exclusive,
+}
+
 impl Lambda {
     pub fn new(params: Vec<Var>, body: Block, result: Operand) -> Self {
-        Self { params, body, result, is_borrowed: false, state: Vec::new() }
+        Self { params, body, result, borrow: Borrow::None, state: Vec::new() }
     }
 }
 

@@ -5,7 +5,7 @@ use syn::spanned::Spanned;
 
 use super::exprs::{last_name, owner_name};
 use super::signature::{Parameter, Signature};
-use super::source::module_rival;
+use super::source::{is_named_as_its_crate, module_rival};
 use super::spelling::owning_type;
 use crate::ir::{Callee, Code, Function, Imports, Inst, Meaning, Op, Operand, Param, Ty, Vars};
 
@@ -34,7 +34,8 @@ pub fn callee(path: &syn::ExprPath, is_associated: bool, imports: Imports) -> Ca
     if path.qself.is_none() && owning_type(&path.path).is_none() && !is_associated {
         let is_local = matches!(owner.as_str(), "" | "self") && path.path.leading_colon.is_none();
         let meaning = match stem.path.segments.last().and_then(|last| module_rival(&last.ident)) {
-            Some(_) => Meaning::Keyed(name),
+            Some(_) => Meaning::Keyed(crate::abi::key(&name)),
+            None if is_named_as_its_crate(&stem.path) => Meaning::Keyed(crate::abi::key_of_crate(&name)),
             None if is_local => Meaning::Item(name),
             None => Meaning::Unknown,
         };

@@ -6,19 +6,15 @@
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use syn::{ImplItem, ItemImpl};
 
-use super::lexing::lex;
+use super::lexing::{MARKER, lex_marking};
 use super::source::file_of;
 use super::walk::is_punct;
 
-const MARKER: &str = "__the_marked_function";
-
 /// The `impl` with only its associated types. `None` for a free function, and for a method that a macro has written.
 pub fn enclosing_impl(name: &Ident) -> Option<ItemImpl> {
-    let (text, span) = (file_of(name.span())?.1, name.span().unwrap());
-    let line: usize = text.split_inclusive('\n').take(span.line().checked_sub(1)?).map(str::len).sum();
-    let (before, from_name) = text.split_at(line + text[line..].char_indices().nth(span.column().checked_sub(1)?)?.0);
-    let after = from_name.strip_prefix(&name.to_string()).filter(|_| before.contains("impl"))?;
-    let mut block: ItemImpl = syn::parse2(impl_around_marker(lex(&[before, MARKER, after].concat())?)?).ok()?;
+    let (_, text) = file_of(name.span()).filter(|(_, text)| text.contains("impl"))?;
+    let mut block: ItemImpl =
+        syn::parse2(impl_around_marker(lex_marking(&text, name.span(), &name.to_string())?)?).ok()?;
     block.items.retain(|item| matches!(item, ImplItem::Type(_)));
     Some(block)
 }

@@ -23,6 +23,16 @@ pub fn is_place(expr: &Expr) -> bool {
     )
 }
 
+pub fn is_part_of_variable(expr: &Expr) -> bool {
+    match bare(expr) {
+        Expr::Path(_) => true,
+        Expr::Field(field) => is_part_of_variable(&field.base),
+        Expr::Index(index) => is_part_of_variable(&index.expr),
+        Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)) && is_part_of_variable(&unary.expr),
+        _ => false,
+    }
+}
+
 pub fn as_path(expr: &Expr) -> Option<&syn::Path> {
     if let Expr::Path(path) = bare(expr) { Some(&path.path) } else { None }
 }
@@ -105,7 +115,8 @@ pub fn is_compound_assignment(op: &BinOp) -> bool {
 pub fn extends_temporaries(expr: &Expr) -> bool {
     let last = |block: &syn::Block| matches!(block.stmts.last(), Some(syn::Stmt::Expr(last, None)) if extends_temporaries(last));
     match bare(expr) {
-        Expr::Reference(_) | Expr::RawAddr(_) => true,
+        Expr::Reference(borrow) => !is_part_of_variable(&borrow.expr),
+        Expr::RawAddr(_) => true,
         Expr::Array(syn::ExprArray { elems, .. }) | Expr::Tuple(syn::ExprTuple { elems, .. }) => {
             elems.iter().any(extends_temporaries)
         }

@@ -10,6 +10,17 @@ pub fn lex(text: &str) -> Option<TokenStream> {
     lexable(text)?.parse::<proc_macro::TokenStream>().ok().map(TokenStream::from)
 }
 
+/// What [`lex_marking`] adds.
+pub const MARKER: &str = "__the_marked_name";
+
+/// The tokens of the file that `span` is in, with a marker there. `None` unless the text at `span` starts with `expected`.
+pub fn lex_marking(text: &str, span: proc_macro2::Span, expected: &str) -> Option<TokenStream> {
+    let span = span.unwrap();
+    let line: usize = text.split_inclusive('\n').take(span.line().checked_sub(1)?).map(str::len).sum();
+    let (before, from_name) = text.split_at(line + text[line..].char_indices().nth(span.column().checked_sub(1)?)?.0);
+    lex(&[before, MARKER, " ", from_name.strip_prefix(expected)?].concat())
+}
+
 /// The text without its comments, and with a space in whatever a later edition reserves. `None` if it is not Rust.
 fn lexable(text: &str) -> Option<String> {
     let (mut rest, mut kept, mut closers) =

@@ -133,6 +133,27 @@ pub fn marked_impls(name: &Ident) -> Vec<syn::ItemImpl> {
     in_crate_under(name, &format!("impl {name}")).into_iter().filter_map(as_impl).collect()
 }
 
+/// The crate's types that have an inherent method of this name with no derivative.
+pub fn owners_of_unmarked(method: &Ident) -> Vec<String> {
+    let owner = |found| if let Declaration::UnmarkedMethod(owner) = found { Some(owner) } else { None };
+    in_crate(method).into_iter().filter_map(owner).collect()
+}
+
+/// Whether a type may have a marked trait's method of this name from an `impl` for all types.
+pub fn may_be_from_blanket_impl(method: &Ident) -> bool {
+    let is_blanket = |block: &syn::ItemImpl| {
+        let is_for = |param: &syn::TypeParam| idents(&block.self_ty).last() == Some(&param.ident);
+        last_segment(&block.self_ty).is_none_or(|last| last.arguments.is_none())
+            && block.generics.type_params().any(is_for)
+    };
+    let traits = in_crate_under(method, &format!("fn {method}")).into_iter().filter_map(|found| match found {
+        Declaration::Member { owner, .. } => parsed::<Ident>(&owner?, method),
+        _ => None,
+    });
+    let mut impls = traits.flat_map(|name| marked_impls(&name));
+    !in_crate(method).contains(&Declaration::TraitMethod) || impls.any(|block| is_blanket(&block))
+}
+
 /// The `index` methods of a type.
 pub fn index_methods(owner: &Ident) -> impl Iterator<Item = syn::ImplItemFn> {
     members("index", owner).filter_map(|(_, text)| parsed(&text, owner))
@@ -221,11 +242,24 @@ fn parsed<T: syn::parse::Parse>(text: &str, beside: &Ident) -> Option<T> {
 }
 
 /// Reads the item that has this `head` and ends in `last`.
-pub(super) fn read_members(head: &[TokenTree], last: &TokenTree, outline: &mut Outline) {
-    read_member(None, head, last, outline);
+pub(super) fn read_members(head: &[TokenTree], last: &TokenTree, is_covered: bool, outline: &mut Outline) {
+    read_member(None, head, last, is_covered, outline);
 }
 
-fn read_member(owner: Option<&String>, head: &[TokenTree], last: &TokenTree, outline: &mut Outline) -> Option<()> {
+/// Whether the item's own attribute asks for derivatives. `None` if it has none.
+pub(super) fn mark_of(head: &[TokenTree]) -> Option<bool> {
+    let attributes = head.windows(2).filter(|pair| is_punct(&pair[0], '#')).map(|pair| idents(&pair[1]));
+    let mut ours = attributes.filter(|words| words.iter().any(|word| word == "differentiable"));
+    ours.next().map(|words| words.iter().all(|word| word != "skip"))
+}
+
+fn read_member(
+    owner: Option<&String>,
+    head: &[TokenTree],
+    last: &TokenTree,
+    is_covered: bool,
+    outline: &mut Outline,
+) -> Option<()> {
     let word = |token: &TokenTree| if let TokenTree::Ident(word) = token { Some(word.to_string()) } else { None };
     let is_keyword = |word: &String| matches!(word.as_str(), "fn" | "struct" | "enum" | "impl" | "trait");
     let (at, keyword) = head.iter().enumerate().find_map(|(at, token)| Some((at, word(token).filter(is_keyword)?)))?;
@@ -247,21 +281,20 @@ fn read_member(owner: Option<&String>, head: &[TokenTree], last: &TokenTree, out
             add(format!("struct {name}"), text(Some(last)));
         }
         ("impl" | "trait", _, TokenTree::Group(body)) => {
-            let is_marked = head[..at].iter().any(|token| idents(token).iter().any(|word| word == "differentiable"));
+            let (is_marked, is_covered) = (mark_of(head) == Some(true), mark_of(head).unwrap_or(is_covered));
             let own_trait = head.iter().position(|token| word(token).is_some_and(|word| word == "for"));
             let own_trait = own_trait.filter(|_| keyword == "impl").and_then(|end| implementor(&head[at + 1..end]));
             if let Some(name) = own_trait.as_ref().filter(|_| is_marked) {
                 add(format!("impl {name}"), text(None) + " {}");
             }
             let (owner, tokens) = (implementor(&head[at + 1..])?, Vec::from_iter(body.stream()));
+            let is_inherent = keyword == "impl" && own_trait.is_none();
             if let Some(own_trait) = own_trait {
                 let names = tokens.windows(2).filter(|pair| word(&pair[0]).is_some_and(|word| word == "fn"));
                 names.for_each(|pair| add(format!("trait of {owner}::{}", pair[1]), own_trait.clone()));
             }
             let has = |part: &[TokenTree], name| part.iter().flat_map(|token| idents(token)).any(|word| word == name);
-            if has(&head[..at], "differentiable")
-                && head.windows(2).any(|pair| has(&pair[..1], "Deref") && has(&pair[1..], "for"))
-            {
+            if is_marked && head.windows(2).any(|pair| has(&pair[..1], "Deref") && has(&pair[1..], "for")) {
                 add(WRAPPERS.to_owned(), owner.clone());
                 let target = tokens.iter().skip_while(|token| word(token).is_none_or(|word| word != "type"));
                 let target = TokenStream::from_iter(target.take_while(|token| !is_punct(token, ';')).cloned());
@@ -272,7 +305,11 @@ fn read_member(owner: Option<&String>, head: &[TokenTree], last: &TokenTree, out
                     || matches!(token, TokenTree::Group(group) if group.delimiter() == proc_macro2::Delimiter::Brace)
             };
             for (last, head) in tokens.split_inclusive(is_end).filter_map(<[_]>::split_last) {
-                read_member(Some(&owner), head, last, outline);
+                let name = head.windows(2).find(|pair| word(&pair[0]).is_some_and(|word| word == "fn"));
+                if let Some(pair) = name.filter(|_| is_inherent && !mark_of(head).unwrap_or(is_covered)) {
+                    outline.push((pair[1].to_string(), Declaration::UnmarkedMethod(owner.clone())));
+                }
+                read_member(Some(&owner), head, last, is_covered, outline);
             }
         }
         _ => {}

@@ -149,6 +149,8 @@ impl Visit<'_> for Mentions {
                     matches!(&*borrow.expr, Expr::Index(part) if matches!(*part.index, Expr::Range(_)));
                 self.target(&borrow.expr, Access::Write);
             }
+            // What it dereferences may be a raw pointer.
+            Expr::Unsafe(block) => self.names.extend(idents(block).into_iter().map(|name| (name, Access::Read))),
             Expr::RawAddr(borrow) => self.target(&borrow.expr, Access::Write),
             Expr::Call(call) => self.target(&call.func, Access::MaybeWrite),
             Expr::Match(scrutinized) => self.target(&scrutinized.expr, Access::MaybeWrite),

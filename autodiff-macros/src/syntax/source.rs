@@ -12,7 +12,7 @@ use quote::quote;
 use syn::UseTree;
 
 use super::lexing::lex;
-use super::members::read_members;
+use super::members::{mark_of, read_members};
 use super::types::last_segment;
 use super::walk::{idents, is_punct};
 use crate::ir::{CollectionKind, FloatKind};
@@ -41,6 +41,8 @@ pub enum Declaration {
     Rival(ModuleRival),
     /// A method of a marked trait.
     TraitMethod,
+    /// An inherent method with no derivative, of the type of this name.
+    UnmarkedMethod(String),
     /// The last name of a trait that follows a `dyn` or has that option, under the name `dyn`.
     Object(String),
     /// What [`members`](super::members) reads, under a name that starts with a keyword.
@@ -91,7 +93,9 @@ pub fn file_of(span: Span) -> Option<(PathBuf, String)> {
 
 /// What defines `name`: in its own file if anything there does, and otherwise in the rest of the crate.
 pub fn definitions(name: &Ident) -> Vec<Declaration> {
-    let is_definition = |found: &Declaration| !matches!(found, Declaration::Import(_) | Declaration::TraitMethod);
+    let is_definition = |found: &Declaration| {
+        !matches!(found, Declaration::Import(_) | Declaration::TraitMethod | Declaration::UnmarkedMethod(_))
+    };
     let own = in_own_file(name, &name.to_string());
     let is_foreign = |found: &Declaration| matches!(found, Declaration::Import(path) if !is_own_root(name, &path[0]));
     let found = if own.iter().any(|found| is_definition(found) || is_foreign(found)) { own } else { in_crate(name) };
@@ -118,6 +122,8 @@ pub enum ModuleRival {
     AroundGlob,
     /// The two are declared in one scope.
     Beside,
+    /// The module is the function's crate, and other crates import from it by that name.
+    Crate,
 }
 
 /// `None` unless the crate has such a module, and one function of this name that has the attribute to itself.
@@ -129,6 +135,22 @@ pub fn module_rival(name: &Ident) -> Option<ModuleRival> {
     }
     let [Declaration::Rival(rival)] = in_crate_under(name, &format!("rival {name}"))[..] else { return None };
     definitions(name).iter().any(|found| matches!(found, Declaration::Function | Declaration::Module)).then_some(rival)
+}
+
+/// The same, for the definition of a function.
+pub fn rival_of_definition(name: &Ident, visibility: &syn::Visibility) -> Option<ModuleRival> {
+    let is_crates = std::env::var("CARGO_CRATE_NAME").is_ok_and(|own| *name == own);
+    module_rival(name).or((is_crates && matches!(visibility, syn::Visibility::Public(_))).then_some(ModuleRival::Crate))
+}
+
+/// Whether the path leads to a function of another crate that has that crate's name.
+pub fn is_named_as_its_crate(path: &syn::Path) -> bool {
+    let Some((first, last)) = path.segments.first().zip(path.segments.last()) else { return false };
+    let is_root = match path.segments.len() {
+        1 => imports(&last.ident).iter().any(|import| last.ident == import[0]),
+        _ => first.ident == last.ident,
+    };
+    is_root && definitions(&last.ident).is_empty()
 }
 
 /// Whether it is another name for an array, a tuple or a standard type, which has no methods of the user's.
@@ -237,7 +259,7 @@ impl Files {
             if text.contains("dyn ") {
                 read_objects(code.clone(), &mut outline);
             }
-            read_items(code, &mut outline);
+            read_items(code, false, &mut outline);
             outline.into_iter().for_each(|(name, found)| table.entry(name).or_default().push(found));
             self.outlines.insert(path.to_owned(), (text, table.into()));
         }
@@ -245,14 +267,15 @@ impl Files {
     }
 }
 
-fn read_items(code: TokenStream, outline: &mut Outline) {
+/// `is_covered` says that they are in a marked `mod`.
+fn read_items(code: TokenStream, is_covered: bool, outline: &mut Outline) {
     let is_body = |token: &TokenTree| matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
     let (tokens, mut start, mut scope) = (Vec::from_iter(code), 0, Outline::new());
     for (end, last) in tokens.iter().enumerate() {
         // The braces of a `use` follow its `::`.
         if is_punct(last, ';') || is_body(last) && !(end > 0 && is_punct(&tokens[end - 1], ':')) {
             let head = &tokens[std::mem::replace(&mut start, end + 1)..end];
-            read_members(head, last, outline);
+            read_members(head, last, is_covered, outline);
             match (read_item(head, &mut scope).as_deref(), last) {
                 (Some("impl"), TokenTree::Group(body)) if defines_from(body) => {
                     let block =
@@ -262,7 +285,9 @@ fn read_items(code: TokenStream, outline: &mut Outline) {
                 }
                 (Some("trait"), TokenTree::Group(body)) => read_methods(body, &mut scope),
                 (Some("impl"), _) => {}
-                (_, TokenTree::Group(body)) => read_items(body.stream(), outline),
+                (keyword, TokenTree::Group(body)) => {
+                    read_items(body.stream(), keyword == Some("mod") && mark_of(head).unwrap_or(is_covered), outline);
+                }
                 _ => {}
             }
         }

@@ -566,3 +566,159 @@ fn snapshots_count_the_split_off_rest_of_a_constant() {
     }
     assert_eq!(f::value_and_grad(1.0), (15.0, 32.0));
 }
+
+#[test]
+fn a_plain_initializer_calls_a_method_of_a_mutable_constant() {
+    #[derive(Clone, Copy, autodiff_core::Differentiable)]
+    struct Arm(f64, f64);
+    #[derive(autodiff_core::Differentiable)]
+    struct Table {
+        rows: Vec<f64>,
+    }
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        #[allow(unused_mut)]
+        let mut table = Table { rows: vec![2.0, 3.0] };
+        let arm = Arm(table.rows.get(1).copied().map_or(x, |row| row), x);
+        if arm.0 < arm.1 { x * table.rows[0] } else { x * table.rows[1] }
+    }
+    assert_eq!([f::grad(4.0), f::grad(1.0)], [2.0, 3.0]);
+}
+
+#[test]
+fn plain_code_reads_through_a_mutable_binding_of_a_constant() {
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        let mut limit = (Some(3.0f64), "name");
+        if let (Some(ref mut top), _) = limit {
+            let Some(_shown) = Some(format!("{}", *top * x)) else { return *top };
+        }
+        x * limit.0.unwrap()
+    }
+    assert_eq!(f::grad(2.0), 3.0);
+}
+
+#[test]
+fn a_lent_element_that_only_decides_is_mapped() {
+    #[differentiable(reverse)]
+    fn scaled(values: &mut [f64], by: f64) -> Option<&mut f64> {
+        values[1] *= by;
+        values.get_mut(1)
+    }
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        if scaled(&mut [1.0, 2.0].to_vec(), x).map(|element| *element).unwrap_or(0.0) < 5.0 { x * x } else { x }
+    }
+    assert_eq!([f::grad(2.0), f::grad(3.0)], [4.0, 1.0]);
+}
+
+#[test]
+fn a_closure_captures_a_constant_that_was_filled_in_before() {
+    #[differentiable(reverse)]
+    fn twice(function: impl Fn(f64) -> f64, x: f64) -> f64 {
+        function(function(x))
+    }
+    fn gains() -> [f64; 2] {
+        [1.0, 2.0]
+    }
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        let mut table = gains();
+        table.reverse();
+        twice(|v| v * v * table[0], x)
+    }
+    assert_eq!(f::value_and_grad(1.0), (8.0, 32.0));
+}
+
+#[test]
+fn a_constant_peekable_is_tested_against_an_active_value() {
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        let mut knots = [1.0f64, 2.0, 4.0].iter().copied().peekable();
+        let below = knots.next_if(|&knot| knot < x).unwrap_or(x);
+        below * x * knots.next().unwrap()
+    }
+    assert_eq!([f::grad(3.0), f::grad(0.5)], [2.0, 1.0]);
+}
+
+#[test]
+fn a_constant_temporary_of_a_derived_type_is_written() {
+    #[derive(autodiff_core::Differentiable)]
+    struct Total(f64);
+    #[differentiable(reverse)]
+    fn add(total: &mut Total, x: f64) -> f64 {
+        total.0 += x;
+        total.0 * x
+    }
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        add(&mut Total(1.0), x)
+    }
+    assert_eq!(f::grad(2.0), 5.0);
+}
+
+#[test]
+fn a_variant_has_one_field_written_in_a_loop_over_another() {
+    #[derive(autodiff_core::Differentiable)]
+    enum Sum {
+        Open { total: f64, terms: [f64; 2] },
+    }
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        let mut sum = Sum::Open { total: 0.0, terms: [x, x * x] };
+        let Sum::Open { total, terms } = &mut sum;
+        for term in terms.iter() {
+            *total += term * x;
+        }
+        *total
+    }
+    assert_eq!(f::value_and_grad(2.0), (12.0, 16.0));
+}
+
+#[test]
+fn a_closure_that_changes_nothing_is_lent_mutably_to_a_plain_call() {
+    #[differentiable(reverse)]
+    fn apply(function: &mut dyn FnMut(f64) -> f64, x: f64) -> f64 {
+        function(x)
+    }
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        if apply(&mut |v| v * x, 2.0) > 3.0 { x * x } else { x }
+    }
+    assert_eq!([f::grad(2.0), f::grad(1.0)], [4.0, 1.0]);
+}
+
+#[test]
+fn a_temporary_is_borrowed_in_a_block_with_an_import() {
+    #[differentiable(reverse, wrt(x))]
+    fn per_letter(name: &String, x: f64) -> f64 {
+        x * name.capacity().min(2) as f64
+    }
+    #[differentiable(reverse)]
+    fn f(x: f64) -> f64 {
+        x + {
+            use std::f64::consts::E;
+            per_letter(&String::from("ab"), x) * E.floor()
+        }
+    }
+    assert_eq!(f::grad(1.0), 5.0);
+}
+
+#[test]
+fn snapshots_run_a_call_that_returns_an_iterator() {
+    #[differentiable(reverse)]
+    fn powers(x: f64) -> impl Iterator<Item = f64> {
+        [x, x * x].into_iter()
+    }
+    #[differentiable(reverse)]
+    fn f(mut x: f64) -> f64 {
+        #[checkpoint(snapshots = 2)]
+        for _ in 0..2 {
+            x = powers(x).fold(0.0, |sum, power| sum + power);
+        }
+        #[checkpoint(recompute)]
+        let last = powers(x).fold(0.0, |sum, power| sum + power);
+        last
+    }
+    assert_eq!(f::value_and_grad(1.0), (42.0, 195.0));
+}

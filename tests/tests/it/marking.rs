@@ -494,3 +494,54 @@ curved! { x;
         spring.x.sin() * spring.y
     }
 }
+
+mod named_as_its_crate {
+    use autodiff_core::differentiable;
+    use autodiff_tests::{autodiff_tests, trace::seen};
+
+    curved! {x;
+        is_imported_beside_other_items { autodiff_tests(x[0] * x[1]) * seen(0.0).floor().min(1.0) }
+        is_called_by_its_path { autodiff_tests::autodiff_tests(x[0]) * x[1] }
+    }
+}
+
+mod beside_a_blanket_impl {
+    use autodiff_core::{Differentiable, differentiable};
+
+    #[differentiable(hessian)]
+    trait Cubed {
+        fn cubed(&self, by: f64) -> f64;
+    }
+
+    #[differentiable(hessian)]
+    impl<T: num_traits::Float + Into<f64>> Cubed for T {
+        fn cubed(&self, by: f64) -> f64 {
+            (*self * *self * *self).into() * by
+        }
+    }
+
+    #[derive(Differentiable)]
+    struct Side(f64);
+
+    #[differentiable(hessian)]
+    impl Side {
+        fn cubed(&self, by: f64) -> f64 {
+            self.0 * by * by
+        }
+    }
+
+    struct Count(u8);
+
+    impl Count {
+        fn cubed(&self, by: f64) -> f64 {
+            f64::from(self.0.pow(3)) * by
+        }
+    }
+
+    curved! {x;
+        each_type_has_its_own_method {
+            let (length, side): (f64, _) = (x[0], Side(x[1]));
+            length.cubed(x[1]) * side.cubed(x[2]) * Count(2).cubed(0.5)
+        }
+    }
+}

@@ -101,7 +101,29 @@ fn unmarked_impl(load: &Slack, time: f64) -> f64 {
     load.force(time)
 }
 
+#[derive(Differentiable)]
+struct Scaled<T>(T);
+
+#[differentiable(reverse)]
+impl<T: Differentiable> Load for Scaled<T> {
+    fn force(&self, time: f64) -> f64 {
+        time
+    }
+}
+
+impl Scaled<f64> {
+    fn force(&self, time: f64) -> f64 {
+        self.0 * time
+    }
+}
+
+#[differentiable(reverse)]
+fn inherent_method_of_one_instance(load: &Scaled<f64>, time: f64) -> f64 {
+    load.force(time)
+}
+
 fn main() {
+    let _ = inherent_method_of_one_instance::grad(&Scaled(1.0), 2.0);
     let _ = unmarked_impl::grad(&Slack(1.0), 2.0);
     let _ = inherent_method_beside_a_bounded_default::grad(&Slack(1.0), 2.0);
     let _ = inherent_method_beside_a_default::grad(&Slack(1.0), 2.0);

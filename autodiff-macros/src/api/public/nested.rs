@@ -127,5 +127,5 @@ fn entries(inner: &Api<'_>, api: &Api<'_>, pullback: TokenStream, pushed: TokenS
         quote!(#tangent.copied(#value))
     });
     let forward = linearized_fn(&api.of(&linear), &LinearBody::Written(quote!(let #tangents = #copies; #pushed)));
-    [reverse, forward, receiver_check(api)].into_iter().collect()
+    [reverse, forward, receiver_check(api, false)].into_iter().collect()
 }

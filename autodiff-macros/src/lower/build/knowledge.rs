@@ -74,6 +74,8 @@ pub struct Knowledge {
     pub scoped: Sites,
     /// Parameters of closures that have no type written, and have turned out to be `&mut`.
     pub exclusive: Sites,
+    /// Plain bindings whose initializers, left whole, would seem to write an active value to a constant.
+    pub taken_apart: Sites,
     /// Calls of `as_ref` that seem to give a slice.
     pub slice_views: Sites,
     /// Calls that seem to return a `&mut`, each with the type that it then gives.
@@ -97,7 +99,7 @@ impl Knowledge {
     pub fn size(&self) -> usize {
         let Self { promoted, plain, materialized, repointed, split_by_rustc, own_methods, scoped, .. } = self;
         let all = [promoted, plain, materialized, repointed, split_by_rustc, own_methods, scoped, &self.read_errors];
-        let all = all.into_iter().chain([&self.exclusive, &self.plain_lenders]);
+        let all = all.into_iter().chain([&self.exclusive, &self.plain_lenders, &self.taken_apart]);
         all.map(|sites| sites.0.len()).sum::<usize>() + self.lenders.len() + self.derefs.len()
     }
 }

@@ -140,7 +140,13 @@ impl Lowerer<'_> {
             let way = Place { root: loan.root, path: loan.path[..depth].to_vec() };
             matches!(self.vars.place_ty(&way), Ty::Unknown | Ty::Ref(_))
         };
-        !written.is_visibly_disjoint(loan) && (written.path.len()..loan.path.len()).any(may_be_reference)
+        let members = written.path.iter().zip(&loan.path).map_while(|steps| match steps {
+            (Step::Field(a), Step::Field(b)) | (Step::Variant(_, a), Step::Variant(_, b)) => Some(a != b),
+            (Step::Payload, Step::Payload) => Some(false),
+            _ => None,
+        });
+        let is_apart = written.root != loan.root || members.into_iter().any(|differs| differs);
+        !is_apart && (written.path.len()..loan.path.len()).any(may_be_reference)
     }
 
     /// For any variable, a parameter too.

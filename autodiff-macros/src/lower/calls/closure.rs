@@ -21,6 +21,8 @@ pub struct Closure {
     state: Vec<syn::Ident>,
     /// It has taken over something that plain code made, which is dropped with it.
     pub owns_plain_value: bool,
+    /// It is behind a `&mut`.
+    pub is_lent_mutably: bool,
     in_library: bool,
 }
 
@@ -32,6 +34,7 @@ impl Closure {
             imports: Declared::default(),
             state: Vec::new(),
             owns_plain_value: false,
+            is_lent_mutably: false,
             in_library: true,
         }
     }
@@ -86,7 +89,15 @@ impl Lowerer<'_> {
             captured.bind(&binding.name, val);
         }
         let (syntax, imports, in_library) = (syntax.into(), self.imports.clone(), self.in_library);
-        Ok(Val::Closure(Rc::new(Closure { syntax, captured, imports, state, owns_plain_value, in_library })))
+        Ok(Val::Closure(Rc::new(Closure {
+            syntax,
+            captured,
+            imports,
+            state,
+            owns_plain_value,
+            is_lent_mutably: false,
+            in_library,
+        })))
     }
 
     fn own_copy(&mut self, variable: View, name: &syn::Ident) -> Val {

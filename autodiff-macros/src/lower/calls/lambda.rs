@@ -9,6 +9,7 @@ use syn::{Pat, Type, parse_quote};
 use super::closure::Closure;
 use crate::analysis::activity::Activity;
 use crate::analysis::sealing;
+use crate::ir::Borrow;
 use crate::ir::{self, Arg, Block, Callee, Function, Lambda, Name, Op, Operand, Param, Role, Ty, Var, VarSet};
 use crate::lower::build::knowledge::Site;
 use crate::lower::{Lowered, Lowerer, Val, View};
@@ -154,7 +155,12 @@ impl Lowerer<'_> {
         let made = self.new_var(Ty::Closure, if is_changing { Role::Mutable } else { Role::Value });
         // The call is yet to come, and whatever it gives the closure may end up in its state.
         self.vars[made].is_tainted = !state.is_empty();
-        let lambda = Lambda { is_borrowed, state, ..Lambda::new(params, function.body, function.result) };
+        let borrow = match is_borrowed {
+            true if is_changing || closure.is_lent_mutably => Borrow::Exclusive,
+            true => Borrow::Shared,
+            false => Borrow::None,
+        };
+        let lambda = Lambda { borrow, state, ..Lambda::new(params, function.body, function.result) };
         let args =
             captured.into_iter().map(|var| View { place: var.into(), mutable: written.contains(&var) }.into_arg());
         let inst = ir::Inst::new([made], Op::Lambda(lambda.into()), args, self.span);

@@ -63,6 +63,9 @@ impl Lowerer<'_> {
         let (start, args, middle) = (self.checkpoint(), self.exprs(&call.args), self.block.len());
         self.likely.seeks_readers = outer;
         let mut args = args?;
+        if !self.in_library && !may_change {
+            self.hold_constant_receiver(&target, start.statements);
+        }
         self.coerce_wrappers(&call.method, &mut args)?;
         let result = finish(self, receiver.clone(), args)?;
         let (Val::Place(View { place, .. }), true) = (&target, may_change) else { return Ok(result) };
@@ -82,7 +85,9 @@ impl Lowerer<'_> {
             Ok(Val::some(this.op(Op::Same(quote!(__rt::Overtaken(__arg0).get()).into()), whole(), ty).into()))
         };
         let copy = self.choose(is_copy.clone(), copy, |_| Ok(Val::NONE))?.parts()[0].clone();
+        let guarded = self.pure(quote!(__rt::Guarded(__arg0).get()), whole(), Ty::Ref(Ty::Constant.into()));
         let args = self.exprs(&call.args)?;
+        self.pure(quote!(__rt::unchanged(__arg0, ())), [guarded.into()], Ty::UNIT);
         let only_reads = if is_users { self.only_reads(place, call, &args)? } else { Operand::TRUE };
         let takes_copy = self.binary(Binary::And, &is_copy, &only_reads);
         // The copy stays where it is, since the call has to compile however it borrows.
@@ -92,6 +97,24 @@ impl Lowerer<'_> {
         self.choose(takes_copy, early, |this| {
             finish(this, receiver, args.clone()).inspect(|result| this.ask(question, result.root()))
         })
+    }
+
+    /// A constant may be a `&mut` that plain code made, out of which Rust would copy the receiver before the arguments
+    /// change it. So the statements from `start` on, which are the arguments, run under a borrow of it.
+    fn hold_constant_receiver(&mut self, receiver: &Val, start: usize) {
+        let place =
+            if let Val::Place(view) = receiver { Some(view.place.clone()) } else { receiver.var().map(Place::from) };
+        let Some(place) = place.filter(|place| self.sites.contains_key(&place.root) && !self.is_tracked(receiver))
+        else {
+            return;
+        };
+        let may_change =
+            |inst: &Inst| matches!(inst.op, Op::Opaque(_) | Op::Call(_)) && inst.roots().any(|var| var == place.root);
+        if self.vars[place.root].ty == Ty::Unknown && any_inst(&self.block[start..], &may_change) {
+            let held = self.new_var(Ty::Ref(Ty::Constant.into()), Role::Value);
+            self.block.insert(start, Stmt::op([held], Op::Use, [Arg::Ref(place)], self.span));
+            self.pure(quote!(__rt::unchanged(__arg0, ())), [held.into()], Ty::UNIT);
+        }
     }
 
     /// Whether the user's method takes its receiver by value or by `&`. It need not be marked, so rustc is shown the

@@ -288,6 +288,10 @@ impl Lowerer<'_> {
                 Ok(Val::Ref(View::exclusive(temporary)))
             }
             Val::Iter(iter) if mutable => Ok(Val::Pointer(Val::Iter(self.resumable(iter)).into())),
+            Val::Closure(mut closure) => {
+                Rc::make_mut(&mut closure).is_lent_mutably = mutable;
+                Ok(Val::Pointer(Val::Closure(closure).into()))
+            }
             val => Ok(self.reference_to(val)),
         }
     }

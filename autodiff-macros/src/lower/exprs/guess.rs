@@ -5,8 +5,11 @@ use syn::{BinOp, Expr, UnOp};
 use crate::ir::{FloatKind, Prim, SeqKind, Step, Ty};
 use crate::lower::{Lowerer, Val};
 use crate::syntax::exprs::{bare, is_compound_assignment, last_name, member_name, owner_name};
+use crate::syntax::exprs::{called_name, is_part_of_variable};
 use crate::syntax::macros::{MacroKind, macro_arguments, repetition};
+use crate::syntax::members::{is_derived, made_type, maker};
 use crate::syntax::patterns::bindings;
+use crate::syntax::types::last_segment;
 
 /// Integer methods that give the receiver's type and have no effect.
 pub const INTEGER_METHODS: &[&str] = &[
@@ -84,8 +87,14 @@ impl Lowerer<'_> {
             Expr::Field(_) | Expr::Index(_) => is_part_of_variable(expr),
             Expr::Reference(borrow) if matches!(*borrow.expr, Expr::Closure(_)) => true,
             Expr::Reference(borrow) => {
-                let is_scratch = || matches!(self.guess_ty(&borrow.expr), Ty::Float(_) | Ty::Seq(..));
-                is_part_of_variable(&borrow.expr) || (borrow.mutability.is_some() && is_scratch())
+                let is_scratch = || {
+                    let made = maker(&borrow.expr).and_then(made_type);
+                    matches!(self.guess_ty(&borrow.expr), Ty::Float(_) | Ty::Seq(..))
+                        || made.as_ref().and_then(last_segment).is_some_and(|it| is_derived(&it.ident) == Some(true))
+                };
+                // The block that brings imports to plain code would drop the temporary.
+                let needs_variable = called_name(&borrow.expr).is_some() && !self.imports.all().0.is_empty();
+                is_part_of_variable(&borrow.expr) || needs_variable || borrow.mutability.is_some() && is_scratch()
             }
             Expr::Array(_) | Expr::Repeat(_) => self.guess_ty(expr).is_fully_known(),
             Expr::If(_) | Expr::Match(_) | Expr::Call(_) => self.guess_ty(expr).is_scalar(),
@@ -250,15 +259,5 @@ impl Lowerer<'_> {
             _ if is_maths && (owner.is_empty() || owner == "consts") => Ty::FLOAT,
             _ => Ty::Unknown,
         }
-    }
-}
-
-fn is_part_of_variable(expr: &Expr) -> bool {
-    match bare(expr) {
-        Expr::Path(_) => true,
-        Expr::Field(field) => is_part_of_variable(&field.base),
-        Expr::Index(index) => is_part_of_variable(&index.expr),
-        Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)) && is_part_of_variable(&unary.expr),
-        _ => false,
     }
 }

@@ -163,7 +163,11 @@ impl Lowerer<'_> {
             if !writes && self.is_changing_parameter(&val) {
                 self.errors.at(uses[0].span(), UNRECORDED_CALL);
             }
+            let is_read_through = access == Access::Deref && val.var().is_some() && !mentions.bound.contains(&name);
             let var = self.capture_one(val, writes, &mut captures)?;
+            if is_read_through {
+                captures.args.last_mut().and_then(Arg::place_mut).into_iter().for_each(|it| it.path.push(Step::Deref));
+            }
             if mentions.shown.contains(&name) && !self.keep_name(var, &name) && self.vars[var].ty.is_copy() {
                 captures.aliases.push((name, var, writes && matches!(self.vars[var].role, Role::Mutable)));
             } else {

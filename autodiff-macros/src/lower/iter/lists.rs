@@ -101,7 +101,7 @@ impl Lowerer<'_> {
         match result.var().filter(|_| self.is_tracked(&result)) {
             Some(list) if !self.knowledge.plain.has(self.span) => {
                 self.ask(Question::Listed(self.span.into()), Some(list));
-                self.vars[list].ty = Ty::Seq(SeqKind::Vec, Ty::Unknown.into());
+                (self.vars[list].ty, self.vars[list].is_list) = (Ty::Seq(SeqKind::Vec, Ty::Unknown.into()), true);
                 self.items_in(result)
             }
             own => {

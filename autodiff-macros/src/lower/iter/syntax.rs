@@ -149,6 +149,10 @@ impl Lowerer<'_> {
 
     fn chained(&mut self, call: &ExprMethodCall, method: &Method<'_>, force: bool) -> Lowered<Val> {
         let borrows = spelled_like(Owner::Iterator, call).is_some_and(|method| method.writes());
+        // A real `Peekable` hides the item that it holds.
+        if method.name == "next_if" {
+            self.take_apart_borrows(&call.receiver);
+        }
         let iter = match bare(&call.receiver) {
             path @ Expr::Path(_) if borrows && !self.is_iterator(path) => {
                 self.iterator(&syn::parse_quote!(&mut #path), false)?

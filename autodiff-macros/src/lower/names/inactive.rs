@@ -30,6 +30,8 @@ pub enum Question {
     ReadError,
     /// A call that returns `impl Iterator` gave it. It is a `Vec` only if the call is differentiated.
     Listed(Site),
+    /// The initializer of this plain binding gave it, as one piece of plain code.
+    Initializer(Site),
 }
 
 impl Lowerer<'_> {
@@ -91,6 +93,10 @@ impl Lowerer<'_> {
                 }
                 (Question::Listed(site), _) if !activity.is_active(var) && !self.kept_tracked.contains(&var) => {
                     self.knowledge.plain.add(site)
+                }
+                (Question::Initializer(site), _) => {
+                    let leaks = |inst: &Inst| inst.results == [var] && activity.flows_through(&function.vars, inst);
+                    self.knowledge.taken_apart.0.extend(any_inst(&function.body, &leaks).then_some(site));
                 }
                 _ if !activity.is_useful(var) && !self.kept_tracked.contains(&var) => {}
                 (Question::Inactive(site), _) => self.knowledge.inactive.add(site),

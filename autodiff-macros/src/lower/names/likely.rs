@@ -61,12 +61,22 @@ impl Likely {
     }
 
     pub fn follow(&mut self, inst: &Inst) {
-        if let (Op::Use | Op::Construct(Constructor::Binding), Some(result)) = (&inst.op, inst.result())
+        let copy = match (&inst.op, &inst.args[..]) {
+            (Op::Use | Op::Construct(Constructor::Binding), _) => inst.result(),
+            (Op::Store, [Arg::Mut(target), _]) => target.as_var().filter(|var| self.can_follow_into(*var, inst)),
+            _ => None,
+        };
+        if let Some(result) = copy
             && let Some(source) =
                 inst.args.last().and_then(Arg::source).filter(|source| self.sources.contains_key(&source.root))
         {
             self.sources.insert(result, Source::Copy(source));
         }
+    }
+
+    /// The source must not lead back to `target`, so it is a value of its own that `target` has yet to be given.
+    fn can_follow_into(&self, target: Var, store: &Inst) -> bool {
+        !self.sources.contains_key(&target) && store.args[1].operand().is_some()
     }
 
     pub fn note_made(&mut self, var: Var, expr: &Expr) {
@@ -134,6 +144,14 @@ impl Likely {
 
     pub fn name(&self, place: &Place) -> Option<Ident> {
         Some(last_segment(self.target(&self.ty(place)?))?.ident.clone())
+    }
+
+    /// That of the receiver of the call that gave `result`.
+    pub fn receiver_name(&self, result: Var) -> Option<Ident> {
+        let Source::Method(receiver, _) = self.sources.get(&result)? else { return None };
+        self.name(receiver).filter(|name| {
+            !matches!(definitions(name)[..], [Declaration::Alias(_)]) && !self.wrappers.iter().any(|it| name == it)
+        })
     }
 
     pub fn tuple_len(&self, place: &Place) -> Option<usize> {

@@ -15,6 +15,7 @@ use crate::lower::exprs::guess::NUMBER_TESTS;
 use crate::lower::library::{self, Mark, Owner, Receiver};
 use crate::syntax::exprs::bare;
 use crate::syntax::hygiene::{confirm_sees, is_same_name};
+use crate::syntax::members::{may_be_from_blanket_impl, owners_of_unmarked};
 use crate::syntax::types::spelled_as_constant;
 use crate::syntax::walk::idents;
 
@@ -73,6 +74,11 @@ impl Lowerer<'_> {
     pub fn withdraw_method(&mut self, method: &Ident, result: Var) {
         self.withdraw_obligations(method);
         self.pending.push((Question::Active(method.into(), Obligation::MarkedMethod), result));
+        let rivals = owners_of_unmarked(method);
+        let is_rivals = || self.likely.receiver_name(result).is_none_or(|name| rivals.iter().any(|it| name == it));
+        if !rivals.is_empty() && is_rivals() && may_be_from_blanket_impl(method) {
+            self.pending.push((Question::Active(method.into(), Obligation::Inherent), result));
+        }
         if Prim::named(&method.to_string()).is_some() {
             self.pending.push((Question::Active(method.into(), Obligation::NoFloat), result));
         }

@@ -42,6 +42,8 @@ pub enum Obligation {
     CopiedReceiver,
     /// The same, where a float would have an inherent method of that name.
     NoFloat,
+    /// The same, where some type has an unmarked one of that name, which would come before a trait's.
+    Inherent,
     /// A method that the wrapper under the receiver's first `*` does not have.
     Dereferenced,
     Item(TokenStream),
@@ -188,6 +190,7 @@ impl Prober {
                 return quote_spanned!(span=> { use __rt::Fallback as _; let #method = #which; #parts = #method.parts(); #method.on(#this).get(); });
             }
             Obligation::NoFloat => return quote_spanned!(span=> { use __rt::Fallback as _; #which.owner().get(); }),
+            Obligation::Inherent => return quote_spanned!(span=> #which.is_inherent();),
             Obligation::Into => {
                 return quote_spanned! {span=> {
                     use __rt::{DerivedSource as _, OtherSource as _};

@@ -6,6 +6,7 @@ use syn::{Expr, Ident, Pat, PatIdent, Type};
 
 use crate::ir::{Code, Meaning, Name, Op, Role, Stmt, Ty, Var};
 use crate::lower::build::knowledge::Site;
+use crate::lower::names::inactive::Question;
 use crate::lower::{Lowered, Lowerer, Val, View};
 use crate::syntax::exprs::{extends_temporaries, is_place};
 use crate::syntax::members::maker;
@@ -75,8 +76,9 @@ impl Lowerer<'_> {
         let is_plain = !names.is_empty() && names.iter().all(|binding| self.is_plain(&binding.ident));
         match (pattern, init) {
             _ if self.in_library => self.lazy(init, ty),
-            _ if is_plain && !self.has_tracked_effects(init) => {
-                let val = scoped(self, &|this| this.plain(init))?;
+            _ if is_plain && !self.has_tracked_effects(init) && !self.knowledge.taken_apart.has(&names[0].ident) => {
+                let question = || Question::Initializer((&names[0].ident).into());
+                let val = scoped(self, &|this| this.plain(init).inspect(|val| this.ask(question(), val.var())))?;
                 val.var().into_iter().for_each(|var| self.make_plain(var));
                 Ok(val)
             }

@@ -1,10 +1,12 @@
 //! Finds the definition of a macro in the crate's source, outside the marked item.
 //!
-//! The source shows that the crate has no rival definition. rustc then confirms that the call is of one of the crate's.
+//! The source shows that the crate has no rival definition, and that this one is [in scope](super::reach) or exported.
+//! rustc then confirms that the call is of one of the crate's.
 
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 
+use super::reach::is_in_scope;
 use crate::ir::for_import;
 use crate::syntax::lexing::lex;
 use crate::syntax::source::{file_of, files_of_crate, imports};
@@ -39,19 +41,18 @@ pub fn find(name: &Ident) -> Option<Found> {
         all.pop().filter(|only| all.is_empty() && only.name.is_some())
     })?;
     let is_imported = imports(name).iter().any(|path| path.len() > 1 && *name == path[path.len() - 1]);
-    if is_imported && !definition.is_exported
-        || idents(&definition.rules).iter().any(|word| UNEXPANDED.iter().any(|it| word == it))
-    {
+    let is_the_calls = if is_imported { definition.is_exported } else { is_in_scope(name, &path, &text) };
+    if !is_the_calls || idents(&definition.rules).iter().any(|word| UNEXPANDED.iter().any(|it| word == it)) {
         return None;
     }
     let own = for_import(name);
-    let check = match definition.is_exported && is_imported {
+    let check = match is_imported {
         // A name from a glob is ambiguous if an outer scope has another macro by it.
         true => quote!(mod exported { pub(crate) use crate::#own; } use exported::*; use #own as _;),
         // Such a module sees no macro but a `macro_rules!` that comes before it in its own crate.
         false => quote!(#[no_implicit_prelude] mod defined_in_this_crate { use #own as _; }),
     };
-    let confirmation = quote!(#[allow(unused_imports)] const _: () = { #check };);
+    let confirmation = quote!(#[allow(unused_imports)] #[deny(macro_expanded_macro_exports_accessed_by_absolute_paths)] const _: () = { #check };);
     Some(Found { rules: respanned(definition.rules.stream(), name.span()), confirmation })
 }
 

@@ -6,6 +6,7 @@
 
 mod elsewhere;
 mod marks;
+mod reach;
 mod renaming;
 mod rules;
 mod tokens;

@@ -144,3 +144,21 @@ traced! { x, of(2);
         scaled * seen(1.0)
     }
 }
+
+#[derive(autodiff_core::Differentiable)]
+struct Window {
+    gain: f64,
+    len: usize,
+}
+
+fn counted(len: usize) -> usize {
+    len + usize::from(seen(8.0) < 0.0)
+}
+
+traced! { x, of(4);
+    a_temporary_in_a_borrowed_range_lasts_to_the_end_of_its_let {
+        let window = Window { gain: x[0], len: 2 };
+        let part = &x[..usize::from(meter(1.0).level().is_some()) + counted(window.len)];
+        part[2] * window.gain
+    }
+}

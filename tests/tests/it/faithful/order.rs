@@ -292,3 +292,21 @@ traced! { x, of(2);
         dial.scaled(dial.turn()) * x[1]
     }
 }
+
+fn lent(tally: &mut Tally) -> &mut Tally {
+    tally
+}
+
+traced! { x, of(2);
+    a_receiver_behind_a_guard_is_read_by_its_arguments {
+        let cell = std::cell::RefCell::new(Tally(1));
+        let mut tally = cell.borrow_mut();
+        tally.put(2);
+        if tally.is_at(u32::from(tally.is_at(u32::from(x[0] > 99.0))) + 3) { x[0] * x[1] } else { x[0] }
+    }
+    a_field_behind_a_plain_borrow_is_apart_from_another {
+        let mut both = (Tally(1), Tally(0));
+        let pair = std::convert::identity(&mut both);
+        if pair.0.is_at(lent(&mut pair.1).next(x[0] > 0.0)) { x[0] * x[1] } else { x[0] }
+    }
+}

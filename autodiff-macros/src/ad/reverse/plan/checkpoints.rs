@@ -79,8 +79,7 @@ impl Planner<'_> {
         let mut storing = self.in_scope([tapes, body.forward].concat());
         // Rounding must not send the two runs down different paths, so where it could they are the same code.
         let is_fragile = has_fragile_output(&source.body, inputs) || (!inputs.state.is_empty() && has_choice(source));
-        // Nor does a plain call give a lens.
-        let is_fragile = is_fragile || any_inst(&source.body, &|inst| inst.lends(self.vars));
+        let is_fragile = is_fragile || any_inst(&source.body, &|inst| inst.needs_derivative(self.vars));
         let mut plain = if is_fragile { storing.clone() } else { source.body.clone() };
         let mut kept = if is_fused { self.fuse(source, inputs, &mut storing) } else { Vec::new() };
         each_stmt(&body.reverse, &mut |stmt| kept.extend(stmt.own_uses()));
@@ -179,6 +178,9 @@ impl Planner<'_> {
         let has_closure = forward.roots().any(|var| self.vars[var].ty == Ty::Closure && self.vars[var].role.is_owned());
         if self.vars[forward.results[0]].checkpoint != Checkpoint::Recompute || self.around().is_replayed || has_closure
         {
+            return None;
+        }
+        if forward.needs_derivative(self.vars) {
             return None;
         }
         let is_at_hand = |inputs: &Inputs| inputs.state.is_empty() && inputs.copied.is_empty();

@@ -52,8 +52,14 @@ impl Transposer<'_> {
         !matches!(self.out.vars[var].role, Role::Value | Role::Join) && !self.cx.memory.can_reread(var, call.position)
     }
 
+    /// Whether it is a local that nothing writes from `call` on, and so can be stored as a value is.
+    fn is_settled(&self, var: Var, call: &Inst) -> bool {
+        let mut writes = self.cx.memory.timeline.writes(var).iter();
+        self.out.vars[var].role.is_owned() && writes.all(|write| write.latest < call.position)
+    }
+
     fn rerunning_adjoint(&mut self, made: &Inst, call: &Inst, loans: &mut Loans) -> Var {
-        if made.roots().any(|var| self.is_lost(var, call)) {
+        if made.roots().any(|var| self.is_lost(var, call) && !self.is_settled(var, call)) {
             let error = quote_spanned! {made.span=> core::compile_error!(
                 "the reverse sweep runs this closure again, but plain code may have changed what it captures; capture a copy"
             )};
