@@ -8,6 +8,7 @@ mod analysis;
 mod api;
 mod emit;
 mod errors;
+mod flatten;
 mod ir;
 mod lean;
 mod lower;

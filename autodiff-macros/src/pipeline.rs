@@ -2,6 +2,9 @@
 //!
 //! A new pass joins one of two lists beside its module: `opt::simplify` for a function, `reverse::optimize` for sweeps.
 
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
 use proc_macro2::TokenStream;
 
 use crate::ad::linearize::{self, Convention};
@@ -11,7 +14,8 @@ use crate::analysis::activity::Activity;
 use crate::analysis::exactness::{self, Boundary};
 use crate::analysis::sealing;
 use crate::errors::Errors;
-use crate::ir::{Exactness, Function, Program, Routine, VarSet};
+use crate::flatten::{Leaf, flatten};
+use crate::ir::{Exactness, Function, Inst, Program, Routine, VarSet, any_inst};
 use crate::lower::{Witness, lower};
 use crate::opt::simplify;
 use crate::simd;
@@ -19,6 +23,7 @@ use crate::simd::vectorize::vectorize;
 use crate::syntax::body::validate;
 use crate::syntax::closures::ClosureBound;
 use crate::syntax::coercions;
+use crate::syntax::declared::{self, Fact, Source};
 use crate::syntax::expansion;
 use crate::syntax::lists;
 use crate::syntax::options::Options;
@@ -28,6 +33,10 @@ use crate::syntax::signature::{Parameter, Passing, Signature};
 pub struct Primal {
     pub function: Function,
     pub activity: Activity,
+    /// What it takes the crate's declarations to be.
+    pub facts: Vec<Fact>,
+    /// The function as callers inline it, if they may.
+    pub leaf: Option<Rc<Leaf>>,
 }
 
 impl Primal {
@@ -47,6 +56,7 @@ pub fn primal(
     signature: &Signature,
     body: &syn::Block,
     options: &Options,
+    source: Option<&Source>,
     errors: &mut Errors,
 ) -> Option<(Primal, Option<Witness>)> {
     let (mut found, params) = (Errors::default(), Vec::from_iter(signature.params.iter().map(|param| &param.pattern)));
@@ -59,19 +69,62 @@ pub fn primal(
     let marked = coercions::marked(body);
     let body = marked.as_ref().unwrap_or(body);
     let lowered = validate(&signature.name, body, &mut found).then(|| lower(signature, body, simplify, &mut found));
-    let analysed = lowered.map(|(mut function, witness)| {
-        let activity = Activity::of(&function);
-        function.pass("sealing", |function| sealing::guard(function, &activity, &mut found));
-        (Primal { function, activity }, witness)
-    });
+    let analysed = lowered.map(|(function, witness)| (guarded(function.clone(), &mut found), function, witness));
     let is_sound = found.is_empty();
     errors.extend(found);
-    analysed.filter(|_| is_sound)
+    let (lowered, function, witness) = analysed.filter(|_| is_sound)?;
+    Some((flattened(&function, signature, options, source).unwrap_or(lowered), witness))
+}
+
+fn guarded(mut function: Function, errors: &mut Errors) -> Primal {
+    let activity = Activity::of(&function);
+    function.pass("sealing", |function| sealing::guard(function, &activity, errors));
+    Primal { function, activity, facts: Vec::new(), leaf: None }
+}
+
+/// `None` where that gains nothing, or shows a mistake that rustc reports better at a call.
+fn flattened(function: &Function, signature: &Signature, options: &Options, source: Option<&Source>) -> Option<Primal> {
+    let flat = flatten(function, signature, options, source, &leaf)?;
+    let inlinable = source.filter(|source| source.inlinable_options().is_some());
+    let (leaf, mut errors) = (inlinable.and_then(|source| Leaf::of(&flat, source.name(), options)), Errors::default());
+    let primal = (flat.is_gain || leaf.is_some()).then(|| guarded(flat.function, &mut errors))?;
+    let Primal { function: Function { vars, body, .. }, activity, .. } = &primal;
+    // Lowering has counted on such a call's derivative, so it may not become a plain one.
+    let is_stranded = |inst: &Inst| inst.needs_derivative(vars) && !activity.flows_through(vars, inst);
+    (errors.is_empty() && !any_inst(body, &is_stranded)).then(|| Primal {
+        facts: flat.facts,
+        leaf: leaf.map(Rc::new),
+        ..primal
+    })
+}
+
+/// Another function of the crate's, as its own attribute finds it.
+fn leaf(source: &Source) -> Option<Rc<Leaf>> {
+    thread_local! {
+        /// A function that is being looked at is no leaf to those that it calls.
+        static LEAVES: RefCell<Vec<(Source, Option<Rc<Leaf>>)>> = RefCell::default();
+        static REVISION: Cell<usize> = const { Cell::new(0) };
+    }
+    let revision = declared::revision();
+    if REVISION.replace(revision) != revision {
+        LEAVES.take();
+    }
+    let known =
+        LEAVES.with_borrow(|leaves| leaves.iter().find(|(known, _)| known == source).map(|(_, leaf)| leaf.clone()));
+    known.unwrap_or_else(|| {
+        let index = LEAVES.with_borrow(Vec::len);
+        LEAVES.with_borrow_mut(|leaves| leaves.push((source.clone(), None)));
+        let leaf = source.with_syntax(|signature, body, options| {
+            primal(signature, body, options, Some(source), &mut Errors::default())?.0.leaf
+        });
+        LEAVES.with_borrow_mut(|leaves| leaves[index].1.clone_from(&leaf));
+        leaf
+    })
 }
 
 /// Reverse mode.
 pub fn reverse(primal: &Primal, signature: &Signature, options: &Options) -> Reversed {
-    let (Primal { function, activity }, boundary) = (primal, boundary(options, true));
+    let (Primal { function, activity, .. }, boundary) = (primal, boundary(options, true));
     match options.simd.then(|| simd::with_vector_loops(function, activity, signature, boundary)).flatten() {
         Some((function, activity)) => {
             sweeps(&function.made_by("versioning"), &activity, signature, options, Products::All)

@@ -88,3 +88,11 @@ impl Filter {
         self.level * product
     }
 }
+
+/// Has a function of its own name, and is no crate.
+pub mod swell {
+    #[autodiff_core::differentiable(hessian)]
+    pub fn swell(x: f64) -> f64 {
+        x * x.exp()
+    }
+}

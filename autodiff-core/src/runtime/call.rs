@@ -275,3 +275,15 @@ impl<Reference> super::Fallback for Dispatched<Reference> {
         self.0
     }
 }
+
+/// A function whose code has this fingerprint, for callers that have inlined it. `Other` is an operator's second operand.
+#[diagnostic::on_unimplemented(
+    message = "a function that this one calls is not compiled as its source file shows it",
+    label = "its derivative was worked out from that text",
+    note = "add `#[inline(never)]` to the function that is called"
+)]
+pub trait Inlined<const FINGERPRINT: u64, Other: ?Sized> {
+    /// Makes the tests of its own callees that its derivatives would have made.
+    #[inline(always)]
+    fn test_callees() {}
+}

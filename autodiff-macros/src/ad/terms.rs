@@ -43,6 +43,9 @@ impl Term {
             }
             // A product with a literal zero is how people switch a term off.
             Partial::Times(factor) if factor.as_float() == Some(0.0) => return None,
+            Partial::Times(factor) if self.value.as_float() == Some(1.0) => {
+                return Some(Self { value: factor, ..*self });
+            }
             Partial::Times(factor) => (Prim::Mul, Prim::StrongMul, factor),
             Partial::Over(divisor) => (Prim::Div, Prim::StrongDiv, divisor),
         };

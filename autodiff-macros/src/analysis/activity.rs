@@ -16,7 +16,7 @@ struct Edge {
     inputs: Vec<Var>,
     /// Each with the first position at which it holds what flowed.
     outputs: Vec<(Var, Position)>,
-    /// It is a call that gives a lens. Only a derivative does that, so its outputs count as varied in any case.
+    /// It is a call that gives a lens. Only a derivative does that, so its outputs count as active in any case.
     lends: bool,
 }
 
@@ -58,7 +58,8 @@ impl Activity {
         }
 
         let outputs = params.iter().map(|param| param.var).filter(|var| vars[*var].role.is_writable());
-        let mut pending: Vec<_> = outputs.chain(function.result.var()).collect();
+        let lent = edges.iter().filter(|edge| edge.lends).flat_map(|edge| &edge.outputs).map(|(var, _)| *var);
+        let mut pending: Vec<_> = outputs.chain(function.result.var()).chain(lent).collect();
         while let Some(var) = pending.pop() {
             if vars[var].ty.may_have_derivative() && !is_cut(var) && activity.useful.insert(var) {
                 pending.extend(writers[var.index()].iter().flat_map(|edge| &edge.inputs));

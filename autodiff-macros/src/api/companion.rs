@@ -57,8 +57,15 @@ pub fn siblings(api: &Api<'_>, modes: &Modes<'_>) -> TokenStream {
 }
 
 /// The siblings in their place: as they are in a trait or an impl of one, and otherwise in an `impl` of their own, which
-/// sees the runtime at `path` by a short name. A free function gets a type of the same name for that.
-pub fn placed(api: &Api<'_>, path: &TokenStream, visibility: &syn::Visibility, siblings: TokenStream) -> TokenStream {
+/// sees the runtime at `path` by a short name. A free function gets a type of the same name for that. `beside` gives
+/// other items for that type.
+pub fn placed(
+    api: &Api<'_>,
+    path: &TokenStream,
+    visibility: &syn::Visibility,
+    siblings: TokenStream,
+    beside: &dyn Fn(&TokenStream) -> TokenStream,
+) -> TokenStream {
     let (name, owner, alias, allow) = (&api.signature.name, &api.signature.owner, &api.alias, allowed_lints());
     if owner.is_trait() {
         return siblings;
@@ -68,6 +75,7 @@ pub fn placed(api: &Api<'_>, path: &TokenStream, visibility: &syn::Visibility, s
     let rival = api.is_free().then(|| rival_of_definition(name, visibility)).flatten();
     let own = if rival.is_some() { abi::keyed_companion(name) } else { name.clone() };
     let ty = owner.self_ty.as_ref().map_or(quote!(#own), |ty| quote!(#ty));
+    let beside = beside(&ty);
     let companion = api.is_free().then(|| {
         let alias = match rival {
             Some(ModuleRival::Around) => Some(quote!(#allow type #name = #own;)),
@@ -93,7 +101,7 @@ pub fn placed(api: &Api<'_>, path: &TokenStream, visibility: &syn::Visibility, s
         #allow
         const _: () = {
             use #path as #alias;
-            impl #generics #ty #bounds { #siblings }
+            impl #generics #ty #bounds { #siblings } #beside
         };
     }
 }

@@ -7,6 +7,7 @@ use super::companion::{Audience, Modes, placed, siblings};
 use super::public::jvp::rule_check;
 use crate::ad::linearize::{self, Convention};
 use crate::emit::checks::{receiver_check, witness_fn};
+use crate::emit::facts::{inlinable, inlining_tests};
 use crate::emit::forward_half::Body;
 use crate::emit::linearized_fn::LinearBody;
 use crate::emit::recursion::Recursion;
@@ -18,6 +19,7 @@ use crate::ir::{Function, Prim};
 use crate::pipeline::{self, Primal, Reversed};
 use crate::syntax::body::each_ident;
 use crate::syntax::callee::call_of_rule;
+use crate::syntax::declared;
 use crate::syntax::options::Options;
 use crate::syntax::pointers::{is_pointer, is_stored};
 use crate::syntax::recovery::is_broken;
@@ -57,10 +59,13 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
     let has_signature = found.is_empty();
     errors.extend(found);
     // Even without one, look at the body, so that all the mistakes are reported together.
+    // The traits for other crates' types have no unmarked impls, and use no names of a user's.
+    let is_foreign = source.audience == Audience::Callers && owner.is_trait();
+    let declared = declared::Source::at(source.signature.fn_token.span).filter(|_| !is_foreign);
     let analysed = source
         .body
         .filter(|body| options.reads_body() && !is_broken(body))
-        .and_then(|body| pipeline::primal(&signature, body, options, errors));
+        .and_then(|body| pipeline::primal(&signature, body, options, declared.as_ref(), errors));
     let (body, witness) = analysed.unzip();
     if !has_signature {
         return TokenStream::new();
@@ -82,6 +87,9 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
     let (path, alias) = (runtime_path(options), runtime_name(source, owner, options));
     let rt = if owner.is_trait() { path.clone() } else { alias.to_token_stream() };
     let visibility = if owner.kind == OwnerKind::Free { quote!(pub) } else { source.visibility.to_token_stream() };
+    let (facts, leaf) = body.as_ref().map_or((&[][..], None), |primal| (&primal.facts[..], primal.leaf.as_ref()));
+    let tests = inlining_tests(facts, &rt);
+    signature.precondition.extend(tests.clone());
     let api = Api { signature: &signature, rt, alias, visibility };
     let primal = body.as_ref().filter(|_| options.reverse && options.reverse_rule.is_none());
     let swept = primal.map(|primal| pipeline::reverse(primal, &signature, options));
@@ -94,11 +102,9 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
     let swept = swept.as_ref().map(|reversed| sweeps_body(reversed, &signature, options));
     let has_helper = options.simd && matches!(swept, Some(Body::Sweeps { recursion: Recursion::None, .. }));
 
-    let declared = if options.recursive { Recursion::Sure } else { Recursion::None };
-    // The traits for other crates' types have no unmarked impls, and use no names of a user's.
-    let is_foreign = source.audience == Audience::Callers && owner.is_trait();
+    let recursion = if options.recursive { Recursion::Sure } else { Recursion::None };
     let is_required = is_foreign && source.body.is_none();
-    let missing = || if is_required { Body::Required } else { Body::Missing(declared) };
+    let missing = || if is_required { Body::Required } else { Body::Missing(recursion) };
     let modes = Modes {
         audience: source.audience,
         needs_caller: api.takes_closure()
@@ -122,9 +128,15 @@ pub fn compile(source: &Source<'_>, owner: &Owner, options: &Options, errors: &m
     let helper = primal.filter(|_| has_helper).and_then(|primal| {
         Some(vector_form(&api, &primal.function, &pipeline::vector_form(primal, &signature, options)?))
     });
-    let witness = (!is_foreign).then(|| witness_fn(&api, witness.flatten()));
+    let witness = (!is_foreign).then(|| witness_fn(&api, witness.flatten(), facts));
     let (siblings, receiver) = (siblings(&api, &modes), receiver_check(&api, is_foreign));
-    placed(&api, &path, source.visibility, quote!(#siblings #witness #receiver #helper))
+    let is_operator =
+        source.audience == Audience::Rules && declared.as_ref().is_some_and(declared::Source::is_operator);
+    let leaf = leaf.filter(|_| is_operator || declared.as_ref().is_some_and(|it| signature.name == it.name()));
+    let beside = |owner: &TokenStream| {
+        leaf.iter().map(|it| inlinable(&api, owner, is_operator, it.fingerprint, &tests)).collect()
+    };
+    placed(&api, &path, source.visibility, quote!(#siblings #witness #receiver #helper), &beside)
 }
 
 fn is_inline_always(attribute: &syn::Attribute) -> bool {
@@ -138,7 +150,7 @@ fn is_named_as_a_step(signature: &Signature) -> bool {
 
 fn has_derivative(options: &Options, body: Option<&Primal>) -> bool {
     !options.reads_body()
-        || body.is_some_and(|Primal { function, activity }| {
+        || body.is_some_and(|Primal { function, activity, .. }| {
             function.result.var().is_some_and(|var| activity.is_active(var))
         })
 }

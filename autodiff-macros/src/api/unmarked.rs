@@ -8,12 +8,13 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::{GenericArgument, ImplItemFn, ItemImpl, Path, PathArguments};
 
 use super::function::{Source, compile};
-use super::impls::{owner, replace_self, source};
+use super::impls::{owner, source};
 use super::overrides;
 use crate::emit::types::{generic_names, runtime_path};
 use crate::errors::Errors;
 use crate::ir::Ty;
 use crate::ir::for_import;
+use crate::syntax::operators::replace_self;
 use crate::syntax::options::Options;
 use crate::syntax::signature::OwnerKind;
 use crate::syntax::source::{Declaration, definitions};

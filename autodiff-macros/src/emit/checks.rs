@@ -4,12 +4,14 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
 use super::expr::Precedence;
+use super::facts::confirmations;
 use super::sibling::allowed_lints;
 use super::stmt::Emitter;
 use super::types::{Api, generic_names, respan, without_lifetimes};
 use crate::abi::receiver_method;
 use crate::ir::*;
 use crate::lower::Witness;
+use crate::syntax::declared::Fact;
 use crate::syntax::signature::{OwnerKind, Parameter, Passing};
 use crate::syntax::walk::idents;
 
@@ -63,8 +65,9 @@ fn which_impl(Api { signature, rt, .. }: &Api<'_>) -> Which {
 
 /// The function in which rustc confirms what each name in the body means. A trait declares one for each method, so that
 /// its impls can have theirs.
-pub fn witness_fn(api: &Api<'_>, witness: Option<Witness>) -> TokenStream {
-    if witness.is_none() && api.signature.owner.kind != OwnerKind::Trait {
+pub fn witness_fn(api: &Api<'_>, witness: Option<Witness>, facts: &[Fact]) -> TokenStream {
+    let facts = Some(confirmations(facts)).filter(|facts| !facts.is_empty()).map(|facts| quote!({ #facts };));
+    if witness.is_none() && facts.is_none() && api.signature.owner.kind != OwnerKind::Trait {
         return TokenStream::new();
     }
     let (rt, body, params) =
@@ -72,7 +75,7 @@ pub fn witness_fn(api: &Api<'_>, witness: Option<Witness>) -> TokenStream {
     api.private("witness").define(
         &params,
         &api.signature.declared_output(),
-        quote!(use #rt as __rt; __rt::resolve::never(); #body),
+        quote!(use #rt as __rt; __rt::resolve::never(); #facts #body),
     )
 }
 
@@ -148,7 +151,7 @@ impl Emitter<'_> {
                     [depth, depth + 1].map(|len| Place { root: place.root, path: place.path[..len].to_vec() });
                 let Step::Index(index) = &place.path[depth] else { continue };
                 if matches!(self.vars.operand_ty(index), Ty::Constant | Ty::Key)
-                    || !matches!(self.vars.place_ty(&whole).peeled(), Ty::Unknown | Ty::Struct)
+                    || !matches!(self.vars.place_ty(&whole).peeled(), Ty::Unknown | Ty::Struct | Ty::Derived(_))
                 {
                     continue;
                 }

@@ -133,11 +133,13 @@ impl Emitter<'_> {
                 | Op::Products(_)
         );
         let writes = inst.written().next().is_some();
-        // A place needs its root by name, and a `&mut` must not meet a read of memory in the same expression.
+        let moved = Vec::from_iter(inst.args.iter().filter(|arg| self.may_move(arg)).filter_map(Arg::root));
+        // A place needs its root by name, and a `&mut` or a move must not meet a read of memory in the same expression.
         self.flush(tokens, &|Waiting { var, reach, .. }| {
             needs_names
                 || inst.places().any(|place| place.root == *var)
                 || (writes && reach.reads_memory && Some(*var) != assigned)
+                || (reach.reads_memory && moved.iter().any(|root| reach.names.contains(root)))
                 || inst.results.iter().any(|result| reach.names.contains(result))
         });
 
@@ -170,8 +172,7 @@ impl Emitter<'_> {
         expr: Expr,
         tokens: &mut TokenStream,
     ) -> Option<TokenStream> {
-        let may_move = |arg: &Arg| matches!(arg, Arg::Value(_) | Arg::Read(_)) && !self.vars.arg_ty(arg).is_copy();
-        let moves = inst.args.iter().any(may_move);
+        let moves = inst.args.iter().any(|arg| self.may_move(arg));
         if let [var] = inst.results[..]
             && reach.operations <= MAX_INLINED
             && self.can_inline(var, inst, moves)
@@ -183,6 +184,10 @@ impl Emitter<'_> {
             self.flush(tokens, &|waiting| !waiting.reach.is_timeless);
         }
         Some(expr.tokens)
+    }
+
+    fn may_move(&self, arg: &Arg) -> bool {
+        matches!(arg, Arg::Value(_) | Arg::Read(_)) && !self.vars.arg_ty(arg).is_copy()
     }
 
     fn can_inline(&mut self, var: Var, inst: &Inst, moves: bool) -> bool {

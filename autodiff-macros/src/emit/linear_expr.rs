@@ -88,8 +88,9 @@ impl Emitter<'_> {
     /// An argument that a pullback is given again.
     pub(super) fn handed(&mut self, arg: &Arg) -> TokenStream {
         let (rt, value) = (self.rt(), self.arg(arg).tokens);
-        let may_be_coerced =
-            |place: &Place| self.vars[place.root].is_tangent && self.vars.place_ty(place) == Ty::Struct;
+        let may_be_coerced = |place: &Place| {
+            self.vars[place.root].is_tangent && matches!(self.vars.place_ty(place), Ty::Struct | Ty::Derived(_))
+        };
         if arg.place().is_some_and(|place| self.may_lack_tangent(place) || may_be_coerced(place)) {
             quote!(#rt::Handed(#value))
         } else {

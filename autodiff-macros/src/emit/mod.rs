@@ -8,6 +8,7 @@ pub mod effects;
 mod exactness;
 mod expr;
 mod extent;
+pub mod facts;
 pub mod float_rules;
 pub mod forward_half;
 mod inlining;

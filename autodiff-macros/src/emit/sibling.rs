@@ -21,7 +21,7 @@ pub const MAX_TUPLE: usize = 12;
 pub fn allowed_lints() -> TokenStream {
     quote! {
         #[allow(unused, nonstandard_style, irrefutable_let_patterns, unreachable_pub, private_bounds, private_interfaces)]
-        #[allow(unused_qualifications, rust_2018_idioms, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
+        #[allow(unconditional_panic, arithmetic_overflow, unused_qualifications, rust_2018_idioms, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
     }
 }
 

@@ -30,6 +30,10 @@ pub enum Meaning {
     Copy,
     /// The reference `a`, for plain code that is given what it points to as well.
     Alias,
+    /// The tuple `a`, or a tuple of references to its parts if it is a reference.
+    Parts,
+    /// What `?` returns for `a`. Only its use tells its type.
+    Failure,
     /// `-a`, of an integer.
     Negation,
     NegativeInteger,
@@ -61,6 +65,11 @@ impl Code {
 
     pub fn meaning(meaning: Meaning, tokens: impl ToTokens) -> Self {
         Self { tokens: tokens.into_token_stream(), meaning }
+    }
+
+    /// Code that the compiler itself has put together as text.
+    pub fn written(meaning: Meaning, text: &str) -> Self {
+        Self { tokens: text.parse().expect("it is made of tokens"), meaning }
     }
 
     pub fn means(&self) -> &Meaning {

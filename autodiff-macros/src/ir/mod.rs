@@ -6,6 +6,7 @@
 
 mod builder;
 mod code;
+mod concrete;
 mod exactness;
 mod iter;
 mod op;
@@ -27,6 +28,7 @@ use proc_macro2::{Span, TokenStream};
 
 pub use self::builder::Builder;
 pub use self::code::*;
+pub use self::concrete::*;
 pub use self::exactness::Exactness;
 use self::iter::{NamedVars, picks};
 pub use self::op::*;

@@ -261,6 +261,18 @@ impl Binary {
         ["+", "-", "*", "/", "%", "&", "|", "^", "<<", ">>", "==", "!=", "<", "<=", ">", ">="][self as usize]
     }
 
+    /// The operator that is written as `prim` is.
+    pub fn of(prim: Prim) -> Option<Self> {
+        let arithmetic = [Self::Add, Self::Sub, Self::Mul, Self::Div, Self::Rem];
+        arithmetic.into_iter().find(|binary| prim.arity() == 2 && binary.symbol().chars().next() == prim.symbol())
+    }
+
+    /// What a comparison gives for operands in this order.
+    pub fn holds(self, order: std::cmp::Ordering) -> Option<bool> {
+        let answers = [order.is_eq(), order.is_ne(), order.is_lt(), order.is_le(), order.is_gt(), order.is_ge()];
+        (self as usize).checked_sub(Self::Eq as usize).map(|index| answers[index])
+    }
+
     /// The name of the comparison's method, if it is one.
     pub fn comparison(self) -> Option<&'static str> {
         (self as usize).checked_sub(Self::Eq as usize).map(|index| ["eq", "ne", "lt", "le", "gt", "ge"][index])

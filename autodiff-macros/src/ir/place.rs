@@ -103,6 +103,10 @@ pub enum Step {
 }
 
 impl Step {
+    pub fn index(position: usize) -> Self {
+        Self::Index(Operand::int(position))
+    }
+
     pub fn operands(&self) -> Vec<&Operand> {
         match self {
             Self::Index(index) | Self::Element(index) | Self::Through { lens: index, .. } => vec![index],

@@ -123,6 +123,7 @@ fn ty(shown: &Ty) -> String {
     match shown {
         Ty::Unknown => "_".to_owned(),
         Ty::Float(kind) => kind.name().unwrap_or("float").to_owned(),
+        Ty::Derived(_) => "struct".to_owned(),
         Ty::Lanes(_) => "lanes".to_owned(),
         Ty::Tuple(items) => format!("({})", list(items, ty)),
         Ty::Seq(_, element) => format!("[{}]", ty(element)),

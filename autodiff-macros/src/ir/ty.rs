@@ -1,6 +1,6 @@
 //! What the macro knows of a type. It sees only spelling, so most types are `Unknown` and left to rustc.
 
-use super::Step;
+use super::{Member, Step};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum FloatKind {
@@ -74,6 +74,8 @@ pub enum Ty {
     Key,
     /// A struct or enum of the user's, whose methods are therefore not the standard library's.
     Struct,
+    /// Such a struct, with the types of the fields that its declaration shows.
+    Derived(Vec<(Member, Ty)>),
     /// A closure that crosses a call. Its adjoint is a closure too, which differentiates one call of it.
     Closure,
     /// Something that generated code made for the reverse sweep. It borrows nothing.
@@ -120,12 +122,17 @@ impl Ty {
     }
 
     pub fn may_have_derivative(&self) -> bool {
-        self.contains(&|ty| matches!(ty, Self::Unknown | Self::Float(_) | Self::Struct | Self::Closure))
+        self.contains(&|ty| {
+            matches!(ty, Self::Unknown | Self::Float(_) | Self::Struct | Self::Derived(_) | Self::Closure)
+        })
     }
 
     pub fn is_fully_known(&self) -> bool {
         !self.contains(&|ty| {
-            matches!(ty, Self::Unknown | Self::Struct | Self::Constant | Self::Collection(..) | Self::Key)
+            matches!(
+                ty,
+                Self::Unknown | Self::Struct | Self::Derived(_) | Self::Constant | Self::Collection(..) | Self::Key
+            )
         })
     }
 
@@ -160,6 +167,9 @@ impl Ty {
             (Step::Deref, Self::Ref(target), _) => (**target).clone(),
             (Step::Field(member), _, Self::Tuple(items)) => {
                 member.parse().ok().and_then(|index: usize| items.get(index).cloned()).unwrap_or(Self::Unknown)
+            }
+            (Step::Field(member), _, Self::Derived(fields)) => {
+                fields.iter().find(|(name, _)| name == member).map_or(Self::Unknown, |(_, ty)| ty.clone())
             }
             (Step::Index(_) | Step::Element(_), _, Self::Seq(_, inner) | Self::Collection(_, inner))
             | (Step::Payload | Step::Element(_), _, Self::Maybe(inner)) => (**inner).clone(),

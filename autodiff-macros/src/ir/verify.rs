@@ -173,6 +173,7 @@ impl Ty {
             (Self::Seq(_, a), Self::Seq(_, b))
             | (Self::Collection(_, a), Self::Collection(_, b))
             | (Self::Maybe(a), Self::Maybe(b)) => a.may_be(b),
+            (Self::Struct | Self::Derived(_), Self::Struct | Self::Derived(_)) => true,
             (a, b) => a == b,
         }
     }

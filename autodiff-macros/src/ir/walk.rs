@@ -189,7 +189,19 @@ pub fn rename(block: &mut [Stmt], new: &dyn Fn(Var) -> Var) {
                 inst.results.iter_mut().for_each(rename);
                 inst.args.iter_mut().filter_map(Arg::place_mut).for_each(|place| rename(&mut place.root));
             }
-            Stmt::Declare(var) | Stmt::Loop(Loop { kind: LoopKind::Range { index: var, .. }, .. }) => rename(var),
+            Stmt::Declare(var) => rename(var),
+            Stmt::Loop(Loop { kind, exits, .. }) => {
+                exits.iter_mut().for_each(rename);
+                if let LoopKind::Range { index, .. } | LoopKind::Build { index, .. } = kind {
+                    rename(index);
+                }
+                if let LoopKind::Build { result, like, .. } = kind {
+                    rename(result);
+                    if let Some(Operand::Var(like)) = like {
+                        rename(like);
+                    }
+                }
+            }
             _ => {}
         }
     });

@@ -20,7 +20,9 @@ pub fn merge_copies(function: &mut Function) {
 /// Has `block` define `copy` in place of `source`, if it can.
 fn define_directly(block: &mut Block, copy: Var, source: Var, vars: &mut Vars) -> bool {
     let has_own_type = vars[source].annotation.is_some() || vars[source].is_coercible;
-    if !matches!(vars[source].name, Name::Temporary) || has_own_type && vars[copy].annotation.is_some() {
+    let is_declared_alike = vars[source].annotation == vars[copy].annotation && !vars[source].is_coercible;
+    let has_two_types = has_own_type && vars[copy].annotation.is_some() && !is_declared_alike;
+    if !matches!(vars[source].name, Name::Temporary) || has_two_types {
         return false;
     }
     let Some(index) = block.iter().rposition(|stmt| stmt.defined() == [source]) else { return false };

@@ -84,7 +84,10 @@ impl Remover<'_> {
                 None if self.panics == Panics::Keep => {
                     inst.results.iter().all(is_unread) && cannot_panic(self.vars, inst) && !self.may_settle_type(inst)
                 }
-                None => inst.is_pure() && inst.results.iter().all(is_unread),
+                None => {
+                    let is_failure = matches!(&inst.op, Op::Opaque(it) if *it.code.means() == Meaning::Failure);
+                    (inst.is_pure() || is_failure) && inst.results.iter().all(is_unread)
+                }
             },
             Stmt::Declare(var) => {
                 is_unread(var) && self.vars[*var].ty.is_scalar() && self.vars[*var].annotation.is_none()

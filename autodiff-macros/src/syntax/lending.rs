@@ -4,6 +4,7 @@ use proc_macro2::Span;
 use syn::{Block, Expr, ExprMethodCall, Ident, ReturnType, Stmt, Type};
 
 use super::exprs::{as_path, bare};
+use super::macros::visit_arguments;
 use super::members::{Function, functions};
 use super::types::{self, first_argument, last_segment};
 use crate::ir::Ty;
@@ -129,6 +130,10 @@ impl Visit<'_> for Finder {
         };
         used.into_iter().for_each(|expr| _ = self.used(expr, false));
         visit::visit_expr(self, expr);
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        visit_arguments(&mut call.clone(), &mut |argument| self.visit_expr(argument));
     }
 
     fn visit_item(&mut self, _: &syn::Item) {}

@@ -13,6 +13,7 @@ use syn::UseTree;
 
 use super::lexing::lex;
 use super::members::{mark_of, read_members};
+use super::sandbox;
 use super::types::last_segment;
 use super::walk::{idents, is_punct};
 use crate::ir::{CollectionKind, FloatKind};
@@ -73,13 +74,14 @@ fn files() -> MutexGuard<'static, Files> {
 }
 
 pub fn start_expansion() {
+    super::declared::start_expansion();
     let mut files = files();
     files.own.clear();
     files.crates.clear();
 }
 
-fn path_of(span: Span) -> Option<PathBuf> {
-    let path = proc_macro::is_available().then(|| span.unwrap().local_file())?;
+pub(super) fn path_of(span: Span) -> Option<PathBuf> {
+    let path = sandbox::current_file().or_else(|| proc_macro::is_available().then(|| span.unwrap().local_file())?);
     // A doctest may be in a page of text.
     path.filter(|path| path.extension().is_some_and(|extension| extension == "rs"))
 }
@@ -148,9 +150,16 @@ pub fn is_named_as_its_crate(path: &syn::Path) -> bool {
     let Some((first, last)) = path.segments.first().zip(path.segments.last()) else { return false };
     let is_root = match path.segments.len() {
         1 => imports(&last.ident).iter().any(|import| last.ident == import[0]),
-        _ => first.ident == last.ident,
+        _ => first.ident == last.ident && is_in_manifest(&first.ident),
     };
     is_root && definitions(&last.ident).is_empty()
+}
+
+/// Tells a crate from a module that a glob has imported.
+fn is_in_manifest(name: &Ident) -> bool {
+    let directory = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
+    let manifest = std::fs::read_to_string(directory.join("Cargo.toml")).unwrap_or_default().replace('-', "_");
+    manifest.split(|letter: char| !letter.is_alphanumeric() && letter != '_').any(|word| name == word)
 }
 
 /// Whether it is another name for an array, a tuple or a standard type, which has no methods of the user's.
@@ -195,7 +204,7 @@ pub fn imported_from(library: &str, name: &Ident, has: bool) -> Option<Vec<Strin
 }
 
 impl Declaration {
-    fn into_import(self) -> Option<Vec<String>> {
+    pub(super) fn into_import(self) -> Option<Vec<String>> {
         if let Self::Import(path) = self { Some(path) } else { None }
     }
 }
@@ -255,11 +264,13 @@ impl Files {
         let text = std::fs::read_to_string(path).unwrap_or_default();
         if self.outlines.get(path).is_none_or(|known| known.0 != text) {
             let (mut outline, mut table) = (Outline::new(), HashMap::<_, Vec<_>>::new());
-            let code = lex(&text).unwrap_or_default();
-            if text.contains("dyn ") {
-                read_objects(code.clone(), &mut outline);
-            }
-            read_items(code, false, &mut outline);
+            sandbox::outside(|| {
+                let code = lex(&text).unwrap_or_default();
+                if text.contains("dyn ") {
+                    read_objects(code.clone(), &mut outline);
+                }
+                read_items(code, false, &mut outline);
+            });
             outline.into_iter().for_each(|(name, found)| table.entry(name).or_default().push(found));
             self.outlines.insert(path.to_owned(), (text, table.into()));
         }
@@ -379,7 +390,7 @@ fn read_item(head: &[TokenTree], outline: &mut Outline) -> Option<String> {
     Some(keyword)
 }
 
-fn read_import(tree: &UseTree, prefix: &[String], outline: &mut Outline) {
+pub(super) fn read_import(tree: &UseTree, prefix: &[String], outline: &mut Outline) {
     let joined = |last: String| [prefix, &[last]].concat();
     let (name, last) = match tree {
         UseTree::Path(path) => return read_import(&path.tree, &joined(path.ident.to_string()), outline),

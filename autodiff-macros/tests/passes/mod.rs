@@ -1,6 +1,7 @@
 //! Each pass, checked through the IR's text form. A failure prints the text.
 
 mod analysis;
+mod flatten;
 mod forward;
 mod lowering;
 mod opt;

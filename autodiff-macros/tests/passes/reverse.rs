@@ -92,3 +92,34 @@ fn a_run_of_strong_products_shares_one_test() {
     let function = "fn f(x: f64, y: f64) -> f64 { (x * y).sin() }";
     step("strong_zeros", "reverse", function).changes("strong_mul", 3, 0).has("products", 1);
 }
+
+#[test]
+fn an_iteration_updates_an_outer_adjoint_once() {
+    let function = "fn f(k: f64, n: usize) -> f64 { let mut y = k; for _ in 0..n { y = (k * y).max(k / y); } y }";
+    step("sums", "reverse", function).changes("&mut d_k,", 3, 2);
+}
+
+#[test]
+fn a_sine_and_a_cosine_are_each_others_slopes() {
+    sweeps("fn f(x: f64) -> f64 { x.sin() * x.cos() }").has("= sin", 1).has("= cos", 1);
+}
+
+#[test]
+fn a_nest_that_only_adds_up_takes_one_pass() {
+    let function = "fn f(x: &[f64]) -> f64 {
+        let mut s = 0.0;
+        for i in 0..x.len() { for j in 0..i { s += (x[i] * x[j]).exp(); } }
+        s
+    }";
+    step("reverse", "reverse", function).has("Deferral::defers", 2);
+}
+
+#[test]
+fn what_only_a_branch_uses_is_reversed_inside_it() {
+    let function = "fn f(x: &[f64]) -> f64 {
+        let mut s = 0.0;
+        for i in 0..x.len() { let r = x[i] * x[i]; if r < 2.0 { s += r * r; } }
+        s
+    }";
+    sweeps(function).has("\n      update.add &mut d_x[i]", 1);
+}

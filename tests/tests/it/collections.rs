@@ -237,3 +237,14 @@ fn a_look_up_does_not_read_the_whole_map() {
     assert_eq!(total::grad(&[2.0]), [12.0]);
     assert_eq!(total::jvp(&[2.0], &[1.0]).1, 12.0);
 }
+
+curved! { x;
+    a_deque_is_converted_before_it_is_active {
+        let mut lengths = vec![0.5; 2];
+        let mut queue = VecDeque::from(lengths.clone());
+        queue.push_front(0.75);
+        let mut all = Vec::from(queue);
+        (all[1], lengths[0]) = (x[0], x[1]);
+        all[0] * all[1] * lengths[0]
+    }
+}

@@ -119,3 +119,11 @@ mod namesakes {
         an_ensure_that_panics { let n = 2.0; ensure!(seen(n) > 0.0); ensure!(x[0].is_finite()); x[0] * x[1] }
     }
 }
+
+curved! { x;
+    a_sum_of_results_is_computed_again {
+        #[checkpoint(recompute)]
+        let Ok(sum) = (0..9).map(|i| x.get(i % 4).copied().ok_or(i)).sum::<Result<f64, usize>>() else { return x[0] };
+        sum.sin()
+    }
+}

@@ -290,3 +290,27 @@ curved! { x;
         world.total()
     }
 }
+
+#[differentiable(hessian)]
+fn after(values: &mut Vec<f64>, skipped: usize) -> &mut [f64] {
+    &mut values[skipped..]
+}
+
+#[differentiable(hessian)]
+fn scaled_first(values: &mut [f64], by: f64) -> &mut f64 {
+    values[0] *= by;
+    &mut values[0]
+}
+
+curved! { x;
+    a_call_inside_vec {
+        let copies = vec![*scaled_first(&mut x.to_vec(), x[1]); 3];
+        copies[0] * copies[2]
+    }
+    a_constant_is_lent_by_an_index_that_a_float_decides {
+        let mut weights = vec![0.5, 1.5, 2.5];
+        after(&mut weights, if x[0] > 99.0 { 0 } else { 1 }).reverse();
+        weights[0] = x[1];
+        weights[0] * weights[1] * x[2]
+    }
+}

@@ -63,6 +63,7 @@ mod decisions;
 mod failures;
 mod faithful;
 mod fields;
+mod flattening;
 mod floats;
 mod forward;
 mod functions;

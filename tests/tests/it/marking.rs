@@ -496,12 +496,19 @@ curved! { x;
 }
 
 mod named_as_its_crate {
-    use autodiff_core::differentiable;
     use autodiff_tests::{autodiff_tests, trace::seen};
 
     curved! {x;
         is_imported_beside_other_items { autodiff_tests(x[0] * x[1]) * seen(0.0).floor().min(1.0) }
         is_called_by_its_path { autodiff_tests::autodiff_tests(x[0]) * x[1] }
+    }
+}
+
+mod named_as_another_crates_module {
+    use autodiff_tests::exported::*;
+
+    curved! {x;
+        is_called_through_it { swell::swell(x[0]) * x[1] }
     }
 }
 

@@ -104,3 +104,25 @@ curved! { x;
     neg_as_a_method { x[0].neg().exp() }
     a_log_of_fields { let (mut sum, _cubed) = (x[0], cube(x[1])); sum *= x[2]; info!(sum, ?_cubed); sum }
 }
+
+mod composition {
+    use autodiff_core::{Differentiable, differentiable};
+
+    #[derive(Differentiable)]
+    struct Affine(f64, f64);
+
+    #[differentiable(hessian)]
+    impl Affine {
+        fn of(scale: f64) -> Self {
+            Self(scale, scale.sin())
+        }
+
+        fn then(&self, next: &Self) -> Self {
+            Self(next.0 * self.0, next.0 * self.1 + next.1)
+        }
+    }
+
+    curved! { x;
+        a_method_named_then { Affine::of(x[0]).then(&Affine::of(x[1])).then(&Affine::of(0.5)).1 }
+    }
+}

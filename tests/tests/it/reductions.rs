@@ -367,3 +367,42 @@ fn a_long_product_pops_vectors_across_the_blocks_of_its_tape() {
     let x: Vec<f64> = (0..30_000).map(|i| [2.0, 0.125, 4.0][i % 3]).collect();
     assert_eq!(product::value_and_grad(&x), (1.0, x.iter().map(|factor| factor.recip()).collect()));
 }
+
+programs! { x;
+    pairs_within_a_cutoff {
+        let mut energy = 0.0;
+        for i in 0..x.len() {
+            energy += x[i] * x[i];
+            for j in 0..i {
+                let r2 = (x[i] - x[j]).powi(2) + 0.5;
+                if r2 < 1.0 {
+                    energy += 1.0 / (r2 * r2);
+                }
+            }
+        }
+        0.5 * energy
+    }
+    an_inner_sum_beside_one_that_is_read {
+        let (mut all, mut squares) = (0.0, 0.0);
+        for i in 0..x.len() {
+            let mut row = 0.0;
+            for j in 0..x.len() {
+                all += (x[i] * x[j]).sin();
+                row += x[j] * x[j];
+            }
+            squares += row * row;
+        }
+        all + squares
+    }
+    a_nest_of_three {
+        let mut sum = 0.0;
+        for i in 0..x.len() {
+            for j in i..x.len() {
+                for k in 0..j {
+                    sum += (x[i] * x[j] * x[k]).sin();
+                }
+            }
+        }
+        sum
+    }
+}

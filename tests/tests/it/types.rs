@@ -395,3 +395,24 @@ fn a_generic_type_may_borrow_its_numbers() {
     assert_eq!((&gradient.weights[..], gradient.bias, of_scale.0), (&[15.0, 10.0][..], Some(0.0), [6.0]));
     assert_eq!(borrowed_fields::jvp(&model, &gradient, Viewing(&[5.0]), of_scale), (35.0, 361.0));
 }
+
+#[derive(Clone, Differentiable)]
+enum Reading {
+    Plain(f64),
+    Tagged(usize, f64),
+}
+
+curved! { x;
+    an_or_pattern_lends_a_part_of_a_constant {
+        let (mut first, mut second) = (Reading::Plain(2.0), Reading::Tagged(1, 3.0));
+        let (Reading::Plain(ref mut value) | Reading::Tagged(_, ref mut value)) = first;
+        *value = *value * x[0];
+        match &mut second {
+            Reading::Plain(value) | Reading::Tagged(_, value) => *value = *value * x[1],
+        }
+        match (first, second) {
+            (Reading::Plain(a), Reading::Tagged(1, b)) => a * b,
+            _ => 0.0,
+        }
+    }
+}

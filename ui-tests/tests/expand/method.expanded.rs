@@ -13,6 +13,8 @@ struct Spring {
     private_interfaces
 )]
 #[allow(
+    unconditional_panic,
+    arithmetic_overflow,
     unused_qualifications,
     rust_2018_idioms,
     clippy::all,
@@ -34,6 +36,8 @@ struct SpringTangent {
     private_interfaces
 )]
 #[allow(
+    unconditional_panic,
+    arithmetic_overflow,
     unused_qualifications,
     rust_2018_idioms,
     clippy::all,
@@ -564,6 +568,8 @@ impl Spring {
     private_interfaces
 )]
 #[allow(
+    unconditional_panic,
+    arithmetic_overflow,
     unused_qualifications,
     rust_2018_idioms,
     clippy::all,
@@ -592,99 +598,40 @@ const _: () = {
                 rt::Slot<f64>,
                 f64,
             ) + use<'m_, S_, M0_, M1_>,
-            impl rt::Effects + use<S_, M0_, M1_>,
+            rt::Smooth<rt::Cheap>,
         ) {
             use rt::prelude::*;
             let this_ = self;
             let _ = Self::energy;
-            let operator_ = rt::RuleOf::UNKNOWN;
-            let operator_2_ = rt::RuleOf::UNKNOWN;
-            let operator_3_ = rt::RuleOf::UNKNOWN;
-            let operator_4_ = rt::RuleOf::UNKNOWN;
-            let rest_ = this_.rest;
-            let shape_rest_ = rt::field_shape(&rest_).get();
-            let slopes_ = rt::residual(rt::op::sub, &length, &rest_, &());
-            rt::RuleOf::is(operator_, &slopes_);
-            let stretch = length - rest_;
-            let shape_stretch_ = rt::shape(&stretch);
-            let stiffness_ = this_.stiffness;
-            let shape_stiffness_ = rt::field_shape(&stiffness_).get();
-            let slopes_2_ = rt::residual(rt::op::mul, &0.5, &stiffness_, &());
-            rt::RuleOf::is(operator_2_, &slopes_2_);
-            let t1_ = 0.5 * stiffness_;
-            let shape_t1_ = rt::shape(&t1_);
-            let slopes_3_ = rt::residual(rt::op::mul, &t1_, &stretch, &());
-            rt::RuleOf::is(operator_3_, &slopes_3_);
-            let t2_ = t1_ * stretch;
-            let shape_t2_ = rt::shape(&t2_);
-            let slopes_4_ = rt::residual(rt::op::mul, &t2_, &stretch, &());
-            rt::RuleOf::is(operator_4_, &slopes_4_);
-            let t3_ = t2_ * stretch;
-            let shape_t3_ = rt::shape(&t3_);
-            let t4_ = t3_;
-            let shape_t4_ = rt::shape(&t4_);
-            let result_ = t4_;
+            let stretch_ = length - this_.rest;
+            let t1_ = 0.5 * this_.stiffness;
+            let result_ = t1_ * stretch_ * stretch_;
             let pullback_ = move |
                 (_, mut d_this_): rt::Slot<<Self as rt::Differentiable>::Tangent>,
                 (_, mut d_length_): rt::Slot<f64>,
                 mut seed_: f64|
             {
-                let mut d_t4_ = rt::adopted(&shape_t4_, seed_);
-                let mut d_t3_ = rt::adopted(&shape_t3_, d_t4_);
-                let mut d_t2_ = rt::zero(&shape_t2_);
-                let mut d_stretch_ = rt::zero(&shape_stretch_);
-                rt::pull_into(
+                let t2_ = t1_ * stretch_;
+                let (t4_, d_stretch_) = rt::products(
                     S_::ZEROS,
-                    slopes_4_,
-                    d_t3_,
-                    rt::Some(&mut d_t2_),
-                    rt::Some(&mut d_stretch_),
-                );
-                let mut d_t1_ = rt::zero(&shape_t1_);
-                rt::pull_into(
-                    S_::ZEROS,
-                    slopes_3_,
-                    d_t2_,
-                    rt::Some(&mut d_t1_),
-                    rt::Some(&mut d_stretch_),
-                );
-                let mut d_stiffness_ = rt::zero(&shape_stiffness_);
-                rt::pull_into(
-                    S_::ZEROS,
-                    slopes_2_,
-                    d_t1_,
-                    rt::no_sum(),
-                    rt::Some(&mut d_stiffness_),
+                    #[inline(always)]
+                    |chain_| {
+                        let t3_ = chain_.mul(seed_, stretch_);
+                        (
+                            chain_.mul(t3_, stretch_),
+                            chain_.mul(seed_, t2_) + chain_.mul(t3_, t1_),
+                        )
+                    },
                 );
                 if let rt::Some(d_this_) = d_this_.as_deref_mut() {
-                    rt::add(&mut d_this_.stiffness, &d_stiffness_);
+                    d_this_.stiffness += t4_ * 0.5;
                 }
-                let mut d_length_sum_: f64 = -0.0;
-                let mut d_rest_ = rt::zero(&shape_rest_);
-                rt::pull_into(
-                    S_::ZEROS,
-                    slopes_,
-                    d_stretch_,
-                    rt::Some(&mut d_length_sum_),
-                    rt::Some(&mut d_rest_),
-                );
                 if let rt::Some(d_this_) = d_this_.as_deref_mut() {
-                    rt::add(&mut d_this_.rest, &d_rest_);
+                    d_this_.rest -= d_stretch_;
                 }
-                rt::accumulate(&mut d_length_, d_length_sum_);
+                rt::accumulate(&mut d_length_, d_stretch_);
             };
-            (
-                result_,
-                pullback_,
-                rt::of_calls(
-                    rt::Smooth(
-                        rt::Cheap,
-                        (),
-                        ((operator_, operator_2_), (operator_3_, operator_4_)),
-                    ),
-                    || rt::never(),
-                ),
-            )
+            (result_, pullback_, rt::Smooth(rt::Cheap, (), ()))
         }
         #[doc(hidden)]
         #[inline]
@@ -705,36 +652,13 @@ const _: () = {
                 rt::Slot<f64>,
                 f64,
             ) + use<'m_, S_, M0_, M1_>,
-            impl rt::Effects + use<S_, M0_, M1_>,
+            rt::Smooth<rt::Cheap>,
         ) {
             Self::energy__add_differentiable_reverse_or_use_detach::<
                 S_,
                 M0_,
                 M1_,
             >(this_, modes_, length)
-        }
-        #[inline(always)]
-        fn energy__shared_run<S_: rt::Source>(
-            &self,
-            d_self_: &mut <Self as rt::Differentiable>::Tangent,
-            length: f64,
-            d_length_: &mut f64,
-            seed_: f64,
-            memory_: rt::Memory<S_>,
-        ) -> (f64, impl rt::Effects + use<S_>) {
-            let (value_, pullback_, effects_) = Self::energy__add_differentiable_reverse_or_detach_the_call(
-                (memory_, rt::Again, rt::Once),
-                self,
-                length,
-            );
-            if memory_.is_whole() {
-                pullback_(
-                    rt::slot(self, rt::Some(d_self_)),
-                    (rt::Unread, rt::Some(d_length_)),
-                    seed_,
-                );
-            }
-            (value_, effects_)
         }
         /**Runs `energy`, and adds `seed` times its derivative by each active parameter to the gradient that follows it.
 
@@ -751,17 +675,19 @@ Where the function does, and if a gradient or the seed has the wrong shape.*/
             seed_: f64,
         ) -> f64 {
             rt::check_shape("the gradient of `self`", &*self, &*d_self_);
-            Self::energy__shared_run::<
-                _,
-            >(
-                    self,
-                    d_self_,
-                    length,
-                    d_length_,
-                    seed_,
-                    rt::stack_space::<0>().arena().memory(rt::StrongZeros),
-                )
-                .0
+            let arena_ = rt::Arena::empty();
+            let memory_ = arena_.memory(rt::StrongZeros);
+            let (value_, pullback_, effects_) = Self::energy__add_differentiable_reverse_or_detach_the_call(
+                (memory_, rt::Again, rt::Once),
+                self,
+                length,
+            );
+            pullback_(
+                rt::slot(self, rt::Some(d_self_)),
+                (rt::Unread, rt::Some(d_length_)),
+                seed_,
+            );
+            value_
         }
         /**[`Self::energy_vjp`], with its storage in a workspace.
 
@@ -772,68 +698,13 @@ If the workspace is too small.*/
         #[inline]
         fn energy_vjp_in(
             &self,
-            workspace_: &mut rt::Workspace,
+            _: &mut rt::Workspace,
             d_self_: &mut <Self as rt::Differentiable>::Tangent,
             length: f64,
             d_length_: &mut f64,
             seed_: f64,
         ) -> rt::Result<f64, rt::WorkspaceFull> {
-            rt::check_shape("the gradient of `self`", &*self, &*d_self_);
-            workspace_
-                .__lend(move |memory_| {
-                    Self::energy__shared_run::<
-                        _,
-                    >(self, d_self_, length, d_length_, seed_, memory_)
-                        .0
-                })
-        }
-        #[inline(always)]
-        fn energy__shared_grad<const RESULT_: bool>(
-            &self,
-            length: f64,
-        ) -> (f64, (<Self as rt::Differentiable>::Tangent, f64)) {
-            let first_ = rt::if_pure(|| {
-                rt::Some({
-                    let (mut d_self_, mut d_length_) = (
-                        rt::zeros(&*self),
-                        rt::zeros(&length),
-                    );
-                    (
-                        Self::energy__shared_run::<
-                            _,
-                        >(
-                            self,
-                            &mut d_self_,
-                            length,
-                            &mut d_length_,
-                            rt::one(),
-                            rt::stack_space::<0>().arena().memory(rt::WeakZeros),
-                        ),
-                        (d_self_, d_length_),
-                    )
-                })
-            });
-            first_
-                .or(|| {
-                    let (mut d_self_, mut d_length_) = (
-                        rt::zeros(&*self),
-                        rt::zeros(&length),
-                    );
-                    (
-                        Self::energy__shared_run::<
-                            _,
-                        >(
-                                self,
-                                &mut d_self_,
-                                length,
-                                &mut d_length_,
-                                rt::one(),
-                                rt::stack_space::<0>().arena().memory(rt::StrongZeros),
-                            )
-                            .0,
-                        (d_self_, d_length_),
-                    )
-                })
+            rt::Ok(Self::energy_vjp(self, d_self_, length, d_length_, seed_))
         }
         ///The value and the gradient of `energy`.
         #[must_use]
@@ -842,7 +713,11 @@ If the workspace is too small.*/
             &self,
             length: f64,
         ) -> (f64, (<Self as rt::Differentiable>::Tangent, f64)) {
-            Self::energy__shared_grad::<true>(self, length)
+            let (mut d_self_, mut d_length_) = (rt::zeros(&*self), rt::zeros(&length));
+            (
+                Self::energy_vjp(self, &mut d_self_, length, &mut d_length_, rt::one()),
+                (d_self_, d_length_),
+            )
         }
         ///The gradient of `energy`.
         #[must_use]
@@ -851,7 +726,12 @@ If the workspace is too small.*/
             &self,
             length: f64,
         ) -> (<Self as rt::Differentiable>::Tangent, f64) {
-            Self::energy__shared_grad::<false>(self, length).1
+            let (mut d_self_, mut d_length_) = (rt::zeros(&*self), rt::zeros(&length));
+            (
+                Self::energy_vjp(self, &mut d_self_, length, &mut d_length_, rt::one()),
+                (d_self_, d_length_),
+            )
+                .1
         }
         ///The result of `energy`, with each float replaced by its gradient.
         #[must_use]
@@ -889,6 +769,29 @@ Where the function does, and if a buffer has the wrong length.*/
             ];
             rt::one_row(buffers_, Self::energy_value_and_grad(self, length))
         }
+        #[inline]
+        fn energy__shared_witness(self: &Self, length: f64) -> f64 {
+            use rt as __rt;
+            __rt::resolve::never();
+            {
+                let _ = |
+                    value_: &Spring,
+                    tangent_: &<Spring as __rt::Differentiable>::Tangent|
+                {
+                    let _: __rt::PhantomData<f64> = __rt::type_of(&value_.stiffness);
+                    let _: &<f64 as __rt::Differentiable>::Tangent = tangent_
+                        .r_stiffness();
+                    let _: __rt::PhantomData<f64> = __rt::type_of(&value_.rest);
+                    let _: &<f64 as __rt::Differentiable>::Tangent = tangent_.r_rest();
+                    let Spring { stiffness: _, rest: _ } = value_;
+                    const _: () = if !!::core::mem::needs_drop::<Spring>() {
+                        ::core::panicking::panic(
+                            "assertion failed: !::core::mem::needs_drop::<Spring>()",
+                        )
+                    };
+                };
+            };
+        }
         #[doc(hidden)]
         #[inline]
         fn energy__add_differentiable_or_use_detach(
@@ -900,5 +803,6 @@ Where the function does, and if a buffer has the wrong length.*/
             rt::resolve::takes()
         }
     }
+    impl rt::Inlined<3342075175648418544u64, ()> for Spring {}
 };
 fn main() {}

@@ -21,6 +21,8 @@ enum wave {}
     private_interfaces
 )]
 #[allow(
+    unconditional_panic,
+    arithmetic_overflow,
     unused_qualifications,
     rust_2018_idioms,
     clippy::all,
@@ -182,5 +184,6 @@ Where the function does, and if a buffer has the wrong length.*/
             rt::same_as(t2_)
         }
     }
+    impl rt::Inlined<3535102858225192248u64, ()> for wave {}
 };
 fn main() {}

@@ -21,6 +21,8 @@ enum squared_norm {}
     private_interfaces
 )]
 #[allow(
+    unconditional_panic,
+    arithmetic_overflow,
     unused_qualifications,
     rust_2018_idioms,
     clippy::all,

@@ -24,6 +24,8 @@ enum iterate {}
     private_interfaces
 )]
 #[allow(
+    unconditional_panic,
+    arithmetic_overflow,
     unused_qualifications,
     rust_2018_idioms,
     clippy::all,

@@ -15,6 +15,8 @@ mod memory;
 mod moves;
 mod plan;
 mod projections;
+mod sinking;
+mod sums;
 mod transpose;
 
 use proc_macro2::Span;
@@ -113,6 +115,7 @@ pub fn differentiate(function: &Function, activity: &Activity, unheld: &VarSet, 
     };
     let Sweeps { vars, forward, reverse, explanation, .. } = &mut sweeps;
     [&mut *forward, reverse].into_iter().for_each(|sweep| demands::tell_callees(sweep, vars));
+    sinking::sink_into_branches(reverse, vars);
     // What the reverse sweep computes again goes to no caller.
     let both = [(forward, Exactness::ALL), (reverse, Exactness::OWN)];
     let verdicts = settings.vectorizer.map(|simd| both.each(|(sweep, reasons)| (simd.run)(sweep, vars, reasons)));
@@ -125,6 +128,7 @@ pub fn optimize(sweeps: &mut Sweeps, products: Products) {
     sweeps.pass("in_place", in_place::spare_temporaries);
     sweeps.pass("lazy_zeros", lazy_zeros::move_adjoints);
     sweeps.pass("operators", demands::ask_operators);
+    sweeps.pass("sums", sums::merge_updates);
     sweeps.pass("strong_zeros", |Sweeps { vars, forward, reverse, captured, result, .. }| {
         strong_zeros::try_plainly(forward, vars, captured.iter().copied().chain([*result]), products);
         strong_zeros::try_plainly(reverse, vars, [], products);

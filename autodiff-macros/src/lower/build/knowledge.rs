@@ -82,6 +82,10 @@ pub struct Knowledge {
     pub lenders: HashMap<Site, Ty>,
     /// Those of them that can stay plain calls.
     pub plain_lenders: Sites,
+    /// Plain ones whose results are written through.
+    pub written_lenders: Sites,
+    /// Those that lend after all, since a derivative would flow through the plain code around them.
+    pub restored_lenders: Sites,
     /// Methods that are found through a marked `Deref`, each with the number of `*`s that lead there.
     pub derefs: HashMap<Site, usize>,
     /// Bindings of parts of an `Err` that the result depends on.
@@ -95,11 +99,12 @@ pub struct Knowledge {
 }
 
 impl Knowledge {
-    /// Grows with whatever calls for a new attempt. The last three sets do not.
+    /// Grows with whatever calls for a new attempt. The other sets are only looked at afterwards.
     pub fn size(&self) -> usize {
         let Self { promoted, plain, materialized, repointed, split_by_rustc, own_methods, scoped, .. } = self;
         let all = [promoted, plain, materialized, repointed, split_by_rustc, own_methods, scoped, &self.read_errors];
-        let all = all.into_iter().chain([&self.exclusive, &self.plain_lenders, &self.taken_apart]);
+        let all =
+            all.into_iter().chain([&self.exclusive, &self.plain_lenders, &self.restored_lenders, &self.taken_apart]);
         all.map(|sites| sites.0.len()).sum::<usize>() + self.lenders.len() + self.derefs.len()
     }
 }

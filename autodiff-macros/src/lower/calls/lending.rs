@@ -73,7 +73,8 @@ impl Lending {
 
 impl Lowerer<'_> {
     fn lent_by(&self, call: Site) -> Option<&Ty> {
-        self.knowledge.lenders.get(&call).filter(|_| !self.in_library && !self.knowledge.plain_lenders.has(call))
+        let Knowledge { lenders, plain_lenders, restored_lenders, .. } = &*self.knowledge;
+        lenders.get(&call).filter(|_| !self.in_library && (!plain_lenders.has(call) || restored_lenders.has(call)))
     }
 
     /// Whether it is a call of the user's that seems to give a `&mut`, through which an active value may be written.
@@ -169,11 +170,15 @@ impl Lowerer<'_> {
         for origin in self.lending.origins_of(place).iter().filter(|origin| !is_declared_not_to_lend(&origin.name)) {
             let ty = (0..origin.depth).fold(ty.clone(), |ty, _| Ty::Maybe(ty.into()));
             self.knowledge.lenders.entry(origin.call).or_insert(ty);
+            if self.knowledge.plain_lenders.has(origin.call) {
+                self.knowledge.written_lenders.add(origin.call);
+            }
         }
     }
 
     /// A call needs no lens, and so no attribute, unless a derivative flows through it or through what it lends.
     pub fn find_plain_lenders(&mut self, function: &Function) {
+        self.restore_lenders(function);
         let lends = |inst: &Inst| inst.lends(&function.vars);
         if !any_inst(&function.body, &lends) {
             return;
@@ -189,6 +194,21 @@ impl Lowerer<'_> {
             needed.extend(active.flat_map(|place| &place.path).filter_map(through));
         });
         self.knowledge.plain_lenders.0.extend(calls.into_iter().filter(|call| !needed.contains(call)));
+    }
+
+    /// The plain code that writes through such a call's result may be given more than the call is.
+    fn restore_lenders(&mut self, function: &Function) {
+        if self.knowledge.written_lenders.0.is_empty() {
+            return;
+        }
+        let activity = Activity::of(function);
+        let is_refused = |inst: &Inst| {
+            matches!(&inst.op, Op::Opaque(Opaque { refusal: Some(it), .. }) if it.message == UNSEEN_REFERENCE)
+                && activity.flows_through(&function.vars, inst)
+        };
+        if any_inst(&function.body, &is_refused) {
+            self.knowledge.restored_lenders.0.extend(&self.knowledge.written_lenders.0);
+        }
     }
 
     /// What a function that returns a `ty` gives for `val`. `made` counts the lenses.

@@ -4,7 +4,7 @@ use quote::quote;
 use syn::{BinOp, Block, Expr, Ident, Lifetime, Pat, Type};
 
 use super::steering::{Limit, has_snapshots};
-use crate::ir::{Arg, Label, Loop, LoopKind, Operand, Place, SeqKind, Step, Stmt, Ty};
+use crate::ir::*;
 use crate::lower::{Lowered, Lowerer, Val};
 use crate::syntax::hygiene::is_same_name;
 use crate::syntax::macros::{as_expr, may_declare};
@@ -158,7 +158,11 @@ impl Lowerer<'_> {
         // The library's `?` converts nothing, and may be all that tells rustc the error's type.
         let converted = failure.map(|place| match self.in_library {
             true => self.pure(quote!(__rt::same_failure(__arg0)), [Arg::Read(place)], Ty::Unknown),
-            false => self.plain_op(quote!(__rt::propagate(__arg0)), [Arg::Read(place)], Ty::Unknown),
+            false => {
+                let code = Code::meaning(Meaning::Failure, quote!(__rt::propagate(__arg0)));
+                let op = Op::Opaque(Opaque { code, refusal: None, form: Form::Expression });
+                self.op(op, [Arg::Read(place)], Ty::Unknown)
+            }
         });
         self.return_with(converted.map_or(Val::NONE, Val::from))
     }

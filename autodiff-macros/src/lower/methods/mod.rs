@@ -226,6 +226,8 @@ impl Lowerer<'_> {
                 let (name, source) = (format_ident!("{name}", span = self.span), self.arg(receiver)?);
                 return Ok(self.op(Op::Same(Code(quote!(__arg0.#name()))), [source], Ty::Unknown).into());
             }
+            // A `bool`'s takes a function.
+            ("then", [next]) if self.is_tracked(next) && !next.is_code() && *self.ty(next).peeled() != Ty::Closure => {}
             ("then" | "then_some", [value]) => return self.library(Owner::Bool, name, vec![target, value.clone()]),
             ("map", [function]) if !matches!(target, Val::Maybe { .. }) => {
                 // This way an error is moved, and need not be `Clone`.

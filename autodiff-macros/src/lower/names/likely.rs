@@ -259,7 +259,7 @@ impl Lowerer<'_> {
         let name = call.method.to_string();
         // These are plain calls in any case, and so need no attribute.
         let only_looks = name.starts_with("is_") || matches!(name.as_str(), "len" | "capacity");
-        let standard = library::named(&[Owner::Slice, Owner::Vec, Owner::Option], &name);
+        let standard = library::named(&[Owner::Slice, Owner::Vec, Owner::Option, Owner::Bool], &name);
         if self.in_library
             || only_looks
             || standard.is_none_or(|method| method.gives_iterator())

@@ -199,6 +199,14 @@ impl Lowerer<'_> {
                 self.native_bind(pattern, &names, self.failure_of(val))
             }
             Pat::Or(cases) => {
+                // A choice between parts of a constant would be a plain reference.
+                let borrows = |name: &PatIdent| name.by_ref.is_some() == name.mutability.is_some();
+                if let Val::Place(view) | Val::Ref(view) = &val
+                    && view.mutable
+                    && names.iter().any(|name| borrows(name) && self.is_promoted(&name.ident))
+                {
+                    self.promote(view.place.root);
+                }
                 let bound = self.bind_first_match(&cases.cases.iter().collect::<Vec<_>>(), &names, &val)?;
                 let mut bound = names.into_iter().zip(bound.parts().to_vec());
                 bound.try_for_each(|(name, val)| self.bind_name(&PatIdent { by_ref: None, ..name.clone() }, val))
@@ -310,7 +318,7 @@ impl Lowerer<'_> {
         }
         let names: Vec<_> =
             (0..pattern.elems.len()).map(|index| format_ident!("part{index}_", span = Span::mixed_site())).collect();
-        let code = Code(quote!({ let (#(#names,)*) = __arg0; (#(#names,)*) }));
+        let code = Code::meaning(Meaning::Parts, quote!({ let (#(#names,)*) = __arg0; (#(#names,)*) }));
         self.op(Op::Same(code), [(*var).into()], Ty::Tuple(vec![Ty::Unknown; names.len()])).into()
     }
 

@@ -103,10 +103,7 @@ impl Retyper<'_> {
             (Op::Use, Some(ty)) => inst.args[0] = self.source(&inst.args[0], &ty, gives_retyped)?,
             (Op::Store | Op::Update(_) | Op::Push, _) => self.write(&mut inst)?,
             (Op::Math(prim) | Op::Overloaded(Overload::Prim(prim) | Overload::Assign(prim)), Some(ty)) => {
-                let operator = [Binary::Add, Binary::Sub, Binary::Mul, Binary::Div, Binary::Rem]
-                    .into_iter()
-                    .find(|operator| prim.arity() == 2 && operator.symbol().chars().next() == prim.symbol());
-                inst.op = if ty.is_float() { Op::Math(prim) } else { Op::Binary(operator?) };
+                inst.op = if ty.is_float() { Op::Math(prim) } else { Op::Binary(Binary::of(prim)?) };
                 let count = if prim == Prim::Powi { 1 } else { inst.args.len() };
                 let (numbers, exponent) = inst.args.split_at_mut(count);
                 exponent.iter().flat_map(Arg::vars).all(|var| !self.retyped.contains(&var)).then_some(())?;

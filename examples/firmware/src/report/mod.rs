@@ -50,8 +50,8 @@ pub fn report(workspace: &mut Workspace<'_>, motor: &Motor, log: &[Sample]) -> b
     };
     [
         tracking(row("tracking_cost", Percent::GOAL), &FIRST_GAINS),
-        tracking(row("  saturated", Percent(300, 134)), &gains),
-        row("model_error", Percent(722, 317)).compare(
+        tracking(row("  saturated", Percent::GOAL), &gains),
+        row("model_error", Percent(608, 267)).compare(
             &guess,
             |motor| model_error(motor, black_box(log)),
             |motor| {
@@ -60,7 +60,7 @@ pub fn report(workspace: &mut Workspace<'_>, motor: &Motor, log: &[Sample]) -> b
             },
             |motor| by_hand::model_error(motor, black_box(log), black_box(&mut speeds)),
         ),
-        row("flat_cost", Percent(300, 138)).compare(
+        row("flat_cost", Percent(300, 133)).compare(
             &[gains.proportional, gains.integral],
             |gains| flat_cost(gains, black_box(&constants), black_box(target)),
             |gains| flat_cost::value_and_grad(gains, black_box(&constants), black_box(target)),

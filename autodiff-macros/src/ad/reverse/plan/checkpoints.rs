@@ -80,7 +80,8 @@ impl Planner<'_> {
         // Rounding must not send the two runs down different paths, so where it could they are the same code.
         let is_fragile = has_fragile_output(&source.body, inputs) || (!inputs.state.is_empty() && has_choice(source));
         let is_fragile = is_fragile || any_inst(&source.body, &|inst| inst.needs_derivative(self.vars));
-        let mut plain = if is_fragile { storing.clone() } else { source.body.clone() };
+        // The source would add the terms that an inner loop leaves to the reverse sweep.
+        let mut plain = if is_fragile || body.defers && !is_fused { storing.clone() } else { source.body.clone() };
         let mut kept = if is_fused { self.fuse(source, inputs, &mut storing) } else { Vec::new() };
         each_stmt(&body.reverse, &mut |stmt| kept.extend(stmt.own_uses()));
         let mut step = self.repeated(storing, inputs, kept, is_fragile);

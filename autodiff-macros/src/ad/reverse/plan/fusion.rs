@@ -37,6 +37,10 @@ impl Fusion {
         Self { deferral, sums: Vec::new(), checked: Vec::new() }
     }
 
+    pub fn count(&self) -> usize {
+        self.sums.len()
+    }
+
     pub fn is_used(&self) -> bool {
         !self.sums.is_empty()
     }
@@ -112,7 +116,10 @@ impl Planner<'_> {
         };
         // With `simd = false` the terms must be added in the order of the source.
         let can_reorder = self.cx.settings.vectorizer.is_some();
-        if !(can_reorder && only_sums && self.tbr.nesting(*index) == 1 && any_inst(&source.body, &is_nonlinear)) {
+        // No iteration of a fused loop around this one reads a sum from outside it.
+        let is_outermost = self.tbr.nesting(*index) == 1;
+        let is_inside_fused = self.around().is_fused && inputs.outputs.iter().all(|var| self.tbr.nesting(var) == 0);
+        if !(can_reorder && only_sums && (is_outermost || is_inside_fused) && any_inst(&source.body, &is_nonlinear)) {
             return false;
         }
         let end = extent(&source.body).unwrap_or_default().1;

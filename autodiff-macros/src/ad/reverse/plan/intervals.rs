@@ -132,12 +132,9 @@ fn plain_operand(arg: &Arg) -> Option<Operand> {
 
 /// The binary operator that `op` is, whether or not its operands' types are known.
 fn operator(op: &Op) -> Option<Binary> {
-    let arithmetic = [Binary::Add, Binary::Sub, Binary::Mul, Binary::Div];
     match op {
         Op::Binary(binary) => Some(*binary),
-        Op::Math(prim) | Op::Overloaded(Overload::Prim(prim)) if prim.arity() == 2 => {
-            arithmetic.into_iter().find(|binary| binary.symbol().chars().next() == prim.symbol())
-        }
+        Op::Math(prim) | Op::Overloaded(Overload::Prim(prim)) => Binary::of(*prim),
         _ => None,
     }
 }

@@ -26,7 +26,10 @@ impl Planner<'_> {
         let (outer, outer_tapes, plan) = (self.around(), self.tapes.len(), self.replay_plan(source, &source.body));
         let is_asked = source.steering.snapshots.is_some() || source.steering.checkpoint == Checkpoint::Recompute;
         let (is_replayed, may_repeat) = (outer.is_replayed || plan.is_ok(), outer.may_repeat || is_asked);
-        let mut body = self.region(Surroundings { branches: 0, is_replayed, may_repeat }, region);
+        let is_fused = plan.as_ref().map_or(outer.is_fused, |inputs| self.can_fuse(source, inputs));
+        let sums = self.fusion.count();
+        let mut body = self.region(Surroundings { branches: 0, is_replayed, is_fused, may_repeat }, region);
+        body.defers = self.fusion.count() > sums;
 
         let mut halves = Halves { source, trip, before: Block::new(), after: Block::new() };
         let declined = match plan.and_then(|_| self.worthwhile_replay(source, &body, self.tapes.len() > outer_tapes)) {

@@ -96,6 +96,8 @@ struct Surroundings {
     branches: usize,
     /// Whether it is inside a loop that the reverse sweep may run again.
     is_replayed: bool,
+    /// Whether the outermost loop around it is [fused](fusion), and no other is run again without being so.
+    is_fused: bool,
     /// Whether it is inside a loop that the user has declared safe to repeat.
     may_repeat: bool,
 }
@@ -119,6 +121,8 @@ struct Assembled {
     forward: Block,
     reverse: Block,
     residuals: Vec<Var>,
+    /// Whether its forward code leaves sums to its reverse code.
+    defers: bool,
 }
 
 impl Planner<'_> {
@@ -137,7 +141,7 @@ impl Planner<'_> {
         self.end_borrows(&mut forward, owned);
         self.note_origins(&mut forward);
         self.wrap_calls(&mut forward, called_again);
-        Assembled { forward, reverse, residuals }
+        Assembled { forward, reverse, residuals, defers: false }
     }
 
     fn current(&mut self) -> &mut OpenBlock {

@@ -17,6 +17,9 @@ const MAX_CHAIN: usize = 64;
 /// How many times a loop is taken to run.
 const TRIPS: f64 = 8.0;
 
+/// In a loop a tie goes to computing, even if that needs a value or two from before the loop. In additions.
+const TIE: f64 = 0.5;
+
 /// The fewest lanes that a vector has.
 const LANES: f64 = 4.0;
 
@@ -125,7 +128,7 @@ impl<'a> Policy<'a> {
                 Some(_) if is_forced => (0, UNCUTTABLE),
                 _ => (
                     inst.and_then(|inst| self.cost(var, inst, storing)).map_or(UNCUTTABLE, weight),
-                    weight(storing) + 1,
+                    weight(storing + if frame.is_some() { TIE } else { 0.0 }) + 1,
                 ),
             };
             network.edge(SOURCE, made, computing);
@@ -286,8 +289,15 @@ impl<'a> Policy<'a> {
         let is_element = place.path.iter().any(|step| matches!(step, Step::Index(_) | Step::Element(_)));
         let is_moved =
             matches!(inst.op, Op::Use) && can_move_from(self.vars, place) && !self.vars.place_ty(place).is_copy();
+        // One number is cheaper to store than a lent struct is to hold, which may take a copy of all of it.
+        let VarInfo { role, ty, .. } = &self.vars[place.root];
+        let is_lone_field = matches!((role, ty), (Role::Shared, Ty::Derived(_)))
+            && place.has_only_fields()
+            && self.vars.place_ty(place).is_scalar()
+            && inst.result().is_some_and(|var| self.frame(var).is_none());
         (!is_written || (is_element && !matches!(inst.op, Op::Len | Op::Runtime(_))))
             && !is_moved
+            && !is_lone_field
             && !(may_be_large(self.vars, inst, place) && self.cx.memory.would_copy(place))
             && self.cx.memory.can_reread(place.root, inst.position)
             && !self.cx.memory.timeline.is_written_between(place.root, inst.position, horizon)

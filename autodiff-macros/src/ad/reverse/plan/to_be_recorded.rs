@@ -44,6 +44,8 @@ pub struct ToBeRecorded {
     /// Where the analysis has got to.
     ends: Vec<Position>,
     frame: Option<Frame>,
+    /// What has been named ahead of its definition, as a preaccumulated product is.
+    awaited: VarSet,
 }
 
 impl ToBeRecorded {
@@ -75,10 +77,16 @@ impl ToBeRecorded {
         let definition = || Definition { ends: self.ends.clone(), frame: self.frame, source: source.cloned() };
         self.definitions.extend(vars.iter().map(|var| (*var, definition())));
         self.order.extend(vars);
+        for var in vars {
+            if self.awaited.contains(var) {
+                self.need(*var);
+            }
+        }
     }
 
     fn need(&mut self, var: Var) {
         let end = self.definitions.get(&var).and_then(|definition| self.ends.get(definition.depth()));
+        self.awaited.extend(end.is_none().then_some(var));
         self.needs.extend(end.map(|end| (var, *end)));
     }
 

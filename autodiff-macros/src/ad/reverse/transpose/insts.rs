@@ -1,6 +1,7 @@
 //! The reverse code of each instruction.
 
 use super::Transposer;
+use crate::ad::partials::Partial;
 use crate::ad::terms::Term;
 use crate::ad::{copy_of, shape_op};
 use crate::ir::*;
@@ -85,8 +86,17 @@ impl Transposer<'_> {
         if !self.preaccumulate(result)
             && let Some(seed) = self.total(result)
         {
-            self.math_terms(inst, &seed).into_iter().for_each(|(target, term)| self.accumulate(&target, term));
+            let terms = self.twin_terms(inst, &seed).unwrap_or_else(|| self.math_terms(inst, &seed));
+            terms.into_iter().for_each(|(target, term)| self.accumulate(&target, term));
         }
+    }
+
+    /// The term of a sine or a cosine whose [twin](twins) the function computes anyway.
+    fn twin_terms(&mut self, inst: &Inst, seed: &Term) -> Option<Vec<(Place, Term)>> {
+        let (twin, angle) = (*self.twins.get(&inst.results[0])?, self.active(inst, 0)?);
+        let ty = self.out.vars[inst.results[0]].ty.clone();
+        let term = seed.times(&mut self.out, Partial::Times(twin.into()), &ty)?;
+        Some(vec![(angle, term.negated_if(matches!(inst.op, Op::Math(Prim::Cos))))])
     }
 
     /// What each active operand of a float operation gets of its result's adjoint.
@@ -236,4 +246,16 @@ impl Transposer<'_> {
             }
         }
     }
+}
+
+/// Each sine and cosine of one angle in a block, both ways round. Either is the other's slope, but for the sign.
+pub(super) fn twins(block: &[Stmt]) -> Vec<(Var, Var)> {
+    let of = |wanted: Prim| {
+        let insts =
+            block.iter().filter_map(Stmt::inst).filter(move |inst| matches!(inst.op, Op::Math(prim) if prim == wanted));
+        insts.filter_map(|inst| inst.args[0].root().zip(inst.result()))
+    };
+    let cosines = VarMap::from_iter(of(Prim::Cos));
+    let pairs = of(Prim::Sin).filter_map(|(angle, sine)| Some((sine, *cosines.get(&angle)?)));
+    pairs.flat_map(|(sine, cosine)| [(sine, cosine), (cosine, sine)]).collect()
 }

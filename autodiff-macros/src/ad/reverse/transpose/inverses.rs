@@ -37,7 +37,10 @@ impl Transposer<'_> {
             if let Stmt::Inst(inst @ Inst { op: Op::Use, .. }) = stmt
                 && let (Some(result), [Arg::Read(place) | Arg::Duplicate(place)]) = (inst.result(), &inst.args[..])
                 && let Some(source) = place.as_var().filter(|source| matches!(vars[*source].role, Role::Mutable))
-                && matches!((&vars[result].role, &vars[result].ty), (Role::Value, Ty::Unknown | Ty::Struct))
+                && matches!(
+                    (&vars[result].role, &vars[result].ty),
+                    (Role::Value, Ty::Unknown | Ty::Struct | Ty::Derived(_))
+                )
                 && let first = *first_reads.or_insert(source, result)
                 && first != result
                 && self.cx.activity.is_active(first)

@@ -83,6 +83,7 @@ struct Transposer<'a> {
     /// What the forward sweep runs in place of each closure that records its calls: a new tape, and the closure.
     recorders: VarMap<[Inst; 2]>,
     chains: Chains<'a>,
+    twins: VarMap<Var>,
     /// The runtime's `Memory`.
     memory: Var,
     watch: Var,
@@ -94,8 +95,8 @@ pub fn transpose(cx: Context<'_>) -> (Sweeps, Transposed<'_>) {
     let adjoints = Adjoints::new(&mut vars, &cx.memory.projections);
     let [memory, watch] = ["memory", "watch"].each(|name| vars.record(name, span));
     let (out, chains) = (Builder::new(&mut vars, span), Chains::of(function));
-    let (before, after, inverses, recorders) = Default::default();
-    let mut this = Transposer { cx, out, adjoints, before, after, inverses, recorders, chains, memory, watch };
+    let (before, after, inverses, recorders, twins) = Default::default();
+    let mut this = Transposer { cx, out, adjoints, before, after, inverses, recorders, chains, twins, memory, watch };
 
     let params: Vec<_> = function.params.iter().map(|param| this.parameter(param)).collect();
     let ty = function.vars.operand_ty(&function.result);
@@ -145,6 +146,8 @@ impl Transposer<'_> {
         let mut shapes = self.shapes(block, params, &ends);
         let mut shapes = |count: usize| std::mem::take(&mut shapes[count]).into_iter();
         self.adjoints.enter(params.iter().map(|param| &param.var).chain(block.iter().flat_map(Stmt::defined)));
+
+        self.twins.extend(insts::twins(block));
 
         // A block that always panics has no reverse sweep.
         let (mut last_first, is_reached) = (Region::new(), !diverges(block));
