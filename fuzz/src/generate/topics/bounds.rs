@@ -55,7 +55,7 @@ values.iter().map(|&v| (v - shift) * v).sum::<T>() / (T::one() + shift * shift) 
         ),
         helper(
             "fn NAME<T: num_traits::real::Real>(mut values: [T; 3], scale: T) -> T {
-for i in 0..3 { values[i] = if values[i] > scale { values[(i + 1) % 3].sin() } else { T::atan(values[i]) * scale.abs() }; }
+for at in 0..3 { values[at] = if values[at] > scale { values[(at + 1) % 3].sin() } else { T::atan(values[at]) * scale.abs() }; }
 values[0].mul_add(values[1], values[2].powi(2)).max(scale) }",
             "",
             &[(Float, "NAME($A, $F)")],
