@@ -129,6 +129,8 @@ impl Numbering<'_> {
                     self.vars[same].name = self.vars[var].name.clone();
                 }
             }
+            // No derivative passes through a plain variable, so it can stand in for no other.
+            None if self.vars[var].is_plain => {}
             None => [declared_key, key].into_iter().flatten().for_each(|key| self.remember(key, var)),
         }
     }

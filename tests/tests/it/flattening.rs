@@ -351,3 +351,20 @@ fn the_fields_of_plain_data_have_their_types() {
     assert_eq!(misfit::value_and_grad(3.0, &readings), (13.25, 7.5));
     assert!(misfit::EXPLAIN.contains("loop stores 8 bytes per iteration"), "{}", misfit::EXPLAIN);
 }
+
+#[derive(Differentiable)]
+struct Triple {
+    values: [f64; 3],
+}
+
+#[differentiable(hessian)]
+fn read_twice(x: &[f64]) -> f64 {
+    let triple = Triple { values: [x[0], x[1], x[2]] };
+    let _unused = triple.values.iter().map(|&value| value * value).sum::<f64>();
+    (&triple.values[..]).iter().map(|&value| value.sin()).sum::<f64>()
+}
+
+#[test]
+fn an_unused_read_does_not_hide_a_later_one() {
+    check!(read_twice);
+}
