@@ -18,7 +18,7 @@ use crate::syntax::signature::{Owner, OwnerKind, Passing, Signature};
 use crate::syntax::types::bare;
 use crate::syntax::walk::{idents, is_punct, leaves};
 
-/// No longer function is worth lowering to see if it can be inlined. In bytes.
+/// The longest function that is worth lowering to see if it can be inlined, in bytes.
 const MAX_TEXT: usize = 4000;
 
 /// A function in a file.
